@@ -1,0 +1,1 @@
+//! Operations, recipes, config, previews and the loop that joins them.

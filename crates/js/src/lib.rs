@@ -1,0 +1,1 @@
+//! TypeScript and JavaScript: binding, imports, edits and transforms.

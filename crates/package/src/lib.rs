@@ -1,0 +1,1 @@
+//! The package tier: manifests, the lock, slots and boot files.

@@ -1,0 +1,1 @@
+//! Python: binding, imports, edits and transforms.

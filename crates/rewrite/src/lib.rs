@@ -1,0 +1,1 @@
+//! Rewrites by ast-grep patterns and rules.

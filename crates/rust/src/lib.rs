@@ -1,0 +1,1 @@
+//! Rust: binding, imports and edits.

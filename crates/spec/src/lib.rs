@@ -1,0 +1,1 @@
+//! The spec tier: units, tags, citations and the index.

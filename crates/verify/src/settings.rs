@@ -1,0 +1,26 @@
+//! What the user can say about the gates.
+
+use std::{path::PathBuf, time::Duration};
+
+use regraft_plan::RelPath;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// This project's own folder in the user's cache.
+    pub cache: PathBuf,
+    /// A shell command that replaces the detected runners.
+    pub command: Option<String>,
+    /// Shell commands for single packages, by folder.
+    pub package_commands: Vec<(RelPath, String)>,
+    /// Replaces the time limit of the changed tree's run.
+    pub timeout: Option<Duration>,
+    pub baseline_timeout: Option<Duration>,
+    pub skip_tests: bool,
+    pub allow_failing_baseline: bool,
+    /// The blast radius is critical, which raises the time limit.
+    pub critical: bool,
+    /// The plan touches only documents and manifests: a configured command runs, but no runner is needed.
+    pub runner_optional: bool,
+    /// Variables that the tests get although they look like secrets.
+    pub pass_env: Vec<String>,
+}
