@@ -6,7 +6,10 @@ use regraft_plan::{Draft, Error, Fault, Note, RelPath, Result, Snapshot, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Binding, Census, Definition, Observation, Probe, Scope, Site, Workbench};
+use crate::{
+    Binding, Census, Definition, Observation, Probe, Scope, Site, Workbench, graph::Graphing, relocate::Relocating,
+    signature::Signatures, transform::Transforming,
+};
 
 /// What a name refers to, as far as the rebind check needs to know.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +46,7 @@ pub struct EngineStatus {
 
 /// One value serves many snapshots of one project, from any thread, and may keep its engine warm between them.
 /// It never writes to the project. An engine that is missing, crashes or hangs is an error, never a partial answer.
-pub trait Language: Send + Sync {
+pub trait Language: Graphing + Relocating + Signatures + Transforming + Send + Sync {
     /// `python`, `typescript` or `rust`.
     fn name(&self) -> &'static str;
 

@@ -1,0 +1,145 @@
+//! What the user and the evidence say of single sites.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use globset::{Glob, GlobMatcher};
+use regraft_plan::{Error, Place, RelPath, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::Class;
+
+/// What evidence showed of one site.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    /// It reaches the family. Holds what showed it.
+    Family(String),
+    Other,
+    /// It reaches the family and these other definitions.
+    Polymorphic(Vec<String>),
+    /// It was watched, and no test ran it.
+    NeverRan,
+    /// No test needs it, but tests needed a string like it.
+    LikeNeeded,
+    /// A test expects this text, and fails when the name changes.
+    Expected,
+}
+
+/// Sites are keyed by their place in the tree as it is on disk.
+#[derive(Clone, Debug, Default)]
+pub struct Decisions {
+    choices: Vec<Choice>,
+    pub findings: BTreeMap<Place, Finding>,
+    /// Definitions that evidence showed must change with the family, by the place of their name.
+    pub companions: BTreeSet<Place>,
+}
+
+#[derive(Clone, Debug)]
+struct Choice {
+    selector: Selector,
+    include: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Selector {
+    Site(Place),
+    Files(GlobMatcher),
+}
+
+impl Decisions {
+    /// Each entry is `path:line:column` or a path glob.
+    pub fn new(include: &[String], exclude: &[String]) -> Result<Self> {
+        let given = exclude.iter().map(|text| (text, false)).chain(include.iter().map(|text| (text, true)));
+        let choices = given.map(|(text, include)| Ok(Choice { selector: selector(text)?, include }));
+        Ok(Self { choices: choices.collect::<Result<_>>()?, ..Self::default() })
+    }
+
+    /// Whether the user included or excluded `place`. A position wins over a glob, and an exclusion over an inclusion.
+    pub fn choice(&self, place: &Place) -> Option<bool> {
+        self.choice_at(place).or_else(|| self.choice_in(&place.path))
+    }
+
+    /// What the user said of the whole file, by a glob.
+    pub fn choice_in(&self, path: &RelPath) -> Option<bool> {
+        let covers =
+            |glob: &GlobMatcher| glob.is_match(path.as_str()) || path.ancestors().any(|up| glob.is_match(up.as_str()));
+        self.choices
+            .iter()
+            .find(|choice| matches!(&choice.selector, Selector::Files(glob) if covers(glob)))
+            .map(|choice| choice.include)
+    }
+
+    /// The positions that the user named.
+    pub fn named_sites(&self) -> impl Iterator<Item = &Place> {
+        self.choices.iter().filter_map(|choice| match &choice.selector {
+            Selector::Site(place) => Some(place),
+            Selector::Files(_) => None,
+        })
+    }
+
+    fn choice_at(&self, place: &Place) -> Option<bool> {
+        self.choices
+            .iter()
+            .find(|choice| matches!(&choice.selector, Selector::Site(site) if site == place))
+            .map(|choice| choice.include)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.choices.is_empty() && self.findings.is_empty()
+    }
+
+    /// The class of the site at `place`: the user overrules evidence, and evidence overrules the language.
+    /// A glob decides only what would be left undecided, or presumed.
+    pub(crate) fn decide(&self, place: &Place, class: Class) -> Class {
+        let class = match self.findings.get(place) {
+            Some(finding) if class != Class::Resolved => informed(class, finding),
+            _ => class,
+        };
+        let by_glob =
+            || self.choice_in(&place.path).filter(|_| matches!(class, Class::Undecided { .. } | Class::Presumed(_)));
+        match self.choice_at(place).or_else(by_glob) {
+            Some(true) if matches!(class, Class::Resolved | Class::Rule(_) | Class::Observed(_)) => class,
+            Some(true) => Class::Chosen,
+            Some(false) => Class::Other,
+            None => class,
+        }
+    }
+}
+
+fn informed(class: Class, finding: &Finding) -> Class {
+    match (finding, class) {
+        (Finding::Family(evidence), _) => Class::Observed(evidence.clone()),
+        (Finding::Other, _) => Class::Other,
+        (Finding::Polymorphic(others), _) => Class::undecided(
+            "reaches other definitions too",
+            format!("in the tests it also reaches {}", others.join(", ")),
+        ),
+        (Finding::NeverRan, Class::Undecided { cause, reason }) => {
+            Class::undecided(cause, format!("{reason}, and no test runs it"))
+        }
+        (Finding::NeverRan, class) => class,
+        (Finding::LikeNeeded, _) => Class::undecided(
+            "a string that may be code",
+            "the tests need a like string to change, but do not reach this one",
+        ),
+        (Finding::Expected, _) => Class::undecided(
+            "text that a test expects",
+            "the program's output changes with the name, and a test expects the old one",
+        ),
+    }
+}
+
+fn selector(text: &str) -> Result<Selector> {
+    if let Ok(place) = text.parse() {
+        return Ok(Selector::Site(place));
+    }
+    let bad = |cause: String| {
+        Error::invalid("bad-site", format!("`{text}` is not a site: {cause}"), "write path:line:column, or a path glob")
+    };
+    if text.rsplit_once(':').is_some_and(|(_, last)| last.parse::<usize>().is_ok()) {
+        return Err(bad("it needs a path from the project root, a line and a column".into()));
+    }
+    let glob = Glob::new(text.trim_start_matches("./").trim_end_matches('/'))
+        .map_err(|cause| bad(cause.kind().to_string()))?;
+    Ok(Selector::Files(glob.compile_matcher()))
+}
