@@ -1,0 +1,158 @@
+//! Gate 2, the quick part: imports, imported names and `__all__`.
+
+use std::collections::BTreeSet;
+
+use regraft_code::Scope;
+use regraft_plan::{Fault, File, RelPath, Result, Text};
+use ruff_python_ast::{PySourceType, Stmt, name::Name};
+use ruff_python_parser::parse_unchecked_source;
+
+use super::fault;
+use crate::{
+    program::{Namespace, Program},
+    project::is_python,
+    syntax::{Import, Module, Outline, ScopeId},
+};
+
+pub(crate) fn unresolved_imports(program: &Program, scope: Scope) -> Result<Vec<Fault>> {
+    let paths = affected(program, scope, &lost_names(program, scope)?)?;
+    let faults = program.in_parallel(&paths, |program, path| {
+        let module = program.module(path)?;
+        let imports = module.outline.binders.iter().filter_map(|binder| binder.import());
+        let imports = imports.chain(&module.outline.star_imports);
+        let fault = |range, code, message| fault(program.snapshot, path, range, code, message);
+        let mut faults: Vec<Fault> = imports
+            .filter_map(|import| Some(fault(import.range, "unresolved-import", problem(program, module, import)?)))
+            .collect();
+        for listed in module.exports().map(|exports| exports.names).unwrap_or_default() {
+            let name = listed.value.to_str();
+            if program.namespace(path).is_some_and(|namespace| lacks(program, &namespace, name)) {
+                faults.push(fault(listed.range, "undefined-export", format!("`__all__` lists undefined `{name}`")));
+            }
+        }
+        Ok(faults)
+    })?;
+    Ok(faults.concat())
+}
+
+/// The plan's own files, and those that spell one of `names`.
+pub(super) fn affected(program: &Program, scope: Scope, names: &BTreeSet<Name>) -> Result<Vec<RelPath>> {
+    let mut paths: BTreeSet<RelPath> = scope.only.unwrap_or_default().iter().cloned().collect();
+    if scope.only.is_none() {
+        paths.extend(scope.plan.changes().keys().cloned());
+        if !names.is_empty() {
+            let needles: Vec<&str> = names.iter().map(Name::as_str).collect();
+            for path in program.snapshot.containing_any(&needles, is_python)? {
+                if program.snapshot.text(&path)?.split(|c| !is_name_char(c)).any(|word| names.contains(word)) {
+                    paths.insert(path);
+                }
+            }
+        }
+    }
+    let is_text = |path: &RelPath| matches!(program.snapshot.try_text(path), Ok(Some(_)));
+    Ok(paths.into_iter().filter(|path| is_python(path) && is_text(path)).collect())
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// An import in an unchanged file can only break if it spells a name that the plan takes away:
+/// a top-level name, an entry of `__all__`, or a module.
+pub(super) fn lost_names(program: &Program, scope: Scope) -> Result<BTreeSet<Name>> {
+    if scope.only.is_some() {
+        return Ok(BTreeSet::new());
+    }
+    let changes: Vec<_> = scope.plan.changes().iter().filter(|(path, _)| is_python(path)).collect();
+    let lost = program.in_parallel(&changes, |program, (path, change)| {
+        let folder = path.parent();
+        let module_name = Name::new(if path.stem() == "__init__" { folder.file_name() } else { path.stem() });
+        let before = change.before.as_ref().map(|file| Surface::of(program, path, file));
+        let after = change.after.as_ref().map(|file| Surface::of(program, path, file));
+        Ok(match (before, after) {
+            (Some(before), Some(after)) if before.exports == after.exports => &before.names - &after.names,
+            (Some(before), Some(after)) => &(&before.names - &after.names) | &before.hidden_in(&after),
+            (Some(before), None) => before.names.into_iter().chain([module_name]).collect(),
+            // A new module can hide another of its name.
+            (None, _) => BTreeSet::from([module_name]),
+        })
+    })?;
+    Ok(lost.into_iter().flatten().filter(|name| !name.is_empty()).collect())
+}
+
+/// What other modules can import from one version of a file.
+struct Surface {
+    names: BTreeSet<Name>,
+    /// The text of the statements that set `__all__`.
+    exports: String,
+}
+
+impl Surface {
+    fn of(program: &Program, path: &RelPath, file: &File) -> Self {
+        let text = Text::decode(&file.bytes).unwrap_or_else(|| Text::new(""));
+        let parsed = parse_unchecked_source(&text, PySourceType::from(path.as_str()));
+        let outline = Outline::of(parsed.syntax());
+        let mut names = top_level_names(&outline);
+        if let Ok(from) = program.module(path) {
+            starred_names(program, from, &outline.star_imports, &mut Vec::new(), &mut names);
+        }
+        let statements = parsed.suite().iter().filter(|it| !matches!(it, Stmt::FunctionDef(_) | Stmt::ClassDef(_)));
+        let statements = statements.map(|statement| &text.as_str()[ruff_text_size::Ranged::range(statement)]);
+        Self { names, exports: statements.filter(|statement| statement.contains("__all__")).collect() }
+    }
+
+    /// The names that a star import brought from this version, and may not bring from `after`.
+    fn hidden_in(&self, after: &Self) -> BTreeSet<Name> {
+        let lists = |surface: &Self, name: &Name| {
+            surface.exports.is_empty() || surface.exports.split(|c| !is_name_char(c)).any(|word| name == word)
+        };
+        self.names.iter().filter(|name| lists(self, name) && !lists(after, name)).cloned().collect()
+    }
+}
+
+fn top_level_names(outline: &Outline) -> BTreeSet<Name> {
+    let binders = outline.binders.iter().filter(|binder| binder.scope == ScopeId::MODULE);
+    binders.map(|binder| binder.name.clone()).collect()
+}
+
+fn starred_names<'a>(
+    program: &Program<'a>,
+    from: &'a Module,
+    imports: &[Import],
+    seen: &mut Vec<&'a Module>,
+    names: &mut BTreeSet<Name>,
+) {
+    let namespaces = imports.iter().filter_map(|import| program.import(from, import.level, &import.module));
+    for module in namespaces.flat_map(|namespace| namespace.modules) {
+        if !seen.contains(&module) {
+            seen.push(module);
+            names.extend(top_level_names(&module.outline));
+            starred_names(program, module, &module.outline.star_imports, seen, names);
+        }
+    }
+}
+
+fn problem<'a>(program: &Program<'a>, module: &'a Module, import: &Import) -> Option<String> {
+    let source = format!("{}{}", ".".repeat(import.level as usize), import.module);
+    if program.import_files(module, import.level, &import.module).is_none() {
+        return Some(format!("cannot resolve the module `{source}`"));
+    }
+    let name = import.member.as_ref().filter(|name| *name != "*")?;
+    let namespace = program.import(module, import.level, &import.module)?;
+    // In a package's own `__init__`, the import itself binds the name.
+    let is_own = namespace.modules.contains(&module) && module.outline.binders_of(ScopeId::MODULE, name).count() == 1;
+    let missing = if is_own { program.submodule(&namespace, name).is_none() } else { lacks(program, &namespace, name) };
+    missing.then(|| format!("`{source}` has no `{name}`"))
+}
+
+/// Whether `name` is certainly missing: a module can also make names as it runs.
+fn lacks<'a>(program: &Program<'a>, namespace: &Namespace<'a>, name: &str) -> bool {
+    let is_dynamic = |module: &&'a Module| {
+        let unknown = |import: &Import| program.import_files(module, import.level, &import.module).is_none();
+        module.outline.binds(ScopeId::MODULE, "__getattr__") || module.outline.star_imports.iter().any(unknown)
+    };
+    let is_implicit = ruff_python_stdlib::builtins::python_magic_globals(u8::MAX).any(|implicit| implicit == name);
+    // A stub that declares a name does not make it exist.
+    let running = Namespace { modules: namespace.modules.iter().take(1).copied().collect(), ..namespace.clone() };
+    program.member(&running, name).is_none() && !is_implicit && !running.modules.iter().any(is_dynamic)
+}

@@ -1,0 +1,61 @@
+//! Gate 2, ty's part: names that do not resolve, and calls whose arguments do not fit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regraft_code::Scope;
+use regraft_plan::{Fault, File, Result, Text};
+use ruff_python_ast::{PySourceType, name::Name};
+use ruff_python_parser::parse_unchecked_source;
+use ty_python_core::scope::ScopeKind;
+use ty_python_semantic::Db;
+
+use super::{
+    fault,
+    imports::{affected, lost_names},
+};
+use crate::{
+    program::Program,
+    project::is_python,
+    syntax::{Form, Outline},
+    ty::CHECKED_RULES,
+};
+
+pub(crate) fn type_errors(program: &Program, scope: Scope) -> Result<Vec<Fault>> {
+    let mut names = lost_names(program, scope)?;
+    for (_, change) in scope.plan.changes().iter().filter(|(path, _)| is_python(path) && scope.only.is_none()) {
+        let (before, after) = (shapes(change.before.as_ref()), shapes(change.after.as_ref()));
+        let changed = before.into_iter().filter(|(names, shape)| after.get(names) != Some(shape));
+        // A constructor is called by its class's name.
+        names.extend(changed.filter_map(|(names, _)| names.into_iter().find(|name| !name.ends_with("__"))));
+    }
+    let faults = program.in_parallel(&affected(program, scope, &names)?, |program, path| {
+        let diagnostics = program.db.check_file(program.module(path)?.file);
+        let counted = diagnostics.iter().filter(|diagnostic| CHECKED_RULES.contains(&diagnostic.id().as_str()));
+        let faults = counted.filter_map(|diagnostic| {
+            let range = diagnostic.primary_span()?.range()?;
+            Some(fault(program.snapshot, path, range, diagnostic.id().as_str(), diagnostic.headline_message()))
+        });
+        Ok(faults.collect::<Vec<_>>())
+    })?;
+    Ok(faults.concat())
+}
+
+/// What callers elsewhere rely on: each member and function by its names, innermost first, with its parameters.
+fn shapes(file: Option<&File>) -> BTreeMap<Vec<Name>, BTreeSet<(usize, Name, bool)>> {
+    let text = file.and_then(|file| Text::decode(&file.bytes)).unwrap_or_else(|| Text::new(""));
+    let outline = Outline::of(parse_unchecked_source(&text, PySourceType::Python).syntax());
+    let mut shapes: BTreeMap<Vec<Name>, BTreeSet<_>> = BTreeMap::new();
+    for binder in &outline.binders {
+        let outer = outline.outward(binder.scope).filter_map(|id| outline.scope(id).name.clone());
+        let kind = outline.scope(binder.scope).kind;
+        if kind == ScopeKind::Class {
+            shapes.entry([binder.name.clone()].into_iter().chain(outer.clone()).collect()).or_default();
+        }
+        let is_field = kind == ScopeKind::Class && binder.form == Form::Declaration;
+        if is_field || (kind == ScopeKind::Function && binder.form == Form::Parameter) {
+            let shape = shapes.entry(outer.collect()).or_default();
+            shape.insert((shape.len(), binder.name.clone(), text.as_str()[binder.extent].contains('=')));
+        }
+    }
+    shapes
+}

@@ -1,0 +1,180 @@
+//! One visit to the project as a snapshot shows it: its modules, their names and ty's view of them.
+
+#![allow(unexpected_cfgs, reason = "the code that salsa generates names a target that this compiler does not know")]
+
+use std::{cell::RefCell, collections::HashMap};
+
+use rayon::prelude::*;
+use regraft_plan::{Error, RelPath, Result, Snapshot};
+use ruff_db::{
+    files::{File, system_path_to_file},
+    parsed::parsed_module,
+    source::source_text,
+};
+use ty_module_resolver::{ImportingFile, ModuleName, resolve_module, resolve_real_module};
+use ty_python_core::{ProgramFile, semantic_index};
+use ty_python_semantic::{Db, SemanticModel};
+
+use crate::{
+    project::{Layout, is_python},
+    syntax::{Module, Outline},
+    ty::Database,
+};
+
+pub(crate) struct Program<'a> {
+    pub db: &'a Database,
+    pub snapshot: &'a Snapshot,
+    modules: RefCell<HashMap<File, &'a Module>>,
+}
+
+/// What a module's name leads to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Namespace<'a> {
+    /// Its source and its stub. A package with no `__init__.py` has neither.
+    pub modules: Vec<&'a Module>,
+    /// How it was reached, which is also the way to its submodules.
+    pub from: &'a Module,
+    pub level: u32,
+    pub name: String,
+}
+
+/// Whether a file belongs to the project is an argument, because salsa cannot see a change of the ignore rules.
+#[salsa::tracked(returns(ref), no_eq)]
+fn load<'db>(db: &'db dyn Db, file: ProgramFile<'db>, path: Option<RelPath>) -> Module {
+    let parsed = parsed_module(db, file.python_file(db)).load(db);
+    let (file, outline) = (file.file(db), Outline::of(parsed.syntax()));
+    Module { file, location: file.path(db).to_string(), path, source: source_text(db, file), parsed, outline }
+}
+
+impl<'a> Program<'a> {
+    pub fn new(db: &'a Database, snapshot: &'a Snapshot) -> Self {
+        Self { db, snapshot, modules: RefCell::default() }
+    }
+
+    pub fn layout(&self) -> &'a Layout {
+        self.db.layout()
+    }
+
+    /// The parsed file at `path`. It stays in memory, so ask only for files that matter.
+    pub fn module(&self, path: &RelPath) -> Result<&'a Module> {
+        self.snapshot.text(path)?;
+        let file = system_path_to_file(self.db, self.db.system_path(path));
+        Ok(self.module_of(file.map_err(|_| Error::bug(format!("the Python engine cannot see {path}")))?))
+    }
+
+    /// The same for many files, parsed and indexed on all cores.
+    pub fn modules(&self, paths: &[RelPath]) -> Result<Vec<&'a Module>> {
+        self.in_parallel(paths, |program, path| {
+            semantic_index(program.db, program.db.program_file(program.module(path)?.file));
+            Ok(())
+        })?;
+        paths.iter().map(|path| self.module(path)).collect()
+    }
+
+    /// The project's Python files that hold one of `needles`.
+    pub fn modules_containing(&self, needles: &[&str]) -> Result<Vec<&'a Module>> {
+        self.modules(&self.snapshot.containing_any(needles, is_python)?)
+    }
+
+    /// Maps `items` in order, giving each thread a program of its own over the same database.
+    pub fn in_parallel<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&Program, &I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let snapshot = self.snapshot;
+        let each = |db: &mut Database, item: &I| {
+            snapshot.monitor().check()?;
+            work(&Program::new(db, snapshot), item)
+        };
+        items.par_iter().map_with(self.db.clone(), each).collect()
+    }
+
+    /// A file that is reached through a link is the module of the file that it points to.
+    pub fn module_of(&self, file: File) -> &'a Module {
+        if let Some(module) = self.modules.borrow().get(&file) {
+            return module;
+        }
+        let location = file.path(self.db).as_system_path();
+        let path = location.and_then(|path| RelPath::within(self.snapshot.root(), path.as_std_path()));
+        let module = match path {
+            Some(path) if self.snapshot.lists(&path) => load(self.db, self.db.program_file(file), Some(path)),
+            path => {
+                let real = path.and_then(|path| self.snapshot.resolve(&path).ok());
+                let linked = real.filter(|real| self.snapshot.lists(real)).and_then(|real| self.module(&real).ok());
+                linked.unwrap_or_else(|| load(self.db, self.db.program_file(file), None))
+            }
+        };
+        self.modules.borrow_mut().insert(file, module);
+        module
+    }
+
+    /// ty's types and definitions for the nodes of `module`.
+    pub fn model(&self, module: &Module) -> SemanticModel<'a> {
+        SemanticModel::new(self.db, self.db.program_file(module.file))
+    }
+
+    /// The module that `from` imports as `name`, after `level` dots.
+    pub fn import(&self, from: &'a Module, level: u32, name: &str) -> Option<Namespace<'a>> {
+        let files = self.import_files(from, level, name)?;
+        let mut modules: Vec<&Module> = files.into_iter().map(|file| self.module_of(file)).collect();
+        modules.dedup();
+        Some(Namespace { modules, from, level, name: name.into() })
+    }
+
+    /// The same, without parsing what it finds: the source first, then the stub.
+    pub fn import_files(&self, from: &Module, level: u32, name: &str) -> Option<Vec<File>> {
+        if let (1.., Some(path)) = (level, &from.path)
+            && let Some(files) = self.relative_files(path, level, name)
+        {
+            return Some(files);
+        }
+        let importing = ImportingFile::ResolverFile(self.db.program_file(from.file).resolver_file(self.db));
+        let tail = Some(name).filter(|name| !name.is_empty());
+        let name = ModuleName::from_identifier_parts(self.db, importing, tail, level).ok()?;
+        let found = resolve_module(self.db, importing, &name)?;
+        let is_own = |file: &File| ty_python_core::Db::should_check_file(self.db, *file);
+        let stub = found.file(self.db).filter(|file| file.is_stub(self.db) && is_own(file));
+        let source = stub.and_then(|_| resolve_real_module(self.db, importing, &name)?.file(self.db));
+        Some(source.into_iter().chain(found.file(self.db)).collect())
+    }
+
+    /// By path, which also serves files that lie under no import root.
+    fn relative_files(&self, from: &RelPath, level: u32, name: &str) -> Option<Vec<File>> {
+        let base = from.ancestors().nth(level as usize - 1)?.join(&name.replace('.', "/")).ok()?;
+        let files = |stem: String| -> Vec<File> {
+            let paths = ["py", "pyi"].into_iter().filter_map(|end| RelPath::new(&format!("./{stem}.{end}")).ok());
+            paths.filter_map(|path| system_path_to_file(self.db, self.db.system_path(&path)).ok()).collect()
+        };
+        let mut found = files(format!("{base}/__init__"));
+        if found.is_empty() && !name.is_empty() {
+            found = files(base.to_string());
+        }
+        (!found.is_empty() || self.snapshot.files_under(&base).iter().any(is_python)).then_some(found)
+    }
+
+    pub fn submodule(&self, package: &Namespace<'a>, name: &str) -> Option<Namespace<'a>> {
+        let dotted = if package.name.is_empty() { name.into() } else { format!("{}.{name}", package.name) };
+        self.import(package.from, package.level, &dotted)
+    }
+
+    /// The dotted names under which the file or folder at `path` can be imported, the likeliest first.
+    /// It need not exist.
+    pub fn module_names(&self, path: &RelPath) -> Vec<String> {
+        let is_package = |folder: &RelPath| folder.join("__init__.py").is_ok_and(|init| self.snapshot.is_file(&init));
+        let package = self.layout().package_of(path);
+        let mut roots: Vec<RelPath> = package.import_roots.clone();
+        roots.sort_by_key(|root| std::cmp::Reverse(root.as_str().len()));
+        // As for a script, or a test under pytest: the nearest folder that is not a package.
+        roots.extend(path.ancestors().find(|folder| !is_package(folder)));
+        let mut names = Vec::new();
+        for below in roots.iter().filter_map(|root| path.below(root)) {
+            let stem = if is_python(path) { below.rsplit_once('.').map_or(below, |(stem, _)| stem) } else { below };
+            let name = stem.strip_suffix("/__init__").unwrap_or(stem).replace('/', ".");
+            if !stem.contains('.') && ModuleName::new(&name).is_some() && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
+    }
+}

@@ -1,0 +1,128 @@
+//! The scopes of a file and every token that binds a name in them.
+
+use std::collections::HashMap;
+
+use regraft_code::{Definition, Kind};
+use regraft_plan::RelPath;
+use ruff_python_ast::name::Name;
+use ruff_text_size::TextRange;
+use ty_python_core::scope::ScopeKind;
+
+use super::span_of;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ScopeId(pub(super) usize);
+
+impl ScopeId {
+    pub const MODULE: Self = Self(0);
+}
+
+#[derive(Debug)]
+pub(crate) struct Scope {
+    pub kind: ScopeKind,
+    /// The whole statement or expression that opens it.
+    pub range: TextRange,
+    pub parent: Option<ScopeId>,
+    /// Of a function or a class.
+    pub name: Option<Name>,
+    /// The binders of each name, as indices into the outline's.
+    pub(super) names: HashMap<Name, Vec<usize>>,
+}
+
+/// What an import statement asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Import {
+    /// The number of leading dots.
+    pub level: u32,
+    /// Dotted, and empty in `from . import a`.
+    pub module: String,
+    /// `a` in `from m import a as b`, and `*` in a star import.
+    pub member: Option<Name>,
+    /// The token of the member, or else of the module.
+    pub range: TextRange,
+    pub has_alias: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Function,
+    Class,
+    TypeAlias,
+    Parameter,
+    TypeParameter,
+    /// Any target: of `=`, `for`, `with`, `except`, `:=` or a pattern.
+    Assignment,
+    /// An annotation with no value.
+    Declaration,
+    /// `self.name = ...`, filed under the class.
+    Attribute,
+    Import(Import),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Binder {
+    pub name: Name,
+    /// The name's own token.
+    pub range: TextRange,
+    /// The whole statement, or the whole parameter.
+    pub extent: TextRange,
+    /// Where the name lives, after `global` and `nonlocal`.
+    pub scope: ScopeId,
+    pub form: Form,
+    pub kind: Kind,
+}
+
+impl Binder {
+    pub fn import(&self) -> Option<&Import> {
+        if let Form::Import(import) = &self.form { Some(import) } else { None }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    pub(super) scopes: Vec<Scope>,
+    /// In source order.
+    pub binders: Vec<Binder>,
+    pub star_imports: Vec<Import>,
+}
+
+impl Outline {
+    pub fn scope(&self, id: ScopeId) -> &Scope {
+        &self.scopes[id.0]
+    }
+
+    pub fn scopes(&self) -> impl DoubleEndedIterator<Item = (ScopeId, &Scope)> {
+        self.scopes.iter().enumerate().map(|(index, scope)| (ScopeId(index), scope))
+    }
+
+    /// `id` and the scopes around it, innermost first.
+    pub fn outward(&self, id: ScopeId) -> impl Iterator<Item = ScopeId> + Clone {
+        std::iter::successors(Some(id), |id| self.scope(*id).parent)
+    }
+
+    /// The scope that the node at exactly `range` opens.
+    pub fn scope_opened_by(&self, kind: ScopeKind, range: TextRange) -> Option<ScopeId> {
+        self.scopes().find(|(_, scope)| scope.range == range && scope.kind == kind).map(|(id, _)| id)
+    }
+
+    /// The tokens that bind `name` in `scope`, in source order.
+    pub fn binders_of(&self, scope: ScopeId, name: &str) -> impl Iterator<Item = &Binder> + use<'_> {
+        self.scope(scope).names.get(name).into_iter().flatten().map(|index| &self.binders[*index])
+    }
+
+    pub fn binds(&self, scope: ScopeId, name: &str) -> bool {
+        self.scope(scope).names.contains_key(name)
+    }
+
+    pub fn binder_at(&self, token: TextRange) -> Option<&Binder> {
+        let index = self.binders.binary_search_by_key(&token.start(), |binder| binder.range.start()).ok()?;
+        Some(&self.binders[index])
+    }
+
+    pub fn definition(&self, path: &RelPath, binder: &Binder) -> Definition {
+        let outer = self.outward(binder.scope).filter_map(|id| self.scope(id).name.as_ref());
+        let mut names: Vec<String> = [&binder.name].into_iter().chain(outer).map(ToString::to_string).collect();
+        names.reverse();
+        Definition { names, kind: binder.kind, span: span_of(path, binder.range), extent: span_of(path, binder.extent) }
+    }
+}

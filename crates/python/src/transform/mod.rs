@@ -1,0 +1,3 @@
+//! Python's transforms.
+
+impl regraft_code::transform::Transforming for crate::Python {}

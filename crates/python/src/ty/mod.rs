@@ -1,0 +1,67 @@
+//! ty's database, kept warm from one snapshot to the next.
+
+mod database;
+mod system;
+
+use std::{
+    sync::{Mutex, PoisonError},
+    thread,
+};
+
+pub(crate) use database::{CHECKED_RULES, Database};
+use regraft_plan::{Error, Result, Snapshot};
+
+use crate::{
+    program::Program,
+    project::{Layout, Settings},
+};
+
+/// ty walks expressions recursively, and generated code nests them deeply.
+const STACK_BYTES: usize = 16 * ruff_db::STACK_SIZE;
+
+pub(crate) struct Engine {
+    settings: Settings,
+    warm: Mutex<Option<Warm>>,
+}
+
+struct Warm {
+    database: Database,
+    pool: rayon::ThreadPool,
+}
+
+impl Engine {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, warm: Mutex::default() }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Runs `work` on the project as `snapshot` shows it. Visits take turns, so `work` must not start another.
+    pub fn visit<T: Send>(&self, snapshot: &Snapshot, work: impl FnOnce(&Program) -> Result<T> + Send) -> Result<T> {
+        let mut slot = self.warm.lock().unwrap_or_else(PoisonError::into_inner);
+        let Warm { mut database, pool } = match slot.take() {
+            Some(warm) => warm,
+            None => {
+                let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+                let pool = pool.map_err(|cause| Error::bug(format!("cannot start ty's threads: {cause}")))?;
+                Warm { database: Database::new(snapshot, Layout::discover(snapshot, &self.settings)?)?, pool }
+            }
+        };
+        let visit = || {
+            if !database.shows(snapshot) {
+                database.show(snapshot, Layout::discover(snapshot, &self.settings)?)?;
+            }
+            work(&Program::new(&database, snapshot))
+        };
+        // A caller on another rayon pool would take up other jobs while it waits, and one of them may want the lock.
+        let outcome = thread::scope(|scope| scope.spawn(|| pool.install(visit)).join()).map_err(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            Error::bug(format!("the Python engine crashed: {text}"))
+        })?;
+        *slot = Some(Warm { database, pool });
+        outcome
+    }
+}
