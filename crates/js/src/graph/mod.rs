@@ -1,0 +1,7 @@
+//! What uses what in TypeScript and JavaScript.
+
+use regraft_code::graph::Graphing;
+
+use crate::TypeScript;
+
+impl Graphing for TypeScript {}

@@ -1,0 +1,176 @@
+//! Which file a specifier names, by `oxc_resolver`.
+
+use std::{path::Path, sync::Arc};
+
+use oxc_resolver::{ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
+use regraft_plan::{RelPath, Snapshot};
+
+use super::{manifest::Manifest, view::View};
+use crate::syntax::is_typed;
+
+const TYPED_FIRST: [&str; 11] =
+    [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".json", ".vue"];
+const PLAIN_FIRST: [&str; 11] =
+    [".js", ".jsx", ".json", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".d.ts", ".vue"];
+/// The folders that compilers and bundlers are told to write to.
+const OUTPUT: [&str; 12] =
+    ["dist", "build", "lib", "out", "esm", "es", "cjs", "commonjs", "mjs", "types", "dts", "modern"];
+/// Aliases that frameworks set up outside any tsconfig, and the folders of the package that they may stand for.
+const ALIASES: [(&str, &str); 5] = [("@/", "src/"), ("~/", "src/"), ("@/", ""), ("~/", ""), ("$lib/", "src/lib/")];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// A file of the project, of any kind. Built output is traced back to its source.
+    File(RelPath),
+    /// Built in, installed, or at least declared as a dependency. Holds the file where there is one.
+    Library(Option<std::path::PathBuf>),
+    Missing,
+}
+
+pub(crate) struct Resolver {
+    snapshot: Snapshot,
+    pub manifests: Vec<Manifest>,
+    typed: ResolverGeneric<View>,
+    plain: ResolverGeneric<View>,
+}
+
+impl Resolver {
+    pub fn new(snapshot: &Snapshot) -> Self {
+        let typed = ResolverGeneric::new_with_file_system(View(Some(snapshot.clone())), options(&TYPED_FIRST));
+        let plain = typed.clone_with_options(options(&PLAIN_FIRST));
+        Self { snapshot: snapshot.clone(), manifests: Manifest::all(snapshot), typed, plain }
+    }
+
+    /// The `tsconfig.json` that lists `path`, else the nearest one, else the nearest `jsconfig.json`.
+    /// What it extends is merged in, and its paths are absolute.
+    pub fn config(&self, path: &RelPath) -> Option<Arc<TsConfig>> {
+        let root = self.snapshot.root();
+        let found = self.typed.find_tsconfig(path.under(root)).ok().flatten();
+        found.filter(|config| config.path().starts_with(root)).or_else(|| {
+            let mut candidates = path.ancestors().filter_map(|folder| folder.join("jsconfig.json").ok());
+            self.typed.resolve_tsconfig(candidates.find(|config| self.snapshot.lists(config))?.under(root)).ok()
+        })
+    }
+
+    /// The manifests above `path`, nearest first.
+    pub fn manifests_of<'r>(&'r self, path: &RelPath) -> impl Iterator<Item = &'r Manifest> + use<'r> {
+        path.ancestors().filter_map(|folder| self.manifests.iter().find(|manifest| manifest.folder == folder))
+    }
+
+    pub fn resolve(&self, from: &RelPath, specifier: &str) -> Target {
+        let config = self.config(from);
+        let resolver = if is_typed(from) { &self.typed } else { &self.plain };
+        let conditions = config.as_ref().and_then(|config| config.compiler_options.custom_conditions.clone());
+        let custom = conditions.map(|conditions| {
+            let mut options = resolver.options().clone();
+            options.condition_names.extend(conditions);
+            resolver.clone_with_options(options)
+        });
+        let resolver = custom.as_ref().unwrap_or(resolver);
+        let attempt = |folder: &RelPath, specifier: &str| self.attempt(resolver, folder, specifier, config.as_deref());
+        attempt(&from.parent(), specifier)
+            .or_else(|| {
+                let (package, subpath) = self.workspace_package(specifier)?;
+                let by_name = package.json.get("exports").map(|_| specifier.to_string());
+                attempt(&package.folder, &by_name.unwrap_or_else(|| format!(".{subpath}")))
+            })
+            .or_else(|| {
+                let package = self.manifests_of(from).next().map(|found| found.folder.clone()).unwrap_or_default();
+                let mut aliased = ALIASES.iter().filter_map(|(alias, to)| Some((to, specifier.strip_prefix(alias)?)));
+                aliased.find_map(|(folder, rest)| attempt(&package, &format!("./{folder}{rest}")))
+            })
+            .unwrap_or_else(|| self.unresolved(from, specifier))
+    }
+
+    fn attempt(
+        &self,
+        resolver: &ResolverGeneric<View>,
+        folder: &RelPath,
+        specifier: &str,
+        config: Option<&TsConfig>,
+    ) -> Option<Target> {
+        let mut tried = ResolveContext::default();
+        match resolver.resolve_with_context(folder.under(self.snapshot.root()), specifier, config, &mut tried) {
+            Ok(found) => Some(match self.in_project(found.path()) {
+                Some(path) if self.snapshot.lists(&path) => Target::File(path),
+                Some(path) => Target::File(self.source_of(&path).unwrap_or(path)),
+                None => Target::Library(Some(found.into_path_buf())),
+            }),
+            Err(ResolveError::Builtin { .. }) => Some(Target::Library(None)),
+            Err(_) => {
+                let absent = tried.missing_dependencies.iter().filter_map(|path| self.in_project(path));
+                absent.filter_map(|path| self.source_of(&path)).min().map(Target::File)
+            }
+        }
+    }
+
+    fn in_project(&self, path: &Path) -> Option<RelPath> {
+        let installed = |path: &RelPath| path.parts().any(|part| part == "node_modules");
+        let path = RelPath::within(self.snapshot.root(), path)?;
+        if installed(&path) { self.snapshot.resolve(&path).ok().filter(|real| !installed(real)) } else { Some(path) }
+    }
+
+    /// The source of a file that a build writes: `src/a.ts` for `dist/esm/a.js`.
+    pub fn source_of(&self, built: &RelPath) -> Option<RelPath> {
+        let package = &self.manifests_of(built).next()?.folder;
+        let parts: Vec<&str> = built.below(package)?.split('/').collect();
+        let output = parts.iter().take_while(|part| OUTPUT.contains(part)).count();
+        let top = package.join(parts.first()?).ok()?;
+        if output == 0 || !self.snapshot.files_under(&top).is_empty() {
+            return None;
+        }
+        (1..=output).find_map(|skip| {
+            let rest = parts[skip..].join("/");
+            let stem = rest.rsplit_once('.').map_or(rest.as_str(), |(stem, _)| stem).trim_end_matches(".d");
+            let names = ["src/", ""].into_iter().flat_map(|top| TYPED_FIRST.map(|end| format!("{top}{stem}{end}")));
+            names.filter_map(|name| package.join(&name).ok()).find(|path| self.snapshot.lists(path))
+        })
+    }
+
+    /// The project's own package that a bare specifier names, and the rest of the specifier.
+    fn workspace_package<'s>(&self, specifier: &'s str) -> Option<(&Manifest, &'s str)> {
+        let name = package_name(specifier);
+        let package = self.manifests.iter().find(|manifest| manifest.name() == Some(name))?;
+        Some((package, &specifier[name.len()..]))
+    }
+
+    fn unresolved(&self, from: &RelPath, specifier: &str) -> Target {
+        let name = package_name(specifier);
+        let types = format!("@types/{}", name.trim_start_matches('@').replace('/', "__"));
+        let declared = self.manifests_of(from).any(|manifest| manifest.depends_on(name) || manifest.depends_on(&types));
+        let foreign = specifier.contains(':') || declared && self.workspace_package(specifier).is_none();
+        if foreign { Target::Library(None) } else { Target::Missing }
+    }
+}
+
+/// `@scope/name` of `@scope/name/sub`.
+fn package_name(specifier: &str) -> &str {
+    let end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    end.map_or(specifier, |(end, _)| &specifier[..end])
+}
+
+fn options(extensions: &[&str]) -> ResolveOptions {
+    let owned = |items: &[&str]| items.iter().map(|item| item.to_string()).collect::<Vec<_>>();
+    // TypeScript writes the extension that a file will have once it is compiled.
+    let alias = |written: &str, sources: &[&str], declarations: &str| {
+        let mut order = owned(sources);
+        order.insert(if extensions.first() == Some(&".js") { 0 } else { order.len() }, written.into());
+        order.push(declarations.into());
+        (written.to_string(), order)
+    };
+    ResolveOptions {
+        tsconfig: Some(TsconfigDiscovery::Auto),
+        condition_names: owned(&["source", "types", "import", "require", "node", "svelte"]),
+        extensions: owned(extensions),
+        extension_alias: vec![
+            alias(".js", &[".ts", ".tsx", ".jsx"], ".d.ts"),
+            alias(".jsx", &[".tsx"], ".d.ts"),
+            alias(".mjs", &[".mts"], ".d.mts"),
+            alias(".cjs", &[".cts"], ".d.cts"),
+        ],
+        main_fields: owned(&["main", "module", "types", "typings"]),
+        builtin_modules: true,
+        node_path: false,
+        ..ResolveOptions::default()
+    }
+}

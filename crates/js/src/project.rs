@@ -1,0 +1,172 @@
+//! One snapshot's modules, each read and resolved once.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    hash::Hash,
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
+};
+
+use rayon::prelude::*;
+use regex::Regex;
+use regraft_plan::{RelPath, Result, Snapshot};
+
+use crate::{
+    modules::{Module, Resolver, Target},
+    pattern,
+    syntax::{self, Parsed, is_source},
+};
+
+/// Matches every specifier and some other strings, at a fraction of the cost of parsing.
+static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?:from|import|module|(?:import|quire|wire|[mM]ock|Actual|Import|[mM]odule|resolve)(?:<[^\n]*>)?\s*\()",
+        r#"(?:\s|/\*[^*]*\*/|//[^\n]*\n)*["'`][^"'`\n]+"#
+    ))
+});
+
+/// The extensions of code, each with that of the declarations that may describe it.
+const DECLARED: [(&str, &str); 4] = [(".js", ".d.ts"), (".jsx", ".d.ts"), (".mjs", ".d.mts"), (".cjs", ".d.cts")];
+
+pub(crate) struct Project {
+    pub snapshot: Snapshot,
+    pub resolver: Resolver,
+    /// The tables of files that no overlay changes, shared by all views of one disk.
+    unchanged: Arc<Memo<RelPath, Arc<Module>>>,
+    changed: Memo<RelPath, Arc<Module>>,
+    targets: Memo<(RelPath, String), Target>,
+    twins: OnceLock<Vec<Vec<RelPath>>>,
+    importers: OnceLock<HashMap<RelPath, Vec<RelPath>>>,
+}
+
+impl Project {
+    /// `sibling` is a project on the same disk, whose work is reused.
+    pub fn new(snapshot: &Snapshot, sibling: Option<&Self>) -> Self {
+        Self {
+            snapshot: snapshot.clone(),
+            resolver: Resolver::new(snapshot),
+            unchanged: sibling.map(|sibling| sibling.unchanged.clone()).unwrap_or_default(),
+            changed: Memo::default(),
+            targets: Memo::default(),
+            twins: OnceLock::new(),
+            importers: OnceLock::new(),
+        }
+    }
+
+    /// Parses `path` and lets `read` look at it. Nothing is kept, so ask everything in one call.
+    pub fn parse<T>(&self, path: &RelPath, read: impl for<'a> FnOnce(&Parsed<'a>) -> T) -> Result<T> {
+        self.snapshot.monitor().check()?;
+        Ok(syntax::parse(path, &self.snapshot.text(path)?, read))
+    }
+
+    /// The imports and exports of `path`. A file that is not text has none, and is open.
+    pub fn module(&self, path: &RelPath) -> Result<Arc<Module>> {
+        match self.tables(path).get(path) {
+            Some(known) => Ok(known),
+            None if self.snapshot.try_text(path)?.is_none() => {
+                Ok(Arc::new(Module { is_open: true, ..Module::default() }))
+            }
+            None => self.parse(path, |parsed| self.module_of(parsed)),
+        }
+    }
+
+    /// As [`Project::module`], for a file that is parsed already.
+    pub fn module_of(&self, parsed: &Parsed) -> Arc<Module> {
+        self.tables(parsed.path).get_or(parsed.path, || Arc::new(Module::read(parsed)))
+    }
+
+    fn tables(&self, path: &RelPath) -> &Memo<RelPath, Arc<Module>> {
+        if self.snapshot.overlay().changes().contains_key(path) { &self.changed } else { &self.unchanged }
+    }
+
+    pub fn resolve(&self, from: &RelPath, specifier: &str) -> Target {
+        // Files of one folder and kind resolve a relative specifier alike; others depend on the file's tsconfig.
+        let like = specifier.starts_with('.').then(|| from.parent().join(&format!("_.{}", from.extension())).ok());
+        let key = (like.flatten().unwrap_or_else(|| from.clone()), specifier.to_string());
+        self.targets.get_or(&key, || self.resolver.resolve(from, specifier))
+    }
+
+    /// `path`, then the files that stand for the same module: its declarations, and its variants in `package.json`.
+    pub fn with_twins(&self, path: &RelPath) -> Vec<RelPath> {
+        let groups = self.twins.get_or_init(|| self.entry_groups()).iter().filter(|group| group.contains(path));
+        let mut twins: Vec<RelPath> = std::iter::once(path).chain(groups.flatten()).cloned().collect();
+        let swap = |path: &RelPath, from: &str, to: &str| {
+            RelPath::new(&format!("{}{to}", path.as_str().strip_suffix(from)?)).ok()
+        };
+        for twin in twins.clone() {
+            let others = DECLARED.iter().flat_map(|(code, types)| [swap(&twin, code, types), swap(&twin, types, code)]);
+            twins.extend(others.flatten().filter(|other| self.snapshot.lists(other)));
+        }
+        let mut seen = BTreeSet::new();
+        twins.retain(|twin| seen.insert(twin.clone()));
+        twins
+    }
+
+    fn entry_groups(&self) -> Vec<Vec<RelPath>> {
+        let groups = self.resolver.manifests.iter().flat_map(|manifest| {
+            manifest.entries().into_iter().map(|group| {
+                let files = group.into_iter().filter_map(|entry| {
+                    match self.resolve(&manifest.folder.join("package.json").ok()?, &format!("./{entry}")) {
+                        Target::File(path) if is_source(&path) && self.snapshot.lists(&path) => Some(path),
+                        _ => None,
+                    }
+                });
+                files.collect()
+            })
+        });
+        groups.collect()
+    }
+
+    /// The files that may import `path` or a twin of it, sorted. A few that only quote its name can be among them.
+    pub fn importers(&self, path: &RelPath) -> Result<Vec<RelPath>> {
+        let index = match self.importers.get() {
+            Some(index) => index,
+            None => {
+                let index = self.index_importers()?;
+                self.importers.get_or_init(|| index)
+            }
+        };
+        let found: BTreeSet<_> = self.with_twins(path).iter().filter_map(|twin| index.get(twin)).flatten().collect();
+        Ok(found.into_iter().cloned().collect())
+    }
+
+    fn index_importers(&self) -> Result<HashMap<RelPath, Vec<RelPath>>> {
+        let imported = |path: &RelPath| -> Result<Vec<(RelPath, RelPath)>> {
+            self.snapshot.monitor().check()?;
+            let Some(text) = self.snapshot.try_text(path)? else { return Ok(Vec::new()) };
+            let specifiers: BTreeSet<&str> =
+                SPECIFIER.find_iter(&text).filter_map(|found| found.as_str().rsplit(['"', '\'', '`']).next()).collect();
+            let files = specifiers.into_iter().filter_map(|specifier| match self.resolve(path, specifier) {
+                Target::File(target) => Some((target, path.clone())),
+                _ => None,
+            });
+            Ok(files.collect())
+        };
+        let sources = self.snapshot.files().par_iter().filter(|path| is_source(path));
+        let mut index: HashMap<RelPath, Vec<RelPath>> = HashMap::new();
+        for (target, importer) in sources.map(imported).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            index.entry(target).or_default().push(importer);
+        }
+        Ok(index)
+    }
+}
+
+struct Memo<K, V>(Mutex<HashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
+    fn get(&self, key: &K) -> Option<V> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
+    }
+
+    fn get_or(&self, key: &K, make: impl FnOnce() -> V) -> V {
+        self.get(key).unwrap_or_else(|| {
+            let made = make();
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_insert(made).clone()
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! Parsing a file and building its scopes, with oxc.
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::{IdentifierReference, Program};
+use oxc_parser::{Parser, ParserReturn};
+use oxc_semantic::{AstNodes, Scoping, Semantic, SemanticBuilder, SymbolId};
+use oxc_span::SourceType;
+use regraft_plan::{RelPath, Span};
+
+use super::component::{Component, is_component};
+
+pub(crate) fn is_source(path: &RelPath) -> bool {
+    matches!(path.extension(), "js" | "jsx" | "mjs" | "cjs") || is_typed(path) || is_component(path)
+}
+
+/// Whether the extension is one of TypeScript's.
+pub(crate) fn is_typed(path: &RelPath) -> bool {
+    matches!(path.extension(), "ts" | "tsx" | "mts" | "cts")
+}
+
+pub(crate) fn is_declaration_file(path: &RelPath) -> bool {
+    is_typed(path) && path.stem().ends_with(".d")
+}
+
+/// A file's tree and scopes. Offsets are those of the file's text, in a component too. Parentheses are nodes.
+pub(crate) struct Parsed<'a> {
+    pub path: &'a RelPath,
+    pub program: &'a Program<'a>,
+    pub semantic: Semantic<'a>,
+    pub component: Option<&'a Component>,
+    /// Offsets and messages of syntax errors.
+    pub errors: Vec<(usize, String)>,
+    /// The parser gave up, so the tree is empty.
+    pub abandoned: bool,
+}
+
+impl<'a> Parsed<'a> {
+    pub fn nodes(&self) -> &AstNodes<'a> {
+        self.semantic.nodes()
+    }
+
+    pub fn scoping(&self) -> &Scoping {
+        self.semantic.scoping()
+    }
+
+    pub fn span(&self, span: oxc_span::Span) -> Span {
+        Span::new(self.path, span.start as usize..span.end as usize)
+    }
+
+    pub fn source(&self, span: oxc_span::Span) -> &'a str {
+        span.source_text(self.program.source_text)
+    }
+
+    /// `None` for a global.
+    pub fn symbol_of(&self, reference: &IdentifierReference) -> Option<SymbolId> {
+        self.scoping().get_reference(reference.reference_id.get()?).symbol_id()
+    }
+
+    /// The name token of the symbol's first declaration.
+    pub fn symbol_span(&self, symbol: SymbolId) -> Span {
+        let first = self.scoping().symbol_redeclarations(symbol).first();
+        self.span(first.map_or_else(|| self.scoping().symbol_span(symbol), |first| first.span))
+    }
+}
+
+/// The tree lives in an arena that cannot leave its thread, so `read` takes from it what is needed.
+pub(crate) fn parse<T>(path: &RelPath, text: &str, read: impl for<'a> FnOnce(&Parsed<'a>) -> T) -> T {
+    let component = is_component(path).then(|| Component::read(path, text));
+    let (code, extension) = match &component {
+        Some(component) => (component.code.as_str(), component.extension),
+        None => (text, path.extension()),
+    };
+    let allocator = Allocator::default();
+    let tree = best_tree(&allocator, code, &dialects(path, extension));
+    let program = allocator.alloc(tree.program);
+    let built = SemanticBuilder::new().with_build_nodes(true).with_check_syntax_error(true).build(program);
+    let errors = tree.diagnostics.errors().chain(built.diagnostics.errors());
+    let errors = errors
+        .map(|error| (error.labels.last().map_or(0, |label| label.offset() as usize), error.message.to_string()))
+        .collect();
+    let (component, abandoned) = (component.as_ref(), tree.panicked);
+    read(&Parsed { path, program, semantic: built.semantic, component, errors, abandoned })
+}
+
+/// The ways to read a file, likeliest first: `.js` says neither which module system it uses nor whether it has types.
+fn dialects(path: &RelPath, extension: &str) -> Vec<SourceType> {
+    match extension {
+        _ if is_declaration_file(path) => vec![SourceType::d_ts()],
+        "js" | "jsx" => [SourceType::unambiguous(), SourceType::cjs(), SourceType::mjs(), SourceType::tsx()]
+            .map(|dialect| dialect.with_jsx(true))
+            .into(),
+        _ => vec![SourceType::from_extension(extension).unwrap_or_default()],
+    }
+}
+
+fn best_tree<'a>(allocator: &'a Allocator, code: &'a str, dialects: &[SourceType]) -> ParserReturn<'a> {
+    let attempt = |dialect| Parser::new(allocator, code, dialect).parse();
+    let first = attempt(dialects.first().copied().unwrap_or_default());
+    if !first.diagnostics.has_errors() {
+        return first;
+    }
+    // Flow's annotations mostly read as TypeScript's. Without its pragma they are errors.
+    let others = dialects.iter().skip(1).filter(|dialect| !dialect.is_typescript() || code.contains("@flow"));
+    others.map(|&dialect| attempt(dialect)).find(|tree| !tree.diagnostics.has_errors()).unwrap_or(first)
+}
