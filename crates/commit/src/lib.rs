@@ -1,1 +1,13 @@
-//! The lock, the journal, the write, recovery and undo.
+//! The only writer: it puts a [`Verified`](regraft_verify::Verified) plan into the project all or nothing,
+//! keeps the history, undoes, and rolls back a write that was cut short.
+
+mod history;
+mod journal;
+mod platform;
+mod preconditions;
+mod state;
+mod write;
+
+pub use history::{Entry, commit, history, undo};
+pub use preconditions::check;
+pub use write::{Recovery, recover};

@@ -11,9 +11,6 @@ use crate::{
     plan::Step, shift::Shift,
 };
 
-/// Folders whose content no plan may touch: a hook in `.git` would run code, and `.regraft` holds the journal.
-const RESERVED: &[&str] = &[".git", ".hg", ".svn", ".jj", ".regraft"];
-
 /// A plan under construction. Every span and source path refers to the snapshot, whatever else the draft holds,
 /// so edits may come in any order and a file may be both edited and moved.
 pub struct Draft<'a> {
@@ -224,7 +221,7 @@ impl<'a> Draft<'a> {
         before: Option<&File>,
         outcome: &BTreeMap<RelPath, Option<File>>,
     ) -> Result<()> {
-        if path.parts().any(|part| RESERVED.iter().any(|name| part.eq_ignore_ascii_case(name))) {
+        if path.is_reserved() {
             let message = format!("{path} belongs to version control or to Regraft");
             return Err(Error::refused("reserved-path", message, "leave that path out of the change"));
         }

@@ -52,6 +52,12 @@ impl RelPath {
         self.0.is_empty()
     }
 
+    /// Whether no plan may touch it: a hook in `.git` would run code, and `.regraft` holds the journal.
+    pub fn is_reserved(&self) -> bool {
+        let reserved = [".git", ".hg", ".svn", ".jj", ".regraft"];
+        self.parts().any(|part| reserved.iter().any(|name| part.eq_ignore_ascii_case(name)))
+    }
+
     pub fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.split('/').filter(|part| !part.is_empty())
     }
