@@ -1,1 +1,43 @@
-//! Operations, recipes, config, previews and the loop that joins them.
+//! Operations, recipes, configuration and previews, and the loop that joins them:
+//! plan, seek evidence, plan again, verify, commit.
+
+pub mod graph;
+pub mod specs;
+pub mod transforms;
+
+mod cache;
+mod change;
+mod config;
+mod doctor;
+mod evidence;
+mod formatting;
+mod history;
+mod input;
+mod operation;
+mod planning;
+mod previews;
+mod project;
+mod recipe;
+mod references;
+mod reply;
+
+pub use cache::{Cache, CacheUse};
+pub use change::{Goal, Options};
+pub use config::Config;
+pub use doctor::{Diagnosis, Installed};
+pub use history::{History, Recovered};
+pub use input::read_input;
+pub use operation::{CodeOperation, Operation, Patch};
+pub use project::Project;
+pub use recipe::Recipe;
+pub use references::{Reference, References};
+pub use regraft_code::{
+    Radius, RenameSymbol,
+    relocate::{MoveFile, MoveItem},
+    signature::{ChangeSignature, DeleteSymbol},
+    transform::Transform,
+};
+pub use regraft_commit::Recovery;
+pub use regraft_rewrite::Rewrite;
+pub use regraft_verify::{Gate, GateReport, GateResult, Problem};
+pub use reply::{ErrorView, Nothing, PlanView, Reply, Status};

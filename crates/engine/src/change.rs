@@ -1,0 +1,285 @@
+//! The way of every change: plan, verify, write.
+
+use regraft_code::{Decisions, Finding, Radius};
+use regraft_plan::{Error, Outcome, Plan, RelPath, Result, Stamps};
+use regraft_verify::{Gates, Report, Verdict, Verified};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Operation, Project, Reply, Status,
+    config::{CONFIG_FILE, REFACTRON_FILE},
+    evidence::Inquiry,
+    planning::Planning,
+    previews::{Preview, Previews},
+    reply::{count, radius, summary},
+    transforms,
+};
+
+/// How far a change is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Plan, and run only the checks that start no compiler or test.
+    Preview,
+    /// Seek evidence and run every gate.
+    Check,
+    Write,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Options {
+    pub test_cmd: Option<String>,
+    /// In seconds.
+    pub timeout: Option<u64>,
+    pub allow_failing_baseline: bool,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub leave_undecided: bool,
+    /// Not kept with a preview: whoever writes without the tests must say so then.
+    #[serde(skip)]
+    pub skip_tests: bool,
+    /// Refuse a plan that changes Regraft's own configuration, through which a caller could set the test command.
+    #[serde(skip)]
+    pub protect_config: bool,
+}
+
+impl Options {
+    pub(crate) fn decisions(&self) -> Result<Decisions> {
+        Decisions::new(&self.include, &self.exclude)
+    }
+
+    /// These options on top of those that a preview was made with.
+    fn over(&self, earlier: &Self) -> Self {
+        let joined = |earlier: &[String], now: &[String], reversed: &[String]| {
+            earlier.iter().filter(|site| !reversed.contains(site) && !now.contains(site)).chain(now).cloned().collect()
+        };
+        Self {
+            test_cmd: self.test_cmd.clone().or_else(|| earlier.test_cmd.clone()),
+            timeout: self.timeout.or(earlier.timeout),
+            allow_failing_baseline: self.allow_failing_baseline || earlier.allow_failing_baseline,
+            include: joined(&earlier.include, &self.include, &self.exclude),
+            exclude: joined(&earlier.exclude, &self.exclude, &self.include),
+            leave_undecided: self.leave_undecided || earlier.leave_undecided,
+            ..self.clone()
+        }
+    }
+}
+
+impl Project {
+    /// Takes `operations`, as one change, as far as `goal`.
+    pub fn change(&self, operations: &[Operation], goal: Goal, options: &Options) -> Reply {
+        let run = || Change::new(self, operations, goal, options)?.run(options.decisions()?, None);
+        run().unwrap_or_else(Reply::from)
+    }
+
+    /// Takes a previewed plan as far as `goal`. It writes only edits that the preview showed, or that `options` choose.
+    pub fn apply(&self, id: &str, goal: Goal, options: &Options) -> Reply {
+        let run = || {
+            let preview = Previews::open(&self.cache.project(self.root())).load(id)?;
+            let options = options.over(&preview.options);
+            let change = Change::new(self, &preview.operations, goal, &options)?;
+            preview.check_inputs(&change.planning.snapshot)?;
+            preview.check_same(&change.planning.plan(&preview.decisions(&preview.options)?)?.plan)?;
+            change.run(preview.decisions(&options)?, Some((id, &preview)))
+        };
+        run().unwrap_or_else(Reply::from)
+    }
+
+    /// Plans with evidence from the tests where sites need it, but leaves the gates to [`Project::apply`].
+    pub fn preview_with_evidence(&self, operations: &[Operation], options: &Options) -> Reply {
+        let preview = self.change(operations, Goal::Preview, options);
+        match preview.plan.as_ref().filter(|plan| !plan.undecided.is_empty()) {
+            Some(plan) => self.apply(&plan.id, Goal::Check, options),
+            None => preview,
+        }
+    }
+}
+
+struct Change<'a> {
+    planning: Planning<'a>,
+    goal: Goal,
+    options: &'a Options,
+    previews: Previews,
+    /// The tree before planning, when it is to be written.
+    stamps: Stamps,
+}
+
+impl<'a> Change<'a> {
+    fn new(project: &'a Project, operations: &'a [Operation], goal: Goal, options: &'a Options) -> Result<Self> {
+        let previews = Previews::open(&project.cache.enter(project.root())?);
+        let planning = Planning::new(project, operations)?;
+        let stamps = if goal == Goal::Write { planning.snapshot.stamps() } else { Stamps::default() };
+        Ok(Self { planning, goal, options, previews, stamps })
+    }
+
+    fn run(&self, decisions: Decisions, shown: Option<(&str, &Preview)>) -> Result<Reply> {
+        let Planning { project, snapshot, operations, .. } = &self.planning;
+        let mut inquiry = Inquiry::new(&self.planning, decisions)?;
+        if inquiry.plan().is_empty() && inquiry.plan().undecided.is_empty() {
+            return Ok(Reply::of_plan(Status::Unchanged, self.preview(&inquiry).id(), operations, inquiry.plan()));
+        }
+        self.check_allowed(inquiry.plan())?;
+        let gates = self.gates(inquiry.plan());
+        let Verdict { mut report, verified } = match self.goal {
+            Goal::Preview => inquiry.preview(&gates)?,
+            Goal::Check | Goal::Write => inquiry.verify(&gates, self.options.leave_undecided)?,
+        };
+        let plan = inquiry.plan();
+        if self.goal != Goal::Preview {
+            transforms::blame(operations, plan, snapshot, &gates, &mut report)?;
+            project.cache.trim();
+        }
+
+        let preview = self.preview(&inquiry);
+        let same = shown.filter(|(_, shown)| shown.check_same(plan).is_ok());
+        let id = same.map_or_else(|| preview.id(), |(id, _)| id.to_ascii_lowercase());
+        let added = shown.map(|(_, shown)| shown.unseen(plan)).unwrap_or_default();
+        let blocked = self
+            .blocker(&inquiry, &report)
+            .or_else(|| (self.goal == Goal::Write && !added.is_empty()).then(|| grown(&id, added.len())));
+        let outcome = match (blocked, self.goal, verified) {
+            (Some(error), ..) => Err(error),
+            (None, Goal::Preview, _) => Ok(Status::Previewed),
+            _ if plan.is_empty() => Ok(Status::Unchanged),
+            (None, Goal::Check, Some(_)) => Ok(Status::Verified),
+            (None, Goal::Write, Some(verified)) => {
+                self.write(&verified, &preview, &mut report).map(|()| Status::Applied)
+            }
+            (None, _, None) => Err(Error::bug("the gates neither passed the plan nor blocked it")),
+        };
+        match outcome {
+            Ok(Status::Applied) => {
+                [id.as_str()].into_iter().chain(shown.map(|(id, _)| id)).for_each(|id| self.previews.remove(id))
+            }
+            Ok(_) => self.previews.save(&id, &preview)?,
+            // Kept so that the user can go on from it; the error that blocked matters more than one in keeping it.
+            Err(_) => _ = self.previews.save(&id, &preview),
+        }
+
+        let mut reply = Reply::of_plan(*outcome.as_ref().unwrap_or(&Status::Failed), id, operations, plan);
+        reply.gates = report.gates;
+        if let Some(view) = &mut reply.plan {
+            view.added = added;
+            view.warnings.extend(report.warnings);
+        }
+        Ok(match outcome {
+            Ok(_) => reply,
+            Err(error) => reply.failing(error),
+        })
+    }
+
+    fn preview(&self, inquiry: &Inquiry) -> Preview {
+        Preview::of(self.planning.operations, self.options, inquiry.decisions(), inquiry.plan())
+    }
+
+    fn check_allowed(&self, plan: &Plan) -> Result<()> {
+        let is_config = |path: &&RelPath| {
+            let resolved = |name| RelPath::new(name).and_then(|path| self.planning.snapshot.resolve(&path)).ok();
+            [CONFIG_FILE, REFACTRON_FILE]
+                .into_iter()
+                .any(|name| path.file_name().eq_ignore_ascii_case(name) || resolved(name).as_ref() == Some(*path))
+        };
+        if let Some(path) = plan.changes().keys().find(is_config).filter(|_| self.options.protect_config) {
+            let message = format!("{path} sets the test command, so this caller may not change it");
+            return Err(Error::refused(
+                "protected-config",
+                message,
+                "leave that file out, and ask the user to edit it",
+            ));
+        }
+        if self.goal == Goal::Preview { Ok(()) } else { regraft_commit::check(self.planning.project.root(), plan) }
+    }
+
+    fn gates(&self, plan: &Plan) -> Gates<'a> {
+        let project = self.planning.project;
+        let is_code = |path: &RelPath| project.languages.iter().any(|language| language.is_affected_by(path));
+        let is_document = |path: &RelPath| {
+            ["md", "rst", "xml"].contains(&path.extension()) || path.file_name().ends_with("specmap.json")
+        };
+        let on_specs = self.planning.operations.iter().all(|operation| matches!(operation, Operation::Spec(_)));
+        let mut gates = project.gates(self.options);
+        gates.settings.critical = radius(plan) == Radius::Critical;
+        gates.settings.runner_optional =
+            plan.changes().keys().all(|path| !is_code(path) && (on_specs || is_document(path)));
+        gates
+    }
+
+    fn blocker(&self, inquiry: &Inquiry, report: &Report) -> Option<Error> {
+        let plan = inquiry.plan();
+        let open = !plan.undecided.is_empty() && !self.options.leave_undecided;
+        match &report.blocked {
+            // With no verdict from the tests, that is the first thing to mend: evidence would settle sites.
+            Some(error) if !open || error.outcome != Outcome::Rejected => Some(error.clone()),
+            None if !open || self.goal == Goal::Preview => None,
+            _ => Some(undecided(plan, inquiry.decisions())),
+        }
+    }
+
+    fn write(&self, verified: &Verified, preview: &Preview, report: &mut Report) -> Result<()> {
+        let (project, plan) = (self.planning.project, verified.plan());
+        regraft_commit::check(project.root(), plan)?;
+        report.warnings.extend(self.check_saves(preview)?);
+        let operations =
+            serde_json::to_value(self.planning.operations).map_err(|cause| Error::bug(cause.to_string()))?;
+        project.monitor.step("Writing");
+        regraft_commit::commit(verified, project.root(), &summary(plan), operations, &project.monitor).map(drop)
+    }
+
+    /// A file saved since planning makes the plan stale only if it matters to it; otherwise it earns a warning.
+    fn check_saves(&self, preview: &Preview) -> Result<Option<String>> {
+        let again = Planning::new(self.planning.project, self.planning.operations)?;
+        let saved = self.stamps.changed(&again.snapshot.stamps());
+        let Some(first) = saved.first() else { return Ok(None) };
+        let stale = |error: Error| match error.outcome {
+            Outcome::Interrupted => error,
+            _ => Error::refused(
+                "stale",
+                format!("{first} was saved meanwhile: {error}"),
+                "run the command again to plan afresh",
+            ),
+        };
+        let plan = again.plan(&preview.decisions(self.options)?).map_err(stale)?.plan;
+        preview.check_same(&plan).map_err(stale)?;
+        if let Some(error) = self.gates(&plan).preview(&plan, &again.snapshot)?.blocked {
+            return Err(stale(error));
+        }
+        let others =
+            if saved.len() > 1 { format!(" and {}", count(saved.len() - 1, "other file")) } else { String::new() };
+        Ok(Some(format!(
+            "{first}{others} changed meanwhile; the plan still holds, but the tests ran without that save"
+        )))
+    }
+}
+
+fn grown(id: &str, added: usize) -> Error {
+    let message =
+        format!("evidence added {} that the preview did not show, so nothing was written", count(added, "edit"));
+    Error::refused("plan-grew", message, format!("review the added edits, then apply the new plan, {id}"))
+}
+
+fn undecided(plan: &Plan, decisions: &Decisions) -> Error {
+    const NAMED: usize = 5;
+    let sites: Vec<String> = plan.undecided.iter().take(NAMED).map(|undecided| undecided.site.to_string()).collect();
+    let more = if plan.undecided.len() > NAMED { ", ..." } else { "" };
+    let mut message = format!("{} left to decide: {}{more}", count(plan.undecided.len(), "site"), sites.join(", "));
+    let others = plan.undecided.iter().filter_map(|undecided| match decisions.findings.get(&undecided.site) {
+        Some(Finding::Polymorphic(others)) => Some(others),
+        _ => None,
+    });
+    let others: std::collections::BTreeSet<&str> = others.flatten().map(String::as_str).collect();
+    let mut hint =
+        "decide each with --include SITE or --exclude SITE, or write without them by --leave-undecided".to_owned();
+    if !others.is_empty() {
+        message += &format!("; the same code also reaches {}", others.iter().copied().collect::<Vec<_>>().join(", "));
+        hint = match others.iter().all(|other| other.contains("::")) {
+            true => format!(
+                "rename them together, by adding {}",
+                others.iter().map(|other| format!("--with {other}")).collect::<Vec<_>>().join(" ")
+            ),
+            false => {
+                "not all of those are the project's to rename: keep the name, or tell the types apart at those sites"
+                    .into()
+            }
+        };
+    }
+    Error::unproven("undecided", message, hint)
+}

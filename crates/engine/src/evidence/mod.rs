@@ -1,0 +1,157 @@
+//! Settling by evidence what no engine can resolve. Evidence never edits a plan: it adds decisions, and the
+//! change is planned again.
+
+mod repair;
+mod trial;
+
+use regraft_code::{Census, Class, Decisions, Finding, Observation, Probe};
+use regraft_plan::{Outcome, Plan, Result};
+use regraft_verify::{Gates, Report, Verdict};
+
+use crate::planning::{Planned, Planning, Step};
+
+/// How often a failure may add sites before the plan is given up.
+const ROUNDS: usize = 3;
+
+pub(crate) struct Inquiry<'a> {
+    planning: &'a Planning<'a>,
+    decisions: Decisions,
+    planned: Planned,
+}
+
+/// Which sites are worth a watched run of the tests.
+#[derive(Clone, Copy, PartialEq)]
+enum Doubt {
+    Undecided,
+    PresumedToo,
+}
+
+impl<'a> Inquiry<'a> {
+    pub fn new(planning: &'a Planning<'a>, decisions: Decisions) -> Result<Self> {
+        Ok(Self { planned: planning.plan(&decisions)?, planning, decisions })
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.planned.plan
+    }
+
+    pub fn decisions(&self) -> &Decisions {
+        &self.decisions
+    }
+
+    /// The quick checks, with the repairs that their faults point at.
+    pub fn preview(&mut self, gates: &Gates) -> Result<Verdict> {
+        let mut report = gates.preview(self.plan(), &self.planning.snapshot)?;
+        for _ in 0..ROUNDS {
+            if !is_rejected(&report) || !self.adopt(repair::repair(self, &report))? {
+                break;
+            }
+            report = gates.preview(self.plan(), &self.planning.snapshot)?;
+        }
+        Ok(Verdict { report, verified: None })
+    }
+
+    /// All gates, after observation and with repair and trial. The verdict is on the final plan as a whole.
+    pub fn verify(&mut self, gates: &Gates, leave_undecided: bool) -> Result<Verdict> {
+        // Each watched step costs a run of the tests, so a recipe has its presumptions watched only once they fail.
+        let doubt = if self.planned.steps.len() == 1 { Doubt::PresumedToo } else { Doubt::Undecided };
+        self.observe(gates, doubt)?;
+        if self.has_polymorphic_site() && !leave_undecided {
+            return Ok(Verdict { report: gates.preview(self.plan(), &self.planning.snapshot)?, verified: None });
+        }
+        let mut verdict = gates.verify(self.plan(), &self.planning.snapshot)?;
+        for _ in 0..ROUNDS {
+            if !is_rejected(&verdict.report) || !self.learn_from(&verdict.report, gates)? {
+                break;
+            }
+            verdict = gates.verify(self.plan(), &self.planning.snapshot)?;
+        }
+        Ok(verdict)
+    }
+
+    /// Whether a rejection led to another plan.
+    fn learn_from(&mut self, report: &Report, gates: &Gates) -> Result<bool> {
+        if self.adopt(repair::repair(self, report))? {
+            return Ok(true);
+        }
+        if report.failing.is_empty() {
+            return Ok(false);
+        }
+        if self.observe(gates, Doubt::PresumedToo)? {
+            return Ok(true);
+        }
+        self.adopt(trial::trial(self, report, gates)?)
+    }
+
+    /// Plans again with `decisions`, and says whether that changed what would be written.
+    fn adopt(&mut self, decisions: Decisions) -> Result<bool> {
+        if decisions.findings == self.decisions.findings && decisions.companions == self.decisions.companions {
+            return Ok(false);
+        }
+        let before = self.plan().fingerprint();
+        self.planned = self.planning.plan(&decisions)?;
+        self.decisions = decisions;
+        Ok(self.plan().fingerprint() != before)
+    }
+
+    fn observe(&mut self, gates: &Gates, doubt: Doubt) -> Result<bool> {
+        let mut changed = false;
+        for index in (0..self.planned.steps.len()).filter(|_| !gates.settings.skip_tests) {
+            let mut decisions = self.decisions.clone();
+            let step = &self.planned.steps[index];
+            for census in &step.censuses {
+                self.watch(step, census, doubt, gates, &mut decisions)?;
+            }
+            changed |= self.adopt(decisions)?;
+        }
+        Ok(changed)
+    }
+
+    fn watch(
+        &self,
+        step: &Step,
+        census: &Census,
+        doubt: Doubt,
+        gates: &Gates,
+        decisions: &mut Decisions,
+    ) -> Result<()> {
+        let place = |index: usize| step.snapshot.disk_place(&census.sites[index].span);
+        let is_open = |&index: &usize| {
+            let site = &census.sites[index];
+            matches!(site.class, Class::Undecided { .. } | Class::Presumed(_))
+                && !step.snapshot.is_excluded(&site.span.path)
+                && !decisions.findings.contains_key(&place(index))
+        };
+        let watched: Vec<usize> = (0..census.sites.len()).filter(is_open).collect();
+        if !watched.iter().any(|&index| doubt == Doubt::PresumedToo || census.sites[index].class.is_undecided()) {
+            return Ok(());
+        }
+        let Some(probe) = census.language.probe(&step.snapshot, census, &watched)? else { return Ok(()) };
+        step.snapshot.monitor().step(format!("Watching what {} sites reach in the tests", watched.len()));
+        let probe = Probe { plan: step.snapshot.overlay().clone().then(probe.plan), ..probe };
+        let log = match gates.observe(&probe, &self.planning.snapshot) {
+            // The gates will say why the tests give no verdict.
+            Err(error) if matches!(error.outcome, Outcome::Unproven | Outcome::Rejected) => return Ok(()),
+            log => log?,
+        };
+        decisions.findings.extend(watched.iter().map(|&index| (place(index), Finding::NeverRan)));
+        for (index, observation) in census.language.read_probe(&step.snapshot, census, &log)? {
+            let finding = match observation {
+                Observation::Family => Finding::Family("in the tests it reaches only the family".into()),
+                Observation::Other => Finding::Other,
+                Observation::Both(others) => Finding::Polymorphic(others),
+            };
+            decisions.findings.extend((index < census.sites.len()).then(|| (place(index), finding)));
+        }
+        Ok(())
+    }
+
+    fn has_polymorphic_site(&self) -> bool {
+        let mut findings = self.plan().undecided.iter().map(|undecided| self.decisions.findings.get(&undecided.site));
+        findings.any(|finding| matches!(finding, Some(Finding::Polymorphic(_))))
+    }
+}
+
+fn is_rejected(report: &Report) -> bool {
+    report.blocked.as_ref().is_some_and(|error| error.outcome == Outcome::Rejected)
+}

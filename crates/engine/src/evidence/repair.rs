@@ -1,0 +1,99 @@
+//! Repair: a failure that points at an unedited site of the old name shows that the site reaches the family.
+
+use regraft_code::{Class, Decisions, Finding, Role, Site, is_test_path};
+use regraft_plan::Place;
+use regraft_verify::{Pointer, Report};
+
+use super::Inquiry;
+
+/// A site that the plan leaves as it is.
+pub(super) struct Unedited<'a> {
+    pub site: &'a Site,
+    pub name: &'a str,
+    /// Its key in the decisions.
+    pub on_disk: Place,
+    /// Where it is in the changed tree.
+    pub changed: Place,
+    pub step: usize,
+}
+
+/// The sites that evidence may still add: not those that the user or a watched run has ruled on.
+pub(super) fn unedited<'a>(inquiry: &'a Inquiry) -> Vec<Unedited<'a>> {
+    let after = inquiry.planning.snapshot.with(inquiry.plan());
+    let mut found = Vec::new();
+    for (index, step) in inquiry.planned.steps.iter().enumerate() {
+        for census in &step.censuses {
+            let in_question =
+                |site: &&Site| site.class.is_undecided() || step.is_rename && !site.class.reaches_family();
+            for site in
+                census.sites.iter().filter(in_question).filter(|site| !step.snapshot.is_excluded(&site.span.path))
+            {
+                let on_disk = step.snapshot.disk_place(&site.span);
+                let finding = inquiry.decisions.findings.get(&on_disk);
+                let open = matches!(finding, None | Some(Finding::NeverRan | Finding::LikeNeeded));
+                if let Some((path, start)) = inquiry.planned.finally(index, &site.span)
+                    && open
+                    && inquiry.decisions.choice(&on_disk) != Some(false)
+                {
+                    let changed = after.place(&regraft_plan::Span::new(&path, start..start));
+                    found.push(Unedited { site, name: census.name(), on_disk, changed, step: index });
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The inquiry's decisions, with what the report's failures point at.
+pub(super) fn repair(inquiry: &Inquiry, report: &Report) -> Decisions {
+    let mut decisions = inquiry.decisions.clone();
+    let sites = unedited(inquiry);
+    for frames in &report.pointers {
+        let pointed = frames.iter().find_map(|pointer| Some((pointer, pointed_at(pointer, &sites)?)));
+        if let Some((pointer, unedited)) = pointed {
+            let cause: String = pointer.message.lines().next().unwrap_or_default().chars().take(120).collect();
+            let finding = if is_expectation(pointer, unedited) {
+                Finding::Expected
+            } else {
+                Finding::Family(format!("left as it was, it fails: {cause}"))
+            };
+            decisions.findings.insert(unedited.on_disk.clone(), finding);
+        }
+    }
+    decisions
+}
+
+/// The one site that `pointer` blames. A line with several that could be meant is left to trial.
+fn pointed_at<'a>(pointer: &Pointer, sites: &'a [Unedited<'a>]) -> Option<&'a Unedited<'a>> {
+    let on_line: Vec<&Unedited> =
+        sites.iter().filter(|site| site.changed.path == pointer.path && site.changed.line == pointer.line).collect();
+    let covers = |site: &&&Unedited| {
+        let token = site.changed.column..site.changed.column + site.name.chars().count();
+        pointer.column.is_some_and(|column| token.contains(&column))
+    };
+    if let Some(site) = on_line.iter().find(covers) {
+        return Some(site);
+    }
+    let could_fail = |site: &&Unedited| {
+        spells(&pointer.message, site.name) && site.site.class != Class::Other && site.site.role != Role::Prose
+    };
+    match on_line.into_iter().filter(could_fail).collect::<Vec<_>>()[..] {
+        [site] => Some(site),
+        _ => None,
+    }
+}
+
+/// A string that a test compares with, or looks up in, the program's output. Editing it would hide a change of
+/// behaviour, so that is the user's to decide.
+fn is_expectation(pointer: &Pointer, unedited: &Unedited) -> bool {
+    let in_test = is_test_path(&unedited.on_disk.path)
+        || ["assert", "expect"].iter().any(|word| pointer.message.to_lowercase().contains(word));
+    in_test && unedited.site.class == Class::Mention && unedited.site.role == Role::String
+}
+
+fn spells(message: &str, name: &str) -> bool {
+    let continues = |c: char| c.is_alphanumeric() || c == '_';
+    message
+        .match_indices(name)
+        .any(|(at, _)| !message[..at].ends_with(continues) && !message[at + name.len()..].starts_with(continues))
+}

@@ -1,0 +1,166 @@
+//! Trial: when a failure points at no site, try the remaining candidates and keep the fewest that the tests need.
+
+use std::collections::BTreeSet;
+
+use regraft_code::{Class, Decisions, Finding, Role, is_test_path};
+use regraft_plan::{Outcome, Place, Result};
+use regraft_verify::{Gates, Report};
+
+use super::{
+    Inquiry,
+    repair::{Unedited, unedited},
+};
+
+/// The most runs of the failing tests that one trial may spend.
+const BUDGET: usize = 32;
+
+#[derive(Clone, PartialEq)]
+enum Candidate {
+    /// Code that nothing has settled.
+    Undecided(Place),
+    /// A string outside the tests, which may be a template for generated code.
+    String(Place),
+    /// Another definition of the name that is built from the family, as in a module that rewraps it.
+    Wrapper(Place),
+}
+
+/// The inquiry's decisions with what the failing tests need; unchanged if the budget finds no such set.
+pub(super) fn trial(inquiry: &Inquiry, report: &Report, gates: &Gates) -> Result<Decisions> {
+    let candidates = candidates(inquiry)?;
+    let mut trial = Trial { inquiry, gates, failing: report.failing.clone(), runs: 0 };
+    let Some(enough) = trial.find_enough(&candidates)? else { return Ok(inquiry.decisions.clone()) };
+    let Some(needed) = trial.minimise(&[], &enough)? else { return Ok(inquiry.decisions.clone()) };
+
+    let mut decisions = trial.decisions(&needed);
+    let templates: BTreeSet<_> = needed.iter().filter_map(Candidate::string).map(|place| &place.path).collect();
+    for place in candidates.iter().filter_map(Candidate::string).filter(|place| templates.contains(&place.path)) {
+        decisions.findings.entry(place.clone()).or_insert(Finding::LikeNeeded);
+    }
+    Ok(decisions)
+}
+
+impl Candidate {
+    fn string(&self) -> Option<&Place> {
+        if let Self::String(place) = self { Some(place) } else { None }
+    }
+
+    fn place(&self) -> &Place {
+        let (Self::Undecided(place) | Self::String(place) | Self::Wrapper(place)) = self;
+        place
+    }
+}
+
+fn candidates(inquiry: &Inquiry) -> Result<Vec<Candidate>> {
+    let mut found = Vec::new();
+    for unedited in unedited(inquiry) {
+        let (place, in_test) = (unedited.on_disk.clone(), is_test_path(&unedited.on_disk.path));
+        match (&unedited.site.class, unedited.site.role) {
+            (Class::Undecided { .. }, Role::String) | (Class::Mention, Role::String) if !in_test => {
+                found.push(Candidate::String(place))
+            }
+            (Class::Undecided { .. }, _) => found.push(Candidate::Undecided(place)),
+            (Class::Other, _) if !in_test && wraps_family(inquiry, &unedited)? => found.push(Candidate::Wrapper(place)),
+            _ => {}
+        }
+    }
+    Ok(found)
+}
+
+fn wraps_family(inquiry: &Inquiry, unedited: &Unedited) -> Result<bool> {
+    let (step, span) = (&inquiry.planned.steps[unedited.step], &unedited.site.span);
+    let Some(census) = step
+        .censuses
+        .last()
+        .filter(|census| unedited.site.role == Role::Definition && census.language.owns(&span.path))
+    else {
+        return Ok(false);
+    };
+    let definition =
+        census.language.definitions(&step.snapshot, &span.path)?.into_iter().find(|found| found.span == *span);
+    Ok(definition.is_some_and(|found| census.references().any(|site| found.extent.contains(&site.span))))
+}
+
+struct Trial<'a> {
+    inquiry: &'a Inquiry<'a>,
+    gates: &'a Gates<'a>,
+    failing: Vec<String>,
+    runs: usize,
+}
+
+impl Trial<'_> {
+    /// A set that makes the failing tests pass. One candidate can break what another mends, so after all of them
+    /// it tries each file's, then each alone.
+    fn find_enough(&mut self, all: &[Candidate]) -> Result<Option<Vec<Candidate>>> {
+        let by_file = all.chunk_by(|a, b| a.place().path == b.place().path);
+        let mut tried: Vec<&[Candidate]> = Vec::new();
+        for set in std::iter::once(all).chain(by_file).chain(all.chunks(1)) {
+            if self.runs >= BUDGET / 3 {
+                break;
+            }
+            if !set.is_empty() && !tried.contains(&set) && self.passes(set)? == Some(true) {
+                return Ok(Some(set.into()));
+            }
+            tried.push(set);
+        }
+        Ok(None)
+    }
+
+    /// The part of `set` that is needed beside `given`, where both together pass and `given` alone does not.
+    /// `None` when the budget runs out, since a site that was not shown to be needed must not be edited.
+    fn minimise(&mut self, given: &[Candidate], set: &[Candidate]) -> Result<Option<Vec<Candidate>>> {
+        if set.len() == 1 {
+            return Ok(Some(set.into()));
+        }
+        let (left, right) = set.split_at(set.len() / 2);
+        let Some(right) = self.needed_beside(&[given, left].concat(), right)? else { return Ok(None) };
+        let left = if right.is_empty() {
+            self.minimise(given, left)?
+        } else {
+            self.needed_beside(&[given, &right].concat(), left)?
+        };
+        Ok(left.map(|left| [left, right].concat()))
+    }
+
+    fn needed_beside(&mut self, given: &[Candidate], set: &[Candidate]) -> Result<Option<Vec<Candidate>>> {
+        match self.passes(given)? {
+            Some(true) => Ok(Some(Vec::new())),
+            Some(false) => self.minimise(given, set),
+            None => Ok(None),
+        }
+    }
+
+    /// `None` once the budget is spent.
+    fn passes(&mut self, set: &[Candidate]) -> Result<Option<bool>> {
+        let planning = self.inquiry.planning;
+        if self.runs >= BUDGET {
+            return Ok(None);
+        }
+        self.runs += 1;
+        planning
+            .snapshot
+            .monitor()
+            .step(format!("Trying sites on the failing tests (run {} of at most {BUDGET})", self.runs));
+        let retest =
+            || self.gates.retest(&planning.plan(&self.decisions(set))?.plan, &planning.snapshot, &self.failing);
+        match retest() {
+            Ok(failing) => Ok(Some(failing.is_empty())),
+            Err(error) if matches!(error.outcome, Outcome::Interrupted | Outcome::Failed) => Err(error),
+            Err(_) => Ok(Some(false)),
+        }
+    }
+
+    fn decisions(&self, set: &[Candidate]) -> Decisions {
+        let mut decisions = self.inquiry.decisions.clone();
+        for candidate in set {
+            match candidate {
+                Candidate::Wrapper(place) => _ = decisions.companions.insert(place.clone()),
+                _ => {
+                    _ = decisions
+                        .findings
+                        .insert(candidate.place().clone(), Finding::Family("the tests fail without it".into()))
+                }
+            }
+        }
+        decisions
+    }
+}

@@ -1,0 +1,42 @@
+//! Reading the files that a user hands in: configuration, recipes, diffs and rules.
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::Path,
+};
+
+use regraft_plan::{Error, Result, Text};
+
+const MAX_INPUT_BYTES: u64 = 64 << 20;
+
+/// The text of `path`, or of standard input for `-`, whatever its encoding and byte-order mark.
+pub fn read_input(path: &Path) -> Result<String> {
+    let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+    let bad = |cause: String| {
+        Error::invalid("bad-input", format!("cannot read {name}: {cause}"), "give the path of a text file")
+    };
+    let source: Box<dyn Read> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(fs::File::open(path).map_err(|cause| bad(cause.to_string()))?),
+    };
+    let mut bytes = Vec::new();
+    source.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| bad(cause.to_string()))?;
+    if bytes.len() as u64 > MAX_INPUT_BYTES {
+        return Err(bad(format!("it is larger than {} MiB", MAX_INPUT_BYTES >> 20)));
+    }
+    Text::decode(&bytes).map(|text| text.as_str().into()).ok_or_else(|| bad("it is not text".into()))
+}
+
+/// Parses TOML, with a one-line cause that gives the line.
+pub(crate) fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    toml::from_str(text).map_err(|cause| match cause.span() {
+        Some(span) => format!("line {}: {}", Text::new(text).position(span.start).0, cause.message()),
+        None => cause.message().into(),
+    })
+}
+
+/// Parses JSON that may have comments and trailing commas.
+pub(crate) fn parse_json(text: &str) -> Result<serde_json::Value, String> {
+    jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default()).map_err(|cause| cause.to_string())
+}

@@ -1,0 +1,116 @@
+//! Every change that can be asked for, as a typed value.
+
+use regraft_code::Planner;
+use regraft_plan::{Plan, Result, plan_patch};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
+
+use crate::{
+    ChangeSignature, Config, DeleteSymbol, MoveFile, MoveItem, RenameSymbol, Rewrite, Transform, specs::SpecOperation,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Operation {
+    Code(CodeOperation),
+    Spec(SpecOperation),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "op", rename_all = "kebab-case")]
+pub enum CodeOperation {
+    #[serde(alias = "rename")]
+    RenameSymbol(RenameSymbol),
+    #[serde(alias = "move")]
+    MoveItem(MoveItem),
+    MoveFile(MoveFile),
+    ChangeSignature(ChangeSignature),
+    #[serde(alias = "delete")]
+    DeleteSymbol(DeleteSymbol),
+    Transform(Transform),
+    Rewrite(Rewrite),
+    Patch(Patch),
+}
+
+/// Applies a free-form change through the same gates.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Patch {
+    /// The text of a unified or git diff.
+    pub diff: String,
+}
+
+impl Operation {
+    /// Its name in recipes and over MCP.
+    pub fn name(&self) -> String {
+        serde_json::to_value(self).ok().and_then(|value| value["op"].as_str().map(String::from)).unwrap_or_default()
+    }
+
+    /// The names of all operations.
+    pub fn names() -> Vec<String> {
+        [names_of::<CodeOperation>(), names_of::<SpecOperation>()].concat()
+    }
+
+    pub(crate) fn plan(&self, planner: &Planner, config: &Config) -> Result<Plan> {
+        let operation = match self {
+            Self::Spec(operation) => return operation.plan(planner),
+            Self::Code(operation) => operation,
+        };
+        match operation {
+            CodeOperation::RenameSymbol(rename) => rename.plan(planner),
+            CodeOperation::MoveItem(relocation) => relocation.plan(planner),
+            CodeOperation::MoveFile(relocation) => relocation.plan(planner),
+            CodeOperation::ChangeSignature(change) => change.plan(planner),
+            CodeOperation::DeleteSymbol(deletion) => deletion.plan(planner),
+            CodeOperation::Transform(transform) if transform.ids.is_empty() => {
+                Transform { ids: config.transforms.clone(), ..transform.clone() }.plan(planner)
+            }
+            CodeOperation::Transform(transform) => transform.plan(planner),
+            CodeOperation::Rewrite(rewrite) => rewrite.plan(planner.snapshot),
+            CodeOperation::Patch(patch) => plan_patch(planner.snapshot, &patch.diff),
+        }
+    }
+
+    pub(crate) fn is_rename(&self) -> bool {
+        matches!(self, Self::Code(CodeOperation::RenameSymbol(_)))
+    }
+
+    /// Whether Regraft lays out the code that it writes. A rename changes names alone, and a diff is its author's.
+    pub(crate) fn wants_formatting(&self) -> bool {
+        !matches!(self, Self::Spec(_) | Self::Code(CodeOperation::RenameSymbol(_) | CodeOperation::Patch(_)))
+    }
+}
+
+impl From<CodeOperation> for Operation {
+    fn from(operation: CodeOperation) -> Self {
+        Self::Code(operation)
+    }
+}
+
+/// By hand, because a derived untagged enum says only that nothing matched.
+impl<'de> Deserialize<'de> for Operation {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let Some(name) = value["op"].as_str().map(String::from) else {
+            return Err(de::Error::custom("an operation is an object whose `op` names it"));
+        };
+        let parsed = if names_of::<SpecOperation>().contains(&name) {
+            serde_json::from_value(value).map(Self::Spec)
+        } else {
+            serde_json::from_value(value).map(Self::Code)
+        };
+        parsed.map_err(|cause| match cause.to_string() {
+            cause if cause.starts_with(&format!("unknown variant `{name}`")) => {
+                de::Error::custom(format!("there is no operation `{name}`; there are {}", Self::names().join(", ")))
+            }
+            cause => de::Error::custom(format!("{name}: {cause}")),
+        })
+    }
+}
+
+fn names_of<T: JsonSchema>() -> Vec<String> {
+    let schema = schemars::schema_for!(T).to_value();
+    let variants = schema["oneOf"].as_array().into_iter().flatten();
+    variants.filter_map(|variant| variant["properties"]["op"]["const"].as_str().map(String::from)).collect()
+}

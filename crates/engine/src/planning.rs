@@ -1,0 +1,97 @@
+//! Planning the operations of one change, each on the result of the one before.
+
+use regraft_code::{Census, CensusCache, Decisions, Planner};
+use regraft_plan::{Error, Plan, RelPath, Result, Snapshot, Span};
+
+use crate::{Operation, Project, formatting, specs};
+
+const MAX_OPERATIONS: usize = 1000;
+
+/// One operation's part of a change.
+pub(crate) struct Step {
+    /// The tree that the operation saw.
+    pub snapshot: Snapshot,
+    pub plan: Plan,
+    pub censuses: Vec<Census>,
+    pub is_rename: bool,
+}
+
+pub(crate) struct Planned {
+    pub plan: Plan,
+    pub steps: Vec<Step>,
+}
+
+/// What stays the same while a change is planned again with other decisions.
+pub(crate) struct Planning<'a> {
+    pub project: &'a Project,
+    pub snapshot: Snapshot,
+    pub operations: &'a [Operation],
+    cache: CensusCache,
+}
+
+impl<'a> Planning<'a> {
+    pub fn new(project: &'a Project, operations: &'a [Operation]) -> Result<Self> {
+        if operations.is_empty() || operations.len() > MAX_OPERATIONS {
+            let message =
+                format!("a change has 1 to {MAX_OPERATIONS} operations, and this one has {}", operations.len());
+            return Err(Error::invalid(
+                "bad-recipe",
+                message,
+                "list the operations under `operations`; split a longer recipe",
+            ));
+        }
+        Ok(Self { project, snapshot: project.snapshot()?, operations, cache: CensusCache::default() })
+    }
+
+    pub fn plan(&self, decisions: &Decisions) -> Result<Planned> {
+        let mut planned = Planned { plan: Plan::default(), steps: Vec::new() };
+        let mut snapshot = self.snapshot.clone();
+        for (number, operation) in (1..).zip(self.operations) {
+            let step = self.step(operation, snapshot, decisions).map_err(|error| match self.operations.len() {
+                1 => error,
+                _ => error.during(format!("step {number} ({})", operation.name())),
+            })?;
+            snapshot = step.snapshot.with(&step.plan);
+            planned.plan = planned.plan.then(step.plan.clone());
+            planned.steps.push(step);
+        }
+        if self.operations.len() > 3 {
+            planned.plan.title = format!("Run {} operations", self.operations.len());
+        }
+        planned.warn_of_unmatched(decisions);
+        Ok(planned)
+    }
+
+    fn step(&self, operation: &Operation, snapshot: Snapshot, decisions: &Decisions) -> Result<Step> {
+        snapshot.monitor().check()?;
+        let planner = Planner::new(&snapshot, &self.project.languages, decisions, &self.cache);
+        let mut plan = operation.plan(&planner, &self.project.config)?;
+        let censuses = planner.into_censuses();
+        if operation.wants_formatting() {
+            plan = formatting::tidy(self.project, &snapshot, plan)?;
+        }
+        let plan = specs::upkeep(&snapshot, plan)?;
+        Ok(Step { snapshot, plan, censuses, is_rename: operation.is_rename() })
+    }
+}
+
+impl Planned {
+    /// Where `span`, in the tree that step `index` saw, is once all steps are done.
+    pub fn finally(&self, index: usize, span: &Span) -> Option<(RelPath, usize)> {
+        let start = (span.path.clone(), span.start);
+        self.steps[index..].iter().try_fold(start, |(path, offset), step| step.plan.forward(&path, offset))
+    }
+
+    /// A mistyped position must not pass for a decision.
+    fn warn_of_unmatched(&mut self, decisions: &Decisions) {
+        for place in decisions.named_sites() {
+            let holds = |step: &Step| {
+                let mut sites = step.censuses.iter().flat_map(|census| &census.sites);
+                sites.any(|site| step.snapshot.disk_place(&site.span) == *place)
+            };
+            if self.steps.iter().any(|step| !step.censuses.is_empty()) && !self.steps.iter().any(holds) {
+                self.plan.warnings.push(format!("{place} is not where a site of the name starts"));
+            }
+        }
+    }
+}

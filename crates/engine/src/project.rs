@@ -1,0 +1,100 @@
+//! One project: its root, its configuration and its languages.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use regraft_code::{Language, Languages};
+use regraft_plan::{Error, Monitor, Result, Snapshot};
+use regraft_verify::{Gates, Settings};
+
+use crate::{
+    Cache, Config, Options,
+    config::{CONFIG_FILE, Package},
+    specs,
+};
+
+/// Cheap to clone; clones share the languages' warm engines.
+#[derive(Clone)]
+pub struct Project {
+    root: PathBuf,
+    pub(crate) config: Arc<Config>,
+    pub(crate) cache: Cache,
+    pub(crate) languages: Languages,
+    pub(crate) monitor: Monitor,
+}
+
+impl Project {
+    /// `folder` when given; else the nearest ancestor with `regraft.toml`, else with `.git`, else the current folder.
+    pub fn find_root(folder: Option<&Path>) -> Result<PathBuf> {
+        let here = env::current_dir().map_err(|cause| Error::io("open", ".", &cause));
+        let Some(folder) = folder else {
+            let here = here?;
+            let marked = |mark: &str| here.ancestors().find(|folder| folder.join(mark).exists());
+            return Ok(marked(CONFIG_FILE).or_else(|| marked(".git")).unwrap_or(&here).into());
+        };
+        folder.canonicalize().ok().filter(|root| root.is_dir()).ok_or_else(|| {
+            Error::invalid(
+                "bad-root",
+                format!("{} is not a folder", folder.display()),
+                "give the project's root folder",
+            )
+        })
+    }
+
+    pub fn open(root: &Path) -> Result<Self> {
+        let (config, cache) = (Config::load(root)?, Cache::locate()?);
+        let languages = Languages::new(languages(root, &config, &cache));
+        Ok(Self { root: root.into(), config: Arc::new(config), cache, languages, monitor: Monitor::default() })
+    }
+
+    /// The project as it is configured now. Its engines stay warm unless the configuration changed.
+    pub fn reopen(&self) -> Result<Self> {
+        if Config::load(&self.root)? == *self.config { Ok(self.clone()) } else { Self::open(&self.root) }
+    }
+
+    pub fn monitored(self, monitor: Monitor) -> Self {
+        Self { monitor, ..self }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The tree as it is now.
+    pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot::open(&self.root, &self.config.exclude)?.monitored(self.monitor.clone()))
+    }
+
+    /// The gates as the configuration sets them; `options` win over it.
+    pub(crate) fn gates(&self, options: &Options) -> Gates<'_> {
+        let (tests, packages) = (&self.config.tests, self.config.packages.iter());
+        let package_commands =
+            packages.filter_map(|package| Some((package.path.clone(), package.tests.command.clone()?)));
+        let settings = Settings {
+            cache: self.cache.project(&self.root),
+            command: options.test_cmd.clone().or_else(|| tests.command.clone()),
+            package_commands: package_commands.filter(|_| options.test_cmd.is_none()).collect(),
+            timeout: options.timeout.or(tests.timeout).map(Duration::from_secs),
+            baseline_timeout: tests.baseline_timeout.map(Duration::from_secs),
+            skip_tests: options.skip_tests,
+            allow_failing_baseline: options.allow_failing_baseline,
+            pass_env: tests.pass_env.clone(),
+            ..Settings::default()
+        };
+        Gates { languages: &self.languages, references: &[&specs::SpecReferences], settings }
+    }
+}
+
+fn languages(root: &Path, config: &Config, cache: &Cache) -> Vec<Arc<dyn Language>> {
+    let environment = |package: &Package| Some((package.path.clone(), root.join(package.python.environment.as_ref()?)));
+    let python = regraft_python::Settings {
+        environment: config.python.environment.as_ref().map(|folder| root.join(folder)),
+        version: config.python.version.clone(),
+        package_environments: config.packages.iter().filter_map(environment).collect(),
+    };
+    vec![Arc::new(regraft_python::Python::new(python)), Arc::new(regraft_js::TypeScript::new(cache.engines()))]
+}
