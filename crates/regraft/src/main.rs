@@ -1,1 +1,16 @@
-fn main() {}
+//! The `regraft` binary: the command line, output for terminals, and the MCP server.
+
+mod cli;
+mod progress;
+mod show;
+
+use std::{process::ExitCode, thread};
+
+/// Parsers and type checkers recurse as deep as the code nests. Stack that is not touched costs no memory.
+const STACK_BYTES: usize = 512 << 20;
+
+fn main() -> ExitCode {
+    _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    let run = thread::Builder::new().stack_size(STACK_BYTES).spawn(cli::run);
+    ExitCode::from(run.map_or_else(|_| cli::run(), |thread| thread.join().unwrap_or(5)))
+}

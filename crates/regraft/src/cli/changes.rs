@@ -1,0 +1,164 @@
+//! The commands that change code.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use regraft_engine::{
+    ChangeSignature, CodeOperation, DeleteSymbol, MoveFile, MoveItem, Patch, Recipe, RenameSymbol, Rewrite,
+};
+use regraft_plan::Result;
+
+use super::{flags::Flags, session::Session};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Rename a symbol, with its whole family and every reference
+    #[command(
+        alias = "rename-symbol",
+        after_help = "Examples:
+  regraft rename BadParameter InvalidParameter
+  regraft rename src/shop/cart.py::Cart.total.currency unit
+  regraft rename src/cart.ts:14:9 amount --dry-run"
+    )]
+    Rename {
+        /// A unique name, PATH::NAME, or PATH:LINE:COLUMN
+        target: String,
+        new_name: String,
+        /// Also edit comments, prose and strings that spell the name
+        #[arg(long)]
+        mentions: bool,
+        /// Rename this definition of the same name too, as duck-typed code needs
+        #[arg(long, value_name = "TARGET")]
+        with: Vec<String>,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Move top-level items to a new or existing file
+    #[command(
+        alias = "move-item",
+        after_help = "Example:\n  regraft move shop/cart.py::total shop/cart.py::VAT shop/pricing.py"
+    )]
+    Move {
+        #[arg(required = true, value_name = "TARGET")]
+        targets: Vec<String>,
+        file: String,
+        /// Leave the old path working, by a re-export
+        #[arg(long)]
+        keep_export: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Move a file, module or folder
+    #[command(after_help = "Example:\n  regraft move-file src/utils.ts src/internal/text.ts")]
+    MoveFile {
+        from: String,
+        to: String,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Add, remove or reorder parameters, in the whole family and every call
+    #[command(after_help = "Examples:
+  regraft change-signature utils.py::quote --add 'log: bool = False' --value True
+  regraft change-signature src/eval.rs::matches --order version,request")]
+    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+    ChangeSignature {
+        target: String,
+        /// A parameter to add, as the language writes it
+        #[arg(long, value_name = "PARAM", group = "change")]
+        add: Option<String>,
+        /// What existing callers pass for it
+        #[arg(long, value_name = "EXPR", requires = "add", allow_hyphen_values = true)]
+        value: Option<String>,
+        /// A parameter to remove
+        #[arg(long, value_name = "NAME", group = "change")]
+        remove: Option<String>,
+        /// The parameters in their new order, without the receiver
+        #[arg(long, value_name = "A,B,C", value_delimiter = ',', group = "change")]
+        order: Vec<String>,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Remove definitions that nothing uses, with their imports and exports
+    #[command(alias = "delete-symbol", after_help = "Example:\n  regraft delete shop/cart.py::old_total")]
+    Delete {
+        #[arg(required = true, value_name = "TARGET")]
+        targets: Vec<String>,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Replace code that matches an ast-grep pattern or rule
+    #[command(after_help = "Examples:
+  regraft rewrite --lang python --pattern 'log.warn($$$A)' --to 'log.warning($$$A)'
+  regraft rewrite --rule rules/no-var.yml")]
+    Rewrite {
+        /// python, javascript, typescript, tsx or rust
+        #[arg(long, value_name = "L", required_unless_present = "rule")]
+        lang: Option<String>,
+        #[arg(long, value_name = "P", required_unless_present = "rule", allow_hyphen_values = true)]
+        pattern: Option<String>,
+        #[arg(long, value_name = "R", required_unless_present = "rule", allow_hyphen_values = true)]
+        to: Option<String>,
+        /// A YAML file of rules
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["lang", "pattern", "to"])]
+        rule: Option<PathBuf>,
+        /// Change only this file, folder or glob
+        #[arg(long = "path", value_name = "PATH")]
+        paths: Vec<String>,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Apply a unified or git diff through the gates
+    #[command(after_help = "Example:\n  git diff main feature | regraft patch -")]
+    Patch {
+        /// The diff; - is standard input
+        file: PathBuf,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Run the operations of a JSON or TOML recipe as one change
+    #[command(after_help = r#"Example recipe:
+  {"operations": [{"op": "rename-symbol", "target": "cart.py::total", "to": "amount"},
+                  {"op": "move-file", "from": "cart.py", "to": "basket.py"}]}"#)]
+    Run {
+        /// The recipe; - is standard input
+        recipe: PathBuf,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Check and write a previewed plan, once, within 600 seconds
+    #[command(after_help = "Example:\n  regraft apply 9f3a1c7b --include report.py:8:17")]
+    Apply {
+        id: String,
+        #[command(flatten)]
+        flags: Flags,
+    },
+}
+
+impl Command {
+    pub fn run(self, session: &Session) -> Result<u8> {
+        let (operation, flags) = match self {
+            Self::Apply { id, flags } => return session.apply(&id, &flags),
+            Self::Run { recipe, flags } => {
+                return session.change(&Recipe::parse(&recipe.to_string_lossy(), &session.input(&recipe)?)?, &flags);
+            }
+            Self::Rename { target, new_name, mentions, with, flags } => {
+                (CodeOperation::RenameSymbol(RenameSymbol { target, to: new_name, mentions, with }), flags)
+            }
+            Self::Move { targets, file, keep_export, flags } => {
+                (CodeOperation::MoveItem(MoveItem { targets, to: file, keep_export }), flags)
+            }
+            Self::MoveFile { from, to, flags } => (CodeOperation::MoveFile(MoveFile { from, to }), flags),
+            Self::ChangeSignature { target, add, value, remove, order, flags } => {
+                let order = order.iter().map(|name| name.trim().into()).collect();
+                (CodeOperation::ChangeSignature(ChangeSignature { target, add, value, remove, order }), flags)
+            }
+            Self::Delete { targets, flags } => (CodeOperation::DeleteSymbol(DeleteSymbol { targets }), flags),
+            Self::Rewrite { lang, pattern, to, rule, paths, flags } => {
+                let rule = rule.map(|file| session.input(&file)).transpose()?;
+                (CodeOperation::Rewrite(Rewrite { lang, pattern, to, rule, paths }), flags)
+            }
+            Self::Patch { file, flags } => (CodeOperation::Patch(Patch { diff: session.input(&file)? }), flags),
+        };
+        session.change(&[operation.into()], &flags)
+    }
+}

@@ -1,0 +1,134 @@
+//! The commands that look after Regraft itself.
+
+use std::io;
+
+use clap::{CommandFactory, Subcommand, ValueEnum};
+use regraft_engine::{Cache, Config, History, Recipe, Reply};
+use regraft_plan::Result;
+use schemars::schema_for;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{arguments::Arguments, session::Session};
+use crate::show::{PLAIN, Page, Show};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the languages, engines and test runners that were found
+    Doctor,
+    /// Manage the engines for TypeScript and Rust
+    #[command(subcommand)]
+    Engines(Engines),
+    /// Roll back a write that a kill or a power loss cut short
+    Recover,
+    /// Show the size of the cache, or clear it
+    Cache {
+        #[command(subcommand)]
+        action: Option<CacheAction>,
+    },
+    /// Print the JSON Schema of recipes, the configuration and replies
+    Schema {
+        /// Only this one
+        #[arg(value_enum)]
+        of: Option<Described>,
+    },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Subcommand)]
+pub enum Engines {
+    /// Put pinned engines into the cache, with your own package tools; the only command that uses the network
+    Install {
+        /// Only these [default: both]
+        #[arg(value_parser = ["typescript", "rust"])]
+        engines: Vec<String>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum CacheAction {
+    /// Remove all shadows, baselines and previews; engines stay
+    #[command(alias = "clean")]
+    Clear,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Described {
+    Recipe,
+    Config,
+    Reply,
+}
+
+/// Text that is printed as it is, or wrapped in a reply under `--json`.
+#[derive(Serialize)]
+struct Generated {
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Schemas {
+    schemas: Value,
+}
+
+impl Command {
+    pub fn run(self, session: &Session) -> Result<u8> {
+        Ok(match self {
+            Self::Doctor => session.answer(&session.project()?.doctor()?),
+            Self::Engines(Engines::Install { engines }) => {
+                session.answer(&session.guarded(|| session.project()?.install_engines(&engines))?)
+            }
+            Self::Recover => session.answer(&session.guarded(|| History::recover(session.root_as_found()))?),
+            Self::Cache { action: None } => session.answer(&Reply::ok("The cache", Cache::locate()?.measure())),
+            Self::Cache { action: Some(CacheAction::Clear) } => {
+                let cache = Cache::locate()?;
+                cache.clear()?;
+                session.answer(&Reply::ok("Cleared the cache", cache.measure()))
+            }
+            Self::Schema { of } => session.answer(&Reply::ok("JSON Schemas", Schemas { schemas: schemas(of) })),
+            Self::Completions { shell } => generated(session, |out| {
+                clap_complete::generate(shell, &mut Arguments::command(), "regraft", out);
+                Ok(())
+            }),
+            Self::Man => generated(session, |out| clap_mangen::Man::new(Arguments::command()).render(out)),
+        })
+    }
+}
+
+fn schemas(of: Option<Described>) -> Value {
+    match of {
+        Some(Described::Recipe) => schema_for!(Recipe).to_value(),
+        Some(Described::Config) => schema_for!(Config).to_value(),
+        Some(Described::Reply) => schemars::generate::SchemaSettings::default()
+            .for_serialize()
+            .into_generator()
+            .into_root_schema_for::<Reply>()
+            .to_value(),
+        None => serde_json::json!({
+            "recipe": schemas(Some(Described::Recipe)),
+            "config": schemas(Some(Described::Config)),
+            "reply": schemas(Some(Described::Reply)),
+        }),
+    }
+}
+
+fn generated(session: &Session, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> u8 {
+    let mut bytes = Vec::new();
+    // Writing to memory cannot fail.
+    _ = write(&mut bytes);
+    session.answer(&Reply::ok("Generated", Generated { text: String::from_utf8_lossy(&bytes).into() }))
+}
+
+impl Show for Generated {
+    fn show(&self, _summary: &str, page: &mut Page) {
+        page.text(PLAIN, &self.text);
+    }
+}
+
+impl Show for Schemas {
+    fn show(&self, _summary: &str, page: &mut Page) {
+        page.line(PLAIN, format!("{:#}", self.schemas));
+    }
+}

@@ -1,0 +1,68 @@
+//! The command line: from arguments to one reply and an exit code.
+
+mod arguments;
+mod changes;
+mod flags;
+mod graph;
+mod housekeeping;
+mod questions;
+mod session;
+mod specs;
+mod transforms;
+
+use std::{env, ffi::OsString, panic};
+
+use clap::{Parser, error::ErrorKind};
+use regraft_engine::History;
+use regraft_plan::{Error, Result};
+use tracing_subscriber::{filter, fmt, prelude::*};
+
+use arguments::{Arguments, Command};
+use session::{Format, Session};
+
+pub fn run() -> u8 {
+    let words: Vec<OsString> = env::args_os().collect();
+    let arguments = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments,
+        Err(error) => return usage(&error, &words),
+    };
+    let format = if arguments.json { Format::Json } else { Format::Text };
+    if env::var_os("REGRAFT_LOG").is_some() {
+        let ours = filter::filter_fn(|event| event.target().starts_with("regraft"));
+        let log = fmt::layer().with_writer(std::io::stderr).with_timer(fmt::time::uptime());
+        tracing_subscriber::registry().with(log.with_filter(ours)).init();
+    }
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| dispatch(arguments, format)));
+    let outcome = outcome.unwrap_or_else(|_| Err(Error::bug("Regraft panicked; standard error has the details")));
+    outcome.unwrap_or_else(|error| format.fail(error))
+}
+
+fn dispatch(arguments: Arguments, format: Format) -> Result<u8> {
+    let session = Session::start(arguments.directory, format, arguments.progress)?;
+    match arguments.command {
+        Command::Change(command) => command.run(&session),
+        Command::Transform(command) => command.run(&session),
+        Command::Specs(command) => command.run(&session),
+        Command::Graph(command) => command.run(&session),
+        Command::Housekeeping(command) => command.run(&session),
+        Command::Refs { target } => Ok(session.answer(&session.guarded(|| session.project()?.references(&target))?)),
+        Command::History => Ok(session.answer(&History::read(session.root()?)?)),
+        Command::Undo => Ok(session.report(&session.guarded(|| History::undo(session.root()?, session.monitor()))?)),
+    }
+}
+
+/// Help and usage errors come from clap, except that `--json` gets its one object whatever happens.
+fn usage(error: &clap::Error, words: &[OsString]) -> u8 {
+    let asked = matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion);
+    if asked || !words.iter().any(|word| word == "--json") {
+        _ = error.print();
+        return if asked { 0 } else { 2 };
+    }
+    let text = error.to_string();
+    let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let message = match error.kind() {
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a command is missing".into(),
+        _ => cause.split_whitespace().collect::<Vec<_>>().join(" "),
+    };
+    Format::Json.fail(Error::invalid("usage", message, "`regraft help COMMAND` shows how it is used"))
+}

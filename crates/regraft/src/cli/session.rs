@@ -1,0 +1,125 @@
+//! What every command needs: the project, and the way to answer.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use regraft_engine::{History, Operation, Project, Reply, read_input};
+use regraft_plan::{Error, Monitor, Result};
+use serde::Serialize;
+
+use super::{flags::Flags, questions};
+use crate::{
+    progress::{self, Progress},
+    show::{self, Page, Show, harmless},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Format {
+    pub fn fail(self, error: Error) -> u8 {
+        let reply = Reply::from(error);
+        self.print(&reply, || show::change(&reply))
+    }
+
+    fn print<T: Serialize>(self, reply: &Reply<T>, page: impl FnOnce() -> Page) -> u8 {
+        match self {
+            Self::Json => _ = writeln!(io::stdout(), "{}", serde_json::to_string(reply).unwrap_or_default()),
+            Self::Text => page().print(),
+        }
+        reply.status.exit_code()
+    }
+}
+
+pub struct Session {
+    root: PathBuf,
+    pub format: Format,
+    progress: Progress,
+}
+
+impl Session {
+    pub fn start(directory: Option<PathBuf>, format: Format, style: progress::Style) -> Result<Self> {
+        Ok(Self { root: Project::find_root(directory.as_deref())?, format, progress: Progress::new(style) })
+    }
+
+    /// The project root, once any write that was cut short is rolled back.
+    pub fn root(&self) -> Result<&Path> {
+        let recovery = History::recover(self.root_as_found())?;
+        if recovery.data.recovered.is_some() {
+            _ = writeln!(io::stderr(), "{}", harmless(&recovery.summary));
+        }
+        Ok(&self.root)
+    }
+
+    pub fn root_as_found(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        Ok(Project::open(self.root()?)?.monitored(self.monitor().clone()))
+    }
+
+    /// Runs work that starts processes or writes, which a signal must not cut short.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.progress.catching_signals(work)
+    }
+
+    pub fn monitor(&self) -> &Monitor {
+        &self.progress.monitor
+    }
+
+    /// The text of a file named on the command line: from the current folder, else from the root.
+    pub fn input(&self, path: &Path) -> Result<String> {
+        let in_root = self.root.join(path);
+        read_input(if path != "-" && !path.exists() && in_root.exists() { &in_root } else { path })
+    }
+
+    /// Takes `operations` as far as the flags say, prints the report, and gives the exit code.
+    pub fn change(&self, operations: &[Operation], flags: &Flags) -> Result<u8> {
+        self.conclude(flags, |project| project.change(operations, flags.goal(), &flags.options()))
+    }
+
+    pub fn apply(&self, id: &str, flags: &Flags) -> Result<u8> {
+        self.conclude(flags, |project| project.apply(id, flags.goal(), &flags.options()))
+    }
+
+    /// Prints the reply of a command that only reads, and gives the exit code.
+    pub fn answer<T: Serialize + Show>(&self, reply: &Reply<T>) -> u8 {
+        self.progress.clear();
+        self.format.print(reply, || {
+            let mut page = Page::default();
+            reply.data.show(&reply.summary, &mut page);
+            page.error(reply);
+            page
+        })
+    }
+
+    pub fn report(&self, reply: &Reply) -> u8 {
+        self.progress.clear();
+        self.format.print(reply, || show::change(reply))
+    }
+
+    fn conclude(&self, flags: &Flags, run: impl FnOnce(&Project) -> Reply) -> Result<u8> {
+        let project = self.project()?;
+        let reply = self.guarded(|| run(&project));
+        let code = self.report(&reply);
+        let undecided = reply.error.as_ref().is_some_and(|error| error.code == "undecided");
+        let Some(plan) = reply.plan.filter(|_| undecided && self.format == Format::Text) else { return Ok(code) };
+        let Some(options) = questions::decide(&plan.undecided, flags.options()) else {
+            questions::commands_to_go_on(&plan.undecided, reply.error.as_ref()).print();
+            return Ok(code);
+        };
+        Ok(self.report(&self.guarded(|| project.apply(&plan.id, flags.goal(), &options))))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.progress.clear();
+    }
+}

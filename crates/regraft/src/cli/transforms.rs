@@ -1,0 +1,25 @@
+//! The `transform` command.
+
+use clap::Args;
+use regraft_engine::{CodeOperation, Transform};
+use regraft_plan::Result;
+
+use super::{flags::Flags, session::Session};
+
+#[derive(Args)]
+pub struct Command {
+    /// The transforms to run [default: all that keep behaviour]
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// Change only this file, folder or glob
+    #[arg(long = "path", value_name = "PATH")]
+    paths: Vec<String>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Command {
+    pub fn run(self, session: &Session) -> Result<u8> {
+        session.change(&[CodeOperation::Transform(Transform { ids: self.ids, paths: self.paths }).into()], &self.flags)
+    }
+}

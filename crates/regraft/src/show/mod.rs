@@ -1,0 +1,89 @@
+//! Replies as text for people.
+
+mod change;
+mod readings;
+
+use std::fmt::{Display, Write};
+
+use anstyle::{AnsiColor, Style};
+use regraft_engine::{Nothing, Reply};
+
+pub use change::{change, undecided_site};
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// The only way text reaches a terminal, so that no escape sequence from a file or a test does.
+#[derive(Default)]
+pub struct Page(String);
+
+impl Page {
+    pub fn text(&mut self, style: Style, text: impl Display) -> &mut Self {
+        _ = write!(self.0, "{style}{}{style:#}", harmless(&text.to_string()));
+        self
+    }
+
+    pub fn line(&mut self, style: Style, text: impl Display) -> &mut Self {
+        self.text(style, text).blank()
+    }
+
+    /// Ends the line, or adds an empty one.
+    pub fn blank(&mut self) -> &mut Self {
+        self.0.push('\n');
+        self
+    }
+
+    /// Indented rows of two columns, the first padded to the widest.
+    pub fn rows(&mut self, rows: impl IntoIterator<Item = (String, String)>) -> &mut Self {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let width = rows.iter().map(|(first, _)| first.chars().count()).max().unwrap_or(0);
+        for (first, second) in rows {
+            self.text(CYAN, format!("  {first:width$}")).line(PLAIN, format!("  {second}").trim_end());
+        }
+        self
+    }
+
+    pub fn error<T>(&mut self, reply: &Reply<T>) -> &mut Self {
+        if let Some(error) = &reply.error {
+            self.text(RED.bold(), "error: ").line(PLAIN, &error.message);
+            self.text(BOLD, "hint: ").line(PLAIN, &error.hint);
+        }
+        self
+    }
+
+    /// Colours go only where they are wanted. A reader that has gone away, as `head` does, is no error.
+    pub fn print(&self) {
+        _ = std::io::Write::write_all(&mut anstream::stdout(), self.0.as_bytes());
+    }
+}
+
+/// The data of a reply that only reads, as people see it.
+pub trait Show {
+    fn show(&self, summary: &str, page: &mut Page);
+}
+
+impl Show for Nothing {
+    fn show(&self, summary: &str, page: &mut Page) {
+        page.line(PLAIN, summary);
+    }
+}
+
+/// `text` with control characters, and those that reorder a line, spelled out.
+pub fn harmless(text: &str) -> String {
+    let steers = |c: char| {
+        c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace("\r\n", "\n").chars().fold(String::with_capacity(text.len()), |mut safe, c| {
+        if steers(c) {
+            safe.extend(c.escape_default())
+        } else {
+            safe.push(c)
+        }
+        safe
+    })
+}

@@ -1,0 +1,90 @@
+//! The replies of the commands that only read, or keep house.
+
+use regraft_engine::{CacheUse, Diagnosis, History, Installed, Recovered, References};
+
+use super::{BOLD, DIM, GREEN, PLAIN, Page, Show, YELLOW, change};
+
+impl Show for References {
+    fn show(&self, summary: &str, page: &mut Page) {
+        page.line(BOLD, summary);
+        page.rows(self.references.iter().map(|found| {
+            let why = found.why.as_ref().map(|why| format!("  ({why})")).unwrap_or_default();
+            (found.site.to_string(), format!("{}{why}", found.text))
+        }));
+        if !self.outside.is_empty() {
+            page.line(BOLD, "Reaches outside the project:");
+            page.rows(self.outside.iter().map(|note| (note.site.to_string(), note.text.clone())));
+        }
+        change::undecided(page, &self.undecided);
+        if !self.mentions.is_empty() {
+            page.line(BOLD, "Mentions:");
+            change::cut(
+                page,
+                self.mentions.iter().map(|mention| (mention.site.to_string(), mention.text.clone())).collect(),
+            );
+        }
+    }
+}
+
+impl Show for History {
+    fn show(&self, summary: &str, page: &mut Page) {
+        if self.history.is_empty() {
+            page.line(PLAIN, summary);
+        }
+        for entry in &self.history {
+            page.text(DIM, format!("{:>4}  {}  ", entry.number, entry.time)).text(PLAIN, &entry.summary);
+            page.line(YELLOW, if entry.undone { " (undone)" } else { "" });
+        }
+    }
+}
+
+impl Show for Recovered {
+    fn show(&self, summary: &str, page: &mut Page) {
+        page.line(PLAIN, summary);
+        page.rows(
+            self.recovered
+                .iter()
+                .flat_map(|recovery| &recovery.restored)
+                .map(|path| (path.to_string(), "restored".into())),
+        );
+    }
+}
+
+impl Show for Diagnosis {
+    fn show(&self, summary: &str, page: &mut Page) {
+        page.line(BOLD, format!("Regraft {}", self.version));
+        page.rows([
+            ("root".into(), self.root.display().to_string()),
+            ("cache".into(), self.cache.display().to_string()),
+        ]);
+        for language in &self.languages {
+            page.text(BOLD, language.name).line(PLAIN, format!(": {} files", language.files));
+            Installed { engines: language.engines.clone() }.show("", page);
+        }
+        page.line(BOLD, "tests");
+        page.rows(
+            self.runners
+                .iter()
+                .map(|runner| (format!("{} in {}", runner.name, runner.package), runner.command.clone())),
+        );
+        for problem in &self.problems {
+            page.text(YELLOW.bold(), "problem: ").line(PLAIN, problem);
+        }
+        page.line(if self.problems.is_empty() { GREEN } else { YELLOW }, summary);
+    }
+}
+
+impl Show for Installed {
+    fn show(&self, _summary: &str, page: &mut Page) {
+        page.rows(self.engines.iter().map(|engine| {
+            (format!("{} {}", engine.name, engine.version.as_deref().unwrap_or("(missing)")), engine.detail.clone())
+        }));
+    }
+}
+
+impl Show for CacheUse {
+    fn show(&self, summary: &str, page: &mut Page) {
+        let (used, limit) = (self.bytes / 1_000_000, self.limit_bytes / 1_000_000);
+        page.line(PLAIN, format!("{summary}: {used} MB of {limit} MB in {}", self.folder.display()));
+    }
+}
