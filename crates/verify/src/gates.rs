@@ -1,9 +1,18 @@
 //! The way into this crate.
 
-use regraft_code::{Languages, Probe};
-use regraft_plan::{Error, Fault, Plan, RelPath, Result, Snapshot};
+use regraft_code::{Languages, Probe, Workbench};
+use regraft_plan::{Event, Fault, Outcome, Plan, RelPath, Result, Snapshot};
 
-use crate::{Report, Settings};
+use crate::{
+    Gate, Report, Settings,
+    bench::Bench,
+    faults::Sides,
+    imports,
+    report::Finding,
+    runners,
+    shadow::{LazyShadow, State},
+    syntax, testing,
+};
 
 /// A part of gate 2 that is no language's, such as spec addresses.
 pub trait ReferenceCheck: Sync {
@@ -45,28 +54,79 @@ pub struct Gates<'a> {
 
 impl Gates<'_> {
     /// The checks that start no compiler and no test.
-    pub fn preview(&self, _plan: &Plan, _snapshot: &Snapshot) -> Result<Report> {
-        Err(Error::bug("the gates are not built yet"))
+    pub fn preview(&self, plan: &Plan, snapshot: &Snapshot) -> Result<Report> {
+        let sides = Sides::new(plan, snapshot);
+        in_order(snapshot, |gate| match gate {
+            Gate::Syntax => syntax::check(self.languages, &sides),
+            Gate::Imports => imports::check(self, &sides, None),
+            Gate::Tests => Ok(Finding::skipped("not run for a preview")),
+        })
     }
 
     /// All three gates. Results are cached by the tree's content, so verifying a plan again runs no test.
-    pub fn verify(&self, _plan: &Plan, _snapshot: &Snapshot) -> Result<Verdict> {
-        Err(Error::bug("the gates are not built yet"))
+    pub fn verify(&self, plan: &Plan, snapshot: &Snapshot) -> Result<Verdict> {
+        let sides = Sides::new(plan, snapshot);
+        let shadow = LazyShadow::new(&self.settings, snapshot);
+        let report = in_order(snapshot, |gate| match gate {
+            Gate::Syntax => syntax::check(self.languages, &sides),
+            Gate::Imports => imports::check(self, &sides, Some(&shadow)),
+            Gate::Tests if self.settings.skip_tests => Ok(Finding::skipped("--skip-tests was given")),
+            Gate::Tests => testing::check(self, &sides, &shadow),
+        })?;
+        let verified = report.blocked.is_none().then(|| Verified { plan: plan.clone() });
+        Ok(Verdict { report, verified })
     }
 
     /// Runs the tests once, to the end, with the probe's plan laid over the tree. Gives the distinct lines logged.
     /// The packages that hold the probe's files are tested, and those that depend on them.
-    pub fn observe(&self, _probe: &Probe, _snapshot: &Snapshot) -> Result<Vec<String>> {
-        Err(Error::bug("the gates are not built yet"))
+    pub fn observe(&self, probe: &Probe, snapshot: &Snapshot) -> Result<Vec<String>> {
+        testing::observe(self, probe, &LazyShadow::new(&self.settings, snapshot))
     }
 
     /// Runs only `tests` (all, where the runner cannot select) on the changed tree, and gives those that still fail.
     /// It proves nothing of the plan.
-    pub fn retest(&self, _plan: &Plan, _snapshot: &Snapshot, _tests: &[String]) -> Result<Vec<String>> {
-        Err(Error::bug("the gates are not built yet"))
+    pub fn retest(&self, plan: &Plan, snapshot: &Snapshot, tests: &[String]) -> Result<Vec<String>> {
+        testing::retest(self, &Sides::new(plan, snapshot), &LazyShadow::new(&self.settings, snapshot), tests)
     }
 
-    pub fn runners(&self, _snapshot: &Snapshot) -> Result<Vec<Runner>> {
-        Err(Error::bug("the gates are not built yet"))
+    /// Lends `work` the shadow with `plan` laid over it. Whatever it writes there is undone before the next use.
+    /// The shadow stays locked meanwhile, so `work` must not call back into the gates.
+    pub fn workbench<T>(
+        &self,
+        plan: &Plan,
+        snapshot: &Snapshot,
+        work: impl FnOnce(&dyn Workbench) -> Result<T>,
+    ) -> Result<T> {
+        work(&Bench::new(&LazyShadow::new(&self.settings, snapshot), State::After(plan)))
     }
+
+    pub fn runners(&self, snapshot: &Snapshot) -> Result<Vec<Runner>> {
+        let describe = |suite: runners::Suite| Runner {
+            package: suite.folder,
+            name: suite.name.into(),
+            command: suite.commands.join("; "),
+        };
+        Ok(runners::all(self, snapshot)?.into_iter().map(describe).collect())
+    }
+}
+
+/// Runs the gates up to the first that blocks.
+fn in_order(snapshot: &Snapshot, check: impl Fn(Gate) -> Result<Finding>) -> Result<Report> {
+    let monitor = snapshot.monitor();
+    let mut report = Report::default();
+    for gate in [Gate::Syntax, Gate::Imports, Gate::Tests] {
+        if report.blocked.is_some() {
+            report.add(gate, Finding::skipped("an earlier gate blocked"));
+            continue;
+        }
+        monitor.report(Event::GateStarted { gate: gate.name() });
+        let finding = match check(gate) {
+            Err(error) if error.outcome == Outcome::Unproven => Finding::blocked(error.to_string(), error, Vec::new()),
+            checked => checked?,
+        };
+        let (result, summary) = (finding.result.name(), finding.summary.clone());
+        monitor.report(Event::GateEnded { gate: gate.name(), result, summary });
+        report.add(gate, finding);
+    }
+    Ok(report)
 }

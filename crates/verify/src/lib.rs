@@ -1,8 +1,22 @@
 //! The three gates, the shadow that they run in, test runners and baselines.
+//!
+//! [`Gates::verify`] is the only source of a [`Verified`]. Nothing here writes to the project.
 
+mod bench;
+mod faults;
+mod formats;
 mod gates;
+mod imports;
+mod matching;
+mod platform;
 mod report;
+mod runners;
+mod secrets;
 mod settings;
+mod shadow;
+mod spawn;
+mod syntax;
+mod testing;
 
 pub use gates::{Gates, ReferenceCheck, Runner, Verdict, Verified};
 pub use report::{Gate, GateReport, GateResult, Pointer, Problem, Report};

@@ -1,6 +1,6 @@
 //! What the gates found.
 
-use regraft_plan::{Error, RelPath};
+use regraft_plan::{Error, Fault, Outcome, RelPath};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -86,4 +86,85 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// Why the plan may not be written: `rejected` or `unproven`.
     pub blocked: Option<Error>,
+}
+
+/// What one gate adds to the report.
+pub(crate) struct Finding {
+    pub result: GateResult,
+    pub summary: String,
+    pub problems: Vec<Problem>,
+    pub pointers: Vec<Vec<Pointer>>,
+    pub failing: Vec<String>,
+    pub warnings: Vec<String>,
+    pub blocked: Option<Error>,
+}
+
+impl Finding {
+    pub fn pass(summary: impl Into<String>) -> Self {
+        Self {
+            result: GateResult::Pass,
+            summary: summary.into(),
+            problems: Vec::new(),
+            pointers: Vec::new(),
+            failing: Vec::new(),
+            warnings: Vec::new(),
+            blocked: None,
+        }
+    }
+
+    pub fn skipped(summary: impl Into<String>) -> Self {
+        Self { result: GateResult::Skipped, ..Self::pass(summary) }
+    }
+
+    pub fn blocked(summary: impl Into<String>, error: Error, problems: Vec<Problem>) -> Self {
+        let result = if error.outcome == Outcome::Rejected { GateResult::Fail } else { GateResult::Unproven };
+        Self { result, problems, blocked: Some(error), ..Self::pass(summary) }
+    }
+
+    pub fn faults(code: &'static str, faults: Vec<Fault>, hint: &str) -> Self {
+        let described = faults.iter().map(|fault| format!("{}: {}", fault.place, first_line(&fault.message)));
+        let error = Error::new(Outcome::Rejected, code, some_of(described, 1), hint);
+        let problem = |Fault { place, message, .. }: &Fault| Problem {
+            message: message.clone(),
+            path: Some(place.path.clone()),
+            line: Some(place.line),
+            column: Some(place.column),
+            test: None,
+        };
+        let pointer = |Fault { place, message, .. }: &Fault| {
+            let (path, message) = (place.path.clone(), message.clone());
+            vec![Pointer { path, line: place.line, column: Some(place.column), message }]
+        };
+        let finding = Self::blocked(count(faults.len(), "new fault"), error, faults.iter().map(problem).collect());
+        Self { pointers: faults.iter().map(pointer).collect(), ..finding }
+    }
+}
+
+impl Report {
+    pub(crate) fn add(&mut self, gate: Gate, finding: Finding) {
+        let Finding { result, summary, problems, pointers, failing, warnings, blocked } = finding;
+        self.gates.push(GateReport { gate, result, summary, problems });
+        self.pointers.extend(pointers);
+        self.failing.extend(failing);
+        self.warnings.extend(warnings);
+        self.blocked = self.blocked.take().or(blocked);
+    }
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first `shown` items, and how many more there are.
+pub(crate) fn some_of(items: impl IntoIterator<Item = impl ToString>, shown: usize) -> String {
+    let mut items = items.into_iter();
+    let head = items.by_ref().take(shown).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => head,
+        more => format!("{head} (and {more} more)"),
+    }
+}
+
+pub(crate) fn first_line(text: &str) -> &str {
+    text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("")
 }

@@ -24,3 +24,16 @@ pub struct Settings {
     /// Variables that the tests get although they look like secrets.
     pub pass_env: Vec<String>,
 }
+
+impl Settings {
+    /// The time limit of a baseline, a build or a compiler.
+    pub(crate) fn generous_limit(&self) -> Duration {
+        self.baseline_timeout.unwrap_or(Duration::from_secs(30 * 60).max(self.timeout.unwrap_or_default()))
+    }
+
+    /// The time limit of the changed tree's tests, given how long they took before.
+    pub(crate) fn limit(&self, baseline: Duration) -> Duration {
+        let floor = Duration::from_secs(if self.critical { 120 } else { 45 });
+        self.timeout.unwrap_or(floor.max(baseline * 5))
+    }
+}

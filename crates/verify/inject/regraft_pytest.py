@@ -1,0 +1,118 @@
+"""A pytest plugin that reports each test, keeps the run going to its end, and runs a selection when there is one."""
+
+from __future__ import annotations
+
+import os
+from json import dumps
+
+import pytest
+
+from regraft_shadow import IN_TEST, SHADOW, append, setting
+
+# Options of pytest and of snapshot plugins that would cut the run short or rewrite what it expects.
+_OVERRIDES: dict[str, object] = {
+    "maxfail": 0,
+    "continue_on_collection_errors": True,
+    "usepdb": False,
+    "tbstyle": "native",
+    "update_snapshots": False,
+    "snapshot_update": False,
+    "force_regen": False,
+    "regen_all": False,
+}
+
+
+def _emit(**record: object) -> None:
+    append("reports", "jsonl", dumps(record) + "\n")
+
+
+class Recorder:
+    def __init__(self, config: pytest.Config) -> None:
+        self.root = str(getattr(config, "rootpath", None) or vars(config)["rootdir"])
+        self.selection = set(setting("select"))
+        self.files = {test.partition("::")[0] for test in self.selection}
+        self.running: dict[str, list[pytest.TestReport]] = {}
+
+    def split(self, nodeid: str) -> tuple[str, str]:
+        path, _, name = nodeid.partition("::")
+        return os.path.normpath(os.path.join(self.root, path)), name
+
+    def record(self, nodeid: str, status: str, report: pytest.TestReport | pytest.CollectReport) -> None:
+        file, name = self.split(nodeid)
+        failed = status == "failed"
+        crash = getattr(report.longrepr, "reprcrash", None)
+        _emit(
+            kind="test",
+            file=file,
+            name=name,
+            status=status,
+            message=crash.message if failed and crash else "",
+            trace=str(report.longrepr) if failed else "",
+            doctest=str((getattr(report, "location", None) or [""])[-1]).startswith("[doctest]"),
+        )
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            self.record(report.nodeid, report.outcome, report)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        reports = self.running.setdefault(report.nodeid, [])
+        reports.append(report)
+        # A worker of xdist that crashes reports no phase.
+        if report.when not in ("setup", "call"):
+            self.finish(report.nodeid)
+
+    def finish(self, nodeid: str) -> None:
+        reports = self.running.pop(nodeid)
+        failed = [report for report in reports if report.failed]
+        calls = [report for report in reports if report.when == "call"]
+        if failed:
+            self.record(nodeid, "failed", failed[0])
+        else:
+            self.record(nodeid, "passed" if calls and calls[-1].passed else "skipped", reports[-1])
+
+    def pytest_deselected(self, items: list[pytest.Item]) -> None:
+        _emit(kind="deselected", count=len(items))
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        def is_selected(item: pytest.Item) -> bool:
+            file, name = self.split(item.nodeid)
+            file = os.path.relpath(file, SHADOW)
+            return file in self.selection or f"{file}::{name}" in self.selection
+
+        if self.selection:
+            items[:] = filter(is_selected, items)
+
+
+class Pruner:
+    """Spares a selection the cost of importing the other test files."""
+
+    def __init__(self, files: set[str]) -> None:
+        self.files = {os.path.join(SHADOW, file) for file in files}
+
+    def pytest_ignore_collect(self, collection_path: os.PathLike[str]) -> bool | None:
+        path = os.fspath(collection_path)
+        unwanted = os.path.isfile(path) and path not in self.files and not path.endswith("__init__.py")
+        return unwanted or None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    if IN_TEST in os.environ:
+        return
+    plugins = os.environ.pop("PYTEST_PLUGINS", "")
+    others = ",".join(name for name in plugins.split(",") if name != __name__)
+    os.environ.update({IN_TEST: "1", **({"PYTEST_PLUGINS": others} if others else {})})
+
+    def restore() -> None:
+        os.environ.pop(IN_TEST, None)
+        os.environ["PYTEST_PLUGINS"] = plugins
+
+    config.add_cleanup(restore)
+    recorder = Recorder(config)
+    overrides = {**_OVERRIDES, "dist": "no", "tx": [], "no_cov": True} if recorder.selection else _OVERRIDES
+    vars(config.option).update({name: value for name, value in overrides.items() if hasattr(config.option, name)})
+    config.pluginmanager.register(recorder)
+    if recorder.selection and int(pytest.__version__.partition(".")[0]) >= 7:
+        config.pluginmanager.register(Pruner(recorder.files))
+    _emit(kind="started")

@@ -1,0 +1,101 @@
+"""Reports each test of any runner that is built on `unittest`, Django's included."""
+
+from __future__ import annotations
+
+import os
+import sys
+from unittest.result import TestResult
+
+from regraft_shadow import IN_TEST, append
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import TracebackType
+    from unittest import TestCase
+
+    Raised = tuple[type[BaseException], BaseException, TracebackType]
+
+_STATUSES = {
+    "addSuccess": "passed",
+    "addFailure": "failed",
+    "addError": "failed",
+    "addUnexpectedSuccess": "failed",
+    "addSkip": "skipped",
+    "addExpectedFailure": "skipped",
+}
+# The result that the outermost running test reports to.
+_outermost: list[TestResult] = []
+
+
+def _emit(**record: object) -> None:
+    from json import dumps
+
+    append("reports", "jsonl", dumps(record) + "\n")
+
+
+def _record(result: TestResult, test: TestCase, status: str, raised: Raised | None) -> None:
+    if IN_TEST in os.environ and result not in _outermost:
+        return
+    from traceback import format_exception
+
+    module, name = type(test).__module__, test.id()
+    is_own = name.startswith(f"{module}.") and not module.startswith("unittest")
+    _emit(
+        kind="test",
+        file=getattr(sys.modules.get(module), "__file__", None) if is_own else None,
+        name=name[len(module) + 1 :].replace(".", "::", 1) if is_own else name,
+        status=status,
+        trace="".join(format_exception(*raised)) if raised else "",
+        doctest=module == "doctest",
+    )
+
+
+def _after(method: str, action: Callable[..., None]) -> None:
+    original = getattr(TestResult, method)
+
+    def watched(result: TestResult, *arguments: object, **keywords: object) -> None:
+        original(result, *arguments, **keywords)
+        action(result, *arguments, *keywords.values())
+
+    setattr(TestResult, method, watched)
+
+
+def _outcome(status: str) -> Callable[..., None]:
+    def action(result: TestResult, test: TestCase, detail: Raised | None = None) -> None:
+        # A skipped subtest leaves its test to pass or fail.
+        if type(test).__name__ != "_SubTest":
+            _record(result, test, status, detail if status == "failed" else None)
+
+    return action
+
+
+def _subtest(result: TestResult, test: TestCase, _subtest: TestCase, raised: Raised | None) -> None:
+    if raised is not None:
+        _record(result, test, "failed", raised)
+
+
+def _start_run(_result: TestResult) -> None:
+    if IN_TEST not in os.environ:
+        _emit(kind="started")
+
+
+def _start(result: TestResult, _test: TestCase) -> None:
+    if IN_TEST not in os.environ:
+        os.environ[IN_TEST] = "1"
+        _outermost.append(result)
+
+
+def _stop(result: TestResult, _test: TestCase) -> None:
+    if result in _outermost:
+        _outermost.remove(result)
+        os.environ.pop(IN_TEST, None)
+
+
+def install() -> None:
+    for method, status in _STATUSES.items():
+        _after(method, _outcome(status))
+    _after("addSubTest", _subtest)
+    _after("startTestRun", _start_run)
+    _after("startTest", _start)
+    _after("stopTest", _stop)

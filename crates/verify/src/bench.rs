@@ -1,0 +1,70 @@
+//! The shadow as a language or a formatter gets it.
+
+use std::{
+    cell::Cell,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use regraft_code::{Output, Process, Workbench};
+use regraft_plan::{Error, Result};
+
+use crate::{
+    shadow::{LazyShadow, State},
+    spawn::{self, Ending, Launch, Streams},
+};
+
+pub(crate) struct Bench<'a> {
+    shadow: &'a LazyShadow<'a>,
+    state: State<'a>,
+    synced: Cell<bool>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(shadow: &'a LazyShadow<'a>, state: State<'a>) -> Self {
+        Self { shadow, state, synced: Cell::new(false) }
+    }
+}
+
+impl Workbench for Bench<'_> {
+    fn root(&self) -> Result<&Path> {
+        let shadow = self.shadow.get()?;
+        if !self.synced.get() {
+            shadow.hold(self.state)?;
+            self.synced.set(true);
+        }
+        Ok(shadow.root())
+    }
+
+    fn scratch(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.shadow.get()?.scratch(name);
+        fs::create_dir_all(&folder).map_err(|cause| Error::io("create", &folder, &cause))?;
+        Ok(folder)
+    }
+
+    fn run(&self, process: &Process) -> Result<Output> {
+        let folder = process.folder.under(self.root()?);
+        let mut environment = self.shadow.get()?.environment();
+        process.env.iter().for_each(|(name, value)| environment.set(name, value));
+        let limit = self.shadow.settings.generous_limit();
+        let launch = Launch {
+            program: process.program.as_os_str(),
+            args: &process.args,
+            folder: &folder,
+            environment: &environment,
+            input: process.input.as_deref(),
+            streams: Streams::Apart,
+            limit,
+        };
+        let finished = spawn::run(&launch, self.shadow.snapshot.monitor())?;
+        let code = match finished.ending {
+            Ending::Exited(code) => Some(code),
+            Ending::Signalled => None,
+            Ending::TimedOut => {
+                let message = format!("{} did not finish in {} s", process.program.display(), limit.as_secs());
+                return Err(Error::unproven("tool-timeout", message, "raise tests.baseline-timeout in regraft.toml"));
+            }
+        };
+        Ok(Output { code, stdout: finished.stdout, stderr: finished.stderr })
+    }
+}

@@ -1,0 +1,43 @@
+//! Gate 2: what resolved before still does, and what is new does too.
+
+use regraft_code::Scope;
+use regraft_plan::{Fault, Result};
+
+use crate::{
+    Gates,
+    bench::Bench,
+    faults::Sides,
+    report::Finding,
+    shadow::{LazyShadow, State},
+};
+
+/// The compilers run only when there is a `shadow` for them.
+pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -> Result<Finding> {
+    let Sides { plan, before, after } = sides;
+    let affected = || gates.languages.iter().filter(|it| plan.changes().keys().any(|path| it.is_affected_by(path)));
+    let whole = Scope { plan, only: None };
+
+    let mut faults: Vec<Fault> = Vec::new();
+    for language in affected() {
+        let found = language.check_imports(after, whole)?;
+        faults
+            .extend(sides.new_faults(found, |only| language.check_imports(before, Scope { plan, only: Some(only) }))?);
+    }
+    if let Some(shadow) = shadow.filter(|_| faults.is_empty()) {
+        for language in affected() {
+            before.monitor().step(format!("Compiling the {} code", language.name()));
+            let found = language.compile(after, whole, &Bench::new(shadow, State::After(plan)))?;
+            faults.extend(sides.new_faults(found, |only| {
+                language.compile(before, Scope { plan, only: Some(only) }, &Bench::new(shadow, State::Before(plan)))
+            })?);
+        }
+    }
+    for references in gates.references {
+        faults.extend(references.new_faults(before, after, plan)?);
+    }
+    Ok(if faults.is_empty() {
+        Finding::pass("imports resolve")
+    } else {
+        Finding::faults("imports", faults, "update these places in the same change, or keep what they refer to")
+    })
+}

@@ -1,0 +1,184 @@
+//! Finding and starting pytest, unittest and Django's runner.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use regraft_code::Package;
+use regraft_plan::{RelPath, Result};
+
+use super::{
+    Ground, Harness, Kind, Suite, files_in, read,
+    select::{is_sample, nested, own_files, with_enclosing},
+    text,
+};
+use crate::platform::{PATH_SEPARATOR, quote};
+
+const PYTEST_FILES: &[&str] = &["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"];
+const PYTEST_SECTIONS: &[(&str, &str)] =
+    &[("pyproject.toml", "[tool.pytest"), ("tox.ini", "[pytest]"), ("setup.cfg", "[tool:pytest]")];
+
+/// A package's interpreter, and what is installed for it.
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    interpreter: PathBuf,
+    /// Of all the project's packages, the suite's own first.
+    import_roots: Vec<RelPath>,
+    /// The names under which the project's packages are installed, as their `.dist-info` folders spell them.
+    distributions: BTreeSet<String>,
+    pub(super) is_installed: bool,
+    /// The import path and all that is installed on it, one to a line.
+    pub(super) listing: String,
+}
+
+impl Setup {
+    pub(super) fn of(ground: &Ground, all: &[Package], package: &Package) -> Result<Option<Self>> {
+        let on_path = || which::which("python3").or_else(|_| which::which("python")).ok();
+        let Some(interpreter) = package.interpreter.clone().or_else(on_path) else { return Ok(None) };
+        let script = quote("import sys; print(*sys.path, sep=chr(10))");
+        let Some(mut listing) = ground.ask(&format!("{} -c {script}", quote(&text(&interpreter))))? else {
+            return Ok(None);
+        };
+
+        let root = ground.tree.root();
+        let (sites, others): (Vec<PathBuf>, Vec<PathBuf>) =
+            listing.lines().map(PathBuf::from).partition(|folder| text(folder).ends_with("-packages"));
+        let names: BTreeSet<String> = all.iter().filter_map(|it| it.name.as_deref()).map(normalised).collect();
+        let mut distributions = BTreeSet::new();
+        for entry in sites.iter().flat_map(|site| files_in(site)).filter(|entry| !entry.ends_with("__pycache__")) {
+            let name = text(Path::new(entry.file_name().unwrap_or_default()));
+            if let Some((distribution, _)) = name.strip_suffix(".dist-info").and_then(|it| it.split_once('-')) {
+                let distribution = normalised(distribution);
+                if names.contains(&distribution) || is_installed_from(&entry, root) {
+                    distributions.insert(distribution);
+                }
+            }
+            listing.extend([&name, "\n"]);
+        }
+        let is_linked = others
+            .iter()
+            .filter(|it| it.is_absolute())
+            .flat_map(|it| it.canonicalize())
+            .any(|folder| all.iter().flat_map(|package| &package.import_roots).any(|it| it.under(root) == folder));
+        let others = all.iter().filter(|other| other.folder != package.folder && !is_sample(other));
+        let import_roots = [package].into_iter().chain(others).flat_map(|it| it.import_roots.clone()).collect();
+        let is_installed = is_linked || !distributions.is_empty();
+        Ok(Some(Self { interpreter, import_roots, distributions, is_installed, listing }))
+    }
+
+    fn has(&self, module: &str) -> bool {
+        self.listing.lines().any(|line| line == module)
+    }
+}
+
+fn normalised(name: &str) -> String {
+    name.to_lowercase().replace(['-', '.'], "_")
+}
+
+fn is_installed_from(dist_info: &Path, root: &Path) -> bool {
+    let origin = read(&dist_info.join("direct_url.json")).and_then(|it| serde_json::from_str(&it).ok());
+    origin.is_some_and(|origin: serde_json::Value| {
+        let folder = origin["url"].as_str().and_then(|url| url::Url::parse(url).ok()?.to_file_path().ok());
+        folder.and_then(|it| it.canonicalize().ok()).is_some_and(|it| it.starts_with(root) && it.is_dir())
+    })
+}
+
+pub(super) fn suites(ground: &Ground, all: &[Package], chosen: &[&Package]) -> Result<Vec<Suite>> {
+    let mut suites = Vec::new();
+    for package in with_enclosing(all, chosen).filter(|package| stands_alone(ground, all, package)) {
+        let apart: Vec<Package> = nested(all, package).filter(|it| stands_alone(ground, all, it)).cloned().collect();
+        let tests: Vec<&RelPath> = own_files(ground, &apart, package).filter(|file| is_test_file(file)).collect();
+        if tests.is_empty() && !configures_pytest(ground, &package.folder) {
+            continue;
+        }
+        let Some(setup) = Setup::of(ground, all, package)? else { continue };
+        if let Some((name, arguments)) = runner(ground, &package.folder, &setup, &tests, &apart) {
+            let command = format!("{} {arguments}", quote(&text(&setup.interpreter)));
+            let suite = Suite::new(&package.folder, name, Kind::Python, command);
+            suites.push(Suite { tools: setup.listing.clone(), python: Some(setup), ..suite });
+        }
+    }
+    Ok(suites)
+}
+
+/// Whether a package's tests are run from its own folder, and not as part of an enclosing package's.
+fn stands_alone(ground: &Ground, all: &[Package], package: &Package) -> bool {
+    let covers = |outer: &Package| {
+        let inner = package.folder.below(&outer.folder).filter(|inner| !inner.is_empty());
+        let is_test_data = inner.is_some_and(|inner| inner.starts_with("tests/") || inner.starts_with("test/"));
+        let shares_setup = inner.is_some() && outer.interpreter == package.interpreter;
+        is_test_data
+            || shares_setup && configures_pytest(ground, &outer.folder) && !configures_pytest(ground, &package.folder)
+    };
+    !is_sample(package) && !all.iter().any(covers)
+}
+
+fn configures_pytest(ground: &Ground, folder: &RelPath) -> bool {
+    PYTEST_FILES.iter().any(|name| ground.has(folder, name))
+        || PYTEST_SECTIONS.iter().any(|(name, section)| ground.text(folder, name).contains(section))
+}
+
+fn is_test_file(file: &RelPath) -> bool {
+    let stem = file.stem();
+    file.extension() == "py" && (stem.starts_with("test") || stem.ends_with("_test") || stem.ends_with("_tests"))
+}
+
+/// The runner's name, and the interpreter's arguments that start it.
+fn runner(
+    ground: &Ground,
+    folder: &RelPath,
+    setup: &Setup,
+    tests: &[&RelPath],
+    apart: &[Package],
+) -> Option<(&'static str, String)> {
+    let is_configured = configures_pytest(ground, folder) || ground.has(folder, "conftest.py");
+    let spells = |word: &str| {
+        tests.iter().any(|file| ground.tree.try_text(file).ok().flatten().is_some_and(|text| text.contains(word)))
+    };
+    if !(is_configured && setup.has("pytest")) {
+        if ground.has(folder, "manage.py") && !setup.has("pytest_django") {
+            return Some(("django", "manage.py test --noinput".into()));
+        }
+        if let Some(script) = ["runtests.py", "tests/runtests.py"].into_iter().find(|it| ground.has(folder, it)) {
+            return Some(("unittest", script.into()));
+        }
+    }
+    let is_found = tests.iter().any(|file| file.stem().starts_with("test_") || file.stem().ends_with("_test"));
+    if setup.has("pytest") && (is_configured || is_found) {
+        let ignored =
+            apart.iter().map(|it| format!(" {}", quote(&format!("--ignore={}", it.folder.relative_to(folder)))));
+        return Some(("pytest", format!("-m pytest{}", ignored.collect::<String>())));
+    }
+    if !spells("unittest") && !spells("TestCase") || spells("import pytest") {
+        return None;
+    }
+    // Discovery enters only folders that are packages.
+    let is_plain = |name: &&str| {
+        let holds_tests =
+            tests.iter().any(|file| file.below(folder).is_some_and(|it| it.starts_with(&format!("{name}/"))));
+        holds_tests && !ground.has(folder, &format!("{name}/__init__.py"))
+    };
+    let start = ["tests", "test", "src"].into_iter().find(is_plain).map(|name| format!(" -s {name}"));
+    let named_last = tests.iter().any(|file| !file.stem().starts_with("test"));
+    let pattern = if named_last { format!(" -p {}", quote("*test*.py")) } else { String::new() };
+    Some(("unittest", format!("-m unittest discover{}{pattern}", start.unwrap_or_default())))
+}
+
+/// Activates the environment and puts the injected code on Python's path. Gives that code's settings.
+pub(super) fn equip(harness: &mut Harness, setup: Option<&Setup>) -> Vec<(&'static str, String)> {
+    let support = harness.support();
+    harness.environment.prepend_path("PYTHONPATH", &support);
+    let kept = format!("PYTHONPATH=\"$REGRAFT_SUPPORT\"{PATH_SEPARATOR}");
+    harness.commands.iter_mut().for_each(|command| *command = command.replace("PYTHONPATH=", &kept));
+
+    let Some(setup) = setup else { return Vec::new() };
+    let scripts = setup.interpreter.parent().unwrap_or(&setup.interpreter);
+    if let Some(home) = scripts.parent().filter(|home| home.join("pyvenv.cfg").is_file()) {
+        harness.environment.set("VIRTUAL_ENV", home);
+        harness.environment.prepend_path("PATH", scripts);
+    }
+    let roots = setup.import_roots.iter().map(|root| ("import-root", root.as_str().to_owned()));
+    let packages = setup.distributions.iter().map(|name| ("package", name.clone()));
+    roots.chain(packages).chain(setup.is_installed.then(|| ("installed", String::new()))).collect()
+}

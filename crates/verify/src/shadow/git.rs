@@ -1,0 +1,43 @@
+//! A repository of the shadow's own, which borrows the user's objects and can change nothing of theirs.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use walkdir::WalkDir;
+
+use super::{
+    ledger::Stamp,
+    survey::{Entry, children, plain},
+};
+
+/// What the counterpart of `dot_git`, a folder or a worktree's pointer file, holds.
+pub(super) fn entries(dot_git: &Path) -> Vec<(PathBuf, Entry)> {
+    let pointed = |file: &Path, prefix: &str| {
+        Some(file.with_file_name(fs::read_to_string(file).ok()?.trim().strip_prefix(prefix)?))
+    };
+    let own = pointed(dot_git, "gitdir: ").unwrap_or_else(|| dot_git.into());
+    let common = pointed(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
+
+    let mut entries = Vec::from(["", "objects", "objects/info"].map(|name| (dot_git.join(name), Entry::folder())));
+    let objects = common.join("objects").into_os_string().into_encoded_bytes();
+    entries.push((dot_git.join("objects/info/alternates"), plain(objects)));
+    // `core.worktree` would lead git back to the user's files.
+    let config = fs::read_to_string(common.join("config")).unwrap_or_default();
+    let config = config.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("worktree"));
+    entries.push((dot_git.join("config"), plain(config.collect::<String>())));
+
+    let shared = ["refs", "reftable", "info", "packed-refs", "shallow"].map(|name| (&common, common.join(name)));
+    let split_index = children(&own).into_iter().map(|(path, _)| path);
+    let split_index = split_index.filter(|path| path.file_stem().is_some_and(|stem| stem == "sharedindex"));
+    let private = [own.join("HEAD"), own.join("index")].into_iter().chain(split_index).map(|path| (&own, path));
+    for (base, start) in shared.into_iter().chain(private) {
+        entries.extend(WalkDir::new(start).into_iter().flatten().filter_map(|found| {
+            let is_folder = found.file_type().is_dir();
+            let entry = if is_folder { Entry::folder() } else { Entry::copy(found.path(), Stamp::at(found.path())?) };
+            Some((dot_git.join(found.path().strip_prefix(base).ok()?), entry))
+        }));
+    }
+    entries
+}

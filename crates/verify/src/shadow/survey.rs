@@ -1,0 +1,254 @@
+//! What the shadow should hold: the project with its ignored files, and links to what is installed or lies around it.
+
+use std::{
+    collections::BTreeMap,
+    ffi::OsStr,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+use regraft_plan::{File, Hash, MAX_FILE_BYTES, Mode, Monitor, Result};
+
+use super::{
+    git,
+    layout::{INHERITED_CONFIG, Layout},
+    ledger::{Ledger, Records, Stamp},
+};
+
+/// The state of other tools, which no test reads.
+const LEFT_OUT: &[&str] = &[".regraft", "__pycache__", ".hg", ".svn", ".jj", ".tox", ".nox"];
+/// Tools write to these folders of `node_modules`, so the shadow has its own.
+const NODE_CACHES: &[&str] = &[".cache", ".vite", ".vite-temp", ".vitest", ".tmp"];
+/// Copied, but they change with every run of the tests and say nothing of the next one.
+const BY_PRODUCTS: &[&str] = &[".coverage", ".hypothesis", ".nyc_output", ".eslintcache", ".DS_Store", "htmlcov"];
+/// A folder with more entries than this is a dumping ground, not a set of sibling projects.
+const MOST_SIBLINGS: usize = 500;
+
+#[derive(Clone)]
+pub(super) enum Source {
+    Folder,
+    Link(PathBuf),
+    Copy(PathBuf, Stamp),
+    Bytes(File),
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub source: Source,
+    /// Equal for entries with the same content and mode.
+    pub identity: Hash,
+    /// Whether the outcome of the tests is taken to depend on it.
+    pub is_input: bool,
+}
+
+impl Entry {
+    pub fn folder() -> Self {
+        Self { source: Source::Folder, identity: Hash::of(""), is_input: false }
+    }
+
+    pub fn bytes(file: File) -> Self {
+        Self { identity: identity(&file), source: Source::Bytes(file), is_input: true }
+    }
+
+    /// A copy that is known by its stamp, unread.
+    pub fn copy(path: &Path, stamp: Stamp) -> Self {
+        Self { source: Source::Copy(path.into(), stamp), identity: stamp.hash(), is_input: true }
+    }
+
+    /// A file of a plan, to be written at `real`.
+    pub fn planned(layout: &Layout, real: &Path, file: &File) -> Self {
+        if file.mode.is_link() {
+            Self::link(layout.retarget(real, Path::new(String::from_utf8_lossy(&file.bytes).as_ref())))
+        } else {
+            Self::bytes(file.clone())
+        }
+    }
+
+    pub fn incidental(self) -> Self {
+        Self { is_input: false, ..self }
+    }
+
+    fn link(target: PathBuf) -> Self {
+        Self { identity: Hash::of(target.as_os_str().as_encoded_bytes()), source: Source::Link(target), is_input: true }
+    }
+}
+
+pub(super) fn identity(file: &File) -> Hash {
+    Hash::of_parts([&file.mode.0.to_le_bytes()[..], &file.bytes])
+}
+
+pub(super) struct Survey {
+    /// By path from the layout's top.
+    pub entries: BTreeMap<PathBuf, Entry>,
+    /// The entry of any folder that a plan adds.
+    pub folder: Entry,
+    /// The project holds a Python environment.
+    pub has_environment: bool,
+}
+
+impl Survey {
+    pub fn take(layout: &Layout, ledger: &mut Ledger, monitor: &Monitor) -> Result<Self> {
+        let mut walk = Walk { layout, entries: BTreeMap::new(), unread: Vec::new(), has_environment: false };
+        layout.real.ancestors().skip(1).take_while(|up| up.starts_with(&layout.top)).for_each(|up| walk.above(up));
+        let mut folders = vec![layout.real.clone()];
+        while let Some(folder) = folders.pop() {
+            monitor.check()?;
+            folders.extend(walk.project_folder(&folder));
+        }
+        walk.read_contents(ledger, monitor)?;
+        Ok(Self { entries: walk.entries, folder: Entry::folder(), has_environment: walk.has_environment })
+    }
+}
+
+struct Walk<'a> {
+    layout: &'a Layout,
+    entries: BTreeMap<PathBuf, Entry>,
+    /// Files to be known by their content, which outlasts a checkout that changes their stamps.
+    unread: Vec<(PathBuf, Stamp)>,
+    has_environment: bool,
+}
+
+impl Walk<'_> {
+    fn add(&mut self, real: &Path, entry: Entry) {
+        let key = self.layout.key(real);
+        let by_product = key.iter().any(|part| is_among(part, BY_PRODUCTS));
+        self.entries.insert(key.into(), if by_product { entry.incidental() } else { entry });
+    }
+
+    /// Adds a folder and what is directly in it. Gives the folders to go on with.
+    fn project_folder(&mut self, folder: &Path) -> Vec<PathBuf> {
+        self.add(folder, Entry::folder());
+        let mut deeper = Vec::new();
+        for (path, metadata) in children(folder) {
+            let name = path.file_name().unwrap_or_default();
+            if name == ".git" {
+                self.repository(&path);
+            } else if name == "node_modules" && self.is_installed(&path, &metadata) {
+                self.node_modules(&path);
+            } else if !metadata.is_dir() {
+                self.leaf(&path, &metadata);
+            } else if path.join("pyvenv.cfg").is_file() || path.join("conda-meta").is_dir() {
+                self.has_environment = true;
+                self.add(&path, Entry::link(path.clone()));
+            } else if !is_among(name, LEFT_OUT) && path != self.layout.cache && !is_build_cache(&path) {
+                deeper.push(path);
+            }
+        }
+        deeper
+    }
+
+    /// A linked `node_modules` is opened up too, unless the shadow has its own counterpart of the link's target.
+    fn is_installed(&self, path: &Path, metadata: &fs::Metadata) -> bool {
+        metadata.is_dir() || path.canonicalize().is_ok_and(|it| it.is_dir() && !it.starts_with(&self.layout.real))
+    }
+
+    fn leaf(&mut self, path: &Path, metadata: &fs::Metadata) {
+        if metadata.is_symlink() {
+            if let Ok(target) = fs::read_link(path) {
+                self.add(path, Entry::link(self.layout.retarget(path, &target)));
+            }
+        } else if metadata.is_file() {
+            // A copy, not a hard link: a test that appends to a fixture would write through to the user's file.
+            self.add(path, Entry::copy(path, Stamp::of(metadata)));
+            if metadata.len() <= MAX_FILE_BYTES {
+                self.unread.push((path.into(), Stamp::of(metadata)));
+            }
+        }
+    }
+
+    /// A real folder with a link for each installed package, so that workspace links and caches are the shadow's own.
+    fn node_modules(&mut self, folder: &Path) {
+        self.add(folder, Entry::folder());
+        for (path, metadata) in children(folder) {
+            let name = path.file_name().unwrap_or_default();
+            if !metadata.is_dir() {
+                self.leaf(&path, &metadata);
+            } else if name == ".bin" || name.as_encoded_bytes().starts_with(b"@") {
+                self.node_modules(&path);
+            } else if !is_among(name, NODE_CACHES) {
+                // Installing another version replaces the folder, which changes its stamp.
+                let identity = Hash::of_parts([Stamp::of(&metadata).hash(), Entry::link(path.clone()).identity]);
+                self.add(&path, Entry { identity, ..Entry::link(path.clone()) });
+            }
+        }
+    }
+
+    fn repository(&mut self, dot_git: &Path) {
+        git::entries(dot_git).into_iter().for_each(|(path, entry)| self.add(&path, entry.incidental()));
+    }
+
+    /// A folder above the root: its configuration is copied, and what tests may reach by `../` is linked.
+    fn above(&mut self, folder: &Path) {
+        let layout = self.layout;
+        self.add(folder, Entry::folder());
+        let in_repository = folder.starts_with(&layout.repository);
+        let entries = children(folder);
+        let has_siblings = in_repository || layout.real.parent() == Some(folder) && entries.len() <= MOST_SIBLINGS;
+        let seen_anyway = layout.home.starts_with(folder) && !in_repository;
+        for (path, metadata) in entries {
+            let name = path.file_name().unwrap_or_default();
+            if [&layout.real, &layout.cache, &layout.home].iter().any(|own| own.starts_with(&path)) {
+                continue;
+            }
+            let is_config = is_among(name, INHERITED_CONFIG);
+            if is_config && seen_anyway && metadata.is_dir() {
+                continue;
+            } else if name == ".git" && in_repository {
+                self.repository(&path);
+            } else if name == "node_modules" {
+                self.node_modules(&path);
+            } else if !metadata.is_dir() && (in_repository || is_config) {
+                self.leaf(&path, &metadata);
+            } else if is_config || in_repository || has_siblings && !name.as_encoded_bytes().starts_with(b".") {
+                self.add(&path, Entry::link(path.clone()).incidental());
+            }
+        }
+    }
+
+    fn read_contents(&mut self, ledger: &mut Ledger, monitor: &Monitor) -> Result<()> {
+        let layout = self.layout;
+        let read = |(path, stamp): &(PathBuf, Stamp)| {
+            monitor.check()?;
+            let known = ledger.real.identity(layout.key(path), *stamp).map(|identity| (identity, true));
+            Ok(known.or_else(|| {
+                let settled = stamp.is_settled();
+                Some((identity(&File::read(path).ok()??), settled))
+            }))
+        };
+        let identities: Vec<Option<(Hash, bool)>> = self.unread.par_iter().map(read).collect::<Result<_>>()?;
+        ledger.real = Records::default();
+        for ((path, stamp), found) in self.unread.iter().zip(identities) {
+            let key = layout.key(path);
+            match (found, self.entries.get_mut(key)) {
+                (Some((identity, settled)), Some(entry)) => {
+                    entry.identity = identity;
+                    if settled {
+                        ledger.real.insert(key, *stamp, identity);
+                    }
+                }
+                // The user's own test run could not read it either.
+                _ => drop(self.entries.remove(key)),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn children(folder: &Path) -> Vec<(PathBuf, fs::Metadata)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect()
+}
+
+pub(super) fn is_among(name: &OsStr, names: &[&str]) -> bool {
+    names.iter().any(|known| name == *known)
+}
+
+pub(super) fn plain(text: impl Into<Vec<u8>>) -> Entry {
+    Entry::bytes(File::new(text.into(), Mode::PLAIN))
+}
+
+/// Known by the mark that its tool leaves, never by its name: a source folder may be called `build` or `target`.
+fn is_build_cache(folder: &Path) -> bool {
+    ["CACHEDIR.TAG", ".rustc_info.json"].iter().any(|mark| folder.join(mark).is_file())
+}

@@ -1,0 +1,159 @@
+//! Brings the shadow to what is wanted by writing only the difference, so that bytecode and builds stay warm.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    fs, io,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use rayon::prelude::*;
+use regraft_plan::{Error, File, Monitor, RelPath, Result};
+use walkdir::WalkDir;
+
+use super::{
+    Disturbance,
+    layout::Layout,
+    ledger::{Ledger, Records, Stamp},
+    survey::{Entry, Source, children, identity},
+};
+use crate::platform;
+
+pub(super) fn sync(
+    layout: &Layout,
+    wanted: &BTreeMap<&Path, &Entry>,
+    ledger: &mut Ledger,
+    monitor: &Monitor,
+) -> Result<()> {
+    let mut placed = Records::default();
+    let mut present = HashSet::new();
+    let mut stale = Vec::new();
+    scan(layout, |key, stamp| {
+        let entry = wanted.get(key);
+        let is_right = entry.is_some_and(|entry| match stamp {
+            None => matches!(entry.source, Source::Folder),
+            Some(stamp) => ledger.placed.identity(key, stamp) == Some(entry.identity),
+        });
+        if !is_right {
+            stale.push(layout.home.join(key));
+        } else if present.insert(key.to_owned())
+            && let (Some(stamp), Some(entry)) = (stamp, entry)
+        {
+            placed.insert(key, stamp, entry.identity);
+        }
+        is_right
+    });
+    for path in &stale {
+        remove(path).map_err(|cause| Error::io("remove", path, &cause))?;
+    }
+
+    let missing = wanted.iter().filter(|(key, _)| !present.contains(**key));
+    let (folders, files): (Vec<_>, Vec<_>) = missing.partition(|(_, entry)| matches!(entry.source, Source::Folder));
+    if files.len() > 100 {
+        monitor.step(format!("Copying {} files to the shadow", files.len()));
+    }
+    for path in folders.iter().map(|(key, _)| layout.home.join(key)) {
+        fs::create_dir_all(&path).map_err(|cause| Error::io("create", &path, &cause))?;
+    }
+    let write = |(key, entry): &(&&Path, &&Entry)| {
+        monitor.check()?;
+        let path = layout.home.join(key);
+        let written = forget_bytecode(layout, &path).and_then(|()| place(&entry.source, &path));
+        written.map_err(|cause| Error::io("write", &path, &cause))
+    };
+    let stamps: Vec<Option<Stamp>> = files.par_iter().map(write).collect::<Result<_>>()?;
+    for ((key, entry), stamp) in files.into_iter().zip(stamps) {
+        match stamp {
+            Some(stamp) => placed.insert(key, stamp, entry.identity),
+            None => ledger.drifted |= entry.is_input,
+        }
+    }
+    ledger.placed = placed;
+    Ok(())
+}
+
+pub(super) fn disturbance(layout: &Layout, ledger: &Ledger) -> Disturbance {
+    let mut disturbance = Disturbance::default();
+    scan(layout, |key, stamp| {
+        let record = ledger.placed.get(key);
+        if stamp.is_none() || stamp == record.map(|(stamp, _)| stamp) {
+            return true;
+        }
+        let path = layout.home.join(key);
+        let content = || File::read(&path).ok().flatten().map(|file| identity(&file));
+        match (RelPath::within(&layout.root, &path), record) {
+            (Some(path), None) => disturbance.created.push(path),
+            (Some(path), Some((_, placed))) if content() != Some(placed) => disturbance.rewritten.push(path),
+            _ => {}
+        }
+        true
+    });
+    disturbance.created.sort();
+    disturbance.rewritten.sort();
+    disturbance
+}
+
+/// Visits all but the warm caches, with no stamp for a folder. A folder is entered if `visit` gives true.
+fn scan(layout: &Layout, mut visit: impl FnMut(&Path, Option<Stamp>) -> bool) {
+    let mut folders = vec![PathBuf::new()];
+    while let Some(folder) = folders.pop() {
+        for (path, metadata) in children(&layout.home.join(&folder)) {
+            let key = folder.join(path.file_name().unwrap_or_default());
+            if !metadata.is_dir() {
+                visit(&key, Some(Stamp::of(&metadata)));
+            } else if !key.ends_with("__pycache__") && !key.ends_with("node_modules/.cache") && visit(&key, None) {
+                if metadata.permissions().readonly() {
+                    let _ = platform::open_up(&path);
+                }
+                folders.push(key);
+            }
+        }
+    }
+}
+
+/// Gives the new file's stamp, or nothing if its source is no longer what was surveyed.
+fn place(source: &Source, path: &Path) -> io::Result<Option<Stamp>> {
+    match source {
+        Source::Folder => fs::create_dir_all(path)?,
+        Source::Link(target) => platform::link(target, path)?,
+        Source::Bytes(file) => drop(file.create(path)?),
+        Source::Copy(from, surveyed) => {
+            let copied = reflink_copy::reflink_or_copy(from, path);
+            if Stamp::at(from) != Some(*surveyed) || copied.is_err() && fs::File::open(from).is_err() {
+                return Ok(None);
+            }
+            if copied?.is_none() {
+                // A clone may keep the old time, and cargo rebuilds only what is newer than its last build.
+                fs::File::open(path)?.set_modified(SystemTime::now())?;
+                fs::set_permissions(path, fs::metadata(from)?.permissions())?;
+            }
+        }
+    }
+    Ok(Stamp::at(path))
+}
+
+/// Python trusts bytecode whose source has the same size and the same time to the second.
+fn forget_bytecode(layout: &Layout, source: &Path) -> io::Result<()> {
+    let (Some(stem), Some(folder)) = (source.file_stem(), source.parent()) else { return Ok(()) };
+    if source.extension().is_none_or(|extension| extension != "py") {
+        return Ok(());
+    }
+    let prefix = [stem.as_encoded_bytes(), b"."].concat();
+    let mirrored = layout.bytecode().join(folder.components().skip(1).collect::<PathBuf>());
+    let caches = [folder.join("__pycache__"), mirrored].into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let mut own = caches.filter(|cached| cached.file_name().as_encoded_bytes().starts_with(&prefix));
+    own.try_for_each(|cached| remove(&cached.path()))
+}
+
+/// Removes whatever is at `path`, even folders that a test made read-only. Links are not followed.
+pub(super) fn remove(path: &Path) -> io::Result<()> {
+    let removed = match fs::symlink_metadata(path) {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            let folders = WalkDir::new(path).into_iter().flatten().filter(|found| found.file_type().is_dir());
+            folders.for_each(|folder| drop(platform::open_up(folder.path())));
+            fs::remove_dir_all(path)
+        }),
+        _ => fs::remove_file(path),
+    };
+    removed.or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
+}

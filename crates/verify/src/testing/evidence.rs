@@ -1,0 +1,61 @@
+//! Runs that gather evidence for planning, and prove nothing.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use regraft_code::Probe;
+use regraft_plan::{Plan, Result};
+
+use super::{results::Results, run::Run, store::Slot, suites};
+use crate::{
+    Gates,
+    faults::Sides,
+    matching::Respelling,
+    runners::{self, Selection, Status, Suite},
+    shadow::{LazyShadow, State},
+};
+
+pub(crate) fn observe(gates: &Gates, probe: &Probe, shadow: &LazyShadow) -> Result<Vec<String>> {
+    let mut lines = BTreeSet::new();
+    for suite in &runners::affected(gates, shadow.snapshot, &probe.plan, &Selection::default())?.suites {
+        shadow.snapshot.monitor().step(format!("Watching undecided sites while the tests run ({})", suite.name));
+        let run = Run::whole(suite, State::After(&probe.plan), limit(shadow, suite, &probe.plan)?);
+        lines.extend(run.observe(shadow, probe)?);
+    }
+    Ok(lines.into_iter().filter(|line| !line.is_empty()).collect())
+}
+
+pub(crate) fn retest(gates: &Gates, sides: &Sides, shadow: &LazyShadow, tests: &[String]) -> Result<Vec<String>> {
+    // A command that failed as a whole has its line for an id, and names nothing to select.
+    let is_selectable = !tests.iter().any(|test| test.starts_with('`'));
+    let selection = if is_selectable { tests } else { &[] };
+    let mut parts = Vec::new();
+    for suite in &suites(gates, sides)?.1.suites {
+        sides.before.monitor().step(format!("Trying the failing tests again ({})", suite.name));
+        let limit = limit(shadow, suite, sides.plan)?;
+        parts.push(Run { suite, state: State::After(sides.plan), limit, selection }.results(shadow)?);
+    }
+    let results = Results::joined(&parts);
+    let respelling = Respelling::of(sides.plan);
+    let ids = |status| -> BTreeSet<String> {
+        let cases = results.with(status);
+        cases
+            .flat_map(|case| {
+                [Some(respelling.apply(&case.id)), case.file.as_ref().map(|it| respelling.apply(it.as_str()))]
+            })
+            .flatten()
+            .collect()
+    };
+    let (passed, failed) = (ids(Status::Passed), ids(Status::Failed));
+    let still_fails = |test: &&String| {
+        let id = respelling.apply(test);
+        if test.starts_with('`') { !results.is_green() } else { failed.contains(&id) || !passed.contains(&id) }
+    };
+    Ok(tests.iter().filter(still_fails).cloned().collect())
+}
+
+/// As for the changed tree, if it is known how long the suite takes.
+fn limit(shadow: &LazyShadow, suite: &Suite, plan: &Plan) -> Result<Duration> {
+    let baseline = Slot::new(shadow.get()?, suite, State::Before(plan)).load();
+    let settings = shadow.settings;
+    Ok(baseline.map_or(settings.timeout.unwrap_or(settings.generous_limit()), |known| settings.limit(known.elapsed)))
+}

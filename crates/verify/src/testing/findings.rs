@@ -1,0 +1,164 @@
+//! What gate 3 says in each of its outcomes.
+
+use std::time::Duration;
+
+use regraft_plan::{Error, Outcome, RelPath};
+
+use super::{
+    compare::Comparison,
+    results::{BlindSpot, Case, Nature, Results},
+};
+use crate::{
+    Problem,
+    faults::Sides,
+    report::{Finding, count, some_of},
+    runners::Status,
+};
+
+const NAMED: usize = 3;
+const SKIP: &str = "pass --skip-tests to write without tests";
+
+fn ids(cases: &[&Case]) -> String {
+    some_of(cases.iter().map(|case| &case.id), NAMED)
+}
+
+fn failures(cases: &[&Case]) -> Vec<Problem> {
+    cases.iter().map(|case| case.problem(if case.message.is_empty() { "failed" } else { &case.message })).collect()
+}
+
+fn with_cause(cases: &[&Case]) -> String {
+    let cause = cases.first().map(|case| case.message.as_str()).filter(|message| !message.is_empty());
+    cause.map_or_else(|| ids(cases), |cause| format!("{}: {cause}", ids(cases)))
+}
+
+fn unproven(summary: impl Into<String>, code: &'static str, message: String, hint: String) -> Finding {
+    Finding::blocked(summary, Error::unproven(code, message, hint), Vec::new())
+}
+
+pub(super) fn no_runner(untested: &[RelPath]) -> Finding {
+    let subject = if untested.is_empty() { "this project".into() } else { some_of(untested, NAMED) };
+    let hint = format!("activate the environment that has the test runner, name a command with --test-cmd, or {SKIP}");
+    unproven("no test runner found", "no-runner", format!("no tests or no test runner found for {subject}"), hint)
+}
+
+pub(super) fn no_tests(commands: &str, results: &Results) -> Finding {
+    let left_out = results.deselected + results.with(Status::Skipped).count();
+    let message = format!("no test passed under `{commands}` ({left_out} skipped or deselected), which proves nothing");
+    unproven(
+        "no test passed",
+        "no-tests",
+        message,
+        format!("name a command that runs tests with --test-cmd, or {SKIP}"),
+    )
+}
+
+pub(super) fn slow_baseline(command: &str, limit: Duration) -> Finding {
+    let message = format!("`{command}` did not finish in {} s, before any change", limit.as_secs());
+    let hint = "raise tests.baseline-timeout in regraft.toml, or name a quicker command with --test-cmd";
+    unproven("the baseline timed out", "baseline-timeout", message, hint.into())
+}
+
+pub(super) fn red_baseline(baseline: &Results, withheld: &[String]) -> Finding {
+    let failed: Vec<&Case> = baseline.with(Status::Failed).collect();
+    let mut hint = match baseline.with(Status::Passed).next() {
+        Some(_) => "fix them, or pass --allow-failing-baseline so that only new failures count".to_owned(),
+        None => format!("make the tests run, name another command with --test-cmd, or {SKIP}"),
+    };
+    if !withheld.is_empty() {
+        let names = some_of(withheld, NAMED);
+        hint += &format!("; if they need {names}, withheld as secret, list it in tests.pass-env in regraft.toml");
+    }
+    let message = format!("tests fail before any change: {}", with_cause(&failed));
+    let finding = unproven(format!("{} failing before the change", failed.len()), "red-baseline", message, hint);
+    Finding { problems: failures(&failed), ..finding }
+}
+
+pub(super) fn timed_out(command: &str, limit: Duration, baseline: &Results) -> Finding {
+    let (limit, was) = (limit.as_secs(), baseline.elapsed.as_secs_f64());
+    let message = format!("`{command}` did not finish in {limit} s after the change; it took {was:.1} s before");
+    let hint = "look for a loop or a wait that the change brings, or raise the limit with --timeout";
+    let error = Error::new(Outcome::Rejected, "tests-timeout", message, hint);
+    Finding::blocked(format!("timed out after {limit} s"), error, Vec::new())
+}
+
+pub(super) fn failing(cases: &[&Case], baseline: &Results, after: &Results) -> Finding {
+    let [was, now] = [baseline, after].map(|results| results.with(Status::Failed).count());
+    let message = format!("the change breaks {}", with_cause(cases));
+    let hint = "update what these tests reach in the same change; --dry-run shows the diff and the sites left alone";
+    let error = Error::new(Outcome::Rejected, "tests", message, hint);
+    Finding {
+        pointers: cases.iter().map(|case| case.frames.clone()).collect(),
+        failing: cases.iter().map(|case| case.id.clone()).collect(),
+        ..Finding::blocked(format!("{now} failing (was {was})"), error, failures(cases))
+    }
+}
+
+pub(super) fn flaky(cases: &[&Case]) -> Finding {
+    let message = format!("{} failed after the change, then passed on a clean tree", ids(cases));
+    let hint = "run the command again, or pass --allow-failing-baseline to accept the second run".to_owned();
+    Finding { problems: failures(cases), ..unproven(count(cases.len(), "flaky test"), "flaky", message, hint) }
+}
+
+pub(super) fn lost(comparison: &Comparison) -> Option<Finding> {
+    let Comparison { missing, skipped, .. } = comparison;
+    let all = [missing.as_slice(), skipped].concat();
+    let problems = missing.iter().map(|case| case.problem("passed before, and no longer runs"));
+    let problems = problems.chain(skipped.iter().map(|case| case.problem("passed before, and is now skipped")));
+    let message = format!("tests that passed before no longer run: {}", ids(&all));
+    let hint = format!("keep those tests, remove them in a change of their own, or {SKIP}");
+    let finding = unproven(format!("{} lost", count(all.len(), "test")), "tests-lost", message, hint);
+    (!all.is_empty()).then(|| Finding { problems: problems.collect(), ..finding })
+}
+
+pub(super) fn not_shadow(files: &[&RelPath]) -> Finding {
+    let message = format!("the tests did not load {} from the changed copy", some_of(files, NAMED));
+    let hint = format!("have them find the project by relative paths and keep PYTHONPATH and NODE_OPTIONS, or {SKIP}");
+    unproven("the tests did not load the changed copy", "not-shadow", message, hint)
+}
+
+pub(super) fn rewrote_expectations(files: &[&RelPath]) -> Finding {
+    let message = format!("the tests passed by rewriting what they expect: {}", some_of(files, NAMED));
+    let hint = "turn off the update mode of the snapshot tool, or update those files in the same change";
+    unproven("the tests rewrote their snapshots", "snapshots-rewritten", message, hint.into())
+}
+
+pub(super) fn passed(sides: &Sides, after: &Results, untested: &[RelPath]) -> Finding {
+    let tests = after.with(Status::Passed).filter(|case| case.nature != Nature::Command).count();
+    let commands = after.with(Status::Passed).count() - tests;
+    let counts = [
+        (tests, "passed"),
+        (commands, if commands == 1 { "command succeeded" } else { "commands succeeded" }),
+        (after.with(Status::Failed).count(), "failing as before"),
+        (after.with(Status::Skipped).count(), "skipped"),
+        (after.deselected, "deselected"),
+    ];
+    let counts = counts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
+    Finding { warnings: caveats(sides, after, untested), ..Finding::pass(some_of(counts, usize::MAX)) }
+}
+
+/// What a pass does not show.
+fn caveats(sides: &Sides, after: &Results, untested: &[RelPath]) -> Vec<String> {
+    let plan = sides.plan;
+    let mut warnings = Vec::new();
+    let mut warn = |what: &str, files: Vec<&RelPath>| {
+        warnings.extend((!files.is_empty()).then(|| format!("{what}: {}", some_of(files, NAMED))));
+    };
+    warn("no tests of their own package were found for", untested.iter().collect());
+    warn("the tests wrote to their copy of", after.rewritten.iter().collect());
+    let python: Vec<&RelPath> = plan.written().filter(|path| path.extension() == "py").collect();
+    if !after.loaded.is_empty() && !python.iter().any(|path| after.loaded.contains(*path)) {
+        warn("no test was seen to load", python);
+    }
+    if plan.renames.is_empty() && plan.relocations.is_empty() {
+        let holds_tests = |path: &&RelPath| {
+            let is_in = |case: &Case| case.nature == Nature::Test && case.file.as_ref() == Some(path);
+            path.file_name() == "conftest.py" || after.cases.iter().any(is_in)
+        };
+        let edited = plan.written().filter(|path| sides.before.is_file(path));
+        warn("the change edits the tests that vouch for it", edited.filter(holds_tests).collect());
+    }
+    if after.blind_spot == Some(BlindSpot::Child) {
+        warnings.push("a test starts Python with -I or -E, which loads the installed project, not the change".into());
+    }
+    warnings
+}

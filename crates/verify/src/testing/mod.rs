@@ -1,0 +1,258 @@
+//! Gate 3: the project's tests pass on the changed tree as they did before. Also the runs that gather evidence.
+
+mod compare;
+mod evidence;
+mod findings;
+mod results;
+mod run;
+mod store;
+mod trace;
+
+use std::{collections::BTreeSet, time::Duration};
+
+pub(crate) use evidence::{observe, retest};
+use regraft_plan::{Change, File, Plan, RelPath, Result};
+
+use self::{
+    compare::compare,
+    results::{BlindSpot, Case, Nature, Results},
+    run::Run,
+    store::Slot,
+};
+use crate::{
+    Gates,
+    faults::Sides,
+    report::Finding,
+    runners::{self, Selection, Status, Suite},
+    shadow::{LazyShadow, State},
+};
+
+const BASELINE_TRIES: usize = 3;
+/// More new failures than this are no accident, and are not tried again.
+const MOST_FLAKY: usize = 3;
+/// A suite that is quicker than this is simply run whole.
+const QUICK: Duration = Duration::from_secs(15);
+/// The tests nearest the change go first only if they are at most this share of the suite.
+const SCOUT_SHARE: f64 = 0.15;
+
+pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding> {
+    let (before, after) = suites(gates, sides)?;
+    if after.suites.is_empty() {
+        let is_optional = gates.settings.runner_optional;
+        return Ok(if is_optional {
+            Finding::skipped("no code changes")
+        } else {
+            findings::no_runner(&after.untested)
+        });
+    }
+    let trial = Trial { sides, shadow };
+    let baselines: Vec<Results> = before.suites.iter().map(|suite| trial.baseline(suite)).collect::<Result<_>>()?;
+    let baseline = Results::joined(&baselines);
+    if let Some(command) = &baseline.timed_out {
+        return Ok(findings::slow_baseline(command, gates.settings.generous_limit()));
+    }
+    let is_usable = gates.settings.allow_failing_baseline && baseline.with(Status::Passed).next().is_some();
+    if !baseline.is_green() && !is_usable {
+        return Ok(findings::red_baseline(&baseline, &shadow.get()?.environment().withheld));
+    }
+    trial.changed(&after, &baseline)
+}
+
+/// The suites on each side of the plan.
+fn suites(gates: &Gates, sides: &Sides) -> Result<(Selection, Selection)> {
+    let before = runners::affected(gates, sides.before, sides.plan, &Selection::default())?;
+    let reshapes = sides.plan.changes().values().any(|change| change.before.is_none() || change.after.is_none());
+    let after = reshapes.then(|| runners::affected(gates, &sides.after, sides.plan, &before)).transpose()?;
+    let after = after.filter(|after| !after.suites.is_empty()).unwrap_or_else(|| before.clone());
+    Ok((before, after))
+}
+
+struct Trial<'a> {
+    sides: &'a Sides<'a>,
+    shadow: &'a LazyShadow<'a>,
+}
+
+impl Trial<'_> {
+    fn run(&self, what: &str, run: &Run) -> Result<Results> {
+        let place = if run.suite.folder.is_root() { String::new() } else { format!(" in {}", run.suite.folder) };
+        self.sides.before.monitor().step(format!("Running {what} ({}{place})", run.suite.name));
+        run.results(self.shadow)
+    }
+
+    fn baseline(&self, suite: &Suite) -> Result<Results> {
+        let (settings, state) = (self.shadow.settings, State::Before(self.sides.plan));
+        let slot = Slot::new(self.shadow.get()?, suite, state);
+        // What made a baseline red may have been put right outside the tree.
+        if let Some(known) = slot.load().filter(|known| known.is_green() || settings.allow_failing_baseline) {
+            return Ok(known);
+        }
+        let run = Run::whole(suite, state, settings.generous_limit());
+        let mut best = self.run("the baseline", &run)?;
+        for _ in 1..BASELINE_TRIES {
+            if best.is_green() || best.timed_out.is_some() {
+                break;
+            }
+            let again = self.run("the baseline again", &run)?;
+            let passes = |results: &Results| results.with(Status::Passed).count();
+            if again.is_green() || again.timed_out.is_none() && passes(&again) > passes(&best) {
+                best = again;
+            }
+        }
+        if best.timed_out.is_none() {
+            slot.save(&best);
+        }
+        Ok(best)
+    }
+
+    fn changed(&self, selection: &Selection, baseline: &Results) -> Result<Finding> {
+        let (settings, state) = (self.shadow.settings, State::After(self.sides.plan));
+        let limit = settings.limit(baseline.elapsed);
+        let (mut parts, mut fresh, mut flips) = (Vec::new(), Vec::new(), Vec::new());
+        for suite in &selection.suites {
+            let slot = Slot::new(self.shadow.get()?, suite, state);
+            if let Some(known) = slot.load().filter(|known| self.breaks(baseline, known).is_empty()) {
+                parts.push(known);
+                continue;
+            }
+            let run = Run::whole(suite, state, limit);
+            if let Some(rejection) = self.scout(&run, baseline)? {
+                return Ok(rejection);
+            }
+            let mut results = self.run("the tests", &run)?;
+            if let Some(command) = &results.timed_out {
+                return Ok(findings::timed_out(command, limit, baseline));
+            }
+            let broken = self.breaks(baseline, &results);
+            if let Some(again) = self.second_opinion(&run, baseline, &broken)? {
+                if !settings.allow_failing_baseline {
+                    return Ok(findings::flaky(&broken));
+                }
+                flips.extend(broken.iter().map(|case| format!("{} failed once, then passed", case.id)));
+                results = again;
+            }
+            fresh.push((slot, parts.len()));
+            parts.push(results);
+        }
+        let mut finding = self.judge(selection, baseline, &Results::joined(&parts))?;
+        if finding.blocked.is_none() {
+            fresh.iter().for_each(|(slot, index)| slot.save(&parts[*index]));
+        }
+        finding.warnings.extend(flips);
+        Ok(finding)
+    }
+
+    fn breaks<'r>(&self, baseline: &'r Results, results: &'r Results) -> Vec<&'r Case> {
+        if results.is_green() { Vec::new() } else { compare(self.sides, baseline, results).failing }
+    }
+
+    /// Runs the test files nearest the change ahead of a long suite, so that a rejection comes early.
+    fn scout(&self, whole: &Run, baseline: &Results) -> Result<Option<Finding>> {
+        if baseline.elapsed < QUICK || !whole.suite.can_select() {
+            return Ok(None);
+        }
+        let changed = self.sides.plan.changes();
+        let stems: BTreeSet<&str> = changed.keys().map(RelPath::stem).collect();
+        let is_near = |file: &&RelPath| {
+            let subject = file.stem().trim_start_matches("test_").trim_end_matches("_test");
+            let subject = subject.split('.').next().unwrap_or(subject);
+            let is_own = file.starts_with(&whole.suite.folder) && self.sides.after.is_file(file);
+            (changed.contains_key(*file) || stems.contains(subject)) && is_own
+        };
+        let near: Vec<&RelPath> = baseline.cases.iter().filter_map(|case| case.file.as_ref()).filter(is_near).collect();
+        if near.is_empty() || near.len() as f64 > baseline.cases.len() as f64 * SCOUT_SHARE {
+            return Ok(None);
+        }
+        let selection = &Vec::from_iter(near.iter().map(ToString::to_string).collect::<BTreeSet<_>>());
+        let after = self.run("the tests nearest the change", &Run { selection, ..*whole })?;
+        if self.breaks(baseline, &after).is_empty() {
+            return Ok(None);
+        }
+        // They may fail only for want of the tests that usually run before them.
+        let state = State::Before(self.sides.plan);
+        let before = self.run("the same tests before the change", &Run { selection, state, ..*whole })?;
+        let broken = self.breaks(&before, &after);
+        let is_clear = before.timed_out.is_none() && !broken.is_empty();
+        Ok(is_clear.then(|| findings::failing(&broken, &before, &after)))
+    }
+
+    /// The results of a second run, if the few tests that broke pass in it.
+    fn second_opinion(&self, whole: &Run, baseline: &Results, broken: &[&Case]) -> Result<Option<Results>> {
+        if !(1..=MOST_FLAKY).contains(&broken.len()) {
+            return Ok(None);
+        }
+        let holds = |results: &Results| results.timed_out.is_none() && self.breaks(baseline, results).is_empty();
+        if whole.suite.can_select() && broken.iter().all(|case| case.nature != Nature::Command) {
+            let selection: &Vec<String> = &broken.iter().map(|case| case.id.clone()).collect();
+            let alone = self.run("the failing tests again", &Run { selection, ..*whole })?;
+            if alone.with(Status::Failed).any(|case| selection.contains(&case.id)) {
+                return Ok(None);
+            }
+        } else if baseline.elapsed > QUICK {
+            return Ok(None);
+        }
+        Ok(Some(self.run("the tests again", whole)?).filter(holds))
+    }
+
+    fn judge(&self, selection: &Selection, baseline: &Results, after: &Results) -> Result<Finding> {
+        let plan = self.sides.plan;
+        let comparison = compare(self.sides, baseline, after);
+        if !comparison.failing.is_empty() {
+            return Ok(findings::failing(&comparison.failing, baseline, after));
+        }
+        if let Some(lost) = findings::lost(&comparison) {
+            return Ok(lost);
+        }
+        if after.with(Status::Passed).next().is_none() {
+            let commands: Vec<String> = selection.suites.iter().flat_map(|suite| suite.commands.clone()).collect();
+            let is_optional = self.shadow.settings.runner_optional;
+            return Ok(if is_optional {
+                Finding::skipped("no tests")
+            } else {
+                findings::no_tests(&commands.join("; "), after)
+            });
+        }
+        let mut bypassed: Vec<&RelPath> = after.strays.iter().filter(|it| plan.changes().contains_key(*it)).collect();
+        if after.blind_spot == Some(BlindSpot::Whole) {
+            bypassed.extend(self.unnoticed(selection, baseline)?);
+        }
+        if !bypassed.is_empty() {
+            return Ok(findings::not_shadow(&bypassed));
+        }
+        let updated: Vec<&RelPath> =
+            after.rewritten.difference(&baseline.rewritten).filter(|it| is_expectation(it)).collect();
+        if !updated.is_empty() {
+            return Ok(findings::rewrote_expectations(&updated));
+        }
+        Ok(findings::passed(self.sides, after, &selection.untested))
+    }
+
+    /// The changed Python files, if the tests pass even with all of them broken and so cannot be loading them.
+    fn unnoticed(&self, selection: &Selection, baseline: &Results) -> Result<Vec<&RelPath>> {
+        let plan = self.sides.plan;
+        let sources: Vec<&RelPath> = plan.written().filter(|path| path.extension() == "py").collect();
+        // A test file is found in the working folder even when the code that it tests is not.
+        let is_test = |path: &RelPath| path.parts().any(|it| it.starts_with("test") || it.ends_with("test.py"));
+        let sources: Vec<&RelPath> = sources.into_iter().filter(|path| !is_test(path)).collect();
+        if sources.is_empty() {
+            return Ok(sources);
+        }
+        let broken = Plan::from_changes(plan.changes().iter().map(|(path, change)| {
+            let spoiled = |file: &File| File::new(&b"raise SystemExit(97)\n"[..], file.mode);
+            let after = if sources.contains(&path) { change.after.as_ref().map(spoiled) } else { change.after.clone() };
+            (path.clone(), Change { before: change.before.clone(), after })
+        }));
+        let limit = self.shadow.settings.limit(baseline.elapsed);
+        for suite in &selection.suites {
+            let forced = self.run("the tests on a broken copy", &Run::whole(suite, State::After(&broken), limit))?;
+            if !self.breaks(baseline, &forced).is_empty() {
+                return Ok(Vec::new());
+            }
+        }
+        Ok(sources)
+    }
+}
+
+fn is_expectation(path: &RelPath) -> bool {
+    let path = path.as_str().to_lowercase();
+    [".snap", "snapshot", "golden", "expected", "approved", ".ambr", ".stderr"].iter().any(|mark| path.contains(mark))
+}

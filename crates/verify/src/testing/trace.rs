@@ -1,0 +1,90 @@
+//! The gist of a failure and the places that it points at, from a traceback, a stack or a compiler's output.
+
+use std::{path::Path, sync::LazyLock};
+
+use regex::Regex;
+use regraft_plan::RelPath;
+
+use crate::{Pointer, matching::pattern, report::first_line};
+
+static ESCAPE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\p{Cc}&&[^\n\t]]"));
+static PYTHON_FRAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)File "([^"\n]+)", line (\d+)|^([^\n:]+\.(?:py|rst|txt|md)):(\d+): "#));
+static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)(?:\(|at |--> |❯ |^)(?:file://)?([^\n():]+\.[A-Za-z]+)(?::(\d+)(?::\d+|$)|\((\d+),\d+\))")
+});
+static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^(?:E +| *)((?:[\w.]*(?:Error|Exception)\b(?: \[\w+\])?|error(?:\[\w+\])?|.*: error TS\d+): .*)$")
+});
+static PANIC: LazyLock<Regex> = LazyLock::new(|| pattern(r"panicked at .*:\n(.*)"));
+
+const MOST_FRAMES: usize = 30;
+const LONGEST_MESSAGE: usize = 1000;
+
+/// Where a suite ran.
+pub(super) struct Scene<'a> {
+    pub root: &'a Path,
+    pub folder: &'a RelPath,
+}
+
+impl Scene<'_> {
+    /// The project's file that a runner means by `path`.
+    pub fn file(&self, path: &Path) -> Option<RelPath> {
+        if path.is_absolute() {
+            return RelPath::within(self.root, path);
+        }
+        let candidates = [self.folder.clone()].into_iter().chain(self.folder.ancestors());
+        candidates.filter_map(|base| base.join(path.to_str()?).ok()).find(|file| file.under(self.root).is_file())
+    }
+
+    /// `text` without escape sequences, and with paths from the project root.
+    pub fn plain(&self, text: &str) -> String {
+        let root = format!("{}/", self.root.display());
+        if text.contains(&root) || text.contains(char::is_control) {
+            ESCAPE.replace_all(text, "").replace(&format!("file://{root}"), "").replace(&root, "")
+        } else {
+            text.into()
+        }
+    }
+
+    /// The message and the frames of a failure. `stated` is the runner's own message, if it has one.
+    pub fn read(&self, stated: &str, trace: &str) -> (String, Vec<Pointer>) {
+        let trace = ESCAPE.replace_all(trace, "");
+        let mut places = self.places(&PYTHON_FRAME, &trace);
+        places.reverse();
+        // Python ends with the exception and the innermost frame; the others begin with them.
+        let mut exceptions = EXCEPTION.captures_iter(&trace);
+        let exception = if places.is_empty() { exceptions.next() } else { exceptions.last() };
+        places.extend(self.places(&FRAME, &trace));
+        places.dedup();
+        places.truncate(MOST_FRAMES);
+
+        let found = PANIC.captures(&trace).or(exception).map(|found| found[1].to_owned());
+        let message = if stated.is_empty() { found.unwrap_or_else(|| gist(&trace)) } else { first_line(stated).into() };
+        let message: String = self.plain(&message).chars().take(LONGEST_MESSAGE).collect();
+        let pointer = |(path, line)| Pointer { path, line, column: None, message: message.clone() };
+        let frames = places.into_iter().map(pointer).collect();
+        (message, frames)
+    }
+
+    fn places(&self, frame: &Regex, trace: &str) -> Vec<(RelPath, usize)> {
+        let place = |found: regex::Captures| {
+            let mut groups = found.iter().skip(1).flatten().map(|group| group.as_str().trim());
+            let path = groups.next()?;
+            let path = path.rsplit_once("at ").map(|(_, path)| path).into_iter().chain([path]);
+            let file = path.filter_map(|path| self.file(Path::new(path))).find(|it| it.under(self.root).is_file())?;
+            let is_installed = file.parts().any(|part| part == "node_modules" || part == "site-packages");
+            Some((file, groups.next()?.parse().ok()?)).filter(|_| !is_installed)
+        };
+        frame.captures_iter(trace).filter_map(place).collect()
+    }
+}
+
+/// The last lines of output that names no exception.
+fn gist(output: &str) -> String {
+    let lines = output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("at "));
+    let mut last: Vec<&str> = lines.rev().take(3).collect();
+    last.reverse();
+    last.join(" / ")
+}
