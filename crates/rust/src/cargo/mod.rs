@@ -1,0 +1,15 @@
+//! What cargo says of the project.
+
+mod check;
+mod configurations;
+mod dependencies;
+mod layout;
+mod mirror;
+mod process;
+
+pub(crate) use check::compile;
+pub(crate) use configurations::Configuration;
+pub(crate) use dependencies::Dependencies;
+pub(crate) use layout::{Crate, Layout, Package, is_manifest};
+pub(crate) use mirror::Mirror;
+pub(crate) use process::{OFFLINE, offline, run};

@@ -1,0 +1,9 @@
+//! Finding, installing and running rust-analyzer.
+
+mod analyzer;
+mod install;
+mod toolchain;
+
+pub(crate) use analyzer::Analyzer;
+pub(crate) use install::install;
+pub(crate) use toolchain::{Engine, Host};

@@ -1,0 +1,111 @@
+//! The [`Language`] trait for Rust.
+
+use regraft_code::{
+    Binding, Census, Definition, EngineStatus, Kind, Language, Package, Referent, Scope, Site, Workbench,
+};
+use regraft_plan::{Draft, Fault, Note, RelPath, Result, Snapshot, Span};
+
+use crate::{
+    Rust,
+    analysis::is_rust,
+    cargo::{self, is_manifest},
+    engine::{self, Engine},
+    rename,
+    resolve::{Answer, Target},
+};
+
+impl Language for Rust {
+    fn name(&self) -> &'static str {
+        "rust"
+    }
+
+    fn owns(&self, path: &RelPath) -> bool {
+        is_rust(path)
+    }
+
+    fn definitions(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>> {
+        Ok(self.analysis(snapshot)?.source(path)?.definitions().to_vec())
+    }
+
+    fn definition_of(&self, snapshot: &Snapshot, span: &Span) -> Result<Option<Definition>> {
+        let analysis = self.analysis(snapshot)?;
+        let (name, answers) = (analysis.word(span)?, self.answers(&analysis, std::slice::from_ref(span))?);
+        let Some(found) = answers.iter().flat_map(Answer::in_project).next().filter(|it| is_rust(&it.path)) else {
+            return Ok(None);
+        };
+        if analysis.word(found)? != name {
+            let is_alias = |it: &&Definition| it.kind == Kind::Alias && it.name() == name;
+            return Ok(analysis.source(&span.path)?.definitions().iter().find(is_alias).cloned());
+        }
+        // Syntax does not show what a macro makes of its tokens.
+        let by_macro =
+            || Definition { names: vec![name], kind: Kind::Variable, span: found.clone(), extent: found.clone() };
+        Ok(Some(analysis.source(&found.path)?.definition_at(found).cloned().unwrap_or_else(by_macro)))
+    }
+
+    fn bind(&self, snapshot: &Snapshot, symbols: &[Definition], sites: &mut [Site]) -> Result<Binding> {
+        rename::bind(self, &*self.analysis(snapshot)?, symbols, sites)
+    }
+
+    fn check_name(&self, snapshot: &Snapshot, symbol: &Definition, name: &str) -> Result<()> {
+        rename::check_name(&*self.analysis(snapshot)?, symbol, name)
+    }
+
+    fn collisions(&self, snapshot: &Snapshot, census: &Census, name: &str) -> Result<Vec<Note>> {
+        rename::collisions(&*self.analysis(snapshot)?, census, name)
+    }
+
+    fn resolve(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<Referent>> {
+        let referent = |answer: Answer| match answer.targets.into_iter().next() {
+            Some(Target::Project(span)) => Referent::Project(span),
+            Some(Target::Outside { path, line }) => Referent::Outside(format!("{}:{line}", path.display())),
+            None => Referent::Unknown,
+        };
+        Ok(self.answers(&*self.analysis(snapshot)?, spans)?.into_iter().map(referent).collect())
+    }
+
+    fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
+        let snapshot = draft.snapshot();
+        rename::complete(&*self.analysis(snapshot)?, self.host(snapshot)?, census, name, draft)
+    }
+
+    fn check_syntax(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Fault>> {
+        Ok(self.analysis(snapshot)?.source(path)?.faults())
+    }
+
+    /// Only the files of modules: what a `use` names is known to the compiler alone.
+    fn check_imports(&self, snapshot: &Snapshot, _scope: Scope) -> Result<Vec<Fault>> {
+        let analysis = self.analysis(snapshot)?;
+        let fault = |name: &Span| {
+            let message = format!("file not found for module `{}`", analysis.word(name)?);
+            Ok(Fault { place: snapshot.place(name), code: "E0583".into(), message })
+        };
+        analysis.modules()?.missing.iter().map(fault).collect()
+    }
+
+    fn compile(&self, snapshot: &Snapshot, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
+        cargo::compile(self, &*self.analysis(snapshot)?, scope, bench)
+    }
+
+    fn is_affected_by(&self, path: &RelPath) -> bool {
+        is_rust(path) || is_manifest(path) || path.file_name() == "Cargo.lock" || path.parent().file_name() == ".cargo"
+    }
+
+    fn packages(&self, snapshot: &Snapshot) -> Result<Vec<Package>> {
+        let package = |found: &cargo::Package| Package {
+            folder: found.folder.clone(),
+            name: Some(found.name.clone()),
+            depends_on: found.uses.iter().map(|(folder, _)| folder.clone()).filter(|it| *it != found.folder).collect(),
+            ..Package::default()
+        };
+        Ok(self.analysis(snapshot)?.layout.packages.iter().map(package).collect())
+    }
+
+    fn engines(&self, snapshot: &Snapshot) -> Vec<EngineStatus> {
+        vec![Engine::status(self.engine(snapshot))]
+    }
+
+    fn install_engine(&self, snapshot: &Snapshot) -> Result<()> {
+        engine::install(&self.engines, snapshot.monitor())
+    }
+}

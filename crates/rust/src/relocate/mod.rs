@@ -1,0 +1,3 @@
+//! Moving Rust items and modules.
+
+impl regraft_code::relocate::Relocating for crate::Rust {}
