@@ -96,5 +96,9 @@ fn languages(root: &Path, config: &Config, cache: &Cache) -> Vec<Arc<dyn Languag
         version: config.python.version.clone(),
         package_environments: config.packages.iter().filter_map(environment).collect(),
     };
-    vec![Arc::new(regraft_python::Python::new(python)), Arc::new(regraft_js::TypeScript::new(cache.engines()))]
+    vec![
+        Arc::new(regraft_python::Python::new(python)),
+        Arc::new(regraft_js::TypeScript::new(cache.engines())),
+        Arc::new(regraft_rust::Rust::new(cache.engines(), cache.project(root))),
+    ]
 }
