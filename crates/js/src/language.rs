@@ -5,13 +5,21 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use regraft_code::{Binding, Census, Definition, EngineStatus, Language, Package, Referent, Scope, Site, Workbench};
-use regraft_plan::{Draft, Error, Fault, Note, RelPath, Result, Snapshot, Span};
+use regraft_code::{
+    Binding, Census, Definition, EngineStatus, Language, Observation, Package, Probe, Referent, Scope, Site, Workbench,
+    whole_words,
+};
+use regraft_plan::{Draft, Fault, Note, RelPath, Result, Snapshot, Span};
 
 use crate::{
+    bind::Analysis,
     check,
+    engine::Engine,
+    lookup,
     modules::manifest,
+    probe,
     project::Project,
+    rename,
     syntax::{definitions::definitions, is_source},
 };
 
@@ -19,13 +27,14 @@ use crate::{
 const VIEWS_KEPT: usize = 4;
 
 pub struct TypeScript {
+    pub(crate) engine: Engine,
     projects: Mutex<Vec<Arc<Project>>>,
 }
 
 impl TypeScript {
     /// `engines` is the cache folder that engines are installed in.
-    pub fn new(_engines: PathBuf) -> Self {
-        Self { projects: Mutex::default() }
+    pub fn new(engines: PathBuf) -> Self {
+        Self { engine: Engine::new(engines), projects: Mutex::default() }
     }
 
     pub(crate) fn project(&self, snapshot: &Snapshot) -> Arc<Project> {
@@ -62,28 +71,45 @@ impl Language for TypeScript {
         self.project(snapshot).parse(path, definitions)
     }
 
-    fn definition_of(&self, _snapshot: &Snapshot, _span: &Span) -> Result<Option<Definition>> {
-        Err(Error::bug("TypeScript cannot bind names yet"))
+    fn definition_of(&self, snapshot: &Snapshot, span: &Span) -> Result<Option<Definition>> {
+        let words = whole_words(snapshot, self, &snapshot.text(&span.path)?[span.range()], is_source)?;
+        lookup::definition_of(&self.project(snapshot), &self.engine, span, &words)
     }
 
-    fn bind(&self, _snapshot: &Snapshot, _symbols: &[Definition], _sites: &mut [Site]) -> Result<Binding> {
-        Err(Error::bug("TypeScript cannot bind names yet"))
+    fn bind(&self, snapshot: &Snapshot, symbols: &[Definition], sites: &mut [Site]) -> Result<Binding> {
+        let project = self.project(snapshot);
+        let spans: Vec<Span> = sites.iter().map(|site| site.span.clone()).collect();
+        let mut analysis = Analysis::read(&project, symbols.first().map_or("", Definition::name), &spans)?;
+        analysis.bind(&self.engine, symbols)?;
+        Ok(analysis.classify(sites))
     }
 
-    fn check_name(&self, _snapshot: &Snapshot, _symbol: &Definition, _name: &str) -> Result<()> {
-        Ok(())
+    fn check_name(&self, _snapshot: &Snapshot, symbol: &Definition, name: &str) -> Result<()> {
+        rename::check_name(symbol, name)
     }
 
-    fn collisions(&self, _snapshot: &Snapshot, _census: &Census, _name: &str) -> Result<Vec<Note>> {
-        Err(Error::bug("TypeScript cannot bind names yet"))
+    fn collisions(&self, snapshot: &Snapshot, census: &Census, name: &str) -> Result<Vec<Note>> {
+        self.find_collisions(census, &self.project(snapshot), name)
     }
 
-    fn resolve(&self, _snapshot: &Snapshot, _spans: &[Span]) -> Result<Vec<Referent>> {
-        Err(Error::bug("TypeScript cannot bind names yet"))
+    fn resolve(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<Referent>> {
+        lookup::referents(&self.project(snapshot), spans)
     }
 
-    fn complete_rename(&self, _census: &Census, _name: &str, _draft: &mut Draft) -> Result<()> {
-        Ok(())
+    fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
+        rename::complete(&self.project(draft.snapshot()), census, name, draft)
+    }
+
+    fn probe(&self, snapshot: &Snapshot, census: &Census, watched: &[usize]) -> Result<Option<Probe>> {
+        probe::probe(&self.project(snapshot), census, watched)
+    }
+
+    fn read_probe(&self, snapshot: &Snapshot, census: &Census, log: &[String]) -> Result<Vec<(usize, Observation)>> {
+        let project = self.project(snapshot);
+        let spans: Vec<Span> = census.sites.iter().map(|site| site.span.clone()).collect();
+        let mut analysis = Analysis::read(&project, census.name(), &spans)?;
+        analysis.join(&self.engine, &census.symbols)?;
+        probe::read(&analysis, census, log)
     }
 
     fn check_syntax(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Fault>> {
@@ -94,8 +120,8 @@ impl Language for TypeScript {
         check::imports(&self.project(snapshot), scope)
     }
 
-    fn compile(&self, _snapshot: &Snapshot, _scope: Scope, _bench: &dyn Workbench) -> Result<Vec<Fault>> {
-        Ok(Vec::new())
+    fn compile(&self, snapshot: &Snapshot, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
+        self.engine.compile(&self.project(snapshot), scope, bench)
     }
 
     fn is_affected_by(&self, path: &RelPath) -> bool {
@@ -106,7 +132,11 @@ impl Language for TypeScript {
         Ok(manifest::packages(snapshot, &self.project(snapshot).resolver.manifests))
     }
 
-    fn engines(&self, _snapshot: &Snapshot) -> Vec<EngineStatus> {
-        Vec::new()
+    fn engines(&self, snapshot: &Snapshot) -> Vec<EngineStatus> {
+        vec![self.engine.status(snapshot)]
+    }
+
+    fn install_engine(&self, snapshot: &Snapshot) -> Result<()> {
+        self.engine.install(snapshot)
     }
 }

@@ -4,12 +4,18 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod bind;
 mod check;
+mod engine;
 mod graph;
 mod language;
+mod lookup;
+mod members;
 mod modules;
+mod probe;
 mod project;
 mod relocate;
+mod rename;
 mod signature;
 mod syntax;
 mod transform;

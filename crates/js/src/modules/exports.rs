@@ -44,6 +44,17 @@ impl Project {
         self.follow_on(from, route, &mut Trail::new())
     }
 
+    /// The declaration of the value that `route` leads to. For a module that is the value of `module.exports`.
+    pub fn origin(&self, from: &RelPath, route: &Route) -> Result<Option<Span>> {
+        Ok(match self.follow(from, route)? {
+            Reach::Item(span) => Some(span),
+            Reach::Module(module) if self.module(&module)?.is_commonjs => {
+                self.lookup(&module, "default")?.found.into_iter().find_map(|export| Some(export.local?.1))
+            }
+            _ => None,
+        })
+    }
+
     fn lookup_on(&self, module: &RelPath, name: &str, trail: &mut Trail) -> Result<Lookup> {
         let mut lookup = Lookup::default();
         let mut seen = HashSet::new();

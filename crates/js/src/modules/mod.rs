@@ -1,5 +1,6 @@
 //! How files reach each other: specifiers, imports and exports, and the packages that they sit in.
 
+mod escape;
 mod exports;
 pub(crate) mod manifest;
 mod resolver;
@@ -7,7 +8,8 @@ mod route;
 mod table;
 mod view;
 
+pub(crate) use escape::escapes;
 pub(crate) use exports::{Lookup, Reach};
 pub(crate) use resolver::{Resolver, Target};
-pub(crate) use route::Route;
+pub(crate) use route::{Route, loaded_by, mocked_by};
 pub(crate) use table::{ImportKind, Module};

@@ -12,7 +12,10 @@ use oxc_semantic::{AstNode, NodeId, SymbolId};
 use oxc_span::GetSpan;
 use regraft_plan::Span;
 
-use super::route::{Route, loaded_by, mocked_by};
+use super::{
+    escape::unfollowed,
+    route::{Route, loaded_by, mocked_by},
+};
 use crate::syntax::{
     Parsed,
     tree::{argument, bare, dotted, key_of, member_of, string_of},
@@ -65,6 +68,8 @@ pub(crate) struct Module {
     pub exports: Vec<Export>,
     /// The modules whose exports are all passed on.
     pub stars: Vec<Route>,
+    /// The expressions with a route whose value goes where no route follows it.
+    pub escapes: Vec<(Route, Span)>,
     /// It assigns to `exports`, or has `export =`.
     pub is_commonjs: bool,
     /// It may export more than the table shows.
@@ -75,10 +80,10 @@ pub(crate) struct Module {
 
 impl Module {
     pub fn read(parsed: &Parsed) -> Self {
-        let mut reader = Reader { parsed, module: Self::default() };
+        let mut reader = Reader { parsed, module: Self::default(), loads: Vec::new() };
         parsed.program.body.iter().for_each(|statement| reader.statement(statement));
         parsed.nodes().iter().for_each(|node| reader.node(node));
-        let mut module = reader.module;
+        let mut module = Self { escapes: unfollowed(parsed, &reader.loads), ..reader.module };
         let has_syntax = parsed.program.body.iter().any(Statement::is_module_declaration);
         let requires = module.imports.iter().any(|import| import.kind == ImportKind::Require);
         let by_extension = !matches!(parsed.path.extension(), "js" | "jsx" | "ts" | "tsx");
@@ -91,6 +96,8 @@ impl Module {
 struct Reader<'p, 'a> {
     parsed: &'p Parsed<'a>,
     module: Module,
+    /// The calls that return a module.
+    loads: Vec<NodeId>,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -221,6 +228,7 @@ impl<'a> Reader<'_, 'a> {
             AstKind::CallExpression(call) => self.call(node.id(), call),
             AstKind::ImportExpression(import) => {
                 if let Some(source) = string_of(&import.source) {
+                    self.loads.push(node.id());
                     self.import(ImportKind::Dynamic, source, self.taken_from(node.id()));
                 }
             }
@@ -259,6 +267,7 @@ impl<'a> Reader<'_, 'a> {
         let callee = dotted(&call.callee);
         let resolved = || string_of(argument(call, 0)?).filter(|_| callee == ["require", "resolve"]);
         if let Some(source) = loaded_by(call) {
+            self.loads.push(node);
             self.import(ImportKind::Require, source, self.taken_from(node));
         } else if let Some(source) = mocked_by(call).or_else(resolved) {
             if !matches!(argument(call, 0), Some(Expression::ImportExpression(_))) {

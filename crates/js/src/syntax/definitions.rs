@@ -14,9 +14,21 @@ use super::{
 };
 
 pub(crate) fn definitions(parsed: &Parsed) -> Vec<Definition> {
-    let mut found: Vec<Definition> = parsed.nodes().iter().filter_map(|node| definition(parsed, node)).collect();
+    let is_nameless = |node: &AstNode| {
+        let property = node.kind().as_object_property();
+        property.is_some_and(|property| property.shorthand || !is_named_object(parsed, parsed.parent(node.id()).id()))
+    };
+    let nodes = parsed.nodes().iter().filter(|node| !is_nameless(node));
+    let mut found: Vec<Definition> = nodes.filter_map(|node| definition(parsed, node)).collect();
     found.sort_by_key(|definition| definition.span.start);
     found
+}
+
+/// The definition whose name is at `span`. Here a key counts even in an object that has no name.
+pub(crate) fn definition_at(parsed: &Parsed, span: &regraft_plan::Span) -> Option<Definition> {
+    let nodes = parsed.nodes().iter().filter(|node| parsed.span(node.kind().span()).contains(span));
+    let found = nodes.filter_map(|node| definition(parsed, node)).filter(|found| span.contains(&found.span));
+    found.last()
 }
 
 fn definition(parsed: &Parsed, node: &AstNode) -> Option<Definition> {
@@ -34,9 +46,6 @@ fn definition(parsed: &Parsed, node: &AstNode) -> Option<Definition> {
             (name.identifier_name()?.as_str(), name.span(), Kind::Alias, id)
         }
         AstKind::StaticMemberExpression(_) => return assigned_member(parsed, node),
-        AstKind::ObjectProperty(property) if property.shorthand || !is_named_object(parsed, parsed.parent(id).id()) => {
-            return None;
-        }
         kind => {
             let (name, span) = member_name(kind)?;
             (name, span, member_kind(kind)?, id)
@@ -46,7 +55,7 @@ fn definition(parsed: &Parsed, node: &AstNode) -> Option<Definition> {
     if kind == Kind::Field && matches!(parsed.kind(item), AstKind::FormalParameter(_)) {
         names.pop();
     }
-    let kind = if names.is_empty() { top_level(kind) } else { kind };
+    let kind = if parsed.becomes_exports(parsed.parent(id).id()) && kind.is_member() { top_level(kind) } else { kind };
     names.push(name.into());
     Some(Definition { names, kind, span: parsed.span(span), extent: parsed.span(extent(parsed, item)) })
 }
@@ -83,7 +92,7 @@ fn member_kind(kind: AstKind) -> Option<Kind> {
     }
 }
 
-/// A member with nothing above it is one of `module.exports`.
+/// The kind of a member of `module.exports`.
 fn top_level(kind: Kind) -> Kind {
     match kind {
         Kind::Method => Kind::Function,
@@ -119,7 +128,12 @@ fn binding_kind(parsed: &Parsed, binding: NodeId) -> Option<(Kind, NodeId)> {
         AstKind::ImportSpecifier(import) if import.imported.span() == import.local.span => Kind::Import,
         AstKind::VariableDeclarator(_) if parsed.in_function(item.id()) => Kind::Local,
         AstKind::VariableDeclarator(variable) => match variable.init.as_ref().map(bare) {
-            Some(value) if parsed.route(value).is_some_and(|route| route.specifier.is_some()) => {
+            Some(value)
+                if parsed
+                    .route(value)
+                    .is_some_and(|route| route.specifier.is_some_and(|from| from.starts_with('.')))
+                    && !is_exported(parsed, item.id()) =>
+            {
                 let renamed = matches!(parsed.parent(binding).kind(), AstKind::BindingProperty(key) if !key.shorthand);
                 if renamed || variable.id.is_binding_identifier() { Kind::Alias } else { Kind::Import }
             }
@@ -131,6 +145,11 @@ fn binding_kind(parsed: &Parsed, binding: NodeId) -> Option<(Kind, NodeId)> {
         _ => Kind::Alias,
     };
     Some((kind, item.id()))
+}
+
+/// Whether the variable at `declarator` is declared with `export`.
+pub(crate) fn is_exported(parsed: &Parsed, declarator: NodeId) -> bool {
+    matches!(parsed.nodes().ancestor_kinds(declarator).nth(1), Some(AstKind::ExportDeclaration(_)))
 }
 
 /// Whether a function or class expression only repeats the name of the variable or member that holds it.

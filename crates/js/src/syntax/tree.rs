@@ -4,7 +4,7 @@ use oxc_ast::{
     AstKind,
     ast::{Argument, CallExpression, Expression, PropertyKey},
 };
-use oxc_semantic::{AstNode, NodeId};
+use oxc_semantic::{AstNode, NodeId, SymbolId};
 use oxc_span::{GetSpan, Span};
 
 use super::Parsed;
@@ -117,6 +117,29 @@ impl<'a> Parsed<'a> {
         self.nodes().ancestors(node).find(|up| {
             matches!(up.kind(), AstKind::Function(_) | AstKind::PropertyDefinition(_) | AstKind::StaticBlock(_))
         })
+    }
+
+    /// The expression that a value came from, through `await`, patterns and variables that are never reassigned.
+    pub fn source_of_value(&self, node: NodeId) -> AstKind<'a> {
+        const MOST_STEPS: usize = 8;
+        let step = |node: &NodeId| match self.kind(*node) {
+            AstKind::AwaitExpression(wait) => Some(self.node_of(&wait.argument)),
+            AstKind::IdentifierReference(name) => self.constant(self.symbol_of(name)?).map(|value| self.node_of(value)),
+            AstKind::ObjectPattern(_) => {
+                Some(self.node_of(self.parent(*node).kind().as_variable_declarator()?.init.as_ref()?))
+            }
+            _ => None,
+        };
+        self.kind(std::iter::successors(Some(node), step).take(MOST_STEPS).last().unwrap_or(node))
+    }
+
+    /// The value of a variable that is given one where it is declared, and never another.
+    pub fn constant(&self, symbol: SymbolId) -> Option<&'a Expression<'a>> {
+        let variable = self.kind(self.scoping().symbol_declaration(symbol)).as_variable_declarator()?;
+        variable
+            .init
+            .as_ref()
+            .filter(|_| variable.id.is_binding_identifier() && !self.scoping().symbol_is_mutated(symbol))
     }
 
     pub fn in_function(&self, node: NodeId) -> bool {

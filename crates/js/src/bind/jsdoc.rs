@@ -1,0 +1,118 @@
+//! Tokens in JSDoc: types, parameter names and links.
+
+use std::sync::LazyLock;
+
+use oxc_ast::AstKind;
+use oxc_semantic::{AstNode, NodeId, SymbolId};
+use oxc_span::GetSpan;
+use regex::Regex;
+use regraft_plan::Result;
+
+use super::{read::Reader, token::Token};
+use crate::{modules::Route, pattern};
+
+// Each of these is matched against the comment up to the site.
+static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"@(?:param|arg|argument|template|typeParam)\s+(?:\{[^@]*\}\s*)?\[?(?:\.\.\.)?(?:[\w$]+,\s*)*$")
+});
+static LINK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?:\{@link(?:code|plain)?|@(?:see|extends|augments|implements|memberof|throws|this))\s+(?:[\w$]+[.#])*$")
+});
+static PROPERTY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"@(?:(?:property|prop)\s+(?:\{[^@]*\}\s*)?\[?|param\s+(?:\{[^@]*\}\s*)?\[?[\w$\[\]]+\.)(?:[\w$]+\.)*$")
+});
+static TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\s*]@\w+\s*(\{[^@]*)$"));
+static QUALIFIER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:import\(\s*["']([^"']+)["']\s*\)\.)?((?:[\w$]+[.#])*)$"#));
+static IMPORTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"@import\s*\{([^}]*)\}\s*from\s*["']([^"']+)["']"#));
+
+impl<'a> Reader<'_, 'a> {
+    pub fn comment(&mut self, token: &mut Token) -> Result<()> {
+        let Some(comment) = self.parsed.semantic.get_comment_at(token.span.start as u32) else { return Ok(()) };
+        let source = self.parsed.program.source_text;
+        let before = &source[comment.span.start as usize..token.span.start];
+        if !before.starts_with("/**") {
+            return Ok(());
+        }
+        let before = &before[before.rfind('@').map_or(before.len(), |at| before.floor_char_boundary(at - 1))..];
+        let (after, end) = (source[token.span.end..].trim_start(), comment.span.end);
+        let in_type = TYPE.captures(before).is_some_and(|found| is_open(&found[1]));
+        if PROPERTY.is_match(before) || in_type && (after.starts_with(':') || after.starts_with("?:")) {
+            self.take_from(token, None, NodeId::ROOT)?;
+        } else if PARAMETER.is_match(before) && !in_type {
+            token.value = self.in_documented(end).map(|symbol| self.symbol_key(symbol));
+        } else if LINK.is_match(before) || in_type && !before.ends_with(['"', '\'']) {
+            self.documented_name(token, before, end)?;
+        }
+        if token.keys().next().is_some() {
+            token.rule = Some("JSDoc");
+        }
+        Ok(())
+    }
+
+    fn documented_name(&mut self, token: &mut Token, before: &str, end: u32) -> Result<()> {
+        let Some(found) = QUALIFIER.captures(before) else { return Ok(()) };
+        let mut names = found[2].split(['.', '#']).filter(|name| !name.is_empty()).peekable();
+        let scope = self.documented(end).map_or(self.parsed.scoping().root_scope_id(), AstNode::scope_id);
+        let find = |name: &str| self.parsed.scoping().find_binding(scope, name.into());
+        let start = match found.get(1) {
+            Some(specifier) => Some(Route::module(specifier.as_str())),
+            None if names.peek().is_some() => {
+                names.next().and_then(find).and_then(|symbol| self.parsed.symbol_route(symbol))
+            }
+            None => {
+                token.value = self.in_documented(end).or_else(|| find(self.name)).map(|symbol| self.symbol_key(symbol));
+                if token.value.is_some() {
+                    return Ok(());
+                }
+                return self.take_from(token, self.imported_in_jsdoc().as_ref(), NodeId::ROOT);
+            }
+        };
+        self.take_from(token, start.map(|start| names.fold(start, Route::then)).as_ref(), NodeId::ROOT)
+    }
+
+    /// The module that an `@import` of this file takes the name from.
+    fn imported_in_jsdoc(&self) -> Option<Route> {
+        let mut imports = IMPORTED.captures_iter(self.parsed.program.source_text);
+        let takes_name = |list: &str| {
+            list.split(',').any(|item| item.split_whitespace().find(|word| *word != "*") == Some(self.name))
+        };
+        imports.find(|import| takes_name(&import[1])).map(|import| Route::module(&import[2]))
+    }
+
+    /// The node that a comment ending at `end` stands before.
+    fn documented(&self, end: u32) -> Option<&AstNode<'a>> {
+        self.parsed.nodes().iter().skip(1).find(|node| node.kind().span().start >= end)
+    }
+
+    /// The parameters and type parameters of the documented item: those of its first signature.
+    fn signature(&self, end: u32) -> impl Iterator<Item = &AstNode<'a>> {
+        let item = self.documented(end).map_or(oxc_span::SPAN, |item| item.kind().span());
+        let inside = self.parsed.nodes().iter().filter(move |node| item.contains_inclusive(node.kind().span()));
+        inside.take_while(|node| {
+            !matches!(node.kind(), AstKind::FunctionBody(_) | AstKind::ClassBody(_) | AstKind::TSInterfaceBody(_))
+        })
+    }
+
+    fn in_documented(&self, end: u32) -> Option<SymbolId> {
+        let is_parameter = |node: NodeId| {
+            self.parsed.nodes().ancestor_kinds(node).take(3).any(|up| {
+                matches!(
+                    up,
+                    AstKind::FormalParameter(_) | AstKind::FormalParameterRest(_) | AstKind::TSTypeParameter(_)
+                )
+            })
+        };
+        let mut names = self.signature(end).filter_map(|node| node.kind().as_binding_identifier());
+        names.find(|binding| binding.name == self.name && is_parameter(binding.node_id()))?.symbol_id.get()
+    }
+}
+
+/// Whether the brace that `text` starts with is still open at its end.
+fn is_open(text: &str) -> bool {
+    let mut depth = 0;
+    text.chars().all(|c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth > 0
+    })
+}

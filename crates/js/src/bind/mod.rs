@@ -1,0 +1,132 @@
+//! Finding a symbol's family and classifying every site of its name.
+//!
+//! Each site is read as a [`Token`] that holds keys: the variable, export or member that it names. Keys that must
+//! keep one name are joined into groups, and the family is the target's group. Types are asked for only when the
+//! family has a member, or is an export of a module that is passed around.
+
+mod declarations;
+mod exchange;
+mod groups;
+mod jsdoc;
+mod mocks;
+mod read;
+mod strings;
+mod templates;
+mod token;
+mod verdict;
+
+use std::collections::{BTreeSet, HashMap};
+
+pub(crate) use groups::{Group, Groups};
+use rayon::prelude::*;
+use regraft_code::{Class, Definition};
+use regraft_plan::{RelPath, Result, Span};
+pub(crate) use token::{Key, Otherwise, Token};
+
+use crate::{engine::Engine, members, modules::escapes, project::Project, syntax::is_source};
+
+/// The sites of one name, and what is known of them.
+pub(crate) struct Analysis<'p> {
+    pub project: &'p Project,
+    pub name: &'p str,
+    /// One for each site, in the same order.
+    pub tokens: Vec<Token>,
+    pub groups: Groups,
+    /// A key of the family.
+    pub family: Key,
+    /// The classes that rules give to groups of members which no type ties to a declaration.
+    pub rulings: HashMap<Group, Class>,
+    /// The names of the members that sit beside the family.
+    pub neighbours: BTreeSet<String>,
+}
+
+impl<'p> Analysis<'p> {
+    /// What scopes and modules say of `spans`, which are sorted. It has no family yet.
+    pub fn read(project: &'p Project, name: &'p str, spans: &[Span]) -> Result<Self> {
+        let in_file = |spans: &[Span]| {
+            let path = &spans[0].path;
+            if is_source(path) {
+                return project.parse(path, |parsed| read::read(project, parsed, name, spans))?;
+            }
+            let text = project.snapshot.text(path)?;
+            Ok((spans.iter().map(|span| templates::foreign(&text, span, name)).collect(), Vec::new()))
+        };
+        let files = spans.par_chunk_by(|a, b| a.path == b.path).map(in_file).collect::<Result<Vec<_>>>()?;
+        let (mut tokens, mut groups) = (Vec::with_capacity(spans.len()), Groups::default());
+        for (read, links) in files {
+            tokens.extend(read);
+            links.into_iter().for_each(|link| groups.link(link));
+        }
+        tokens.iter().flat_map(Token::keys).for_each(|key| _ = groups.add(key));
+        let family = Key::Member(Span::new(&RelPath::root(), 0..0));
+        Ok(Self { project, name, tokens, groups, family, rulings: HashMap::new(), neighbours: BTreeSet::new() })
+    }
+
+    /// Grows the family from `symbols`, and has the rules judge the members that are left.
+    pub fn bind(&mut self, engine: &Engine, symbols: &[Definition]) -> Result<()> {
+        self.join(engine, symbols)?.map_or(Ok(()), |facts| members::rule(self, &facts, engine))
+    }
+
+    /// Grows the family from `symbols`. Gives the facts about members, if those had to be read.
+    pub fn join(&mut self, engine: &Engine, symbols: &[Definition]) -> Result<Option<members::Facts>> {
+        for symbol in symbols {
+            let Some(token) = self.token_at(&symbol.span) else { continue };
+            let (value, label) = (token.value.clone(), token.label.clone());
+            if let Some(key) = if symbol.kind.is_member() { label.or(value) } else { value.or(label) } {
+                self.groups.join(&self.family, &key);
+            }
+        }
+        self.groups.gather_followers(&self.family);
+        self.needs_types()?.then(|| members::join(self, engine)).transpose()
+    }
+
+    pub fn token_at(&self, span: &Span) -> Option<&Token> {
+        self.index_of(span).map(|index| &self.tokens[index])
+    }
+
+    /// The site that `span` covers, with at most a quote or a `#` around it.
+    pub fn index_of(&self, span: &Span) -> Option<usize> {
+        let index =
+            self.tokens.partition_point(|token| (&token.span.path, token.span.start) < (&span.path, span.start));
+        let found = &self.tokens.get(index)?.span;
+        (found.path == span.path && found.start <= span.start + 1 && span.contains(found)).then_some(index)
+    }
+
+    pub fn is_family(&self, key: &Key) -> bool {
+        self.groups.together(key, &self.family)
+    }
+
+    pub fn reaches_family(&self, token: &Token) -> bool {
+        token.keys().any(|key| self.is_family(key))
+    }
+
+    /// The files that export the family under its name.
+    pub fn exporters(&self) -> BTreeSet<RelPath> {
+        let exporters = self.tokens.iter().filter_map(Token::exporter);
+        exporters.filter(|&path| self.is_family(&Key::Export(path.clone()))).cloned().collect()
+    }
+
+    pub fn has_members(&self) -> bool {
+        self.tokens.iter().any(|token| token.member.is_some() && self.is_family(&token.member_key()))
+    }
+
+    fn needs_types(&self) -> Result<bool> {
+        if self.has_members() {
+            return Ok(true);
+        }
+        let exporters = self.exporters();
+        let mut uses = self.tokens.iter().filter(|token| token.may_read_an_export());
+        if exporters.is_empty() || uses.clone().next().is_none() {
+            return Ok(false);
+        }
+        let is_static = |token: &Token| token.on_unknown_module || self.has_owner_of_exports(token);
+        Ok(uses.any(is_static) || !escapes(self.project, &exporters, self.name)?.is_empty())
+    }
+
+    /// Whether the file of `token` gives a value to `module.exports`, whose members are then exports too.
+    fn has_owner_of_exports(&self, token: &Token) -> bool {
+        let path = &token.span.path;
+        self.is_family(&Key::Export(path.clone()))
+            && self.project.module(path).is_ok_and(|table| table.is_commonjs && table.is_open)
+    }
+}

@@ -1,0 +1,82 @@
+//! Tokens in strings: quoted keys, names that a call looks up, and text that may be code.
+
+use oxc_ast::AstKind;
+use oxc_semantic::{AstNode, NodeId};
+use regraft_code::Role;
+use regraft_plan::Result;
+
+use super::{
+    read::Reader,
+    token::{Otherwise, Token},
+};
+use crate::syntax::{
+    definitions::member_name,
+    reflection::{Subject, subject},
+    tree::{key_of, member_of, string_of},
+};
+
+impl<'a> Reader<'_, 'a> {
+    pub fn string(&mut self, token: &mut Token, node: &AstNode<'a>, whole: bool) -> Result<()> {
+        let parsed = self.parsed;
+        let string = match (node.kind(), parsed.parent(node.id()).kind()) {
+            (AstKind::StringLiteral(_), _) => Some(node.id()),
+            (_, AstKind::TemplateLiteral(template)) if template.expressions.is_empty() => Some(template.node_id()),
+            _ => None,
+        };
+        let Some(string) = string.filter(|_| whole) else {
+            self.text(token);
+            return Ok(());
+        };
+        if self.is_quoted_name(token, string) {
+            return self.property(token, string);
+        }
+        (token.role, token.otherwise) = (Role::String, Otherwise::Mention);
+        match subject(parsed, string) {
+            Some(Subject::Value(subject)) => {
+                (token.rule, token.otherwise) = (Some("a name that is looked up on its owner"), Otherwise::Other);
+                self.access(token, subject, string)
+            }
+            Some(Subject::Type(_)) => {
+                token.rule = Some("a key of the type beside it");
+                self.take_from(token, None, string)
+            }
+            None => {
+                if let AstKind::ArrayExpression(list) = parsed.user(string).kind() {
+                    let items = list.elements.iter().filter_map(|item| string_of(item.as_expression()?));
+                    token.otherwise = Otherwise::Listed(
+                        items.map(|(item, _)| item.into()).filter(|item| item != self.name).collect(),
+                    );
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn is_quoted_name(&self, token: &Token, string: NodeId) -> bool {
+        let parent = self.parsed.parent(string).kind();
+        let name = match parent {
+            AstKind::ImportSpecifier(_) | AstKind::ExportSpecifier(_) => return true,
+            AstKind::BindingProperty(property) => key_of(&property.key),
+            AstKind::AssignmentTargetPropertyProperty(property) => key_of(&property.name),
+            _ => member_name(parent).or_else(|| member_of(parent).map(|(_, name, span)| (name, span))),
+        };
+        name.is_some_and(|(_, span)| self.parsed.span(span) == token.span)
+    }
+
+    /// A word in a longer string. In a file that compiles strings, one that is written like code may be code.
+    fn text(&self, token: &mut Token) {
+        let source = self.parsed.program.source_text;
+        let (before, after) = (&source[..token.span.start], &source[token.span.end..]);
+        let globals = self.parsed.scoping().root_unresolved_references();
+        let calls = |global: &str| globals.keys().any(|name| name == global) && source.contains(&format!("{global}("));
+        let as_member = before.ends_with('.') && !before.ends_with("..");
+        let is_code =
+            if as_member { calls("Function") || calls("eval") } else { calls("eval") && after.starts_with('(') };
+        token.role = Role::String;
+        token.otherwise = if is_code {
+            Otherwise::Unread { cause: "a string that may be code", as_member }
+        } else {
+            Otherwise::Mention
+        };
+    }
+}

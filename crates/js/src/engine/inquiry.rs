@@ -1,0 +1,153 @@
+//! Questions to the server, on texts with small additions that make it answer where it would not.
+
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use regraft_lsp::{Location, Server};
+use regraft_plan::{RelPath, Result, Snapshot, Span, Text};
+
+use crate::syntax::component::{Component, is_component};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Question {
+    span: Span,
+    /// Text that the server is shown, each with the offset that it is put at.
+    pub additions: Vec<(usize, String)>,
+    /// If set, the question is asked this far into the first addition.
+    inside: Option<usize>,
+}
+
+impl Question {
+    pub fn at(span: &Span) -> Self {
+        Self { span: span.clone(), additions: Vec::new(), inside: None }
+    }
+
+    /// Adds `before` and `after` at `offset`, and asks between them.
+    pub fn ask_in(&mut self, offset: usize, before: &str, after: &str) {
+        self.additions.insert(0, (offset, format!("{before}{after}")));
+        self.inside = Some(before.len());
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Project(Span),
+    /// The last parts of the file's path.
+    Library(String),
+}
+
+/// A file as the server sees it.
+struct Shown {
+    path: RelPath,
+    /// The range of each addition in the shown text, in order.
+    added: Vec<std::ops::Range<usize>>,
+}
+
+impl Shown {
+    /// `None` inside an addition.
+    fn original(&self, span: &Span) -> Option<Span> {
+        let earlier = &self.added[..self.added.partition_point(|added| added.start <= span.start)];
+        if earlier.last().is_some_and(|added| added.contains(&span.start)) {
+            return None;
+        }
+        let shift: usize = earlier.iter().map(ExactSizeIterator::len).sum();
+        Some(Span::new(&self.path, span.start - shift..span.end - shift))
+    }
+}
+
+pub(crate) struct Inquiry<'s> {
+    server: &'s mut Server,
+    snapshot: &'s Snapshot,
+    /// By the path that the server knows: a component goes by the name of a script.
+    shown: BTreeMap<RelPath, Shown>,
+    places: Vec<Span>,
+}
+
+impl<'s> Inquiry<'s> {
+    pub(super) fn open(server: &'s mut Server, snapshot: &'s Snapshot, questions: &[Question]) -> Result<Self> {
+        let places = questions.iter().map(|question| question.span.clone()).collect();
+        let mut inquiry = Self { server, snapshot, shown: BTreeMap::new(), places };
+        let mut by_file: BTreeMap<&RelPath, Vec<usize>> = BTreeMap::new();
+        questions
+            .iter()
+            .enumerate()
+            .for_each(|(index, question)| by_file.entry(&question.span.path).or_default().push(index));
+        for (path, indices) in by_file {
+            inquiry.show(path, &indices, questions)?;
+        }
+        Ok(inquiry)
+    }
+
+    fn show(&mut self, path: &RelPath, indices: &[usize], questions: &[Question]) -> Result<()> {
+        let text = self.snapshot.text(path)?;
+        let component = is_component(path).then(|| Component::read(path, &text));
+        let (code, known_as) = match &component {
+            Some(component) => (component.code.as_str(), RelPath::new(&format!("{path}.{}", component.extension))?),
+            None => (text.as_str(), path.clone()),
+        };
+        let additions_of = |&index: &usize| {
+            questions[index].additions.iter().zip(0..).map(move |((at, text), nth)| (*at, index, nth, text))
+        };
+        let mut additions: Vec<(usize, usize, usize, &String)> = indices.iter().flat_map(additions_of).collect();
+        additions.sort();
+        for &index in indices {
+            let start = questions[index].span.start;
+            let start = start
+                + additions.iter().take_while(|(at, ..)| *at <= start).map(|(.., text)| text.len()).sum::<usize>();
+            self.places[index] = Span::new(&known_as, start..start);
+        }
+        let (mut shown, mut added, mut from) = (String::with_capacity(code.len()), Vec::new(), 0);
+        for (at, index, nth, addition) in additions {
+            shown.push_str(&code[from..at]);
+            if let Some(start) = questions[index].inside.filter(|_| nth == 0).map(|inside| shown.len() + inside) {
+                self.places[index] = Span::new(&known_as, start..start);
+            }
+            added.push(shown.len()..shown.len() + addition.len());
+            shown.push_str(addition);
+            from = at;
+        }
+        shown.push_str(&code[from..]);
+        self.server.show(&known_as, Arc::new(Text::new(shown)))?;
+        self.shown.insert(known_as, Shown { path: path.clone(), added });
+        Ok(())
+    }
+
+    /// The declarations of the questions at `indices`.
+    pub fn definitions(&mut self, indices: &[usize]) -> Result<Vec<Vec<Answer>>> {
+        self.ask("textDocument/definition", indices)
+    }
+
+    /// Their references, which take in those of overrides and implementations.
+    pub fn references(&mut self, indices: &[usize]) -> Result<Vec<Vec<Answer>>> {
+        self.ask("textDocument/references", indices)
+    }
+
+    fn ask(&mut self, method: &str, indices: &[usize]) -> Result<Vec<Vec<Answer>>> {
+        let places: Vec<Span> = indices.iter().map(|&index| self.places[index].clone()).collect();
+        let found = self.server.locate(method, &places)?;
+        Ok(found
+            .into_iter()
+            .map(|locations| locations.into_iter().filter_map(|at| self.answer(at)).collect())
+            .collect())
+    }
+
+    fn answer(&self, location: Location) -> Option<Answer> {
+        match location {
+            Location::Project(span) => match self.shown.get(&span.path) {
+                Some(shown) => shown.original(&span).map(Answer::Project),
+                None if self.snapshot.lists(&span.path) => Some(Answer::Project(span)),
+                None if span.path.parts().any(|part| part == "node_modules") => {
+                    Some(library(Path::new(span.path.as_str())))
+                }
+                // Built output stands for a source that TypeScript cannot see behind it.
+                None => None,
+            },
+            Location::Outside { path, .. } => Some(library(&path)),
+        }
+    }
+}
+
+fn library(file: &Path) -> Answer {
+    let file = file.to_string_lossy();
+    let name = file.rsplit('/').next().filter(|name| name.starts_with("lib."));
+    Answer::Library(name.or_else(|| file.rsplit("node_modules/").next()).unwrap_or_default().into())
+}

@@ -1,0 +1,111 @@
+//! Finding TypeScript's native binary, and installing the pinned one.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use regraft_code::EngineStatus;
+use regraft_plan::{Error, Result, Snapshot};
+
+use super::Engine;
+use crate::project::Project;
+
+const PINNED: &str = "7.1.2";
+const VARIABLE: &str = "REGRAFT_TYPESCRIPT";
+const HINT: &str = "regraft engines install typescript";
+
+impl Engine {
+    /// The binary: the one that the variable names, else the cache's, else the project's own.
+    pub fn require(&self, snapshot: &Snapshot) -> Result<PathBuf> {
+        if let Some(given) = env::var_os(VARIABLE).filter(|given| !given.is_empty()).map(PathBuf::from) {
+            let found =
+                given.canonicalize().ok().and_then(|real| if real.is_dir() { binary_of(&real) } else { native(real) });
+            return found.ok_or_else(|| {
+                let message = format!("{VARIABLE} names {}, which is not TypeScript 7", given.display());
+                Error::unproven("engine-missing", message, format!("correct or unset it, or run `{HINT}`"))
+            });
+        }
+        let folders = std::iter::once(self.home()).chain(snapshot.root().ancestors().map(Path::to_path_buf));
+        let mut packages = folders.filter_map(|folder| folder.join("node_modules/typescript").canonicalize().ok());
+        packages
+            .find_map(|package| binary_of(&package))
+            .ok_or_else(|| Error::unproven("engine-missing", "this needs TypeScript 7, which is not installed", HINT))
+    }
+
+    /// The declarations of JavaScript's built-ins, which lie beside the binary.
+    pub fn standard_library(&self, project: &Project) -> Vec<PathBuf> {
+        let folder = self.require(&project.snapshot).ok().and_then(|binary| fs::read_dir(binary.parent()?).ok());
+        folder.into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    }
+
+    pub fn status(&self, snapshot: &Snapshot) -> EngineStatus {
+        let (version, detail) = match self.require(snapshot) {
+            Ok(binary) => (version_of(&binary), binary.display().to_string()),
+            Err(error) => (None, error.hint),
+        };
+        EngineStatus { name: "typescript".into(), version, detail }
+    }
+
+    pub fn install(&self, snapshot: &Snapshot) -> Result<()> {
+        let home = self.home();
+        let installed = || binary_of(&home.join("node_modules/typescript")).and_then(|binary| version_of(&binary));
+        if installed().is_some() {
+            return Ok(());
+        }
+        snapshot.monitor().step(format!("Installing TypeScript {PINNED} with npm"));
+        fs::create_dir_all(&home).map_err(|cause| Error::io("create", &home, &cause))?;
+        let npm = which::which("npm").map_err(|_| {
+            let hint = format!("install Node.js, or set {VARIABLE} to TypeScript 7's binary");
+            Error::unproven("engine-missing", "TypeScript is installed with npm, which is not on the PATH", hint)
+        })?;
+        let mut command = Command::new(&npm);
+        command
+            .args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--include=optional", "--prefix"])
+            .arg(&home);
+        command.arg(format!("typescript@{PINNED}")).current_dir(&home).stdin(Stdio::null());
+        let output = command.output().map_err(|cause| Error::io("start", &npm, &cause))?;
+        snapshot.monitor().check()?;
+        installed().map(drop).ok_or_else(|| {
+            let message =
+                format!("npm did not install typescript@{PINNED}: {}", String::from_utf8_lossy(&output.stderr).trim());
+            Error::failed("install-failed", message, "check that npm can reach its registry, then try again")
+        })
+    }
+
+    fn home(&self) -> PathBuf {
+        self.cache.join(format!("typescript-{PINNED}"))
+    }
+}
+
+/// A file that was named is the binary itself, or the script in the package's `bin` that starts it.
+fn native(file: PathBuf) -> Option<PathBuf> {
+    let package = file.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent);
+    package.and_then(binary_of).or(Some(file))
+}
+
+/// The binary that belongs to the npm package at `package`. Versions before 7 have none.
+fn binary_of(package: &Path) -> Option<PathBuf> {
+    let os = match env::consts::OS {
+        "macos" => "darwin",
+        "windows" => "win32",
+        other => other,
+    };
+    let arch = match env::consts::ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    let platform = format!("@typescript/typescript-{os}-{arch}");
+    let folders = [package.join("node_modules").join(&platform), package.parent()?.join(&platform), package.into()];
+    folders
+        .into_iter()
+        .map(|folder| folder.join(format!("lib/tsc{}", env::consts::EXE_SUFFIX)))
+        .find(|binary| binary.is_file())
+}
+
+fn version_of(binary: &Path) -> Option<String> {
+    let output = Command::new(binary).arg("--version").stdin(Stdio::null()).output().ok()?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().strip_prefix("Version ")?.into())
+}

@@ -1,0 +1,97 @@
+//! TypeScript 7's native binary: finding it, asking it as a language server, and running it as a compiler.
+
+mod compile;
+mod inquiry;
+mod install;
+
+use std::{
+    path::PathBuf,
+    process::Command,
+    sync::{Mutex, PoisonError},
+    time::Duration,
+};
+
+pub(crate) use inquiry::{Answer, Inquiry, Question};
+use regraft_lsp::{Launch, Server};
+use regraft_plan::{RelPath, Result, Snapshot, Span};
+use serde_json::json;
+
+use crate::project::Project;
+
+/// Loading a very large project is one request, during which the server says nothing.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub(crate) struct Engine {
+    /// The cache folder for engines.
+    cache: PathBuf,
+    server: Mutex<Option<Server>>,
+}
+
+impl Engine {
+    pub fn new(cache: PathBuf) -> Self {
+        Self { cache, server: Mutex::default() }
+    }
+
+    /// Lets `ask` put `questions` to the server, which is started at the first use and kept. It is not re-entrant.
+    pub fn inquire<T>(
+        &self,
+        project: &Project,
+        questions: &[Question],
+        ask: impl FnOnce(&mut Inquiry) -> Result<T>,
+    ) -> Result<T> {
+        let snapshot = &project.snapshot;
+        let mut kept = self.server.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut server = match kept.take() {
+            Some(server) => server,
+            None => self.start(snapshot)?,
+        };
+        server.sync(snapshot)?;
+        let answer = ask(&mut Inquiry::open(&mut server, snapshot, questions)?)?;
+        // After an error its state is unknown, so it is kept only here.
+        *kept = Some(server);
+        Ok(answer)
+    }
+
+    /// Where TypeScript says that each name is declared.
+    pub fn definitions(&self, project: &Project, spans: &[Span]) -> Result<Vec<Vec<Answer>>> {
+        let questions: Vec<Question> = spans.iter().map(Question::at).collect();
+        self.inquire(project, &questions, |inquiry| inquiry.definitions(&Vec::from_iter(0..spans.len())))
+    }
+
+    fn start(&self, snapshot: &Snapshot) -> Result<Server> {
+        let mut command = Command::new(self.require(snapshot)?);
+        command.args(["--lsp", "--stdio"]);
+        snapshot.monitor().step("Starting TypeScript");
+        // Type acquisition would run npm.
+        let settings = json!({
+            "disableAutomaticTypeAcquisition": true,
+            "tsserver": {"automaticTypeAcquisition": {"enabled": false}},
+            "suggest": {"autoImports": false},
+            "validate": {"enabled": false},
+        });
+        let launch = Launch {
+            name: "TypeScript",
+            command,
+            root: snapshot.root().into(),
+            capabilities: json!({
+                "workspace": {"configuration": true},
+                "textDocument": {"definition": {"linkSupport": true}},
+            }),
+            options: json!({"disablePushDiagnostics": true, "userPreferences": settings}),
+            settings: json!({"js/ts": settings, "typescript": settings, "javascript": settings}),
+            language_id,
+            patience: PATIENCE,
+        };
+        Server::start(launch, snapshot)
+    }
+}
+
+fn language_id(path: &RelPath) -> Option<&'static str> {
+    match path.extension() {
+        "ts" | "mts" | "cts" => Some("typescript"),
+        "tsx" => Some("typescriptreact"),
+        "js" | "mjs" | "cjs" => Some("javascript"),
+        "jsx" => Some("javascriptreact"),
+        _ => None,
+    }
+}

@@ -1,0 +1,214 @@
+//! Binding the sites that name a member: by types where there are any, then by owners, then by rules.
+
+mod data;
+mod facts;
+mod libraries;
+mod loose;
+mod owner;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+pub(crate) use data::{keep_outside_names, warnings};
+use facts::{Fact, Form};
+pub(crate) use facts::{Facts, compared_with};
+pub(crate) use loose::rule;
+pub(crate) use owner::Owner;
+use owner::{Base, Owners};
+use rayon::prelude::*;
+use regraft_code::Role;
+use regraft_plan::Result;
+
+use crate::{
+    bind::{Analysis, Key},
+    engine::{Answer, Engine, Inquiry},
+    syntax::{is_declaration_file, is_typed},
+};
+
+/// Members that the language itself calls.
+const PROTOCOL: [&str; 6] = ["toString", "toJSON", "valueOf", "toLocaleString", "then", "constructor"];
+
+pub(crate) fn join(analysis: &mut Analysis, engine: &Engine) -> Result<Facts> {
+    let mut facts = read_facts(analysis)?;
+    let questions: Vec<_> = facts.members.iter().map(|fact| fact.question.clone()).collect();
+    engine.inquire(analysis.project, &questions, |inquiry| {
+        let all: Vec<usize> = (0..questions.len()).collect();
+        for (fact, answers) in facts.members.iter_mut().zip(inquiry.definitions(&all)?) {
+            fact.typed = join_answers(analysis, fact, answers);
+        }
+        join_owners(analysis, &facts);
+        join_heirs(analysis, &facts)?;
+        join_declaration_twins(analysis, &facts);
+        join_related(analysis, &facts, inquiry)
+    })?;
+    mark_protocols(analysis, &facts);
+    Ok(facts)
+}
+
+fn read_facts(analysis: &Analysis) -> Result<Facts> {
+    let (project, mut first) = (analysis.project, 0);
+    let mut files = Vec::new();
+    for tokens in analysis.tokens.chunk_by(|a, b| a.span.path == b.span.path) {
+        if tokens.iter().any(|token| token.member.is_some()) {
+            files.push((first, tokens));
+        }
+        first += tokens.len();
+    }
+    let read = files.par_iter().map(|&(first, tokens)| {
+        project.parse(&tokens[0].span.path, |parsed| Facts::read(project, parsed, analysis.name, first, tokens))?
+    });
+    Ok(read.collect::<Result<Vec<_>>>()?.into_iter().fold(Facts::default(), Facts::merge))
+}
+
+impl Analysis<'_> {
+    fn key_of(&self, fact: &Fact) -> Key {
+        self.tokens[fact.site].member_key()
+    }
+}
+
+/// Joins a site with the declarations that TypeScript gives for it, and says whether there was any but itself.
+fn join_answers(analysis: &mut Analysis, fact: &Fact, answers: Vec<Answer>) -> bool {
+    let key = analysis.key_of(fact);
+    let mut typed = false;
+    for answer in answers {
+        match answer {
+            Answer::Project(span) => {
+                // Anything else is an index signature or a mapped type, which any name would reach.
+                let Some(index) = analysis.index_of(&span).filter(|&index| index != fact.site) else { continue };
+                let declaration = &mut analysis.tokens[index];
+                let other = declaration.keys().last().cloned().unwrap_or_else(|| declaration.member_key());
+                if declaration.role == Role::Prose {
+                    declaration.label = Some(other.clone());
+                }
+                analysis.groups.join(&key, &other);
+            }
+            Answer::Library(file) => analysis.tokens[fact.site].outside = Some(format!("it is declared in {file}")),
+        }
+        typed = true;
+    }
+    typed
+}
+
+/// Sites on one owner name one member. Where types narrow a value to several, only the untyped sites are joined.
+fn join_owners(analysis: &mut Analysis, facts: &Facts) {
+    let mut typed: BTreeMap<&Owner, Vec<Key>> = BTreeMap::new();
+    for fact in &facts.members {
+        let (Some(owner), key) = (&fact.owner, analysis.key_of(fact)) else { continue };
+        if fact.typed && matches!(fact.form, Form::Read | Form::Written | Form::Literal) {
+            typed.entry(owner).or_default().push(key);
+        } else {
+            analysis.groups.join(&key, &Key::Of(owner.clone()));
+        }
+    }
+    for (owner, keys) in typed {
+        let own = Key::Of(owner.clone());
+        if analysis.groups.of(&own).is_some() && keys.iter().all(|key| analysis.groups.together(key, &keys[0])) {
+            analysis.groups.join(&own, &keys[0]);
+        }
+    }
+}
+
+/// Joins the member of each constructor or class with that of its ancestors.
+fn join_heirs(analysis: &mut Analysis, facts: &Facts) -> Result<()> {
+    let project = analysis.project;
+    let mut bases = facts.bases.clone();
+    let mut read: BTreeSet<_> = facts.members.iter().map(|fact| analysis.tokens[fact.site].span.path.clone()).collect();
+    let mut on_library = HashMap::new();
+    for fact in facts.members.iter().filter(|fact| !is_typed(&analysis.tokens[fact.site].span.path)) {
+        let Some(owner) = fact.owner.as_ref().filter(|owner| owner.is_instance()) else { continue };
+        let mut line = vec![Owner { root: owner.root.clone(), way: owner.way[..owner.way.len() - 1].to_vec() }];
+        let mut next = 0;
+        while let Some(heir) = line.get(next).cloned() {
+            next += 1;
+            if read.insert(heir.root.path.clone()) {
+                bases.extend(project.parse(&heir.root.path, |parsed| Owners::new(project, parsed).bases())??);
+            }
+            for (_, base) in bases.iter().filter(|(known, _)| *known == heir) {
+                match base {
+                    Base::Project(base) if !line.contains(base) => line.push(base.clone()),
+                    Base::Project(_) => {}
+                    Base::Library => _ = on_library.insert(fact.site, (fact.form, heir.root.path.clone())),
+                }
+            }
+        }
+        for ancestor in line.into_iter().skip(1).map(|ancestor| Key::Of(ancestor.instances())) {
+            if analysis.groups.of(&ancestor).is_some() {
+                analysis.groups.join(&analysis.key_of(fact), &ancestor);
+            }
+        }
+    }
+    for (site, (form, file)) in on_library {
+        let token = &analysis.tokens[site];
+        if matches!(form, Form::Declared { .. })
+            && analysis.reaches_family(token)
+            && libraries::is_hook(analysis.name, project, &file)?
+        {
+            analysis.tokens[site].outside.get_or_insert("a library's base class has a member of this name".into());
+        }
+    }
+    Ok(())
+}
+
+/// A declaration file describes the code of its package, but TypeScript takes the two for strangers.
+fn join_declaration_twins(analysis: &mut Analysis, facts: &Facts) {
+    let project = analysis.project;
+    let declared = facts.members.iter().filter(|fact| matches!(fact.form, Form::Declared { .. }));
+    let path = |fact: &Fact| analysis.tokens[fact.site].span.path.clone();
+    let (described, code): (Vec<&Fact>, Vec<&Fact>) = declared.partition(|fact| is_declaration_file(&path(fact)));
+    let package = |fact: &Fact| project.resolver.manifests_of(&path(fact)).next().map(|manifest| &manifest.folder);
+    let owner_name = |fact: &Fact| {
+        let owner = fact.owner.as_ref()?;
+        Some((project.snapshot.text(&owner.root.path).ok()?.get(owner.root.range())?.to_owned(), owner.way.clone()))
+    };
+    let shape = |fact: &Fact| fact.owner.as_ref().and_then(|owner| facts.shapes.get(owner));
+    let mut pairs = Vec::new();
+    for declaration in described {
+        let likeness = |fact: &&Fact| {
+            let (declared, defined) = (shape(declaration)?, shape(fact)?);
+            let shared = declared.intersection(defined).count();
+            let same_name = owner_name(fact) == owner_name(declaration);
+            (same_name || shared > 1 && shared * 2 >= declared.len().min(defined.len())).then_some((same_name, shared))
+        };
+        let candidates =
+            code.iter().copied().filter(|fact| !is_typed(&path(fact)) && package(fact) == package(declaration));
+        if let Some(twin) = candidates.filter(|fact| likeness(fact).is_some()).max_by_key(likeness) {
+            pairs.push((analysis.key_of(declaration), analysis.key_of(twin)));
+        }
+    }
+    pairs.iter().for_each(|(a, b)| analysis.groups.join(a, b));
+}
+
+/// Adds the overrides and implementations of the family's declarations, until no more are found.
+fn join_related(analysis: &mut Analysis, facts: &Facts, inquiry: &mut Inquiry) -> Result<()> {
+    let mut asked = BTreeSet::new();
+    loop {
+        analysis.groups.gather_followers(&analysis.family);
+        let is_new = |&index: &usize| {
+            let fact = &facts.members[index];
+            // An assignment that TypeScript ties to a declaration would only repeat that one's answer.
+            let repeats = fact.typed && analysis.tokens[fact.site].role != Role::Definition;
+            matches!(fact.form, Form::Declared { .. })
+                && !repeats
+                && analysis.is_family(&analysis.key_of(fact))
+                && asked.insert(index)
+        };
+        let round: Vec<usize> = (0..facts.members.len()).filter(is_new).collect();
+        if round.is_empty() {
+            return Ok(());
+        }
+        for (index, mut answers) in round.iter().zip(inquiry.references(&round)?) {
+            answers.retain(|answer| match answer {
+                Answer::Project(span) => analysis.token_at(span).is_some_and(|token| token.member.is_some()),
+                Answer::Library(_) => true,
+            });
+            join_answers(analysis, &facts.members[*index], answers);
+        }
+    }
+}
+
+fn mark_protocols(analysis: &mut Analysis, facts: &Facts) {
+    if PROTOCOL.contains(&analysis.name) {
+        for fact in facts.members.iter().filter(|fact| matches!(fact.form, Form::Declared { .. } | Form::Literal)) {
+            analysis.tokens[fact.site].outside.get_or_insert("JavaScript itself calls a member of this name".into());
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Strings that name a member of the value or type beside them.
+
+use oxc_ast::{
+    AstKind,
+    ast::{Expression, TSType},
+};
+use oxc_semantic::NodeId;
+use oxc_span::GetSpan;
+
+use super::{
+    Parsed,
+    tree::{argument, dotted, member_of},
+};
+
+/// What a string is looked up on as a member's name.
+pub(crate) enum Subject<'a> {
+    Value(&'a Expression<'a>),
+    Type(&'a TSType<'a>),
+}
+
+/// The subject of the string at `node`, as in `vi.spyOn(subject, "name")` and `Pick<Subject, "name">`.
+pub(crate) fn subject<'a>(parsed: &Parsed<'a>, node: NodeId) -> Option<Subject<'a>> {
+    let span = parsed.kind(node).span();
+    let is_here = |expression: &Expression| expression.span().contains_inclusive(span);
+    let user = parsed.user(node);
+    match user.kind() {
+        AstKind::BinaryExpression(test) if test.operator.is_in() && is_here(&test.left) => {
+            Some(Subject::Value(&test.right))
+        }
+        AstKind::CallExpression(call) if argument(call, 1).is_some_and(is_here) => {
+            looks_up(&dotted(&call.callee)).then(|| argument(call, 0).map(Subject::Value))?
+        }
+        AstKind::CallExpression(call) if argument(call, 0).is_some_and(is_here) => {
+            match member_of(parsed.kind(parsed.node_of(&call.callee)))? {
+                (receiver, "hasOwnProperty" | "propertyIsEnumerable" | "__defineGetter__", _) => {
+                    Some(Subject::Value(receiver))
+                }
+                (receiver, "toHaveProperty" | "property", _) => expected(parsed, receiver).map(Subject::Value),
+                _ => None,
+            }
+        }
+        AstKind::TSLiteralType(_) => {
+            let in_union = |up: &AstKind| matches!(up, AstKind::TSUnionType(_) | AstKind::TSParenthesizedType(_));
+            let first = match parsed.nodes().ancestor_kinds(user.id()).find(|up| !in_union(up))? {
+                AstKind::TSIndexedAccessType(indexed) => &indexed.object_type,
+                AstKind::TSTypeParameterInstantiation(arguments) => arguments.params.first()?,
+                _ => return None,
+            };
+            let object = if let TSType::TSTypeOperatorType(keys) = first { &keys.type_annotation } else { first };
+            (!object.span().contains_inclusive(span)).then_some(Subject::Type(object))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a function takes an object and then the name of one of its members.
+pub(crate) fn looks_up(callee: &[&str]) -> bool {
+    match callee {
+        [.., "hasOwnProperty" | "hasOwn" | "propertyIsEnumerable", "call"]
+        | [.., "mock", "method" | "getter" | "setter" | "property"]
+        | [
+            "Reflect" | "_" | "lodash",
+            "get" | "set" | "has" | "deleteProperty" | "result" | "invoke" | "pick" | "omit",
+        ]
+        | ["sinon" | "sandbox" | "td", "replace" | "replaceGetter" | "replaceSetter"] => true,
+        [.., last] => matches!(
+            *last,
+            "spyOn"
+                | "spyOnProperty"
+                | "replaceProperty"
+                | "stub"
+                | "spy"
+                | "defineProperty"
+                | "defineGetter"
+                | "getOwnPropertyDescriptor"
+                | "hasOwn"
+        ),
+        [] => false,
+    }
+}
+
+/// The `value` in `expect(value).not` and the like.
+pub(crate) fn expected<'a>(parsed: &Parsed<'a>, chain: &Expression<'a>) -> Option<&'a Expression<'a>> {
+    match parsed.kind(parsed.node_of(chain)) {
+        AstKind::CallExpression(call) if dotted(&call.callee).first() == Some(&"expect") => argument(call, 0),
+        AstKind::StaticMemberExpression(member) if member.property.name == "should" => Some(&member.object),
+        AstKind::StaticMemberExpression(member) => expected(parsed, &member.object),
+        _ => None,
+    }
+}
