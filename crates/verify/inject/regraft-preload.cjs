@@ -45,7 +45,8 @@ function redirectRequire() {
 function watchReads(owner, name) {
   const watched = new Proxy(Reflect.get(owner, name), {
     apply(original, self, given) {
-      const file = given[0] instanceof URL && given[0].protocol === "file:" ? fileURLToPath(given[0]) : given[0];
+      const named = given[0] instanceof URL && given[0].protocol === "file:" ? fileURLToPath(given[0]) : given[0];
+      const file = typeof named === "string" ? path.normalize(named) : named;
       if (isReal(file)) appendFileSync(path.join(run, "origins", `${process.pid}.log`), `stray ${file}\n`);
       return Reflect.apply(original, self, given);
     },
@@ -76,7 +77,8 @@ function instructRunner() {
   const added = runnerArguments(script);
   if (added.length === 0 || process.env.REGRAFT_IN_TEST) return;
   process.env.REGRAFT_IN_TEST = "1";
-  const overruled = /^(-u|-b|--(update|updateSnapshot|watch|watchAll|watchman|bail|outputFile|ci|json|run|allowOnly))(=|$)/;
+  const overruled =
+    /^(-u|-b|--(update|updateSnapshot|watch|watchAll|watchman|bail|outputFile|ci|json|run|allowOnly))(=|$)/;
   const isValue = (/** @type {number} */ at) =>
     given[at - 1] === "--outputFile" || (given[at - 1] === "--bail" && /^\d+$/.test(given[at]));
   const kept = given.filter((word, at) => !overruled.test(word) && !isValue(at));

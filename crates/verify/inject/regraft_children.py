@@ -59,7 +59,7 @@ def install() -> None:
                 arguments[_ENVIRONMENT] = _with_support([b"=".join(pair) for pair in os.environb.items()])
         return original(*arguments)  # type: ignore[arg-type]
 
-    _posixsubprocess.fork_exec = fork_exec  # type: ignore[assignment]
+    _posixsubprocess.fork_exec = fork_exec
     # A `.pth` file may have imported `subprocess`, which keeps a reference of its own.
     if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
         vars(sys.modules["subprocess"])["_fork_exec"] = fork_exec

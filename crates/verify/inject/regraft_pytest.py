@@ -6,7 +6,6 @@ import os
 from json import dumps
 
 import pytest
-
 from regraft_shadow import IN_TEST, SHADOW, append, setting
 
 # Options of pytest and of snapshot plugins that would cut the run short or rewrite what it expects.
@@ -110,7 +109,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
     config.add_cleanup(restore)
     recorder = Recorder(config)
-    overrides = {**_OVERRIDES, "dist": "no", "tx": [], "no_cov": True} if recorder.selection else _OVERRIDES
+    overrides = {**_OVERRIDES, "dist": "no", "tx": []} if recorder.selection else _OVERRIDES
     vars(config.option).update({name: value for name, value in overrides.items() if hasattr(config.option, name)})
     config.pluginmanager.register(recorder)
     if recorder.selection and int(pytest.__version__.partition(".")[0]) >= 7:

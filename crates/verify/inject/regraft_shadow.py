@@ -63,7 +63,10 @@ def _is_below(path: str, folder: str) -> bool:
 
 def _counterpart(path: str) -> str | None:
     """The shadow's path for one of the user's own files or folders."""
-    real = _resolved(path)
+    try:
+        real = _resolved(path)
+    except OSError:  # A relative path, and a test has removed the working folder.
+        return None
     if not _is_below(real, REAL) or _is_below(real, RUN) or "site-packages" in real[len(REAL) :]:
         return None
     twin = SHADOW + real[len(REAL) :]
@@ -181,11 +184,10 @@ def _watch_loader() -> None:
             _log_origins([path])
         return original(self, fullname)
 
-    SourceFileLoader.get_code = get_code  # type: ignore[method-assign]
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
 
 def install() -> None:
-    log("python", sys.executable)
     sys.path[:] = _in_shadow(sys.path)
     # Last, so that they hide nothing. They supply a top-level module that is newer than the project's install.
     if setting("installed"):

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     Raised = tuple[type[BaseException], BaseException, TracebackType]
 
 _STATUSES = {
-    "addSuccess": "passed",
     "addFailure": "failed",
     "addError": "failed",
     "addUnexpectedSuccess": "failed",
@@ -26,6 +25,8 @@ _STATUSES = {
 }
 # The result that the outermost running test reports to.
 _outermost: list[TestResult] = []
+# What has been recorded of that test.
+_recorded: list[str] = []
 
 
 def _emit(**record: object) -> None:
@@ -35,10 +36,12 @@ def _emit(**record: object) -> None:
 
 
 def _record(result: TestResult, test: TestCase, status: str, raised: Raised | None) -> None:
-    if IN_TEST in os.environ and result not in _outermost:
+    # The workers of Django's parallel runner hand their results to the main process, which reports them again.
+    if (IN_TEST in os.environ and result not in _outermost) or type(result).__name__ == "RemoteTestResult":
         return
     from traceback import format_exception
 
+    _recorded.append(status)
     module, name = type(test).__module__, test.id()
     is_own = name.startswith(f"{module}.") and not module.startswith("unittest")
     _emit(
@@ -84,10 +87,14 @@ def _start(result: TestResult, _test: TestCase) -> None:
     if IN_TEST not in os.environ:
         os.environ[IN_TEST] = "1"
         _outermost.append(result)
+        _recorded.clear()
 
 
-def _stop(result: TestResult, _test: TestCase) -> None:
+def _stop(result: TestResult, test: TestCase) -> None:
     if result in _outermost:
+        # `addSuccess` does nothing in the base class, so not every runner calls it there.
+        if not _recorded:
+            _record(result, test, "passed", None)
         _outermost.remove(result)
         os.environ.pop(IN_TEST, None)
 

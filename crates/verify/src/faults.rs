@@ -36,8 +36,10 @@ impl<'a> Sides<'a> {
 
         let respelling = Respelling::of(self.plan);
         let said = |fault: &Fault| (fault.code.clone(), respelling.apply(&fault.message));
+        // An operation's edits keep a line's meaning; a free-form change may put another fault in the same place.
+        let keeps_meaning = !self.plan.edits.is_empty();
         let line = |tree: &Snapshot, place: &Place| {
-            let text = tree.try_text(&place.path).ok().flatten();
+            let text = tree.try_text(&place.path).ok().flatten().filter(|_| !keeps_meaning);
             text.map(|text| respelling.apply(text.line(place.line).trim()))
         };
         let mut pairing = Pairing::of(&old, &found);

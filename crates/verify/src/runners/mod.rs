@@ -61,6 +61,22 @@ impl Suite {
         self.python.as_ref().is_some_and(|python| python.is_installed)
     }
 
+    /// Whether it belongs to an example or the like, which a checkout is often not set up to run.
+    pub fn is_sideline(&self) -> bool {
+        const FOLDERS: &[&str] = &["bench", "benchmarks", "demo", "demos", "docs", "example", "examples", "samples"];
+        self.folder.parts().any(|part| FOLDERS.contains(&part))
+    }
+
+    /// Whether the test with this id can be one of its own.
+    pub fn may_hold(&self, test: &str, tree: &Snapshot) -> bool {
+        let file = test.split("::").next().and_then(|file| RelPath::new(file).ok()).filter(|file| tree.is_file(file));
+        match (self.kind, file) {
+            (Kind::Command, _) | (Kind::Cargo | Kind::Python, None) => true,
+            (Kind::Cargo, Some(_)) | (Kind::Node, None) => false,
+            (kind, Some(file)) => file.starts_with(&self.folder) && node::is_script(&file) == (kind == Kind::Node),
+        }
+    }
+
     /// Whether a run of some of its tests is quicker than a run of all.
     pub fn can_select(&self) -> bool {
         matches!(self.name, "pytest" | "vitest" | "jest" | "cargo test")

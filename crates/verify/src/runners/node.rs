@@ -38,6 +38,10 @@ pub(super) fn suites(ground: &Ground, all: &[Package], chosen: &[&Package]) -> R
     Ok(found.into_iter().map(|(_, suite)| Suite { tools: tools.clone(), ..suite }).collect())
 }
 
+pub(super) fn is_script(file: &RelPath) -> bool {
+    matches!(file.extension().trim_start_matches(['c', 'm']), "js" | "jsx" | "ts" | "tsx")
+}
+
 fn has_tests(ground: &Ground, all: &[Package], package: &Package) -> bool {
     own_files(ground, all, package).any(|file| TEST_FILE.is_match(file.as_str()))
 }
@@ -89,19 +93,11 @@ pub(super) fn equip(harness: &mut Harness, suite: &Suite, shadow: &Shadow) {
     let option = |flag: &str, file: &str| format!("{flag}={}", Value::from(text(&support.join(file))));
     let manifest = read_file(&suite.folder.under(shadow.root()).join("package.json"));
     let manifest: Value = manifest.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-    let scripts = manifest["scripts"].as_object().into_iter().flatten().filter_map(|(_, script)| script.as_str());
-    let lines: Vec<&str> = suite.commands.iter().map(String::as_str).chain(scripts).collect();
-    let named = |flag: &str| lines.iter().any(|line| line.contains(flag));
-
     let environment = &mut harness.environment;
     environment.prepend("NODE_OPTIONS", option("--require", "regraft-preload.cjs"), " ");
-    if lines.iter().any(|line| NODE_TEST.is_match(line)) {
-        // Node wants a destination for each reporter, unless there is only one.
-        let is_bare = |line: &&str| line.contains("--test-reporter") && !line.contains("--test-reporter-destination");
-        if !lines.iter().any(is_bare) || suite.name == "node --test" && named("--test-reporter") {
-            let destinations = " --test-reporter-destination=stdout".repeat(1 + usize::from(lines.iter().any(is_bare)));
-            environment.prepend("NODE_OPTIONS", option("--test-reporter", "regraft-reporter.cjs") + &destinations, " ");
-        }
+    if let Some(count) = destinations(&lines_run(suite, &manifest)) {
+        let destinations = " --test-reporter-destination=stdout".repeat(count);
+        environment.prepend("NODE_OPTIONS", option("--test-reporter", "regraft-reporter.cjs") + &destinations, " ");
     }
     let mut folders: Vec<RelPath> = [suite.folder.clone()].into_iter().chain(suite.folder.ancestors()).collect();
     folders.reverse();
@@ -116,6 +112,28 @@ pub(super) fn equip(harness: &mut Harness, suite: &Suite, shadow: &Shadow) {
     environment.set("npm_config_update_notifier", "false");
     environment.set("npm_config_offline", "true");
     environment.set("pnpm_config_verify_deps_before_run", "false");
+}
+
+/// The suite's commands, and the scripts that they name, however indirectly.
+fn lines_run<'a>(suite: &'a Suite, manifest: &'a Value) -> Vec<&'a str> {
+    let mut lines: Vec<&str> = suite.commands.iter().map(String::as_str).collect();
+    let mut next = 0;
+    while let Some(&line) = lines.get(next) {
+        for script in line.split_whitespace().filter_map(|word| manifest["scripts"][word].as_str()) {
+            if !lines.contains(&script) {
+                lines.push(script);
+            }
+        }
+        next += 1;
+    }
+    lines
+}
+
+/// How many destinations go with our reporter, if `node --test` runs. Of several reporters, each needs one.
+fn destinations(lines: &[&str]) -> Option<usize> {
+    let lacks_one = |line: &str| line.contains("--test-reporter") && !line.contains("--test-reporter-destination");
+    let mut counts = lines.iter().filter(|line| NODE_TEST.is_match(line)).map(|line| 1 + usize::from(lacks_one(line)));
+    counts.next().filter(|first| counts.all(|count| count == *first))
 }
 
 #[derive(Deserialize)]

@@ -152,6 +152,8 @@ impl Shadow {
         environment.remove("PYTHONPYCACHEPREFIX");
         if self.survey.has_environment {
             environment.set("PYTHONPYCACHEPREFIX", self.layout.bytecode());
+            // Python then reads no other bytecode, and would compile even its own library on every run.
+            environment.remove("PYTHONDONTWRITEBYTECODE");
         }
         environment
     }

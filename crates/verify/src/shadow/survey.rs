@@ -192,7 +192,8 @@ impl Walk<'_> {
                 continue;
             }
             let is_config = is_among(name, INHERITED_CONFIG);
-            if is_config && seen_anyway && metadata.is_dir() {
+            let is_hidden = name.as_encoded_bytes().starts_with(b".");
+            if is_config && seen_anyway && (metadata.is_dir() || is_hidden) {
                 continue;
             } else if name == ".git" && in_repository {
                 self.repository(&path);
@@ -200,7 +201,7 @@ impl Walk<'_> {
                 self.node_modules(&path);
             } else if !metadata.is_dir() && (in_repository || is_config) {
                 self.leaf(&path, &metadata);
-            } else if is_config || in_repository || has_siblings && !name.as_encoded_bytes().starts_with(b".") {
+            } else if is_config || in_repository || has_siblings && !is_hidden {
                 self.add(&path, Entry::link(path.clone()).incidental());
             }
         }

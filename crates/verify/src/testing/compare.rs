@@ -3,6 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use regraft_code::Languages;
+use regraft_plan::{RelPath, Snapshot};
 
 use super::results::{Case, Nature, Results};
 use crate::{
@@ -53,8 +55,7 @@ pub(super) fn compare<'a>(sides: &Sides, before: &'a Results, after: &'a Results
     failing.dedup_by_key(|case| &case.id);
     let is_missing = |case: &&Case| match case.nature {
         _ if case.status != Status::Passed => false,
-        Nature::Test => true,
-        Nature::Doctest => !documents_deleted_code(sides, case),
+        Nature::Test | Nature::Doctest => true,
         Nature::Command => after.with(Status::Passed).next().is_none(),
     };
     let missing = pairing.old.iter().copied().filter(is_missing).collect();
@@ -66,24 +67,23 @@ fn last_name(id: &str) -> &str {
     id.rsplit([':', '.', '/', ' ']).find(|part| !part.is_empty() && *part != "-").unwrap_or(id)
 }
 
-/// A doctest goes with its item, and that is no loss.
-fn documents_deleted_code(sides: &Sides, case: &Case) -> bool {
-    let id = VARIABLE.replace_all(&case.id, "");
-    let file = case.file.as_ref().map_or_else(|| id.split(" - ").next().unwrap_or(""), |file| file.as_str());
-    let Ok(defined) = Regex::new(&format!(
-        r"\b(def|class|fn|struct|enum|trait|type|const|static|mod|macro_rules!)\s+{}\b",
-        regex::escape(last_name(&id))
-    )) else {
-        return false;
-    };
-    let count = |tree: &regraft_plan::Snapshot, path| {
-        tree.try_text(path).ok().flatten().map_or(0, |text| defined.find_iter(&text).count())
-    };
-    let changed = || sides.plan.changes().keys();
-    let is_source = |path: &&regraft_plan::RelPath| matches!(path.extension(), "py" | "rs");
-    let is_gone =
-        changed().filter(is_source).any(|it| it.as_str().ends_with(file) && sides.plan.new_path(it).is_none());
-    is_gone
-        || changed().map(|path| count(&sides.after, path)).sum::<usize>()
-            < changed().map(|path| count(sides.before, path)).sum()
+impl Comparison<'_> {
+    /// A doctest goes with the item or the module that it documents, and that is no loss.
+    pub fn excuse_deleted_doctests(&mut self, languages: &Languages, sides: &Sides) {
+        let sources = || sides.plan.changes().keys().filter_map(|path| Some((path, languages.of(path)?)));
+        let defined = |tree: &Snapshot, name: &str| -> usize {
+            let present = sources().filter(|(path, _)| tree.is_file(path));
+            let definitions = present.flat_map(|(path, language)| language.definitions(tree, path)).flatten();
+            definitions.filter(|definition| definition.name() == name).count()
+        };
+        self.missing.retain(|case| {
+            let id = VARIABLE.replace_all(&case.id, "");
+            // rustdoc starts an id with the file's path from its workspace.
+            let file = case.file.as_ref().map_or_else(|| id.split(" - ").next().unwrap_or(&id), RelPath::as_str);
+            let lost_file =
+                || sources().any(|(it, _)| it.as_str().ends_with(file) && sides.plan.new_path(it).is_none());
+            let lost_item = || defined(&sides.after, last_name(&id)) < defined(sides.before, last_name(&id));
+            case.nature != Nature::Doctest || !(lost_file() || lost_item())
+        });
+    }
 }

@@ -27,9 +27,14 @@ pub(crate) fn observe(gates: &Gates, probe: &Probe, shadow: &LazyShadow) -> Resu
 pub(crate) fn retest(gates: &Gates, sides: &Sides, shadow: &LazyShadow, tests: &[String]) -> Result<Vec<String>> {
     // A command that failed as a whole has its line for an id, and names nothing to select.
     let is_selectable = !tests.iter().any(|test| test.starts_with('`'));
-    let selection = if is_selectable { tests } else { &[] };
     let mut parts = Vec::new();
     for suite in &suites(gates, sides)?.1.suites {
+        let own: Vec<String> = tests.iter().filter(|test| suite.may_hold(test, &sides.after)).cloned().collect();
+        let selection = match own.as_slice() {
+            _ if !is_selectable => &[],
+            [] => continue,
+            own => own,
+        };
         sides.before.monitor().step(format!("Trying the failing tests again ({})", suite.name));
         let limit = limit(shadow, suite, sides.plan)?;
         parts.push(Run { suite, state: State::After(sides.plan), limit, selection }.results(shadow)?);

@@ -105,7 +105,7 @@ pub(super) fn lost(comparison: &Comparison) -> Option<Finding> {
     let problems = missing.iter().map(|case| case.problem("passed before, and no longer runs"));
     let problems = problems.chain(skipped.iter().map(|case| case.problem("passed before, and is now skipped")));
     let message = format!("tests that passed before no longer run: {}", ids(&all));
-    let hint = format!("keep those tests, remove them in a change of their own, or {SKIP}");
+    let hint = format!("keep those tests, remove them yourself first, or {SKIP}");
     let finding = unproven(format!("{} lost", count(all.len(), "test")), "tests-lost", message, hint);
     (!all.is_empty()).then(|| Finding { problems: problems.collect(), ..finding })
 }

@@ -45,14 +45,22 @@ pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result
             findings::no_runner(&after.untested)
         });
     }
-    let trial = Trial { sides, shadow };
-    let baselines: Vec<Results> = before.suites.iter().map(|suite| trial.baseline(suite)).collect::<Result<_>>()?;
-    let baseline = Results::joined(&baselines);
-    if let Some(command) = &baseline.timed_out {
-        return Ok(findings::slow_baseline(command, gates.settings.generous_limit()));
+    let trial = Trial { gates, sides, shadow };
+    let has_mainline = before.suites.iter().any(|suite| !suite.is_sideline());
+    let may_fail = |suite: &Suite| gates.settings.allow_failing_baseline || has_mainline && suite.is_sideline();
+    let mut baselines = Vec::new();
+    for suite in &before.suites {
+        let results = trial.baseline(suite, may_fail(suite))?;
+        if let Some(command) = &results.timed_out {
+            return Ok(findings::slow_baseline(command, gates.settings.generous_limit()));
+        }
+        if !results.is_green() && !may_fail(suite) {
+            return Ok(findings::red_baseline(&results, &shadow.get()?.environment().withheld));
+        }
+        baselines.push(results);
     }
-    let is_usable = gates.settings.allow_failing_baseline && baseline.with(Status::Passed).next().is_some();
-    if !baseline.is_green() && !is_usable {
+    let baseline = Results::joined(&baselines);
+    if !baseline.is_green() && baseline.with(Status::Passed).next().is_none() {
         return Ok(findings::red_baseline(&baseline, &shadow.get()?.environment().withheld));
     }
     trial.changed(&after, &baseline)
@@ -68,6 +76,7 @@ fn suites(gates: &Gates, sides: &Sides) -> Result<(Selection, Selection)> {
 }
 
 struct Trial<'a> {
+    gates: &'a Gates<'a>,
     sides: &'a Sides<'a>,
     shadow: &'a LazyShadow<'a>,
 }
@@ -79,11 +88,11 @@ impl Trial<'_> {
         run.results(self.shadow)
     }
 
-    fn baseline(&self, suite: &Suite) -> Result<Results> {
-        let (settings, state) = (self.shadow.settings, State::Before(self.sides.plan));
+    fn baseline(&self, suite: &Suite, may_fail: bool) -> Result<Results> {
+        let (settings, state) = (&self.gates.settings, State::Before(self.sides.plan));
         let slot = Slot::new(self.shadow.get()?, suite, state);
         // What made a baseline red may have been put right outside the tree.
-        if let Some(known) = slot.load().filter(|known| known.is_green() || settings.allow_failing_baseline) {
+        if let Some(known) = slot.load().filter(|known| known.is_green() || may_fail) {
             return Ok(known);
         }
         let run = Run::whole(suite, state, settings.generous_limit());
@@ -105,7 +114,7 @@ impl Trial<'_> {
     }
 
     fn changed(&self, selection: &Selection, baseline: &Results) -> Result<Finding> {
-        let (settings, state) = (self.shadow.settings, State::After(self.sides.plan));
+        let (settings, state) = (&self.gates.settings, State::After(self.sides.plan));
         let limit = settings.limit(baseline.elapsed);
         let (mut parts, mut fresh, mut flips) = (Vec::new(), Vec::new(), Vec::new());
         for suite in &selection.suites {
@@ -195,7 +204,8 @@ impl Trial<'_> {
 
     fn judge(&self, selection: &Selection, baseline: &Results, after: &Results) -> Result<Finding> {
         let plan = self.sides.plan;
-        let comparison = compare(self.sides, baseline, after);
+        let mut comparison = compare(self.sides, baseline, after);
+        comparison.excuse_deleted_doctests(self.gates.languages, self.sides);
         if !comparison.failing.is_empty() {
             return Ok(findings::failing(&comparison.failing, baseline, after));
         }
@@ -204,7 +214,7 @@ impl Trial<'_> {
         }
         if after.with(Status::Passed).next().is_none() {
             let commands: Vec<String> = selection.suites.iter().flat_map(|suite| suite.commands.clone()).collect();
-            let is_optional = self.shadow.settings.runner_optional;
+            let is_optional = self.gates.settings.runner_optional;
             return Ok(if is_optional {
                 Finding::skipped("no tests")
             } else {
@@ -241,7 +251,7 @@ impl Trial<'_> {
             let after = if sources.contains(&path) { change.after.as_ref().map(spoiled) } else { change.after.clone() };
             (path.clone(), Change { before: change.before.clone(), after })
         }));
-        let limit = self.shadow.settings.limit(baseline.elapsed);
+        let limit = self.gates.settings.limit(baseline.elapsed);
         for suite in &selection.suites {
             let forced = self.run("the tests on a broken copy", &Run::whole(suite, State::After(&broken), limit))?;
             if !self.breaks(baseline, &forced).is_empty() {

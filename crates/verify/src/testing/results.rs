@@ -63,7 +63,7 @@ pub(super) struct Results {
 pub(super) enum BlindSpot {
     /// A test started Python with `-I` or `-E`.
     Child,
-    /// No Python process was seen at all.
+    /// No process was seen to load a file of the shadow.
     Whole,
 }
 

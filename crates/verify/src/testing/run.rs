@@ -135,7 +135,7 @@ impl<'a> Run<'a> {
         results.loaded = logged("loaded ").filter_map(|path| RelPath::within(root, path)).collect();
         results.strays = logged("stray ").filter_map(|path| RelPath::within(real, path)).collect();
         if self.suite.has_installed_project() {
-            let whole = logged("python ").next().is_none().then_some(BlindSpot::Whole);
+            let whole = results.loaded.is_empty().then_some(BlindSpot::Whole);
             results.blind_spot = whole.or(logged("isolated ").next().map(|_| BlindSpot::Child));
         }
     }
