@@ -1,0 +1,14 @@
+//! The gates and the shadow, through the binary and with real test runners.
+
+#![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
+
+mod baselines;
+mod cargo;
+mod change;
+mod faults;
+mod installs;
+mod node;
+mod packages;
+mod processes;
+mod python;
+mod shadow;
