@@ -1,14 +1,18 @@
 //! Python's answers to the questions of [`Language`].
 
-use regraft_code::{Binding, Census, Definition, EngineStatus, Language, Package, Referent, Scope, Site, Workbench};
-use regraft_plan::{Draft, Error, Fault, Note, RelPath, Result, Snapshot, Span};
+use regraft_code::{
+    Binding, Census, Definition, EngineStatus, Language, Observation, Package, Probe, Referent, Scope, Site, Workbench,
+};
+use regraft_plan::{Draft, Fault, Note, RelPath, Result, Snapshot, Span};
 use ruff_python_ast::PySourceType;
 use ruff_python_parser::parse_unchecked_source;
 
 use crate::{
-    check,
+    census::{Survey, variables_at},
+    check, probe,
     program::Program,
     project::{Layout, Settings, is_python},
+    rename,
     syntax::Outline,
     ty::Engine,
 };
@@ -52,28 +56,40 @@ impl Language for Python {
         Ok(outline.binders.iter().map(|binder| outline.definition(path, binder)).collect())
     }
 
-    fn definition_of(&self, _: &Snapshot, _: &Span) -> Result<Option<Definition>> {
-        Err(Error::bug("Python names cannot be bound yet"))
+    fn definition_of(&self, snapshot: &Snapshot, span: &Span) -> Result<Option<Definition>> {
+        self.visit(snapshot, |program| rename::definition_of(program, span))
     }
 
-    fn bind(&self, _: &Snapshot, _: &[Definition], _: &mut [Site]) -> Result<Binding> {
-        Err(Error::bug("Python names cannot be bound yet"))
+    fn bind(&self, snapshot: &Snapshot, symbols: &[Definition], sites: &mut [Site]) -> Result<Binding> {
+        self.visit(snapshot, |program| {
+            let seeds = variables_at(program, symbols.iter().map(|symbol| &symbol.span))?;
+            Survey::new(program, seeds, sites)?.classify(sites)
+        })
     }
 
-    fn check_name(&self, _: &Snapshot, _: &Definition, _: &str) -> Result<()> {
-        Err(Error::bug("Python names cannot be bound yet"))
+    fn check_name(&self, _: &Snapshot, symbol: &Definition, name: &str) -> Result<()> {
+        rename::check_name(symbol, name)
     }
 
-    fn collisions(&self, _: &Snapshot, _: &Census, _: &str) -> Result<Vec<Note>> {
-        Err(Error::bug("Python names cannot be bound yet"))
+    fn collisions(&self, snapshot: &Snapshot, census: &Census, name: &str) -> Result<Vec<Note>> {
+        self.visit(snapshot, |program| rename::collisions(program, census, name))
     }
 
-    fn resolve(&self, _: &Snapshot, _: &[Span]) -> Result<Vec<Referent>> {
-        Err(Error::bug("Python names cannot be bound yet"))
+    fn resolve(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<Referent>> {
+        self.visit(snapshot, |program| rename::resolve(program, spans))
     }
 
-    fn complete_rename(&self, _: &Census, _: &str, _: &mut Draft) -> Result<()> {
-        Err(Error::bug("Python names cannot be bound yet"))
+    fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
+        self.visit(draft.snapshot(), |program| rename::outside_names(program, census, name))?.add_to(draft);
+        rename::follow_mangled(census, name, draft)
+    }
+
+    fn probe(&self, snapshot: &Snapshot, census: &Census, watched: &[usize]) -> Result<Option<Probe>> {
+        self.visit(snapshot, |program| probe::instrument(program, census, watched))
+    }
+
+    fn read_probe(&self, snapshot: &Snapshot, census: &Census, log: &[String]) -> Result<Vec<(usize, Observation)>> {
+        self.visit(snapshot, |program| probe::read(program, census, log))
     }
 
     fn check_syntax(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Fault>> {

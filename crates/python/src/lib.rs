@@ -1,21 +1,29 @@
 //! Python: binding, imports, edits and transforms, on ty's and Ruff's crates in process.
 //!
 //! `project` finds packages and environments, and `ty` keeps a database over the snapshot. A `Program` is one visit
-//! to that database: `syntax` says what each file binds, and `names` what a name or an import refers to.
+//! to that database: `syntax` says what each file binds, `names` what a name or an import refers to, `types` what an
+//! expression can be, and `reference` what any one word reaches. `census` turns that into a family and a class for each
+//! site, `probe` watches the sites that stay open, and `check` is the gates.
 
-#![allow(dead_code)]
+#![allow(unexpected_cfgs, reason = "the code that salsa generates names a target that this compiler does not know")]
+#![allow(clippy::mutable_key_type, reason = "a module is ordered and hashed by its file, which never changes")]
 
+mod census;
 mod check;
 mod graph;
 mod language;
 mod names;
+mod probe;
 mod program;
 mod project;
+mod reference;
 mod relocate;
+mod rename;
 mod signature;
 mod syntax;
 mod transform;
 mod ty;
+mod types;
 
 pub use language::Python;
 pub use project::Settings;

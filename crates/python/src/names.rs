@@ -1,8 +1,7 @@
 //! What a name refers to: ty's scopes within a file, and imports between files.
 
-use regraft_code::Definition;
 use regraft_plan::{RelPath, Span};
-use ruff_python_ast::{self as ast, AnyNodeRef, ExprRef, name::Name};
+use ruff_python_ast::{self as ast, ExprRef, name::Name};
 use ruff_python_stdlib::builtins::is_python_builtin;
 use ruff_text_size::{Ranged, TextRange};
 use ty_python_core::{scope::ScopeKind, semantic_index};
@@ -41,9 +40,13 @@ impl<'a> Variable<'a> {
         self.module.outline.scope(self.scope).kind.is_class()
     }
 
-    /// By its first binder, if it is the project's.
-    pub fn definition(&self) -> Option<Definition> {
-        Some(self.module.outline.definition(self.module.path.as_ref()?, self.binders().next()?))
+    /// As a target where it is the project's, else by its name and its file.
+    pub fn describe(&self) -> String {
+        let name = [self.module.outline.names_of(self.scope), vec![&self.name]].concat().join(".");
+        match &self.module.path {
+            Some(path) => format!("{path}::{name}"),
+            None => format!("`{name}` in {}", self.module.describe()),
+        }
     }
 
     pub fn span(&self) -> Option<Span> {
@@ -173,13 +176,7 @@ pub(crate) fn is_exported(module: &Module, name: &str) -> bool {
 /// A class body and a module run from the top down, so a use can come before the binding and mean an outer name.
 fn is_bound_at(variable: &Variable, at: TextRange) -> bool {
     let ancestors = variable.module.ancestors(at);
-    let holds = |annotation: Option<&ast::Expr>| annotation.is_some_and(|it| it.range().contains_range(at));
-    let in_annotation = ancestors.iter().any(|node| match node {
-        AnyNodeRef::Parameter(parameter) => holds(parameter.annotation()),
-        AnyNodeRef::StmtFunctionDef(function) => holds(function.returns.as_deref()),
-        AnyNodeRef::StmtAnnAssign(assignment) => holds(Some(&assignment.annotation)),
-        _ => false,
-    });
+    let in_annotation = variable.module.is_in_annotation(at);
     let in_header = |binder: &Binder| {
         let mut inner = ancestors.iter().take_while(|node| node.range() != binder.extent);
         !inner.any(|node| node.is_statement())

@@ -1,30 +1,49 @@
 //! One visit to the project as a snapshot shows it: its modules, their names and ty's view of them.
 
-#![allow(unexpected_cfgs, reason = "the code that salsa generates names a target that this compiler does not know")]
-
-use std::{cell::RefCell, collections::HashMap};
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+    sync::Arc,
+};
 
 use rayon::prelude::*;
-use regraft_plan::{Error, RelPath, Result, Snapshot};
+use regraft_plan::{Error, Hash, RelPath, Result, Snapshot, Text};
 use ruff_db::{
     files::{File, system_path_to_file},
     parsed::parsed_module,
     source::source_text,
 };
+use ruff_text_size::TextRange;
 use ty_module_resolver::{ImportingFile, ModuleName, resolve_module, resolve_real_module};
 use ty_python_core::{ProgramFile, semantic_index};
 use ty_python_semantic::{Db, SemanticModel};
 
 use crate::{
     project::{Layout, is_python},
-    syntax::{Module, Outline},
+    syntax::{EXCERPT_SUFFIX, Module, Outline, word_offsets},
     ty::Database,
+    types::{Ancestry, Class, Uses, Values},
 };
 
 pub(crate) struct Program<'a> {
     pub db: &'a Database,
     pub snapshot: &'a Snapshot,
     modules: RefCell<HashMap<File, &'a Module>>,
+    pub memo: Memo<'a>,
+}
+
+/// What one visit has worked out beyond what ty keeps.
+#[derive(Default)]
+pub(crate) struct Memo<'a> {
+    pub values: RefCell<HashMap<(File, TextRange), Values<'a>>>,
+    pub ancestries: RefCell<HashMap<Class<'a>, Rc<Ancestry<'a>>>>,
+    pub subclasses: RefCell<HashMap<Class<'a>, Rc<[Class<'a>]>>>,
+    pub uses: RefCell<HashMap<(File, TextRange), Rc<Uses<'a>>>>,
+    /// How many expressions are being followed at once.
+    pub depth: Cell<usize>,
+    sources: OnceCell<Vec<(RelPath, Arc<Text>)>>,
+    spellings: RefCell<HashMap<String, Vec<RelPath>>>,
 }
 
 /// What a module's name leads to.
@@ -48,7 +67,7 @@ fn load<'db>(db: &'db dyn Db, file: ProgramFile<'db>, path: Option<RelPath>) -> 
 
 impl<'a> Program<'a> {
     pub fn new(db: &'a Database, snapshot: &'a Snapshot) -> Self {
-        Self { db, snapshot, modules: RefCell::default() }
+        Self { db, snapshot, modules: RefCell::default(), memo: Memo::default() }
     }
 
     pub fn layout(&self) -> &'a Layout {
@@ -72,8 +91,58 @@ impl<'a> Program<'a> {
     }
 
     /// The project's Python files that hold one of `needles`.
+    #[allow(dead_code)]
     pub fn modules_containing(&self, needles: &[&str]) -> Result<Vec<&'a Module>> {
         self.modules(&self.snapshot.containing_any(needles, is_python)?)
+    }
+
+    /// The text of all the project's Python files, for questions that search it again and again.
+    /// The census has already failed on any file that cannot be read.
+    pub fn sources(&self) -> &[(RelPath, Arc<Text>)] {
+        let snapshot = self.snapshot;
+        self.memo.sources.get_or_init(|| {
+            let paths = snapshot.files().par_iter().filter(|path| is_python(path));
+            paths.filter_map(|path| Some((path.clone(), snapshot.try_text(path).ok()??))).collect()
+        })
+    }
+
+    /// The project's Python files that have one of `words` as a whole word.
+    pub fn paths_spelling(&self, words: &[&str]) -> Vec<RelPath> {
+        let key = words.join("\n");
+        if let Some(known) = self.memo.spellings.borrow().get(&key) {
+            return known.clone();
+        }
+        let mut sorted = words.to_vec();
+        sorted.sort_unstable();
+        let spells = |text: &str| match words {
+            [] => false,
+            _ if words.len() <= 16 => words.iter().any(|word| word_offsets(text, word).next().is_some()),
+            _ => text.split(|c| !crate::syntax::is_name_char(c)).any(|word| sorted.binary_search(&word).is_ok()),
+        };
+        let paths: Vec<RelPath> =
+            self.sources().par_iter().filter(|(_, text)| spells(text)).map(|(path, _)| path.clone()).collect();
+        self.memo.spellings.borrow_mut().insert(key, paths.clone());
+        paths
+    }
+
+    pub fn spelling_any(&self, words: &[&str]) -> Vec<&'a Module> {
+        self.paths_spelling(words).iter().filter_map(|path| self.module(path).ok()).collect()
+    }
+
+    /// `code` as a module of the project that lies beside `path`.
+    pub fn excerpt(&self, path: &RelPath, code: String) -> Option<&'a Module> {
+        let name = format!("_{}{EXCERPT_SUFFIX}", Hash::of(&code).short(24));
+        let location = self.db.system_path(&path.parent()).join(name);
+        self.db.add_excerpt(&location, code);
+        system_path_to_file(self.db, &location).ok().map(|file| self.module_of(file))
+    }
+
+    /// Runs `work` with the whole budget of steps, for an answer that will be remembered.
+    pub fn afresh<T>(&self, work: impl FnOnce() -> T) -> T {
+        let depth = self.memo.depth.replace(0);
+        let result = work();
+        self.memo.depth.set(depth);
+        result
     }
 
     /// Maps `items` in order, giving each thread a program of its own over the same database.

@@ -11,7 +11,7 @@ use super::fault;
 use crate::{
     program::{Namespace, Program},
     project::is_python,
-    syntax::{Import, Module, Outline, ScopeId},
+    syntax::{Import, Module, Outline, ScopeId, is_name_char, word_offsets},
 };
 
 pub(crate) fn unresolved_imports(program: &Program, scope: Scope) -> Result<Vec<Fault>> {
@@ -43,7 +43,8 @@ pub(super) fn affected(program: &Program, scope: Scope, names: &BTreeSet<Name>) 
         if !names.is_empty() {
             let needles: Vec<&str> = names.iter().map(Name::as_str).collect();
             for path in program.snapshot.containing_any(&needles, is_python)? {
-                if program.snapshot.text(&path)?.split(|c| !is_name_char(c)).any(|word| names.contains(word)) {
+                let text = program.snapshot.text(&path)?;
+                if needles.iter().any(|name| word_offsets(&text, name).next().is_some()) {
                     paths.insert(path);
                 }
             }
@@ -51,10 +52,6 @@ pub(super) fn affected(program: &Program, scope: Scope, names: &BTreeSet<Name>) 
     }
     let is_text = |path: &RelPath| matches!(program.snapshot.try_text(path), Ok(Some(_)));
     Ok(paths.into_iter().filter(|path| is_python(path) && is_text(path)).collect())
-}
-
-fn is_name_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }
 
 /// An import in an unchanged file can only break if it spells a name that the plan takes away:

@@ -13,7 +13,7 @@ use ruff_text_size::{Ranged, TextLen, TextRange};
 use ty_python_core::scope::ScopeKind;
 
 use super::{
-    last_name,
+    Forward, last_name,
     outline::{Binder, Form, Import, Outline, Scope, ScopeId},
 };
 
@@ -30,12 +30,6 @@ impl Outline {
         collector.within(ScopeKind::Module, module.range, None, |collector| collector.visit_body(&module.body));
         collector.finish()
     }
-}
-
-#[derive(Clone, Copy)]
-enum Forward {
-    Global,
-    Nonlocal,
 }
 
 struct Collector<'a> {

@@ -3,13 +3,15 @@
 mod collect;
 mod module;
 mod outline;
+mod token;
 
-pub(crate) use module::Module;
+pub(crate) use module::{EXCERPT_SUFFIX, Module};
 pub(crate) use outline::{Binder, Form, Import, Outline, ScopeId};
 use regex::Regex;
 use regraft_plan::{RelPath, Span};
 use ruff_python_ast::Expr;
 use ruff_text_size::{TextRange, TextSize};
+pub(crate) use token::{Forward, Token};
 
 pub(crate) fn span_of(path: &RelPath, range: TextRange) -> Span {
     Span::new(path, range.into())
@@ -32,4 +34,19 @@ pub(crate) fn last_name(expression: &Expr) -> Option<&str> {
         Expr::Attribute(attribute) => Some(&attribute.attr),
         _ => None,
     }
+}
+
+pub(crate) fn string_value(expression: &Expr) -> Option<&str> {
+    expression.as_string_literal_expr().map(|string| string.value.to_str())
+}
+
+pub(crate) fn is_name_char(c: char) -> bool {
+    unicode_ident::is_xid_continue(c)
+}
+
+/// The offsets at which `text` has `word` with no other part of a name beside it.
+pub(crate) fn word_offsets<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
+    let stands_alone =
+        |at: &usize| !text[..*at].ends_with(is_name_char) && !text[at + word.len()..].starts_with(is_name_char);
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(stands_alone)
 }

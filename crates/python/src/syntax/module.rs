@@ -14,9 +14,12 @@ use ruff_python_ast::{
     statement_visitor::{StatementVisitor, walk_stmt},
     visitor::source_order::{SourceOrderVisitor, walk_expr},
 };
-use ruff_text_size::TextRange;
+use ruff_text_size::{Ranged, TextLen, TextRange, TextSize};
 
-use super::{Outline, last_name, span_of};
+use super::{Outline, last_name, span_of, word_offsets};
+
+/// Ends the name of a module that exists only in memory.
+pub(crate) const EXCERPT_SUFFIX: &str = "_regraft_excerpt.py";
 
 /// Offsets are those of the snapshot's text.
 pub(crate) struct Module {
@@ -49,6 +52,63 @@ impl Module {
 
     pub fn is_broken(&self) -> bool {
         !self.parsed.errors().is_empty()
+    }
+
+    /// Whether it is the project's: one of its files, or the doctests of one.
+    pub fn is_own(&self) -> bool {
+        self.path.is_some() || self.location.ends_with(EXCERPT_SUFFIX)
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.path.as_ref().is_some_and(regraft_code::is_test_path)
+    }
+
+    /// For a stub of the standard library, the top-level module that it belongs to.
+    pub fn standard_name(&self) -> Option<&str> {
+        self.location.strip_prefix("vendored://stdlib/")?.split(['/', '.']).next()
+    }
+
+    /// For messages, with no path of this machine in it.
+    pub fn describe(&self) -> String {
+        match (&self.path, self.standard_name()) {
+            (Some(path), _) => path.to_string(),
+            (_, Some(name)) => format!("the standard library's `{name}`"),
+            _ if self.is_own() => "a doctest".into(),
+            _ => match self.location.rsplit_once("-packages/") {
+                Some((_, installed)) => format!("the installed {installed}"),
+                None => format!(
+                    "{}, which is outside the project or ignored",
+                    self.location.rsplit('/').next().unwrap_or_default()
+                ),
+            },
+        }
+    }
+
+    pub fn range(&self) -> TextRange {
+        TextRange::up_to(self.text().text_len())
+    }
+
+    /// The whole words that spell `name` within `range`.
+    pub fn occurrences<'m>(&'m self, name: &'m str, range: TextRange) -> impl Iterator<Item = TextRange> + 'm {
+        let offsets = word_offsets(&self.text()[range], name);
+        offsets.map(move |offset| TextRange::at(range.start() + TextSize::new(offset as u32), name.text_len()))
+    }
+
+    /// The expression that spans exactly `range`.
+    pub fn expression_at(&self, range: TextRange) -> Option<&Expr> {
+        let mut finder = ExpressionAt { range, found: None };
+        self.ancestors(range).into_iter().find(|node| node.range() != range)?.visit_source_order(&mut finder);
+        finder.found
+    }
+
+    pub fn is_in_annotation(&self, range: TextRange) -> bool {
+        let holds = |annotation: Option<&Expr>| annotation.is_some_and(|it| it.range().contains_range(range));
+        self.ancestors(range).iter().any(|node| match node {
+            AnyNodeRef::Parameter(parameter) => holds(parameter.annotation()),
+            AnyNodeRef::StmtFunctionDef(function) => holds(function.returns.as_deref()),
+            AnyNodeRef::StmtAnnAssign(assignment) => holds(Some(&assignment.annotation)),
+            _ => false,
+        })
     }
 
     pub fn span(&self, range: TextRange) -> Option<Span> {
@@ -102,6 +162,19 @@ impl<'a> SourceOrderVisitor<'a> for Exports<'a> {
             Expr::StringLiteral(name) => self.names.push(name),
             Expr::List(_) | Expr::Tuple(_) | Expr::Set(_) | Expr::BinOp(_) => walk_expr(self, expression),
             _ => self.is_computed = true,
+        }
+    }
+}
+
+struct ExpressionAt<'a> {
+    range: TextRange,
+    found: Option<&'a Expr>,
+}
+
+impl<'a> SourceOrderVisitor<'a> for ExpressionAt<'a> {
+    fn visit_expr(&mut self, expression: &'a Expr) {
+        if expression.range() == self.range {
+            self.found = Some(expression);
         }
     }
 }

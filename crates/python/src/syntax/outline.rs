@@ -119,10 +119,21 @@ impl Outline {
         Some(&self.binders[index])
     }
 
-    pub fn definition(&self, path: &RelPath, binder: &Binder) -> Definition {
-        let outer = self.outward(binder.scope).filter_map(|id| self.scope(id).name.as_ref());
-        let mut names: Vec<String> = [&binder.name].into_iter().chain(outer).map(ToString::to_string).collect();
+    /// Whether `id` is a function's scope, or lies inside one.
+    pub fn is_in_function(&self, id: ScopeId) -> bool {
+        self.outward(id)
+            .any(|id| matches!(self.scope(id).kind, ScopeKind::Function | ScopeKind::Lambda | ScopeKind::Comprehension))
+    }
+
+    /// The names of the classes and functions from the top level down to `id`.
+    pub fn names_of(&self, id: ScopeId) -> Vec<&str> {
+        let mut names: Vec<&str> = self.outward(id).filter_map(|id| self.scope(id).name.as_deref()).collect();
         names.reverse();
+        names
+    }
+
+    pub fn definition(&self, path: &RelPath, binder: &Binder) -> Definition {
+        let names = self.names_of(binder.scope).into_iter().chain([binder.name.as_str()]).map(String::from).collect();
         Definition { names, kind: binder.kind, span: span_of(path, binder.range), extent: span_of(path, binder.extent) }
     }
 }

@@ -77,6 +77,11 @@ impl Database {
         self.system.absolute(path)
     }
 
+    /// Shows ty a file that is not on disk. Its name must follow from its content.
+    pub fn add_excerpt(&self, path: &SystemPath, code: String) {
+        self.system.add_excerpt(path, code);
+    }
+
     pub fn shows(&self, snapshot: &Snapshot) -> bool {
         let shown = self.system.snapshot();
         shown.shares_disk(snapshot) && shown.overlay().changes() == snapshot.overlay().changes()

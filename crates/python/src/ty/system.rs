@@ -21,11 +21,12 @@ use ruff_notebook::{Notebook, NotebookError};
 pub(super) struct SnapshotSystem {
     disk: OsSystem,
     snapshot: Arc<RwLock<Snapshot>>,
+    excerpts: Arc<RwLock<BTreeMap<SystemPathBuf, String>>>,
 }
 
 impl SnapshotSystem {
     pub fn new(root: SystemPathBuf, snapshot: &Snapshot) -> Self {
-        Self { disk: OsSystem::new(root), snapshot: Arc::new(RwLock::new(snapshot.clone())) }
+        Self { disk: OsSystem::new(root), snapshot: Arc::new(RwLock::new(snapshot.clone())), excerpts: Arc::default() }
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -34,6 +35,14 @@ impl SnapshotSystem {
 
     pub fn show(&self, snapshot: &Snapshot) {
         *self.snapshot.write().unwrap_or_else(PoisonError::into_inner) = snapshot.clone();
+    }
+
+    pub fn add_excerpt(&self, path: &SystemPath, code: String) {
+        self.excerpts.write().unwrap_or_else(PoisonError::into_inner).insert(path.to_path_buf(), code);
+    }
+
+    fn excerpt(&self, path: &SystemPath) -> Option<String> {
+        self.excerpts.read().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
     }
 
     pub fn absolute(&self, path: &RelPath) -> SystemPathBuf {
@@ -74,7 +83,7 @@ impl System for SnapshotSystem {
     fn path_metadata(&self, path: &SystemPath) -> io::Result<Metadata> {
         let Some(own) = self.relative(path) else { return self.disk.path_metadata(path) };
         let snapshot = self.snapshot();
-        if snapshot.is_file(&own) {
+        if snapshot.is_file(&own) || self.excerpt(path).is_some() {
             let text = self.read_to_string(path).unwrap_or_default();
             Ok(Metadata::new(revision(Hash::of(text)), None, FileType::File))
         } else if snapshot.is_folder(&own) {
@@ -101,7 +110,7 @@ impl System for SnapshotSystem {
         let Some(own) = self.relative(path) else { return self.disk.read_to_string(path) };
         match self.snapshot().try_text(&own).map_err(io::Error::other)? {
             Some(text) => Ok(text.as_str().into()),
-            None => Err(io::ErrorKind::InvalidData.into()),
+            None => self.excerpt(path).ok_or(io::ErrorKind::InvalidData.into()),
         }
     }
 
