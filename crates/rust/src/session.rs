@@ -11,8 +11,8 @@ use regraft_plan::{RelPath, Result, Snapshot};
 
 use crate::{
     analysis::{Analysis, is_rust, locked},
-    cargo::{Crate, Layout, Mirror},
-    engine::{Analyzer, Engine, Host},
+    cargo::{Crate, Features, Layout, Mirror},
+    engine::{Analyzer, Engine, Host, Load},
 };
 
 /// A command looks at the tree before, after, and between the steps of a recipe.
@@ -83,6 +83,17 @@ impl Rust {
         paths: impl IntoIterator<Item = &'a RelPath>,
         ask: impl FnOnce(&mut Analyzer) -> Result<T>,
     ) -> Result<T> {
+        self.with_features(analysis, paths, Features::Default, ask)
+    }
+
+    /// Like [`Rust::with_analyzer`], with at least these features on if their dependencies are at hand.
+    pub(crate) fn with_features<'a, T>(
+        &self,
+        analysis: &Analysis,
+        paths: impl IntoIterator<Item = &'a RelPath>,
+        features: Features,
+        ask: impl FnOnce(&mut Analyzer) -> Result<T>,
+    ) -> Result<T> {
         let (snapshot, paths) = (&analysis.snapshot, BTreeSet::from_iter(paths));
         let mut workspaces = BTreeSet::new();
         for path in &paths {
@@ -91,17 +102,15 @@ impl Rust {
         if workspaces.is_empty() {
             return Err(analysis.layout.unbuilt(paths.first().copied().unwrap_or(&RelPath::root())));
         }
+        let mut load = Load { layout: analysis.layout_key, workspaces, features };
         let warm = &mut *locked(&self.warm);
         // It is put back only after a success, so one that failed is ended.
         let running = warm.analyzer.take();
         let mirror = self.mirror(&mut warm.mirror, snapshot)?;
         mirror.sync(snapshot, analysis.layout.reach)?;
-        let mut analyzer = match running.map(|it| kept(it, analysis, &mut workspaces)).transpose()?.flatten() {
+        let mut analyzer = match running.map(|it| kept(it, analysis, &mut load)).transpose()?.flatten() {
             Some(analyzer) => analyzer,
-            None => {
-                let tools = (&self.engine(snapshot)?, self.host(snapshot)?);
-                Analyzer::start(tools, mirror, snapshot, analysis.layout_key, workspaces)?
-            }
+            None => Analyzer::start(&self.engine(snapshot)?, self.host(snapshot)?, mirror, snapshot, load)?,
         };
         let answer = ask(&mut analyzer)?;
         warm.analyzer = Some(analyzer);
@@ -127,14 +136,15 @@ impl Rust {
     }
 }
 
-/// The running analyzer brought in step, unless what it loaded is out of date. Its successor then also loads the
-/// workspaces that it had, so that two questions cannot make each other restart it.
-fn kept(mut analyzer: Analyzer, analysis: &Analysis, workspaces: &mut BTreeSet<RelPath>) -> Result<Option<Analyzer>> {
-    if analyzer.layout != analysis.layout_key {
+/// The running analyzer brought in step, unless what it loaded is out of date. Its successor then also loads
+/// all that it had, so that two questions cannot make each other restart it.
+fn kept(mut analyzer: Analyzer, analysis: &Analysis, load: &mut Load) -> Result<Option<Analyzer>> {
+    if analyzer.load.layout != load.layout {
         return Ok(None);
     }
-    if !workspaces.is_subset(&analyzer.workspaces) {
-        workspaces.append(&mut analyzer.workspaces);
+    if !load.workspaces.is_subset(&analyzer.load.workspaces) || load.features > analyzer.load.features {
+        load.workspaces.append(&mut analyzer.load.workspaces);
+        load.features = load.features.max(analyzer.load.features);
         return Ok(None);
     }
     for path in analyzer.server.sync(&analysis.snapshot)? {

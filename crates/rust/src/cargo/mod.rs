@@ -9,7 +9,7 @@ mod process;
 
 pub(crate) use check::compile;
 pub(crate) use configurations::Configuration;
-pub(crate) use dependencies::Dependencies;
+pub(crate) use dependencies::{Dependencies, Features};
 pub(crate) use layout::{Crate, Layout, Package, is_manifest};
 pub(crate) use mirror::Mirror;
 pub(crate) use process::{OFFLINE, offline, run};

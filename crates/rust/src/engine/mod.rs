@@ -4,6 +4,6 @@ mod analyzer;
 mod install;
 mod toolchain;
 
-pub(crate) use analyzer::Analyzer;
+pub(crate) use analyzer::{Analyzer, Load};
 pub(crate) use install::install;
 pub(crate) use toolchain::{Engine, Host};

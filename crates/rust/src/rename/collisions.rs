@@ -52,7 +52,7 @@ pub(crate) fn collisions(analysis: &Analysis, census: &Census, name: &str) -> Re
 }
 
 fn can_coexist(analysis: &Analysis, a: &Definition, b: &Definition) -> Result<bool> {
-    Ok(analysis.guard(&a.span)?.and(analysis.guard(&b.span)?).world(&|_| None).is_some())
+    Ok(!analysis.guard(&a.span)?.excludes(analysis.guard(&b.span)?))
 }
 
 /// `source` is the file of `other`.

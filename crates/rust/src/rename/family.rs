@@ -72,14 +72,12 @@ impl Family {
 
     /// Definitions with one path of which `cfg` chooses one, and `mod` items that load one file.
     fn add_twins(&mut self, analysis: &Analysis, entries: &[Entry]) -> Result<()> {
-        let is_item = |it: &&Definition| !it.kind.is_local() && it.kind != Kind::Import && it.span != it.extent;
+        let is_item = |it: &&Definition| !it.kind.is_local() && (it.span != it.extent || it.kind == Kind::Import);
         let items = || entries.iter().filter_map(|entry| entry.definition.as_ref()).filter(is_item);
         let is_own = |it: &&Definition| self.0.contains(&Target::Project(it.span.clone()));
         let (own, others): (Vec<&Definition>, Vec<&Definition>) = items().partition(is_own);
         for (member, other) in own.iter().flat_map(|member| others.iter().map(move |other| (member, other))) {
-            if member.kind == other.kind
-                && (share_file(analysis, member, other)? || are_twins(analysis, member, other)?)
-            {
+            if share_file(analysis, member, other)? || are_twins(analysis, member, other)? {
                 self.0.insert(Target::Project(other.span.clone()));
             }
         }
@@ -130,8 +128,10 @@ fn are_twins(analysis: &Analysis, a: &Definition, b: &Definition) -> Result<bool
             .map(|block| [block.trait_(), block.self_ty()].map(|part| part.map(|part| part.syntax().to_string())));
         Ok(module.map(|module| (module.krate.root.clone(), [&module.path[..], &it.names].concat(), header)))
     };
-    Ok(analysis.guard(&a.span)? != analysis.guard(&b.span)?
-        && home(a)?.is_some_and(|found| home(b).is_ok_and(|other| other == Some(found))))
+    let (first, second) = (analysis.guard(&a.span)?, analysis.guard(&b.span)?);
+    // Names of different kinds can stand side by side, and syntax does not tell the kind of what is imported.
+    let is_choice = if a.kind == b.kind && a.kind != Kind::Import { first != second } else { first.excludes(second) };
+    Ok(is_choice && home(a)?.is_some_and(|found| home(b).is_ok_and(|other| other == Some(found))))
 }
 
 /// The `impl` block of which the item with this name is a direct member.

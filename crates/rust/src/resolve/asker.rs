@@ -34,7 +34,7 @@ impl<'a> Asker<'a> {
         for (world, members) in &worlds {
             self.round(world, members, questions, &mut answers, StandIns::exact)?;
         }
-        self.expand(questions, &mut answers)?;
+        self.expand(&Cfg::ALWAYS, questions, &mut answers)?;
         for (world, mut members) in worlds {
             members.retain(|&index| answers[index].is_empty());
             self.round(&world, &members, questions, &mut answers, StandIns::approximate)?;
@@ -48,9 +48,10 @@ impl<'a> Asker<'a> {
         let usual = self.by_world(questions, &Cfg::ALWAYS)?;
         for (world, mut members) in self.by_world(questions, condition)? {
             let is_new = |index: &usize| usual.get(&world).is_none_or(|same| same.binary_search(index).is_err());
-            members.retain(|index| is_new(index) && matches!(questions[*index].setting, Setting::Code));
+            members.retain(is_new);
             self.round(&world, &members, questions, &mut answers, StandIns::exact)?;
         }
+        self.expand(condition, questions, &mut answers)?;
         Ok(answers)
     }
 
@@ -61,10 +62,9 @@ impl<'a> Asker<'a> {
         };
         let script = package.crates.iter().find(|krate| krate.kind == TargetKind::CustomBuild);
         let script = script.map(|krate| self.analysis.snapshot.try_text(&krate.root)).transpose()?.flatten();
-        let defaults = package.enabled(["default"]);
+        let enabled = self.analyzer.enabled.get(&package.name);
         Ok(guard.world(&|atom: &Atom| match atom.feature() {
-            Some(name) if self.analyzer.all_features => Some(package.features.contains_key(name)),
-            Some(name) => defaults.contains(name).then_some(true),
+            Some(name) => enabled.map(|enabled| enabled.contains(name)),
             None if self.host.settings.contains(atom) => Some(true),
             None => script.as_ref().is_none_or(|script| words(script, &atom.key).next().is_none()).then_some(false),
         }))

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     analysis::{Analysis, is_rust},
-    syntax::{World, call_at, macro_around, next_token, token_range, words},
+    syntax::{Cfg, World, call_at, macro_around, next_token, token_range, words},
 };
 
 const MARK: &str = "__regraft";
@@ -31,8 +31,8 @@ struct Invocation {
 }
 
 impl Asker<'_> {
-    /// Answers the questions that are in macro bodies.
-    pub(super) fn expand(&mut self, questions: &[&Occurrence], answers: &mut [Answer]) -> Result<()> {
+    /// Answers the questions that are in macro bodies, where `condition` holds.
+    pub(super) fn expand(&mut self, condition: &Cfg, questions: &[&Occurrence], answers: &mut [Answer]) -> Result<()> {
         let mut worlds = BTreeMap::<World, (BTreeSet<usize>, BTreeSet<Invocation>)>::new();
         let (mut names, mut known) = (BTreeSet::new(), BTreeMap::new());
         for (index, Occurrence { span, setting, .. }) in questions.iter().enumerate() {
@@ -42,7 +42,7 @@ impl Asker<'_> {
                 continue;
             };
             names.insert(self.analysis.word(span)?);
-            let key = (around.name.text().to_owned(), self.analysis.guard(span)?);
+            let key = (around.name.text().to_owned(), self.analysis.guard(span)?.and(condition.clone()));
             if !known.contains_key(&key) {
                 let mut calls = Vec::new();
                 for call in invocations(self.analysis, &key.0, span)? {
@@ -91,7 +91,6 @@ impl Asker<'_> {
         {
             let text = reply.as_ref().ok().and_then(|reply| reply["expansion"].as_str());
             if let Some(text) = text.filter(|text| text.contains(MARK)) {
-                tracing::trace!("{text}");
                 splices.replace(&call.whole, unmarked(text, call, &self.analysis.word(&call.whole)?, marked));
             }
         }

@@ -18,6 +18,7 @@ use regraft_plan::{Result, Span};
 use crate::{
     Rust,
     analysis::{Analysis, locked},
+    cargo::Features,
     syntax::Cfg,
 };
 use asker::Asker;
@@ -80,7 +81,7 @@ impl Rust {
         Ok(spans.iter().map(|span| known.get(span).cloned().unwrap_or_default()).collect())
     }
 
-    /// What words of plain code refer to where `condition` holds too. Empty for one to which that makes no difference,
+    /// What words refer to where `condition` holds too. Empty for one to which that makes no difference,
     /// or which is not compiled then.
     pub(crate) fn answers_if(&self, analysis: &Analysis, condition: &Cfg, spans: &[Span]) -> Result<Vec<Answer>> {
         self.ask(analysis, spans, |asker, questions| asker.answer_if(condition, questions))
@@ -104,10 +105,27 @@ impl Rust {
         }
         let host = self.host(&analysis.snapshot)?;
         let paths = questions.iter().map(|question| &question.anchor.path);
-        let found =
-            self.with_analyzer(analysis, paths, |analyzer| how(&mut Asker { analysis, host, analyzer }, &questions))?;
+        let features = features_for(analysis, &questions)?;
+        let found = self.with_features(analysis, paths, features, |analyzer| {
+            how(&mut Asker { analysis, host, analyzer }, &questions)
+        })?;
         let mut found = questions.iter().zip(found).peekable();
         let answer = |span: &Span| found.next_if(|(question, _)| question.span == *span).map(|(_, answer)| answer);
         Ok(spans.iter().map(answer).map(Option::unwrap_or_default).collect())
     }
+}
+
+/// All features if a question stands in code that needs an optional dependency; other features are cheaper to mask.
+fn features_for(analysis: &Analysis, questions: &[&Occurrence]) -> Result<Features> {
+    for Occurrence { anchor, .. } in questions {
+        let (Some(package), guard) = (analysis.package_of(&anchor.path)?, analysis.guard(anchor)?) else { continue };
+        let defaults = package.enabled(["default"]);
+        let world = guard.world(&|atom| atom.feature().map(|name| defaults.contains(name))).unwrap_or_default();
+        let added = package.enabled(world.iter().filter(|(_, on)| **on).filter_map(|(atom, _)| atom.feature()));
+        let mut implied = added.difference(&defaults).flat_map(|feature| &package.features[*feature]);
+        if implied.any(|entry| entry.starts_with("dep:") || entry.contains('/')) {
+            return Ok(Features::All);
+        }
+    }
+    Ok(Features::Default)
 }

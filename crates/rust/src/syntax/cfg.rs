@@ -78,6 +78,11 @@ impl Cfg {
         Self::Not(Box::new(self))
     }
 
+    /// Whether no build has both.
+    pub fn excludes(self, other: Self) -> bool {
+        self.and(other).world(&|_| None).is_none()
+    }
+
     /// The fewest changes to the `usual` settings that make this hold. A setting whose usual value is unknown counts
     /// as a change whenever it matters.
     pub fn world(&self, usual: &impl Fn(&Atom) -> Option<bool>) -> Option<World> {
@@ -112,7 +117,10 @@ impl Cfg {
 }
 
 fn merged(a: &World, b: &World) -> Option<World> {
-    let agree = b.iter().all(|(atom, value)| a.get(atom).is_none_or(|other| other == value));
+    let clash = |(one, on): (&Atom, &bool), (other, also): (&Atom, &bool)| {
+        if one == other { on != also } else { *on && *also && one.excludes(other) }
+    };
+    let agree = !a.iter().any(|one| b.iter().any(|other| clash(one, other)));
     agree.then(|| a.clone().into_iter().chain(b.clone()).collect())
 }
 
