@@ -1,1 +1,59 @@
-//! The spec tier: units, tags, citations and the index.
+//! The spec tier: the units of spec documents, the tags and citations that point at them, and the index.
+//!
+//! A [`Tree`] holds the projects of a snapshot and reads documents and code as they are asked for. Each operation
+//! gives a plan for the files that people write; [`upkeep`] then brings the generated ones up to date.
+
+mod address;
+mod check;
+mod citation;
+mod config;
+mod edge;
+mod explain;
+mod facts;
+mod format;
+mod fqid;
+mod gate;
+mod index;
+mod manifest;
+mod markdown;
+mod operations;
+mod outline;
+mod paths;
+mod project;
+mod relocation;
+mod requirements;
+mod resolve;
+mod rewriter;
+mod shelf;
+mod slot;
+mod tags;
+mod tombstone;
+mod toml_file;
+mod tree;
+mod upkeep;
+mod wiring;
+mod xml;
+
+pub use address::Address;
+pub use check::{Finding, Findings, check};
+pub use citation::{Citation, Form};
+pub use config::CONFIG;
+pub use explain::{EdgeReport, Explanation, UnitReport, explain};
+pub use facts::FACTS;
+pub use format::{Format, spliced};
+pub use fqid::{Fqid, Reference};
+pub use gate::{malformed_as_fault, new_faults};
+pub use index::{INDEX, PACKAGE_INDEX};
+pub use manifest::{Link, MANIFEST, Manifest, Requirement, Snippet};
+pub use operations::{BumpRevision, IndexSpecs, MoveUnit, RenameAddress, RetargetEdge, move_documents};
+pub use paths::Moves;
+pub use project::Project;
+pub use relocation::Relocation;
+pub use requirements::{admits, require, unrequire};
+pub use resolve::unknown;
+pub use rewriter::{Decide, Rewriter};
+pub use slot::{LOCK, SLOTS, Slot, is_installed};
+pub use toml_file::{TomlFile, Word, quoted};
+pub use tree::{BOOT_FOLDERS, BOOT_OUTPUTS, Tree};
+pub use upkeep::{reindex, upkeep};
+pub use wiring::Needs;

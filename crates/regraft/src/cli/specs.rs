@@ -1,15 +1,292 @@
 //! The `spec` and `package` commands.
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
+use regraft_engine::{
+    Operation,
+    specs::{self, Explanation, Finding, Findings, SpecOperation},
+};
 use regraft_plan::Result;
 
-use super::session::Session;
+use super::{flags::Flags, session::Session};
+use crate::show::{BOLD, PLAIN, Page, RED, Show, YELLOW};
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Check, explain and refactor spec:// addresses
+    #[command(subcommand)]
+    Spec(Spec),
+    /// Check and refactor vibevm packages
+    #[command(subcommand)]
+    Package(Package),
+    // Each operation also goes by the name that it has in recipes.
+    #[command(hide = true)]
+    RenameAddress(RenameAddress),
+    #[command(hide = true)]
+    MoveUnit(MoveUnit),
+    #[command(hide = true)]
+    RetargetEdge(RetargetEdge),
+    #[command(hide = true)]
+    BumpRevision(BumpRevision),
+    #[command(hide = true)]
+    IndexSpecs(Flags),
+    #[command(hide = true)]
+    RenamePackage(Rename),
+    #[command(hide = true)]
+    MovePackageBetweenGroups(MoveGroup),
+    #[command(hide = true)]
+    RepointDependency(Repoint),
+    #[command(hide = true)]
+    RelocateBootSnippet(RelocateBoot),
+    #[command(hide = true)]
+    SplitPackage(Split),
+    #[command(hide = true)]
+    MergePackage(Merge),
+}
+
+#[derive(Subcommand)]
+pub enum Spec {
+    /// List dangling edges, suspects, duplicates, orphans and stale indexes
+    Check,
+    /// Show a unit with what cites it, or a symbol with what it cites
+    Explain {
+        #[arg(value_name = "URI_OR_SYMBOL")]
+        subject: String,
+    },
+    /// Write specmap.json
+    #[command(alias = "index-specs")]
+    Index(Flags),
+    /// Rename an anchor or a whole document, with every tag, citation and link
+    RenameAddress(RenameAddress),
+    /// Move a section or fact to another document
+    MoveUnit(MoveUnit),
+    /// Point one item's tag at another unit
+    RetargetEdge(RetargetEdge),
+    /// Raise a unit's revision, and list the pins that become suspect
+    BumpRevision(BumpRevision),
+}
+
+#[derive(Subcommand)]
+pub enum Package {
+    /// Check that manifests, the lock, slots, hashes and boot files agree
+    Check,
+    /// Rename a package, with every reference, address and path
+    #[command(alias = "rename-package")]
+    Rename(Rename),
+    /// Move a package to another group
+    #[command(alias = "move-package-between-groups")]
+    MoveGroup(MoveGroup),
+    /// Require another package in place of one
+    #[command(alias = "repoint-dependency")]
+    Repoint(Repoint),
+    /// Move a package's boot snippet to another file
+    #[command(alias = "relocate-boot-snippet")]
+    RelocateBoot(RelocateBoot),
+    /// Move documents into a new package
+    #[command(alias = "split-package")]
+    Split(Split),
+    /// Move all of a package into another
+    #[command(alias = "merge-package")]
+    Merge(Merge),
+}
+
+#[derive(Args)]
+pub struct RenameAddress {
+    /// The address of a unit or a document, such as spec://com.acme/shop/core/PROP-007#refund
+    from: String,
+    /// The new address; for a unit, #ANCHOR is enough
+    to: String,
+    /// Leave a stub, so that the old address still resolves
+    #[arg(long)]
+    tombstone: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct MoveUnit {
+    /// The address of the unit
+    from: String,
+    /// The document. An anchor that it has is the section to move into; any other is the unit's new name
+    #[arg(value_name = "TO_DOC[#ANCHOR]")]
+    to: String,
+    /// Leave a stub, so that the old addresses still resolve
+    #[arg(long)]
+    tombstone: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct RetargetEdge {
+    /// The tagged item, such as till::back::refund
+    symbol: String,
+    /// The address that its tag has now
+    from: String,
+    /// The address of the new unit
+    to: String,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct BumpRevision {
+    /// The address of a section with a kind line
+    uri: String,
+    /// The new revision
+    #[arg(long, value_name = "rN")]
+    to: String,
+    /// Move the pins to the new revision as well
+    #[arg(long)]
+    reaffirm: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct Rename {
+    /// The package, as GROUP/NAME
+    from: String,
+    /// Its new GROUP/NAME, or only the new name
+    to: String,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct MoveGroup {
+    /// The package, as GROUP/NAME
+    #[arg(value_name = "FQID")]
+    package: String,
+    /// The new group
+    group: String,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct Repoint {
+    /// Whose manifest changes: its GROUP/NAME or its folder
+    consumer: String,
+    /// The package that it requires now
+    from: String,
+    /// The package that it will require, as GROUP/NAME[@CONSTRAINT]
+    to: String,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct RelocateBoot {
+    /// The package, as GROUP/NAME or the path of its slot
+    slot: String,
+    /// The new file, from the package's root
+    to: String,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct Split {
+    /// The package to take from
+    #[arg(value_name = "FQID")]
+    package: String,
+    /// The GROUP/NAME of the new package
+    #[arg(value_name = "NEW_FQID")]
+    to: String,
+    /// A doc path, an address, or a file or folder of the package
+    #[arg(required = true, value_name = "DOC")]
+    docs: Vec<String>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The package that goes
+    from: String,
+    /// The package that takes its files
+    into: String,
+    #[command(flatten)]
+    flags: Flags,
+}
 
 impl Command {
-    pub fn run(self, _session: &Session) -> Result<u8> {
-        match self {}
+    pub fn run(self, session: &Session) -> Result<u8> {
+        use SpecOperation as Op;
+        let (operation, flags) = match self {
+            Self::Spec(Spec::Check) => return Ok(session.answer(&session.project()?.check_specs()?)),
+            Self::Package(Package::Check) => return Ok(session.answer(&session.project()?.check_packages()?)),
+            Self::Spec(Spec::Explain { subject }) => {
+                return Ok(session.answer(&session.project()?.explain_spec(&subject)?));
+            }
+            Self::Spec(Spec::Index(flags)) | Self::IndexSpecs(flags) => (Op::IndexSpecs(specs::IndexSpecs {}), flags),
+            Self::Spec(Spec::RenameAddress(it)) | Self::RenameAddress(it) => (
+                Op::RenameAddress(specs::RenameAddress { from: it.from, to: it.to, tombstone: it.tombstone }),
+                it.flags,
+            ),
+            Self::Spec(Spec::MoveUnit(it)) | Self::MoveUnit(it) => {
+                (Op::MoveUnit(specs::MoveUnit { from: it.from, to: it.to, tombstone: it.tombstone }), it.flags)
+            }
+            Self::Spec(Spec::RetargetEdge(it)) | Self::RetargetEdge(it) => {
+                (Op::RetargetEdge(specs::RetargetEdge { symbol: it.symbol, from: it.from, to: it.to }), it.flags)
+            }
+            Self::Spec(Spec::BumpRevision(it)) | Self::BumpRevision(it) => {
+                (Op::BumpRevision(specs::BumpRevision { uri: it.uri, to: it.to, reaffirm: it.reaffirm }), it.flags)
+            }
+            Self::Package(Package::Rename(it)) | Self::RenamePackage(it) => {
+                (Op::RenamePackage(specs::RenamePackage { from: it.from, to: it.to }), it.flags)
+            }
+            Self::Package(Package::MoveGroup(it)) | Self::MovePackageBetweenGroups(it) => {
+                let operation = specs::MovePackageBetweenGroups { package: it.package, group: it.group };
+                (Op::MovePackageBetweenGroups(operation), it.flags)
+            }
+            Self::Package(Package::Repoint(it)) | Self::RepointDependency(it) => {
+                let operation = specs::RepointDependency { consumer: it.consumer, from: it.from, to: it.to };
+                (Op::RepointDependency(operation), it.flags)
+            }
+            Self::Package(Package::RelocateBoot(it)) | Self::RelocateBootSnippet(it) => {
+                (Op::RelocateBootSnippet(specs::RelocateBootSnippet { slot: it.slot, to: it.to }), it.flags)
+            }
+            Self::Package(Package::Split(it)) | Self::SplitPackage(it) => {
+                (Op::SplitPackage(specs::SplitPackage { package: it.package, to: it.to, docs: it.docs }), it.flags)
+            }
+            Self::Package(Package::Merge(it)) | Self::MergePackage(it) => {
+                (Op::MergePackage(specs::MergePackage { from: it.from, into: it.into }), it.flags)
+            }
+        };
+        session.change(&[Operation::Spec(operation)], &flags)
+    }
+}
+
+impl Show for Findings {
+    fn show(&self, summary: &str, page: &mut Page) {
+        let row = |finding: &Finding| (finding.place().to_string(), format!("{}: {}", finding.code, finding.message));
+        for (style, title, findings) in [(YELLOW, "Warnings", &self.warnings), (RED, "Faults", &self.faults)] {
+            if !findings.is_empty() {
+                page.line(style.bold(), title).rows(findings.iter().map(row));
+            }
+        }
+        page.line(PLAIN, summary);
+    }
+}
+
+impl Show for Explanation {
+    fn show(&self, summary: &str, page: &mut Page) {
+        page.line(PLAIN, summary);
+        for unit in &self.units {
+            let mark = unit.kind.as_ref().zip(unit.revision).map(|(kind, revision)| format!(" ({kind} r{revision})"));
+            page.line(BOLD, &unit.uri)
+                .rows([(unit.site.to_string(), unit.heading.clone() + &mark.unwrap_or_default())]);
+        }
+        if !self.edges.is_empty() {
+            page.line(BOLD, "Edges").rows(self.edges.iter().map(|edge| {
+                let mut words: Vec<String> =
+                    edge.symbol.iter().cloned().chain([edge.verb.into(), edge.uri.clone()]).collect();
+                words.extend(edge.pin.map(|pin| format!("at r{pin}")));
+                words.extend(edge.reason.as_ref().map(|reason| format!("because {reason}")));
+                words.extend((edge.state != "resolved").then(|| format!("({})", edge.state)));
+                (edge.site.to_string(), words.join(" "))
+            }));
+        }
     }
 }

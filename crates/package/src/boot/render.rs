@@ -1,0 +1,147 @@
+//! The text of the boot files. Their opening comments are vibe's prose, and are kept as they are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regraft_plan::{RelPath, Result, Snapshot};
+use regraft_spec::{Citation, Form, Format, Fqid, TomlFile, quoted, spliced};
+
+use super::{
+    INDEX,
+    sequence::{Entry, Installation, Lane},
+};
+
+/// What opens each package's part of the static text.
+pub const MARKER: &str = "<!-- vibe:static ";
+const TABLE: &str = "<!-- RENAMED ANCHORS";
+const FINGERPRINT: &str = "# vibe:fp ";
+const NOTICE: &str = "Generated from the installed packages. Do not edit.";
+
+pub struct Boot {
+    pub folder: RelPath,
+    /// The index and, if anything is linked statically, the static text.
+    pub files: Vec<(RelPath, String)>,
+}
+
+impl Boot {
+    pub(super) fn render(
+        installation: &Installation,
+        folder: &RelPath,
+        entries: &[Entry],
+        fingerprint: Option<String>,
+    ) -> Result<Self> {
+        let (snapshot, index) = (&installation.tree.snapshot, folder.join(INDEX)?);
+        let saved = saved_text(snapshot, &index)?;
+        if let Ok(Some(file)) = TomlFile::read(snapshot, &index) {
+            file.require_schema(file.root().get("schema"), 1)?;
+        }
+        // A slot names its own static text from its root; a member may name paths from its own root or the workspace's.
+        let home = installation
+            .tree
+            .slot_of(&index)
+            .map(|slot| &slot.root)
+            .or(installation.tree.project_of(&index).map(|it| &it.root));
+        let home = home.unwrap_or(&installation.owner.root);
+        let base = if fingerprint.is_none()
+            && (saved.contains("\"../") || saved.contains("path = \"spec/") && !saved.contains("\"vibedeps/"))
+        {
+            home
+        } else {
+            &installation.owner.root
+        };
+
+        let lane = static_file(installation, folder)?;
+        let has_lane = entries.iter().any(|entry| matches!(entry.lane, Lane::Static(_) | Lane::Elided(_)));
+        let mut text = match saved
+            .lines()
+            .take_while(|line| line.is_empty() || line.starts_with('#') && !line.starts_with(FINGERPRINT))
+        {
+            _ if saved.is_empty() => format!("# {NOTICE}\n\n"),
+            comments => comments.flat_map(|line| [line, "\n"]).collect(),
+        };
+        text.extend(fingerprint.map(|fingerprint| format!("{FINGERPRINT}{fingerprint}\n\n")));
+        text += "schema = 1\n";
+        text.extend(has_lane.then(|| format!("static = {}\n", quoted(&lane.relative_to(home)))));
+        text.extend(entries.iter().filter_map(|entry| listing(entry, base)));
+
+        let mut files = vec![(index, text)];
+        if has_lane {
+            files.push((lane.clone(), static_text(snapshot, &lane, entries, base)?));
+        }
+        for (path, text) in &mut files {
+            if let Some(saved) = snapshot.try_text(path)? {
+                *text = saved.with_newlines(text).into();
+            }
+        }
+        Ok(Self { folder: folder.clone(), files })
+    }
+}
+
+fn saved_text(snapshot: &Snapshot, file: &RelPath) -> Result<String> {
+    Ok(snapshot.try_text(file)?.map(|text| text.replace("\r\n", "\n")).unwrap_or_default())
+}
+
+fn static_file(installation: &Installation, folder: &RelPath) -> Result<RelPath> {
+    let format =
+        installation.owner.manifest.as_ref().and_then(|manifest| manifest.spec_format).unwrap_or(Format::Markdown);
+    let [usual, other] = [format, format.other()].map(|format| folder.join(&format!("STATIC.{}", format.extension())));
+    let (usual, other, snapshot) = (usual?, other?, &installation.tree.snapshot);
+    Ok(if !snapshot.is_file(&usual) && snapshot.is_file(&other) { other } else { usual })
+}
+
+fn listing(entry: &Entry, base: &RelPath) -> Option<String> {
+    let Lane::Listed(condition) = &entry.lane else { return None };
+    let kind = condition.as_ref().map_or("\"static\"".into(), |when| format!("\"dynamic\"\nwhen = {}", quoted(when)));
+    Some(format!("\n[[entry]]\npath = {}\nkind = {kind}\n", quoted(&entry.path.relative_to(base))))
+}
+
+fn static_text(snapshot: &Snapshot, file: &RelPath, entries: &[Entry], base: &RelPath) -> Result<String> {
+    let (mut heirs, mut parts) = (BTreeMap::<String, BTreeSet<String>>::new(), String::new());
+    for entry in entries {
+        let path = entry.path.relative_to(base);
+        match &entry.lane {
+            Lane::Listed(_) => {}
+            Lane::Elided(package) => {
+                let note = "zone elided: emitted member-by-member in this lane (once-each, B-006)";
+                parts += &format!("{MARKER}{package} — {path}; {note} -->\n\n");
+            }
+            Lane::Static(package) => {
+                let (text, anchors) = qualified(snapshot, &entry.path, package)?;
+                for anchor in anchors {
+                    let heir = format!("{}--{anchor} ({package})", package.slug());
+                    heirs.entry(anchor).or_default().insert(heir);
+                }
+                let text = Format::of(file).and_then(|format| Format::Markdown.convert(&text, format)).unwrap_or(text);
+                parts += &format!("{MARKER}{package} — {path} -->\n\n{}\n\n", text.trim_end());
+            }
+        }
+    }
+    let saved = saved_text(snapshot, file)?;
+    let mut text =
+        saved.find(TABLE).or(saved.find(MARKER)).map_or(format!("<!-- {NOTICE} -->\n\n"), |end| saved[..end].into());
+    if !heirs.is_empty() {
+        text += &format!("{TABLE} (short → qualified heirs):\n");
+        text.extend(
+            heirs.into_iter().map(|(short, heirs)| format!("  {short} → {}\n", Vec::from_iter(heirs).join(", "))),
+        );
+        text += "-->\n\n";
+    }
+    Ok(text + &parts)
+}
+
+/// A snippet as Markdown with the package's slug before each anchor, and those anchors.
+fn qualified(snapshot: &Snapshot, file: &RelPath, package: &Fqid) -> Result<(String, Vec<String>)> {
+    let saved = saved_text(snapshot, file)?;
+    let text = Format::of(file).and_then(|format| format.convert(&saved, Format::Markdown)).unwrap_or(saved);
+    let outline = Format::Markdown.outline(&text);
+    let local = Citation::all(&text, file).into_iter().filter(|citation| match &citation.form {
+        Form::Link { path } => path.is_empty(),
+        form => matches!(form, Form::Local | Form::Dispute),
+    });
+    let is_own = |at: &std::ops::Range<usize>| {
+        outline.find(&text[at.clone()]).is_some() && !outline.fences.iter().any(|fence| fence.contains(&at.start))
+    };
+    let names =
+        outline.anchors.iter().map(|anchor| anchor.name.clone()).chain(local.flat_map(|it| it.anchors).filter(is_own));
+    let splices = names.map(|name| (name.start..name.start, format!("{}--", package.slug()))).collect();
+    Ok((spliced(&text, splices), outline.anchors.iter().map(|anchor| anchor.id.clone()).collect()))
+}

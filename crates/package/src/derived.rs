@@ -1,0 +1,131 @@
+//! The hashes in the lock and in `.vibe-derived.toml`.
+//!
+//! A hash that was wrong before a change stays as it is: what it once vouched for is not known.
+
+use regraft_plan::{Draft, Hash, Plan, RelPath, Result, Span};
+use regraft_spec::{FACTS, Format, TomlFile, quoted};
+use toml_edit::Item;
+
+use crate::{
+    content::{self, DERIVED},
+    lock::Lock,
+    slot_files::Installed,
+    upkeep::Change,
+};
+
+pub const HASHES: [&str; 3] = ["source_hash", "overlay_hash", "derived_hash"];
+
+pub fn refresh(change: &Change) -> Result<Plan> {
+    let mut draft = Draft::new(&change.after.snapshot, "");
+    refresh_locks(&mut draft, change)?;
+    for (now, former) in change.slots()? {
+        let path = now.slot.root.join(DERIVED)?;
+        match (TomlFile::read(now.snapshot, &path)?, now.format) {
+            (Some(file), _) => refresh_record(&mut draft, &file, now, former)?,
+            (None, Some(format)) if former.is_none() => draft.write_text(&path, &record(change, now, format)?)?,
+            (None, _) => {}
+        }
+    }
+    draft.finish()
+}
+
+fn refresh_locks(draft: &mut Draft, change: &Change) -> Result<()> {
+    for (project, lock) in Lock::all(change.after)? {
+        let old_lock =
+            change.former(project).map(|former| Lock::of(&change.before.snapshot, former)).transpose()?.flatten();
+        for row in &lock.rows {
+            let Some(source) = row.source(change.after).filter(|source| change.touches(&source.root)) else { continue };
+            let Some(recorded) = row.text("content_hash") else { continue };
+            let former = change.former(source);
+            let old_row = former.and_then(|former| old_lock.as_ref()?.row(former.fqid()?)?.text("content_hash"));
+            match former.zip(old_row) {
+                Some((former, old)) if content::source_hash(&change.before.snapshot, &former.root, old)? != old => {
+                    draft.warn(format!(
+                        "{}: the hash of {} did not match its files, and is left as it is",
+                        lock.file.path, row.fqid
+                    ));
+                }
+                _ => lock.file.set(
+                    draft,
+                    row.span("content_hash"),
+                    &content::source_hash(&change.after.snapshot, &source.root, recorded)?,
+                ),
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Installed<'_> {
+    /// The value that the hash `key` of the slot's record should have, by the recipe of `like`.
+    pub fn hash(&self, key: &str, like: &str) -> Result<Option<String>> {
+        Ok(match key {
+            "source_hash" => Some(content::source_hash(self.snapshot, &self.source.root, like)?),
+            "derived_hash" => Some(content::slot_hash(self.snapshot, &self.slot.root, like)?),
+            _ => self.snapshot.file(&self.overlay()?)?.map(|file| format!("sha256:{}", Hash::of(&file.bytes))),
+        })
+    }
+
+    /// The file in which the slot's project keeps its facts about the package.
+    pub fn overlay(&self) -> Result<RelPath> {
+        let label = self.source.fqid().map_or_else(|| self.slot.label.clone(), |package| package.label());
+        self.slot.owner.join(&format!("{FACTS}/{label}.toml"))
+    }
+
+    /// The `[[file]]` rows of the slot's record.
+    fn rows(&self) -> Result<String> {
+        let mut rows = Vec::new();
+        for name in content::files(self.snapshot, &self.source.root)? {
+            let Some(output) = self.output(&name)? else { continue };
+            let output = output.below(&self.slot.root).unwrap_or("");
+            let disposition = if output == name { "copied" } else { "converted" };
+            let (name, output) = (quoted(&name), quoted(output));
+            rows.push(format!("[[file]]\nsource = {name}\noutput = {output}\ndisposition = \"{disposition}\"\n"));
+        }
+        Ok(rows.join("\n"))
+    }
+}
+
+fn refresh_record(draft: &mut Draft, file: &TomlFile, now: Installed, former: Option<Installed>) -> Result<()> {
+    let old_file = former.map(|it| TomlFile::read(it.snapshot, &it.slot.root.join(DERIVED)?)).transpose()?.flatten();
+    for key in HASHES {
+        let Some(recorded) = file.root().get(key) else { continue };
+        let old = old_file.as_ref().and_then(|old| old.root().get(key)?.as_str());
+        if let Some((former, old)) = former.zip(old)
+            && former.hash(key, old)?.as_deref() != Some(old)
+        {
+            continue;
+        }
+        match (now.hash(key, recorded.as_str().unwrap_or(""))?, recorded.span()) {
+            (Some(hash), at) => file.set(draft, at, &hash),
+            (None, Some(at)) => draft.replace(&file.lines(at), ""),
+            (None, None) => {}
+        }
+    }
+    let first = file.root().get("file").and_then(Item::as_array_of_tables).and_then(|rows| rows.get(0)?.span());
+    let rows = now.rows()?;
+    if let Some(first) = first
+        && former.map(|former| former.rows()).transpose()?.as_ref() != Some(&rows)
+    {
+        draft.replace(&Span::new(&file.path, first.start..file.text.len()), rows);
+    }
+    Ok(())
+}
+
+/// The record of a new slot. It names the converter that the others name.
+fn record(change: &Change, now: Installed, format: Format) -> Result<String> {
+    let mut others = change.before.slots().iter().filter(|slot| slot.owner == now.slot.owner);
+    let recipe = others.find_map(|slot| {
+        let file = TomlFile::read(&change.before.snapshot, &slot.root.join(DERIVED).ok()?).ok()??;
+        file.root().get("converter_recipe")?.as_str().map(String::from)
+    });
+    let fields = [
+        ("source_hash", now.hash("source_hash", "")?),
+        ("output_format", Some(if format == Format::Xml { "xml" } else { "markdown" }.into())),
+        ("converter_recipe", Some(recipe.unwrap_or_else(|| "specdoc/4".into()))),
+        ("overlay_hash", now.hash("overlay_hash", "")?),
+        ("derived_hash", now.hash("derived_hash", "")?),
+    ];
+    let lines = fields.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", quoted(&value?))));
+    Ok(format!("schema = 1\n{}\n{}", lines.collect::<String>(), now.rows()?))
+}

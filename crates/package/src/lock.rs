@@ -1,0 +1,81 @@
+//! `vibe.lock`: which packages are installed.
+
+use std::ops::Range;
+
+use regraft_plan::{Result, Snapshot};
+use regraft_spec::{Fqid, LOCK, Project, Reference, Slot, TomlFile, Tree};
+use toml_edit::{Item, Table};
+
+const SCHEMA: i64 = 5;
+
+pub struct Lock {
+    pub file: TomlFile,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    pub fqid: Fqid,
+    pub version: String,
+    pub table: Table,
+}
+
+impl Lock {
+    pub fn of(snapshot: &Snapshot, project: &Project) -> Result<Option<Self>> {
+        let Some(file) = TomlFile::read(snapshot, &project.root.join(LOCK)?)? else { return Ok(None) };
+        file.require_schema(file.root().get("meta").and_then(|meta| meta.get("schema_version")), SCHEMA)?;
+        let row = |table: &Table| {
+            let missing = |key: &str| file.error(table.span(), &format!("the package has no `{key}`"));
+            let text = |key: &str| table.get(key).and_then(Item::as_str).ok_or_else(|| missing(key));
+            Ok(Row {
+                fqid: Fqid::new(text("group")?, text("name")?),
+                version: text("version")?.into(),
+                table: table.clone(),
+            })
+        };
+        let tables = file.root().get("package").and_then(Item::as_array_of_tables).into_iter().flatten();
+        let rows = tables.map(row).collect::<Result<_>>()?;
+        Ok(Some(Self { file, rows }))
+    }
+
+    /// Every lock of the tree, with its project.
+    pub fn all(tree: &Tree) -> Result<Vec<(&Project, Self)>> {
+        let locks =
+            tree.projects.iter().map(|project| Ok(Self::of(&tree.snapshot, project)?.map(|lock| (project, lock))));
+        locks.filter_map(Result::transpose).collect()
+    }
+
+    pub fn row(&self, package: &Fqid) -> Option<&Row> {
+        self.rows.iter().find(|row| row.fqid == *package)
+    }
+}
+
+impl Row {
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.table.get(key)?.as_str()
+    }
+
+    pub fn span(&self, key: &str) -> Option<Range<usize>> {
+        self.table.get(key)?.span()
+    }
+
+    pub fn dependencies(&self) -> Vec<Fqid> {
+        references(self.table.get("dependencies")).iter().filter_map(|it| Reference::parse(it).fqid()).collect()
+    }
+
+    /// Its source, if that is on disk.
+    pub fn source<'a>(&self, tree: &'a Tree) -> Option<&'a Project> {
+        tree.versions(&self.fqid).into_iter().find(|source| source.version() == self.version)
+    }
+
+    /// Its slot in the project `owner`.
+    pub fn slot<'a>(&self, tree: &'a Tree, owner: &Project) -> Option<&'a Slot> {
+        let labels = [self.fqid.label(), format!("{}-{}", self.text("kind").unwrap_or(""), self.fqid.name())];
+        let has_version = |slot: &Slot| slot.version.as_ref().is_none_or(|version| *version == self.version);
+        tree.slots().iter().find(|slot| slot.owner == owner.root && labels.contains(&slot.label) && has_version(slot))
+    }
+}
+
+/// The strings of an array.
+pub fn references(array: Option<&Item>) -> Vec<String> {
+    array.and_then(Item::as_array).into_iter().flatten().filter_map(|value| value.as_str().map(String::from)).collect()
+}

@@ -1,0 +1,140 @@
+//! Edits to manifests that several operations share.
+
+use regraft_plan::{Draft, RelPath, Result};
+use regraft_spec::{Fqid, Manifest, Project, Reference, Tree, unrequire};
+use toml_edit::{Item, TableLike, Value};
+
+use super::steps::Steps;
+
+/// Makes the project at `root` require the package at `to` in place of `from`. The entry keeps its place and its link.
+pub fn swap_requirement(
+    steps: &mut Steps,
+    root: &RelPath,
+    from: &Fqid,
+    to: &RelPath,
+    constraint: Option<&str>,
+) -> Result<()> {
+    steps.edit_manifest(root, |tree, draft, consumer, manifest| {
+        let (Some(old), Some(package)) = (manifest.requirement(from), tree.project_at(to)) else { return Ok(()) };
+        if consumer.root == package.root
+            || package.fqid().is_some_and(|it| it != from && manifest.requirement(it).is_some())
+        {
+            return unrequire(draft, manifest, old);
+        }
+        let version = constraint.map_or_else(|| old.constraint_for(package), String::from);
+        let path = (old.path.is_some() || !package.is_in_registry()).then(|| package.root.relative_to(&consumer.root));
+        manifest
+            .file
+            .restructure(draft, |document| respecify(&mut document["requires"]["packages"][&old.key], &version, path))
+    })?;
+    steps.edit_manifest(root, |tree, draft, _, manifest| {
+        let (Some(old), Some(package)) = (manifest.requirement(from), tree.project_at(to)) else { return Ok(()) };
+        let key = Reference {
+            kind: Reference::parse(&old.key).kind.and(package.kind()),
+            ..Reference::parse(package.public_name())
+        };
+        let words = manifest.file.words();
+        let spelled =
+            words.iter().filter(|word| word.is_key && word.text == old.key && word.keys == ["requires", "packages"]);
+        spelled.for_each(|word| manifest.file.set(draft, Some(word.span.range()), &key.to_string()));
+        Ok(())
+    })
+}
+
+fn respecify(entry: &mut Item, version: &str, path: Option<String>) {
+    if entry.is_str() && path.is_some() {
+        *entry = Item::Value(toml_edit::InlineTable::from_iter([("version", version)]).into());
+    }
+    let Some(table) = entry.as_table_like_mut() else { return set(entry, version) };
+    let remote = ["git", "tag", "branch", "rev"].into_iter().filter(|key| table.remove(key).is_some()).count();
+    let keys = table.len();
+    if table.contains_key("version") || path.is_none() {
+        put(table, "version", version);
+    }
+    path.iter().for_each(|path| put(table, "path", path));
+    if remote > 0 || table.len() != keys {
+        table.fmt();
+    }
+}
+
+fn put(table: &mut dyn TableLike, key: &str, text: &str) {
+    set(table.entry(key).or_insert(toml_edit::value(text)), text);
+}
+
+/// Gives a value another text, and keeps the comment after it.
+fn set(item: &mut Item, text: &str) {
+    if item.as_str() != Some(text) {
+        let mut value = Value::from(text);
+        *value.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+        *item = Item::Value(value);
+    }
+}
+
+/// Lists the project at `new` in each workspace that lists the one at `old`, unless a glob has it already.
+pub fn enlist(steps: &mut Steps, old: &RelPath, new: &RelPath, workspaces: &[RelPath]) -> Result<()> {
+    for root in workspaces {
+        steps.edit_manifest(root, |_, draft, workspace, manifest| {
+            if workspace.has_member(new) || old == new {
+                return Ok(());
+            }
+            manifest.file.restructure(draft, |document| {
+                let Some(members) = document["workspace"]["members"].as_array_mut() else { return };
+                let mut member = Value::from(new.relative_to(root));
+                let above = members.iter().last().and_then(|last| last.decor().prefix()?.as_str()?.rsplit_once('\n'));
+                member.decor_mut().set_prefix(above.map_or(" ".into(), |(_, indent)| format!("\n{indent}")));
+                members.push_formatted(member);
+            })
+        })?;
+    }
+    Ok(())
+}
+
+/// The roots of the workspaces that list `project`.
+pub fn workspaces_of(tree: &Tree, project: &Project) -> Vec<RelPath> {
+    tree.around(&project.root).filter(|outer| outer.has_member(&project.root)).map(|outer| outer.root.clone()).collect()
+}
+
+/// The roots of the projects that require `package` themselves.
+pub fn consumers(tree: &Tree, package: &Fqid) -> Vec<RelPath> {
+    let requires = |project: &&Project| project.manifest.as_ref().is_some_and(|it| it.requirement(package).is_some());
+    tree.projects.iter().filter(requires).map(|project| project.root.clone()).collect()
+}
+
+/// The text of the top-level tables `keys` of `manifest`, with their comments.
+pub fn tables(manifest: &Manifest, keys: &[&str]) -> String {
+    let mut document = manifest.file.editable();
+    document.retain(|key, _| keys.contains(&key));
+    document.set_trailing("");
+    document.to_string().trim_start().into()
+}
+
+/// The positions in `external_specs` of the entries whose root is in the source or a slot of `package`.
+pub fn externals_into(project: &Project, tree: &Tree, package: &Fqid) -> Vec<usize> {
+    let sources = tree.versions(package);
+    let mut labels: Vec<String> =
+        sources.iter().filter_map(|it| Some(format!("{}-{}", it.kind()?, package.name()))).collect();
+    labels.push(package.label());
+    let is_inside = |root: RelPath| {
+        sources
+            .iter()
+            .any(|source| !source.root.is_root() && root.starts_with(&source.root) && source.root != project.root)
+            || regraft_spec::is_installed(&root) && root.parts().any(|part| labels.iter().any(|label| label == part))
+    };
+    let entries = project.config.external_specs.iter().enumerate();
+    entries.filter(|(_, entry)| project.root.join(&entry.root).is_ok_and(&is_inside)).map(|(at, _)| at).collect()
+}
+
+/// Deletes the rows at `positions` of an array, of tables or of values.
+pub fn remove_rows(draft: &mut Draft, file: &regraft_spec::TomlFile, key: &str, positions: &[usize]) -> Result<()> {
+    if positions.is_empty() {
+        return Ok(());
+    }
+    file.restructure(draft, |document| {
+        for &at in positions.iter().rev() {
+            match &mut document[key] {
+                Item::ArrayOfTables(rows) => _ = rows.remove(at),
+                other => other.as_array_mut().into_iter().for_each(|rows| _ = rows.remove(at)),
+            }
+        }
+    })
+}

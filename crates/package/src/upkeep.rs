@@ -1,0 +1,113 @@
+//! Bringing all that is derived up to date with a plan: indexes, the lock, slots, hashes and boot files.
+
+use regraft_plan::{Error, Plan, RelPath, Result, Snapshot};
+use regraft_spec::{BOOT_FOLDERS, CONFIG, FACTS, MANIFEST, Project, Slot, Tree, is_installed, malformed_as_fault};
+
+use crate::{boot, derived, relock, slot_files};
+
+/// Each round reaches one level further out of packages that have slots of their own.
+const MAX_ROUNDS: usize = 16;
+
+/// A plan, with the trees on either side of it.
+pub struct Change<'a> {
+    pub before: &'a Tree,
+    pub after: &'a Tree,
+    pub plan: &'a Plan,
+}
+
+impl<'a> Change<'a> {
+    pub fn touches(&self, folder: &RelPath) -> bool {
+        let mut from_there = self.plan.changes().range::<RelPath, _>(folder..).map(|(file, _)| file);
+        from_there
+            .by_ref()
+            .take_while(|file| file.as_str().starts_with(folder.as_str()))
+            .any(|file| file.starts_with(folder))
+    }
+
+    /// What `project` was before, wherever that was.
+    pub fn former(&self, project: &Project) -> Option<&'a Project> {
+        let marks = [MANIFEST, CONFIG].into_iter().filter_map(|name| project.root.join(name).ok());
+        let mut roots = marks.filter_map(|mark| self.plan.old_path(&mark)).map(|mark| mark.parent());
+        roots.find_map(|root| self.before.project_at(&root))
+    }
+
+    pub fn former_slot(&self, slot: &Slot) -> Option<&'a Slot> {
+        let in_place = self.before.slots().iter().find(|former| former.root == slot.root);
+        in_place.or_else(|| {
+            let written = self.plan.written().filter(|file| file.starts_with(&slot.root));
+            written.filter_map(|file| self.plan.old_path(file)).find_map(|file| self.before.slot_of(&file))
+        })
+    }
+}
+
+/// `plan`, which was made from `snapshot`, followed by what keeps the derived files true to it.
+pub fn upkeep(snapshot: &Snapshot, plan: Plan) -> Result<Plan> {
+    if !Tree::is_touched(snapshot, &plan) {
+        return Ok(plan);
+    }
+    let (before, after) = match (Tree::read(snapshot), Tree::read(&snapshot.with(&plan))) {
+        (Ok(before), Ok(after)) => (before, after),
+        // The plan repairs a manifest, so there is nothing to compare with; or it breaks one, which the gates say.
+        (Err(_), Ok(_)) => return Ok(plan),
+        (_, Err(error)) => return malformed_as_fault(error, snapshot, &plan).map(|_| plan),
+    };
+    let mut work = Work { before, after, plan };
+    work.step(|change| regraft_spec::upkeep(change.before, change.after, change.plan))?;
+    work.step(|change| regraft_spec::reindex(change.after, change.plan))?;
+    if work.plan.changes().keys().any(|file| file.file_name() == MANIFEST) {
+        work.step(relock::relock)?;
+    }
+    let mut fresh = work.plan.clone();
+    for _ in 0..MAX_ROUNDS {
+        if !fresh.changes().keys().any(|file| bears_on_packages(&work, file)) {
+            return Ok(work.finish());
+        }
+        fresh = Plan::default();
+        for step in [slot_files::refresh, derived::refresh, boot::refresh_slots, boot::refresh_projects] {
+            fresh = fresh.then(work.step(step)?);
+        }
+        let indexed = work.step(|change| regraft_spec::reindex(change.after, &fresh))?;
+        let in_package = |file: &RelPath| work.after.around(file).any(|project| project.package().is_some());
+        fresh =
+            Plan::from_changes(fresh.then(indexed).changes().clone().into_iter().filter(|(file, _)| in_package(file)));
+    }
+    Err(Error::refused(
+        "package-cycle",
+        "packages hold slots of each other",
+        "remove the requirement that closes the circle",
+    ))
+}
+
+struct Work {
+    before: Tree,
+    after: Tree,
+    plan: Plan,
+}
+
+impl Work {
+    fn step(&mut self, step: impl FnOnce(&Change) -> Result<Plan>) -> Result<Plan> {
+        let mut next = step(&Change { before: &self.before, after: &self.after, plan: &self.plan })?;
+        // Derived files are no sites: the list of edits is what a reader checks.
+        next.edits.clear();
+        if !next.is_empty() {
+            self.after = self.after.with(&next)?;
+        }
+        self.plan = std::mem::take(&mut self.plan).then(next.clone());
+        Ok(next)
+    }
+
+    fn finish(mut self) -> Plan {
+        let mut said = std::collections::BTreeSet::new();
+        self.plan.warnings.retain(|warning| said.insert(warning.clone()));
+        self.plan
+    }
+}
+
+fn bears_on_packages(work: &Work, file: &RelPath) -> bool {
+    let folder = file.parent();
+    is_installed(file)
+        || file.file_name() == MANIFEST
+        || folder.file_name() == FACTS
+        || BOOT_FOLDERS.iter().any(|boot| folder.as_str().ends_with(boot))
+        || work.after.around(file).any(|project| project.package().is_some())
+}

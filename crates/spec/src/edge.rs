@@ -1,0 +1,176 @@
+//! Tags and citations alike as edges, each with the unit that it reaches.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use regraft_plan::{Fault, RelPath, Result, Span};
+
+use crate::{
+    address::{Address, SCHEME, last_segment},
+    citation::{Citation, Form, link_target},
+    facts::is_fact_file,
+    format::Format,
+    shelf::Document,
+    tags::{self, Tag},
+    tree::Tree,
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edge {
+    /// The address or the link's destination.
+    pub span: Span,
+    pub written: String,
+    /// `None` for a citation.
+    pub tag: Option<Tag>,
+    pub pin: Option<u32>,
+    pub pin_digits: Vec<Range<usize>>,
+    /// `None` if it dangles.
+    pub reach: Option<Reach>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Reach {
+    pub file: RelPath,
+    pub anchor: Option<String>,
+    pub revision: Option<u32>,
+}
+
+impl Edge {
+    /// The revision of its unit, if the pin is below that.
+    pub fn outdated_by(&self) -> Option<u32> {
+        self.reach.as_ref()?.revision.filter(|&current| self.pin.is_some_and(|pin| pin < current))
+    }
+
+    pub fn is_faulty(&self) -> bool {
+        self.reach.is_none() || self.outdated_by().is_some()
+    }
+
+    pub fn source(&self) -> String {
+        self.tag.as_ref().map_or_else(|| "the citation".into(), |tag| format!("the tag of `{}`", tag.symbol))
+    }
+
+    pub fn fault(&self, tree: &Tree) -> Fault {
+        let (source, written) = (self.source(), &self.written);
+        let (code, message) = match self.outdated_by().zip(self.pin) {
+            Some((current, pin)) => ("suspect", format!("{source} pins r{pin} of {written}, which is at r{current}")),
+            None => ("dangling-edge", format!("{source} points at {written}, which does not exist")),
+        };
+        Fault { place: tree.snapshot.place(&self.span), code: code.into(), message }
+    }
+}
+
+impl Tree {
+    /// The edges of `files`, in order.
+    pub(crate) fn edges(&self, files: &[RelPath]) -> Result<Vec<Edge>> {
+        let each: Result<Vec<_>> = files.par_iter().map(|file| self.edges_of(file)).collect();
+        Ok(each?.into_iter().flatten().collect())
+    }
+
+    /// The files of the projects that may hold edges.
+    pub(crate) fn citing_files(&self) -> Result<Vec<RelPath>> {
+        self.sources_containing(&[SCHEME, "](", "]: "])
+    }
+
+    /// The edges that reach `document`.
+    pub(crate) fn edges_into(&self, document: &Document) -> Result<Vec<Edge>> {
+        let mut files = self.sources_containing(&[last_segment(&document.doc_path)])?;
+        if let Err(at) = files.binary_search(&document.file) {
+            files.insert(at, document.file.clone());
+        }
+        let mut edges = self.edges(&files)?;
+        edges.retain(|edge| edge.reach.as_ref().is_some_and(|reach| reach.file == document.file));
+        Ok(edges)
+    }
+
+    fn edges_of(&self, file: &RelPath) -> Result<Vec<Edge>> {
+        let Some(text) = self.snapshot.try_text(file)?.filter(|_| !self.is_generated(file)) else {
+            return Ok(Vec::new());
+        };
+        if Format::of(file).is_some() || is_fact_file(file) {
+            return self.citations(file, &text);
+        }
+        if !text.contains(SCHEME) {
+            return Ok(Vec::new());
+        }
+        let mut edges = Vec::new();
+        if let Some((project, source)) = self.scanner(file) {
+            for tag in source.scan(&self.snapshot)?.tags {
+                let reach = self.tagged(project, &tag.uri)?.map(|(document, unit)| {
+                    let file = self.original(&document.file).unwrap_or(document).file.clone();
+                    Reach { file, anchor: Some(unit.id.clone()), revision: unit.revision() }
+                });
+                edges.push(tag_edge(file, tag, reach));
+            }
+            return Ok(edges);
+        }
+        // No index has these tags, so they resolve as a document's citations do.
+        for tag in tags::scan_file(file, &text).tags {
+            let Some(address) = Address::whole(&tag.uri) else { continue };
+            let locator = self.locator(&tag.uri[address.locator.clone()], file);
+            if self.knows(locator.namespace, file) {
+                let anchors: Vec<&str> = address.anchors.into_iter().map(|anchor| &tag.uri[anchor]).collect();
+                let reach = reach(self.resolve(locator, anchors.last().copied(), file), &anchors)?;
+                edges.push(tag_edge(file, tag, reach));
+            }
+        }
+        Ok(edges)
+    }
+
+    fn citations(&self, file: &RelPath, text: &str) -> Result<Vec<Edge>> {
+        let (mut edges, mut fences) = (Vec::new(), None);
+        for citation in Citation::all(text, file).into_iter().filter(|citation| self.is_edge(citation, text, file)) {
+            if fences.is_none() {
+                fences = Some(self.fences(file)?);
+            }
+            if fences.iter().flatten().any(|fence| fence.contains(&citation.range.start)) {
+                continue;
+            }
+            let anchors: Vec<&str> = citation.anchors.iter().map(|anchor| &text[anchor.clone()]).collect();
+            let (pin, written) = (citation.pin().cloned(), &text[citation.range.clone()]);
+            edges.push(Edge {
+                span: Span::new(file, citation.range.clone()),
+                written: written.split_once("~r").map_or(written, |(unpinned, _)| unpinned).into(),
+                tag: None,
+                pin: pin.as_ref().map(|(pin, _)| *pin),
+                pin_digits: pin.into_iter().map(|(_, digits)| digits).collect(),
+                reach: reach(self.cited(&citation, text, file), &anchors)?,
+            });
+        }
+        Ok(edges)
+    }
+
+    /// Whether `citation` claims that a spec document or unit exists. Examples and other links claim nothing.
+    fn is_edge(&self, citation: &Citation, text: &str, file: &RelPath) -> bool {
+        let before = &text[..citation.range.start];
+        match &citation.form {
+            Form::Address(address) => {
+                let locator = self.locator(&text[address.locator.clone()], file);
+                let is_cut_short = locator.doc_path.is_empty() || locator.doc_path.ends_with('/');
+                let is_foreign = locator.namespace.contains('.') && !locator.namespace.contains('*');
+                !is_cut_short && (self.knows(locator.namespace, file) || is_foreign && !before.ends_with('`'))
+            }
+            Form::Link { path } => {
+                let in_code_span = before.rsplit('\n').next().is_some_and(|line| line.matches('`').count() % 2 == 1);
+                let target = link_target(&text[path.clone()], file).filter(|target| Format::of(target).is_some());
+                !in_code_span
+                    && target.is_some_and(|target| !self.is_generated(&target) && self.owner(&target).is_some())
+            }
+            Form::Local | Form::Dispute | Form::Mention => false,
+        }
+    }
+}
+
+fn tag_edge(file: &RelPath, tag: Tag, reach: Option<Reach>) -> Edge {
+    let (span, written) = (Span::new(file, tag.uri_range.clone()), tag.uri.clone());
+    let (pin, pin_digits) = (tag.pin, tag.pins.iter().map(|pin| pin.digits.clone()).collect());
+    Edge { span, written, tag: Some(tag), pin, pin_digits, reach }
+}
+
+fn reach(document: Option<&Document>, anchors: &[&str]) -> Result<Option<Reach>> {
+    let Some(document) = document else { return Ok(None) };
+    let (file, anchor) = (document.file.clone(), anchors.last().map(|&anchor| anchor.to_owned()));
+    let Some(last) = anchors.last() else { return Ok(Some(Reach { file, anchor, revision: None })) };
+    let outline = document.outline()?;
+    let revision = outline.find(last).and_then(|unit| unit.revision());
+    Ok(anchors.iter().all(|anchor| outline.has_fragment(anchor)).then_some(Reach { file, anchor, revision }))
+}

@@ -1,0 +1,9 @@
+//! Markdown documents. They are read by line, as the format asks, and not as CommonMark.
+
+mod edit;
+mod lines;
+mod units;
+
+pub(crate) use edit::{cut, paste};
+pub(crate) use lines::{Line, Role, fact_marker, lines, list_marker, title_and_anchor};
+pub(crate) use units::outline;

@@ -1,0 +1,116 @@
+//! The sections and facts of a Markdown document.
+
+use std::ops::Range;
+
+use super::{Line, Role, fact_marker, lines, list_marker, title_and_anchor};
+use crate::{
+    address::is_id,
+    outline::{Anchor, Outline, Section, Shape, content_hash},
+};
+
+pub fn outline(text: &str) -> Outline {
+    let (lines, mut outline, mut fence) = (lines(text), Outline::default(), None);
+    for (at, line) in lines.iter().enumerate() {
+        match line.role {
+            Role::Heading(level) => section(&lines, at, level, &mut outline),
+            Role::Item | Role::Text => facts(&lines, at, &mut outline),
+            Role::FenceMark => match fence.take() {
+                Some(start) => outline.fences.push(start..line.end),
+                None => fence = Some(line.start),
+            },
+            Role::Blank | Role::Fenced => {}
+        }
+    }
+    outline.fences.extend(fence.map(|start| start..text.len()));
+    outline.finish()
+}
+
+fn section(lines: &[Line], at: usize, level: usize, outline: &mut Outline) {
+    let inside = lines[at + 1..].iter().take_while(|line| line.level().is_none_or(|other| other > level)).count();
+    let (own, head) = (&lines[at..=at + inside], &lines[at]);
+    let (title, name) = title_and_anchor(head.text);
+    let is_leaf = own[1..].iter().all(|line| line.level().is_none());
+    let anchored = name.clone().is_some_and(|name| is_id(&head.text[name]));
+    outline.sections.push(Section { title: title.into(), line: at + 1, lines: own.len(), anchored, is_leaf });
+    let Some(name) = name else { return };
+    let id = &head.text[name.clone()];
+    if !anchored {
+        return outline.flaw("invalid-anchor", at + 1, format!("`{id}` is not a valid anchor"));
+    }
+    let first = own.iter().enumerate().skip(1).find(|(_, line)| line.role != Role::Blank);
+    let kind_line = first.and_then(|(below, line)| outline.kind_line(line.text, line.start, at + below + 1));
+    outline.anchors.push(Anchor {
+        id: id.into(),
+        shape: Shape::Section(level),
+        name: head.start + name.start..head.start + name.end,
+        range: head.start..own[inside].end,
+        line: at + 1,
+        heading: title.into(),
+        kind_line,
+        hash: content_hash(own.iter().map(|line| line.text)),
+    });
+}
+
+fn facts(lines: &[Line], at: usize, outline: &mut Outline) {
+    let line = &lines[at];
+    if !line.text.contains("@fact") && !line.text.contains("##") {
+        return;
+    }
+    let opens = line.role == Role::Item || at == 0 || !matches!(lines[at - 1].role, Role::Item | Role::Text);
+    let length = 1 + lines[at + 1..].iter().take_while(|line| line.role == Role::Text).count();
+    for (start, indexed) in leaf_starts(line.text, opens) {
+        let Some((name, binds)) = fact_marker(&line.text[start..]) else { continue };
+        let name = start + name.start..start + name.end;
+        let whole = if line.text.trim_start().starts_with('|') { &lines[at..=at] } else { &lines[at..at + length] };
+        outline.anchors.push(Anchor {
+            id: line.text[name.clone()].into(),
+            shape: if indexed && !binds { Shape::Fact } else { Shape::Marker },
+            name: line.start + name.start..line.start + name.end,
+            range: with_belongings(&lines[at..], whole.len(), binds),
+            line: at + 1,
+            heading: line.text[name.end..].trim().into(),
+            kind_line: None,
+            hash: content_hash(whole.iter().map(|line| line.text)),
+        });
+    }
+}
+
+/// Where a fact's marker may stand in `line`, and whether one there makes a unit.
+fn leaf_starts(line: &str, opens_segment: bool) -> Vec<(usize, bool)> {
+    let start = list_marker(line).unwrap_or(line.len() - line.trim_start().len());
+    let rest = &line[start..];
+    if rest.starts_with('|') {
+        line.match_indices('|').map(|(at, _)| (at + 1, false)).collect()
+    } else if rest.starts_with('>') {
+        vec![(start + 1, false)]
+    } else if ["[ ] ", "[x] ", "[X] "].iter().any(|task| rest.starts_with(task)) {
+        vec![(start + 4, false)]
+    } else if opens_segment {
+        vec![(start, true)]
+    } else {
+        Vec::new()
+    }
+}
+
+/// The first `length` lines, with what is indented under a list item, or the fence that a fact binds.
+fn with_belongings(lines: &[Line], length: usize, binds: bool) -> Range<usize> {
+    let (head, mut end, mut marks) = (&lines[0], lines[length - 1].end, 0);
+    let mut previous = Role::Text;
+    for line in &lines[length..] {
+        let nested = head.role == Role::Item && line.indent() > head.indent();
+        let belongs = match line.role {
+            Role::Blank | Role::Fenced => true,
+            Role::FenceMark => nested || marks % 2 == 1 || binds && marks == 0,
+            Role::Text => nested || matches!(previous, Role::Item | Role::Text),
+            Role::Item => nested,
+            Role::Heading(_) => false,
+        };
+        if !belongs {
+            break;
+        }
+        marks += usize::from(line.role == Role::FenceMark);
+        end = if line.role == Role::Blank { end } else { line.end };
+        previous = line.role;
+    }
+    head.start..end
+}

@@ -1,0 +1,59 @@
+//! `bump-revision`.
+
+use regraft_plan::{Draft, Error, Plan, Result, Snapshot, Span};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{address, outline::Shape, tree::Tree};
+
+/// Raise the revision of a spec unit. Tags that are pinned to an older one become suspect, and are listed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct BumpRevision {
+    /// The address of a section that opens with a kind line, such as `req r1`.
+    pub uri: String,
+    /// The new revision, such as `r2`.
+    pub to: String,
+    /// Move the pins to the new revision as well: their code still holds.
+    #[serde(default)]
+    pub reaffirm: bool,
+}
+
+impl BumpRevision {
+    pub fn plan(&self, snapshot: &Snapshot) -> Result<Plan> {
+        let not_revision =
+            || Error::invalid("bad-revision", format!("`{}` is not a revision", self.to), "write it as r2");
+        let revision = address::revision(&self.to).ok_or_else(not_revision)?;
+        let tree = Tree::require(snapshot)?;
+        let named = tree.named(&self.uri)?;
+        let (anchor, uri) = (named.unit()?, named.uri());
+        let Some(kind_line) = &anchor.kind_line else {
+            let hint = match anchor.shape {
+                Shape::Section(_) => "open the section with a kind line, such as `req r1`",
+                Shape::Fact | Shape::Marker => "a fact has none; name the section around it",
+            };
+            let error = Error::refused("unmarked-unit", format!("{uri} has no revision"), hint);
+            return Err(error.note(tree.place(named.document, anchor), "defined here"));
+        };
+        if revision < kind_line.revision {
+            let message = format!("{uri} is already at r{}", kind_line.revision);
+            return Err(Error::refused("revision-lower", message, "a revision only rises; name a higher one"));
+        }
+        let mut draft = Draft::new(snapshot, format!("Bump {uri} to r{revision}"));
+        draft.replace(&Span::new(&named.document.file, kind_line.digits.clone()), revision.to_string());
+        draft.renames(format!("{uri}~r{}", kind_line.revision), format!("{uri}~r{revision}"));
+        for edge in tree.edges_into(named.document)? {
+            let reaches = edge.reach.as_ref().is_some_and(|reach| reach.anchor.as_ref() == Some(&anchor.id));
+            let Some(pin) = edge.pin.filter(|&pin| reaches && pin < revision) else { continue };
+            if self.reaffirm {
+                let digits = edge.pin_digits.iter().map(|digits| Span::new(&edge.span.path, digits.clone()));
+                digits.for_each(|digits| draft.replace(&digits, revision.to_string()));
+            } else {
+                let place = snapshot.disk_place(&edge.span);
+                draft.warn(format!("{place}: {} is suspect: it pins r{pin}", edge.source()));
+                draft.depend_on(&edge.span.path);
+            }
+        }
+        draft.finish()
+    }
+}

@@ -1,0 +1,136 @@
+//! A folder with a `specmap.toml` or a `vibe.toml`: a project, a workspace member or a package's source.
+
+use std::sync::OnceLock;
+
+use globset::{Glob, GlobBuilder, GlobSet};
+use regraft_plan::{RelPath, Result, Snapshot};
+
+use crate::{
+    address,
+    config::{CONFIG, Config},
+    fqid::Fqid,
+    manifest::Manifest,
+    shelf::{Shelf, files_in},
+    toml_file::TomlFile,
+};
+
+pub struct Project {
+    pub root: RelPath,
+    pub manifest: Option<Manifest>,
+    /// Its `specmap.toml`, if it has one; otherwise `config` holds the defaults.
+    pub config_file: Option<TomlFile>,
+    pub config: Config,
+    snapshot: Snapshot,
+    excluded: GlobSet,
+    shelf: OnceLock<Shelf>,
+    externals: Vec<OnceLock<Shelf>>,
+}
+
+impl Project {
+    pub(crate) fn read(snapshot: &Snapshot, root: &RelPath) -> Result<Self> {
+        let (manifest, config_file) = (Manifest::read(snapshot, root)?, TomlFile::read(snapshot, &root.join(CONFIG)?)?);
+        let (config, excluded) = match &config_file {
+            Some(file) => {
+                let config: Config = file.decode()?;
+                let globs: Result<Vec<_>, _> = config.spec_exclude.iter().map(|glob| Glob::new(glob)).collect();
+                let at = file.root().get("spec_exclude").and_then(toml_edit::Item::span);
+                (config, globs.and_then(GlobSet::new).map_err(|cause| file.error(at, &cause.to_string()))?)
+            }
+            None => {
+                let fqid = manifest.as_ref().and_then(|manifest| manifest.fqid.as_ref());
+                let name = || manifest.as_ref()?.identity()?.get("name")?.as_str();
+                (Config::implied(fqid.map(Fqid::as_str).or_else(name).unwrap_or("").into()), GlobSet::empty())
+            }
+        };
+        let externals = config.external_specs.iter().map(|_| OnceLock::new()).collect();
+        let (root, snapshot, shelf) = (root.clone(), snapshot.clone(), OnceLock::new());
+        Ok(Self { root, manifest, config_file, config, snapshot, excluded, shelf, externals })
+    }
+
+    pub fn fqid(&self) -> Option<&Fqid> {
+        self.manifest.as_ref()?.fqid.as_ref()
+    }
+
+    /// Its identity, if it can be installed.
+    pub fn package(&self) -> Option<&Fqid> {
+        self.fqid().filter(|_| self.kind().is_some())
+    }
+
+    pub fn kind(&self) -> Option<&str> {
+        self.manifest.as_ref()?.kind.as_deref()
+    }
+
+    pub fn version(&self) -> &str {
+        self.manifest.as_ref().map_or("", |manifest| &manifest.version)
+    }
+
+    /// The namespace by which other projects cite it.
+    pub fn public_name(&self) -> &str {
+        self.fqid().map_or(&self.config.namespace, Fqid::as_str)
+    }
+
+    pub fn is_called(&self, namespace: &str) -> bool {
+        self.config.namespace == namespace || self.public_name() == namespace
+    }
+
+    /// Whether its `[workspace]` lists the project at `root`.
+    pub fn has_member(&self, root: &RelPath) -> bool {
+        let Some(inside) = root.below(&self.root).filter(|inside| !inside.is_empty()) else { return false };
+        self.manifest.iter().flat_map(|manifest| &manifest.members).any(|member| {
+            let glob =
+                GlobBuilder::new(member.trim_start_matches("./").trim_end_matches('/')).literal_separator(true).build();
+            glob.is_ok_and(|glob| glob.compile_matcher().is_match(inside))
+        })
+    }
+
+    /// `file` from this project's root.
+    pub fn relative<'a>(&self, file: &'a RelPath) -> &'a str {
+        file.below(&self.root).unwrap_or(file.as_str())
+    }
+
+    pub fn doc_path(&self, file: &RelPath) -> String {
+        address::doc_path(self.relative(file))
+    }
+
+    /// The configured paths that are inside the tree.
+    pub fn paths<'a>(&'a self, paths: &'a [String]) -> impl Iterator<Item = RelPath> + 'a {
+        paths.iter().filter_map(|path| self.root.join(path).ok())
+    }
+
+    /// Whether a document at `file` would be one of this project's.
+    pub fn shelves(&self, file: &RelPath) -> bool {
+        self.paths(&self.config.spec_roots).any(|root| file.starts_with(&root))
+            || self.paths(&self.config.root_spec_docs).any(|extra| extra == *file)
+    }
+
+    /// Its own documents, with those that the index leaves out.
+    pub fn shelf(&self) -> &Shelf {
+        self.shelf.get_or_init(|| {
+            let walked = self.paths(&self.config.spec_roots).flat_map(|root| files_in(&self.snapshot, &root));
+            let extra = self.paths(&self.config.root_spec_docs).filter(|file| self.snapshot.is_file(file));
+            Shelf::new(&self.snapshot, walked.chain(extra).collect(), |file| self.doc_path(file))
+        })
+    }
+
+    /// The positions in `spec_exclude` of the globs that cover `file`.
+    pub fn exclusions(&self, file: &RelPath) -> Vec<usize> {
+        self.excluded.matches(self.relative(file))
+    }
+
+    /// The documents that its `external_specs` put under `namespace`.
+    pub fn external<'a>(&'a self, namespace: &str) -> Vec<&'a Shelf> {
+        let entries = self.config.external_specs.iter().zip(&self.externals);
+        let named = entries.filter(|(entry, _)| entry.namespace == namespace);
+        named.map(|(entry, shelf)| shelf.get_or_init(|| self.external_shelf(&entry.root).unwrap_or_default())).collect()
+    }
+
+    fn external_shelf(&self, root: &str) -> Option<Shelf> {
+        let Ok(folder) = self.root.join(root) else {
+            let outside = self.root.under(self.snapshot.root()).join(root);
+            let snapshot = Snapshot::open(&outside, &[]).ok()?;
+            return Some(Shelf::new(&snapshot, snapshot.files().to_vec(), |file| address::doc_path(file.as_str())));
+        };
+        let doc_path = |file: &RelPath| address::doc_path(file.below(&folder).unwrap_or(""));
+        Some(Shelf::new(&self.snapshot, files_in(&self.snapshot, &folder), doc_path))
+    }
+}

@@ -1,0 +1,89 @@
+//! What follows from any change, whichever operation made it: dispositions and indexes.
+
+use regraft_plan::{Draft, Plan, RelPath, Result};
+
+use crate::{
+    check::orphans,
+    config::CONFIG,
+    index,
+    manifest::MANIFEST,
+    project::Project,
+    tags::{Scan, Source},
+    tree::Tree,
+};
+
+/// The plan that makes `dispositioned` follow the items that `plan` renames or moves. It warns of new orphans.
+pub fn upkeep(before: &Tree, after: &Tree, plan: &Plan) -> Result<Plan> {
+    let mut draft = Draft::new(&after.snapshot, "");
+    for project in &after.projects {
+        let (Some(config), Some(former)) = (&project.config_file, before.project_at(&project.root)) else { continue };
+        let (old, new) = (changed_scans(before, former, plan)?, changed_scans(after, project, plan)?);
+        let mut known: Vec<String> =
+            orphans(former, &old).into_iter().map(|(symbol, _)| short(symbol).into()).collect();
+        for word in config.words().iter().filter(|word| word.is_under(&["dispositioned", "symbol"]) && !word.is_key) {
+            if let Some(symbol) = successor(&word.text, &old, &new, plan) {
+                config.set(&mut draft, Some(word.span.range()), symbol);
+                known.push(short(symbol).into());
+            }
+        }
+        let is_new = |name: &str| {
+            let former = plan.renames.iter().filter(|(_, new)| new == name).map(|(old, _)| old.as_str());
+            !former.chain([name]).any(|name| known.iter().any(|known| known == name))
+        };
+        for (symbol, span) in orphans(project, &new).into_iter().filter(|(symbol, _)| is_new(short(symbol))) {
+            if span.path.extension() != "go" {
+                draft.warn(format!("{}: `{symbol}` is public and now has no spec tag", after.snapshot.place(&span)));
+            }
+        }
+    }
+    draft.finish()
+}
+
+/// The plan that rebuilds each existing index that `plan` bears on.
+pub fn reindex(after: &Tree, plan: &Plan) -> Result<Plan> {
+    let mut draft = Draft::new(&after.snapshot, "");
+    for project in &after.projects {
+        let indexes = after.indexes(project);
+        if !indexes.is_empty() && plan.changes().keys().any(|file| bears_on(after, project, file)) {
+            for file in indexes {
+                draft.write_text(&file, &index::render(after, project, &file)?)?;
+            }
+        }
+    }
+    draft.finish()
+}
+
+fn bears_on(tree: &Tree, project: &Project, file: &RelPath) -> bool {
+    let mut externals = project.config.external_specs.iter().filter_map(|entry| project.root.join(&entry.root).ok());
+    file.below(&project.root).is_some_and(|name| [CONFIG, MANIFEST].contains(&name))
+        || crate::Format::of(file).is_some() && (project.shelves(file) || externals.any(|root| file.starts_with(&root)))
+        || Source::of(&tree.snapshot, project, file).is_some()
+}
+
+fn changed_scans(tree: &Tree, project: &Project, plan: &Plan) -> Result<Vec<(Source, Scan)>> {
+    let sources = plan.changes().keys().filter_map(|file| Source::of(&tree.snapshot, project, file));
+    sources.map(|source| source.scan(&tree.snapshot).map(|scan| (source, scan))).collect()
+}
+
+/// What the export `symbol` is called after `plan`, if that differs.
+fn successor<'a>(symbol: &str, old: &[(Source, Scan)], new: &'a [(Source, Scan)], plan: &Plan) -> Option<&'a str> {
+    let exports = |scans: &'a [(Source, Scan)]| {
+        scans.iter().flat_map(|(source, scan)| scan.exports.iter().map(|export| (&source.file, export)))
+    };
+    if exports(new).any(|(_, export)| export.symbol == symbol) {
+        return None;
+    }
+    let (file, offset) = old.iter().find_map(|(source, scan)| {
+        Some((&source.file, scan.exports.iter().find(|export| export.symbol == symbol)?.offset))
+    })?;
+    let image = plan.forward(file, offset);
+    let in_place = exports(new).find(|(file, export)| image == Some(((*file).clone(), export.offset)));
+    let moved_to = plan.relocations.iter().find(|(name, from, _)| name == short(symbol) && from == file);
+    let moved =
+        || exports(new).find(|(at, it)| moved_to.is_some_and(|(name, _, to)| to == *at && name == short(&it.symbol)));
+    in_place.or_else(moved).map(|(_, export)| export.symbol.as_str())
+}
+
+fn short(symbol: &str) -> &str {
+    symbol.rsplit("::").next().unwrap_or(symbol)
+}
