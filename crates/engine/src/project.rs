@@ -64,6 +64,10 @@ impl Project {
         &self.root
     }
 
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
     /// The tree as it is now.
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         Ok(Snapshot::open(&self.root, &self.config.exclude)?.monitored(self.monitor.clone()))

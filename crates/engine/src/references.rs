@@ -34,6 +34,12 @@ pub struct Reference {
 }
 
 impl Project {
+    /// Where `target` is defined.
+    pub fn locate(&self, target: &str) -> Result<Place> {
+        let (snapshot, decisions, cache) = (self.snapshot()?, Decisions::default(), CensusCache::default());
+        Ok(snapshot.place(&Planner::new(&snapshot, &self.languages, &decisions, &cache).definition(target)?.span))
+    }
+
     pub fn references(&self, target: &str) -> Result<Reply<References>> {
         let (snapshot, decisions, cache) = (self.snapshot()?, Decisions::default(), CensusCache::default());
         let census = Planner::new(&snapshot, &self.languages, &decisions, &cache).census(target)?;

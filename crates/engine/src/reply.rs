@@ -51,8 +51,8 @@ impl From<Outcome> for Status {
     }
 }
 
-/// For replies that have no fields of their own.
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+/// For replies and requests that have no fields of their own.
+#[derive(Clone, Copy, Debug, Default, Serialize, serde::Deserialize, JsonSchema)]
 pub struct Nothing {}
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -45,6 +45,11 @@ impl Monitor {
         self.report(Event::Step { message: message.into() });
     }
 
+    /// Set once the user has cancelled.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.cancelled.clone()
+    }
+
     /// Fails once the user has cancelled. Anything that waits calls this several times a second.
     pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Ordering::Relaxed) { Err(Error::interrupted()) } else { Ok(()) }

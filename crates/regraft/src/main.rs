@@ -1,6 +1,7 @@
 //! The `regraft` binary: the command line, output for terminals, and the MCP server.
 
 mod cli;
+mod mcp;
 mod progress;
 mod show;
 

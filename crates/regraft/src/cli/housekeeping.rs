@@ -1,6 +1,6 @@
 //! The commands that look after Regraft itself.
 
-use std::io;
+use std::{io, path::PathBuf};
 
 use clap::{CommandFactory, Subcommand, ValueEnum};
 use regraft_engine::{Cache, Config, History, Recipe, Reply};
@@ -10,10 +10,21 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{arguments::Arguments, session::Session};
-use crate::show::{PLAIN, Page, Show};
+use crate::{
+    mcp,
+    show::{PLAIN, Page, Show, harmless},
+};
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Serve the Model Context Protocol on standard input and output, for coding agents
+    Mcp {
+        /// Another folder that callers may work in, besides the project root
+        #[arg(long = "root", value_name = "DIR")]
+        roots: Vec<PathBuf>,
+        #[command(flatten)]
+        permissions: mcp::Permissions,
+    },
     /// Show the languages, engines and test runners that were found
     Doctor,
     /// Manage the engines for TypeScript and Rust
@@ -76,6 +87,17 @@ struct Schemas {
 impl Command {
     pub fn run(self, session: &Session) -> Result<u8> {
         Ok(match self {
+            Self::Mcp { roots, permissions } => {
+                let roots = mcp::Roots::new(session.root_as_found(), &roots);
+                match session.guarded(|| mcp::serve(roots?, permissions, session.monitor().flag())) {
+                    Ok(()) => 0,
+                    Err(error) => {
+                        // Standard output belongs to the protocol.
+                        eprintln!("error: {}", harmless(&error.message));
+                        Reply::from(error).status.exit_code()
+                    }
+                }
+            }
             Self::Doctor => session.answer(&session.project()?.doctor()?),
             Self::Engines(Engines::Install { engines }) => {
                 session.answer(&session.guarded(|| session.project()?.install_engines(&engines))?)

@@ -1,0 +1,147 @@
+//! The tools that plan, check and write changes.
+
+use regraft_engine::{Goal, History, Nothing, Operation, Options, Project, Reply};
+use regraft_plan::{Error, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Permissions,
+    tool::{Effect, Tool},
+};
+
+pub fn tools(permissions: Permissions) -> Vec<Tool> {
+    let hidden = [("test_cmd", permissions.allow_commands), ("skip_tests", permissions.allow_skip_tests)];
+    let hidden: Vec<&str> = hidden.into_iter().filter(|(_, allowed)| !allowed).map(|(name, _)| name).collect();
+    let tools = [
+        Tool::native(
+            "refactor",
+            Effect::Writes,
+            "Make a change in one call: plan it, check syntax and imports, run the tests on a copy, and write all or \
+             nothing. Several operations are one change, each seeing the result of the one before.",
+            |arguments: Operations, project, permissions| {
+                Ok(project.change(&arguments.operations, Goal::Write, &arguments.choices.options(permissions)?))
+            },
+        ),
+        Tool::native(
+            "preview",
+            Effect::Reads,
+            "Plan a change and give its diff and a plan id, without running tests or writing. \
+             Give `id` instead of `operations` to page through a plan, or to decide its sites.",
+            |arguments: Either, project, permissions| arguments.take(project, Goal::Preview, permissions),
+        ),
+        Tool::native(
+            "check",
+            Effect::Reads,
+            "Run every gate on a previewed plan (`id`) or on `operations`, and write nothing. \
+             The tests also settle sites that no engine can resolve.",
+            |arguments: Either, project, permissions| arguments.take(project, Goal::Check, permissions),
+        ),
+        Tool::native(
+            "apply",
+            Effect::Writes,
+            "Check and write a previewed plan, once, within 600 seconds. It writes only edits that the preview showed.",
+            |arguments: Previewed, project, permissions| {
+                Ok(project.apply(&arguments.id, Goal::Write, &arguments.choices.options(permissions)?))
+            },
+        ),
+        Tool::native(
+            "undo",
+            Effect::Writes,
+            "Take back the last change, unless its files were edited since.",
+            |_: Nothing, project, _| History::undo(project.root(), project.monitor()),
+        ),
+    ];
+    tools.into_iter().map(|tool| tool.hiding(&hidden)).collect()
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Operations {
+    operations: Vec<Operation>,
+    #[serde(flatten)]
+    choices: Choices,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Previewed {
+    /// The plan's id.
+    id: String,
+    #[serde(flatten)]
+    choices: Choices,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Either {
+    /// As `refactor` takes them.
+    #[serde(default)]
+    operations: Vec<Operation>,
+    /// A previewed plan's id.
+    id: Option<String>,
+    #[serde(flatten)]
+    choices: Choices,
+}
+
+impl Either {
+    fn take(self, project: &Project, goal: Goal, permissions: Permissions) -> Result<Reply> {
+        let options = self.choices.options(permissions)?;
+        match (self.id, &self.operations[..]) {
+            (Some(id), []) => Ok(project.apply(&id, goal, &options)),
+            (None, operations @ [_, ..]) => Ok(project.change(operations, goal, &options)),
+            _ => {
+                Err(Error::invalid("usage", "this tool takes either `operations` or `id`", "give exactly one of them"))
+            }
+        }
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Choices {
+    /// Undecided sites to edit: `path:line:column`, or a path glob.
+    include: Vec<String>,
+    /// Sites to leave as they are.
+    exclude: Vec<String>,
+    /// Write although undecided sites remain.
+    leave_undecided: bool,
+    /// Go on when tests already fail; only newly failing ones reject.
+    allow_failing_baseline: bool,
+    /// The tests' time limit, in seconds.
+    #[schemars(range(min = 1))]
+    timeout: Option<u64>,
+    /// Run the tests with this shell command.
+    test_cmd: Option<String>,
+    /// Write without running the tests.
+    skip_tests: bool,
+}
+
+impl Choices {
+    pub fn options(self, permissions: Permissions) -> Result<Options> {
+        let forbidden = |argument: &str, flag: &str| {
+            let message = format!("this server does not let its callers use `{argument}`");
+            Err(Error::refused(
+                "not-allowed",
+                message,
+                format!("leave it out, or ask the user to start the server with {flag}"),
+            ))
+        };
+        let Self { include, exclude, leave_undecided, allow_failing_baseline, timeout, test_cmd, skip_tests } = self;
+        if test_cmd.is_some() && !permissions.allow_commands {
+            return forbidden("test_cmd", "--allow-commands");
+        }
+        if skip_tests && !permissions.allow_skip_tests {
+            return forbidden("skip_tests", "--allow-skip-tests");
+        }
+        let (timeout, protect_config) =
+            (timeout.map(|seconds| seconds.clamp(1, 1_000_000)), !permissions.allow_commands);
+        Ok(Options {
+            test_cmd,
+            timeout,
+            allow_failing_baseline,
+            include,
+            exclude,
+            leave_undecided,
+            skip_tests,
+            protect_config,
+        })
+    }
+}

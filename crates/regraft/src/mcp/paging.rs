@@ -1,0 +1,84 @@
+//! Keeping a reply small enough for an agent to read.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+const DEFAULT_ROWS: usize = 25;
+const MOST_ROWS: usize = 500;
+const MOST_TEXT_BYTES: usize = 16_000;
+const MOST_REPLY_BYTES: usize = 80_000;
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+pub struct Window {
+    /// Rows to skip in each list of the reply; take it from `page.next_offset`.
+    #[serde(default)]
+    offset: usize,
+    /// The most rows of each list: 25 by default, at most 500.
+    limit: Option<usize>,
+}
+
+impl Window {
+    /// `reply` with each list cut to this window, and a `page` that gives the lists' full lengths.
+    pub fn cut(self, reply: &Value) -> Value {
+        let mut limit = self.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS);
+        loop {
+            let mut cutter = Cutter { offset: self.offset, limit, totals: Map::new() };
+            let mut page = cutter.fields(reply, "");
+            let end = self.offset.saturating_add(limit);
+            let more = cutter.totals.values().any(|total| total.as_u64().is_some_and(|total| total > end as u64));
+            page["page"] = json!({"offset": self.offset, "limit": limit, "totals": cutter.totals, "next_offset": more.then_some(end)});
+            if limit == 1 || page.to_string().len() <= MOST_REPLY_BYTES {
+                return page;
+            }
+            limit /= 2;
+        }
+    }
+}
+
+struct Cutter {
+    offset: usize,
+    limit: usize,
+    totals: Map<String, Value>,
+}
+
+impl Cutter {
+    fn fields(&mut self, value: &Value, path: &str) -> Value {
+        match value {
+            Value::Object(fields) => {
+                let below = |name: &str| if path.is_empty() { name.into() } else { format!("{path}.{name}") };
+                fields.iter().map(|(name, field)| (name.clone(), self.fields(field, &below(name)))).collect()
+            }
+            // The three gates are on every page; their problems are paged.
+            Value::Array(gates) if path == "gates" => gates
+                .iter()
+                .map(|gate| self.fields(gate, &format!("gates.{}", gate["gate"].as_str().unwrap_or_default())))
+                .collect(),
+            Value::Array(rows) => {
+                self.totals.extend((!rows.is_empty()).then(|| (path.into(), rows.len().into())));
+                rows.iter().skip(self.offset).take(self.limit).map(bounded).collect()
+            }
+            other => bounded(other),
+        }
+    }
+}
+
+/// Cuts long texts, and the lists inside a row, saying how much is left out.
+pub fn bounded(value: &Value) -> Value {
+    match value {
+        Value::String(text) if text.len() > MOST_TEXT_BYTES => {
+            let end = text.floor_char_boundary(MOST_TEXT_BYTES);
+            format!("{}\n[{} more bytes]", &text[..end], text.len() - end).into()
+        }
+        Value::Array(rows) => rows.iter().take(DEFAULT_ROWS).map(bounded).collect(),
+        Value::Object(fields) => {
+            let long = fields
+                .iter()
+                .filter_map(|(name, field)| Some((name, field.as_array()?.len())))
+                .filter(|(_, rows)| *rows > DEFAULT_ROWS);
+            let totals = long.map(|(name, rows)| (format!("{name}_total"), rows.into()));
+            fields.iter().map(|(name, field)| (name.clone(), bounded(field))).chain(totals).collect()
+        }
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,48 @@
+//! The tools that only read.
+
+use regraft_engine::{History, Nothing, graph::DeadCodeFilter};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::tool::{Effect::Reads, Tool};
+
+#[derive(Deserialize, JsonSchema)]
+struct Target {
+    /// A unique name, `path::Qualified.name`, or `path:line:column`.
+    target: String,
+}
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::native(
+            "references",
+            Reads,
+            "Every site of a symbol, with the undecided ones and the mentions apart.",
+            |Target { target }, project, _| project.references(&target),
+        ),
+        Tool::native(
+            "impact",
+            Reads,
+            "Who uses a symbol, directly or not, which tests reach it, and its blast radius.",
+            |Target { target }, project, _| project.impact(&target),
+        ),
+        Tool::native(
+            "dead_code",
+            Reads,
+            "Definitions that no entry point reaches. The `delete-symbol` operation takes their targets.",
+            |filter: DeadCodeFilter, project, _| project.dead_code(&filter),
+        ),
+        Tool::native("suggest", Reads, "Ranked removals and moves, each with its reason.", |_: Nothing, project, _| {
+            project.suggest()
+        }),
+        Tool::native("history", Reads, "The changes that were written, newest first.", |_: Nothing, project, _| {
+            History::read(project.root())
+        }),
+        Tool::native(
+            "doctor",
+            Reads,
+            "The languages, engines and test runners that were found.",
+            |_: Nothing, project, _| project.doctor(),
+        ),
+    ]
+}

@@ -1,0 +1,68 @@
+//! The folders that callers may work in, and the projects kept warm there.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use regraft_engine::{History, Project};
+use regraft_plan::{Error, Result};
+
+use super::Permissions;
+
+/// Each warm project may hold language servers of hundreds of megabytes.
+const MOST_WARM: usize = 4;
+
+pub struct Roots {
+    /// Absolute, with links resolved. The first is the default.
+    allowed: Vec<PathBuf>,
+    /// The one used last is last.
+    warm: Mutex<Vec<Project>>,
+}
+
+impl Roots {
+    pub fn new(first: &Path, more: &[PathBuf]) -> Result<Self> {
+        let given = std::iter::once(first).chain(more.iter().map(PathBuf::as_path));
+        Ok(Self {
+            allowed: given.map(|root| Project::find_root(Some(root))).collect::<Result<_>>()?,
+            warm: Mutex::default(),
+        })
+    }
+
+    /// Where `given` points, if a folder is there. A relative path starts at the default root.
+    pub fn locate(&self, given: &str) -> Option<PathBuf> {
+        Project::find_root(Some(&self.allowed[0].join(given))).ok()
+    }
+
+    pub fn was_given(&self, folder: &Path) -> bool {
+        self.allowed.iter().any(|root| root == folder)
+    }
+
+    pub fn project(&self, given: Option<&str>, permissions: Permissions) -> Result<Project> {
+        let is_allowed =
+            |folder: &PathBuf| permissions.allow_any_root || self.allowed.iter().any(|root| folder.starts_with(root));
+        let root = self.locate(given.unwrap_or(".")).filter(is_allowed).ok_or_else(|| {
+            let roots = self.allowed.iter().map(|root| root.display().to_string()).collect::<Vec<_>>().join(", ");
+            let message = format!("{} is not a folder inside this server's roots: {roots}", given.unwrap_or("."));
+            Error::refused(
+                "outside-root",
+                message,
+                "name one of those, or ask the user to start the server with --root",
+            )
+        })?;
+        History::recover(&root)?;
+        let mut warm = self.warm.lock().unwrap_or_else(PoisonError::into_inner);
+        let project =
+            warm.iter().find(|project| project.root() == root).map_or_else(|| Project::open(&root), Project::reopen)?;
+        warm.retain(|project| project.root() != root);
+        warm.push(project.clone());
+        if warm.len() > MOST_WARM {
+            warm.remove(0);
+        }
+        Ok(project)
+    }
+
+    pub fn close(&self) {
+        self.warm.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}

@@ -1,0 +1,150 @@
+//! The protocol's side of a call: listing, progress, cancellation. The only file that knows rmcp's types.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use regraft_plan::{Event, Monitor};
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+        PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
+    },
+    service::RequestContext,
+};
+use serde_json::Value;
+use tokio::sync::{RwLock, mpsc};
+
+use super::{
+    Permissions, Roots, changing, reading, review_graph,
+    tool::{Answer, Call, Effect, Tool},
+};
+
+const INSTRUCTIONS: &str = "Use Regraft for mechanical changes (rename, move, change a signature, delete, modernise) \
+instead of editing files one by one. `refactor` plans the change, checks syntax and imports, runs the project's tests on \
+a copy, and writes all or nothing, in one call. Use `preview` and then `apply` to see the diff first. \
+When a reply has an `error`, its `next` names the call to make.";
+
+#[derive(Clone)]
+pub struct Server(Arc<Shared>);
+
+struct Shared {
+    roots: Roots,
+    permissions: Permissions,
+    tools: Vec<Tool>,
+    closing: AtomicBool,
+    /// Every call holds it for reading, so that taking it for writing waits for them all.
+    calls: RwLock<()>,
+}
+
+impl Server {
+    pub fn new(roots: Roots, permissions: Permissions) -> Self {
+        let tools =
+            [changing::tools(permissions), reading::tools(), review_graph::tools()].into_iter().flatten().collect();
+        Self(Arc::new(Shared { roots, permissions, tools, closing: AtomicBool::new(false), calls: RwLock::new(()) }))
+    }
+
+    /// Cancels the calls under way, waits for them, and stops the engines.
+    pub async fn close(&self) {
+        self.0.closing.store(true, Ordering::Relaxed);
+        let _alone = self.0.calls.write().await;
+        self.0.roots.close();
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("regraft", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.0.tools.iter().map(describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(index) = self.0.tools.iter().position(|tool| tool.name == request.name) else {
+            return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));
+        };
+        let (sender, mut events) = mpsc::unbounded_channel();
+        let cancelled = Arc::new(AtomicBool::new(false));
+        let monitor = Monitor::new(cancelled.clone(), move |event| _ = sender.send(event));
+        let (shared, arguments) = (self.0.clone(), Value::Object(request.arguments.unwrap_or_default()));
+        let mut work = tokio::task::spawn_blocking(move || {
+            let _under_way = shared.calls.blocking_read();
+            shared.tools[index]
+                .call(arguments, &Call { roots: &shared.roots, permissions: shared.permissions, monitor })
+        });
+        let _cancel_if_dropped = Cancel(cancelled.clone());
+
+        let mut steps = 0.0;
+        let answer = loop {
+            let live = !cancelled.load(Ordering::Relaxed);
+            tokio::select! {
+                biased;
+                () = context.ct.cancelled(), if live => cancelled.store(true, Ordering::Relaxed),
+                () = raised(&self.0.closing), if live => cancelled.store(true, Ordering::Relaxed),
+                Some(event) = events.recv() => {
+                    steps += 1.0;
+                    if let Some(token) = context.meta.get_progress_token().filter(|_| live) {
+                        _ = context.peer.notify_progress(ProgressNotificationParam::new(token, steps).with_message(message(event))).await;
+                    }
+                }
+                answer = &mut work => break answer.map_err(|_| ErrorData::internal_error("Regraft panicked", None))?,
+            }
+        };
+        Ok(match answer {
+            Answer::Reply(reply) => CallToolResult::structured(reply),
+            Answer::Failure(reply) => CallToolResult::structured_error(reply),
+            Answer::Misuse(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
+        }
+        .into())
+    }
+}
+
+/// Stops the work of a call that nobody waits for any more.
+struct Cancel(Arc<AtomicBool>);
+
+impl Drop for Cancel {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Waits for a flag that a signal handler or another thread sets.
+pub async fn raised(flag: &AtomicBool) {
+    while !flag.load(Ordering::Relaxed) {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+}
+
+fn describe(tool: &Tool) -> model::Tool {
+    let writes = tool.effect == Effect::Writes;
+    let annotations =
+        ToolAnnotations::new().read_only(!writes).destructive(writes).idempotent(!writes).open_world(false);
+    model::Tool::new(tool.name, tool.description, tool.input.clone())
+        .with_raw_output_schema(Arc::new(tool.output.clone()))
+        .with_annotations(annotations)
+}
+
+fn message(event: Event) -> String {
+    match event {
+        Event::Step { message } => message,
+        Event::GateStarted { gate } => format!("Checking {gate}"),
+        Event::GateEnded { gate, result, summary } => format!("{gate}: {result}, {summary}"),
+    }
+}
