@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use globset::{Glob, GlobMatcher};
-use regraft_plan::{Error, Place, RelPath, Result};
+use regraft_plan::{Error, PathSet, Place, RelPath, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::Class;
@@ -43,7 +42,7 @@ struct Choice {
 #[derive(Clone, Debug)]
 enum Selector {
     Site(Place),
-    Files(GlobMatcher),
+    Files(PathSet),
 }
 
 impl Decisions {
@@ -61,11 +60,9 @@ impl Decisions {
 
     /// What the user said of the whole file, by a glob.
     pub fn choice_in(&self, path: &RelPath) -> Option<bool> {
-        let covers =
-            |glob: &GlobMatcher| glob.is_match(path.as_str()) || path.ancestors().any(|up| glob.is_match(up.as_str()));
         self.choices
             .iter()
-            .find(|choice| matches!(&choice.selector, Selector::Files(glob) if covers(glob)))
+            .find(|choice| matches!(&choice.selector, Selector::Files(files) if files.contains(path)))
             .map(|choice| choice.include)
     }
 
@@ -139,7 +136,5 @@ fn selector(text: &str) -> Result<Selector> {
     if text.rsplit_once(':').is_some_and(|(_, last)| last.parse::<usize>().is_ok()) {
         return Err(bad("it needs a path from the project root, a line and a column".into()));
     }
-    let glob = Glob::new(text.trim_start_matches("./").trim_end_matches('/'))
-        .map_err(|cause| bad(cause.kind().to_string()))?;
-    Ok(Selector::Files(glob.compile_matcher()))
+    PathSet::new([text]).map(Selector::Files).map_err(|error| bad(error.message))
 }

@@ -7,11 +7,12 @@ use std::{
     sync::{Arc, OnceLock, PoisonError, RwLock},
 };
 
-use globset::{Glob, GlobSet, GlobSetBuilder};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use crate::{Error, File, Monitor, Place, Plan, RelPath, Result, Span, Stamps, Text, path::outside_root, walk};
+use crate::{
+    Error, File, Monitor, PathSet, Place, Plan, RelPath, Result, Span, Stamps, Text, path::outside_root, walk,
+};
 
 /// Larger files are data: they are not searched, parsed or edited as text.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
@@ -26,7 +27,7 @@ pub struct Snapshot {
 
 struct Disk {
     root: PathBuf,
-    excluded: GlobSet,
+    excluded: PathSet,
     listing: OnceLock<Vec<RelPath>>,
     files: Memo<Option<File>>,
     texts: Memo<Option<Arc<Text>>>,
@@ -60,7 +61,7 @@ impl Snapshot {
     /// `exclude` holds globs of files that are read like any other but never edited.
     pub fn open(root: &Path, exclude: &[String]) -> Result<Self> {
         let root = root.canonicalize().map_err(|cause| Error::io("open", root, &cause))?;
-        let excluded = glob_set(exclude)?;
+        let excluded = PathSet::new(exclude).map_err(|error| error.during("`exclude` in the configuration"))?;
         let disk = Disk { root, excluded, listing: OnceLock::new(), files: Memo::default(), texts: Memo::default() };
         Ok(Self { disk: Arc::new(disk), overlay: Arc::default(), monitor: Monitor::default() })
     }
@@ -158,8 +159,7 @@ impl Snapshot {
     }
 
     pub fn is_excluded(&self, path: &RelPath) -> bool {
-        let matches = |path: &RelPath| self.disk.excluded.is_match(path.as_str());
-        !self.disk.excluded.is_empty() && (matches(path) || path.ancestors().any(|up| !up.is_root() && matches(&up)))
+        self.disk.excluded.contains(path)
     }
 
     /// A path as a user gave it, relative to the root or absolute, with the links among its folders resolved.
@@ -308,13 +308,4 @@ impl Snapshot {
             }),
         })
     }
-}
-
-fn glob_set(globs: &[String]) -> Result<GlobSet> {
-    let bad = |cause: globset::Error| Error::invalid("bad-glob", cause.to_string(), "correct the glob in `exclude`");
-    let mut set = GlobSetBuilder::new();
-    for glob in globs {
-        set.add(Glob::new(glob.trim_start_matches("./").trim_end_matches('/')).map_err(bad)?);
-    }
-    set.build().map_err(bad)
 }

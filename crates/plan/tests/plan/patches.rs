@@ -1,0 +1,72 @@
+use regraft_plan::{Mode, plan_patch};
+
+use crate::{after, project};
+
+const DIFF: &str = "--- a/x.py\n+++ b/x.py\n@@ -1,3 +1,3 @@\n a\n-b\n+c\n \n";
+
+fn patched(old: &[u8], diff: &str) -> Vec<u8> {
+    let (_folder, snapshot) = project(&[("x.py", old)]);
+    after(&plan_patch(&snapshot, diff).unwrap(), "x.py").unwrap()
+}
+
+fn refusal(diff: &str) -> &'static str {
+    let (_folder, snapshot) = project(&[("x.py", b"a\nb\n\n")]);
+    plan_patch(&snapshot, diff).unwrap_err().code
+}
+
+#[test]
+fn a_diff_applies_however_it_was_saved() {
+    let forms = [
+        DIFF.replace('\n', "\r\n"),
+        format!("\u{feff}{DIFF}"),
+        DIFF.replace("\n \n", "\n\n"),
+        DIFF.strip_suffix('\n').unwrap().into(),
+        DIFF.replace("a/", "").replace("b/", ""),
+        DIFF.replace("a/x.py", "x.py.orig\t2020-01-01").replace("b/x.py", "x.py\t2020-01-02"),
+        DIFF.replace("a/", "old/").replace("b/", "new/"),
+        format!("From 1 Mon\nSubject: x\n\n- a list\n---\n x.py | 2 +-\n\ndiff --git a/x.py b/x.py\n{DIFF}-- \n2.40\n"),
+    ];
+    for diff in forms {
+        assert_eq!(patched(b"a\nb\n\n", &diff), b"a\nc\n\n", "{diff:?}");
+    }
+}
+
+#[test]
+fn a_patched_file_keeps_its_line_ends_mark_and_encoding() {
+    assert_eq!(patched(b"a\r\nb\r\n\r\nz\n", DIFF), b"a\r\nc\r\n\r\nz\n");
+    assert_eq!(patched(b"\xef\xbb\xbfa\nb\n\n", DIFF), b"\xef\xbb\xbfa\nc\n\n");
+    assert_eq!(patched(b"a\nb\n\n\xe9", DIFF), b"a\nc\n\n\xe9");
+}
+
+#[test]
+fn no_part_of_a_diff_is_passed_over() {
+    assert_eq!(refusal(&format!("{DIFF}+d\n")), "bad-diff");
+    assert_eq!(refusal(&format!("{DIFF}text\n@@ -9 +9 @@\n-x\n+y\n")), "bad-diff");
+    assert_eq!(refusal("diff --git a/x.py b/x.py\nBinary files a/x.py and b/x.py differ\n"), "bad-diff");
+    assert_eq!(refusal("no diff at all\n"), "bad-diff");
+}
+
+#[test]
+fn a_diff_must_be_true_of_the_tree() {
+    assert_eq!(refusal(&DIFF.replace("-b", "-q")), "diff-does-not-apply");
+    assert_eq!(refusal("--- /dev/null\n+++ b/x.py\n@@ -0,0 +1 @@\n+new\n"), "path-exists");
+    assert_eq!(refusal("--- a/x.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n"), "diff-does-not-apply");
+}
+
+#[test]
+fn a_diff_cannot_leave_the_source_tree() {
+    let creating = |name: &str| refusal(&format!("--- /dev/null\n+++ {name}\n@@ -0,0 +1 @@\n+x\n"));
+    assert_eq!([creating("b/../y"), creating("/no/such/y")], ["outside-root"; 2]);
+    assert_eq!([creating("b/.git/hooks/pre-commit"), creating("b/.regraft/pending.journal")], ["reserved-path"; 2]);
+}
+
+#[test]
+fn a_series_may_rename_a_file_and_change_it_again() {
+    let rename = "diff --git a/x.py b/y.py\nold mode 100644\nnew mode 100755\nrename from x.py\nrename to y.py\n";
+    let (_folder, snapshot) = project(&[("x.py", b"a\nb\n\n")]);
+    let plan =
+        plan_patch(&snapshot, &format!("{rename}diff --git a/y.py b/y.py\n{}", DIFF.replace("x.py", "y.py"))).unwrap();
+    assert_eq!((after(&plan, "x.py"), after(&plan, "y.py").unwrap()), (None, b"a\nc\n\n".to_vec()));
+    assert_eq!(plan.changes()["y.py"].after.as_ref().unwrap().mode.in_git(), Mode::EXECUTABLE);
+    assert_eq!(plan.moves()["y.py"].as_str(), "x.py");
+}
