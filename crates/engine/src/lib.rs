@@ -10,6 +10,7 @@ mod change;
 mod config;
 mod doctor;
 mod evidence;
+mod formatters;
 mod formatting;
 mod history;
 mod input;

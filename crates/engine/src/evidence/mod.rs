@@ -4,7 +4,9 @@
 mod repair;
 mod trial;
 
-use regraft_code::{Census, Class, Decisions, Finding, Observation, Probe};
+use std::collections::BTreeSet;
+
+use regraft_code::{Census, Class, Decisions, Finding, Observation, Probe, Site};
 use regraft_plan::{Outcome, Plan, Result};
 use regraft_verify::{Gates, Report, Verdict};
 
@@ -17,18 +19,32 @@ pub(crate) struct Inquiry<'a> {
     planning: &'a Planning<'a>,
     decisions: Decisions,
     planned: Planned,
+    /// The steps that have had their watched run.
+    observed: BTreeSet<usize>,
 }
 
-/// Which sites are worth a watched run of the tests.
-#[derive(Clone, Copy, PartialEq)]
+/// What makes a step worth a watched run of the tests.
+#[derive(Clone, Copy)]
 enum Doubt {
     Undecided,
     PresumedToo,
+    /// The tests fail, which a stand-in for the family can cause although every site is resolved.
+    Failure,
+}
+
+impl Doubt {
+    fn falls_on(self, site: &Site) -> bool {
+        match self {
+            Self::Undecided => site.class.is_undecided(),
+            Self::PresumedToo => matches!(site.class, Class::Undecided { .. } | Class::Presumed(_)),
+            Self::Failure => true,
+        }
+    }
 }
 
 impl<'a> Inquiry<'a> {
     pub fn new(planning: &'a Planning<'a>, decisions: Decisions) -> Result<Self> {
-        Ok(Self { planned: planning.plan(&decisions)?, planning, decisions })
+        Ok(Self { planned: planning.plan(&decisions)?, planning, decisions, observed: BTreeSet::new() })
     }
 
     pub fn plan(&self) -> &Plan {
@@ -77,7 +93,7 @@ impl<'a> Inquiry<'a> {
         if report.failing.is_empty() {
             return Ok(false);
         }
-        if self.observe(gates, Doubt::PresumedToo)? {
+        if self.observe(gates, Doubt::Failure)? {
             return Ok(true);
         }
         self.adopt(trial::trial(self, report, gates)?)
@@ -97,37 +113,32 @@ impl<'a> Inquiry<'a> {
     fn observe(&mut self, gates: &Gates, doubt: Doubt) -> Result<bool> {
         let mut changed = false;
         for index in (0..self.planned.steps.len()).filter(|_| !gates.settings.skip_tests) {
-            let mut decisions = self.decisions.clone();
             let step = &self.planned.steps[index];
+            let mut sites = step.censuses.iter().flat_map(|census| &census.sites);
+            if !sites.any(|site| doubt.falls_on(site) && self.is_open(step, site)) || !self.observed.insert(index) {
+                continue;
+            }
+            let mut decisions = self.decisions.clone();
             for census in &step.censuses {
-                self.watch(step, census, doubt, gates, &mut decisions)?;
+                self.watch(step, census, gates, &mut decisions)?;
             }
             changed |= self.adopt(decisions)?;
         }
         Ok(changed)
     }
 
-    fn watch(
-        &self,
-        step: &Step,
-        census: &Census,
-        doubt: Doubt,
-        gates: &Gates,
-        decisions: &mut Decisions,
-    ) -> Result<()> {
+    /// Whether watching `site` could still tell something.
+    fn is_open(&self, step: &Step, site: &Site) -> bool {
+        !step.snapshot.is_excluded(&site.span.path)
+            && !self.decisions.findings.contains_key(&step.snapshot.disk_place(&site.span))
+    }
+
+    fn watch(&self, step: &Step, census: &Census, gates: &Gates, decisions: &mut Decisions) -> Result<()> {
         let place = |index: usize| step.snapshot.disk_place(&census.sites[index].span);
-        let is_open = |&index: &usize| {
-            let site = &census.sites[index];
-            matches!(site.class, Class::Undecided { .. } | Class::Presumed(_))
-                && !step.snapshot.is_excluded(&site.span.path)
-                && !decisions.findings.contains_key(&place(index))
-        };
-        let watched: Vec<usize> = (0..census.sites.len()).filter(is_open).collect();
-        if !watched.iter().any(|&index| doubt == Doubt::PresumedToo || census.sites[index].class.is_undecided()) {
-            return Ok(());
-        }
+        let in_doubt = |site: &Site| Doubt::PresumedToo.falls_on(site) && self.is_open(step, site);
+        let watched: Vec<usize> = (0..census.sites.len()).filter(|&index| in_doubt(&census.sites[index])).collect();
         let Some(probe) = census.language.probe(&step.snapshot, census, &watched)? else { return Ok(()) };
-        step.snapshot.monitor().step(format!("Watching what {} sites reach in the tests", watched.len()));
+        step.snapshot.monitor().step(format!("Watching what `{}` reaches in the tests", census.name()));
         let probe = Probe { plan: step.snapshot.overlay().clone().then(probe.plan), ..probe };
         let log = match gates.observe(&probe, &self.planning.snapshot) {
             // The gates will say why the tests give no verdict.
