@@ -1,0 +1,68 @@
+//! The commands in the README and the manual.
+
+use std::fs;
+
+use regraft_testkit::{Project, repository};
+
+/// Each fenced block of the README and `docs/`, with its file and its info string.
+fn blocks() -> Vec<(String, String, String)> {
+    let pages = fs::read_dir(repository().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([repository().join("README.md")]);
+    let mut found = Vec::new();
+    for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
+        let text = fs::read_to_string(&page).unwrap();
+        let fenced = text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+        found.extend(fenced.map(|(info, body)| (page.display().to_string(), info.into(), body.into())));
+    }
+    found
+}
+
+fn example() -> Project {
+    let project = Project::new(&[]);
+    project.shell(&format!("cp -R '{}/.' .", repository().join("examples/shop").display()));
+    project
+}
+
+/// A block marked `sh example` is a script that works in a fresh copy of `examples/shop`.
+#[test]
+fn the_examples_run() {
+    let scripts: Vec<_> = blocks().into_iter().filter(|(_, info, _)| info == "sh example").collect();
+    assert!(scripts.len() > 3);
+    let binary = regraft_testkit::binary();
+    for (_, _, script) in scripts {
+        example().shell(&format!("set -e; PATH='{}':$PATH\n{script}", binary.parent().unwrap().display()));
+    }
+}
+
+/// Other commands are about the reader's own project, so here they only have to be understood.
+#[test]
+fn every_other_command_is_well_formed() {
+    let project = Project::new(&[]);
+    let mut checked = 0;
+    for (page, _, body) in blocks().into_iter().filter(|(_, info, _)| info != "sh example") {
+        for line in
+            body.replace("\\\n", " ").lines().filter_map(|line| line.trim_start_matches("$ ").strip_prefix("regraft "))
+        {
+            let words = shlex::split(line).unwrap_or_else(|| panic!("{page}: {line}"));
+            let words: Vec<&str> =
+                words.iter().map(String::as_str).take_while(|word| !["|", ">", "&&"].contains(word)).collect();
+            // A root that is not there ends the command right after its arguments are read.
+            let run = regraft_testkit::Run::of(
+                project.command(regraft_testkit::binary()).args(&words).args(missing_root(&words)),
+            );
+            assert!(
+                run.stdout.contains("is not a folder") || run.code == Some(0),
+                "{page}: regraft {line}\n{}",
+                run.stderr
+            );
+            checked += 1;
+        }
+    }
+    assert!(checked > 10);
+}
+
+fn missing_root(words: &[&str]) -> &'static [&'static str] {
+    if words.contains(&"-C") { &[] } else { &["-C", "missing"] }
+}

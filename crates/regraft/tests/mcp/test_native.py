@@ -1,0 +1,109 @@
+import asyncio
+import os
+
+import pytest
+from client import call, connect
+from mcp import McpError, types
+
+pytestmark = pytest.mark.anyio
+
+
+def rename(to="amount"):
+    return [{"op": "rename-symbol", "target": "price.py::total", "to": to}]
+
+
+def patch(body):
+    diff = f"--- a/price.py\n+++ b/price.py\n@@ -2 +2 @@\n-    return n * 2\n+    {body}\n"
+    return [{"op": "patch", "diff": diff}]
+
+
+async def test_one_call_makes_a_change_with_progress_and_another_undoes_it(shop):
+    steps = []
+
+    async def progress(_done, _total, message):
+        steps.append(message)
+
+    async with connect(shop) as session:
+        result = await session.call_tool("refactor", {"operations": rename()}, progress_callback=progress)
+        assert [gate["result"] for gate in result.structuredContent["gates"]] == ["pass"] * 3
+        assert "def amount" in (shop / "price.py").read_text()
+        assert "Checking tests" in steps
+        assert (await call(session, "undo"))["status"] == "applied"
+        assert "def total" in (shop / "price.py").read_text()
+
+
+async def test_tools_are_annotated_and_know_every_operation(shop):
+    async with connect(shop) as session:
+        tools = {tool.name: tool for tool in (await session.list_tools()).tools}
+    writers = {name for name, tool in tools.items() if tool.annotations.destructiveHint}
+    assert writers == {"refactor", "apply", "undo", "apply_refactor_tool"}
+    assert all(tool.annotations.readOnlyHint for name, tool in tools.items() if name not in writers)
+    assert "move-file" in str(tools["preview"].inputSchema)
+    assert "skip_tests" not in tools["apply"].inputSchema["properties"]
+
+
+async def test_a_gate_failure_names_the_test_and_the_next_call(shop):
+    async with connect(shop) as session:
+        result = await session.call_tool("refactor", {"operations": patch("return n * 3")})
+    assert result.isError
+    assert result.structuredContent["gates"][2]["problems"][0]["test"] == "test_price.py::test_total"
+    assert "`refactor`" in result.structuredContent["next"]
+    assert "n * 2" in (shop / "price.py").read_text()
+
+
+async def test_of_two_conflicting_applies_one_wins(shop):
+    async with connect(shop) as session:
+        previews = await asyncio.gather(*(call(session, "preview", operations=rename(to)) for to in ("left", "right")))
+        assert [{edit["new"] for edit in reply["plan"]["edits"]} for reply in previews] == [{"left"}, {"right"}]
+        replies = await asyncio.gather(*(call(session, "apply", id=reply["plan"]["id"]) for reply in previews))
+    assert sorted(reply.get("error", {}).get("code", "won") for reply in replies) == ["stale", "won"]
+
+
+async def test_replies_are_paged_and_see_files_saved_between_calls(shop):
+    async with connect(shop) as session:
+        assert (await call(session, "references", target="total"))["page"]["totals"]["references"] == 5
+        (shop / "many.py").write_text("import price\n" + "price.total(1)\n" * 40)
+        first = await call(session, "preview", operations=rename())
+        rest = await call(session, "preview", id=first["plan"]["id"], offset=first["page"]["next_offset"])
+    assert first["page"]["totals"]["plan.edits"] == 45
+    assert (len(first["plan"]["edits"]), len(rest["plan"]["edits"]), rest["page"]["next_offset"]) == (25, 20, None)
+
+
+async def test_a_caller_needs_the_starters_leave(shop):
+    config = [{"op": "patch", "diff": "--- /dev/null\n+++ b/regraft.toml\n@@ -0,0 +1 @@\n+tests.command = 'true'\n"}]
+    (shop / "out").symlink_to(shop.parent)
+    async with connect(shop) as session:
+        for arguments, code in [
+            ({"operations": rename(), "skip_tests": True}, "not-allowed"),
+            ({"operations": rename(), "test_cmd": "true"}, "not-allowed"),
+            ({"operations": rename(), "root": str(shop.parent)}, "outside-root"),
+            ({"operations": rename(), "root": "out"}, "outside-root"),
+            ({"operations": config}, "protected-config"),
+        ]:
+            reply = await call(session, "refactor", **arguments)
+            assert (reply["status"], reply["error"]["code"]) == ("refused", code)
+    async with connect(shop, "--allow-skip-tests") as session:
+        assert (await call(session, "refactor", operations=rename(), skip_tests=True))["status"] == "applied"
+
+
+async def test_cancelling_ends_the_tests_and_writes_nothing(shop):
+    started = shop.parent / "pid"
+    body = f"import os, time; print(os.getpid(), file=open({str(started)!r}, 'w'), flush=True); time.sleep(60)"
+    async with connect(shop) as session:
+        # The SDK numbers its requests from 0, and `initialize` was the first.
+        work = asyncio.create_task(session.call_tool("refactor", {"operations": patch(body)}))
+        async with asyncio.timeout(120):
+            while not (started.exists() and started.read_text()):
+                await asyncio.sleep(0.05)
+        cancel = types.CancelledNotification(params=types.CancelledNotificationParams(requestId=1))
+        await session.send_notification(types.ClientNotification(cancel))
+        with pytest.raises(ProcessLookupError):
+            for _ in range(600):
+                os.kill(int(started.read_text()), 0)
+                await asyncio.sleep(0.05)
+        work.cancel()
+        await asyncio.gather(work, return_exceptions=True)
+        assert (await call(session, "history"))["history"] == []
+        with pytest.raises(McpError):
+            await session.call_tool("no_such_tool", {})
+    assert "n * 2" in (shop / "price.py").read_text()
