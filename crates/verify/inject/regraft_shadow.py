@@ -32,6 +32,7 @@ def setting(name: str) -> list[str]:
 _IMPORT_ROOTS = setting("import-root")
 _resolved_folders: dict[str, str] = {}
 _installed_files: dict[str, set[str]] = {}
+_find_on_path = PathFinder.find_spec
 # Bound now, because tests replace these with fakes.
 _open, _write, _close, _getpid = os.open, os.write, os.close, os.getpid
 
@@ -127,7 +128,7 @@ def _redirected(spec: ModuleSpec) -> ModuleSpec:
     if not twin.endswith(".py"):
         return spec
     parent = os.path.dirname(twin if folders is None else os.path.dirname(twin))
-    reshaped = PathFinder.find_spec(spec.name, [parent])
+    reshaped = _find_on_path(spec.name, [parent])
     if reshaped is None:
         raise _missing(spec.name)
     return reshaped
@@ -157,9 +158,17 @@ class ShadowFinder:
             spec = finder.find_spec(name, folders, target) if hasattr(finder, "find_spec") else None
             if spec is not None:
                 return _redirected(spec)
-        if path is not None and folders != list(path) and PathFinder.find_spec(name, path):
+        if path is not None and folders != list(path) and _find_on_path(name, path):
             raise _missing(name)
         return None
+
+
+def _find_on_shadow_path(
+    fullname: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+) -> ModuleSpec | None:
+    """For import hooks that go ahead of every finder and search the path themselves, as pytest's does."""
+    spec = _find_on_path(fullname, path, target)
+    return spec and _redirected(spec)
 
 
 def _log_origins(paths: Sequence[str]) -> None:
@@ -194,5 +203,6 @@ def install() -> None:
         roots = [os.path.normpath(os.path.join(SHADOW, root)) for root in _IMPORT_ROOTS]
         sys.path.extend(root for root in roots if root not in sys.path)
     sys.meta_path.insert(0, ShadowFinder())
+    PathFinder.find_spec = staticmethod(_find_on_shadow_path)  # type: ignore[method-assign]
     _watch_loader()
     atexit.register(_log_modules)

@@ -125,3 +125,16 @@ fn the_projects_own_sitecustomize_still_runs() {
     fs::write(site.join("sitecustomize.py"), "import sys\nsys.customised = True\n").unwrap();
     change(&project).edit("src/shop/__init__.py", "*", "+").is("verified");
 }
+
+#[test]
+fn an_installed_copy_that_pytest_loads_as_a_plugin() {
+    let (project, site) = library("../.venv", "");
+    project.write("pytest.ini", "[pytest]\npython_files = tests.py\naddopts = -p shop\n");
+    project.shell(&format!(
+        "cp -r src/shop {0} && echo $TOOLS/python/lib/*/site-packages > {0}/tools.pth",
+        site.display()
+    ));
+    fs::write(site.join("my_shop-1.dist-info/RECORD"), "shop/__init__.py,,\n").unwrap();
+    let alone = breaking(&project).env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
+    alone.is("rejected").names(&["tests.py::Price::test_total"]);
+}

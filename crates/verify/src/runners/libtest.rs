@@ -11,7 +11,7 @@ static BINARY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^ +(?:Running .*\(.*[/\\]([^/\\]+)-[0-9a-f]{16}(?:\.exe)?\)|Doc-tests \S+)\r?$"));
 static STARTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^running \d+ tests?\r?$"));
 static VERDICT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"test (\S+|.+? \(line \d+\))(?: - [a-z ]+)? \.\.\. (ok|FAILED|ignored)?"));
+    LazyLock::new(|| pattern(r"test (\S+|.+? \(line \d+\))(?: - [a-z ]+)? +\.\.\. (ok|FAILED|ignored)?"));
 static CAPTURED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^---- (.+) stdout ----\r?$"));
 static NEXTEST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^ *(?:TRY \d+ )?([A-Z][A-Z+-]+) \[[^\]]*\] (?:\([^)]*\) )?(\S+) (\S+)\r?$"));
