@@ -164,7 +164,7 @@ class ShadowFinder:
 
 
 def _find_on_shadow_path(
-    fullname: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    _finder: object, fullname: str, path: Sequence[str] | None = None, target: ModuleType | None = None
 ) -> ModuleSpec | None:
     """For import hooks that go ahead of every finder and search the path themselves, as pytest's does."""
     spec = _find_on_path(fullname, path, target)
@@ -203,6 +203,6 @@ def install() -> None:
         roots = [os.path.normpath(os.path.join(SHADOW, root)) for root in _IMPORT_ROOTS]
         sys.path.extend(root for root in roots if root not in sys.path)
     sys.meta_path.insert(0, ShadowFinder())
-    PathFinder.find_spec = staticmethod(_find_on_shadow_path)  # type: ignore[method-assign]
+    PathFinder.find_spec = classmethod(_find_on_shadow_path)  # type: ignore[assignment]
     _watch_loader()
     atexit.register(_log_modules)
