@@ -1,23 +1,41 @@
 //! The commands that read the code graph.
 
+use regraft_code::{CensusCache, Decisions, Planner, graph};
 pub use regraft_code::{
     Kind,
     graph::{Advice, DeadCode, DeadCodeFilter, Impact, Relation, Suggestion, Suggestions, Symbol, Unused, User},
 };
-use regraft_plan::{Error, Result};
+use regraft_plan::Result;
 
-use crate::{Project, Reply};
+use crate::{Project, Reply, reply::count};
 
 impl Project {
-    pub fn impact(&self, _target: &str) -> Result<Reply<Impact>> {
-        Err(Error::bug("`impact` is not built yet"))
+    pub fn impact(&self, target: &str) -> Result<Reply<Impact>> {
+        let (snapshot, decisions, cache) = (self.snapshot()?, Decisions::default(), CensusCache::default());
+        let found = graph::impact(&Planner::new(&snapshot, &self.languages, &decisions, &cache), target)?;
+        let summary = format!(
+            "{}: {} radius; {} and {} transitive in {}; {}; {}",
+            found.symbol.target,
+            found.radius.name(),
+            count(found.direct.len(), "direct user"),
+            found.transitive.len(),
+            count(found.files.len(), "file"),
+            count(found.tests.len(), "test"),
+            if found.public { "public API" } else { "not public API" },
+        );
+        Ok(Reply::ok(summary, found))
     }
 
-    pub fn dead_code(&self, _filter: &DeadCodeFilter) -> Result<Reply<DeadCode>> {
-        Err(Error::bug("`dead-code` is not built yet"))
+    pub fn dead_code(&self, filter: &DeadCodeFilter) -> Result<Reply<DeadCode>> {
+        let found = graph::dead_code(&self.snapshot()?, &self.languages, &self.config.dead_code.entry_points, filter)?;
+        let dead = count(found.dead.len(), "dead definition");
+        Ok(Reply::ok(format!("{dead}, and {} that only tests use", found.test_only.len()), found))
     }
 
     pub fn suggest(&self) -> Result<Reply<Suggestions>> {
-        Err(Error::bug("`suggest` is not built yet"))
+        let found = graph::suggest(&self.snapshot()?, &self.languages, &self.config.dead_code.entry_points)?;
+        let of = |advice| found.suggestions.iter().filter(|suggestion| suggestion.advice == advice).count();
+        let summary = format!("{} and {}", count(of(Advice::Remove), "removal"), count(of(Advice::Move), "move"));
+        Ok(Reply::ok(summary, found))
     }
 }

@@ -65,7 +65,7 @@ pub struct User {
     pub test: bool,
 }
 
-/// Which findings are reported. It never changes what is found.
+/// Which findings are reported.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DeadCodeFilter {
@@ -73,6 +73,8 @@ pub struct DeadCodeFilter {
     pub kinds: Vec<Kind>,
     /// Only in these files, folders or globs; everywhere if empty.
     pub paths: Vec<String>,
+    /// Also public API that the project itself does not use: for code that has no users outside.
+    pub include_public: bool,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -1,0 +1,102 @@
+//! Names in text that no parser reads: strings, manifests, templates and documents.
+
+use std::collections::BTreeSet;
+
+use regraft_plan::RelPath;
+
+use super::{Reach, Relation, Standing, Use};
+
+/// Each word that could be a name, with its offset.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+    let words = parts.map(|part| part.strip_prefix('$').map_or([part, ""], |bare| [part, bare]));
+    let words = words.flatten().filter(|word| word.starts_with(|c: char| !c.is_numeric()));
+    words.map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+fn by_name(start: usize, word: &str) -> Use {
+    Use { at: start..start + word.len(), reach: Reach::Name(word.into()), relation: Relation::Reference }
+}
+
+/// Every word of code that is only text here, and starts at `offset` in its file.
+pub fn names_in_code(text: &str, offset: usize) -> impl Iterator<Item = Use> {
+    words(text).map(move |(at, word)| by_name(offset + at, word))
+}
+
+/// The words of a string that something may evaluate as names: all of `a.b:c`, and in a longer text those that stand
+/// as they would in code or in a template.
+pub fn names_in_string(text: &str, offset: usize) -> impl Iterator<Item = Use> {
+    let is_code =
+        !text.trim().contains(char::is_whitespace) || ["import ", " | ", "{{", "{%"].iter().any(|it| text.contains(it));
+    let stands_as_code = |at: usize, word: &str| {
+        let after = &text[at + word.len()..];
+        let goes_on = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        text[..at].ends_with(['.', '{', '(', '[', '"', '\'']) || after.starts_with(['(', '[']) || goes_on
+    };
+    words(text)
+        .filter(move |(at, word)| is_code || stands_as_code(*at, word))
+        .map(move |(at, word)| by_name(offset + at, word))
+}
+
+/// How a file in no known language can name code.
+#[derive(Clone, Copy)]
+pub(super) enum Naming {
+    /// With any word or path.
+    Freely,
+    /// In its examples and its reference directives.
+    AsDocument,
+}
+
+impl Naming {
+    /// `None` for a kind of file that never does.
+    pub fn of(path: &RelPath) -> Option<Self> {
+        const NEVER: [&str; 12] =
+            ["lock", "po", "pot", "svg", "map", "log", "css", "scss", "snap", "diff", "patch", "orig"];
+        const LEGAL: [&str; 6] = ["LICENSE", "LICENCE", "COPYING", "AUTHORS", "NOTICE", "CHANGE"];
+        let name = path.file_name();
+        let is_template = path.parts().any(|part| part == "templates");
+        match path.extension() {
+            extension if NEVER.contains(&extension) || name.contains("-lock.") || name == "regraft.toml" => None,
+            _ if LEGAL.iter().any(|start| name.starts_with(start)) || name.ends_with("ignore") => None,
+            "md" | "markdown" | "rst" | "txt" | "adoc" if !is_template && name != "entry_points.txt" => {
+                Some(Self::AsDocument)
+            }
+            _ if matches!(name, "README" | "PKG-INFO") => Some(Self::AsDocument),
+            _ => Some(Self::Freely),
+        }
+    }
+
+    /// The names that `text` holds, each with the standing that it gives, and the paths that it may hold.
+    pub fn read<'t>(self, path: &RelPath, text: &'t str) -> (BTreeSet<(&'t str, Standing)>, BTreeSet<RelPath>) {
+        let named = |text: &'t str, standing| words(text).map(move |(_, word)| (word, standing));
+        match self {
+            Self::Freely => (named(text, Standing::Entry).collect(), paths(path, text)),
+            Self::AsDocument => {
+                let lines = text.lines().filter_map(|line| Some(named(line, standing_in_document(line.trim_start())?)));
+                (lines.flatten().collect(), BTreeSet::new())
+            }
+        }
+    }
+}
+
+fn standing_in_document(line: &str) -> Option<Standing> {
+    const DIRECTIVES: [&str; 10] =
+        ["auto", "py:", "js:", "function", "class", "method", "attribute", "data", "exception", "decorator"];
+    let directive = line.strip_prefix(".. ").filter(|rest| rest.contains("::"));
+    match () {
+        () if line.starts_with(">>> ") || line.starts_with("... ") => Some(Standing::Test),
+        () if line.contains("{{") || line.contains("{%") => Some(Standing::Entry),
+        () if line.starts_with("::: ") => Some(Standing::Public),
+        () => {
+            DIRECTIVES.iter().any(|start| directive.is_some_and(|it| it.starts_with(start))).then_some(Standing::Public)
+        }
+    }
+}
+
+/// Whatever in `text` could be the path of a file, from the folder of `path` or from the root.
+fn paths(path: &RelPath, text: &str) -> BTreeSet<RelPath> {
+    let parts = text.split(|c: char| !c.is_alphanumeric() && !"._-/@".contains(c));
+    let has_extension = |part: &&str| part.rsplit_once('.').is_some_and(|(_, end)| (2..=6).contains(&end.len()));
+    let parts: BTreeSet<&str> = parts.filter(has_extension).map(|part| part.trim_start_matches('/')).collect();
+    parts.into_iter().flat_map(|part| [path.parent().join(part), RelPath::new(part)]).flatten().collect()
+}

@@ -1,0 +1,137 @@
+//! Ways in which a class's methods are called without their names: by a computed one, or by a library.
+
+use oxc_ast::{
+    AstKind,
+    ast::{Class, ComputedMemberExpression, Expression},
+};
+use oxc_semantic::NodeId;
+use oxc_span::GetSpan;
+use regraft_code::graph::{Reach, Relation};
+use regraft_plan::Result;
+
+use super::{routes::End, uses::Reader};
+use crate::syntax::tree::{bare, dotted, member_of};
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn computed_member(&mut self, node: NodeId, member: &ComputedMemberExpression<'a>) -> Result<()> {
+        if bare(&member.expression).is_literal() || dotted(&member.expression).first() == Some(&"Symbol") {
+            return Ok(());
+        }
+        let receiver = self.parsed.source_of_value(self.parsed.node_of(&member.object));
+        let reach = match (self.class_of(&member.object)?, receiver) {
+            (Some(class), _) => Some(Reach::Members(class)),
+            (_, AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_)) => None,
+            _ if matches!(dotted(&member.object)[..], ["window" | "globalThis"]) => {
+                self.is_called(node).then_some(Reach::Unimported)
+            }
+            _ if matches!(dotted(&member.object)[..], ["console" | "Math"]) => None,
+            _ if matches!(self.end_at(self.parsed.node_of(&member.object))?, Some(End::Module(_) | End::Library)) => {
+                None
+            }
+            _ => self.is_called(node).then_some(Reach::AnyMember),
+        };
+        self.add(member.span, reach, Relation::Call);
+        Ok(())
+    }
+
+    /// Whether the value of `node` is called, at once or through the variable that takes it.
+    fn is_called(&self, node: NodeId) -> bool {
+        let is_callee = |node: NodeId| {
+            let through = member_of(self.parsed.user(node).kind());
+            self.relation(node) == Relation::Call
+                || through.is_some_and(|(_, name, _)| matches!(name, "call" | "apply" | "bind"))
+        };
+        let variable = self.parsed.user(node).kind().as_variable_declarator();
+        let symbol = variable.and_then(|it| it.id.get_binding_identifier()?.symbol_id.get());
+        let mut uses = symbol.into_iter().flat_map(|symbol| self.parsed.scoping().get_resolved_references(symbol));
+        is_callee(node) || uses.any(|reference| is_callee(reference.node_id()))
+    }
+
+    /// The name of the project's class that `value` plainly is, or is an instance of.
+    fn class_of(&mut self, value: &Expression<'a>) -> Result<Option<regraft_plan::Span>> {
+        let parsed = self.parsed;
+        Ok(match parsed.source_of_value(parsed.node_of(value)) {
+            AstKind::ThisExpression(this) => {
+                let owners = self.unit.items.iter().filter(|item| item.definition.kind == regraft_code::Kind::Class);
+                owners
+                    .map(|item| &item.definition)
+                    .find(|it| it.extent.contains(&parsed.span(this.span)))
+                    .map(|it| it.span.clone())
+            }
+            AstKind::NewExpression(call) => self.definition_of(parsed.node_of(&call.callee))?,
+            AstKind::IdentifierReference(name) => {
+                let is_class = |symbol| {
+                    parsed.scoping().symbol_flags(symbol).is_class()
+                        || parsed.scoping().symbol_flags(symbol).is_import()
+                };
+                let found = self.definition_of(parsed.node_of(value))?;
+                found.filter(|_| parsed.symbol_of(name).is_some_and(is_class))
+            }
+            _ => None,
+        })
+    }
+
+    /// What a class inherits from outside, or is checked against there, may call any of its methods.
+    pub(super) fn class(&mut self, node: NodeId, class: &Class<'a>) -> Result<()> {
+        let base =
+            class.heritage.iter().filter(|it| !matches!(dotted(&it.expression)[..], [name] if name.ends_with("Error")));
+        let bases = base.map(|it| self.parsed.node_of(&it.expression));
+        let mut is_open = false;
+        for base in bases.chain(class.implements.iter().map(|it| it.expression.node_id())).collect::<Vec<_>>() {
+            let is_variable = self.parsed.source_of_value(base).as_call_expression().is_some()
+                && self.parsed.route_at(base).is_none();
+            is_open |= is_variable || self.definition_of(base)?.is_none();
+        }
+        let whole = self.parsed.span(self.parsed.kind(node).span());
+        let own = self.unit.items.iter().find(|item| item.owner.is_none() && item.definition.extent.contains(&whole));
+        let reach = own.filter(|_| is_open).map(|item| Reach::Interface(item.definition.span.clone()));
+        self.add(class.body.span, reach, Relation::Reference);
+        Ok(())
+    }
+
+    /// A library that is handed a class or an instance may call any of its methods.
+    pub(super) fn handed_over<'e>(
+        &mut self,
+        callee: &Expression<'a>,
+        arguments: impl Iterator<Item = &'e Expression<'a>>,
+    ) -> Result<()>
+    where
+        'a: 'e,
+    {
+        if self.is_foreign(callee, 0)? {
+            let mut waiting: Vec<&Expression> = arguments.collect();
+            while let Some(value) = waiting.pop() {
+                match bare(value) {
+                    Expression::ArrayExpression(all) => {
+                        waiting.extend(all.elements.iter().filter_map(|it| it.as_expression()))
+                    }
+                    Expression::ObjectExpression(all) => {
+                        waiting.extend(all.properties.iter().filter_map(|it| Some(&it.as_property()?.value)))
+                    }
+                    _ => {
+                        let class = self.class_of(value)?;
+                        self.add(value.span(), class.map(Reach::Interface), Relation::Reference);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `value` comes from a library, or from something that one made.
+    fn is_foreign(&mut self, value: &Expression<'a>, depth: usize) -> Result<bool> {
+        const MOST_STEPS: usize = 6;
+        let node = self.parsed.node_of(value);
+        if let Some(end) = self.end_at(node)? {
+            return Ok(matches!(end, End::Library) || matches!(end, End::Open(reaches) if reaches.is_empty()));
+        }
+        match self.parsed.source_of_value(node) {
+            _ if depth == MOST_STEPS => Ok(false),
+            AstKind::IdentifierReference(name) => Ok(matches!(name.name.as_str(), "Proxy" | "customElements")),
+            AstKind::StaticMemberExpression(member) => self.is_foreign(&member.object, depth + 1),
+            AstKind::CallExpression(call) => self.is_foreign(&call.callee, depth + 1),
+            AstKind::NewExpression(call) => self.is_foreign(&call.callee, depth + 1),
+            _ => Ok(false),
+        }
+    }
+}

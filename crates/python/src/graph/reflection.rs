@@ -1,0 +1,155 @@
+//! Calls that reach definitions without spelling them: lookups, imports at run time, and objects handed to a library.
+
+use regraft_code::graph::{Reach, Relation};
+use ruff_python_ast::{self as ast, Expr, visitor::Visitor};
+use ruff_text_size::Ranged;
+
+use super::{
+    strings::fixed_ends,
+    uses::{Meaning, Reader},
+};
+use crate::{
+    names::Target,
+    syntax::{Form, last_name, string_value, word_offsets},
+    types::Value,
+};
+
+/// They take a class, and call none of its methods.
+const INSPECTORS: [&str; 9] =
+    ["isinstance", "issubclass", "super", "cast", "raises", "suppress", "TypeVar", "type", "print"];
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn call(&mut self, call: &'a ast::ExprCall) {
+        let callee = self.value(&call.func, Relation::Call);
+        let (name, arguments) = (last_name(&call.func).unwrap_or_default(), &call.arguments.args[..]);
+        let takes_one_name = matches!(name, "getattr" | "hasattr" | "setattr" | "object" | "spy")
+            && arguments.get(1).is_some_and(Expr::is_string_literal_expr);
+        for (index, argument) in arguments.iter().chain(call.arguments.keywords.iter().map(|it| &it.value)).enumerate()
+        {
+            match name {
+                // A logger's name is spelled like a module's.
+                "getLogger" if argument.is_string_literal_expr() => {}
+                _ if index == 0 && takes_one_name => _ = self.chain(argument, Relation::Reference),
+                _ if INSPECTORS.contains(&name) || name.ends_with("attr") => self.visit_expr(argument),
+                _ => self.handed_over(&callee, call, argument),
+            }
+        }
+        let reaches = match (name, arguments) {
+            ("getattr", [receiver, member, ..]) if !takes_one_name => self.looked_up(call, receiver, Some(member)),
+            ("getmembers" | "dir", [receiver, ..]) => self.looked_up(call, receiver, None),
+            ("globals" | "eval" | "exec", _) if call.func.is_name_expr() => self.all_globals(),
+            ("locals" | "vars" | "dir", []) if self.function.is_none() => self.all_globals(),
+            ("import_module" | "__import__" | "run_module", [path, ..]) => self.loaded(path),
+            ("spec_from_file_location" | "load_source" | "run_path" | "iter_modules" | "walk_packages", _) => {
+                vec![Reach::Unimported]
+            }
+            ("format", _) if let Some(method) = call.func.as_attribute_expr() => self.built_name(&method.value),
+            _ => Vec::new(),
+        };
+        self.add(call.range(), reaches, Relation::Reference);
+    }
+
+    pub(super) fn all_globals(&self) -> Vec<Reach> {
+        let own = self.unit.items.iter().filter(|item| item.owner.is_none());
+        own.map(|item| Reach::Definition(item.definition.span.clone()))
+            .chain([Reach::Exports(self.unit.path.clone())])
+            .collect()
+    }
+
+    /// What `getattr(receiver, member)` might reach, where `member` is no plain string.
+    fn looked_up(&self, call: &ast::ExprCall, receiver: &'a Expr, member: Option<&Expr>) -> Vec<Reach> {
+        if let Some((prefix, suffix)) = member.and_then(fixed_ends).filter(|ends| *ends != ("", "")) {
+            return vec![Reach::Pattern { prefix: prefix.into(), suffix: suffix.into() }];
+        }
+        // A proxy passes on the names that its users spell.
+        if self.function.is_some_and(|it| it.name.starts_with("__getattr")) {
+            return Vec::new();
+        }
+        let reach = |value: &Value| match value {
+            Value::Class(class) | Value::Instance(class) | Value::Super(class) => {
+                class.module.span(class.node.name.range).map(Reach::Members)
+            }
+            Value::Unknown if member.is_some() && self.is_called(call) => Some(Reach::AnyMember),
+            _ => None,
+        };
+        self.program.values(self.module, receiver).items.iter().filter_map(reach).collect()
+    }
+
+    /// Whether the value of `lookup` is called, at once or through the variable that takes it.
+    fn is_called(&self, lookup: &ast::ExprCall) -> bool {
+        let text = self.module.text();
+        let rest = &text[lookup.end().into()..self.function.map_or(text.len(), |it| it.end().into())];
+        let taker = self.module.ancestors(lookup.range()).into_iter().find_map(|node| match node {
+            ast::AnyNodeRef::StmtAssign(assign) => last_name(assign.targets.first()?),
+            ast::AnyNodeRef::StmtAnnAssign(assign) => last_name(&assign.target),
+            ast::AnyNodeRef::ExprNamed(named) => last_name(&named.target),
+            _ => None,
+        });
+        rest.starts_with('(')
+            || taker.is_some_and(|name| word_offsets(rest, name).any(|at| rest[at + name.len()..].starts_with('(')))
+    }
+
+    fn loaded(&self, path: &Expr) -> Vec<Reach> {
+        let (start, end) = match string_value(path) {
+            Some(whole) => (whole, ""),
+            None => fixed_ends(path).unwrap_or_default(),
+        };
+        let (is_relative, is_whole) = (start.starts_with('.'), path.is_string_literal_expr());
+        let fits = |name: &str| match () {
+            () if is_whole => name == start || is_relative && name.ends_with(start.trim_start_matches('.')),
+            () if is_relative => name.contains(start.trim_start_matches('.')) && name.ends_with(end),
+            () => name.starts_with(start) && name.ends_with(end),
+        };
+        if !is_whole && start.trim_matches('.').is_empty() && end.is_empty() {
+            return vec![Reach::Unimported];
+        }
+        let mut paths: Vec<_> =
+            self.context.modules.iter().filter(|(name, _)| fits(name)).flat_map(|(_, paths)| paths).collect();
+        paths.sort();
+        paths.into_iter().cloned().map(Reach::Exports).collect()
+    }
+
+    /// Whoever is handed a class, and any library that is handed an instance, may call its methods by names of its own.
+    fn handed_over(&mut self, callee: &Meaning<'a>, call: &'a ast::ExprCall, argument: &'a Expr) {
+        let given = self.value(argument, Relation::Reference);
+        if self.module.is_test() || callee.variables.iter().any(|it| it.module.is_own()) {
+            return;
+        }
+        let classes = given.variables.iter().filter(|it| it.binders().any(|binder| binder.form == Form::Class));
+        let mut tokens: Vec<_> = classes.filter_map(|class| class.span()).collect();
+        if (argument.is_name_expr() || argument.is_call_expr()) && self.is_foreign(&call.func, 0) {
+            let class = |value: Value| {
+                if let Value::Instance(class) = value { class.module.span(class.node.name.range) } else { None }
+            };
+            tokens.extend(self.program.values(self.module, argument).items.into_iter().filter_map(class));
+        }
+        self.add(argument.range(), tokens.into_iter().map(Reach::Interface), Relation::Reference);
+    }
+
+    /// Whether `value` comes from a library other than the standard one, or from something that such a library made.
+    fn is_foreign(&self, value: &'a Expr, depth: usize) -> bool {
+        const MOST_STEPS: usize = 6;
+        match value {
+            _ if depth == MOST_STEPS => false,
+            Expr::Attribute(attribute) => self.is_foreign(&attribute.value, depth + 1),
+            Expr::Call(call) => self.is_foreign(&call.func, depth + 1),
+            Expr::Name(name) if name.id != "self" => {
+                let Some(variable) = self.program.variable(self.module, name) else { return false };
+                let is_known = |module: &crate::syntax::Module| module.is_own() || module.standard_name().is_some();
+                variable.binders().any(|binder| {
+                    match binder.import().map(|it| self.program.imported(variable.module, it)) {
+                        Some(None) => true,
+                        Some(Some(Target::Variable(it))) => !is_known(it.module),
+                        Some(Some(Target::Module(it))) => it.modules.iter().any(|it| !is_known(it)),
+                        None => {
+                            let made = (variable.module == self.module)
+                                .then(|| crate::types::assigned_value(self.module, binder));
+                            made.flatten().is_some_and(|made| made.is_call_expr() && self.is_foreign(made, depth + 1))
+                        }
+                    }
+                })
+            }
+            _ => false,
+        }
+    }
+}
