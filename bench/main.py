@@ -1,0 +1,46 @@
+"""Run the benchmark, or a part of it, and rewrite its tables and chart in docs/."""
+
+import argparse
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import report
+import speed
+import sweep
+from projects import Language
+
+RESULTS = Path(__file__).resolve().with_name("results.json")
+LANGUAGES: tuple[Language, ...] = ("python", "js", "rust")
+
+
+def record(section: str, name: str, result: dict[str, Any]) -> None:
+    results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {"speed": {}, "sweeps": {}}
+    results[section][name] = result
+    RESULTS.write_text(json.dumps(results, indent=1) + "\n")
+    report.publish(results)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, required=True)
+    parser.add_argument("--only", default="", help="a regular expression on parts, such as speed-python or sweep-js-move$")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, help="cases in each sweep")
+    args = parser.parse_args()
+    binary = args.bin.resolve()
+
+    for work in speed.WORK:
+        if re.search(args.only, f"speed-{work.__name__}"):
+            for result in work(speed.Bench(binary, args.rounds)):
+                record("speed", result["work"], result)
+    for language in LANGUAGES:
+        for operation in sweep.COUNTS:
+            if re.search(args.only, name := f"sweep-{language}-{operation}"):
+                record("sweeps", name, sweep.sweep(binary, language, operation, args.seed, args.count))
+
+
+if __name__ == "__main__":
+    main()

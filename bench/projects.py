@@ -1,0 +1,100 @@
+"""Published projects, fetched from their registries and set up as their developers would have them."""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Language = Literal["python", "js", "rust"]
+
+HOME = Path(os.environ.get("REGRAFT_BENCH_DIR", Path.home() / ".cache" / "regraft-bench"))
+GIT = "git -c user.name=bench -c user.email=bench@example.invalid -c commit.gpgsign=false"
+PYTEST = "python -m pytest -q -x"
+CARGO_TEST = "cargo test --offline"
+
+
+@dataclass(frozen=True)
+class Project:
+    language: Language
+    package: str
+    test: str = "true"
+    needs: tuple[str, ...] = ()
+    prepare: str = "true"
+
+    @property
+    def name(self) -> str:
+        return self.package.replace("==", "@").rsplit("@", 1)[0].replace("/", "-")
+
+    @property
+    def root(self) -> Path:
+        return HOME / self.name / "project"
+
+    @property
+    def env(self) -> dict[str, str]:
+        env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+        if self.language == "python":
+            venv = self.root.with_name("venv")
+            env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv / 'bin'}{os.pathsep}{env['PATH']}"}
+        return env
+
+    def shell(self, command: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(command, shell=True, cwd=self.root, env=self.env, capture_output=True, text=True)
+
+    def must(self, command: str) -> str:
+        done = self.shell(command)
+        if done.returncode:
+            raise RuntimeError(f"{self.name}: {command}\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+        return done.stdout
+
+    def reset(self) -> None:
+        """Fetch the project if need be, and take back every change."""
+        if not (self.root / ".git").exists():
+            self._fetch()
+        self.must("git reset -q --hard && git clean -qffd && rm -rf .regraft")
+
+    def _fetch(self) -> None:
+        shutil.rmtree(self.root.parent, ignore_errors=True)
+        self.root.mkdir(parents=True)
+        crate = f"${{CARGO_HOME:-$HOME/.cargo}}/registry/cache/*/{self.package.replace('@', '-')}.crate"
+        download = {
+            "python": f"{sys.executable} -m pip download -q --no-deps --no-binary {self.name} {self.package}",
+            "js": f"npm pack --silent {self.package}",
+            "rust": f"cargo info -q {self.package} && cp {crate} crate.tgz",
+        }
+        install = {
+            "python": f"{sys.executable} -m venv ../venv && ../venv/bin/pip install -q -e . {' '.join(self.needs)}",
+            "js": f"npm install -DE --silent --ignore-scripts --no-audit {' '.join(self.needs)}",
+            "rust": "cargo fetch -q",
+        }
+        self.must(f"cd .. && {download[self.language]} && tar xzf *.*gz -C project --strip-components=1 --no-same-owner")
+        self.must(f"{self.prepare} && {install[self.language]}")
+        self.must(r"printf '\n__pycache__/\n*.egg-info/\n.pytest_cache/\nnode_modules/\ntarget/\n' >> .gitignore")
+        self.must(f"git init -q && git add -A && {GIT} commit -qm published")
+
+
+DJANGO = Project("python", "django==5.2.20")
+JINJA = Project("python", "jinja2==3.1.6", PYTEST, ("pytest==9.2.0", "trio"))
+SEMVER = Project("rust", "semver@1.0.28", CARGO_TEST)
+EFFECT = Project(
+    "js",
+    "effect@3.22.6",
+    needs=("@types/node@20.19.0",),
+    prepare="npm pkg delete devDependencies scripts && npm pkg set type=module"
+    " && find . -mindepth 1 -maxdepth 1 ! -name src ! -name package.json -exec rm -rf {} +"
+    """ && echo '{"compilerOptions": {"strict": true, "target": "es2022", "module": "nodenext", "noEmit": true},"""
+    """ "include": ["src"]}' > tsconfig.json""",
+)
+
+SWEPT = [
+    Project("python", "sqlparse==0.5.3", PYTEST, ("pytest==9.2.0",)),
+    Project("python", "h11==0.16.0", PYTEST, ("pytest==9.2.0",)),
+    Project("python", "voluptuous==0.15.2", PYTEST, ("pytest==9.2.0",)),
+    Project("python", "itsdangerous==2.2.0", PYTEST, ("pytest==9.2.0", "freezegun")),
+    Project("python", "tinydb==4.8.2", PYTEST, ("pytest==9.2.0", "pyyaml")),
+    Project("rust", "getopts@0.2.24", CARGO_TEST),
+    Project("rust", "rustc-demangle@0.1.27", CARGO_TEST),
+    Project("rust", "strsim@0.11.1", CARGO_TEST),
+]

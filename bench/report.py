@@ -1,0 +1,66 @@
+"""The results as the tables and the chart of docs/benchmarks.md."""
+
+import math
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+LANGUAGES = {"python": "Python", "js": "JavaScript", "rust": "Rust"}
+
+
+def publish(results: dict[str, Any]) -> None:
+    page = DOCS / "benchmarks.md"
+    text = page.read_text()
+    for name, table in {"speed": _speed(results["speed"]), "sweeps": _sweeps(results["sweeps"])}.items():
+        text = re.sub(rf"(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{table}\n\2", text, flags=re.DOTALL)
+    page.write_text(text)
+    (DOCS / "benchmarks.svg").write_text(_chart([work for name, work in results["speed"].items() if "preview" in name.lower()]))
+
+
+def _speed(speed: dict[str, Any]) -> str:
+    lines = ["| Work | By | Median, s | Range, s | Peak MB | Ratio |", "| --- | --- | ---: | ---: | ---: | ---: |"]
+    for work in speed.values():
+        yardstick = work["rows"][1]["median"]
+        for index, row in enumerate(work["rows"]):
+            cells = [
+                "" if index else work["work"],
+                row["name"],
+                f"{row['median']:.2f}",
+                f"{row['least']:.2f} to {row['most']:.2f}",
+                row["megabytes"],
+                f"{row['median'] / yardstick:.2f}",
+            ]
+            lines.append(f"| {' | '.join(map(str, cells))} |")
+    return "\n".join(lines)
+
+
+def _sweeps(sweeps: dict[str, Any]) -> str:
+    lines = [
+        "| Language | Operation | Seed | Right | Missed | Wrong | Rightly refused | Applied |",
+        "| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |",
+    ]
+    for _, row in sorted(sweeps.items()):
+        share = row["right"] / max(1, row["right"] + row["missed"] + row["wrong"])
+        counts = " | ".join(str(row[key]) for key in ("operation", "seed", "right", "missed", "wrong", "refused"))
+        lines.append(f"| {LANGUAGES[row['language']]} | {counts} | {share:.0%} |")
+    return "\n".join(lines)
+
+
+def _chart(works: list[dict[str, Any]]) -> str:
+    """Bars on a logarithmic scale that starts at 10 ms."""
+    parts, y = [], 8
+    for work in works:
+        y += 26
+        parts.append(f'<text x="12" y="{y}" font-weight="bold">{escape(work["work"])}</text>')
+        for row in work["rows"]:
+            y += 22
+            width = max(2, round(110 * math.log10(max(row["median"], 0.01) / 0.01)))
+            colour = "#1a7f37" if row["name"] == "Regraft" else "#8c959f"
+            parts.append(f'<text x="120" y="{y}" text-anchor="end">{escape(row["name"])}</text>')
+            parts.append(f'<rect x="128" y="{y - 13}" width="{width}" height="16" fill="{colour}"/>')
+            parts.append(f'<text x="{134 + width}" y="{y}">{row["median"]:.2f} s</text>')
+    parts.append(f'<text x="12" y="{y + 28}" fill="#57606a">Median wall time, logarithmic scale</text>')
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{y + 42}" font-family="sans-serif" font-size="13">'
+    return "\n".join([opening, '<rect width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])

@@ -1,0 +1,141 @@
+"""Each piece of work, done by Regraft and by its peers."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from generated import GENERATORS
+from measure import Sample, interleaved, timed
+from projects import DJANGO, EFFECT, HOME, JINJA, SEMVER, Project
+from servers import Server
+
+HERE = Path(__file__).resolve().parent
+PYTHON_PEERS = Path(sys.executable).parent
+NODE_PEERS = HOME / "peers" / "node_modules"
+Results = Iterator[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Bench:
+    binary: Path
+    rounds: int
+
+    def regraft(self, project: Project, *args: str, cache: Path | None = None) -> Sample:
+        env = project.env | ({"REGRAFT_CACHE_DIR": str(cache)} if cache else {})
+        return timed([self.binary, "--json", "-C", ".", *args], project.root, env)
+
+    def preview(self, project: Project, target: str, least_edits: int) -> Sample:
+        sample = self.regraft(project, "rename", target, "Renamed" if target.split("::")[-1][0].isupper() else "renamed", "--dry-run")
+        if (edits := len(json.loads(sample.output)["plan"]["edits"])) < least_edits:
+            raise RuntimeError(f"Regraft gave only {edits} edits")
+        return sample
+
+    def python(self) -> Results:
+        DJANGO.reset()
+        path = "django/core/exceptions.py"
+        before = (DJANGO.root / path).read_text().partition("ImproperlyConfigured(")[0][-80:]
+        pyright = Server(
+            [NODE_PEERS / ".bin/pyright-langserver", "--stdio"],
+            "python",
+            is_ready=lambda message: message.get("method") == "textDocument/publishDiagnostics",
+        )
+        contenders = {
+            "Regraft": lambda: self.preview(DJANGO, f"{path}::ImproperlyConfigured", 376),
+            "ty server": lambda: Server([PYTHON_PEERS / "ty", "server"], "python").rename(DJANGO, path, before, 376),
+            "Pyright": lambda: pyright.rename(DJANGO, path, before, 376),
+            "Rope": lambda: timed([sys.executable, HERE / "peer_rope.py", path, before], DJANGO.root, DJANGO.env),
+        }
+        yield interleaved("Rename preview, Django", contenders, self.rounds)
+
+    def typescript(self) -> Results:
+        EFFECT.reset()
+        path, name = "src/Function.ts", "constVoid"
+        before = (EFFECT.root / path).read_text().partition(f"{name}: LazyArg")[0][-80:]
+        [native] = NODE_PEERS.glob("@typescript/typescript-*/lib/tsc")
+        env = EFFECT.env | {"NODE_PATH": str(NODE_PEERS)}
+        contenders = {
+            "Regraft": lambda: self.preview(EFFECT, f"{path}::{name}", 20),
+            "TypeScript 7": lambda: Server([native, "--lsp", "--stdio"], "typescript").rename(EFFECT, path, before, 20),
+            "ts-morph": lambda: timed(["node", HERE / "peer_ts_morph.cjs", path, name], EFFECT.root, env),
+        }
+        yield interleaved("Rename preview, effect", contenders, self.rounds)
+
+    def rust(self) -> Results:
+        SEMVER.reset()
+        server = Server(
+            [os.environ["REGRAFT_RUST_ANALYZER"]],
+            "rust",
+            {"cargo": {"sysrootSrc": os.environ["RUST_SRC_PATH"]}, "checkOnSave": False, "cachePriming": {"enable": False}},
+            lambda message: message.get("method") == "experimental/serverStatus" and message["params"]["quiescent"],
+        )
+        before = (SEMVER.root / "src/lib.rs").read_text().partition("Comparator {\n    pub op")[0][-80:]
+        contenders = {
+            "Regraft": lambda: self.preview(SEMVER, "src/lib.rs::Comparator", 20),
+            "rust-analyzer": lambda: server.rename(SEMVER, "src/lib.rs", before, 20),
+        }
+        yield interleaved("Rename preview, semver", contenders, self.rounds)
+
+    def verified(self) -> Results:
+        JINJA.reset()
+        names = (f"choose_autoescape_{number}" for number in range(1000))
+
+        def rename(cache: Path, *flags: str) -> Sample:
+            # A new name each time, or the changed tree's own result would come from the cache.
+            sample = self.regraft(JINJA, "rename", "src/jinja2/utils.py::select_autoescape", next(names), *flags, cache=cache)
+            JINJA.reset()
+            return sample
+
+        def suite() -> Sample:
+            return timed(JINJA.test.split(), JINJA.root, JINJA.env)
+
+        with tempfile.TemporaryDirectory(dir=HOME) as folder:
+            warm, cold = Path(folder, "warm"), Path(folder, "cold")
+
+            def first_use() -> Sample:
+                shutil.rmtree(cold, ignore_errors=True)
+                return rename(cold)
+
+            suite()
+            rename(warm)
+            yield interleaved("Verified rename, cached baseline, Jinja", {"Regraft": lambda: rename(warm), "pytest alone": suite}, self.rounds)
+            yield interleaved("Verified rename, first use, Jinja", {"Regraft": first_use, "pytest alone": suite}, self.rounds)
+            contenders = {"Regraft": lambda: rename(warm, "--check", "--skip-tests"), "the preview": lambda: rename(warm, "--dry-run")}
+            yield interleaved("Gates 1 and 2, Jinja", contenders, self.rounds)
+
+    def transforms(self) -> Results:
+        DJANGO.reset()
+        files = DJANGO.must("git ls-files '*.py'").splitlines()
+
+        def pyupgrade() -> Sample:
+            sample = timed([PYTHON_PEERS / "pyupgrade", "--py310-plus", *files], DJANGO.root, DJANGO.env, ok=(0, 1))
+            DJANGO.reset()
+            return sample
+
+        ruff: list[str | Path] = [PYTHON_PEERS / "ruff", "check", "--isolated", "--no-cache", "--select=UP", "--target-version=py310", "--diff"]
+        contenders = {
+            "Regraft": lambda: self.regraft(DJANGO, "transform", "--dry-run"),
+            "pyupgrade": pyupgrade,
+            "Ruff": lambda: timed([*ruff, *files], DJANGO.root, DJANGO.env, ok=(0, 1)),
+        }
+        yield interleaved("Preview of the default transforms, Django", contenders, self.rounds)
+
+    def scale(self) -> Results:
+        for name in GENERATORS:
+            with tempfile.TemporaryDirectory(dir=HOME) as folder:
+
+                def sized(users: int, bystanders: int, folder: str = folder, name: str = name) -> Callable[[], Sample]:
+                    root = Path(folder, f"{users}-{bystanders}")
+                    args = GENERATORS[name](root, users, bystanders)
+                    return lambda: timed([self.binary, "-C", root, *args, "--dry-run"], root, os.environ)
+
+                contenders = {"1,000 that spell the name": sized(1000, 0), "100 files": sized(100, 0), "900 more that do not": sized(100, 900)}
+                yield interleaved(f"Ten times the files, {name}", contenders, self.rounds)
+
+
+WORK = [Bench.python, Bench.typescript, Bench.rust, Bench.verified, Bench.transforms, Bench.scale]
