@@ -192,9 +192,6 @@ impl<'a> Change<'a> {
     fn gates(&self, plan: &Plan) -> Gates<'a> {
         let project = self.planning.project;
         let is_code = |path: &RelPath| project.languages.iter().any(|language| language.is_affected_by(path));
-        let is_document = |path: &RelPath| {
-            ["md", "rst", "xml"].contains(&path.extension()) || path.file_name().ends_with("specmap.json")
-        };
         let on_specs = self.planning.operations.iter().all(|operation| matches!(operation, Operation::Spec(_)));
         let mut gates = project.gates(self.options);
         gates.settings.critical = radius(plan) == Radius::Critical;
@@ -248,6 +245,14 @@ impl<'a> Change<'a> {
             "{first}{others} changed meanwhile; the plan still holds, but the tests ran without that save"
         )))
     }
+}
+
+/// Whether `path` is prose, or belongs to the spec and package tiers.
+fn is_document(path: &RelPath) -> bool {
+    const MANIFESTS: &[&str] = &["vibe.toml", "vibe.lock", ".vibe-derived.toml", "specmap.toml", "specmap.json"];
+    ["md", "rst", "xml"].contains(&path.extension())
+        || MANIFESTS.iter().any(|name| path.file_name().ends_with(name))
+        || path.parent().file_name() == "vibefacts"
 }
 
 fn grown(id: &str, added: usize) -> Error {

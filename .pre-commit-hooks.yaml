@@ -1,0 +1,13 @@
+- id: regraft-dead-code
+  name: regraft dead-code
+  description: Fail if the project has code that no entry point reaches.
+  entry: regraft dead-code --check
+  language: python
+  pass_filenames: false
+  types_or: [python, javascript, jsx, ts, tsx, rust]
+- id: regraft-spec-check
+  name: regraft spec check
+  description: "Fail on dangling spec:// edges, orphans or a stale index."
+  entry: regraft spec check
+  language: python
+  pass_filenames: false
