@@ -34,7 +34,8 @@ class Project:
 
     @property
     def env(self) -> dict[str, str]:
-        env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+        unset = ("PYTHONDONTWRITEBYTECODE", "CARGO_TARGET_DIR")
+        env = {name: value for name, value in os.environ.items() if name not in unset} | {"NO_COLOR": "1"}
         if self.language == "python":
             venv = self.root.with_name("venv")
             env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv / 'bin'}{os.pathsep}{env['PATH']}"}
@@ -88,12 +89,33 @@ EFFECT = Project(
     """ "include": ["src"]}' > tsconfig.json""",
 )
 
+NODE_TEST = "npm pkg delete devDependencies scripts && npm pkg set scripts.test='node --test test/*.test.js'"
+SKIP_RED_TEST = """sed -i "s/^test('read cookie'/test.skip('read cookie'/" test/index.test.js"""
+LIGHT_MY_REQUEST_NEEDS = (
+    "cookie@1.0.2",
+    "end-of-stream@1.4.4",
+    "express@4.19.2",
+    "form-auto-content@3.2.1",
+    "form-data@4.0.0",
+    "formdata-node@6.0.3",
+    "multer@1.4.5-lts.1",
+    "undici@6.21.0",
+)
+FORM_CORE = (
+    "npm pkg delete devDependencies scripts && npm pkg set scripts.test='vitest run' && rm -rf dist"
+    """ && echo '{"compilerOptions": {"strict": true, "target": "es2022", "moduleResolution": "bundler","""
+    """ "module": "esnext", "skipLibCheck": true, "noEmit": true, "types": []}, "include": ["src"]}' > tsconfig.json"""
+)
+
 SWEPT = [
     Project("python", "sqlparse==0.5.3", PYTEST, ("pytest==9.2.0",)),
     Project("python", "h11==0.16.0", PYTEST, ("pytest==9.2.0",)),
     Project("python", "voluptuous==0.15.2", PYTEST, ("pytest==9.2.0",)),
     Project("python", "itsdangerous==2.2.0", PYTEST, ("pytest==9.2.0", "freezegun")),
     Project("python", "tinydb==4.8.2", PYTEST, ("pytest==9.2.0", "pyyaml")),
+    Project("js", "@tanstack/form-core@0.19.5", "npm test", ("vitest@3.2.4", "typescript@7.1.2"), FORM_CORE),
+    Project("js", "light-my-request@6.6.0", "npm test", LIGHT_MY_REQUEST_NEEDS, f"{NODE_TEST} && {SKIP_RED_TEST}"),
+    Project("js", "json-schema-ref-resolver@2.0.1", "npm test", prepare=NODE_TEST),
     Project("rust", "getopts@0.2.24", CARGO_TEST),
     Project("rust", "rustc-demangle@0.1.27", CARGO_TEST),
     Project("rust", "strsim@0.11.1", CARGO_TEST),

@@ -28,7 +28,7 @@ pub(crate) struct Inquiry<'a> {
 enum Doubt {
     Undecided,
     PresumedToo,
-    /// The tests fail, which a stand-in for the family can cause although every site is resolved.
+    /// A gate fails, which a stand-in for the family can cause although every site is resolved.
     Failure,
 }
 
@@ -90,13 +90,11 @@ impl<'a> Inquiry<'a> {
         if self.adopt(repair::repair(self, report))? {
             return Ok(true);
         }
-        if report.failing.is_empty() {
-            return Ok(false);
-        }
-        if self.observe(gates, Doubt::Failure)? {
+        let is_rename = self.planned.steps.iter().any(|step| step.is_rename);
+        if self.observe(gates, if is_rename { Doubt::Failure } else { Doubt::PresumedToo })? {
             return Ok(true);
         }
-        self.adopt(trial::trial(self, report, gates)?)
+        Ok(!report.failing.is_empty() && self.adopt(trial::trial(self, report, gates)?)?)
     }
 
     /// Plans again with `decisions`, and says whether that changed what would be written.

@@ -41,9 +41,24 @@ pub fn tools() -> Vec<Tool> {
         Tool::native("suggest", Reads, "Ranked removals and moves, each with its reason.", |_: Nothing, project, _| {
             project.suggest()
         }),
-        Tool::native("spec_check", Reads, "Dangling edges, suspects, duplicates, orphans and a stale index.", |_: Nothing, project, _| project.check_specs()),
-        Tool::native("spec_explain", Reads, "A spec unit or a tagged symbol, with its edges.", |Subject { subject }, project, _| project.explain_spec(&subject)),
-        Tool::native("package_check", Reads, "Whether manifests, the lock, slots, hashes and boot files agree.", |_: Nothing, project, _| project.check_packages()),
+        Tool::native(
+            "spec_check",
+            Reads,
+            "Dangling edges, suspects, duplicates, orphans and a stale index.",
+            |_: Nothing, project, _| project.check_specs(),
+        ),
+        Tool::native(
+            "spec_explain",
+            Reads,
+            "A spec unit or a tagged symbol, with its edges.",
+            |Subject { subject }, project, _| project.explain_spec(&subject),
+        ),
+        Tool::native(
+            "package_check",
+            Reads,
+            "Whether manifests, the lock, slots, hashes and boot files agree.",
+            |_: Nothing, project, _| project.check_packages(),
+        ),
         Tool::native("history", Reads, "The changes that were written, newest first.", |_: Nothing, project, _| {
             History::read(project.root())
         }),

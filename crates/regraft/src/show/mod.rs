@@ -43,6 +43,7 @@ impl Page {
         let rows: Vec<_> = rows.into_iter().collect();
         let width = rows.iter().map(|(first, _)| first.chars().count()).max().unwrap_or(0);
         for (first, second) in rows {
+            let width = if second.is_empty() { 0 } else { width };
             self.text(CYAN, format!("  {first:width$}")).line(PLAIN, format!("  {second}").trim_end());
         }
         self
