@@ -164,6 +164,8 @@ impl<'a> Ties<'a> {
             if reach.is_certain() && reach.variables.len() > 1 && reach.variables.iter().all(|it| it.module.is_own()) {
                 ties.shared.push(reach.variables.clone());
             }
+            // A doctest imports the globals of its module in lines that are no sites.
+            defined.extend(reach.variables.iter().filter(|it| it.module == *module && module.path.is_none()).cloned());
             if matches!(reference.role, Role::Definition | Role::Import) {
                 defined.extend(module.outline.binder_at(*range).map(|binder| Variable::of(module, binder)));
             }

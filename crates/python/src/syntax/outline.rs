@@ -133,7 +133,12 @@ impl Outline {
     }
 
     pub fn definition(&self, path: &RelPath, binder: &Binder) -> Definition {
-        let names = self.names_of(binder.scope).into_iter().chain([binder.name.as_str()]).map(String::from).collect();
+        // A lambda or a comprehension has no name, and only needs one where its variable hides another.
+        let is_unnamed = |id: &ScopeId| matches!(self.scope(*id).kind, ScopeKind::Lambda | ScopeKind::Comprehension);
+        let named = self.outward(binder.scope).find(|id| !is_unnamed(id));
+        let hides = named.is_some_and(|named| named != binder.scope && self.binds(named, &binder.name));
+        let own = hides.then_some("<inner>").into_iter().chain([binder.name.as_str()]);
+        let names = self.names_of(binder.scope).into_iter().chain(own).map(String::from).collect();
         Definition { names, kind: binder.kind, span: span_of(path, binder.range), extent: span_of(path, binder.extent) }
     }
 }
