@@ -114,9 +114,9 @@ def _watch(site: int, receiver: Any) -> None:
 
 def at(site: int, receiver: T) -> T:
     """Stands around the receiver of an attribute."""
-    try:  # noqa: SIM105 - importing contextlib could change what the tests see
+    try:
         _watch(site, receiver)
-    except Exception:  # noqa: S110 - watching must never fail a test
+    except Exception:  # noqa: BLE001, S110 - watching must never fail a test
         pass
     return receiver
 

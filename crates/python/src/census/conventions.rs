@@ -2,6 +2,7 @@
 
 use regraft_code::{Binding, Kind, Role, Site};
 use regraft_plan::Note;
+use ruff_python_ast::AnyNodeRef;
 use ruff_text_size::Ranged;
 
 use super::{Shape, Survey};
@@ -41,8 +42,20 @@ const RUNNER_NAMES: &[&str] = &[
 const DUCK_METHODS: &[&str] =
     &["read", "readline", "readinto", "write", "flush", "close", "seek", "tell", "fileno", "isatty", "keys", "throw"];
 
+/// Decorators of web, command-line and queue frameworks, which publish a function's name and its parameters' names.
+const REGISTRARS: &[&str] =
+    &["route", "get", "post", "put", "delete", "command", "group", "task", "shared_task", "tool"];
+
 impl<'a> Survey<'_, 'a> {
     pub(super) fn note_conventions(&self, sites: &[Site], binding: &mut Binding) {
+        let is_printed = |node: &AnyNodeRef| node.interpolated_element().is_some_and(|it| it.debug_text.is_some());
+        let mut edited = self.entries.iter().filter(|entry| sites[entry.index].class.reaches_family());
+        if let Some(entry) =
+            edited.find(|it| it.module.text().contains("=}") && it.module.ancestors(it.range).iter().any(is_printed))
+        {
+            let place = self.program.snapshot.disk_place(&sites[entry.index].span);
+            binding.warnings.push(format!("the f-string at {place} prints the name, so its output changes"));
+        }
         let is_used =
             sites.iter().any(|site| site.class.reaches_family() && matches!(site.role, Role::Use | Role::String));
         for variable in self.family.variables.iter().filter(|it| it.binders().any(|binder| binder.kind != Kind::Import))
@@ -70,6 +83,11 @@ impl<'a> Survey<'_, 'a> {
             return Some("is looked up by the test runner".into());
         }
         if let Some(class) = Class::owning(variable) {
+            if let Some(base) =
+                self.program.ancestry(class).unknown.first().filter(|_| self.overrides_unseen(class, variable))
+            {
+                return Some(format!("overrides a member of `{base}`, whose source is not here"));
+            }
             let mut bases = DISPATCHED.iter().filter(|(_, starts)| starts.iter().any(|start| name.starts_with(start)));
             return bases
                 .find(|(base, _)| self.program.derives_from(class, base))
@@ -85,6 +103,16 @@ impl<'a> Survey<'_, 'a> {
         }
         self.is_library_fixture(variable, function)
             .then(|| "asks for a fixture that the project does not define".into())
+    }
+
+    /// Whether the member says that it overrides one, although no known base has it.
+    fn overrides_unseen(&self, class: Class<'a>, member: &Variable<'a>) -> bool {
+        let says_so = |method: Function| {
+            let calls_super = method.module.text()[method.node.range].contains(&format!("super().{}(", member.name));
+            calls_super || method.decorators().any(|name| name == "override")
+        };
+        self.program.ancestry(class).classes[1..].iter().all(|base| base.own_member(&member.name).is_none())
+            && Function::bound_to(member).any(says_so)
     }
 
     /// Decorators such as `mock.patch` and Hypothesis's `given` fill parameters in too.
@@ -135,12 +163,26 @@ impl<'a> Survey<'_, 'a> {
         })
     }
 
+    fn member_risk(&self, class: Class<'a>, member: &Variable<'a>) -> Option<String> {
+        let is_method = Function::bound_to(member).next().is_some();
+        if is_method && DUCK_METHODS.contains(&member.name.as_str()) {
+            return Some("has a name that libraries call on any object that they are given".into());
+        }
+        if !is_method && class.is_record() && member.name.starts_with('_') && member.module.text().contains("attr") {
+            return Some("may be a private field of attrs, whose keyword has no underscore and changes too".into());
+        }
+        let base = self.program.ancestry(class).unknown.iter().copied().find(|base| !base.ends_with(')'))?;
+        Some(format!("may override a member of `{base}`, whose source is not here"))
+    }
+
     /// What could rely on the name where neither the census nor the tests see it.
     fn risk(&self, variable: &Variable<'a>) -> Option<String> {
-        if variable.is_member() {
-            let is_duck =
-                DUCK_METHODS.contains(&variable.name.as_str()) && Function::bound_to(variable).next().is_some();
-            return is_duck.then(|| "has a name that libraries call on any object that they are given".into());
+        if let Some(class) = Class::owning(variable) {
+            return self.member_risk(class, variable);
+        }
+        let mut decorators = Function::bound_to(variable).flat_map(|function| function.decorators());
+        if let Some(decorator) = decorators.find(|name| REGISTRARS.contains(name) && !variable.module.is_test()) {
+            return Some(format!("may be registered under its name by `@{decorator}`"));
         }
         let scope = variable.module.outline.scope(variable.scope);
         if variable.scope != ScopeId::MODULE && variable.module.text()[scope.range].contains("locals()") {
@@ -148,8 +190,8 @@ impl<'a> Survey<'_, 'a> {
         }
         let function = Function::taking(variable)
             .filter(|_| self.family.shape == Shape::Parameter && !self.program.is_request(variable))?;
-        let routes = ["route", "get", "post", "put", "patch", "delete", "command", "callback", "task", "tool"];
-        if let Some(decorator) = function.decorators().find(|name| routes.contains(name) && !function.module.is_test())
+        if let Some(decorator) =
+            function.decorators().find(|name| REGISTRARS.contains(name) && !function.module.is_test())
         {
             return Some(format!("may be filled in by name from outside, through `@{decorator}`"));
         }

@@ -12,9 +12,6 @@ use crate::{
     types::{Class, Function},
 };
 
-/// The cause of a key that is only worth watching: nothing in the code leads it to the family.
-pub(crate) const UNLIKELY_KEY: &str = "a key that a test may pass as a keyword";
-
 /// How a keyword can come to the family besides being written in a call of it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Exposure {
@@ -73,10 +70,6 @@ impl<'a> Survey<'_, 'a> {
             Exposure::Unpacked if self.takes_all(keys) => Some(Verdict::undecided(
                 "a key that may become a keyword",
                 "a mapping is unpacked into a call of the family",
-            )),
-            Exposure::Indirect | Exposure::Unpacked if entry.module.is_test() => Some(Verdict::undecided(
-                UNLIKELY_KEY,
-                "the mapping may be unpacked into a call that leads to the family",
             )),
             _ => None,
         }
@@ -152,7 +145,13 @@ impl<'a> Survey<'_, 'a> {
     pub(super) fn exposure(&self) -> Exposure {
         *self.exposure.get_or_init(|| {
             let requests = |function: &Function<'a>| self.program.is_request(&function.local(&self.family.name));
-            let functions = self.family.takers().filter(|it| self.family.shape == Shape::Parameter && !requests(it));
+            // Python passes the arguments of an operator by position.
+            let is_operator =
+                |it: &Function| it.name().ends_with("__") && !it.is_constructor() && it.name() != "__call__";
+            let functions = self
+                .family
+                .takers()
+                .filter(|it| self.family.shape == Shape::Parameter && !requests(it) && !is_operator(it));
             let uses = functions
                 .map(|it| self.program.uses(it))
                 .chain(self.records().map(|it| self.program.constructions(it)));

@@ -264,6 +264,10 @@ fn makes_member(entry: &Entry) -> bool {
         return attribute.ctx.is_store() && reach.is_empty();
     }
     let ancestors = entry.module.ancestors(entry.range);
+    let mut assigned = ancestors.iter().filter_map(|node| node.stmt_assign()).flat_map(|it| &it.targets);
+    if reach.is_empty() && assigned.any(|target| last_name(target) == Some("__slots__")) {
+        return true;
+    }
     let callee = ancestors.iter().find_map(|node| node.expr_call()).and_then(|call| last_name(&call.func));
     let is_maker = callee.is_some_and(|it| MEMBER_MAKERS.contains(&it) || (it == "setattr" && reach.is_empty()));
     matches!(entry.reference.role, Role::String | Role::Keyword) && is_maker && !entry.module.is_test()

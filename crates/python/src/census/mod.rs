@@ -13,7 +13,7 @@ mod strings;
 use std::{cell::OnceCell, collections::BTreeSet};
 
 pub(crate) use family::{Family, Shape};
-pub(crate) use keywords::UNLIKELY_KEY;
+
 pub(crate) use members::is_stand_in;
 use regraft_code::{Binding, Class, Role, Site};
 use regraft_plan::{Error, RelPath, Result, Span};

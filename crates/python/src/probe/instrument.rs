@@ -5,6 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use regraft_code::{Census, Class, Probe};
 use regraft_plan::{Draft, Result};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, StringFlags};
+use ruff_python_stdlib::identifiers::is_mangled_private;
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::runtime_name;
@@ -25,6 +26,10 @@ struct Splice {
 }
 
 pub(crate) fn instrument(program: &Program, census: &Census, watched: &[usize]) -> Result<Option<Probe>> {
+    // Python mangles a private name by the class that spells it, so the receiver shows nothing.
+    if is_mangled_private(census.name()) {
+        return Ok(None);
+    }
     let survey = Survey::new(program, variables_at(program, census.symbols.iter().map(|it| &it.span))?, &census.sites)?;
     let (runtime, watched) = (runtime_name(census), watched.iter().collect::<BTreeSet<_>>());
     let mut splices = Vec::new();
@@ -55,9 +60,8 @@ fn is_informative(survey: &Survey, entry: &Entry, class: &Class) -> bool {
     let reach = &entry.reference.reach;
     match entry.reference.access {
         Access::Attribute(_) | Access::Reflected(_) => match survey.family.shape {
-            Shape::Member => {
-                class.reaches_family() || !reach.is_certain() || reach.gap.is_some() || reach.variables.is_empty()
-            }
+            // A declared type can be wrong, but a library's own members are too busy to watch.
+            Shape::Member => reach.gap.is_some() || reach.variables.iter().all(|it| it.module.is_own()),
             Shape::Global => reach.gap.is_some(),
             Shape::Parameter | Shape::Local => false,
         },

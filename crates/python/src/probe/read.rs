@@ -10,7 +10,7 @@ use super::{
     runtime_name,
 };
 use crate::{
-    census::{Entry, Survey, UNLIKELY_KEY, variables_at},
+    census::{Entry, Survey, variables_at},
     names::Variable,
     program::Program,
     reference::Access,
@@ -131,11 +131,10 @@ impl<'a> Reader<'_, '_, 'a> {
         entries: &[&Entry<'a>],
         found: &BTreeMap<usize, Observation>,
     ) -> Option<Observation> {
-        let is_unlikely = matches!(self.class(entry), Verdict::Undecided { cause, .. } if *cause == UNLIKELY_KEY);
         // What only the tests define can only reach code that the tests run.
         let is_tests_own = self.survey.family.variables.iter().all(|variable| variable.module.is_test());
         let is_apart = self.survey.family.variables.iter().all(|variable| variable.module != entry.module);
-        if is_unlikely || (is_tests_own && is_apart && !entry.module.is_broken() && self.events(entry).is_empty()) {
+        if is_tests_own && is_apart && !entry.module.is_broken() && self.events(entry).is_empty() {
             return Some(Observation::Other);
         }
         let receiver = self.survey.same_receiver(entry)?;

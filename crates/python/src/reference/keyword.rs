@@ -129,10 +129,12 @@ impl<'a> Journey<'_, 'a> {
             let reach: Reach = origins.iter().map(|variable| self.through_overloads(variable)).collect();
             return Reach { gap: reach.gap.max(named.gap), ..reach }.on(named.ground);
         }
+        let is_class = |it: &Variable| it.binders().any(|binder| binder.form == Form::Class);
         let values = program.values(module, callee);
         let reaches = values.items.iter().map(|value| match value {
             Value::Function(function) => self.through_function(*function),
-            Value::Class(class) => self.through_constructor(*class, 0),
+            Value::Class(class) if origins.iter().any(is_class) => self.through_constructor(*class, 0),
+            Value::Class(class) => self.through_lineage(*class),
             Value::Instance(class) => match program.class_member(*class, "__call__") {
                 Some(method) => self.through_overloads(&method),
                 None => Reach::gap(Gap::Untyped),
@@ -165,6 +167,15 @@ impl<'a> Journey<'_, 'a> {
             (None, None) if function.is_plain() => Reach::default(),
             (None, None) => Reach::gap(Gap::Untyped),
         }
+    }
+
+    /// `cls(name=...)` may make any subclass, so their constructors must agree on the keyword.
+    fn through_lineage(self, class: Class<'a>) -> Reach<'a> {
+        let heirs = if class.module.is_own() { self.program.subclasses(class).to_vec() } else { Vec::new() };
+        let constructors =
+            heirs.into_iter().flat_map(|heir| ["__init__", "__new__"].map(|it| heir.own_member(it))).flatten();
+        let parameters = constructors.flat_map(|it| Function::bound_to(&it)).map(|it| it.keyword(self.name).into());
+        parameters.chain([self.through_constructor(class, 0)]).collect()
     }
 
     /// `skip` is 1 for `super().__init__`.

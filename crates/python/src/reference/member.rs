@@ -1,5 +1,6 @@
 //! What `receiver.name` reaches.
 
+use regraft_plan::RelPath;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::Ranged;
 use ty_python_semantic::{HasType, definitions_for_attribute, types::Type};
@@ -8,7 +9,7 @@ use super::{Gap, Reach};
 use crate::{
     names::Target,
     program::{Namespace, Program},
-    syntax::{Module, ScopeId},
+    syntax::{Import, Module, ScopeId},
     types::{Class, Function, Value, Values},
 };
 
@@ -29,6 +30,9 @@ impl<'a> Program<'a> {
     }
 
     pub fn attribute(&self, module: &'a Module, receiver: &'a Expr, name: &str) -> Reach<'a> {
+        if self.is_missing_library(module, receiver) {
+            return Reach::default();
+        }
         let values = self.values(module, receiver);
         let reach = self.member_of(&values, name);
         let is_super = matches!(values.items[..], [Value::Super(_)]);
@@ -88,6 +92,19 @@ impl<'a> Program<'a> {
         let is_stand_in = self.derives_from(class, "NonCallableMock") || self.derives_from(class, "SimpleNamespace");
         let gap = if class.module.is_own() || class.is_protocol() { Gap::Untyped } else { Gap::Library };
         Reach { lacking: vec![class], gap: (is_open || is_stand_in).then_some(gap), ..Reach::default() }
+    }
+
+    /// Whether the expression is a name imported from a package that is neither the project's nor installed.
+    fn is_missing_library(&self, module: &'a Module, expression: &Expr) -> bool {
+        let is_missing = |import: &Import| {
+            let package = import.module.split('.').next().unwrap_or_default();
+            let is_named = |path: &RelPath| path.stem() == package || path.parts().any(|part| part == package);
+            import.level == 0
+                && self.import_files(module, 0, package).is_none()
+                && !self.sources().iter().any(|(path, _)| is_named(path))
+        };
+        let variable = expression.as_name_expr().and_then(|name| self.variable(module, name));
+        variable.is_some_and(|it| it.binders().all(|binder| binder.import().is_some_and(is_missing)))
     }
 
     /// Whether the expression is a method's `self` or `cls`.

@@ -253,7 +253,9 @@ impl<'a> Visitor<'a> for Collector<'a> {
                 if ctx.is_store()
                     && let Expr::Name(receiver) = &**value =>
             {
-                let parameter = self.receivers.iter().rfind(|(name, _)| receiver.id == *name);
+                // `__new__` and other class methods call the object that they make `self` too.
+                let named = |wanted: &str| self.receivers.iter().rfind(|(name, _)| *name == wanted);
+                let parameter = named(&receiver.id).or_else(|| named("cls").filter(|_| receiver.id == "self"));
                 if let Some(class) = parameter.and_then(|(_, class)| *class) {
                     self.bind_in(class, |this| this.bind(&attr.id, attr.range, Form::Attribute, Kind::Field));
                 }

@@ -145,7 +145,7 @@ impl<'a> StatementVisitor<'a> for Exports<'a> {
                 if let Expr::Call(call) = &**value
                     && let Expr::Attribute(method) = &*call.func
                     && is_all(&method.value)
-                    && matches!(method.attr.as_str(), "append" | "extend" | "insert") =>
+                    && matches!(method.attr.as_str(), "append" | "extend" | "insert" | "remove") =>
             {
                 call.arguments.args.iter().for_each(|argument| self.visit_expr(argument));
             }

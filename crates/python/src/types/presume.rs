@@ -49,6 +49,7 @@ impl<'a> Program<'a> {
                 Some(variable) => self.variable_values(variable),
                 None => Value::Unknown.into(),
             },
+            Expr::Attribute(attribute) if attribute.attr.id == "__class__" => classes_of(of(&attribute.value)),
             Expr::Attribute(attribute) => {
                 let reach = self.attribute(module, &attribute.value, &attribute.attr);
                 let rest = match reach.gap {
@@ -156,6 +157,9 @@ impl<'a> Program<'a> {
 
     fn call_values(&self, module: &'a Module, call: &'a ast::ExprCall) -> Values<'a> {
         let first = call.arguments.args.first();
+        if let (Some("type"), [instance]) = (last_name(&call.func), &call.arguments.args[..]) {
+            return classes_of(self.values(module, instance));
+        }
         let special = match last_name(&call.func) {
             Some("super") => Class::around(module, call.range()).map(Value::Super),
             Some("import_module" | "importorskip") => {
@@ -183,6 +187,11 @@ impl<'a> Program<'a> {
         // A method that returns nothing is there to be overridden.
         if results.is_generator || values.items.is_empty() { Value::Unknown.into() } else { values.on(RETURNED) }
     }
+}
+
+fn classes_of(instances: Values) -> Values {
+    let class = |value| if let Value::Instance(class) = value { Value::Class(class) } else { Value::Unknown };
+    Values { items: instances.items.into_iter().map(class).collect(), ..instances }
 }
 
 fn library_value<'a>(module: &Module) -> Values<'a> {
