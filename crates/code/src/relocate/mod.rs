@@ -1,13 +1,67 @@
 //! Moving items and files.
+//!
+//! What moves, what it needs and what conflicts is decided here, from each file's [`Anatomy`].
+//! A language turns the decisions into [`Edits`], and says how its modules load.
 
-use regraft_plan::{Error, Plan, Result};
+mod anatomy;
+mod edits;
+mod file;
+mod item;
+pub mod lines;
+mod list;
+mod loading;
+mod meaning;
+mod moves;
+mod paths;
+mod transfer;
+
+pub use anatomy::{Anatomy, ImportForm, Imported, Item, Origin, Read, Time};
+pub use edits::Edits;
+pub use list::{List, sorted_place};
+pub use loading::LoadStep;
+pub use moves::{ImportOrder, Moves};
+pub use paths::is_history;
+use regraft_plan::{RelPath, Result, Snapshot};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::Planner;
+pub use transfer::{Need, Transfer};
 
 /// The syntax that a language supplies for moves.
-pub trait Relocating {}
+pub trait Relocating {
+    fn module_system(&self, snapshot: &Snapshot, path: &RelPath) -> ModuleSystem;
+
+    /// The top-level items, imports and reads of each file.
+    fn anatomies(&self, snapshot: &Snapshot, paths: &[RelPath]) -> Result<Vec<Anatomy>>;
+
+    /// Takes `imports` of the file at `path` out of their statements, and the statements that this empties.
+    fn remove_imports(&self, path: &RelPath, imports: &[Imported], edits: &mut Edits) -> Result<()>;
+
+    /// Writes all of a transfer but the carrying of its text: the imports and exports of both files, and every user.
+    /// Edits inside the items go along with them.
+    fn write_transfer(&self, transfer: &Transfer, edits: &mut Edits) -> Result<()>;
+
+    /// Adds the files that must go with those that move, and refuses a place that they cannot have.
+    fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()>;
+
+    /// Makes this language's code follow `moves`. In `ahead` the files have moved and the manifests have followed.
+    fn follow_moves(&self, moves: &Moves, ahead: &Snapshot, edits: &mut Edits) -> Result<()>;
+
+    /// What loading each file does, in order. A language whose modules do not run has no steps.
+    fn load_steps(&self, _snapshot: &Snapshot, paths: &[RelPath]) -> Result<Vec<Vec<LoadStep>>> {
+        Ok(vec![Vec::new(); paths.len()])
+    }
+}
+
+/// How names get from one file to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModuleSystem {
+    /// A compiler links all files at once, and a module is no value.
+    Compiled,
+    /// Modules run, and an import is a view of the other module's variable.
+    Linked,
+    /// Modules run, and an import is a statement that copies a value. It may stand in a function.
+    Copied,
+}
 
 /// Moves top-level items to a new or existing file, and repoints every user.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -30,16 +84,4 @@ pub struct MoveFile {
     pub from: String,
     /// The path that it gets.
     pub to: String,
-}
-
-impl MoveItem {
-    pub fn plan(&self, _planner: &Planner) -> Result<Plan> {
-        Err(Error::bug("`move` is not built yet"))
-    }
-}
-
-impl MoveFile {
-    pub fn plan(&self, _planner: &Planner) -> Result<Plan> {
-        Err(Error::bug("`move-file` is not built yet"))
-    }
 }

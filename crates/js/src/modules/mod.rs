@@ -12,4 +12,4 @@ pub(crate) use escape::escapes;
 pub(crate) use exports::{Lookup, Reach};
 pub(crate) use resolver::{Resolver, Target};
 pub(crate) use route::{Route, loaded_by, mocked_by};
-pub(crate) use table::{ImportKind, Module};
+pub(crate) use table::{Export, ImportKind, Module};

@@ -1,7 +1,60 @@
-//! Moving items and files.
+//! The syntax of TypeScript and JavaScript for moving items and files.
 
-use regraft_code::relocate::Relocating;
+mod anatomy;
+mod follow;
+mod header;
+mod links;
+mod loading;
+mod members;
+mod mocks;
+mod specifier;
+mod transfer;
+mod users;
+
+use rayon::prelude::*;
+use regraft_code::relocate::{Anatomy, Edits, Imported, LoadStep, ModuleSystem, Moves, Relocating, Transfer};
+use regraft_plan::{RelPath, Result, Snapshot};
 
 use crate::TypeScript;
 
-impl Relocating for TypeScript {}
+impl Relocating for TypeScript {
+    fn module_system(&self, snapshot: &Snapshot, path: &RelPath) -> ModuleSystem {
+        match header::Header::read(&self.project(snapshot), path) {
+            Ok(header) if header.habits.is_commonjs => ModuleSystem::Copied,
+            _ => ModuleSystem::Linked,
+        }
+    }
+
+    fn anatomies(&self, snapshot: &Snapshot, paths: &[RelPath]) -> Result<Vec<Anatomy>> {
+        let project = self.project(snapshot);
+        paths.par_iter().map(|path| project.parse(path, |parsed| anatomy::of(&project, parsed))?).collect()
+    }
+
+    fn remove_imports(&self, path: &RelPath, imports: &[Imported], edits: &mut Edits) -> Result<()> {
+        let mut header = header::Header::read(&self.project(edits.snapshot()), path)?;
+        imports.iter().for_each(|import| header.remove(&import.entry));
+        header.write(edits);
+        Ok(())
+    }
+
+    fn write_transfer(&self, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
+        transfer::write(&self.project(&transfer.snapshot), transfer, edits)
+    }
+
+    fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
+        follow::complete(snapshot, moves)
+    }
+
+    fn follow_moves(&self, moves: &Moves, ahead: &Snapshot, edits: &mut Edits) -> Result<()> {
+        follow::write(&self.project(edits.snapshot()), &self.project(ahead), moves, edits)
+    }
+
+    fn load_steps(&self, snapshot: &Snapshot, paths: &[RelPath]) -> Result<Vec<Vec<LoadStep>>> {
+        let project = self.project(snapshot);
+        paths.par_iter().map(|path| loading::steps(&project, path)).collect()
+    }
+}
+
+fn range(span: oxc_span::Span) -> std::ops::Range<usize> {
+    span.start as usize..span.end as usize
+}

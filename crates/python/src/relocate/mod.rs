@@ -1,3 +1,60 @@
-//! Moving Python's items and files.
+//! Python's syntax for moving items and files.
 
-impl regraft_code::relocate::Relocating for crate::Python {}
+mod address;
+mod anatomy;
+mod dotted;
+mod exports;
+mod follow;
+mod imports;
+mod loading;
+mod placement;
+mod qualifier;
+mod reads;
+mod statement;
+mod transfer;
+mod users;
+
+use regraft_code::relocate::{Anatomy, Edits, Imported, LoadStep, ModuleSystem, Moves, Relocating, Transfer};
+use regraft_plan::{RelPath, Result, Snapshot};
+
+use crate::Python;
+
+impl Relocating for Python {
+    fn module_system(&self, _: &Snapshot, _: &RelPath) -> ModuleSystem {
+        ModuleSystem::Copied
+    }
+
+    fn anatomies(&self, snapshot: &Snapshot, paths: &[RelPath]) -> Result<Vec<Anatomy>> {
+        self.visit(snapshot, |program| {
+            program.in_parallel(paths, |program, path| Ok(anatomy::of(program, program.module(path)?, path)))
+        })
+    }
+
+    fn remove_imports(&self, path: &RelPath, unused: &[Imported], edits: &mut Edits) -> Result<()> {
+        self.visit(edits.snapshot(), |program| {
+            let mut imports = imports::Imports::of(program, path)?;
+            imports.remove_unless_taken(unused, &[])?;
+            imports.write(edits);
+            Ok(())
+        })
+    }
+
+    fn write_transfer(&self, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
+        self.visit(&transfer.snapshot, |program| transfer::write(program, transfer, edits))
+    }
+
+    fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
+        follow::complete(snapshot, moves)
+    }
+
+    fn follow_moves(&self, moves: &Moves, ahead: &Snapshot, edits: &mut Edits) -> Result<()> {
+        if !moves.files.keys().any(crate::project::is_python) {
+            return Ok(());
+        }
+        self.visit(edits.snapshot(), |program| follow::write(program, moves, ahead, edits))
+    }
+
+    fn load_steps(&self, snapshot: &Snapshot, paths: &[RelPath]) -> Result<Vec<Vec<LoadStep>>> {
+        self.visit(snapshot, |program| program.in_parallel(paths, loading::steps))
+    }
+}

@@ -1,3 +1,66 @@
-//! Moving Rust items and modules.
+//! Rust's syntax for moving items and modules.
+//!
+//! A move changes the way to an item and not the item, so paths are followed through the module tree alone
+//! (`scopes`), in every `cfg` at once and with no server. The compiler then checks the result.
 
-impl regraft_code::relocate::Relocating for crate::Rust {}
+mod anatomy;
+mod change;
+mod declare;
+mod follow;
+mod imports;
+mod leaves;
+mod members;
+mod paths;
+mod repath;
+mod scopes;
+mod traits;
+mod transfer;
+mod visibility;
+
+use regraft_code::relocate::{Anatomy, Edits, Imported, ModuleSystem, Moves, Relocating, Transfer};
+use regraft_plan::{RelPath, Result, Snapshot};
+
+use crate::{Rust, analysis::is_rust};
+
+impl Relocating for Rust {
+    fn module_system(&self, _: &Snapshot, _: &RelPath) -> ModuleSystem {
+        ModuleSystem::Compiled
+    }
+
+    fn anatomies(&self, snapshot: &Snapshot, paths: &[RelPath]) -> Result<Vec<Anatomy>> {
+        let analysis = self.analysis(snapshot)?;
+        let scopes = scopes::Scopes::of(&analysis)?;
+        paths.iter().map(|path| anatomy::of(&scopes, path)).collect()
+    }
+
+    fn remove_imports(&self, path: &RelPath, unused: &[Imported], edits: &mut Edits) -> Result<()> {
+        let analysis = self.analysis(edits.snapshot())?;
+        let mut imports = imports::Imports::default();
+        unused.iter().for_each(|import| imports.remove(path, &import.entry));
+        imports.write(&analysis, edits)
+    }
+
+    fn write_transfer(&self, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
+        transfer::write(&scopes::Scopes::of(&*self.analysis(&transfer.snapshot)?)?, transfer, edits)
+    }
+
+    fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
+        if !has_crate_code(snapshot, moves) {
+            return Ok(());
+        }
+        follow::complete(&*self.analysis(snapshot)?, moves)
+    }
+
+    fn follow_moves(&self, moves: &Moves, _: &Snapshot, edits: &mut Edits) -> Result<()> {
+        if !has_crate_code(edits.snapshot(), moves) {
+            return Ok(());
+        }
+        follow::write(&scopes::Scopes::of(&*self.analysis(edits.snapshot())?)?, moves, edits)
+    }
+}
+
+/// Other moves must not need cargo.
+fn has_crate_code(snapshot: &Snapshot, moves: &Moves) -> bool {
+    let has_manifest = |folder: RelPath| folder.join("Cargo.toml").is_ok_and(|manifest| snapshot.lists(&manifest));
+    moves.files.keys().any(|path| is_rust(path) && path.ancestors().any(has_manifest))
+}

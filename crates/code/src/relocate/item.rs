@@ -1,0 +1,239 @@
+//! Planning `move`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot};
+
+use super::{
+    Anatomy, Edits, ModuleSystem, MoveItem, Need, Origin, Time, Transfer,
+    loading::Loading,
+    meaning,
+    transfer::{Request, quoted},
+};
+use crate::{Census, CensusCache, Class, Definition, Language, Planner};
+
+/// The imports to put off until their names are read, tried in this order until the modules load.
+const DEFERRALS: [Deferral; 5] = [
+    Deferral { needs: Needs::None, returns: false },
+    Deferral { needs: Needs::OfSource, returns: false },
+    Deferral { needs: Needs::None, returns: true },
+    Deferral { needs: Needs::OfProject, returns: false },
+    Deferral { needs: Needs::OfProject, returns: true },
+];
+
+struct Deferral {
+    needs: Needs,
+    returns: bool,
+}
+
+#[derive(PartialEq)]
+enum Needs {
+    None,
+    OfSource,
+    OfProject,
+}
+
+impl MoveItem {
+    pub fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let destination = planner.snapshot.user_path(&self.to)?;
+        let mut by_source: BTreeMap<RelPath, BTreeSet<String>> = BTreeMap::new();
+        for target in &self.targets {
+            let definition = planner.definition(target)?;
+            check_target(planner, &definition, &destination)?;
+            by_source.entry(definition.span.path.clone()).or_default().insert(definition.name().into());
+        }
+        if by_source.is_empty() {
+            return Err(Error::invalid("bad-target", "there is nothing to move", "name at least one item"));
+        }
+        let names: Vec<&str> = by_source.values().flatten().map(String::as_str).collect();
+        let title = format!("Move {} to {destination}", names.join(", "));
+        let mut plan = Plan::default();
+        for (source, names) in by_source.into_iter().filter(|(source, _)| *source != destination) {
+            let (snapshot, cache) = (planner.snapshot.with(&plan), CensusCache::default());
+            let later = Planner::new(&snapshot, planner.languages, planner.decisions, &cache);
+            let step = self.plan_from(if plan.is_empty() { planner } else { &later }, &source, names, &destination)?;
+            plan = plan.then(step);
+        }
+        plan.title = title;
+        Ok(plan)
+    }
+
+    fn plan_from(&self, planner: &Planner, source: &RelPath, names: BTreeSet<String>, to: &RelPath) -> Result<Plan> {
+        let (snapshot, language) = (planner.snapshot, &**planner.languages.require(source)?);
+        let (is_new, system) = (!snapshot.is_file(to), language.module_system(snapshot, source));
+        let ahead = if is_new { with_empty(snapshot, to)? } else { snapshot.clone() };
+        let [from, into] = both_anatomies(language, &ahead, [source, to])?;
+        let definitions = top_level(language, snapshot, source, &from, &names)?;
+        let request = Request { source, destination: to, is_new, keep_export: self.keep_export, names, system };
+        let transfer = Transfer::decide(ahead, request, from, into)?;
+        // Only where a module is a value can a name be reached in ways that its imports do not show.
+        let watched = definitions.into_iter().filter(|_| system != ModuleSystem::Compiled && !self.keep_export);
+        let censuses = watched.map(|it| planner.census_of(vec![it])).collect::<Result<Vec<_>>>()?;
+
+        let (mut first_failure, mut tried) = (None, Vec::new());
+        for deferral in DEFERRALS.iter().take(if system == ModuleSystem::Copied { DEFERRALS.len() } else { 1 }) {
+            let transfer = deferral.applied_to(&transfer);
+            if tried.contains(&deferred_names(&transfer)) {
+                continue;
+            }
+            tried.push(deferred_names(&transfer));
+            let mut plan = write(planner, language, &transfer, &censuses)?;
+            // Tools load any Python module first; a new linked module is loaded only by the files that import it.
+            let loading = Loading::of(language, snapshot, &plan, (system == ModuleSystem::Copied).then_some(source))?;
+            if let Some(failure) = loading.new_failure()? {
+                first_failure.get_or_insert(failure);
+                continue;
+            }
+            meaning::check(language, snapshot, &transfer, &plan)?;
+            plan.warnings.extend(warnings(&transfer, &loading)?);
+            return Ok(plan);
+        }
+        let failure = first_failure.ok_or_else(|| Error::bug("no way to move was tried"))?;
+        Err(failure.error(&format!("moving {} to {to}", transfer.listed()), way_out(&transfer)))
+    }
+}
+
+impl Deferral {
+    fn applied_to(&self, transfer: &Transfer) -> Transfer {
+        let mut transfer = transfer.clone();
+        let is_own = |need: &Need| need.imports.iter().any(|import| !matches!(import.origin, Origin::Outside(_)));
+        for need in transfer.needs.iter_mut().filter(|need| need.time() >= Time::Call) {
+            need.is_deferred = match self.needs {
+                Needs::None => false,
+                Needs::OfSource => need.imports.is_empty(),
+                Needs::OfProject => need.imports.is_empty() || is_own(need),
+            };
+        }
+        for need in transfer.returns.iter_mut().filter(|need| need.time() >= Time::Call) {
+            need.is_deferred = self.returns && !transfer.keep_export;
+        }
+        transfer
+    }
+}
+
+fn deferred_names(transfer: &Transfer) -> Vec<String> {
+    transfer.needs.iter().chain(&transfer.returns).filter(|it| it.is_deferred).map(|it| it.name.clone()).collect()
+}
+
+fn check_target(planner: &Planner, definition: &Definition, destination: &RelPath) -> Result<()> {
+    let language = planner.languages.require(&definition.span.path)?;
+    if !language.owns(destination) || planner.snapshot.is_folder(destination) {
+        let message = format!("{destination} is not a {} file", language.name());
+        let hint = format!("name a new or existing file that ends like {}", definition.span.path);
+        return Err(Error::invalid("bad-destination", message, hint));
+    }
+    if definition.names.len() > 1 { Err(not_top_level(definition)) } else { Ok(()) }
+}
+
+fn not_top_level(definition: &Definition) -> Error {
+    let message = format!("{} is not an item at the top level of its file", definition.target());
+    Error::invalid("bad-target", message, "move the item that holds it; `regraft move-file` moves a module")
+}
+
+fn with_empty(snapshot: &Snapshot, path: &RelPath) -> Result<Snapshot> {
+    let mut draft = Draft::new(snapshot, "");
+    draft.write_text(path, "")?;
+    Ok(snapshot.with(&draft.finish()?))
+}
+
+fn both_anatomies(language: &dyn Language, snapshot: &Snapshot, paths: [&RelPath; 2]) -> Result<[Anatomy; 2]> {
+    for path in paths {
+        if let Some(fault) = language.check_syntax(snapshot, path)?.into_iter().next() {
+            let message = format!("{} does not parse: {}", fault.place, fault.message);
+            return Err(Error::refused("syntax", message, "correct the file first"));
+        }
+    }
+    let found = language.anatomies(snapshot, &paths.map(RelPath::clone))?;
+    found.try_into().map_err(|_| Error::bug("a file has no anatomy"))
+}
+
+/// The first definition of each name, which must be one of the file's items.
+fn top_level(
+    language: &dyn Language,
+    snapshot: &Snapshot,
+    source: &RelPath,
+    anatomy: &Anatomy,
+    names: &BTreeSet<String>,
+) -> Result<Vec<Definition>> {
+    let mut definitions = language.definitions(snapshot, source)?;
+    let mut missing = names.clone();
+    definitions.retain(|definition| definition.names.len() == 1 && missing.remove(definition.name()));
+    match definitions.iter().find(|definition| anatomy.item(definition.name()).is_none()) {
+        Some(stranger) => Err(not_top_level(stranger)),
+        None => Ok(definitions),
+    }
+}
+
+fn write(planner: &Planner, language: &dyn Language, transfer: &Transfer, censuses: &[Census]) -> Result<Plan> {
+    let mut edits = Edits::new(planner.snapshot, planner.decisions, "");
+    edits.imitate(&*planner.snapshot.text(&transfer.source)?);
+    if transfer.is_new {
+        edits.create(&transfer.destination);
+    }
+    language.write_transfer(transfer, &mut edits)?;
+    transfer.carry(&mut edits)?;
+    for name in &transfer.names {
+        edits.draft.relocates(name, &transfer.source, &transfer.destination);
+    }
+    for census in censuses {
+        account(census, transfer, &mut edits);
+    }
+    edits.finish()
+}
+
+/// A site that may reach the item through the source module matters only if the name leaves that module.
+fn account(census: &Census, transfer: &Transfer, edits: &mut Edits) {
+    for site in census.sites.iter().filter(|site| site.class != Class::Mention) {
+        edits.draft.depend_on(&site.span.path);
+        if edits.is_claimed(&site.span) || transfer.source_keeps(census.name()) {
+            continue;
+        }
+        match &site.class {
+            Class::Undecided { cause, reason } => edits.draft.undecided(&site.span, *cause, reason),
+            Class::Chosen => {
+                let place = edits.snapshot().disk_place(&site.span);
+                edits
+                    .draft
+                    .warn(format!("{place} does not spell the module, so it stays; --keep-export would serve it"));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn warnings(transfer: &Transfer, loading: &Loading) -> Result<Vec<String>> {
+    let Transfer { source, destination, .. } = transfer;
+    let mut warnings = Vec::new();
+    let deferred = deferred_names(transfer);
+    if !deferred.is_empty() {
+        let names = quoted(deferred);
+        warnings.push(format!("an import cycle would fail at load time, so {names} is imported where it is used"));
+    }
+    if loading.is_new_cycle(source, destination)? {
+        warnings.push(format!("{source} and {destination} now form an import cycle, which is harmless at load time"));
+    }
+    let mut moved = transfer.from.items.iter().filter(|item| transfer.cargo.contains(&item.extent));
+    if moved.any(|item| item.registers) && !loading.leads(source, destination) {
+        let names = transfer.listed();
+        warnings
+            .push(format!("loading {source} no longer defines {names}; if that registered it, import {destination}"));
+    }
+    Ok(warnings)
+}
+
+/// Names all that the cargo needs of its old file, directly or not.
+fn way_out(transfer: &Transfer) -> String {
+    let (from, mut others) = (&transfer.from, BTreeSet::new());
+    let mut waiting = transfer.cargo.clone();
+    while let Some(extent) = waiting.pop() {
+        for read in from.reads.iter().filter(|read| read.time < Time::Types && extent.contains(&read.range.start)) {
+            if from.item(&read.name).is_some() && !transfer.names.contains(&read.name) && others.insert(&read.name) {
+                waiting.extend(from.items_of(&read.name).map(|item| item.extent.clone()));
+            }
+        }
+    }
+    match others.is_empty() {
+        true => format!("choose a file that does not import the users of {}", transfer.listed()),
+        false => format!("move {} as well", quoted(others)),
+    }
+}

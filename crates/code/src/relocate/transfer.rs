@@ -1,0 +1,308 @@
+//! Deciding what a move of items between two files takes: what goes, what it needs, and what is left unused.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use regraft_plan::{Error, Place, RelPath, Result, Snapshot, Span};
+
+use super::{Anatomy, Edits, ImportForm, Imported, ModuleSystem, Origin, Read, Time, lines};
+
+/// Items on their way from one file to another.
+#[derive(Clone)]
+pub struct Transfer {
+    /// The project as it is, with an empty destination if that is new.
+    pub snapshot: Snapshot,
+    pub source: RelPath,
+    pub destination: RelPath,
+    pub is_new: bool,
+    pub keep_export: bool,
+    pub names: BTreeSet<String>,
+    pub from: Anatomy,
+    pub into: Anatomy,
+    /// The extents that move, in order.
+    pub cargo: Vec<Range<usize>>,
+    /// What the destination must import for them.
+    pub needs: Vec<Need>,
+    /// The moved names that the source must import.
+    pub returns: Vec<Need>,
+    /// The source's imports that only the cargo used.
+    pub unused: Vec<Imported>,
+    /// The destination's imports that give way: of what arrives, or of a type that is now needed as a value.
+    pub displaced: Vec<Imported>,
+    /// Reads that are spelled otherwise afterwards, as the alias of what is now in the same file.
+    respelled: Vec<(Span, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Need {
+    pub name: String,
+    /// The source's imports of it. With none, the other of the two files defines it.
+    pub imports: Vec<Imported>,
+    pub reads: Vec<Read>,
+    /// It is imported where it is read, because an import at the top would fail.
+    pub is_deferred: bool,
+}
+
+impl Need {
+    /// The most demanding of its reads.
+    pub fn time(&self) -> Time {
+        self.reads.iter().map(|read| read.time).min().unwrap_or(Time::Later)
+    }
+}
+
+pub(super) struct Request<'a> {
+    pub source: &'a RelPath,
+    pub destination: &'a RelPath,
+    pub is_new: bool,
+    pub keep_export: bool,
+    pub names: BTreeSet<String>,
+    pub system: ModuleSystem,
+}
+
+impl Transfer {
+    pub(super) fn decide(snapshot: Snapshot, request: Request, from: Anatomy, into: Anatomy) -> Result<Self> {
+        let Request { source, destination, is_new, keep_export, names, system } = request;
+        let goes = |name: &String| names.contains(name);
+        let items = from.items.iter().filter(|item| item.names.iter().chain(&item.serves).any(goes));
+        let cargo: Vec<Range<usize>> = items.map(|item| item.extent.clone()).collect();
+        let mut transfer = Self {
+            unused: from.imports_only_for(&cargo),
+            source: source.clone(),
+            destination: destination.clone(),
+            needs: Vec::new(),
+            returns: Vec::new(),
+            displaced: Vec::new(),
+            respelled: Vec::new(),
+            snapshot,
+            is_new,
+            keep_export,
+            names,
+            from,
+            into,
+            cargo,
+        };
+        transfer.check_whole_statements()?;
+        transfer.check_shared_variables(system)?;
+        transfer.make_room()?;
+        transfer.find_needs()?;
+        Ok(transfer)
+    }
+
+    pub fn carries(&self, offset: usize) -> bool {
+        self.cargo.iter().any(|extent| extent.contains(&offset))
+    }
+
+    /// Whether the source still has `name` afterwards, by an import at its top.
+    pub fn source_keeps(&self, name: &str) -> bool {
+        self.keep_export || self.returns.iter().any(|need| need.name == name && !need.is_deferred)
+    }
+
+    /// `origin` once the items have moved.
+    pub(super) fn moved(&self, origin: Origin) -> Origin {
+        match origin {
+            Origin::Item(path, name) if path == self.source && self.names.contains(&name) => {
+                Origin::Item(self.destination.clone(), name)
+            }
+            origin => origin,
+        }
+    }
+
+    pub(super) fn place(&self, path: &RelPath, range: &Range<usize>) -> Place {
+        self.snapshot.disk_place(&Span::new(path, range.clone()))
+    }
+
+    pub(super) fn listed(&self) -> String {
+        quoted(&self.names)
+    }
+
+    fn check_whole_statements(&self) -> Result<()> {
+        for item in self.from.items.iter().filter(|item| self.cargo.contains(&item.extent)) {
+            let others: BTreeSet<&String> = item.names.iter().filter(|name| !self.names.contains(*name)).collect();
+            if !others.is_empty() {
+                let message = format!("{} and {} are defined by one statement", self.listed(), quoted(&others));
+                let error = Error::refused("shared-statement", message, "move them together, or split the statement");
+                return Err(error.note(self.place(&self.source, &item.extent), "this one"));
+            }
+        }
+        Ok(())
+    }
+
+    /// An importer cannot assign to a variable, and with copying imports it does not see assignments either.
+    fn check_shared_variables(&self, system: ModuleSystem) -> Result<()> {
+        let is_apart = |read: &Read| self.carries(read.range.start) != self.names.contains(&read.name);
+        for write in self.from.reads.iter().filter(|read| read.is_write && self.from.item(&read.name).is_some()) {
+            let stale = self.from.reads_of(&write.name).find(|read| system == ModuleSystem::Copied && is_apart(read));
+            let Some(apart) = Some(write).filter(|write| is_apart(write)).or(stale) else { continue };
+            let name = &write.name;
+            let message = format!("moving {} would part the variable `{name}` from code that shares it", self.listed());
+            let hint = format!("move `{name}` together with all that uses it");
+            let error = Error::refused("shared-variable", message, hint)
+                .note(self.place(&self.source, &write.range), "it is assigned here");
+            return Err(match apart.range == write.range {
+                true => error,
+                false => error.note(self.place(&self.source, &apart.range), "and this would read a copy"),
+            });
+        }
+        Ok(())
+    }
+
+    /// The destination's imports of the moved items go, and anything else of their names is in the way.
+    fn make_room(&mut self) -> Result<()> {
+        for import in &self.into.imports {
+            let Origin::Item(path, name) = &import.origin else { continue };
+            if *path == self.source && self.names.contains(name) && import.form != ImportForm::Star {
+                self.displaced.push(import.clone());
+                let reads = self.into.reads_of(&import.name);
+                self.respelled.extend(reads.map(|read| respelling(&self.destination, read, name)));
+            }
+        }
+        for name in &self.names {
+            let is_bound = self.into.item(name).is_some() || self.into.import(name).is_some();
+            let is_taken = is_bound || self.into.reads_of(name).next().is_some();
+            if is_taken && self.into.meaning(&self.destination, name) != self.from.meaning(&self.source, name) {
+                return Err(self.conflict(name, self.from.item(name).map(|item| &item.extent), "this would move"));
+            }
+        }
+        Ok(())
+    }
+
+    fn find_needs(&mut self) -> Result<()> {
+        let (inside, outside): (Vec<Read>, Vec<Read>) =
+            self.from.reads.iter().cloned().partition(|read| read.is_within(&self.cargo));
+        for name in &self.names {
+            let reads: Vec<Read> = outside.iter().filter(|read| read.name == *name).cloned().collect();
+            if !reads.is_empty() {
+                self.returns.push(Need { name: name.clone(), imports: Vec::new(), reads, is_deferred: false });
+            }
+        }
+        let wanted: BTreeSet<&String> = inside.iter().map(|read| &read.name).collect();
+        for name in wanted.into_iter().filter(|name| !self.names.contains(*name)).cloned().collect::<Vec<_>>() {
+            let imports = self.from.imports.iter().filter(|it| it.name == name && self.from.item(&name).is_none());
+            let reads = inside.iter().filter(|read| read.name == name).cloned().collect();
+            self.supply(Need { imports: imports.cloned().collect(), name, reads, is_deferred: false })?;
+        }
+        Ok(())
+    }
+
+    fn supply(&mut self, need: Need) -> Result<()> {
+        let (name, meaning) = (&need.name, self.from.meaning(&self.source, &need.name));
+        match &meaning {
+            Origin::Item(path, own) if *path == self.destination && self.into.item(own).is_some() => {
+                self.respelled.extend(need.reads.iter().map(|read| respelling(&self.source, read, own)));
+                return Ok(());
+            }
+            Origin::Module(path) if *path == self.destination && self.drop_qualifiers(&need)? => return Ok(()),
+            _ => {}
+        }
+        let is_builtin = need.imports.is_empty() && self.from.item(name).is_none();
+        let present = self.into.import(name);
+        let is_bound = present.is_some() || self.into.item(name).is_some();
+        let is_taken = is_bound || self.into.reads_of(name).next().is_some();
+        if is_taken && self.into.meaning(&self.destination, name) != meaning {
+            let first = need.reads.first().map(|read| &read.range);
+            return Err(self.conflict(name, first, "the moved code reads this one"));
+        }
+        match present {
+            Some(weak) if weak.form == ImportForm::Types && need.time() < Time::Types => {
+                self.displaced.push(weak.clone());
+            }
+            // `import a.b` and `import a.c` bind one name, and both are needed.
+            Some(_) if !matches!(meaning, Origin::Module(_) | Origin::Outside(_)) => return Ok(()),
+            _ if is_builtin => return Ok(()),
+            _ => {}
+        }
+        self.needs.push(need);
+        Ok(())
+    }
+
+    /// Turns `destination.name` into `name`, if every read is of that form and no such name is spelled already.
+    fn drop_qualifiers(&mut self, need: &Need) -> Result<bool> {
+        let text = self.snapshot.text(&self.source)?;
+        let plain = |read: &Read| {
+            let member = read.member.clone()?;
+            let name = &text[member.clone()];
+            let is_free = |(at, _): (usize, &str)| !self.carries(at) || text[..at].ends_with(['.', ':']);
+            (self.into.item(name).is_some() && text.match_indices(name).all(is_free))
+                .then(|| (Span::new(&self.source, read.range.start..member.end), name.to_string()))
+        };
+        let all: Option<Vec<_>> = need.reads.iter().map(plain).collect();
+        Ok(all.map(|all| self.respelled.extend(all)).is_some())
+    }
+
+    fn conflict(&self, name: &str, ours: Option<&Range<usize>>, role: &str) -> Error {
+        let destination = &self.destination;
+        let message = format!("{} cannot move to {destination}, where `{name}` means something else", self.listed());
+        let mut error =
+            Error::refused("name-conflict", message, format!("rename one `{name}`, or choose another file"));
+        if let Some(ours) = ours {
+            error = error.note(self.place(&self.source, ours), role);
+        }
+        let bound = self.into.item(name).map(|it| &it.extent).or(self.into.import(name).map(|it| &it.entry));
+        match bound.or(self.into.reads_of(name).map(|read| &read.range).next()) {
+            Some(theirs) => error.note(self.place(destination, theirs), format!("and this is the `{name}` there")),
+            None => error,
+        }
+    }
+
+    /// Cuts the cargo out of the source and puts it into the destination.
+    pub(super) fn carry(&self, edits: &mut Edits) -> Result<()> {
+        self.respelled.iter().for_each(|(span, text)| edits.replace(&span.path, span.range(), text));
+        let (source, gap) = (edits.text(&self.source)?, "\n".repeat(self.from.gap));
+        let mut text = String::new();
+        for (index, extent) in self.cargo.iter().enumerate() {
+            if let Some(previous) = index.checked_sub(1).map(|index| &self.cargo[index]) {
+                let between = &source[previous.end..extent.start];
+                text.push_str(if between.trim().is_empty() { between } else { &gap });
+            }
+            text.push_str(edits.cut(&self.source, extent.clone())?.trim_end());
+            text.push('\n');
+        }
+        let destination = edits.text(&self.destination)?;
+        let offset = self.landing()?.unwrap_or(destination.len());
+        let before = edits.text_before(&self.destination, offset)?;
+        let ends = before[before.trim_end().len()..].matches('\n').count();
+        let missing = if before.trim().is_empty() { 0 } else { (self.from.gap + 1).saturating_sub(ends) };
+        let below = destination[lines::blank_after(&destination, offset)].matches('\n').count();
+        let after = if offset == destination.len() { 0 } else { self.from.gap.saturating_sub(below) };
+        edits.insert(&self.destination, offset, format!("{}{text}{}", "\n".repeat(missing), "\n".repeat(after)));
+        Ok(())
+    }
+
+    /// The start of the item that the cargo goes before: after what it needs to load, and before its first user.
+    fn landing(&self) -> Result<Option<usize>> {
+        let items = &self.into.items;
+        let first_user = |time: Time| {
+            let is_moved = |read: &Read| self.displaced.iter().any(|import| import.name == read.name);
+            let uses = |read: &&Read| read.time <= time && (is_moved(read) || self.names.contains(&read.name));
+            let mut reads = self.into.reads.iter().filter(uses);
+            reads.find_map(|read| items.iter().position(|item| item.extent.contains(&read.range.start)))
+        };
+        let loads = self.from.reads.iter().filter(|read| read.time == Time::Load && read.is_within(&self.cargo));
+        let needed = loads.filter_map(|read| match self.from.meaning(&self.source, &read.name) {
+            Origin::Item(path, name) if path == self.destination => {
+                items.iter().rposition(|it| it.names.contains(&name))
+            }
+            Origin::Module(path) if path == self.destination => items.iter().rposition(|it| !it.is_trailer),
+            _ => None,
+        });
+        let earliest = needed.max().map_or(0, |last| last + 1);
+        if let Some(user) = first_user(Time::Load).filter(|user| *user < earliest) {
+            let message = format!("{} has no place in {}", self.listed(), self.destination);
+            return Err(Error::refused("definition-order", message, "put what it needs above what uses it")
+                .note(self.place(&self.destination, &items[user].extent), "this needs it while the module loads")
+                .note(self.place(&self.destination, &items[earliest - 1].extent), "but it needs this first"));
+        }
+        let trailer = items.len() - items.iter().rev().take_while(|item| item.is_trailer).count();
+        let runs = self.into.reads.iter().any(|read| read.time == Time::Load);
+        let index = first_user(Time::Call).filter(|_| runs).map_or(trailer, |user| user.min(trailer)).max(earliest);
+        Ok(items.get(index).map(|item| item.extent.start))
+    }
+}
+
+fn respelling(path: &RelPath, read: &Read, name: &str) -> (Span, String) {
+    let text = if read.is_shorthand && read.name != name { format!("{}: {name}", read.name) } else { name.into() };
+    (Span::new(path, read.range.clone()), text)
+}
+
+pub(super) fn quoted(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+}

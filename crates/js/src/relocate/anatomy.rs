@@ -1,0 +1,198 @@
+//! A file's top-level items and imports, and where it reads their names.
+
+use std::ops::Range;
+
+use oxc_ast::{
+    AstKind,
+    ast::{Declaration, ExportDefaultDeclarationKind, Statement},
+};
+use oxc_semantic::{AstNode, NodeId};
+use oxc_span::GetSpan;
+use regraft_code::relocate::{Anatomy, ImportForm, Imported, Item, Origin, Read, Time, lines};
+use regraft_plan::{RelPath, Result};
+
+use super::{
+    links::{Entry, Link, Verb, own_export},
+    range,
+};
+use crate::{
+    modules::{Reach, Route},
+    project::Project,
+    syntax::{
+        Parsed,
+        tree::{dotted, member_of},
+    },
+};
+
+pub(super) fn of(project: &Project, parsed: &Parsed) -> Result<Anatomy> {
+    let text = project.snapshot.text(parsed.path)?;
+    let comments: Vec<Range<usize>> = parsed.program.comments.iter().map(|comment| range(comment.span)).collect();
+    let mut anatomy = Anatomy { gap: 1, ..Anatomy::default() };
+    let mut links = Vec::new();
+    for statement in &parsed.program.body {
+        let link = Link::read(parsed, statement);
+        if link.as_ref().is_none_or(|link| link.specifier.is_none()) {
+            let item = Item { extent: lines::extent(&text, range(statement.span()), &comments), ..Item::default() };
+            anatomy.items.push(if link.is_some() {
+                Item { is_trailer: true, ..item }
+            } else {
+                describe(statement, item)
+            });
+        }
+        links.extend(link);
+    }
+    let exports = || links.iter().filter(|link| link.specifier.is_none()).flat_map(|link| &link.entries);
+    for link in links.iter().filter(|link| link.is_import()) {
+        for (entry, range) in &link.entries {
+            let form = match exports().any(|(export, _)| export.name() == Some(&entry.given)) {
+                true => ImportForm::Reexport,
+                false if entry.is_type => ImportForm::Types,
+                false => ImportForm::Plain,
+            };
+            let origin = origin(project, parsed.path, link, entry)?;
+            anatomy.imports.push(Imported { name: entry.given.clone(), entry: range.clone(), origin, form });
+        }
+    }
+    let listed: Vec<Range<usize>> =
+        exports().filter(|(entry, _)| entry.name().is_some()).map(|(_, it)| it.clone()).collect();
+    let linking: Vec<Range<usize>> =
+        links.iter().filter(|it| it.is_import()).map(|it| it.range.clone()).chain(listed).collect();
+    anatomy.reads = reads(parsed).into_iter().filter(|read| !read.is_within(&linking)).collect();
+    let defined: Vec<String> = anatomy.items.iter().flat_map(|item| item.names.clone()).collect();
+    anatomy.items.iter_mut().for_each(|item| item.serves = item.serves.take().filter(|name| defined.contains(name)));
+    Ok(anatomy)
+}
+
+fn describe(statement: &Statement, item: Item) -> Item {
+    let names = match statement {
+        Statement::ExportDeclaration(export) => declared(&export.declaration),
+        Statement::ExportDefaultDeclaration(export) => {
+            let id = match &export.declaration {
+                ExportDefaultDeclarationKind::FunctionDeclaration(function) => function.id.as_ref(),
+                ExportDefaultDeclarationKind::ClassDeclaration(class) => class.id.as_ref(),
+                ExportDefaultDeclarationKind::TSInterfaceDeclaration(interface) => Some(&interface.id),
+                _ => return Item { is_trailer: true, ..item },
+            };
+            id.iter().map(|id| id.name.to_string()).collect()
+        }
+        Statement::ExpressionStatement(it) => match own_export(&it.expression) {
+            Some(Some(name)) => vec![name.into()],
+            Some(None) => return Item { is_trailer: true, ..item },
+            None => return Item { serves: served(&it.expression), ..item },
+        },
+        other => other.as_declaration().map(declared).unwrap_or_default(),
+    };
+    Item { names, ..item }
+}
+
+fn declared(declaration: &Declaration) -> Vec<String> {
+    match declaration {
+        Declaration::VariableDeclaration(variables) => {
+            let names = variables.declarations.iter().flat_map(|variable| variable.id.get_binding_identifiers());
+            names.map(|name| name.name.to_string()).collect()
+        }
+        other => other.id().iter().map(|id| id.name.to_string()).collect(),
+    }
+}
+
+/// `Cart` of `Cart.prototype.total = ..`, `Cart.empty = ..` or `Object.assign(Cart.prototype, ..)`.
+fn served(expression: &oxc_ast::ast::Expression) -> Option<String> {
+    use oxc_ast::ast::Expression::{AssignmentExpression, CallExpression};
+    let names = match expression {
+        AssignmentExpression(it) => dotted(it.left.as_member_expression()?.object()),
+        CallExpression(call) => {
+            Some(dotted(call.arguments.first()?.as_expression()?)).filter(|it| it.last() == Some(&"prototype"))?
+        }
+        _ => return None,
+    };
+    names.first().map(|name| name.to_string())
+}
+
+pub(super) fn origin(project: &Project, from: &RelPath, link: &Link, entry: &Entry) -> Result<Origin> {
+    let specifier = link.specifier().unwrap_or_default();
+    let route =
+        Route { specifier: Some(specifier.into()), names: entry.name().map(String::from).into_iter().collect() };
+    Ok(match project.follow(from, &route)? {
+        Reach::Item(span) => Origin::Item(span.path.clone(), project.snapshot.text(&span.path)?[span.range()].into()),
+        Reach::Module(path) => Origin::Module(path),
+        Reach::Member | Reach::Library | Reach::Missing => {
+            let module = project.sample(from, specifier).map_or_else(|| specifier.into(), |it| it.target.to_string());
+            Origin::Outside(format!("{module}::{}", entry.name().unwrap_or("*")))
+        }
+    })
+}
+
+pub(super) fn reads(parsed: &Parsed) -> Vec<Read> {
+    let has_react = parsed.scoping().get_root_binding("React".into()).is_some();
+    let read = |node: &AstNode| match node.kind() {
+        AstKind::IdentifierReference(name) => {
+            let reference = parsed.scoping().get_reference(name.reference_id.get()?);
+            if reference
+                .symbol_id()
+                .is_some_and(|it| parsed.scoping().symbol_scope_id(it) != parsed.scoping().root_scope_id())
+            {
+                return None;
+            }
+            let parent = parsed.parent(node.id()).kind();
+            let is_type = !reference.is_value() || reference.flags().is_value_as_type();
+            Some(Read {
+                is_write: reference.is_write(),
+                is_shorthand: parent.as_object_property().is_some_and(|property| property.shorthand),
+                member: member_token(parent, name.span),
+                ..Read::new(
+                    name.name.as_str(),
+                    range(name.span),
+                    if is_type { Time::Types } else { time(parsed, node.id()) },
+                )
+            })
+        }
+        // The classic transform turns each element into a call of `React`.
+        AstKind::JSXOpeningElement(_) | AstKind::JSXOpeningFragment(_) if has_react => {
+            let start = node.kind().span().start as usize;
+            Some(Read::new("React", start..start, time(parsed, node.id())))
+        }
+        kind @ AstKind::StaticMemberExpression(_) => {
+            let (object, name, _) = member_of(kind)?;
+            let is_own = matches!(dotted(object)[..], ["exports"] | ["module", "exports"]);
+            let is_write = parsed.assigned_to(node.id()).is_some();
+            (is_own && (!is_write || parsed.in_function(node.id())))
+                .then(|| Read { is_write, ..Read::new(name, range(kind.span()), time(parsed, node.id())) })
+        }
+        _ => None,
+    };
+    let mut reads: Vec<Read> = parsed.nodes().iter().filter_map(read).collect();
+    reads.sort_by_key(|read| read.range.start);
+    reads
+}
+
+fn member_token(parent: AstKind, object: oxc_span::Span) -> Option<Range<usize>> {
+    match parent {
+        AstKind::StaticMemberExpression(it) if it.object.span() == object => Some(range(it.property.span)),
+        AstKind::TSQualifiedName(it) => Some(range(it.right.span)),
+        _ => None,
+    }
+}
+
+fn time(parsed: &Parsed, node: NodeId) -> Time {
+    let kinds: Vec<AstKind> = parsed.nodes().ancestor_kinds(node).collect();
+    let is_lazy =
+        |kind: &AstKind| kind.is_function_like() || kind.as_property_definition().is_some_and(|it| !it.r#static);
+    let is_called = |function: &AstKind| {
+        let call = parsed.user(function.node_id()).kind().as_call_expression();
+        call.is_some_and(|call| call.callee.span().contains_inclusive(function.span()))
+    };
+    match kinds.iter().any(|kind| is_lazy(kind) && !is_called(kind)) {
+        false => Time::Load,
+        true if kinds.iter().any(|kind| matches!(kind, AstKind::FunctionBody(_))) => Time::Call,
+        true => Time::Later,
+    }
+}
+
+/// Whether `link` survives compilation: TypeScript drops an import that only types use.
+pub(super) fn runs(link: &Link, is_typed: bool, reads: &[Read]) -> bool {
+    let is_used = |(entry, _): &(Entry, Range<usize>)| {
+        reads.iter().any(|read| read.name == entry.given && read.time != Time::Types)
+    };
+    !link.is_type
+        && (link.verb != Verb::Import || !is_typed || link.entries.is_empty() || link.entries.iter().any(is_used))
+}

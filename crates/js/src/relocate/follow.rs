@@ -1,0 +1,177 @@
+//! Making specifiers and manifests follow the files that move.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use oxc_ast::ast::Expression;
+use regex::Regex;
+use regraft_code::relocate::{Edits, Moves};
+use regraft_plan::{RelPath, Result, Snapshot, Span};
+
+use super::specifier::stem;
+use crate::{
+    modules::{loaded_by, manifest::Manifest},
+    pattern,
+    project::Project,
+    syntax::{
+        Parsed, is_declaration_file, is_source,
+        tree::{argument, key_of},
+    },
+};
+
+static IN_COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:import\(|@import [^'"]*from )['"]([^'"\n]+)"#));
+static RELATIVE_STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(\.[^"\n]*|[\w-]+/[^"\n]*)"(\s*:)?"#));
+
+/// Declarations, manual mocks and snapshots are found by their file's name, so they go with it.
+pub(super) fn complete(snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
+    let companions = |file: &RelPath| {
+        let declarations = match file.extension() {
+            "mjs" => "d.mts",
+            "cjs" => "d.cts",
+            _ => "d.ts",
+        };
+        let name = file.file_name();
+        [format!("{}.{declarations}", stem(file)), format!("__mocks__/{name}"), format!("__snapshots__/{name}.snap")]
+            .map(|it| file.parent().join(&it))
+    };
+    let sources = moves.tops().filter(|(from, to)| is_source(from) && is_source(to) && !is_declaration_file(from));
+    let pairs: Vec<_> = sources.flat_map(|(from, to)| companions(from).into_iter().zip(companions(to))).collect();
+    for (from, to) in pairs {
+        let (from, to) = (from?, to?);
+        if snapshot.lists(&from) {
+            moves.files.insert(from, to);
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn write(before: &Project, after: &Project, moves: &Moves, edits: &mut Edits) -> Result<()> {
+    let follower = Follower { before, after, moves };
+    let stems: Vec<&str> = moves.tops().map(|(from, _)| stem(from)).collect();
+    let mut paths: BTreeSet<RelPath> = before.snapshot.containing_any(&stems, is_source)?.into_iter().collect();
+    for from in moves.files.keys().filter(|from| before.snapshot.lists(from)) {
+        paths.extend(before.importers(from)?);
+        paths.extend(is_source(from).then(|| from.clone()));
+    }
+    for path in &paths {
+        if before.snapshot.try_text(path)?.is_some() {
+            before.parse(path, |parsed| follower.follow_in(parsed, edits))?;
+        }
+    }
+    before.resolver.manifests.iter().try_for_each(|manifest| follower.follow_built_files(manifest, edits))
+}
+
+struct Follower<'p> {
+    before: &'p Project,
+    after: &'p Project,
+    moves: &'p Moves,
+}
+
+impl Follower<'_> {
+    fn follow_in(&self, parsed: &Parsed, edits: &mut Edits) {
+        let path = parsed.path;
+        for import in &self.before.module_of(parsed).imports {
+            self.follow(path, &import.specifier, &import.span, edits);
+        }
+        for comment in &parsed.program.comments {
+            for found in IN_COMMENT.captures_iter(parsed.source(comment.span)).filter_map(|found| found.get(1)) {
+                let start = comment.span.start as usize + found.start();
+                self.follow(path, found.as_str(), &Span::new(path, start..start + found.len()), edits);
+            }
+        }
+        // The stubs of `proxyquire` are keyed by the specifiers of the module that it loads.
+        for call in parsed.nodes().iter().filter_map(|node| node.kind().as_call_expression()) {
+            let (Some((loaded, _)), Some(Expression::ObjectExpression(stubs))) = (loaded_by(call), argument(call, 1))
+            else {
+                continue;
+            };
+            let is_by_module = parsed.source(call.span).starts_with("proxyquire");
+            let base =
+                self.before.sample(path, loaded).filter(|_| is_by_module).map_or_else(|| path.clone(), |it| it.target);
+            for (key, token) in stubs.properties.iter().filter_map(|it| key_of(&it.as_property()?.key)) {
+                self.follow(&base, key, &parsed.span(token), edits);
+            }
+        }
+    }
+
+    /// Rewrites the `specifier` at `span`, which is resolved from the file `from`.
+    fn follow(&self, from: &RelPath, specifier: &str, span: &Span, edits: &mut Edits) {
+        let home = self.moves.place_of(from);
+        let Some(sample) = self.before.sample(from, specifier) else {
+            // What is not built or generated yet must still be looked for in the same place.
+            let missing = from.parent().join(specifier).ok().filter(|_| specifier.starts_with('.'));
+            if let Some(way) = missing
+                .map(|it| self.moves.place_of(&it).relative_to(&home.parent()))
+                .filter(|_| home.parent() != from.parent())
+            {
+                edits.replace(&span.path, span.range(), if way.starts_with('.') { way } else { format!("./{way}") });
+            }
+            return edits.claim(span);
+        };
+        edits.claim(span);
+        let target = self.moves.place_of(&sample.target);
+        // The resolver tries extensions that Node does not, so a specifier that spells a renamed file always changes.
+        let is_intact = self.after.names(&home, specifier, &target)
+            && (sample.target.file_name() == target.file_name()
+                || !specifier.starts_with('.')
+                || stem(&target) != "index" && sample.target.extension() != target.extension());
+        if !is_intact && !self.is_public_name(specifier) {
+            edits.replace(&span.path, span.range(), self.after.specifier(&home, &target, &sample));
+        }
+    }
+
+    /// Whether a manifest gives this very name to a file, so that the manifest changes and not the specifier.
+    fn is_public_name(&self, specifier: &str) -> bool {
+        self.before.resolver.manifests.iter().any(|manifest| {
+            let subpath = manifest.name().and_then(|name| specifier.strip_prefix(name));
+            manifest.json["imports"].get(specifier).is_some()
+                || subpath.is_some_and(|it| it.is_empty() || manifest.json["exports"].get(format!(".{it}")).is_some())
+        })
+    }
+
+    /// A build mirrors the sources, so `dist/a.js` and `dist/a.d.ts` follow `src/a.ts`.
+    fn follow_built_files(&self, manifest: &Manifest, edits: &mut Edits) -> Result<()> {
+        let path = manifest.folder.join("package.json")?;
+        let text = self.before.snapshot.text(&path)?;
+        let entries: BTreeSet<&str> = manifest.entries().into_iter().flatten().chain(bins(manifest)).collect();
+        let module = |file: &RelPath| {
+            Some(file.parent().join(stem(file)).ok()?.below(&manifest.folder.join("src").ok()?)?.to_string())
+        };
+        let sources = self.moves.files.iter().filter(|(from, _)| is_source(from));
+        let modules: Vec<(String, String)> = sources.filter_map(|(from, to)| module(from).zip(module(to))).collect();
+        for value in
+            RELATIVE_STRING.captures_iter(&text).filter(|found| found.get(2).is_none()).filter_map(|found| found.get(1))
+        {
+            let Ok(built) = manifest.folder.join(value.as_str()) else { continue };
+            if !entries.contains(value.as_str()) || built.starts_with(&manifest.folder.join("src")?) {
+                continue;
+            }
+            let extension = &built.file_name()[built.file_name().find('.').unwrap_or(0)..];
+            let Some(written) = value.as_str().strip_suffix(extension) else { continue };
+            let source = self.before.resolver.source_of(&built).and_then(|source| module(&source));
+            let is_its_source = |old: &String| {
+                source
+                    .as_ref()
+                    .map_or(written.trim_start_matches("./") == old && !self.before.snapshot.lists(&built), |it| {
+                        it == old
+                    })
+            };
+            if let Some((start, new)) = modules
+                .iter()
+                .filter(|(old, _)| is_its_source(old))
+                .find_map(|(old, new)| Some((written.strip_suffix(old)?, new)))
+            {
+                edits.by_rule(
+                    &Span::new(&path, value.range()),
+                    format!("{start}{new}{extension}"),
+                    "built from the moved file",
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+fn bins(manifest: &Manifest) -> Vec<&str> {
+    let bin = &manifest.json["bin"];
+    bin.as_object().into_iter().flat_map(|map| map.values()).chain([bin]).filter_map(|it| it.as_str()).collect()
+}

@@ -1,0 +1,335 @@
+//! Gathering the changes to one file's imports and exports, and writing them in the file's own manner.
+
+use std::{ops::Range, sync::Arc};
+
+use oxc_ast::ast::Statement;
+use oxc_span::GetSpan;
+use regraft_code::relocate::{Edits, List, lines};
+use regraft_plan::{RelPath, Result, Text};
+
+use super::{
+    links::{Entry, Link, Taken, Verb},
+    range,
+};
+use crate::{project::Project, syntax::Parsed};
+
+const WIDTH: usize = 80;
+
+#[derive(Clone, Debug)]
+pub(super) struct Habits {
+    pub is_commonjs: bool,
+    pub quote: char,
+    /// `;` or nothing.
+    pub end: &'static str,
+    /// What stands inside braces, beside their content.
+    pub pad: &'static str,
+    pub indent: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Addition {
+    /// The link that it goes beside, by its index.
+    pub beside: Option<usize>,
+    pub verb: Verb,
+    pub specifier: Option<String>,
+    pub entry: Entry,
+    pub attributes: String,
+}
+
+impl Addition {
+    pub fn new(verb: Verb, specifier: Option<String>, entry: Entry) -> Self {
+        Self { beside: None, verb, specifier, entry, attributes: String::new() }
+    }
+
+    fn is_listed(&self) -> bool {
+        matches!(self.entry.taken, Taken::Name(_)) || self.entry.taken == Taken::Default && self.verb != Verb::Import
+    }
+}
+
+pub(super) struct Header {
+    pub path: RelPath,
+    pub text: Arc<Text>,
+    pub links: Vec<Link>,
+    pub habits: Habits,
+    pub comments: Vec<Range<usize>>,
+    /// Such as `'use strict'`.
+    pub directives: Vec<Range<usize>>,
+    /// The start of the first statement, with its comments.
+    opening: usize,
+    removed: Vec<Range<usize>>,
+    added: Vec<Addition>,
+}
+
+impl Header {
+    pub fn read(project: &Project, path: &RelPath) -> Result<Self> {
+        let text = project.snapshot.text(path)?;
+        project.parse(path, |parsed| Self::of(project, parsed, text))
+    }
+
+    pub fn of(project: &Project, parsed: &Parsed, text: Arc<Text>) -> Self {
+        let program = parsed.program;
+        let links: Vec<Link> = program.body.iter().filter_map(|statement| Link::read(parsed, statement)).collect();
+        let comments: Vec<Range<usize>> = program.comments.iter().map(|comment| range(comment.span)).collect();
+        let opening =
+            program.body.first().map_or(text.len(), |first| lines::extent(&text, range(first.span()), &comments).start);
+        Self {
+            habits: habits(project, parsed, &links),
+            directives: program.directives.iter().map(|directive| range(directive.span)).collect(),
+            path: parsed.path.clone(),
+            removed: Vec::new(),
+            added: Vec::new(),
+            text,
+            links,
+            comments,
+            opening,
+        }
+    }
+
+    pub fn import_verb(&self) -> Verb {
+        if self.habits.is_commonjs { Verb::Require } else { Verb::Import }
+    }
+
+    /// The index of the link that has an entry at `range`, and that entry.
+    pub fn entry_at(&self, range: &Range<usize>) -> Option<(usize, &Entry)> {
+        let mut links = self.links.iter().enumerate();
+        links.find_map(|(index, link)| {
+            link.entries.iter().find(|(_, own)| own == range).map(|(entry, _)| (index, entry))
+        })
+    }
+
+    pub fn remove(&mut self, entry: &Range<usize>) {
+        self.removed.push(entry.clone());
+    }
+
+    pub fn add(&mut self, addition: Addition) {
+        let is_same = |it: &Addition| it.verb == addition.verb && it.entry == addition.entry;
+        if !self.added.iter().any(is_same) {
+            self.added.push(addition);
+        }
+    }
+
+    pub fn write(mut self, edits: &mut Edits) {
+        self.added.sort();
+        let mut joined: Vec<Vec<String>> = vec![Vec::new(); self.links.len()];
+        let mut new = Vec::new();
+        for addition in &self.added {
+            match self.links.iter().position(|link| self.can_join(link, addition)) {
+                Some(host) => joined[host].push(self.listed(addition)),
+                None => new.push(addition),
+            }
+        }
+        for (index, link) in self.links.iter().enumerate() {
+            let own: Vec<&Addition> = new.iter().copied().filter(|it| it.beside == Some(index)).collect();
+            match (&link.specifier, self.successor(link, &own)) {
+                (Some((_, range)), Some(specifier)) => {
+                    edits.replace(&self.path, range.clone(), specifier);
+                    new.retain(|it| it.beside != Some(index));
+                }
+                _ => self.edit(link, &joined[index], edits),
+            }
+        }
+        self.insert(new, edits);
+    }
+
+    fn stays(&self, link: &Link) -> bool {
+        link.verb == Verb::Exports
+            || link.entries.is_empty()
+            || link.entries.iter().any(|(_, it)| !self.removed.contains(it))
+    }
+
+    fn can_join(&self, link: &Link, addition: &Addition) -> bool {
+        let has_list = link.braces.as_ref().is_some_and(|braces| {
+            let mut listed = link.entries.iter().filter(|(_, range)| braces.contains(&range.start));
+            listed.any(|(_, range)| link.verb == Verb::Exports || !self.removed.contains(range))
+        });
+        let is_same = link.verb == addition.verb && link.specifier() == addition.specifier.as_deref();
+        is_same && has_list && addition.is_listed() && link.is_type == addition.entry.is_type
+    }
+
+    /// The one specifier that all of a link's entries go to as they are.
+    fn successor(&self, link: &Link, own: &[&Addition]) -> Option<String> {
+        let specifier = own.first()?.specifier.clone()?;
+        let is_kept = |it: &&Addition| {
+            it.verb == link.verb
+                && it.specifier.as_ref() == Some(&specifier)
+                && link.entries.iter().any(|(entry, _)| *entry == it.entry)
+        };
+        (!self.stays(link) && own.len() == link.entries.len() && own.iter().all(is_kept)).then_some(specifier)
+    }
+
+    fn edit(&self, link: &Link, added: &[String], edits: &mut Edits) {
+        if !self.stays(link) {
+            return edits.remove(&self.path, lines::extent(&self.text, link.range.clone(), &[]));
+        }
+        let braces = link.braces.clone().unwrap_or_default();
+        let ranges = link.entries.iter().map(|(_, range)| range.clone());
+        let (listed, lone): (Vec<_>, Vec<_>) = ranges.partition(|range| braces.contains(&range.start));
+        let goes = |range: &Range<usize>| self.removed.contains(range);
+        let is_emptied = !listed.is_empty() && listed.iter().all(goes) && added.is_empty();
+        match lone.first() {
+            Some(default) if is_emptied => return edits.remove(&self.path, default.end..braces.end),
+            None if is_emptied => return edits.replace(&self.path, braces, "{}"),
+            _ => {}
+        }
+        let outer = lone.iter().cloned().chain(link.braces.clone()).collect();
+        List { path: &self.path, text: &self.text, entries: outer }.edit(goes, &[], edits);
+        List { path: &self.path, text: &self.text, entries: listed }.edit(goes, added, edits);
+    }
+
+    fn insert(&self, mut new: Vec<&Addition>, edits: &mut Edits) {
+        new.sort_by_key(|it| {
+            (
+                self.rank(it.verb, it.specifier.as_deref(), it.entry.is_type),
+                it.beside,
+                it.specifier.clone(),
+                !it.is_listed(),
+            )
+        });
+        let together = |a: &&Addition, b: &&Addition| {
+            (a.verb, &a.specifier, a.entry.is_type) == (b.verb, &b.specifier, b.entry.is_type)
+                && a.is_listed()
+                && b.is_listed()
+                && a.verb != Verb::Assign
+        };
+        let (mut opening, mut closing) = (String::new(), String::new());
+        for group in new.chunk_by(together) {
+            let statement = self.statement(group);
+            match (self.place(group[0]), group[0].specifier.is_some()) {
+                (Some((offset, indent)), _) if self.text[..offset].ends_with('\n') || offset == 0 => {
+                    edits.insert(&self.path, offset, format!("{indent}{statement}\n"))
+                }
+                (Some((offset, indent)), _) => edits.insert(&self.path, offset, format!("\n{indent}{statement}")),
+                (None, true) => opening += &format!("{statement}\n"),
+                (None, false) => closing += &format!("{statement}\n"),
+            }
+        }
+        if !opening.is_empty() {
+            edits.insert(
+                &self.path,
+                self.opening,
+                if self.opening < self.text.len() { opening + "\n" } else { opening },
+            );
+        }
+        if !closing.is_empty() {
+            edits.append(&self.path, format!("\n{closing}"));
+        }
+    }
+
+    /// Imports come before re-exports, libraries before the project, and types last where the file has it so.
+    fn rank(&self, verb: Verb, specifier: Option<&str>, is_type: bool) -> (bool, bool, bool) {
+        let imports = self.links.iter().filter(|link| link.is_import());
+        let types_last = imports.map(|link| link.is_type).is_sorted();
+        (
+            verb >= Verb::Export,
+            is_type && types_last,
+            specifier.is_none_or(|it| it.starts_with(['.', '~', '#']) || it.starts_with("@/")),
+        )
+    }
+
+    /// Where a new statement goes among the others, and its indentation.
+    fn place(&self, addition: &Addition) -> Option<(usize, &str)> {
+        let after = |link: &Link| {
+            let end = lines::whole(&self.text, &link.range).map_or(link.range.end, |lines| lines.end);
+            (end, lines::indent(&self.text, link.range.start))
+        };
+        let before = |link: &Link| {
+            let start = lines::whole(&self.text, &link.range).map(|lines| lines.start);
+            start.map_or_else(|| after(link), |start| (start, after(link).1))
+        };
+        if let Some(beside) = addition.beside {
+            return self.links.get(beside).map(after);
+        }
+        let Some(specifier) = addition.specifier.as_deref() else {
+            return self.links.iter().rfind(|link| link.verb == addition.verb && link.verb == Verb::Assign).map(after);
+        };
+        let leading = self.leading_links();
+        let rank = |link: &&Link| self.rank(link.verb, link.specifier(), link.is_type);
+        let own = self.rank(addition.verb, Some(specifier), addition.entry.is_type);
+        let same: Vec<&Link> = leading.iter().filter(|link| rank(link) == own).collect();
+        let is_sorted = same.len() > 1 && same.is_sorted_by_key(|link| link.specifier());
+        let next = same.iter().find(|link| is_sorted && link.specifier() > Some(specifier));
+        let lower = leading.iter().rfind(|link| rank(link) <= own);
+        next.map(|link| before(link)).or(lower.map(after)).or(leading.first().map(before))
+    }
+
+    /// The imports and re-exports that open the file. A `require` further down would come too late.
+    fn leading_links(&self) -> &[Link] {
+        let mut end = self.opening;
+        let is_leading = |link: &&Link| {
+            let start = lines::extent(&self.text, link.range.clone(), &self.comments).start;
+            let is_next = self.text.get(end..start).is_none_or(|between| between.trim().is_empty());
+            end = lines::next(&self.text, link.range.end);
+            link.specifier.is_some() && (is_next || link.verb == Verb::Import)
+        };
+        &self.links[..self.links.iter().take_while(is_leading).count()]
+    }
+
+    fn listed(&self, addition: &Addition) -> String {
+        let (taken, given) = (addition.entry.name().unwrap_or_default(), &addition.entry.given);
+        match addition.verb {
+            _ if taken == given => taken.into(),
+            Verb::Require => format!("{taken}: {given}"),
+            Verb::Exports => format!("{given}: {taken}"),
+            _ => format!("{taken} as {given}"),
+        }
+    }
+
+    /// The text of one statement for additions that share a list, or for a single other one.
+    pub fn statement(&self, group: &[&Addition]) -> String {
+        let Habits { quote, end, pad, indent, .. } = &self.habits;
+        let Addition { verb, specifier, entry, attributes, .. } = group[0];
+        let source = specifier.as_ref().map(|it| format!("{quote}{it}{quote}")).unwrap_or_default();
+        let from = if source.is_empty() { String::new() } else { format!(" from {source}{attributes}") };
+        let kind = if entry.is_type { "type " } else { "" };
+        let write = |what: &str| match verb {
+            Verb::Import => format!("import {kind}{what}{from}{end}"),
+            Verb::Export => format!("export {kind}{what}{from}{end}"),
+            Verb::Require => format!("const {what} = require({source}){end}"),
+            Verb::Equals => format!("import {kind}{what} = require({source}){end}"),
+            Verb::Exports => format!("module.exports = {what}{end}"),
+            Verb::Assign => format!("module.exports.{} = {}{end}", entry.given, entry.name().unwrap_or_default()),
+        };
+        match entry.taken {
+            Taken::Whole if matches!(verb, Verb::Import | Verb::Export) => write(&format!("* as {}", entry.given)),
+            _ if !group[0].is_listed() => write(&entry.given),
+            _ => {
+                let mut names: Vec<String> = group.iter().map(|addition| self.listed(addition)).collect();
+                names.sort_by_key(|name| name.to_lowercase());
+                let line = write(&format!("{{{pad}{}{pad}}}", names.join(", ")));
+                let rows: String = names.iter().map(|name| format!("{indent}{name},\n")).collect();
+                let longest =
+                    self.links.iter().flat_map(|link| self.text[link.range.clone()].lines()).map(str::len).max();
+                if line.len() <= longest.unwrap_or(0).max(WIDTH) || names.len() == 1 {
+                    line
+                } else {
+                    write(&format!("{{\n{rows}}}"))
+                }
+            }
+        }
+    }
+}
+
+fn habits(project: &Project, parsed: &Parsed, links: &[Link]) -> Habits {
+    let (program, text) = (parsed.program, parsed.program.source_text);
+    let has_syntax = program.body.iter().any(Statement::is_module_declaration);
+    let requires = project.module_of(parsed).is_commonjs || links.iter().any(|link| link.verb == Verb::Require);
+    let strings = parsed.nodes().iter().filter_map(|node| node.kind().as_string_literal());
+    let singles: isize = strings.take(40).map(|it| if parsed.source(it.span).starts_with('\'') { 1 } else { -1 }).sum();
+    let first_quote = links.iter().find_map(|link| text[..link.specifier.as_ref()?.1.start].chars().next_back());
+    let ended = text.lines().filter(|line| line.trim_end().ends_with(';')).count();
+    let last = links.first().map(|link| text[link.range.clone()].ends_with(';'));
+    let is_tight = links
+        .iter()
+        .filter_map(|link| text[link.braces.clone()?].chars().nth(1))
+        .find(|c| !matches!(c, '\n' | '\r' | '}'));
+    let indented = text
+        .lines()
+        .find(|line| line.starts_with([' ', '\t']) && !line.trim_start().starts_with('*') && !line.trim().is_empty());
+    Habits {
+        is_commonjs: !has_syntax && (requires || parsed.path.extension() == "cjs"),
+        quote: first_quote.filter(|quote| *quote != '`').unwrap_or(if singles >= 0 { '\'' } else { '"' }),
+        end: if last.unwrap_or(ended > 0) { ";" } else { "" },
+        pad: if is_tight.is_some_and(|c| c != ' ') { "" } else { " " },
+        indent: indented.map_or("  ", |line| lines::indent(line, 0)).into(),
+    }
+}

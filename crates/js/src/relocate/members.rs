@@ -1,0 +1,258 @@
+//! Repointing what reads a moved item from the old module as a value: members, patterns and spies.
+
+use std::ops::Range;
+
+use oxc_ast::{
+    AstKind,
+    ast::{ObjectPattern, TSImportType},
+};
+use oxc_semantic::NodeId;
+use oxc_span::GetSpan;
+use regraft_code::relocate::{Edits, List, lines};
+use regraft_plan::Result;
+
+use super::{
+    header::{Addition, Header},
+    links::{Entry, Taken},
+    range,
+    users::{Departure, Users},
+};
+use crate::{
+    modules::{Reach, Route},
+    syntax::{
+        Parsed,
+        tree::{argument, callee_name, key_of, member_of, string_of},
+    },
+};
+
+pub(super) struct Members<'p, 'a> {
+    pub users: &'p Users<'p>,
+    pub parsed: &'p Parsed<'a>,
+    pub header: &'p mut Header,
+    /// Expressions for the old module that are replaced.
+    pub rewritten: Vec<Range<usize>>,
+}
+
+impl<'a> Members<'_, 'a> {
+    pub fn repoint(mut self, edits: &mut Edits) -> Result<()> {
+        let parsed = self.parsed;
+        let imports: Vec<Range<usize>> =
+            self.header.links.iter().filter(|it| it.is_import()).map(|it| it.range.clone()).collect();
+        for node in parsed.nodes().iter() {
+            let is_linking = || imports.iter().any(|link| link.contains(&(node.kind().span().start as usize)));
+            match node.kind() {
+                AstKind::TSImportType(import) => self.import_type(import, edits),
+                AstKind::ObjectPattern(pattern) if !is_linking() => self.pattern(node.id(), pattern, edits)?,
+                AstKind::TSQualifiedName(it) => self.member(it.left.node_id(), &it.right.name, it.right.span, edits)?,
+                AstKind::JSXMemberExpression(it) => {
+                    self.member(it.object.node_id(), &it.property.name, it.property.span, edits)?
+                }
+                AstKind::CallExpression(call) => {
+                    self.mock(call, edits);
+                    let is_spy = matches!(callee_name(call), "spyOn" | "stub" | "spy" | "method" | "replaceProperty");
+                    if let (true, Some(module), Some((name, token))) =
+                        (is_spy, argument(call, 0), argument(call, 1).and_then(string_of))
+                    {
+                        self.member(parsed.node_of(module), name, token, edits)?;
+                    }
+                }
+                kind => {
+                    if let Some((module, name, token)) = member_of(kind).filter(|_| !is_linking()) {
+                        self.member(parsed.node_of(module), name, token, edits)?;
+                    }
+                }
+            }
+        }
+        self.remove_spent_imports();
+        Ok(())
+    }
+
+    fn is_old_module(&self, route: Option<Route>) -> Result<bool> {
+        let Some(route) = route.filter(|route| route.specifier.is_some()) else { return Ok(false) };
+        let reach = self.users.project.follow(self.parsed.path, &route)?;
+        Ok(reach == Reach::Module(self.users.transfer.source.clone()))
+    }
+
+    fn member(&mut self, module: NodeId, name: &str, token: oxc_span::Span, edits: &mut Edits) -> Result<()> {
+        let (parsed, users) = (self.parsed, self.users);
+        let Some(departure) = users.departure(name) else { return Ok(()) };
+        let span = parsed.span(token);
+        if !self.is_old_module(parsed.route_at(module))? || edits.choice(&span) == Some(false) {
+            return Ok(());
+        }
+        edits.claim(&span);
+        let holder = range(parsed.kind(module).span());
+        let is_dotted = self.header.text.get(holder.end..span.start) == Some(".");
+        if *parsed.path == users.transfer.destination && is_dotted && !self.binds(&departure.local) {
+            edits.replace(parsed.path, holder.start..span.end, &departure.local);
+        } else {
+            let (range, text) = self.new_module(holder.clone(), departure)?;
+            edits.replace(parsed.path, range, text);
+            if departure.local != name {
+                edits.replace(parsed.path, span.range(), &departure.local);
+            }
+        }
+        self.rewritten.push(holder);
+        Ok(())
+    }
+
+    /// The edit that makes the expression at `holder` the destination: its specifier, or else all of it.
+    fn new_module(&mut self, holder: Range<usize>, departure: &Departure) -> Result<(Range<usize>, String)> {
+        let (users, path) = (self.users, self.parsed.path);
+        let table = users.project.module_of(self.parsed);
+        let inner =
+            table.imports.iter().find(|it| holder.contains(&it.span.start) && users.is_source(path, &it.specifier));
+        if let Some(import) = inner {
+            return Ok((import.span.range(), users.respell(path, &import.specifier)));
+        }
+        let wholes = || {
+            self.header
+                .links
+                .iter()
+                .enumerate()
+                .filter(|(_, link)| link.is_import())
+                .flat_map(|(index, link)| link.entries.iter().map(move |(entry, _)| (index, link, entry)))
+        };
+        let is_destination = |specifier: &str| users.project.names(path, specifier, &users.transfer.destination);
+        let present = wholes().find(|(_, link, entry)| {
+            entry.taken == Taken::Whole
+                && (!entry.is_type || departure.is_type)
+                && link.specifier().is_some_and(is_destination)
+        });
+        if let Some((_, _, entry)) = present.filter(|(_, _, entry)| self.bindings(&entry.given) == 1) {
+            return Ok((holder, entry.given.clone()));
+        }
+        let root = self.header.text[holder.clone()].split('.').next().unwrap_or_default();
+        let old = wholes().find(|(_, _, entry)| entry.given == root);
+        let specifier = match old
+            .and_then(|(_, link, _)| link.specifier())
+            .filter(|it| it.starts_with('.') || users.is_source(path, it))
+        {
+            Some(specifier) => users.respell(path, specifier),
+            None => users.project.specifier(
+                path,
+                &users.transfer.destination,
+                &users.project.habit(&users.transfer.source)?,
+            ),
+        };
+        let name = self.free_name();
+        let entry = Entry::whole(&name, old.is_some_and(|(_, _, entry)| entry.is_type));
+        let verb = old.map_or(self.header.import_verb(), |(_, link, _)| link.verb);
+        self.header
+            .add(Addition { beside: old.map(|(index, ..)| index), ..Addition::new(verb, Some(specifier), entry) });
+        Ok((holder, name))
+    }
+
+    /// The destination's file name in camel case, made to differ from every name of this file.
+    fn free_name(&self) -> String {
+        let destination = &self.users.transfer.destination;
+        let folder = destination.parent();
+        let stem =
+            Some(super::specifier::stem(destination)).filter(|stem| *stem != "index").unwrap_or(folder.file_name());
+        let mut words = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let capital = |word: &str| {
+            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+        };
+        let mut name = words.next().unwrap_or("moved").to_string() + &words.map(capital).collect::<String>();
+        if name.starts_with(char::is_numeric) {
+            name.insert(0, '_');
+        }
+        let is_global =
+            |name: &str| self.parsed.scoping().root_unresolved_references().keys().any(|it| it.as_str() == name);
+        while self.binds(&name) || is_global(&name) || oxc_syntax::keyword::is_reserved_keyword(&name) {
+            name.push_str("Module");
+        }
+        name
+    }
+
+    fn bindings(&self, name: &str) -> usize {
+        self.parsed.scoping().symbol_names().filter(|own| *own == name).count()
+    }
+
+    fn binds(&self, name: &str) -> bool {
+        self.bindings(name) > 0
+    }
+
+    /// `const { moved, other } = module` becomes two statements.
+    fn pattern(&mut self, node: NodeId, pattern: &ObjectPattern<'a>, edits: &mut Edits) -> Result<()> {
+        let (parsed, users, text) = (self.parsed, self.users, self.header.text.clone());
+        let taken = pattern
+            .properties
+            .iter()
+            .filter_map(|it| key_of(&it.key).and_then(|(key, token)| Some((it, token, users.departure(key)?))));
+        let moved: Vec<_> = taken.collect();
+        let Some((_, token, departure)) = moved.first() else { return Ok(()) };
+        if !self.is_old_module(parsed.route_at(node))? {
+            return Ok(());
+        }
+        let variable = parsed.parent(node);
+        let value = variable.kind().as_variable_declarator().and_then(|it| it.init.as_ref());
+        let is_same = moved.iter().all(|(_, _, it)| it.name == it.local);
+        let Some(value) = value.filter(|_| is_same).map(|value| range(value.span())) else {
+            let reason =
+                "it takes a moved name from the old module in a way that cannot be split; --keep-export serves it";
+            edits.ask(&parsed.span(*token), "a pattern over the old module", reason);
+            return Ok(());
+        };
+        moved.iter().for_each(|(_, token, _)| edits.claim(&parsed.span(*token)));
+        let (replaced, new) = self.new_module(value.clone(), departure)?;
+        if moved.len() == pattern.properties.len() && pattern.rest.is_none() {
+            self.rewritten.push(value);
+            edits.replace(parsed.path, replaced, new);
+            return Ok(());
+        }
+        let entries = pattern
+            .properties
+            .iter()
+            .map(|it| range(it.span))
+            .chain(pattern.rest.iter().map(|it| range(it.span)))
+            .collect();
+        List { path: parsed.path, text: &text, entries }.edit(
+            |entry| moved.iter().any(|(it, ..)| range(it.span) == *entry),
+            &[],
+            edits,
+        );
+        let names: Vec<&str> = moved.iter().map(|(it, ..)| parsed.source(it.span)).collect();
+        let (pad, value) = (
+            self.header.habits.pad,
+            format!("{}{new}{}", &text[value.start..replaced.start], &text[replaced.end..value.end]),
+        );
+        let (declaration, binding) =
+            (parsed.parent(variable.id()), format!("{{{pad}{}{pad}}} = {value}", names.join(", ")));
+        let statement = range(declaration.kind().span());
+        match lines::whole(&text, &statement) {
+            Some(whole)
+                if declaration.kind().as_variable_declaration().is_some_and(|it| it.declarations.len() == 1) =>
+            {
+                let keyword = &text[whole.start..variable.kind().span().start as usize];
+                edits.insert(parsed.path, whole.end, format!("{keyword}{binding}{}\n", self.header.habits.end));
+            }
+            _ => edits.insert(parsed.path, variable.kind().span().end as usize, format!(", {binding}")),
+        }
+        Ok(())
+    }
+
+    fn import_type(&self, import: &TSImportType, edits: &mut Edits) {
+        let (users, path) = (self.users, self.parsed.path);
+        let name = import.qualifier.as_ref().and_then(|it| self.parsed.source(it.span()).split('.').next());
+        if name.is_some_and(|name| users.departure(name).is_some()) && users.is_source(path, &import.source.value) {
+            edits.replace(path, range(import.source.span.shrink(1)), users.respell(path, &import.source.value));
+        }
+    }
+
+    fn remove_spent_imports(&mut self) {
+        let scoping = self.parsed.scoping();
+        let is_spent = |entry: &Entry| {
+            let uses = scoping
+                .get_root_binding(entry.given.as_str().into())
+                .into_iter()
+                .flat_map(|it| scoping.get_resolved_references(it));
+            let starts: Vec<usize> = uses.map(|it| self.parsed.kind(it.node_id()).span().start as usize).collect();
+            !starts.is_empty() && starts.iter().all(|start| self.rewritten.iter().any(|range| range.contains(start)))
+        };
+        let entries = self.header.links.iter().filter(|link| link.is_import()).flat_map(|link| &link.entries);
+        let spent: Vec<Range<usize>> =
+            entries.filter(|(entry, _)| is_spent(entry)).map(|(_, range)| range.clone()).collect();
+        spent.iter().for_each(|range| self.header.remove(range));
+    }
+}

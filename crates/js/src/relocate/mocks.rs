@@ -1,0 +1,74 @@
+//! A mock of the old module must go on standing in for the items that leave it.
+
+use oxc_ast::{
+    AstKind,
+    ast::{CallExpression, ObjectExpression},
+};
+use oxc_span::GetSpan;
+use regraft_code::relocate::{Edits, List, lines};
+
+use super::{members::Members, range};
+use crate::{
+    modules::mocked_by,
+    syntax::tree::{argument, dotted, key_of},
+};
+
+impl<'a> Members<'_, 'a> {
+    pub fn mock(&self, call: &CallExpression<'a>, edits: &mut Edits) {
+        let (parsed, users, text) = (self.parsed, self.users, &self.header.text);
+        let Some((specifier, at)) = mocked_by(call).filter(|(it, _)| users.is_source(parsed.path, it)) else { return };
+        let (whole, new) = (range(call.span), users.respell(parsed.path, specifier));
+        let head = format!(
+            "{}{new}{}",
+            &text[whole.start..at.start as usize],
+            &text[at.end as usize..argument(call, 0).map_or(whole.end, |it| it.span().end as usize)]
+        );
+        let mut add = |rest: &str| {
+            let line = format!("{}{head}{rest}){}\n", lines::indent(text, whole.start), self.header.habits.end);
+            edits.insert(parsed.path, lines::next(text, whole.end), line);
+        };
+        let Some(factory) = argument(call, 1).filter(|factory| factory.is_function()) else {
+            let rest = argument(call, 1).map(|options| format!(", {}", parsed.source(options.span())));
+            return add(&rest.unwrap_or_default());
+        };
+        let Some(object) = self.made_object(range(factory.span())) else { return };
+        let keys = object.properties.iter().filter_map(|it| Some((range(it.span()), key_of(&it.as_property()?.key)?)));
+        let moved: Vec<_> = keys.filter(|(_, (key, _))| users.departure(key).is_some()).collect();
+        if moved.is_empty() {
+            return;
+        }
+        let mut entries: Vec<String> = moved.iter().map(|(range, _)| text[range.clone()].to_string()).collect();
+        let is_jest = dotted(&call.callee).first() == Some(&"jest");
+        let quote = self.header.habits.quote;
+        let (parameters, original) = match (users.transfer.is_new && users.transfer.names.len() == moved.len(), is_jest)
+        {
+            (true, _) => ("()", None),
+            (false, true) => ("()", Some(format!("...jest.requireActual({quote}{new}{quote})"))),
+            (false, false) if crate::syntax::is_typed(parsed.path) => {
+                ("async (importOriginal)", Some("...(await importOriginal<object>())".into()))
+            }
+            (false, false) => ("async (importOriginal)", Some("...(await importOriginal())".into())),
+        };
+        entries.splice(0..0, original);
+        let pad = self.header.habits.pad;
+        add(&format!(", {parameters} => ({{{pad}{}{pad}}})", entries.join(", ")));
+        moved.iter().for_each(|(_, (_, token))| edits.claim(&parsed.span(*token)));
+        let list =
+            List { path: parsed.path, text, entries: object.properties.iter().map(|it| range(it.span())).collect() };
+        list.edit(|entry| !users.transfer.keep_export && moved.iter().any(|(range, _)| range == entry), &[], edits);
+    }
+
+    /// The object that the factory at `factory` returns.
+    fn made_object(&self, factory: std::ops::Range<usize>) -> Option<&'a ObjectExpression<'a>> {
+        let parsed = self.parsed;
+        parsed.nodes().iter().find_map(|node| {
+            let object = node.kind().as_object_expression().filter(|it| factory.contains(&(it.span.start as usize)))?;
+            let function = parsed.nodes().ancestor_kinds(node.id()).find(|kind| kind.is_function_like())?;
+            let is_result = matches!(
+                parsed.user(node.id()).kind(),
+                AstKind::ReturnStatement(_) | AstKind::ArrowFunctionExpression(_)
+            );
+            (is_result && range(function.span()) == factory).then_some(object)
+        })
+    }
+}

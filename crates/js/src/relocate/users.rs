@@ -1,0 +1,138 @@
+//! Repointing the imports and re-exports that take moved items from their old module.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use regraft_code::relocate::{Edits, Transfer};
+use regraft_plan::{RelPath, Result};
+
+use super::{
+    header::{Addition, Header},
+    links::{Entry, Link, Taken, Verb},
+    members::Members,
+    specifier::Sample,
+};
+use crate::{project::Project, syntax::is_source};
+
+/// An export of the source that goes away.
+pub(super) struct Departure {
+    pub name: String,
+    /// The item's own name, by which the destination exports it.
+    pub local: String,
+    pub is_type: bool,
+    /// Its entry in a list of exports, unless the item's own statement exports it.
+    pub entry: Option<Range<usize>>,
+}
+
+pub(super) struct Users<'p> {
+    pub project: &'p Project,
+    pub transfer: &'p Transfer,
+    pub exports: Vec<Departure>,
+}
+
+impl<'p> Users<'p> {
+    pub fn new(project: &'p Project, transfer: &'p Transfer) -> Result<Self> {
+        let header = Header::read(project, &transfer.source)?;
+        let is_type = |name: &str| {
+            project.parse(&transfer.source, |parsed| {
+                let symbol = parsed.scoping().get_root_binding(name.into());
+                symbol.is_some_and(|symbol| !parsed.scoping().symbol_flags(symbol).is_value())
+            })
+        };
+        let mut exports: Vec<Departure> = Vec::new();
+        for export in &project.module(&transfer.source)?.exports {
+            let lists = header.links.iter().filter(|link| link.specifier.is_none()).flat_map(|link| &link.entries);
+            let listed =
+                lists.into_iter().find(|(entry, range)| range.contains(&export.span.start) && entry.name().is_some());
+            let carried = || {
+                let item = transfer.from.items.iter().find(|item| item.extent.contains(&export.span.start))?;
+                item.names.iter().find(|name| export.name == **name || export.name == "default").map(String::as_str)
+            };
+            let local =
+                listed.map_or_else(carried, |(entry, _)| entry.name()).filter(|it| transfer.names.contains(*it));
+            if let Some(local) = local.filter(|_| exports.iter().all(|known| known.name != export.name)) {
+                let entry = listed.map(|(_, range)| range.clone());
+                exports.push(Departure {
+                    name: export.name.clone(),
+                    local: local.into(),
+                    is_type: is_type(local)?,
+                    entry,
+                });
+            }
+        }
+        Ok(Self { project, transfer, exports })
+    }
+
+    pub fn departure(&self, name: &str) -> Option<&Departure> {
+        self.exports.iter().find(|export| export.name == name)
+    }
+
+    /// How `from` names the destination, given how it names the source.
+    pub fn respell(&self, from: &RelPath, specifier: &str) -> String {
+        let sample = Sample { specifier: specifier.into(), target: self.transfer.source.clone() };
+        let sample = self.project.sample(from, specifier).unwrap_or(sample);
+        self.project.specifier(from, &self.transfer.destination, &sample)
+    }
+
+    pub fn is_source(&self, from: &RelPath, specifier: &str) -> bool {
+        self.project.names(from, specifier, &self.transfer.source)
+    }
+
+    /// `ends` gather the links of the source and the destination.
+    pub fn repoint(&self, ends: [&mut Header; 2], edits: &mut Edits) -> Result<()> {
+        let Transfer { source, destination, .. } = self.transfer;
+        if self.exports.is_empty() {
+            return Ok(());
+        }
+        let names: Vec<&str> =
+            self.exports.iter().map(|export| export.name.as_str()).filter(|it| *it != "default").collect();
+        let mut paths: BTreeSet<RelPath> = self.project.importers(source)?.into_iter().collect();
+        paths.extend(self.project.snapshot.containing_any(&names, is_source)?);
+        for path in paths.iter().filter(|path| *path != source && *path != destination) {
+            let mut header = Header::read(self.project, path)?;
+            self.repoint_in(&mut header, edits)?;
+            header.write(edits);
+        }
+        ends.into_iter().try_for_each(|header| self.repoint_in(header, edits))
+    }
+
+    fn repoint_in(&self, header: &mut Header, edits: &mut Edits) -> Result<()> {
+        let path = header.path.clone();
+        for (index, link) in header.links.clone().iter().enumerate() {
+            let Some(specifier) = link.specifier().filter(|specifier| self.is_source(&path, specifier)) else {
+                continue;
+            };
+            let is_home = path == self.transfer.destination;
+            let beside = |entry: Entry| Addition {
+                beside: Some(index),
+                ..Addition::new(link.verb, (!is_home).then(|| self.respell(&path, specifier)), entry)
+            };
+            for (entry, range) in &link.entries {
+                if entry.taken == Taken::Star && !is_home {
+                    self.lost_by_star(header, link)?.into_iter().for_each(|entry| header.add(beside(entry)));
+                }
+                let Some(departure) = entry.name().and_then(|name| self.departure(name)) else { continue };
+                header.remove(range);
+                if !is_home || link.verb == Verb::Export && entry.given != departure.local {
+                    header.add(beside(Entry::named(&departure.local, &entry.given, entry.is_type)));
+                }
+            }
+        }
+        self.project
+            .parse(&path, |parsed| Members { users: self, parsed, header, rewritten: Vec::new() }.repoint(edits))?
+    }
+
+    /// What `export *` passed on, and the file does not pass on in some other way.
+    fn lost_by_star(&self, header: &Header, star: &Link) -> Result<Vec<Entry>> {
+        let module = self.project.module(&header.path)?;
+        let is_for_destination = |link: &Link| {
+            link.entries.iter().any(|(entry, _)| entry.taken == Taken::Star)
+                && link.specifier().is_some_and(|it| self.project.names(&header.path, it, &self.transfer.destination))
+        };
+        let is_covered = header.links.iter().any(is_for_destination);
+        let lost = self.exports.iter().filter(|it| {
+            let is_own = module.exports.iter().any(|own| own.name == it.name);
+            !(self.transfer.keep_export || it.name == "default" || is_own || is_covered && it.name == it.local)
+        });
+        Ok(lost.map(|it| Entry::named(&it.local, &it.name, it.is_type || star.is_type)).collect())
+    }
+}

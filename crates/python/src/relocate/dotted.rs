@@ -1,0 +1,224 @@
+//! Dotted paths in strings, entry points, settings and documents, and the imports in examples.
+
+use std::ops::Range;
+
+use regraft_code::relocate::{Edits, is_history, lines};
+use regraft_plan::{RelPath, Result, Span};
+
+use super::{
+    address::file_at,
+    statement::comments,
+    users::{Access, Users},
+};
+use crate::{program::Program, project::is_python, syntax::pattern};
+
+const RULE: &str = "a dotted path";
+const EXAMPLE: &str = "an import in an example";
+/// What shows that a lone word on a line is a module's name.
+const LOADERS: [&str; 12] = [
+    "import_module",
+    "__import__",
+    "importorskip",
+    "sys.modules",
+    "modules",
+    "packages",
+    "module::",
+    "pytest_plugins",
+    "-m ",
+    "--cov",
+    "module-name",
+    "source_pkgs",
+];
+
+/// A file's text, without its code if it is Python.
+struct Prose {
+    path: RelPath,
+    /// `None` where all of it is prose.
+    parts: Option<Vec<Range<usize>>>,
+}
+
+impl Prose {
+    fn containing(program: &Program, needle: &str) -> Result<Vec<Self>> {
+        let is_relevant = |path: &RelPath| {
+            !matches!(path.extension(), "lock" | "js" | "ts" | "rs" | "map" | "po") && path.file_name() != "PKG-INFO"
+        };
+        let read = |path: RelPath| {
+            let module = is_python(&path).then(|| program.module(&path)).transpose()?;
+            let parts = module.map(|module| {
+                use ruff_python_ast::token::TokenKind::{FStringMiddle, String};
+                let strings =
+                    module.parsed.tokens().iter().filter(|token| matches!(token.kind(), String | FStringMiddle));
+                strings.map(|token| ruff_text_size::Ranged::range(token).into()).chain(comments(module)).collect()
+            });
+            Ok(Self { path, parts })
+        };
+        program.snapshot.containing_any(&[needle], is_relevant)?.into_iter().map(read).collect()
+    }
+
+    fn holds(&self, offset: usize) -> bool {
+        self.parts.as_ref().is_none_or(|parts| parts.iter().any(|part| part.contains(&offset)))
+    }
+
+    /// Where `dotted` stands as a path of its own, or as the start of one.
+    fn occurrences(&self, text: &str, dotted: &str) -> Vec<Range<usize>> {
+        let is_name = |c: char| c.is_alphanumeric() || c == '_';
+        let is_whole = |range: &Range<usize>| {
+            !text[..range.start].ends_with(|c| is_name(c) || "./-\\".contains(c))
+                && !text[range.end..].starts_with(|c| is_name(c) || "/-".contains(c))
+        };
+        let found = text.match_indices(dotted).map(|(start, _)| start..start + dotted.len());
+        found.filter(|range| is_whole(range) && self.holds(range.start)).collect()
+    }
+
+    fn edit(&self, range: Range<usize>, text: String, rule: &str, edits: &mut Edits) {
+        let span = Span::new(&self.path, range);
+        match is_history(&self.path) {
+            _ if edits.is_claimed(&span) => {}
+            true => edits.mention(&span),
+            false => edits.by_rule(&span, text, rule),
+        }
+    }
+
+    /// Moves the names for which `new_name` answers out of each one-line `from old import ...`.
+    fn split_imports(
+        &self,
+        text: &str,
+        old: &str,
+        new: &str,
+        new_name: impl Fn(&str) -> Option<String>,
+        edits: &mut Edits,
+    ) {
+        let import = pattern(&format!(r"from {} import (\w[\w, ]*\w|\w)", regex::escape(old)));
+        for found in import.captures_iter(text).filter_map(|found| Some((found.get(0)?, found.get(1)?))) {
+            let (whole, list) = found;
+            let (mut kept, mut gone) = (Vec::new(), Vec::new());
+            for entry in list.as_str().split(',').map(str::trim) {
+                match new_name(entry) {
+                    Some(new) => gone.push(new),
+                    None => kept.push(entry),
+                }
+            }
+            if gone.is_empty() || !self.holds(whole.start()) {
+                continue;
+            }
+            let mut statements =
+                if new.is_empty() { "import ".into() } else { format!("from {new} import ") } + &gone.join(", ");
+            if !kept.is_empty() {
+                let lead = &text[lines::start(text, whole.start())..whole.start()];
+                let between = if matches!(lead.trim(), "" | ">>>" | "...") { format!("\n{lead}") } else { "; ".into() };
+                statements = format!("from {old} import {}{between}{statements}", kept.join(", "));
+            }
+            self.edit(whole.range(), statements, EXAMPLE, edits);
+        }
+    }
+}
+
+fn line_at(text: &str, offset: usize) -> &str {
+    &text[lines::start(text, offset)..lines::next(text, offset)]
+}
+
+/// The name after the `.` or the `:` at `offset`.
+fn member_at(text: &str, offset: usize) -> Option<&str> {
+    let rest = text[offset..].strip_prefix(['.', ':'])?;
+    rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|name| !name.is_empty())
+}
+
+/// Each name that `old` can be imported by, with what it is for `new`.
+fn names(program: &Program, old: &RelPath, new: &RelPath) -> Vec<(String, String)> {
+    let root = program.root_of(old);
+    let pair = || Some((program.dotted(old, Some(&root)).ok()?, program.dotted(new, Some(&root)).ok()?));
+    pair().filter(|(old, new)| old != new && !old.is_empty()).into_iter().collect()
+}
+
+pub(super) fn follow_items(program: &Program, users: &Users, edits: &mut Edits) -> Result<()> {
+    for (old, new) in names(program, &users.old, &users.new) {
+        for prose in Prose::containing(program, &old)? {
+            let text = program.snapshot.text(&prose.path)?;
+            let moved = |entry: &str| users.follows(entry.split(' ').next()?, Access::Read).then(|| entry.to_string());
+            prose.split_imports(&text, &old, &new, moved, edits);
+            for range in prose.occurrences(&text, &old) {
+                let Some(name) = member_at(&text, range.end) else { continue };
+                let call = &text[lines::start(&text, lines::start(&text, range.start).saturating_sub(1))..range.start];
+                let callee = call.trim_end_matches(['"', '\'']).trim_end().strip_suffix('(').unwrap_or_default();
+                let is_patch = ["patch", "setattr", "delattr"].iter().any(|patcher| callee.ends_with(patcher));
+                let is_deeper = text[range.end + 1 + name.len()..].starts_with('.');
+                let is_spent = users.transfer.unused.iter().any(|import| import.name == name);
+                let follows = match (is_patch, is_deeper) {
+                    (true, false) => users.follows(name, Access::Patch),
+                    _ => users.follows(name, Access::Read) || is_patch && is_spent,
+                };
+                // In an example the module is a variable, which an import elsewhere has bound.
+                let is_example = prose.parts.is_some() && line_at(&text, range.start).trim_start().starts_with(">>>");
+                if follows && !is_example {
+                    prose.edit(range.clone(), new.clone(), RULE, edits);
+                }
+                edits.claim(&Span::new(&prose.path, range.end + 1..range.end + 1 + name.len()));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `stays` says whether a submodule keeps its name although the module's own file moves.
+pub(super) fn follow_module(
+    program: &Program,
+    old_address: &RelPath,
+    new_address: &RelPath,
+    stays: impl Fn(&str) -> bool,
+    edits: &mut Edits,
+) -> Result<()> {
+    let module = file_at(program.snapshot, old_address).map(|file| program.module(&file)).transpose()?;
+    let has = |name: &str| {
+        old_address
+            .join(name)
+            .is_ok_and(|it| file_at(program.snapshot, &it).is_some() || program.snapshot.is_folder(&it))
+            || module.is_some_and(|module| program.global(module, name).is_some())
+    };
+    // `from .parse import parse` makes `package.parse` the function.
+    let package = file_at(program.snapshot, &old_address.parent()).and_then(|file| program.namespace(&file));
+    let member = package.and_then(|package| program.member(&package, old_address.file_name()));
+    let is_hidden = member.is_some_and(|member| program.as_module(member).is_none());
+    for (old, new) in names(program, old_address, new_address) {
+        let ((old_parent, old_name), (new_parent, new_name)) = (split(&old), split(&new));
+        for prose in Prose::containing(program, if old_parent.is_empty() { &old } else { old_parent })? {
+            let text = program.snapshot.text(&prose.path)?;
+            let renamed = |entry: &str| match entry.strip_prefix(old_name).filter(|_| !is_hidden)? {
+                "" if old_name != new_name => Some(format!("{new_name} as {old_name}")),
+                rest => (rest.is_empty() || rest.starts_with(' ')).then(|| format!("{new_name}{rest}")),
+            };
+            prose.split_imports(&text, old_parent, new_parent, renamed, edits);
+            for range in prose.occurrences(&text, &old) {
+                let (member, before) =
+                    (member_at(&text, range.end), &text[lines::start(&text, range.start)..range.start]);
+                let is_imported = before.ends_with("from ") && text[range.end..].starts_with(" import")
+                    || before.trim_start_matches([' ', '>']) == "import ";
+                let is_loaded = LOADERS.iter().any(|loader| before.contains(loader));
+                let is_module = is_imported
+                    || member.map_or(is_loaded, has)
+                    || old.contains('.') && !is_hidden && member != Some("py");
+                match is_module {
+                    _ if member.is_some_and(&stays) => {}
+                    true => prose.edit(range, new.clone(), RULE, edits),
+                    false if text[..range.start].ends_with(['"', '\'']) && member != Some("py") => {
+                        edits.mention(&Span::new(&prose.path, range))
+                    }
+                    false => {}
+                }
+            }
+            if let Some(at) = [".{", ".%s", ".\" +", ".' +"]
+                .iter()
+                .find_map(|hole| text.find(&format!("{old_parent}{hole}")).filter(|_| !old_parent.is_empty()))
+            {
+                let place = program.snapshot.disk_place(&Span::new(&prose.path, at..at));
+                edits
+                    .draft
+                    .warn(format!("{place} builds the name of a module as it runs, which may have been `{old}`"));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn split(dotted: &str) -> (&str, &str) {
+    dotted.rsplit_once('.').unwrap_or(("", dotted))
+}

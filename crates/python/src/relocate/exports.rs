@@ -1,0 +1,69 @@
+//! Editing `__all__`.
+
+use std::ops::Range;
+
+use regraft_code::relocate::{Edits, List, lines};
+use regraft_plan::RelPath;
+use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
+use ruff_text_size::Ranged;
+
+use crate::syntax::{Module, last_name};
+
+pub(super) fn lists(module: &Module, name: &str) -> bool {
+    module.exports().is_some_and(|all| all.names.iter().any(|listed| listed.value.to_str() == name))
+}
+
+pub(super) fn remove(module: &Module, path: &RelPath, goes: impl Fn(&str) -> bool, edits: &mut Edits) {
+    let listed = module.exports().map(|all| all.names).unwrap_or_default();
+    let gone: Vec<_> = listed.into_iter().filter(|name| goes(name.value.to_str())).map(|name| name.range).collect();
+    for range in &gone {
+        let around = module.ancestors(*range);
+        let is_gone = |entry: &Range<usize>| gone.iter().any(|range| Range::<usize>::from(*range) == *entry);
+        let elements = around.iter().find_map(|node| match node {
+            AnyNodeRef::ExprList(list) => Some((&list.elts[..], false)),
+            AnyNodeRef::ExprTuple(tuple) => Some((&tuple.elts[..], true)),
+            AnyNodeRef::ExprSet(set) => Some((&set.elts[..], false)),
+            _ => None,
+        });
+        match (elements, around.iter().find(|node| node.is_statement())) {
+            (Some((elements, is_tuple)), _) => {
+                let list = list(module, path, elements);
+                let kept: Vec<_> = list.entries.iter().filter(|entry| !is_gone(entry)).collect();
+                let is_ended = list.entries.last().is_some_and(|last| module.text()[last.end..].starts_with(','));
+                if let ([only], true) = (&kept[..], is_tuple && !is_ended) {
+                    edits.insert(path, only.end, ",");
+                }
+                list.edit(is_gone, &[], edits);
+            }
+            (None, Some(call)) => edits.remove(path, lines::extent(module.text(), call.range().into(), &[])),
+            (None, None) => {}
+        }
+    }
+}
+
+/// Adds `names` to the `__all__` that the module assigns, if it has one.
+pub(super) fn add(module: &Module, path: &RelPath, names: &[&String], edits: &mut Edits) {
+    let value = module.body().iter().find_map(|statement| match statement {
+        Stmt::Assign(it) if it.targets.iter().any(|target| last_name(target) == Some("__all__")) => Some(&*it.value),
+        Stmt::AnnAssign(it) if last_name(&it.target) == Some("__all__") => it.value.as_deref(),
+        _ => None,
+    });
+    let (value, elements) = match value {
+        Some(value @ Expr::List(list)) => (value, &list.elts[..]),
+        Some(value @ Expr::Tuple(tuple)) => (value, &tuple.elts[..]),
+        _ => return,
+    };
+    let quote = if module.text()[value.range()].contains('\'') { '\'' } else { '"' };
+    let added: Vec<String> =
+        names.iter().filter(|name| !lists(module, name)).map(|name| format!("{quote}{name}{quote}")).collect();
+    if !elements.is_empty() {
+        list(module, path, elements).edit(|_| false, &added, edits);
+    } else if !added.is_empty() {
+        let comma = if value.is_tuple_expr() && added.len() == 1 { "," } else { "" };
+        edits.insert(path, usize::from(value.start()) + 1, added.join(", ") + comma);
+    }
+}
+
+fn list<'a>(module: &'a Module, path: &'a RelPath, elements: &[Expr]) -> List<'a> {
+    List { path, text: module.text(), entries: elements.iter().map(|element| element.range().into()).collect() }
+}

@@ -1,0 +1,350 @@
+//! Where a new import goes: into a statement for its module, or to the place that isort would give it.
+
+use std::{cmp::Reverse, ops::Range};
+
+use regraft_code::relocate::{Edits, ImportOrder, lines, sorted_place};
+use ruff_python_ast::Stmt;
+use ruff_python_stdlib::sys::is_known_standard_library;
+use ruff_text_size::{Ranged, TextRange};
+
+use super::{
+    imports::Imports,
+    statement::{Entry, Source, comments, entries, is_docstring, is_import, suites, types_block},
+};
+
+const WIDTH: usize = 88;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Spot {
+    /// Among the imports that open the file.
+    Top,
+    /// Under `if TYPE_CHECKING:`.
+    Types,
+    /// Among the imports around this statement.
+    Beside(TextRange),
+    /// At the start of the block whose first statement this is.
+    Opening(TextRange),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Addition {
+    pub entry: Entry,
+    pub spot: Spot,
+    /// The entry that it stands in for.
+    pub replaces: Option<TextRange>,
+}
+
+/// What placing did to existing statements, by their ranges.
+#[derive(Default)]
+pub(super) struct Placed {
+    pub joined: Vec<(TextRange, String)>,
+    /// Edited where they stand, and not to be touched again.
+    pub rewritten: Vec<TextRange>,
+    /// Their block has a new or rewritten statement.
+    pub beside: Vec<TextRange>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Section {
+    Future,
+    Standard,
+    Library,
+    Project,
+    Relative,
+}
+
+type Key = (Section, bool, Reverse<u32>, String, String);
+
+/// Import statements in a row, or the place for some.
+#[derive(Clone, Copy, PartialEq)]
+struct Run<'a> {
+    suite: &'a [Stmt],
+    start: usize,
+    end: usize,
+}
+
+impl<'a> Run<'a> {
+    fn around(suite: &'a [Stmt], index: usize) -> Self {
+        let start = index - suite[..index].iter().rev().take_while(|it| is_import(it)).count();
+        Self { suite, start, end: index + suite[index..].iter().take_while(|it| is_import(it)).count() }
+    }
+
+    fn opening(suite: &'a [Stmt]) -> Self {
+        let is_dunder = |it: &Stmt| {
+            it.as_assign_stmt().is_some_and(|it| {
+                it.targets.iter().all(|it| it.as_name_expr().is_some_and(|it| it.id.starts_with("__")))
+            })
+        };
+        let first = suite.iter().position(|it| !is_docstring(it) && !is_dunder(it)).filter(|at| is_import(&suite[*at]));
+        Self::around(suite, first.unwrap_or_else(|| usize::from(suite.first().is_some_and(is_docstring))))
+    }
+
+    fn statements(&self) -> &'a [Stmt] {
+        &self.suite[self.start..self.end]
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self.suite, other.suite) && self.start == other.start
+    }
+}
+
+impl<'a> Imports<'_, 'a> {
+    pub fn place(&self, edits: &mut Edits) -> Placed {
+        let mut runs: Vec<(Run, Vec<&Addition>)> = Vec::new();
+        let mut guarded = Vec::new();
+        for addition in &self.added {
+            match self.run_at(addition.spot) {
+                None => guarded.push(addition),
+                Some(run) => match runs.iter_mut().find(|(other, _)| other.is(&run)) {
+                    Some((_, additions)) => additions.push(addition),
+                    None => runs.push((run, vec![addition])),
+                },
+            }
+        }
+        let top = Run::opening(self.module.body());
+        let mut block = String::new();
+        if !guarded.is_empty() {
+            let unit = self.indent_unit();
+            let guard = self.types_guard().unwrap_or_default();
+            block = format!("\nif {guard}:\n{}", self.sections(self.statements(&guarded, unit)));
+        }
+        if !runs.iter().any(|(run, _)| run.is(&top)) {
+            runs.push((top, Vec::new()));
+        }
+        let mut placed = Placed::default();
+        for (run, additions) in runs {
+            self.fill(run, additions, if run.is(&top) { &block } else { "" }, &mut placed, edits);
+        }
+        placed
+    }
+
+    fn run_at(&self, spot: Spot) -> Option<Run<'a>> {
+        let find = |range: TextRange| {
+            let index = |suite: &[Stmt]| suite.iter().position(|statement| statement.range() == range);
+            suites(self.module).into_iter().find_map(|suite| Some((suite, index(suite)?)))
+        };
+        match spot {
+            Spot::Top => Some(Run::opening(self.module.body())),
+            Spot::Types => self.module.body().iter().find_map(types_block).map(Run::opening),
+            Spot::Beside(range) => find(range).map(|(suite, index)| Run::around(suite, index)),
+            Spot::Opening(range) => find(range).map(|(suite, _)| Run::opening(suite)),
+        }
+    }
+
+    fn fill(&self, run: Run, mut additions: Vec<&Addition>, block: &str, placed: &mut Placed, edits: &mut Edits) {
+        let (text, existing) = (self.module.text(), run.statements());
+        let kept = existing.iter().flat_map(entries).filter(|(_, range)| !self.removed.contains(range));
+        let kept: Vec<Entry> = kept.map(|(entry, _)| entry).collect();
+        let is_ordered = self.is_ordered(existing);
+        additions.retain(|it| !kept.contains(&it.entry) && !self.join(existing, it, placed));
+        placed.beside.extend(existing.first().filter(|_| !additions.is_empty()).map(Ranged::range));
+        let indent = run.suite.first().map_or("", |first| lines::indent(text, first.start().into()));
+        let mut new = Vec::new();
+        for statement in existing {
+            let own: Vec<&Addition> =
+                additions.extract_if(.., |it| it.spot == Spot::Beside(statement.range())).collect();
+            let lines = lines::whole(text, &statement.range().into());
+            let is_remarked = self.lines_of(statement).start < lines.as_ref().map_or(0, |lines| lines.start);
+            match (self.successor(statement, &own), lines) {
+                (Some(successor), Some(lines)) if is_ordered && !is_remarked => {
+                    let rest = &text[usize::from(statement.end())..lines.end];
+                    new.push((self.key(&own[0].entry), format!("{indent}{successor}{}\n", rest.trim_end())));
+                }
+                (Some(successor), _) => {
+                    edits.replace(&self.path, statement.range().into(), successor);
+                    placed.rewritten.push(statement.range());
+                }
+                (None, Some(lines)) => {
+                    let rest = text[usize::from(statement.end())..lines.end].trim_end();
+                    let pragma = if rest.contains("noqa") || rest.contains("ignore") { rest } else { "" };
+                    let written = self
+                        .statements(&own, indent)
+                        .into_iter()
+                        .map(|(key, it)| (key, format!("{}{pragma}\n", it.trim_end())));
+                    match is_ordered {
+                        true => new.extend(written),
+                        false => written.for_each(|(_, it)| self.insert_line(lines.end, it, edits)),
+                    }
+                }
+                (None, None) => {
+                    let written = own.iter().map(|it| format!("{}{}; ", it.entry.head(), it.entry.text()));
+                    edits.insert(&self.path, statement.start().into(), written.collect::<String>());
+                }
+            }
+        }
+        new.extend(self.statements(&additions, indent));
+        let stays = |statement: &&Stmt| self.survives(statement) || placed.rewritten.contains(&statement.range());
+        self.insert_sorted(run, &existing.iter().filter(stays).collect::<Vec<_>>(), new, block, edits);
+    }
+
+    /// Adds the name to a statement that imports from its module already, if this file lists names together.
+    fn join(&self, existing: &[Stmt], addition: &Addition, placed: &mut Placed) -> bool {
+        let is_for = |statement: &&Stmt| {
+            let same = |(entry, _): &(Entry, TextRange)| entry.head() == addition.entry.head() && !entry.is_star();
+            self.survives(statement) && entries(statement).iter().all(same)
+        };
+        let can_join = addition.entry.member.is_some() && !addition.entry.is_star() && !self.lists_singly();
+        let host = existing.iter().find(is_for).filter(|_| can_join);
+        placed.joined.extend(host.map(|host| (host.range(), addition.entry.text())));
+        host.is_some()
+    }
+
+    /// The text of a statement all of whose names go to one other module, in its own layout.
+    fn successor(&self, statement: &Stmt, own: &[&Addition]) -> Option<String> {
+        let (old, head) = (entries(statement), own.first()?.entry.head());
+        let is_same_kind = statement.is_import_from_stmt() == own[0].entry.member.is_some();
+        if old.len() != own.len() || !is_same_kind || own.iter().any(|it| it.entry.head() != head) {
+            return None;
+        }
+        let text = self.module.text();
+        let keyword = text[TextRange::new(statement.start(), old.first()?.1.start())].rfind("import")?;
+        let mut copied = usize::from(statement.start()) + keyword + "import".len();
+        let mut successor = head.trim_end().to_string();
+        for (_, range) in old {
+            successor.push_str(&text[copied..range.start().into()]);
+            successor.push_str(&own.iter().find(|it| it.replaces == Some(range))?.entry.text());
+            copied = range.end().into();
+        }
+        Some(successor + &text[copied..statement.end().into()])
+    }
+
+    fn insert_sorted(&self, run: Run, kept: &[&Stmt], mut new: Vec<(Key, String)>, block: &str, edits: &mut Edits) {
+        new.sort();
+        if kept.is_empty() {
+            return self.open(run, self.sections(new) + block, edits);
+        }
+        let keyed: Vec<(Key, Range<usize>)> =
+            kept.iter().filter_map(|it| Some((self.key_of(it)?, self.lines_of(it)))).collect();
+        for group in new.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let section = group[0].0.0;
+            let same: Vec<_> = keyed.iter().filter(|(key, _)| key.0 == section).collect();
+            let lower = keyed.iter().rev().find(|(key, _)| key.0 < section);
+            let all: String = group.iter().map(|(_, text)| text.as_str()).collect();
+            match (same.last(), lower) {
+                (Some((_, last)), _) => {
+                    for (key, text) in group {
+                        let next =
+                            same.iter().find(|(other, _)| other > key).filter(|_| same.is_sorted_by_key(|it| &it.0));
+                        self.insert_line(next.map_or(last.end, |(_, lines)| lines.start), text.clone(), edits);
+                    }
+                }
+                (None, Some((_, lines))) => self.insert_line(lines.end, format!("\n{all}"), edits),
+                (None, None) => self.insert_line(keyed[0].1.start, format!("{all}\n"), edits),
+            }
+        }
+        if let Some((_, last)) = keyed.last().filter(|_| !block.is_empty()) {
+            self.insert_line(last.end, block.into(), edits);
+        }
+    }
+
+    /// Writes the only imports of a run.
+    fn open(&self, run: Run, imports: String, edits: &mut Edits) {
+        let text = self.module.text();
+        let is_top = std::ptr::eq(run.suite, self.module.body());
+        let next = run.suite.get(run.end).map(|next| (next, self.lines_of(next).start));
+        let gap =
+            next.map_or(
+                0,
+                |(next, _)| if is_top && (next.is_function_def_stmt() || next.is_class_def_stmt()) { 2 } else { 1 },
+            );
+        let (offset, lead) = match (run.statements().first(), run.suite[..run.start].last()) {
+            _ if imports.is_empty() => return,
+            (Some(first), _) => return self.insert_line(lines::start(text, first.start().into()), imports, edits),
+            (None, Some(docstring)) => (self.lines_of(docstring).end, if is_top { "\n" } else { "" }),
+            (None, None) => (next.map_or(text.len(), |(_, start)| start), ""),
+        };
+        let blank = text[lines::blank_after(text, offset)].matches('\n').count();
+        self.insert_line(offset, format!("{lead}{imports}{}", "\n".repeat(gap - blank.min(gap))), edits);
+    }
+
+    fn insert_line(&self, offset: usize, line: String, edits: &mut Edits) {
+        let is_unended = offset > 0 && !self.module.text()[..offset].ends_with('\n');
+        edits.insert(&self.path, offset, if is_unended { format!("\n{line}") } else { line });
+    }
+
+    fn sections(&self, mut statements: Vec<(Key, String)>) -> String {
+        statements.sort();
+        let groups = statements.chunk_by(|a, b| a.0.0 == b.0.0);
+        groups
+            .map(|group| group.iter().map(|(_, text)| text.as_str()).collect::<String>())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    /// Whole lines for `additions`, with the names from one module in one statement.
+    fn statements(&self, additions: &[&Addition], indent: &str) -> Vec<(Key, String)> {
+        let mut all: Vec<&Entry> = additions.iter().map(|it| &it.entry).collect();
+        all.sort_by_cached_key(|entry| self.key(entry));
+        all.dedup();
+        let singly = self.lists_singly();
+        let together = |a: &&Entry, b: &&Entry| !singly && a.member.is_some() && a.head() == b.head() && !a.is_star();
+        let statement = |group: &[&Entry]| {
+            let mut names: Vec<String> = Vec::new();
+            for name in group.iter().map(|entry| entry.text()) {
+                names.insert(sorted_place(&names.iter().map(String::as_str).collect::<Vec<_>>(), &name), name);
+            }
+            let (head, unit) = (group[0].head(), self.indent_unit());
+            let line = format!("{indent}{head}{}\n", names.join(", "));
+            if line.len() <= WIDTH + 1 || names.len() == 1 {
+                return (self.key(group[0]), line);
+            }
+            let rows: String = names.iter().map(|name| format!("{indent}{unit}{name},\n")).collect();
+            (self.key(group[0]), format!("{indent}{head}(\n{rows}{indent})\n"))
+        };
+        all.chunk_by(together).map(statement).collect()
+    }
+
+    fn is_ordered(&self, existing: &[Stmt]) -> bool {
+        let keys: Vec<Key> = existing.iter().filter_map(|it| self.key_of(it)).collect();
+        let has_star = existing.iter().flat_map(entries).any(|(entry, _)| entry.is_star());
+        self.order == ImportOrder::Sorted && !has_star && keys.is_sorted_by_key(|key| (key.0, key.1, key.2, &key.3))
+    }
+
+    /// Whether the file gives each name a statement of its own.
+    fn lists_singly(&self) -> bool {
+        let from: Vec<_> = self.model.body().iter().filter_map(Stmt::as_import_from_stmt).collect();
+        from.iter().all(|it| it.names.len() == 1)
+            && from.windows(2).any(|pair| Source::of(pair[0]) == Source::of(pair[1]))
+    }
+
+    fn indent_unit(&self) -> &'a str {
+        let block = suites(self.model).into_iter().skip(1).find_map(|suite| suite.first());
+        block
+            .map(|it| lines::indent(self.model.text(), it.start().into()))
+            .filter(|it| !it.is_empty())
+            .unwrap_or("    ")
+    }
+
+    fn lines_of(&self, statement: &Stmt) -> Range<usize> {
+        let (text, range) = (self.module.text(), Range::<usize>::from(statement.range()));
+        let extent = lines::extent(text, range.clone(), &comments(self.module));
+        lines::start(text, extent.start)..lines::next(text, range.end)
+    }
+
+    fn key_of(&self, statement: &Stmt) -> Option<Key> {
+        entries(statement).first().map(|(entry, _)| self.key(entry))
+    }
+
+    fn key(&self, entry: &Entry) -> Key {
+        let Source { level, module } = &entry.source;
+        let top = module.split('.').next().unwrap_or_default();
+        let is_installed = || self.program.address_of(self.model, &Source::new(0, top)).is_none();
+        let is_new =
+            || self.added.iter().any(|it| it.entry == *entry && it.spot != Spot::Top && it.spot != Spot::Types);
+        let section = match top {
+            _ if *level > 0 => Section::Relative,
+            "__future__" => Section::Future,
+            _ if is_known_standard_library(12, top) && is_installed() => Section::Standard,
+            _ if is_installed() && !is_new() => Section::Library,
+            _ => Section::Project,
+        };
+        let member = entry.member.as_deref().unwrap_or_default();
+        (
+            section,
+            entry.member.is_some(),
+            Reverse(*level),
+            module.to_lowercase(),
+            format!("{}{}", u8::from(member.starts_with(char::is_lowercase)), member.to_lowercase()),
+        )
+    }
+}

@@ -1,0 +1,141 @@
+//! Import statements as values: reading them from the tree, and writing them.
+
+use std::{fmt, ops::Range};
+
+use ruff_python_ast::{
+    self as ast, Stmt,
+    statement_visitor::{StatementVisitor, walk_stmt},
+};
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::syntax::{Module, last_name};
+
+/// The module that a statement names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Source {
+    /// The number of leading dots.
+    pub level: u32,
+    pub module: String,
+}
+
+impl Source {
+    pub fn new(level: u32, module: &str) -> Self {
+        Self { level, module: module.into() }
+    }
+
+    pub fn of(import: &ast::StmtImportFrom) -> Self {
+        Self::new(import.level, import.module.as_deref().unwrap_or_default())
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}{}", ".".repeat(self.level as usize), self.module)
+    }
+}
+
+/// One name of an import statement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Entry {
+    pub source: Source,
+    /// `None` in `import a.b`.
+    pub member: Option<String>,
+    pub alias: Option<String>,
+}
+
+impl Entry {
+    pub fn member(source: Source, member: &str) -> Self {
+        Self { source, member: Some(member.into()), alias: None }
+    }
+
+    pub fn module(name: &str) -> Self {
+        Self { source: Source::new(0, name), member: None, alias: None }
+    }
+
+    /// The import that binds the module `source` to its last name.
+    pub fn last_of(source: &Source) -> Self {
+        match source.module.rsplit_once('.') {
+            Some((parent, name)) => Self::member(Source::new(source.level, parent), name),
+            None if source.level > 0 => Self::member(Source::new(source.level, ""), &source.module),
+            None => Self::module(&source.module),
+        }
+    }
+
+    pub fn bound(&self) -> &str {
+        let first = || self.source.module.split('.').next().unwrap_or_default();
+        self.alias.as_deref().or(self.member.as_deref()).unwrap_or_else(first)
+    }
+
+    /// The same import, binding `name`.
+    pub fn named(self, name: &str) -> Self {
+        let alias = (self.member.as_deref().unwrap_or(&self.source.module) != name).then(|| name.into());
+        Self { alias, ..self }
+    }
+
+    /// As it stands in a list.
+    pub fn text(&self) -> String {
+        let name = self.member.as_deref().unwrap_or(&self.source.module);
+        self.alias.as_ref().map_or_else(|| name.into(), |alias| format!("{name} as {alias}"))
+    }
+
+    /// What comes before the list.
+    pub fn head(&self) -> String {
+        if self.member.is_some() { format!("from {} import ", self.source) } else { "import ".into() }
+    }
+
+    pub fn is_star(&self) -> bool {
+        self.member.as_deref() == Some("*")
+    }
+}
+
+/// The entries of `statement`, each with its range. There are none unless it is an import.
+pub(super) fn entries(statement: &Stmt) -> Vec<(Entry, TextRange)> {
+    let entry = |plain: Entry, alias: &ast::Alias| {
+        (Entry { alias: alias.asname.as_ref().map(ToString::to_string), ..plain }, alias.range)
+    };
+    match statement {
+        Stmt::Import(import) => import.names.iter().map(|it| entry(Entry::module(&it.name), it)).collect(),
+        Stmt::ImportFrom(from) => {
+            from.names.iter().map(|it| entry(Entry::member(Source::of(from), &it.name), it)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn is_import(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::Import(_) | Stmt::ImportFrom(_))
+}
+
+/// The body of an `if TYPE_CHECKING:` that has no other branch.
+pub(super) fn types_block(statement: &Stmt) -> Option<&[Stmt]> {
+    let Stmt::If(block) = statement else { return None };
+    (last_name(&block.test) == Some("TYPE_CHECKING") && block.elif_else_clauses.is_empty()).then_some(&block.body[..])
+}
+
+/// Every block of statements in the file, outer ones first.
+pub(super) fn suites(module: &Module) -> Vec<&[Stmt]> {
+    struct Suites<'a>(Vec<&'a [Stmt]>);
+    impl<'a> StatementVisitor<'a> for Suites<'a> {
+        fn visit_body(&mut self, body: &'a [Stmt]) {
+            self.0.push(body);
+            body.iter().for_each(|statement| walk_stmt(self, statement));
+        }
+    }
+    let mut suites = Suites(Vec::new());
+    suites.visit_body(module.body());
+    suites.0
+}
+
+/// The import statements of every block.
+pub(super) fn all_imports(module: &Module) -> Vec<&Stmt> {
+    suites(module).into_iter().flatten().filter(|statement| is_import(statement)).collect()
+}
+
+pub(super) fn comments(module: &Module) -> Vec<Range<usize>> {
+    let tokens = module.parsed.tokens().iter();
+    tokens.filter(|token| token.kind() == ast::token::TokenKind::Comment).map(|token| token.range().into()).collect()
+}
+
+pub(super) fn is_docstring(statement: &Stmt) -> bool {
+    statement.as_expr_stmt().is_some_and(|it| it.value.is_string_literal_expr())
+}

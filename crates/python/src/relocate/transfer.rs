@@ -1,0 +1,229 @@
+//! The imports and exports of the two files between which items move.
+
+use regraft_code::relocate::{Edits, ImportForm, Need, Origin, Read, Time, Transfer, lines};
+use regraft_plan::{RelPath, Result};
+use ruff_python_ast::{AnyNodeRef, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::{
+    address::{Style, address, create_packages},
+    dotted, exports,
+    imports::Imports,
+    placement::Spot,
+    reads::has_lazy_annotations,
+    statement::{Entry, Source, all_imports, comments, entries, types_block},
+    users::Users,
+};
+use crate::program::Program;
+
+/// Names whose value depends on the file that they are in.
+const OF_THE_MODULE: [&str; 4] = ["__file__", "__name__", "__package__", "globals"];
+
+pub(super) fn write(program: &Program, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
+    let (source, destination) = (Imports::of(program, &transfer.source)?, Imports::of(program, &transfer.destination)?);
+    let mut both = Both { program, transfer, source, destination };
+    both.source.gone = transfer.cargo.clone();
+    if transfer.is_new {
+        create_packages(program, &transfer.destination, &transfer.source, program.snapshot, edits);
+        let notice = lines::notice(both.source.module.text(), &comments(both.source.module));
+        edits.insert(&transfer.destination, 0, if notice.is_empty() { String::new() } else { format!("{notice}\n") });
+        both.destination.model = both.source.module;
+    }
+    both.supply_needs(edits)?;
+    both.supply_returns(edits)?;
+    both.respell_inner_imports()?;
+    both.move_exports(edits);
+    let users = Users::new(program, transfer);
+    let repointed = users.repoint([&mut both.source, &mut both.destination], edits)?;
+    dotted::follow_items(program, &users, edits)?;
+    both.source.remove_unless_taken(&transfer.unused, &repointed)?;
+    for import in &transfer.displaced {
+        both.destination.removed.extend(both.destination.entry_at(import.entry.start).map(|(_, _, range)| range));
+    }
+    both.source.write(edits);
+    both.destination.write(edits);
+    for read in transfer
+        .from
+        .reads
+        .iter()
+        .filter(|it| OF_THE_MODULE.contains(&it.name.as_str()) && it.is_within(&transfer.cargo))
+    {
+        edits
+            .draft
+            .warn(format!("the moved code reads `{}`, which is now that of {}", read.name, transfer.destination));
+    }
+    Ok(())
+}
+
+struct Both<'p, 'a> {
+    program: &'p Program<'a>,
+    transfer: &'p Transfer,
+    source: Imports<'p, 'a>,
+    destination: Imports<'p, 'a>,
+}
+
+impl Both<'_, '_> {
+    fn supply_needs(&mut self, edits: &mut Edits) -> Result<()> {
+        let transfer = self.transfer;
+        for need in &transfer.needs {
+            let item = transfer.from.item(&need.name);
+            let is_unrun = need.imports.iter().any(|import| import.form == ImportForm::Types)
+                || item.is_some_and(|item| {
+                    self.source
+                        .module
+                        .body()
+                        .iter()
+                        .any(|it| item.extent.contains(&it.start().into()) && types_block(it).is_some())
+                });
+            for entry in self.entries_for(need)? {
+                match (is_unrun && need.time() == Time::Types, need.is_deferred) {
+                    (true, _) => self.destination.add(entry, Spot::Types),
+                    (false, false) => self.destination.add(entry, Spot::Top),
+                    (false, true) => {
+                        if self.defer(&entry, &need.reads, edits) {
+                            self.destination.add(entry, Spot::Types);
+                        }
+                    }
+                }
+            }
+        }
+        let has_annotations =
+            transfer.from.reads.iter().any(|read| read.time == Time::Types && read.is_within(&transfer.cargo));
+        let (source, destination) = (self.source.module, self.destination.module);
+        if has_lazy_annotations(source) && !has_lazy_annotations(destination) && (has_annotations || transfer.is_new) {
+            self.destination.add(Entry::member(Source::new(0, "__future__"), "annotations"), Spot::Top);
+        }
+        Ok(())
+    }
+
+    /// The imports that give the destination a name.
+    fn entries_for(&self, need: &Need) -> Result<Vec<Entry>> {
+        let transfer = self.transfer;
+        if need.imports.is_empty() {
+            let style = self.program.style_of(if transfer.is_new { &transfer.source } else { &transfer.destination });
+            return Ok(vec![Entry::member(
+                self.program.spell(&transfer.destination, &address(&transfer.source), &style)?,
+                &need.name,
+            )]);
+        }
+        let mut found = Vec::new();
+        for (_, entry, _) in need.imports.iter().filter_map(|import| self.source.entry_at(import.entry.start)) {
+            let entry =
+                if entry.is_star() { Entry::member(entry.source, &need.name) } else { entry.clone().named_as_before() };
+            found.push(self.as_seen_by_destination(entry)?);
+        }
+        let text = self.source.module.text();
+        let is_used =
+            |entry: &Entry| need.reads.iter().any(|read| text[read.range.start..].starts_with(&entry.source.module));
+        if found.iter().any(is_used) {
+            found.retain(is_used);
+        }
+        let is_bound =
+            |entry: &Entry| transfer.into.import(entry.bound()).is_some_and(|it| !transfer.displaced.contains(it));
+        found.retain(|entry| entry.member.is_none() && entry.source.module.contains('.') || !is_bound(entry));
+        Ok(found)
+    }
+
+    fn as_seen_by_destination(&self, entry: Entry) -> Result<Entry> {
+        match self.program.address_of(self.source.module, &entry.source).filter(|_| entry.source.level > 0) {
+            Some(module) => Ok(Entry {
+                source: self.program.spell(&self.transfer.destination, &module, &Style::Relative)?,
+                ..entry
+            }),
+            None => Ok(entry),
+        }
+    }
+
+    fn supply_returns(&mut self, edits: &mut Edits) -> Result<()> {
+        let transfer = self.transfer;
+        let spelled = || {
+            self.program.spell(
+                &transfer.source,
+                &address(&transfer.destination),
+                &self.program.style_of(&transfer.source),
+            )
+        };
+        for name in &transfer.names {
+            let need = transfer.returns.iter().find(|need| need.name == *name);
+            if need.is_none() && !transfer.keep_export {
+                continue;
+            }
+            let entry = Entry::member(spelled()?, name);
+            match need {
+                Some(need) if need.is_deferred => {
+                    if self.defer(&entry, &need.reads, edits) {
+                        self.source.add(entry, Spot::Types);
+                    }
+                }
+                // Linters and type checkers take `name as name` for a re-export.
+                None if !exports::lists(self.source.module, name) => {
+                    self.source.add(Entry { alias: Some(name.clone()), ..entry }, Spot::Top)
+                }
+                _ => self.source.add(entry, Spot::Top),
+            }
+        }
+        Ok(())
+    }
+
+    /// Imports `entry` in each function or doctest of the source that reads it. Says whether annotations read it too.
+    fn defer(&mut self, entry: &Entry, reads: &[Read], edits: &mut Edits) -> bool {
+        let (module, path) = (self.source.module, &self.transfer.source);
+        for read in reads.iter().filter(|read| read.time == Time::Call) {
+            let range = crate::syntax::range_of(&regraft_plan::Span::new(path, read.range.clone()));
+            let around = module.ancestors(range);
+            let body = around.iter().rev().find_map(|node| match node {
+                AnyNodeRef::StmtFunctionDef(it) => it.body.first().filter(|first| first.start() <= range.start()),
+                _ => None,
+            });
+            match (around.iter().find(|node| node.is_expr_string_literal()), body) {
+                (Some(docstring), _) => import_in_doctest(module.text(), path, docstring.range(), entry, edits),
+                (None, Some(first)) => self.source.add(entry.clone(), Spot::Opening(first.range())),
+                (None, None) => {}
+            }
+        }
+        reads.iter().any(|read| read.time == Time::Types)
+    }
+
+    /// Imports inside the cargo start from another folder, and those from the destination have nothing left to do.
+    fn respell_inner_imports(&mut self) -> Result<()> {
+        let (module, transfer) = (self.source.module, self.transfer);
+        let inner = |statement: &&Stmt| transfer.carries(statement.start().into());
+        for statement in all_imports(module).into_iter().filter(inner) {
+            for (entry, range) in entries(statement) {
+                let is_home = self.program.address_of(module, &entry.source) == Some(address(&transfer.destination));
+                let is_item = |name: &String| {
+                    matches!(transfer.into.meaning(&transfer.destination, name), Origin::Item(..))
+                        && transfer.into.item(name).is_some()
+                };
+                let new = self.as_seen_by_destination(entry.clone())?;
+                if is_home && entry.alias.is_none() && entry.member.as_ref().is_some_and(is_item) {
+                    self.source.remove(range);
+                } else if new != entry {
+                    self.source.replace(statement, range, new);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn move_exports(&self, edits: &mut Edits) {
+        let (transfer, source) = (self.transfer, self.source.module);
+        let public: Vec<&String> =
+            transfer.names.iter().filter(|name| crate::names::is_exported(source, name)).collect();
+        exports::add(self.destination.module, &transfer.destination, &public, edits);
+        exports::remove(source, &transfer.source, |name| transfer.names.contains(name) && !transfer.keep_export, edits);
+    }
+}
+
+impl Entry {
+    /// Without the doubled name that marks a re-export.
+    fn named_as_before(self) -> Self {
+        if self.alias == self.member { Self { alias: None, ..self } } else { self }
+    }
+}
+
+fn import_in_doctest(text: &str, path: &RelPath, docstring: TextRange, entry: &Entry, edits: &mut Edits) {
+    if let Some(prompt) = text[docstring].find(">>> ").map(|at| usize::from(docstring.start()) + at) {
+        edits.insert(path, prompt, format!(">>> {}{}\n{}", entry.head(), entry.text(), lines::indent(text, prompt)));
+    }
+}

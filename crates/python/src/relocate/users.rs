@@ -1,0 +1,175 @@
+//! Repointing the code that takes moved items from their old module.
+
+use regraft_code::{
+    is_test_path,
+    relocate::{Edits, Transfer},
+};
+use regraft_plan::{RelPath, Result};
+use ruff_python_ast::Expr;
+use ruff_text_size::{Ranged, TextRange};
+
+use super::{
+    address::{Style, address},
+    imports::Imports,
+    placement::Spot,
+    qualifier::{expressions, root},
+    reads,
+    statement::{Entry, all_imports, entries},
+};
+use crate::{
+    names::is_exported,
+    program::Program,
+    project::is_python,
+    syntax::{ScopeId, last_name, span_of},
+};
+
+/// Calls that take a module and the name of an attribute, to read it or to put something in its place.
+const READERS: [&str; 2] = ["getattr", "hasattr"];
+const PATCHERS: [&str; 4] = ["object", "setattr", "delattr", "spy"];
+
+pub(super) struct Users<'p, 'a> {
+    program: &'p Program<'a>,
+    pub transfer: &'p Transfer,
+    pub old: RelPath,
+    pub new: RelPath,
+    /// The source's other names that only the cargo reads, so that a patch must now replace the destination's.
+    pub followers: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Access {
+    Read,
+    Patch,
+}
+
+impl<'p, 'a> Users<'p, 'a> {
+    pub fn new(program: &'p Program<'a>, transfer: &'p Transfer) -> Self {
+        let is_left = |name: &str| transfer.from.reads_of(name).any(|read| !read.is_within(&transfer.cargo));
+        let carried = transfer.needs.iter().filter(|need| !need.is_deferred && !is_left(&need.name));
+        let followers = carried.map(|need| need.name.clone()).collect();
+        Self { program, transfer, old: address(&transfer.source), new: address(&transfer.destination), followers }
+    }
+
+    /// Whether `old.name` becomes `new.name`. A patch stays where the code that reads the name is.
+    pub fn follows(&self, name: &str, access: Access) -> bool {
+        let is_read_there = self.transfer.returns.iter().any(|need| need.name == name && !need.is_deferred);
+        match access {
+            Access::Read => self.transfer.names.contains(name),
+            Access::Patch => {
+                self.transfer.names.contains(name) && !is_read_there || self.followers.iter().any(|it| it == name)
+            }
+        }
+    }
+
+    /// `ends` gather the imports of the source and the destination. Gives the names whose patches have followed.
+    pub fn repoint(&self, ends: [&mut Imports<'p, 'a>; 2], edits: &mut Edits) -> Result<Vec<String>> {
+        let Transfer { names, source, destination, .. } = self.transfer;
+        let patched =
+            self.followers.iter().flat_map(|name| [format!("\"{name}\""), format!("'{name}'"), format!(".{name} =")]);
+        let needles: Vec<String> =
+            names.iter().cloned().chain(patched).chain([format!("{} import *", self.old.file_name())]).collect();
+        let needles: Vec<&str> = needles.iter().map(String::as_str).collect();
+        let is_other = |path: &RelPath| is_python(path) && path != source && path != destination;
+        for path in self.program.snapshot.containing_any(&needles, is_other)? {
+            let mut imports = Imports::of(self.program, &path)?;
+            self.repoint_in(&mut imports, edits)?;
+            imports.write(edits);
+        }
+        for imports in ends {
+            self.repoint_in(imports, edits)?;
+        }
+        Ok(self.followers.clone())
+    }
+
+    fn repoint_in(&self, imports: &mut Imports<'p, 'a>, edits: &mut Edits) -> Result<()> {
+        let (module, path) = (imports.module, imports.path.clone());
+        for statement in all_imports(module) {
+            for (entry, range) in entries(statement) {
+                let is_wanted =
+                    entry.is_star() || entry.member.as_ref().is_some_and(|it| self.transfer.names.contains(it));
+                if !is_wanted || self.program.address_of(module, &entry.source).as_ref() != Some(&self.old) {
+                    continue;
+                }
+                let source = || self.program.spell(&path, &self.new, &Style::of(&entry.source, &self.old));
+                if entry.is_star() {
+                    for name in self.lost_by_star(imports)? {
+                        imports.add(Entry::member(source()?, name), Spot::Beside(statement.range()));
+                    }
+                } else if path != self.transfer.destination
+                    || entry.alias.is_some() && !module.body().contains(statement)
+                {
+                    imports.replace(statement, range, Entry { source: source()?, ..entry.clone() });
+                } else {
+                    imports.remove(range);
+                }
+            }
+        }
+        self.repoint_attributes(imports, edits)
+    }
+
+    /// The moved names that a star import brought into a file that reads them or passes them on.
+    fn lost_by_star(&self, imports: &Imports<'p, 'a>) -> Result<Vec<&'p String>> {
+        let (source, module, transfer) = (self.program.module(&self.transfer.source)?, imports.module, self.transfer);
+        if imports.path == transfer.destination || transfer.keep_export {
+            return Ok(Vec::new());
+        }
+        let reads = reads::of(self.program, module);
+        let own = address(&imports.path);
+        let is_hub = imports.path.stem() == "__init__"
+            || !self.program.snapshot.containing_any(&[&format!("{} import ", own.file_name())], is_python)?.is_empty();
+        let is_lost = |name: &&String| {
+            let is_used = is_hub || reads.iter().any(|read| read.name == **name) || super::exports::lists(module, name);
+            is_used && is_exported(source, name) && !module.outline.binds(ScopeId::MODULE, name)
+        };
+        Ok(transfer.names.iter().filter(is_lost).collect())
+    }
+
+    fn repoint_attributes(&self, imports: &mut Imports<'p, 'a>, edits: &mut Edits) -> Result<()> {
+        let (module, path) = (imports.module, imports.path.clone());
+        let mut rewritten: Vec<&Expr> = Vec::new();
+        for (holder, name, token, access) in expressions(module).into_iter().filter_map(access) {
+            let is_ours = self.transfer.names.contains(name) || self.follows(name, access);
+            let held = || self.program.namespace_address(&self.program.module_value(module, holder)?);
+            if !is_ours || held().as_ref() != Some(&self.old) {
+                continue;
+            }
+            let span = span_of(&path, token);
+            edits.claim(&span);
+            let is_shared = !self.follows(name, access) && !is_test_path(&path);
+            let reason = || {
+                format!("{} reads its own copy of `{name}`, so one assignment cannot reach both", self.transfer.source)
+            };
+            let is_included = is_shared && edits.ask(&span, "an assignment to a moved name", reason());
+            if !is_included && (!self.follows(name, access) || edits.choice(&span) == Some(false)) {
+                continue;
+            }
+            let is_dotted = module.text()[TextRange::new(holder.end(), token.start())].trim() == ".";
+            if path == self.transfer.destination && access == Access::Read && is_dotted && imports.is_free(name) {
+                edits.replace(&path, holder.range().cover(token).into(), name);
+            } else {
+                edits.replace(&path, holder.range().into(), imports.qualifier(holder, &path, &self.new)?);
+            }
+            rewritten.push(holder);
+        }
+        let ranges: Vec<TextRange> = rewritten.iter().map(Ranged::range).collect();
+        rewritten.into_iter().filter_map(root).for_each(|name| imports.remove_if_spent(name, &ranges));
+        Ok(())
+    }
+}
+
+/// What may be a module, and the name that `expression` takes from it with its token.
+fn access(expression: &Expr) -> Option<(&Expr, &str, TextRange, Access)> {
+    match expression {
+        Expr::Attribute(it) => {
+            Some((&it.value, &it.attr, it.attr.range, if it.ctx.is_load() { Access::Read } else { Access::Patch }))
+        }
+        Expr::Call(call) => {
+            let [holder, Expr::StringLiteral(name), ..] = &call.arguments.args[..] else { return None };
+            let callee = last_name(&call.func)?;
+            let access = if READERS.contains(&callee) { Access::Read } else { Access::Patch };
+            (access == Access::Read || PATCHERS.contains(&callee))
+                .then(|| (holder, name.value.to_str(), name.range, access))
+        }
+        _ => None,
+    }
+}

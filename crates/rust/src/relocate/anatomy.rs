@@ -1,0 +1,176 @@
+//! A file's top-level items and imports, and where it reads their names.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use ra_ap_syntax::{
+    AstNode, SyntaxKind as K, SyntaxNode,
+    ast::{self, HasName},
+};
+use regraft_code::relocate::{Anatomy, ImportForm, Imported, Item, Origin, Read, Time, lines};
+use regraft_plan::{RelPath, Result};
+
+use super::{
+    leaves::{Leaf, names},
+    paths::{self, Path, Setting},
+    scopes::{Place, Scope, Scopes},
+    traits,
+};
+use crate::{
+    modules::Placement,
+    syntax::{Source, range, token_range},
+};
+
+/// Capitalised names that need no import.
+const PRELUDE: &str = "AsMut AsRef Box Clone Copy Debug Default DoubleEndedIterator Drop Eq Err ExactSizeIterator \
+    Extend Fn FnMut FnOnce From FromIterator Hash Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd \
+    Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec";
+
+pub(super) fn of(scopes: &Scopes, path: &RelPath) -> Result<Anatomy> {
+    let Some(scope) = scopes.of_file(path) else { return Ok(Anatomy { gap: 1, ..Anatomy::default() }) };
+    let mut anatomy = Anatomy { items: items(scope), gap: 1, ..Anatomy::default() };
+    for leaf in scope.leaves.iter().filter(|leaf| leaf.block.is_none()) {
+        let (Some(name), Some(target)) = (leaf.name(), scopes.target(scope, leaf)) else { continue };
+        let form = if leaf.visibility.is_empty() { ImportForm::Plain } else { ImportForm::Reexport };
+        // `pub(crate) use name;` only gives a macro of this file a path.
+        if target.parent() != scope.place || target.name() != name {
+            anatomy.imports.push(Imported { name, entry: leaf.range.clone(), origin: origin(scopes, &target), form });
+        }
+    }
+    let mut starred = BTreeSet::new();
+    for (path, leaf) in all_paths(scopes, scope) {
+        let first = &path.segments[0];
+        let steps = scopes.walk(scope, &names(&path.segments), leaf.map_or(first.range.start, |leaf| leaf.range.start));
+        let binding = steps.first().and_then(|step| step.binding.as_ref());
+        let is_in_block =
+            binding.and_then(|it| it.globs.first().copied().or(it.import)).is_some_and(|leaf| leaf.block.is_some());
+        let is_type = first.name.starts_with(char::is_uppercase);
+        if is_in_block
+            || binding.is_none() && !is_type
+            || binding.is_some_and(|it| it.target.is_module && path.segments.len() == 1 && leaf.is_none())
+        {
+            continue;
+        }
+        let member = path.segments.get(1).map(|member| member.range.clone());
+        let is_shorthand = scope
+            .source
+            .token_at(first.range.start)
+            .and_then(|it| it.parent_ancestors().nth(4))
+            .and_then(ast::RecordExprField::cast)
+            .is_some_and(|it| it.name_ref().is_none());
+        anatomy.reads.push(Read { member, is_shorthand, ..Read::new(&first.name, first.range.clone(), Time::Call) });
+        let glob = match binding {
+            Some(binding) => binding.globs.first().map(|glob| (*glob, origin(scopes, &binding.target))),
+            None if PRELUDE.split(' ').any(|name| name == first.name) => None,
+            None => opaque_glob(scopes, scope, &first.name).map(|glob| (glob, Origin::Outside(first.name.clone()))),
+        };
+        if let Some((glob, origin)) = glob.filter(|_| starred.insert(first.name.clone())) {
+            anatomy.imports.push(Imported {
+                name: first.name.clone(),
+                entry: glob.range.clone(),
+                origin,
+                form: ImportForm::Star,
+            });
+        }
+    }
+    anatomy.reads.sort_by_key(|read| read.range.start);
+    Ok(anatomy)
+}
+
+/// The module's paths in code, each with its leaf if it is an import.
+fn all_paths<'s>(scopes: &Scopes, scope: &'s Scope) -> Vec<(Path, Option<&'s Leaf>)> {
+    let code = paths::of(&scope.source).into_iter().filter(|path| path.setting == Setting::Code);
+    let calls = traits::calls(&scope.source, &traits::in_scope(scopes, scope));
+    let own = code
+        .chain(calls)
+        .filter(|path| !path.segments.is_empty() && scope.holds(path.start()))
+        .map(|path| (path, None));
+    let leaves =
+        scope.leaves.iter().filter(|leaf| leaf.segments.len() > 1 || leaf.is_glob && !leaf.segments.is_empty());
+    own.chain(leaves.map(|leaf| (Path::new(leaf.segments.clone(), Setting::Code), Some(leaf)))).collect()
+}
+
+/// A glob that may bring `name`: of the project's enum that has this variant, or else of a library.
+fn opaque_glob<'s>(scopes: &Scopes, scope: &'s Scope, name: &str) -> Option<&'s Leaf> {
+    let may_bring = |place: Place| {
+        let mut variants =
+            scopes.declaration(&place).flat_map(|(_, it)| it.node.descendants().filter_map(ast::Variant::cast));
+        place.krate.is_none() || variants.any(|variant| variant.name().is_some_and(|own| own.text() == name))
+    };
+    scope
+        .leaves
+        .iter()
+        .find(|leaf| leaf.is_glob && leaf.block.is_none() && scopes.target(scope, leaf).is_some_and(may_bring))
+}
+
+fn origin(scopes: &Scopes, place: &Place) -> Origin {
+    let file = |module: &Place| {
+        scopes.at(module).find(|it| it.module.placement != Placement::Inline).map(|it| it.module.file.clone())
+    };
+    let holder = (0..place.path.len()).rev().find_map(|depth| Some((file(&place.ancestor(depth))?, depth)));
+    match (file(place), holder) {
+        (Some(file), _) => Origin::Module(file),
+        (None, Some((file, depth))) => Origin::Item(file, place.path[depth..].join("::")),
+        (None, None) => Origin::Outside(format!(
+            "::{}",
+            place.path.join("::").trim_start_matches("std").trim_start_matches("core").trim_start_matches("alloc")
+        )),
+    }
+}
+
+fn items(scope: &Scope) -> Vec<Item> {
+    let (source, comments) = (&scope.source, comments(&scope.source));
+    let defines = |name: &String| scope.declared.iter().any(|it| it.name == *name && !it.is_module());
+    let item = |node: SyntaxNode| {
+        let module = ast::Module::cast(node.clone());
+        let inner = scope.declared.iter().filter(|it| node.text_range().contains_range(it.node.text_range()));
+        let is_test = source.text[paths::signature(&node)].contains("cfg(test)");
+        Item {
+            names: inner.map(|it| it.name.clone()).collect(),
+            serves: subjects(&node).into_iter().find(defines),
+            is_trailer: is_test && module.is_some_and(|it| it.item_list().is_some()),
+            extent: extent(source, &node, &comments),
+            registers: false,
+        }
+    };
+    let is_item = |node: &SyntaxNode| match ast::Item::cast(node.clone()) {
+        Some(ast::Item::Use(import)) => {
+            import.use_tree().is_some_and(|tree| defines(&tree.syntax().text().to_string()))
+        }
+        other => other.is_some(),
+    };
+    source.tree().syntax().children().filter(is_item).map(item).collect()
+}
+
+/// The names that an `impl` may belong to, its type first; and the macro that a `use` gives a path.
+fn subjects(node: &SyntaxNode) -> Vec<String> {
+    let header = match ast::Item::cast(node.clone()) {
+        Some(ast::Item::Impl(it)) => {
+            it.self_ty().into_iter().chain(it.trait_()).map(|ty| ty.syntax().clone()).collect()
+        }
+        Some(ast::Item::Use(_)) => vec![node.clone()],
+        _ => Vec::new(),
+    };
+    header
+        .iter()
+        .flat_map(|part| part.descendants().filter_map(ast::NameRef::cast))
+        .map(|name| name.text().to_string())
+        .collect()
+}
+
+pub(super) fn comments(source: &Source) -> Vec<Range<usize>> {
+    let tokens = source.tree().syntax().descendants_with_tokens().filter_map(|it| it.into_token());
+    tokens.filter(|it| it.kind() == K::COMMENT && !it.text().starts_with("//!")).map(|it| token_range(&it)).collect()
+}
+
+/// An item's lines with its comments. The parser attaches a licence that touches the first item, which must stay.
+pub(super) fn extent(source: &Source, node: &SyntaxNode, comments: &[Range<usize>]) -> Range<usize> {
+    let is_plain = |it: &ra_ap_syntax::SyntaxElement| {
+        it.kind().is_trivia()
+            && !it.as_token().is_some_and(|it| it.text().starts_with("///") || it.text().starts_with("/**"))
+    };
+    let start = node
+        .children_with_tokens()
+        .find(|it| !is_plain(it))
+        .map_or(range(node).start, |it| it.text_range().start().into());
+    lines::extent(&source.text, start..range(node).end, comments)
+}

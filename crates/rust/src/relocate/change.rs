@@ -1,0 +1,188 @@
+//! Where modules and items are after a move, and what a path must then be.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use ra_ap_syntax::Edition;
+use regraft_plan::RelPath;
+
+use super::scopes::{Binding, Place, Scope, Scopes, Step};
+
+#[derive(Default)]
+pub(super) struct Change {
+    /// Modules that move with all that is in them, and single items.
+    pub moved: Vec<(Place, Place)>,
+    pub cargo: Option<Cargo>,
+}
+
+/// Text that goes from one module to another.
+pub(super) struct Cargo {
+    pub file: RelPath,
+    pub extents: Vec<Range<usize>>,
+    pub source: Place,
+    pub destination: Place,
+    /// The names that the source no longer has.
+    pub lost: BTreeSet<String>,
+    /// The names that the destination has afterwards.
+    pub gained: BTreeSet<String>,
+}
+
+/// Where a path stands, before and after.
+pub(super) struct Stand<'s> {
+    pub scope: &'s Scope<'s>,
+    pub home: Place,
+    pub offset: usize,
+    /// In a `use` item.
+    pub is_import: bool,
+}
+
+/// What becomes of a path.
+pub(super) struct Respelled<'s> {
+    pub names: Vec<String>,
+    /// What it passes afterwards, all of which must be visible.
+    pub passes: Vec<Place>,
+    /// Its first name came by a glob and no longer does: the binding that it had.
+    pub orphan: Option<Binding<'s>>,
+    /// What its last followed segment is afterwards.
+    pub target: Option<Place>,
+}
+
+enum Fate {
+    Kept,
+    Renamed(String),
+    Broken,
+}
+
+impl Change {
+    pub fn place_of(&self, place: &Place) -> Place {
+        let holds = |old: &Place| {
+            if old.is_module {
+                place.is_within(old)
+            } else {
+                place.krate == old.krate && place.path.starts_with(&old.path) && !place.is_module
+            }
+        };
+        match self.moved.iter().find(|(old, _)| holds(old)) {
+            Some((old, new)) => {
+                Place { path: [&new.path[..], &place.path[old.path.len()..]].concat(), ..place.clone() }
+            }
+            None => place.clone(),
+        }
+    }
+
+    /// The module that the text at `offset` is in afterwards.
+    pub fn home_of(&self, scope: &Scope, offset: usize) -> Place {
+        match &self.cargo {
+            Some(cargo)
+                if cargo.source == scope.place
+                    && cargo.file == scope.module.file
+                    && cargo.extents.iter().any(|it| it.contains(&offset)) =>
+            {
+                cargo.destination.clone()
+            }
+            _ => self.place_of(&scope.place),
+        }
+    }
+
+    pub fn stand<'s>(&self, scope: &'s Scope<'s>, offset: usize, is_import: bool) -> Stand<'s> {
+        Stand { scope, home: self.home_of(scope, offset), offset, is_import }
+    }
+
+    pub fn respell<'s>(&self, scopes: &'s Scopes<'s>, stand: &Stand<'s>, names: &[String]) -> Respelled<'s> {
+        let steps = scopes.walk(stand.scope, names, stand.offset);
+        let mut new = Respelled { names: names.to_vec(), passes: Vec::new(), orphan: None, target: None };
+        let mut last_broken = None;
+        let is_rooted = stand.is_import
+            && stand.scope.source.edition == Edition::Edition2015
+            && !matches!(names.first().map(String::as_str), Some("self" | "super"));
+        let mut at = if is_rooted { stand.home.ancestor(0) } else { stand.home.clone() };
+        for (index, (step, name)) in steps.iter().zip(names).enumerate() {
+            let place = self.place_of(&step.place);
+            match self.fate(step, name, &at, &stand.home, index == 0) {
+                Fate::Kept => {}
+                Fate::Renamed(name) => new.names[index] = name,
+                Fate::Broken => last_broken = Some(index),
+            }
+            if last_broken == Some(index) {
+                new.passes = (1..place.path.len()).map(|depth| place.ancestor(depth)).collect();
+            }
+            let is_direct = step
+                .binding
+                .as_ref()
+                .is_some_and(|it| it.import.is_none() || self.place_of(&it.holder) == place.parent());
+            new.passes.extend((is_direct || last_broken == Some(index)).then(|| place.clone()));
+            at = place;
+        }
+        if let Some(index) = last_broken {
+            new.orphan = steps[0].binding.clone().filter(|it| index == 0 && !it.globs.is_empty());
+            let is_extern =
+                steps[0].binding.is_none() && !matches!(names[0].as_str(), "crate" | "$crate" | "self" | "super");
+            let head = path_to(scopes, &self.place_of(&steps[index].place), stand, &names[0], is_extern);
+            new.names.splice(..=index, head);
+        }
+        new.target = Some(at).filter(|_| !steps.is_empty() && steps.len() == names.len());
+        new
+    }
+
+    /// Whether `name` still leads from `at` to where it led.
+    fn fate(&self, step: &Step, name: &str, at: &Place, user: &Place, is_first: bool) -> Fate {
+        let place = self.place_of(&step.place);
+        let Some(binding) = &step.binding else {
+            let is_right = match name {
+                "self" => place == *at,
+                "super" => !at.path.is_empty() && place == at.parent(),
+                _ => true,
+            };
+            return if is_right { Fate::Kept } else { Fate::Broken };
+        };
+        let is_in_block = binding.globs.first().copied().or(binding.import).is_some_and(|leaf| leaf.block.is_some());
+        if let Some(cargo) = self.cargo.as_ref().filter(|_| is_first && !is_in_block) {
+            if *at == cargo.destination && cargo.gained.contains(name)
+                || *at == cargo.source && binding.holder == cargo.source && !cargo.lost.contains(name)
+            {
+                return Fate::Kept;
+            } else if *at == cargo.destination && binding.holder != cargo.destination {
+                return Fate::Broken;
+            }
+        }
+        let holder = self.place_of(&binding.holder);
+        let is_lost = self.cargo.as_ref().is_some_and(|it| it.source == binding.holder && it.lost.contains(name));
+        // A glob that re-exports gets a named re-export beside it.
+        let is_patched = binding.import.is_none()
+            && !place.is_module
+            && binding.globs.last().is_some_and(|glob| !glob.visibility.is_empty());
+        let is_there = match binding.import {
+            None => place.parent() == *if binding.globs.is_empty() { at } else { &holder } || is_patched,
+            Some(_) => is_in_block && binding.globs.is_empty() || !is_lost && user.sees(&holder, binding.visibility),
+        };
+        let is_aliased = binding.import.is_some_and(|leaf| leaf.alias.is_some()) || step.place.name() != name;
+        match is_there {
+            false => Fate::Broken,
+            true if is_aliased || place.name() == name => Fate::Kept,
+            true => Fate::Renamed(place.name().into()),
+        }
+    }
+}
+
+/// A path to `target` from `stand`, in the manner of one that began with `first`.
+pub(super) fn path_to(scopes: &Scopes, target: &Place, stand: &Stand, first: &str, is_extern: bool) -> Vec<String> {
+    let (home, from) = (&stand.home, |start: &[&str], depth: usize| -> Vec<String> {
+        start.iter().map(|name| name.to_string()).chain(target.path[depth..].iter().cloned()).collect()
+    });
+    let crate_name = || {
+        scopes.analysis.layout.crates().find(|it| Some(&it.root) == target.krate.as_ref()).map(|it| it.name.as_str())
+    };
+    let is_below = target.is_within(home) && target.path.len() > home.path.len();
+    match first {
+        _ if target.krate.is_none() => from(&[], 0),
+        _ if is_extern => from(&[first], 0),
+        _ if target.krate != home.krate => from(&[crate_name().unwrap_or(first)], 0),
+        "crate" | "$crate" => from(&[first], 0),
+        "self" if is_below => from(&["self"], home.path.len()),
+        _ if is_below && stand.is_import && stand.scope.source.edition == Edition::Edition2015 => {
+            from(&["self"], home.path.len())
+        }
+        _ if is_below => from(&[], home.path.len()),
+        "super" if home.path.len() > 1 && target.is_within(&home.parent()) => from(&["super"], home.path.len() - 1),
+        _ => from(&["crate"], 0),
+    }
+}

@@ -1,0 +1,141 @@
+//! The private fields and methods that a move would hide from code that spells them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ra_ap_syntax::{
+    AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T,
+    ast::{self, HasName},
+};
+
+use super::{
+    change::Change,
+    leaves::visibility_of,
+    paths::{colons, self_type, tokens},
+    scopes::{Place, Scope, Scopes},
+};
+use crate::syntax::{range, token_range};
+
+pub(super) struct Hidden<'s> {
+    pub scope: &'s Scope<'s>,
+    pub node: SyntaxNode,
+    pub visibility: String,
+    /// Its module afterwards.
+    pub home: Place,
+    /// The modules that use it afterwards.
+    pub users: BTreeSet<Place>,
+}
+
+/// One way in which code may use a member.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Use {
+    /// `None` for all fields at once, as a constructor needs.
+    name: Option<String>,
+    is_field: bool,
+    /// The type, where syntax shows it.
+    owner: Option<String>,
+}
+
+/// The code that is in one module before and in one afterwards.
+#[derive(Default)]
+struct Region {
+    uses: BTreeSet<Use>,
+    words: BTreeSet<String>,
+}
+
+pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<'s>> {
+    let concerned =
+        || scopes.all.iter().filter(|scope| change.moved.iter().any(|(old, _)| old.krate == scope.place.krate));
+    let mut regions: BTreeMap<(&Place, Place), Region> = BTreeMap::new();
+    for scope in concerned() {
+        let tokens = tokens(&scope.list);
+        let is_word =
+            |token: &SyntaxToken| matches!(token.kind(), K::IDENT | K::INT_NUMBER | K::FLOAT_NUMBER | T![Self]);
+        for (index, token) in
+            tokens.iter().enumerate().filter(|(_, it)| is_word(it) && scope.holds(token_range(it).start))
+        {
+            let region = regions.entry((&scope.place, change.home_of(scope, token_range(token).start))).or_default();
+            region.words.insert(token.text().into());
+            region.uses.extend(uses_at(&tokens, index));
+        }
+    }
+    let mut found = Vec::new();
+    for scope in concerned() {
+        for (owner, name, node) in scope.list.children().flat_map(|item| members_of(&item)) {
+            let visibility = ast::AnyHasVisibility::cast(node.clone()).map(|it| visibility_of(&it)).unwrap_or_default();
+            let (home, is_field) = (change.home_of(scope, range(&node).start), !ast::AssocItem::can_cast(node.kind()));
+            let is_used = |region: &Region| {
+                let is_guessable = !name.starts_with(char::is_numeric) || region.words.contains(&owner);
+                region.uses.iter().any(|it| {
+                    it.is_field == is_field
+                        && it.name.as_ref().is_none_or(|own| *own == name)
+                        && it.owner.as_ref().map_or(is_guessable, |own| *own == owner)
+                })
+            };
+            let loses_sight =
+                |(old, new): &(&Place, Place)| old.sees(&scope.place, &visibility) && !new.sees(&home, &visibility);
+            let users: BTreeSet<Place> = regions
+                .iter()
+                .filter(|(key, region)| loses_sight(key) && is_used(region))
+                .map(|((_, new), _)| new.clone())
+                .collect();
+            if !users.is_empty() {
+                found.push(Hidden { scope, node, visibility, home, users });
+            }
+        }
+    }
+    found
+}
+
+/// The fields of a struct or the items of an inherent `impl`, each with its type's name and its own.
+fn members_of(item: &SyntaxNode) -> Vec<(String, String, SyntaxNode)> {
+    let name_of = |node: &SyntaxNode| Some(ast::AnyHasName::cast(node.clone())?.name()?.text().to_string());
+    let owner = match ast::Impl::cast(item.clone()) {
+        Some(block) => self_type(item).filter(|_| block.trait_().is_none()),
+        None => name_of(item).filter(|_| matches!(item.kind(), K::STRUCT | K::UNION)),
+    };
+    let lists = item
+        .children()
+        .filter(|it| matches!(it.kind(), K::RECORD_FIELD_LIST | K::TUPLE_FIELD_LIST | K::ASSOC_ITEM_LIST));
+    let member = |(index, node): (usize, SyntaxNode)| {
+        let name = if node.kind() == K::TUPLE_FIELD { Some(index.to_string()) } else { name_of(&node) };
+        Some((owner.clone()?, name?, node))
+    };
+    lists.flat_map(|list| list.children().enumerate()).filter_map(member).collect()
+}
+
+fn uses_at(tokens: &[SyntaxToken], index: usize) -> Vec<Use> {
+    let token = &tokens[index];
+    let back = |by: usize| index.checked_sub(by).map(|index| &tokens[index]);
+    let is = |token: Option<&SyntaxToken>, kind: K| token.is_some_and(|it| it.kind() == kind);
+    let type_named = |name: &str| match name {
+        "self" | "Self" => token.parent_ancestors().find_map(|it| self_type(&it)),
+        name => name.starts_with(char::is_uppercase).then(|| name.into()),
+    };
+    let is_call = is(tokens.get(index + 1), T!['(']) || colons(tokens, index + 1).is_some();
+    let named = |is_field: bool, owner: Option<String>| {
+        // In a macro's arguments `.0.1` is one token.
+        token.text().split('.').map(|name| Use { name: Some(name.into()), is_field, owner: owner.clone() }).collect()
+    };
+    let qualifier = [1, 2]
+        .into_iter()
+        .find(|by| index.checked_sub(*by).and_then(|at| colons(tokens, at)) == Some(*by))
+        .and_then(|by| back(by + 1));
+    let is_built = is(tokens.get(index + 1), T!['('])
+        || is(tokens.get(index + 1), T!['{'])
+            && token.parent_ancestors().take(4).any(|it| matches!(it.kind(), K::RECORD_EXPR | K::TOKEN_TREE));
+    let is_value = token.parent_ancestors().nth(3).is_some_and(|it| it.kind() == K::PATH_EXPR)
+        && colons(tokens, index + 1).is_none();
+    let pattern = token.parent_ancestors().take(5).find_map(ast::RecordPat::cast).and_then(|it| it.path()?.segment());
+    if is(back(1), T![.]) && !is(back(2), T![.]) {
+        // `self` may be a pointer to another type, whose methods it then has too.
+        named(!is_call, back(2).filter(|it| it.kind() == T![self] && !is_call).and_then(|it| type_named(it.text())))
+    } else if let Some(owner) = type_named(token.text())
+        .filter(|_| (is_built || is_value) && token.text().contains(char::is_lowercase) && !is(back(1), T![struct]))
+    {
+        vec![Use { name: None, is_field: true, owner: Some(owner) }]
+    } else if let Some(qualifier) = qualifier.filter(|it| !it.text().starts_with(char::is_lowercase)) {
+        named(false, type_named(qualifier.text()).filter(|name| name.len() > 1))
+    } else {
+        pattern.map(|it| named(true, type_named(&it.syntax().text().to_string()))).unwrap_or_default()
+    }
+}

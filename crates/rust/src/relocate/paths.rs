@@ -1,0 +1,260 @@
+//! The paths of a file outside its `use` items: in code, macro arguments, attributes and documentation.
+
+use std::{ops::Range, sync::LazyLock};
+
+use ra_ap_syntax::{
+    AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T,
+    ast::{self, HasName},
+};
+use regex::Regex;
+
+use super::leaves::Segment;
+use crate::syntax::{Source, range, token_range};
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+static LINK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(\]\(|\]: *|\[)`?(?:\w+@)?(\w+(?:::\w+)*)(?:\(\)|!|<[^`\]]*>)?`?(\]|\)|\s*$)"));
+static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(\w+(?:::\w+)*)::(?:\{([\w\s,:]*)\}|(\w+))"));
+static CAPTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{|\{([A-Z][A-Z_0-9]*)[:}]"));
+/// The settings of attributes whose strings are paths.
+const PATH_KEYS: [&str; 9] = [
+    "with",
+    "default",
+    "serialize_with",
+    "deserialize_with",
+    "skip_serializing_if",
+    "from",
+    "into",
+    "try_from",
+    "remote",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Setting {
+    Code,
+    /// A method call, standing for the name of a trait that may provide it. Nothing is spelled.
+    Method,
+    /// The target of a link in documentation.
+    Link,
+    /// A link whose text is its target. Holds the offset after its `]`.
+    Shortcut(usize),
+    /// In an example or a comment.
+    Example,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Path {
+    pub segments: Vec<Segment>,
+    pub setting: Setting,
+    /// How many segments stand before the braces of a list that it is in.
+    pub shared: usize,
+}
+
+impl Path {
+    pub fn new(segments: Vec<Segment>, setting: Setting) -> Self {
+        Self { segments, setting, shared: 0 }
+    }
+
+    pub fn start(&self) -> usize {
+        self.segments.first().map_or(0, |first| first.range.start)
+    }
+}
+
+pub(super) fn tokens(root: &SyntaxNode) -> Vec<SyntaxToken> {
+    root.descendants_with_tokens().filter_map(|it| it.into_token()).filter(|it| !it.kind().is_trivia()).collect()
+}
+
+/// Whether the tokens from `index` are `::`, which a macro's arguments hold as two, and how many that is.
+pub(super) fn colons(tokens: &[SyntaxToken], index: usize) -> Option<usize> {
+    match tokens.get(index..)? {
+        [one, ..] if one.kind() == T![::] => Some(1),
+        [a, b, ..] if a.kind() == T![:] && b.kind() == T![:] && a.text_range().end() == b.text_range().start() => {
+            Some(2)
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn of(source: &Source) -> Vec<Path> {
+    let root = source.opened();
+    let (tokens, mut paths, mut index) = (tokens(&root), Vec::new(), 0);
+    let is_name = |token: &SyntaxToken| matches!(token.kind(), K::IDENT | T![crate] | T![self] | T![super]);
+    while let Some(token) = tokens.get(index) {
+        let (first, mut segments) = (index, Vec::new());
+        index += 1;
+        if token.kind() == K::STRING {
+            paths.extend(in_string(token, &tokens[..first]));
+        }
+        if !is_name(token) {
+            continue;
+        }
+        segments.push(Segment { name: token.text().into(), range: token_range(token) });
+        while let Some((next, skip)) =
+            colons(&tokens, index).and_then(|skip| Some((tokens.get(index + skip).filter(|it| is_name(it))?, skip)))
+        {
+            segments.push(Segment { name: next.text().into(), range: token_range(next) });
+            index += skip + 1;
+        }
+        if first > 0 && tokens[first - 1].kind() == T![$] && token.kind() == T![crate] {
+            segments[0] = Segment { name: "$crate".into(), range: segments[0].range.start - 1..segments[0].range.end };
+        } else if !starts_path(&tokens, first, segments.len() > 1 || colons(&tokens, index).is_some()) {
+            continue;
+        }
+        paths.push(Path::new(segments, Setting::Code));
+    }
+    let comments = root.descendants_with_tokens().filter_map(|it| it.into_token()).filter(|it| it.kind() == K::COMMENT);
+    for comment in comments {
+        paths.extend(in_prose(&source.text, token_range(&comment)));
+    }
+    paths
+}
+
+/// Whether the name at `index` is looked up in its module: it is no member, label, definition or local.
+fn starts_path(tokens: &[SyntaxToken], index: usize, continues: bool) -> bool {
+    let token = &tokens[index];
+    let kind_at = |index: Option<usize>| index.and_then(|index| tokens.get(index)).map(SyntaxToken::kind);
+    let (before, further) = (kind_at(index.checked_sub(1)), kind_at(index.checked_sub(2)));
+    let is_member = before == Some(T![.]) && further != Some(T![.])
+        || before == Some(T![::])
+        || before == Some(T![:]) && further == Some(T![:]);
+    if is_member
+        || before == Some(T![$])
+        || token.parent_ancestors().any(|it| matches!(it.kind(), K::USE | K::VISIBILITY))
+    {
+        return false;
+    }
+    let Some(parent) = token.parent() else { return false };
+    match (parent.kind(), parent.parent().map(|it| it.kind())) {
+        _ if continues => true,
+        _ if token.kind() != K::IDENT => false,
+        (K::NAME, Some(K::IDENT_PAT)) => token.text().starts_with(char::is_uppercase),
+        (K::NAME_REF, Some(K::PATH_SEGMENT)) => !is_local(token) && !is_setting(token),
+        (K::TOKEN_TREE, _) => {
+            let is_label = matches!(kind_at(Some(index + 1)), Some(T![:]))
+                || kind_at(Some(index + 1)) == Some(T![=]) && !matches!(kind_at(Some(index + 2)), Some(T![=] | T![>]));
+            !is_label && !matches!(before, Some(T![fn] | T![let])) && !is_local(token) && !is_setting(token)
+        }
+        _ => false,
+    }
+}
+
+/// A lower-case word among an attribute's arguments, such as `test` in `cfg(test)`.
+fn is_setting(token: &SyntaxToken) -> bool {
+    let is_name = |attribute: ast::Attr| attribute.simple_name().is_some_and(|name| name == token.text());
+    let attribute = token.parent_ancestors().find_map(ast::Attr::cast);
+    attribute.is_some_and(|it| !is_name(it)) && token.text().starts_with(char::is_lowercase)
+}
+
+fn is_local(token: &SyntaxToken) -> bool {
+    let (name, at) = (token.text(), token.text_range());
+    let is_macro = token.next_token().is_some_and(|next| next.kind() == T![!]);
+    let is_named = |node: &SyntaxNode| {
+        ast::AnyHasName::cast(node.clone()).and_then(|it| it.name()).is_some_and(|it| it.text() == name)
+    };
+    let binds = |node: &SyntaxNode| {
+        node.descendants().any(|it| it.kind() == K::IDENT_PAT && is_named(&it) && !name.starts_with(char::is_uppercase))
+    };
+    let introduces = |part: &SyntaxNode, holder: K| match part.kind() {
+        K::GENERIC_PARAM_LIST => part.children().any(|it| is_named(&it)),
+        _ if part.text_range().contains_range(at) => false,
+        _ if holder == K::STMT_LIST && ast::Item::can_cast(part.kind()) => is_named(part),
+        _ if part.text_range().start() > at.start() => false,
+        K::LET_STMT => part.children().find(|it| ast::Pat::can_cast(it.kind())).is_some_and(|it| binds(&it)),
+        K::PARAM_LIST | K::LET_EXPR | K::MATCH_GUARD => binds(part),
+        K::BIN_EXPR => matches!(holder, K::IF_EXPR | K::WHILE_EXPR) && binds(part),
+        kind => ast::Pat::can_cast(kind) && matches!(holder, K::MATCH_ARM | K::FOR_EXPR) && binds(part),
+    };
+    let mut around = token.parent_ancestors().take_while(|it| !matches!(it.kind(), K::SOURCE_FILE | K::ITEM_LIST));
+    !is_macro && around.any(|holder| holder.children().any(|part| introduces(&part, holder.kind())))
+}
+
+/// Constants that a format string captures, and the path that an attribute's string is.
+fn in_string(string: &SyntaxToken, before: &[SyntaxToken]) -> Vec<Path> {
+    let (text, start) = (string.text(), token_range(string).start);
+    let is_in = |kind: K| string.parent_ancestors().any(|it| it.kind() == kind);
+    match before {
+        [.., key, equals] if equals.kind() == T![=] && PATH_KEYS.contains(&key.text()) && is_in(K::ATTR) => {
+            let path = text.trim_matches('"');
+            let is_path = path.chars().all(|c| c.is_alphanumeric() || "_:".contains(c));
+            is_path.then(|| Path::new(split(path, start + 1), Setting::Code)).into_iter().collect()
+        }
+        _ if is_in(K::TOKEN_TREE) => {
+            let names = CAPTURE.captures_iter(text).filter_map(|found| found.get(1));
+            names.map(|name| Path::new(split(name.as_str(), start + name.start()), Setting::Code)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The links and the qualified paths in a comment or a document.
+pub(super) fn in_prose(text: &str, within: Range<usize>) -> Vec<Path> {
+    let (prose, start, mut paths) = (&text[within.clone()], within.start, Vec::new());
+    let is_documentation = ["///", "//!", "/**", "/*!"].iter().any(|mark| prose.starts_with(mark));
+    for found in LINK.captures_iter(prose).filter(|_| is_documentation) {
+        let (Some(whole), Some(path)) = (found.get(0), found.get(2)) else { continue };
+        let (end, label) = (start + whole.end(), format!("{}:", whole.as_str()));
+        let is_index = prose[..whole.start()].ends_with(|c: char| c.is_alphanumeric() || "#!&".contains(c));
+        let setting = match (&found[1], &found[3]) {
+            ("[", "]") if prose[..whole.start()].ends_with(']') && !text.contains(&label) => Setting::Link,
+            ("[", "]") if !is_index && !text[end..].starts_with(['(', '[', ':']) && !text.contains(&label) => {
+                Setting::Shortcut(end)
+            }
+            ("[", _) => continue,
+            _ => Setting::Link,
+        };
+        paths.push(Path::new(split(path.as_str(), start + path.start()), setting));
+    }
+    // A link's text is consumed with its `]`, so the target after it needs a search of its own.
+    for (at, opening) in prose.match_indices("](").chain(prose.match_indices("]: ")).filter(|_| is_documentation) {
+        let target = LINK
+            .captures_at(prose, at)
+            .and_then(|found| found.get(2))
+            .filter(|it| it.start() <= at + opening.len() + 8);
+        if let Some(target) = target.filter(|it| paths.iter().all(|path: &Path| path.start() != start + it.start())) {
+            paths.push(Path::new(split(target.as_str(), start + target.start()), Setting::Link));
+        }
+    }
+    let links: Vec<usize> = paths.iter().map(Path::start).collect();
+    for found in QUALIFIED.captures_iter(prose) {
+        let Some(head) = found.get(1).filter(|head| !links.contains(&(start + head.start()))) else { continue };
+        let prefix = split(head.as_str(), start + head.start());
+        let Some(tail) = found.get(2).or(found.get(3)) else { continue };
+        let mut offset = start + tail.start();
+        for entry in tail.as_str().split(',') {
+            let own = split(
+                entry.split_whitespace().next().unwrap_or_default(),
+                offset + entry.len() - entry.trim_start().len(),
+            );
+            let shared = if found.get(2).is_some() { prefix.len() } else { 0 };
+            paths.push(Path { segments: [prefix.clone(), own].concat(), setting: Setting::Example, shared });
+            offset += entry.len() + 1;
+        }
+    }
+    paths
+}
+
+fn split(path: &str, mut offset: usize) -> Vec<Segment> {
+    let segment = |name: &str| {
+        offset += name.len() + 2;
+        Segment { name: name.into(), range: offset - name.len() - 2..offset - 2 }
+    };
+    path.split("::").map(segment).filter(|segment| !segment.name.is_empty()).collect()
+}
+
+/// The type that an `impl` is for, by its last name.
+pub(super) fn self_type(node: &SyntaxNode) -> Option<String> {
+    let ty = ast::Impl::cast(node.clone())?.self_ty()?;
+    let path = ty.syntax().descendants().find_map(ast::Path::cast)?;
+    Some(path.segment()?.name_ref()?.text().to_string())
+}
+
+/// An item's text up to its body, which is all that its users see of it.
+pub(super) fn signature(item: &SyntaxNode) -> Range<usize> {
+    let body = item.children().find(|it| {
+        matches!(it.kind(), K::RECORD_FIELD_LIST | K::TUPLE_FIELD_LIST | K::ITEM_LIST) || ast::Expr::can_cast(it.kind())
+    });
+    range(item).start..body.map_or(range(item).end, |body| range(&body).start)
+}

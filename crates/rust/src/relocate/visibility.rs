@@ -1,0 +1,134 @@
+//! Widening what a move would hide from its users, and no further than they need.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ra_ap_syntax::{SyntaxKind, SyntaxNode};
+use regraft_code::relocate::{Edits, lines};
+
+use super::{
+    change::Change,
+    members,
+    paths::{signature, tokens},
+    scopes::{Place, Scope, Scopes, visibility_range},
+};
+use crate::syntax::{range, token_range};
+
+/// The modules that must see each module or item, all as they are afterwards.
+#[derive(Default)]
+pub(super) struct Demands(BTreeMap<Place, BTreeSet<Place>>);
+
+impl Demands {
+    /// The default place stands for every other crate.
+    pub fn add(&mut self, place: &Place, user: &Place) {
+        self.0.entry(place.clone()).or_default().insert(user.clone());
+    }
+
+    /// The visibility that the declaration of `place` needs, given the one that it has.
+    pub fn visibility(&self, place: &Place, present: &str) -> String {
+        enough(&place.parent(), present, self.0.get(place).into_iter().flatten())
+    }
+
+    fn size(&self) -> usize {
+        self.0.values().map(BTreeSet::len).sum()
+    }
+
+    /// Widens members and items. The declarations of modules that move are written elsewhere.
+    pub fn widen(&mut self, scopes: &Scopes, change: &Change, edits: &mut Edits) {
+        for member in members::hidden(scopes, change) {
+            set(
+                member.scope,
+                &member.node,
+                &member.visibility,
+                &enough(&member.home, &member.visibility, &member.users),
+                edits,
+            );
+            self.expose_types(scopes, change, member.scope, &member.node, &member.users);
+        }
+        let concerned =
+            || scopes.all.iter().filter(|scope| change.moved.iter().any(|(old, _)| old.krate == scope.place.krate));
+        let items = || {
+            concerned().flat_map(|scope| {
+                scope.declared.iter().map(move |it| (scope, it, scope.place.child(&it.name, it.is_module())))
+            })
+        };
+        let mut size = 0;
+        while std::mem::replace(&mut size, self.size()) != size {
+            for (scope, item, old) in items() {
+                let new = change.place_of(&old);
+                if new != old || self.visibility(&new, &item.visibility) != item.visibility {
+                    let users = self.0.get(&new).cloned().unwrap_or_default();
+                    self.expose_types(scopes, change, scope, &item.node, &users);
+                }
+            }
+        }
+        for (scope, item, old) in items() {
+            let new = change.place_of(&old);
+            let is_redeclared = change.cargo.is_none()
+                && change.moved.iter().any(|(moved, _)| *moved == old)
+                && new.parent() != old.parent();
+            let present =
+                if new != old && !holds_at(&new.parent(), &item.visibility) { "pub(crate)" } else { &item.visibility };
+            let wanted = self.visibility(&new, present);
+            match item.node.kind() {
+                SyntaxKind::MACRO_RULES if change.cargo.is_some() => {
+                    give_path(scope, &item.name, &item.node, &wanted, edits)
+                }
+                SyntaxKind::MACRO_RULES => {}
+                _ if is_redeclared => {}
+                _ => set(scope, &item.node, &item.visibility, &wanted, edits),
+            }
+        }
+    }
+
+    /// Whoever uses an item must see the types of its signature.
+    fn expose_types(
+        &mut self,
+        scopes: &Scopes,
+        change: &Change,
+        scope: &Scope,
+        item: &SyntaxNode,
+        users: &BTreeSet<Place>,
+    ) {
+        let header = signature(item);
+        let is_type = |it: &ra_ap_syntax::SyntaxToken| {
+            header.contains(&token_range(it).start) && it.text().starts_with(char::is_uppercase)
+        };
+        for name in tokens(item).into_iter().filter(is_type) {
+            let steps = scopes.walk(scope, &[name.text().into()], token_range(&name).start);
+            let own = users.iter().filter(|user| user.krate == scope.place.krate);
+            own.for_each(|user| steps.iter().for_each(|step| self.add(&change.place_of(&step.place), user)));
+        }
+    }
+}
+
+/// Whether `visibility` can be written in `home`.
+pub(super) fn holds_at(home: &Place, visibility: &str) -> bool {
+    !(visibility.contains("super") && home.path.is_empty())
+        && home.reach(visibility).is_none_or(|reach| home.is_within(&reach))
+}
+
+/// `present` if all `users` see what `home` marks so, and else the narrowest visibility that they do see.
+fn enough<'p>(home: &Place, present: &str, users: impl IntoIterator<Item = &'p Place> + Clone) -> String {
+    let serves = |visibility: &&str| users.clone().into_iter().all(|user| user.sees(home, visibility));
+    let wider = ["pub(super)", "pub(crate)"].into_iter().skip(usize::from(home.path.len() < 2));
+    std::iter::once(present).chain(wider).find(serves).unwrap_or("pub").into()
+}
+
+fn set(scope: &Scope, item: &SyntaxNode, present: &str, wanted: &str, edits: &mut Edits) {
+    let (file, at) = (&scope.module.file, visibility_range(item));
+    match present {
+        _ if present == wanted => {}
+        "" => edits.prefix(file, at.start, format!("{wanted} ")),
+        _ => edits.replace(file, at, wanted),
+    }
+}
+
+/// A `macro_rules!` has no visibility; a `use` after it lets other modules import it.
+fn give_path(scope: &Scope, name: &str, item: &SyntaxNode, wanted: &str, edits: &mut Edits) {
+    let has_path = scope.leaves.iter().any(|leaf| leaf.name().as_deref() == Some(name));
+    if wanted.starts_with("pub(") && !has_path {
+        let (text, end) = (&scope.source.text, range(item).end);
+        let line = format!("{}\n{}{wanted} use {name};", &text[end - 1..end], lines::indent(text, end));
+        edits.replace(&scope.module.file, end - 1..end, line);
+    }
+}
