@@ -1,13 +1,55 @@
 //! Changing a signature, and deleting definitions.
+//!
+//! What must change and what conflicts is decided here. A language says what each site is, as a [`Usage`]
+//! or as the [`Holder`]s around it.
 
-use regraft_plan::{Error, Plan, Result};
+mod aliases;
+mod calls;
+mod change;
+mod delete;
+mod docs;
+mod effects;
+mod lists;
+mod parameters;
+mod syntax;
+
+use regraft_plan::{RelPath, Result, Snapshot, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use syntax::{
+    Argument, Call, Effect, Effects, Form, Gaps, Holder, NewParameter, Parameter, Passing, Receiver, Signature, Slot,
+    Usage, WhenEmpty,
+};
 
-use crate::Planner;
+use crate::{Census, Definition, Site};
 
 /// The syntax that a language supplies for signatures, calls and deletions.
-pub trait Signatures {}
+pub trait Signatures {
+    fn gaps(&self) -> Gaps;
+
+    /// The name of the method that a call of a class runs.
+    fn constructor(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What the sites of a function or class in one file do with it. Those that only name it give nothing.
+    fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>>;
+
+    /// Other names for the symbol that are given without spelling its own, as a default import's is.
+    fn unspelled_aliases(&self, _snapshot: &Snapshot, _census: &Census) -> Result<Vec<Definition>> {
+        Ok(Vec::new())
+    }
+
+    /// `text` as `signature` must write it, or `None` if it is not one plain parameter.
+    fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter>;
+
+    /// What calling the function does, or `None` if its body is not plain.
+    fn body_effects(&self, snapshot: &Snapshot, function: &Definition) -> Result<Option<Effects>>;
+
+    /// For each site that defines, imports, exports or implements its name, what must go with it, innermost first.
+    /// Any other site has none.
+    fn holders(&self, snapshot: &Snapshot, path: &RelPath, sites: &[Span]) -> Result<Vec<Vec<Holder>>>;
+}
 
 /// Adds, removes and reorders parameters, over the whole family and every call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,16 +77,4 @@ pub struct ChangeSignature {
 pub struct DeleteSymbol {
     /// The definitions, as `dead-code` prints them.
     pub targets: Vec<String>,
-}
-
-impl ChangeSignature {
-    pub fn plan(&self, _planner: &Planner) -> Result<Plan> {
-        Err(Error::bug("`change-signature` is not built yet"))
-    }
-}
-
-impl DeleteSymbol {
-    pub fn plan(&self, _planner: &Planner) -> Result<Plan> {
-        Err(Error::bug("`delete` is not built yet"))
-    }
 }

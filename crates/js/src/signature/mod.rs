@@ -1,7 +1,111 @@
-//! Changing a function's parameters.
+//! The syntax of TypeScript and JavaScript for signatures, calls and deletions.
 
-use regraft_code::signature::Signatures;
+mod definitions;
+mod effects;
+mod holders;
+mod usages;
 
-use crate::TypeScript;
+use std::ops::Range;
 
-impl Signatures for TypeScript {}
+use oxc_semantic::AstNode;
+use oxc_span::GetSpan;
+use regraft_code::{
+    Census, Definition, Site,
+    signature::{Effects, Gaps, Holder, NewParameter, Signature, Signatures, Usage},
+};
+use regraft_plan::{RelPath, Result, Snapshot, Span};
+
+use crate::{
+    TypeScript,
+    syntax::{Parsed, definitions::definition_at, is_source},
+};
+
+impl Signatures for TypeScript {
+    fn gaps(&self) -> Gaps {
+        Gaps::Filler("undefined")
+    }
+
+    fn constructor(&self) -> Option<&'static str> {
+        Some("constructor")
+    }
+
+    fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
+        if !is_source(path) {
+            return Ok(Vec::new());
+        }
+        self.project(snapshot).parse(path, |parsed| sites.iter().flat_map(|site| usages::of(parsed, site)).collect())
+    }
+
+    fn unspelled_aliases(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Definition>> {
+        let (project, mut found) = (self.project(snapshot), Vec::new());
+        let mut homes: Vec<&RelPath> =
+            census.references().map(|site| &site.span.path).filter(|path| is_source(path)).collect();
+        homes.dedup();
+        let exports_whole = |path: &&RelPath| {
+            snapshot
+                .text(path)
+                .is_ok_and(|text| text.contains("default") || text.contains("exports") || text.contains("export ="))
+        };
+        for home in homes.into_iter().filter(exports_whole).filter(|_| !census.symbol().kind.is_member()) {
+            for path in project.importers(home)? {
+                found.extend(project.parse(&path, |parsed| {
+                    let imported =
+                        parsed.scoping().symbol_ids().filter_map(|symbol| Some((symbol, parsed.symbol_route(symbol)?)));
+                    let is_ours = |route| {
+                        project
+                            .origin(&path, &route)
+                            .is_ok_and(|origin| origin.is_some_and(|origin| census.binding.family.contains(&origin)))
+                    };
+                    let ours = imported.filter(|(_, route)| route.specifier.is_some() && is_ours(route.clone()));
+                    ours.filter_map(|(symbol, _)| definition_at(parsed, &parsed.symbol_span(symbol)))
+                        .collect::<Vec<_>>()
+                })?);
+            }
+        }
+        Ok(found)
+    }
+
+    fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter> {
+        definitions::new_parameter(text, signature)
+    }
+
+    fn body_effects(&self, snapshot: &Snapshot, function: &Definition) -> Result<Option<Effects>> {
+        self.project(snapshot).parse(&function.span.path, |parsed| {
+            let holder = parsed.parent(node_at(parsed, &function.span)?.id());
+            definitions::functions(parsed, holder).last().and_then(|function| effects::of_body(parsed, function))
+        })
+    }
+
+    fn holders(&self, snapshot: &Snapshot, path: &RelPath, sites: &[Span]) -> Result<Vec<Vec<Holder>>> {
+        self.project(snapshot)
+            .parse(path, |parsed| sites.iter().map(|site| holders::of(parsed, site).unwrap_or_default()).collect())
+    }
+}
+
+fn range(spanned: &impl GetSpan) -> Range<usize> {
+    spanned.span().start as usize..spanned.span().end as usize
+}
+
+/// The innermost node that holds `span`.
+fn node_at<'p, 'a>(parsed: &'p Parsed<'a>, span: &Span) -> Option<&'p AstNode<'a>> {
+    parsed
+        .nodes()
+        .iter()
+        .filter(|node| range(&node.kind()).start <= span.start && span.end <= range(&node.kind()).end)
+        .last()
+}
+
+/// `node` and all the nodes inside it, in order.
+fn subtree<'p, 'a>(parsed: &'p Parsed<'a>, node: &AstNode<'a>) -> impl Iterator<Item = &'p AstNode<'a>> + use<'p, 'a> {
+    let top = node.id();
+    parsed
+        .nodes()
+        .iter()
+        .skip(top.index())
+        .take_while(move |inner| inner.id() == top || parsed.parent(inner.id()).id() >= top)
+}
+
+fn children<'p, 'a>(parsed: &'p Parsed<'a>, node: &AstNode<'a>) -> impl Iterator<Item = &'p AstNode<'a>> + use<'p, 'a> {
+    let top = node.id();
+    subtree(parsed, node).skip(1).filter(move |inner| parsed.parent(inner.id()).id() == top)
+}

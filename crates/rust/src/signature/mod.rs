@@ -1,3 +1,52 @@
-//! Changing the parameters of Rust functions.
+//! Rust's syntax for signatures, calls and deletions.
 
-impl regraft_code::signature::Signatures for crate::Rust {}
+mod effects;
+mod fragment;
+mod holders;
+mod usages;
+
+use ra_ap_syntax::{AstNode, Edition, SourceFile, ast};
+use regraft_code::{
+    Definition, Site,
+    signature::{Effects, Form, Gaps, Holder, NewParameter, Signature, Signatures, Usage},
+};
+use regraft_plan::{RelPath, Result, Snapshot, Span};
+
+use crate::Rust;
+
+impl Signatures for Rust {
+    fn gaps(&self) -> Gaps {
+        Gaps::Impossible
+    }
+
+    fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
+        let text = snapshot.text(path)?;
+        Ok(sites.iter().filter_map(|site| usages::of(&text, site)).collect())
+    }
+
+    fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter> {
+        let file = SourceFile::parse(&format!("fn f({text}) {{}}"), Edition::CURRENT).ok().ok()?;
+        let parameter = file
+            .syntax()
+            .descendants()
+            .find_map(ast::Param::cast)
+            .filter(|it| it.syntax().text() == text && it.ty().is_some())?;
+        let name = match parameter.pat()? {
+            ast::Pat::IdentPat(binding) => ast::HasName::name(&binding)?.to_string(),
+            _ => return None,
+        };
+        // A function with no body may not have patterns.
+        let text = if signature.form == Form::Declaration { text.trim_start_matches("mut ") } else { text };
+        Some(NewParameter { name, text: text.into(), optional: false })
+    }
+
+    fn body_effects(&self, snapshot: &Snapshot, function: &Definition) -> Result<Option<Effects>> {
+        let found = fragment::function(&snapshot.text(&function.span.path)?, &function.span, false);
+        Ok(found.and_then(|(function, fragment)| Some(effects::of(function.body()?.syntax(), &fragment))))
+    }
+
+    fn holders(&self, snapshot: &Snapshot, path: &RelPath, sites: &[Span]) -> Result<Vec<Vec<Holder>>> {
+        let source = self.analysis(snapshot)?.source(path)?;
+        Ok(sites.iter().map(|site| holders::of(&source, site).unwrap_or_default()).collect())
+    }
+}

@@ -1,0 +1,182 @@
+//! The `delete` operation.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use regraft_plan::{Error, Plan, RelPath, Result, Span};
+
+use super::{DeleteSymbol, Holder, WhenEmpty, aliases};
+use crate::{
+    Census, Class, Definition, Kind, Planner, Role, Site,
+    relocate::{Edits, List, lines},
+};
+
+/// By file, the holders around each site that goes.
+type Removals = BTreeMap<RelPath, Vec<Vec<Holder>>>;
+
+impl DeleteSymbol {
+    pub fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let symbols = self.targets.iter().map(|target| planner.definition(target)).collect::<Result<Vec<_>>>()?;
+        let title = match &symbols[..] {
+            [] => return Err(Error::invalid("usage", "there is nothing to delete", "name at least one target")),
+            [symbol] => format!("Delete {}", symbol.qualified_name()),
+            all => format!("Delete {} definitions", all.len()),
+        };
+        let mut edits = Edits::new(planner.snapshot, planner.decisions, title);
+        let (mut removals, mut censuses) = (Removals::new(), Vec::new());
+        for symbol in &symbols {
+            if matches!(symbol.kind, Kind::Parameter | Kind::TypeParameter) {
+                return Err(Error::invalid(
+                    "bad-target",
+                    format!("{} is a parameter", symbol.target()),
+                    "use `change-signature --remove`",
+                ));
+            }
+            for census in aliases::censuses(planner, symbol.clone())? {
+                find_removals(planner, symbol, &census, &mut removals)?;
+                censuses.push((symbol, census));
+            }
+        }
+
+        let gone: BTreeMap<&RelPath, Vec<Range<usize>>> = removals
+            .iter()
+            .map(|(path, chains)| Ok((path, remove(path, chains, &mut edits)?)))
+            .collect::<Result<_>>()?;
+        let is_gone = |span: &Span| {
+            gone.get(&span.path).is_some_and(|ranges| ranges.iter().any(|range| range.contains(&span.start)))
+        };
+        if let Some(stuck) = symbols.iter().find(|symbol| !is_gone(&symbol.span)) {
+            let message =
+                format!("{} cannot be removed by itself: its statement does more than define it", stuck.target());
+            return Err(Error::refused("not-removable", message, "edit that statement by hand, or with `patch`"));
+        }
+        for (symbol, census) in &censuses {
+            if !symbols.iter().any(|other| other != *symbol && other.extent.contains(&symbol.span)) {
+                census.require_inside("deleted")?;
+            }
+            account(symbol, census.sites.iter().filter(|site| !is_gone(&site.span)), &mut edits)?;
+        }
+        let plan = edits.finish()?;
+        Ok(plan.clone().then(remove_spent_imports(planner, &plan, &gone)?))
+    }
+}
+
+/// Adds the definitions of `symbol` and its twins, and its imports and exports. Its overrides stay,
+/// unless it is what they implement.
+fn find_removals(planner: &Planner, symbol: &Definition, census: &Census, removals: &mut Removals) -> Result<()> {
+    let (snapshot, language) = (planner.snapshot, &census.language);
+    let owner = &symbol.names[..symbol.names.len() - 1];
+    let is_interface = |it: &Definition| it.kind == Kind::Interface && it.names == owner;
+    let whole_family =
+        !symbol.kind.is_member() || language.definitions(snapshot, &symbol.span.path)?.iter().any(is_interface);
+    for sites in aliases::by_file(census).iter().filter(|sites| language.owns(&sites[0].span.path)) {
+        let path = &sites[0].span.path;
+        let definitions = if whole_family { Vec::new() } else { language.definitions(snapshot, path)? };
+        let is_override = |span: &Span| definitions.iter().any(|it| it.span == *span && it.names != symbol.names);
+        let spans: Vec<Span> = sites.iter().map(|site| site.span.clone()).filter(|span| !is_override(span)).collect();
+        let chains = language.holders(snapshot, path, &spans)?.into_iter().filter(|chain| !chain.is_empty());
+        removals.entry(path.clone()).or_default().extend(chains);
+    }
+    Ok(())
+}
+
+/// Removes the innermost holder of each chain, or the next one where that would leave a list empty.
+fn remove(path: &RelPath, chains: &[Vec<Holder>], edits: &mut Edits) -> Result<Vec<Range<usize>>> {
+    let text = edits.text(path)?;
+    let mut chains: Vec<&[Holder]> = chains.iter().map(Vec::as_slice).collect();
+    let heads = |chains: &[&[Holder]]| chains.iter().map(|chain| chain[0].range.clone()).collect::<Vec<_>>();
+    let goes = |gone: &[Range<usize>], sibling: &Range<usize>| {
+        gone.iter().any(|range| range.start <= sibling.start && sibling.end <= range.end)
+    };
+    let empties = |gone: &[Range<usize>], holder: &Holder| holder.siblings.iter().all(|sibling| goes(gone, sibling));
+    loop {
+        let gone = heads(&chains);
+        let Some(chain) = chains
+            .iter_mut()
+            .find(|chain| chain.len() > 1 && chain[0].when_empty == WhenEmpty::Go && empties(&gone, &chain[0]))
+        else {
+            break;
+        };
+        *chain = &chain[1..];
+    }
+
+    let gone = heads(&chains);
+    let is_outermost = |holder: &&Holder| {
+        !gone.iter().any(|range| *range != holder.range && goes(std::slice::from_ref(range), &holder.range))
+    };
+    let mut holders: Vec<&Holder> = chains.iter().map(|chain| &chain[0]).filter(is_outermost).collect();
+    holders.sort_by_key(|holder| holder.range.start);
+    holders.dedup_by(|a, b| a.range == b.range || a.is_entry && a.siblings == b.siblings);
+    for holder in holders {
+        if holder.acts {
+            let place = edits.snapshot().disk_place(&Span::new(path, holder.range.clone()));
+            edits.draft.warn(format!("the statement at {place} runs code, which goes with it"));
+        }
+        let is_first = holder.siblings.first().is_some_and(|first| holder.range.contains(&first.start));
+        match holder.when_empty {
+            _ if holder.is_entry => remove_entries(path, &text, holder, &gone, edits),
+            WhenEmpty::Fill(filler) if is_first && empties(&gone, holder) => {
+                let whole = &text[holder.range.clone()];
+                let filler = if whole.ends_with('\n') {
+                    format!("{}{filler}\n", lines::indent(whole, 0))
+                } else {
+                    filler.into()
+                };
+                edits.replace(path, holder.range.clone(), filler);
+            }
+            _ => edits.remove(path, holder.range.clone()),
+        }
+    }
+    Ok(gone)
+}
+
+fn remove_entries(path: &RelPath, text: &str, holder: &Holder, gone: &[Range<usize>], edits: &mut Edits) {
+    let kept: Vec<_> = holder.siblings.iter().filter(|entry| !gone.contains(entry)).collect();
+    let ends_in_comma = holder.siblings.last().is_some_and(|last| text[last.end..].starts_with(','));
+    if let ([only], WhenEmpty::StayAsTuple, false) = (&kept[..], holder.when_empty, ends_in_comma) {
+        edits.insert(path, only.end, ",");
+    }
+    List { path, text, entries: holder.siblings.clone() }.edit(|entry| gone.contains(entry), &[], edits);
+}
+
+/// Refuses while one of the `remaining` sites uses the symbol, and lists those that might.
+fn account<'s>(symbol: &Definition, remaining: impl Iterator<Item = &'s Site>, edits: &mut Edits) -> Result<()> {
+    let mut uses = Vec::new();
+    for site in remaining {
+        match &site.class {
+            Class::Undecided { cause, reason } => edits.draft.undecided(&site.span, *cause, reason),
+            Class::Other => {}
+            class if !class.reaches_family() || site.role == Role::Prose => edits.draft.mention(&site.span),
+            _ if site.role == Role::Definition => {}
+            _ => uses.push(&site.span),
+        }
+    }
+    if uses.is_empty() {
+        return Ok(());
+    }
+    let (snapshot, message) = (edits.snapshot(), format!("{} is still used", symbol.target()));
+    let error = Error::refused("still-used", message, "delete its users with it, or change them first");
+    Err(uses
+        .into_iter()
+        .take(20)
+        .fold(error, |error, span| error.note(snapshot.disk_place(span), snapshot.excerpt(span))))
+}
+
+/// Takes out the imports that only the deleted text used.
+fn remove_spent_imports(planner: &Planner, plan: &Plan, gone: &BTreeMap<&RelPath, Vec<Range<usize>>>) -> Result<Plan> {
+    let after = planner.snapshot.with(plan);
+    let mut edits = Edits::new(&after, planner.decisions, "");
+    for (path, ranges) in gone.iter().filter(|(_, ranges)| !ranges.is_empty()) {
+        let (language, paths) = (planner.languages.require(path)?, std::slice::from_ref(*path));
+        let spent: Vec<_> = language
+            .anatomies(planner.snapshot, paths)?
+            .iter()
+            .flat_map(|anatomy| anatomy.imports_only_for(ranges))
+            .collect();
+        if !spent.is_empty() {
+            let now = language.anatomies(&after, paths)?.into_iter().flat_map(|anatomy| anatomy.imports);
+            let imports: Vec<_> = now.filter(|import| spent.iter().any(|old| old.name == import.name)).collect();
+            language.remove_imports(path, &imports, &mut edits)?;
+        }
+    }
+    edits.finish()
+}

@@ -1,0 +1,192 @@
+//! Definitions, calls and their lists, as every language describes them.
+
+use std::ops::Range;
+
+use regraft_plan::Span;
+
+use crate::Definition;
+
+pub enum Usage {
+    Definition(Signature),
+    Call(Call),
+    /// Something else gets the function, and may call it.
+    Value(Span),
+    /// A call or a definition whose list cannot be read, as in some macros.
+    Unreadable(Span),
+    /// A class that inherits the constructor.
+    Heir(Definition),
+}
+
+/// How a call passes a value after a parameter that it leaves out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gaps {
+    /// By keyword.
+    Keyword,
+    /// By passing this for the one left out.
+    Filler(&'static str),
+    /// No parameter can be left out.
+    Impossible,
+}
+
+pub struct Signature {
+    pub name: Span,
+    /// The whole definition.
+    pub extent: Range<usize>,
+    /// Between the parentheses. For a lone parameter that has none, the parameter.
+    pub inside: Range<usize>,
+    pub parameters: Vec<Parameter>,
+    pub form: Form,
+    /// Each token in it that is a plain name, and no member or label.
+    pub names: Vec<Range<usize>>,
+    /// Where it reads its arguments all at once, as `arguments` and `locals()` do.
+    pub reflects: Option<Range<usize>>,
+    /// A decorator that may call it with arguments of its own.
+    pub wrapper: Option<Range<usize>>,
+    pub docs: Option<Range<usize>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    WithBody,
+    /// An overload, or a member of an interface or a trait.
+    Declaration,
+    /// One parameter with no parentheses, as in `x => x`.
+    Bare,
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    /// For a pattern, its text.
+    pub name: String,
+    pub range: Range<usize>,
+    /// The tokens of the names that it binds.
+    pub binds: Vec<Range<usize>>,
+    pub slot: Slot,
+    pub optional: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// `self`, which a call through the type passes first.
+    Instance,
+    /// `cls` or `this`, which no list of arguments holds.
+    Implied,
+    PositionalOnly,
+    Positional,
+    KeywordOnly,
+    /// It also defines a field, so it is always used.
+    Field,
+    Rest,
+    KeywordRest,
+    /// Python's `/`.
+    EndOfPositional,
+    /// Python's bare `*`.
+    StartOfKeywords,
+}
+
+impl Slot {
+    pub fn has_position(self) -> bool {
+        matches!(self, Self::PositionalOnly | Self::Positional | Self::Field)
+    }
+
+    pub fn is_named(self) -> bool {
+        self.has_position() || self == Self::KeywordOnly
+    }
+}
+
+pub struct NewParameter {
+    pub name: String,
+    pub text: String,
+    pub optional: bool,
+}
+
+pub struct Call {
+    /// The callee's name, by which the user decides the call.
+    pub site: Span,
+    pub inside: Range<usize>,
+    pub arguments: Vec<Argument>,
+    pub receiver: Receiver,
+}
+
+/// Whether a call's first argument is the receiver.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Receiver {
+    Implied,
+    /// If the function has a [`Slot::Instance`].
+    ThroughType,
+    /// Always, as in `f.call(this)`.
+    First,
+}
+
+pub struct Argument {
+    pub range: Range<usize>,
+    pub passing: Passing,
+    pub effects: Effects,
+    /// It needs parentheses of its own unless it is the only argument.
+    pub must_be_alone: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Passing {
+    Position,
+    Keyword(String),
+    Spread,
+    KeywordSpread,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// A literal, or a name that nothing rebinds meanwhile.
+    #[default]
+    None,
+    /// It reads what another argument's effect could change.
+    Reads,
+    Acts,
+}
+
+/// What evaluating something does, apart from the plain functions that it calls.
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    pub own: Effect,
+    /// The name tokens of those functions.
+    pub calls: Vec<Span>,
+}
+
+impl Effects {
+    pub fn add(&mut self, effect: Effect) {
+        self.own = self.own.max(effect);
+    }
+}
+
+/// An entry of a list, or a statement, that can be removed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Holder {
+    /// For a statement, its lines with its comments.
+    pub range: Range<usize>,
+    /// All entries of its list, or all statements of a block that cannot be empty.
+    pub siblings: Vec<Range<usize>>,
+    pub is_entry: bool,
+    pub when_empty: WhenEmpty,
+    /// Whether running it may do more than define the name.
+    pub acts: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WhenEmpty {
+    Stay,
+    /// It stays, and a last entry needs a comma, as in a Python tuple.
+    StayAsTuple,
+    /// The next holder goes instead.
+    Go,
+    Fill(&'static str),
+}
+
+impl Holder {
+    pub fn entry(range: Range<usize>, siblings: Vec<Range<usize>>, when_empty: WhenEmpty) -> Self {
+        Self { range, siblings, is_entry: true, when_empty, acts: false }
+    }
+
+    pub fn statement(range: Range<usize>) -> Self {
+        Self { range, siblings: Vec::new(), is_entry: false, when_empty: WhenEmpty::Stay, acts: false }
+    }
+}

@@ -1,0 +1,165 @@
+//! What each site of a function or a class does with it.
+
+use oxc_ast::{AstKind, ast};
+use oxc_semantic::AstNode;
+use oxc_span::GetSpan;
+use regraft_code::{
+    Role, Site,
+    signature::{Argument, Call, Passing, Receiver, Usage},
+};
+use regraft_plan::Span;
+
+use super::{children, definitions, effects, node_at, range, subtree};
+use crate::syntax::{
+    Parsed,
+    definitions::definition_at,
+    tree::{bare, callee_name, member_of},
+};
+
+/// Test helpers that look at what they are given and never call it.
+const LOOKERS: &[&str] = &["expectTypeOf", "instanceOf", "mocked", "toBe", "toBeInstanceOf", "toThrow", "toThrowError"];
+
+pub(super) fn of(parsed: &Parsed, site: &Site) -> Vec<Usage> {
+    let Some(token) = node_at(parsed, &site.span).filter(|_| site.role != Role::Prose) else { return Vec::new() };
+    let parent = parsed.parent(token.id());
+    let is_member = member_of(parent.kind()).is_some_and(|(_, _, name)| range(&name).end == site.span.end);
+    let is_reference = is_member || matches!(token.kind(), AstKind::IdentifierReference(_));
+    let expression = if is_member { parent } else { token };
+    let holder = match (is_reference, parsed.assigned_to(expression.id())) {
+        (true, None) => return used(parsed, site, expression),
+        (true, Some(_)) => parsed.user(expression.id()),
+        (false, _) => parent,
+    };
+    let defined = defined(parsed, &site.span, holder);
+    let is_taken_out = matches!(holder.kind(), AstKind::BindingProperty(_)) && site.role != Role::Import;
+    let stands_for_another = site.role == Role::Definition && holder.kind().as_object_property().is_some();
+    if defined.is_empty() && (is_taken_out || stands_for_another) {
+        vec![Usage::Value(site.span.clone())]
+    } else {
+        defined
+    }
+}
+
+fn defined(parsed: &Parsed, name: &Span, holder: &AstNode) -> Vec<Usage> {
+    let is_class = |node: &&AstNode| matches!(node.kind(), AstKind::Class(_));
+    let Some(class) = std::iter::once(holder).chain(children(parsed, holder)).find(is_class) else {
+        let signatures = definitions::functions(parsed, holder)
+            .into_iter()
+            .filter_map(|function| definitions::signature(parsed, name, function));
+        return signatures.map(Usage::Definition).collect();
+    };
+    let own = constructors(parsed, class).into_iter().flat_map(|(key, method)| defined(parsed, &key, method));
+    own.collect()
+}
+
+fn constructors<'p, 'a>(parsed: &'p Parsed<'a>, class: &AstNode<'a>) -> Vec<(Span, &'p AstNode<'a>)> {
+    let members = children(parsed, class)
+        .filter(|node| matches!(node.kind(), AstKind::ClassBody(_)))
+        .flat_map(|body| children(parsed, body));
+    let key = |node: &AstNode| {
+        node.kind()
+            .as_method_definition()
+            .filter(|method| method.kind.is_constructor())
+            .map(|method| parsed.span(method.key.span()))
+    };
+    members.filter_map(|node| Some((key(node)?, node))).collect()
+}
+
+fn used<'a>(parsed: &Parsed<'a>, site: &Site, expression: &AstNode<'a>) -> Vec<Usage> {
+    let (user, span) = (parsed.user(expression.id()), expression.kind().span());
+    let value = || vec![Usage::Value(site.span.clone())];
+    match user.kind() {
+        AstKind::CallExpression(it) if it.callee.span().contains_inclusive(span) => {
+            vec![call(parsed, &site.span, user, Receiver::Implied)]
+        }
+        AstKind::NewExpression(it) if it.callee.span().contains_inclusive(span) => {
+            vec![call(parsed, &site.span, user, Receiver::Implied)]
+        }
+        AstKind::CallExpression(it)
+            if LOOKERS.contains(&callee_name(it))
+                || callee_name(it) == "expect" && !is_run_by_matcher(parsed, user) =>
+        {
+            Vec::new()
+        }
+        AstKind::StaticMemberExpression(member) => match (member.property.name.as_str(), parsed.user(user.id())) {
+            ("call", outer) if matches!(outer.kind(), AstKind::CallExpression(it) if bare(&it.callee).span() == member.span) => {
+                vec![call(parsed, &site.span, outer, Receiver::First)]
+            }
+            ("call" | "apply" | "bind", _) => value(),
+            _ => Vec::new(),
+        },
+        AstKind::Class(_) => as_base(parsed, user),
+        _ if site.role == Role::Import || parsed.becomes_exports(expression.id()) => Vec::new(),
+        AstKind::ObjectProperty(_) if parsed.becomes_exports(parsed.parent(user.id()).id()) => Vec::new(),
+        AstKind::LogicalExpression(it) if it.operator.is_and() && it.left.span().contains_inclusive(span) => Vec::new(),
+        AstKind::BinaryExpression(_)
+        | AstKind::ExportDefaultDeclaration(_)
+        | AstKind::ExportSpecifier(_)
+        | AstKind::IfStatement(_)
+        | AstKind::JSXClosingElement(_)
+        | AstKind::TSClassImplements(_)
+        | AstKind::TSExportAssignment(_)
+        | AstKind::TSInterfaceHeritage(_)
+        | AstKind::TSQualifiedName(_)
+        | AstKind::TSTypeQuery(_)
+        | AstKind::TSTypeReference(_)
+        | AstKind::UnaryExpression(_) => Vec::new(),
+        _ => value(),
+    }
+}
+
+/// Whether `expect(f)` goes on to `.toThrow()`, which calls `f`.
+fn is_run_by_matcher(parsed: &Parsed, expectation: &AstNode) -> bool {
+    let chain = parsed.nodes().ancestors(expectation.id()).map_while(|up| member_of(up.kind()));
+    chain.into_iter().any(|(_, name, _)| name.starts_with("toThrow"))
+}
+
+/// A subclass inherits the constructor, or calls it from its own.
+fn as_base<'a>(parsed: &Parsed<'a>, class: &AstNode<'a>) -> Vec<Usage> {
+    let own = constructors(parsed, class);
+    if own.is_empty() {
+        let name = class.kind().as_class().and_then(|class| class.id.as_ref()).map(|name| parsed.span(name.span));
+        let heir = name.and_then(|name| definition_at(parsed, &name)).map(Usage::Heir);
+        return vec![heir.unwrap_or_else(|| Usage::Value(parsed.span(class.kind().span())))];
+    }
+    let is_own = |node: &&AstNode| {
+        parsed
+            .nodes()
+            .ancestors(node.id())
+            .find(|up| matches!(up.kind(), AstKind::Class(_)))
+            .is_some_and(|up| up.id() == class.id())
+    };
+    let callee = |node: &AstNode| {
+        node.kind()
+            .as_call_expression()
+            .filter(|call| call.callee.is_super())
+            .map(|call| parsed.span(call.callee.span()))
+    };
+    let nodes = own.into_iter().flat_map(|(_, method)| subtree(parsed, method)).filter(is_own);
+    nodes.filter_map(|node| Some(call(parsed, &callee(node)?, node, Receiver::Implied))).collect()
+}
+
+fn call(parsed: &Parsed, site: &Span, node: &AstNode, receiver: Receiver) -> Usage {
+    let (callee, types, arguments) = match node.kind() {
+        AstKind::CallExpression(call) => (&call.callee, &call.type_arguments, &call.arguments),
+        AstKind::NewExpression(call) => (&call.callee, &call.type_arguments, &call.arguments),
+        _ => return Usage::Unreadable(site.clone()),
+    };
+    let (after, end) = (types.as_ref().map_or(range(callee), |types| range(&**types)).end, range(&node.kind()).end);
+    let Some(open) = parsed.program.source_text[after..end].find('(') else { return Usage::Unreadable(site.clone()) };
+    let argument = |argument: &ast::Argument| {
+        let own = children(parsed, node).find(|child| child.kind().span() == argument.span());
+        Argument {
+            range: range(argument),
+            passing: if argument.is_spread() { Passing::Spread } else { Passing::Position },
+            effects: own.map(|own| effects::of(parsed, own, false)).unwrap_or_default(),
+            must_be_alone: false,
+        }
+    };
+    Usage::Call(Call {
+        site: site.clone(),
+        inside: after + open + 1..end - 1,
+        arguments: arguments.iter().map(argument).collect(),
+        receiver,
+    })
+}

@@ -1,0 +1,78 @@
+//! A call's arguments, in code and in doctests.
+
+use std::ops::Range;
+
+use regraft_code::signature::{Argument, Call, Passing, Receiver};
+use regraft_plan::Span;
+use ruff_python_ast::{
+    self as ast, ArgOrKeyword, Expr,
+    token::{Tokens, parenthesized_range},
+};
+use ruff_python_parser::parse_expression;
+use ruff_text_size::Ranged;
+
+use super::effects::Reader;
+
+/// A doctest's call is found by trying each `)` after it in turn.
+const MOST_TRIES: usize = 200;
+
+pub(super) fn call(site: Span, call: &ast::ExprCall, tokens: &Tokens, reader: &Reader, receiver: Receiver) -> Call {
+    let at = |range: Range<usize>| range.start + reader.offset..range.end + reader.offset;
+    let inside = usize::from(call.arguments.start()) + 1..usize::from(call.arguments.end()) - 1;
+    let argument = |argument: ArgOrKeyword| {
+        let is_bare_generator =
+            matches!(argument, ArgOrKeyword::Arg(Expr::Generator(generator)) if !generator.parenthesized);
+        let (range, passing) = match argument {
+            ArgOrKeyword::Arg(_) if is_bare_generator => (inside.clone(), Passing::Position),
+            ArgOrKeyword::Arg(Expr::Starred(spread)) => (spread.range.into(), Passing::Spread),
+            ArgOrKeyword::Arg(value) => (
+                parenthesized_range(value.into(), (&call.arguments).into(), tokens).unwrap_or(value.range()).into(),
+                Passing::Position,
+            ),
+            ArgOrKeyword::Keyword(keyword) => (
+                keyword.range.into(),
+                keyword.arg.as_ref().map_or(Passing::KeywordSpread, |name| Passing::Keyword(name.to_string())),
+            ),
+        };
+        Argument { range: at(range), passing, effects: reader.of(argument.value()), must_be_alone: is_bare_generator }
+    };
+    Call {
+        arguments: call.arguments.iter_source_order().map(argument).collect(),
+        site,
+        inside: at(inside.clone()),
+        receiver,
+    }
+}
+
+/// The call that starts at `site`, if that is on a line of a doctest. `Err` if its end cannot be found.
+pub(super) fn in_doctest(text: &str, site: &Span) -> Option<Result<Call, ()>> {
+    let line = text[..site.start].rsplit('\n').next()?.trim_start_matches([' ', '\t', '"', '\'']);
+    if !line.starts_with(">>> ") && !line.starts_with("... ")
+        || !text[site.end..].starts_with('(')
+        || line.ends_with("def ")
+        || line.ends_with("class ")
+    {
+        return None;
+    }
+    let mut lines = text[site.start..].split_inclusive('\n');
+    let first = lines.next()?.to_owned();
+    let more = lines.take_while(|line| line.trim_start().starts_with("...")).map(|line| line.replacen("...", "   ", 1));
+    let code: String = std::iter::once(first).chain(more).collect();
+    let parsed = code.match_indices(')').take(MOST_TRIES).find_map(|(end, _)| parse_expression(&code[..=end]).ok());
+    let owner =
+        line.strip_suffix('.').and_then(|before| before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
+    let receiver = if owner.is_some_and(|owner| owner.starts_with(char::is_uppercase)) {
+        Receiver::ThroughType
+    } else {
+        Receiver::Implied
+    };
+    let reader = Reader { path: &site.path, offset: site.start, module: None };
+    Some(
+        parsed
+            .as_ref()
+            .and_then(|parsed| {
+                Some(call(site.clone(), parsed.expr().as_call_expr()?, parsed.tokens(), &reader, receiver))
+            })
+            .ok_or(()),
+    )
+}

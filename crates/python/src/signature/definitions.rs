@@ -1,0 +1,141 @@
+//! A `def` as a signature.
+
+use std::ops::Range;
+
+use regraft_code::signature::{Form, NewParameter, Parameter, Signature, Slot};
+use regraft_plan::RelPath;
+use ruff_python_ast::{
+    self as ast, Expr,
+    token::TokenKind,
+    visitor::{Visitor, walk_expr},
+};
+use ruff_python_parser::parse_module;
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::{syntax::span_of, types::Function};
+
+/// Decorators that pass a call's arguments on as they are.
+const TRANSPARENT: &[&str] = &[
+    "abstractmethod",
+    "asynccontextmanager",
+    "cache",
+    "classmethod",
+    "contextmanager",
+    "deprecated",
+    "final",
+    "lru_cache",
+    "no_type_check",
+    "overload",
+    "override",
+    "staticmethod",
+    "wraps",
+];
+
+pub(super) fn signature(path: &RelPath, function: Function) -> Signature {
+    let node = function.node;
+    let mut names = Names::default();
+    names.visit_parameters_of(node);
+    names.visit_body(&node.body);
+    let within = |range: &TextRange| node.range.contains_range(*range) && *range != node.name.range;
+    let binders = function.module.outline.binders.iter().filter(|binder| binder.scope == function.scope);
+    names.found.extend(binders.map(|binder| binder.range).filter(within).map(Range::from));
+    let reflects =
+        names.found.iter().find(|name| function.module.text()[name.start..].starts_with("locals()")).cloned();
+    let decorators = node.decorator_list.iter().zip(function.decorators());
+    let docstring = node.body.first().and_then(|first| first.as_expr_stmt()?.value.as_string_literal_expr());
+    Signature {
+        name: span_of(path, node.name.range),
+        extent: node.range.into(),
+        inside: usize::from(node.parameters.start()) + 1..usize::from(node.parameters.end()) - 1,
+        parameters: parameters(function),
+        form: Form::WithBody,
+        names: names.found,
+        reflects,
+        wrapper: decorators
+            .filter(|(_, name)| !TRANSPARENT.contains(name))
+            .map(|(decorator, _)| decorator.range.into())
+            .next(),
+        docs: docstring.map(|string| string.range.into()),
+    }
+}
+
+fn parameters(function: Function) -> Vec<Parameter> {
+    let all = &function.node.parameters;
+    let is_of_class = function.decorators().any(|name| name == "classmethod") || function.name() == "__new__";
+    let receiver = function.receiver().map(Ranged::range);
+    let describe = |parameter: &ast::Parameter, range: TextRange, slot: Slot, optional: bool| {
+        let slot = match receiver {
+            Some(receiver) if receiver == range && is_of_class => Slot::Implied,
+            Some(receiver) if receiver == range => Slot::Instance,
+            _ => slot,
+        };
+        Parameter {
+            name: parameter.name.to_string(),
+            range: range.into(),
+            binds: vec![parameter.name.range.into()],
+            slot,
+            optional,
+        }
+    };
+    let groups = [
+        (&all.posonlyargs[..], Slot::PositionalOnly),
+        (&all.args[..], Slot::Positional),
+        (&all.kwonlyargs[..], Slot::KeywordOnly),
+    ];
+    let plain = groups.into_iter().flat_map(|(group, slot)| {
+        group.iter().map(move |it| describe(&it.parameter, it.range, slot, it.default.is_some()))
+    });
+    let rests = [(&all.vararg, Slot::Rest), (&all.kwarg, Slot::KeywordRest)].into_iter();
+    let mut found: Vec<Parameter> = plain
+        .chain(rests.filter_map(|(rest, slot)| rest.as_ref().map(|it| describe(it, it.range, slot, true))))
+        .collect();
+    for token in function.module.parsed.tokens().in_range(all.range) {
+        let slot = match token.kind() {
+            TokenKind::Slash => Slot::EndOfPositional,
+            TokenKind::Star => Slot::StartOfKeywords,
+            _ => continue,
+        };
+        if !found.iter().any(|parameter| parameter.range.contains(&token.start().into())) {
+            found.push(Parameter {
+                name: String::new(),
+                range: token.range().into(),
+                binds: Vec::new(),
+                slot,
+                optional: false,
+            });
+        }
+    }
+    found.sort_by_key(|parameter| parameter.range.start);
+    found
+}
+
+pub(super) fn new_parameter(text: &str) -> Option<NewParameter> {
+    let module = parse_module(&format!("def f({text}): ...")).ok()?.into_syntax();
+    let [ast::Stmt::FunctionDef(function)] = &module.body[..] else { return None };
+    let [parameter] = &function.parameters.args[..] else { return None };
+    let is_whole = usize::from(parameter.range.len()) == text.len();
+    is_whole.then(|| NewParameter {
+        name: parameter.name().to_string(),
+        text: text.into(),
+        optional: parameter.default.is_some(),
+    })
+}
+
+#[derive(Default)]
+struct Names {
+    found: Vec<Range<usize>>,
+}
+
+impl Names {
+    /// Defaults and annotations are left out: they are evaluated outside the function.
+    fn visit_parameters_of(&mut self, function: &ast::StmtFunctionDef) {
+        self.found.extend(function.parameters.iter().map(|parameter| Range::from(parameter.name().range)));
+    }
+}
+
+impl<'a> Visitor<'a> for Names {
+    fn visit_expr(&mut self, expression: &'a Expr) {
+        self.found.extend(expression.as_name_expr().map(|name| Range::from(name.range)));
+        walk_expr(self, expression);
+    }
+}
