@@ -52,7 +52,8 @@ impl Language for Rust {
     }
 
     fn collisions(&self, snapshot: &Snapshot, census: &Census, name: &str) -> Result<Vec<Note>> {
-        rename::collisions(&*self.analysis(snapshot)?, census, name)
+        let analysis = self.analysis(snapshot)?;
+        Ok([rename::collisions(&analysis, census, name)?, rename::captures(self, &analysis, census, name)?].concat())
     }
 
     fn resolve(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<Referent>> {

@@ -23,15 +23,19 @@ const SIGNS_OF_REBINDING: &[&str] = &["unreachable_patterns", "bindings_with_var
 pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
     let disk = analysis.snapshot.on_disk();
     let (before, after) = (rust.analysis(&disk)?, rust.analysis(&disk.with(scope.plan))?);
-    let mut faults = manifest_faults(analysis, scope.plan)?;
-    if !faults.is_empty() {
-        return Ok(faults.into_iter().collect());
-    }
     let runs = Configuration::covering(scope.plan, [&before, &after], &rust.host(&disk)?.settings)?;
+    let mut faults = BTreeSet::new();
+    for path in scope.plan.changes().keys() {
+        let Some((folder, cause)) = analysis.layout.breakage(path) else { continue };
+        if runs.is_empty() && before.layout.breakage(path).is_some() && after.layout.breakage(path).is_some() {
+            return Err(analysis.layout.unbuilt(path));
+        }
+        faults.insert(manifest_fault(folder, cause)?);
+    }
     let checker = Checker { analysis, plan: scope.plan, bench };
     let has_links = links_could_break(&before, scope.plan)? || links_could_break(&after, scope.plan)?;
     for run in runs.iter().cloned().chain(dependent_workspaces(&after, &runs)) {
-        if !run.workspace.join("Cargo.toml").is_ok_and(|manifest| analysis.snapshot.is_file(&manifest)) {
+        if !analysis.layout.packages.iter().any(|package| package.workspace == run.workspace) {
             continue;
         }
         match checker.run(&["check", "--all-targets"], &run) {
@@ -44,22 +48,6 @@ pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dy
         }
     }
     Ok(faults.into_iter().collect())
-}
-
-/// Cargo's complaints about manifests in whose folder the plan changes a file.
-fn manifest_faults(analysis: &Analysis, plan: &Plan) -> Result<BTreeSet<Fault>> {
-    let mut faults = BTreeSet::new();
-    for (folder, cause) in &analysis.layout.broken {
-        let Some(path) = plan.changes().keys().find(|path| path.starts_with(folder)) else { continue };
-        if cause.starts_with("cannot start") {
-            return Err(analysis.layout.unbuilt(path));
-        }
-        let is_own = |path: &RelPath| analysis.layout.package_of(path).is_none_or(|it| !it.folder.starts_with(folder));
-        if plan.changes().keys().any(|path| path.starts_with(folder) && is_own(path)) {
-            faults.insert(manifest_fault(folder, cause)?);
-        }
-    }
-    Ok(faults)
 }
 
 fn manifest_fault(folder: &RelPath, message: &str) -> Result<Fault> {

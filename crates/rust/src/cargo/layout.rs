@@ -118,9 +118,15 @@ impl Layout {
         self.packages.iter().rfind(|package| path.starts_with(&package.folder))
     }
 
-    /// Why no package holds `path`.
+    /// The folder of the nearest manifest above `path` with cargo's complaint, if cargo cannot read it.
+    pub fn breakage(&self, path: &RelPath) -> Option<&(RelPath, String)> {
+        let nearest = self.broken.iter().rfind(|(folder, _)| path.starts_with(folder));
+        nearest.filter(|(folder, _)| self.package_of(path).is_none_or(|package| !package.folder.starts_with(folder)))
+    }
+
+    /// Why no package builds `path`.
     pub fn unbuilt(&self, path: &RelPath) -> Error {
-        match self.broken.iter().rfind(|(folder, _)| path.starts_with(folder)) {
+        match self.breakage(path) {
             Some((_, cause)) if cause.starts_with("cannot start") => {
                 Error::unproven("engine-missing", cause, "install Rust, and put cargo on PATH")
             }

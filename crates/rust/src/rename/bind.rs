@@ -17,7 +17,7 @@ use crate::{
 
 pub(crate) fn bind(rust: &Rust, analysis: &Analysis, symbols: &[Definition], sites: &mut [Site]) -> Result<Binding> {
     let symbol = &symbols[0];
-    if analysis.package_of(&symbol.span.path)?.is_none() {
+    if analysis.package_of(&symbol.span.path)?.is_none() || analysis.layout.breakage(&symbol.span.path).is_some() {
         return Err(analysis.layout.unbuilt(&symbol.span.path));
     }
     let reaches = symbols.iter().map(|symbol| reach(analysis, symbol)).collect::<Result<Option<Vec<Span>>>>()?;

@@ -3,7 +3,9 @@
 mod bind;
 mod collisions;
 mod complete;
+mod exclusions;
 mod family;
+mod libraries;
 mod names;
 mod unanswered;
 mod wire;
@@ -11,4 +13,5 @@ mod wire;
 pub(crate) use bind::bind;
 pub(crate) use collisions::collisions;
 pub(crate) use complete::complete;
+pub(crate) use libraries::captures;
 pub(crate) use names::check_name;

@@ -1,19 +1,20 @@
 //! Rules for the sites to which rust-analyzer has no answer.
 
-use std::{cell::OnceCell, fs, path::PathBuf};
+use std::cell::OnceCell;
 
-use rayon::prelude::*;
-use regex::bytes::Regex;
 use regraft_code::{Class, Definition, Kind};
-use regraft_plan::{Error, Result};
-use walkdir::WalkDir;
+use regraft_plan::Result;
 
-use super::family::{Entry, Family};
+use super::{
+    exclusions,
+    family::{Entry, Family},
+    libraries,
+};
 use crate::{
     Rust,
     analysis::Analysis,
     resolve::{Setting, Shape},
-    syntax::enclosing_call,
+    syntax::is_quoted,
 };
 
 pub(super) struct Rules<'a> {
@@ -61,19 +62,16 @@ impl<'a> Rules<'a> {
     }
 
     pub fn class(&self, entry: &Entry) -> Result<Class> {
-        let (span, shape, name) = (entry.span(), entry.occurrence.shape, self.symbol.name());
+        let (shape, name) = (entry.occurrence.shape, self.symbol.name());
         let token = self.analysis.source(&entry.occurrence.anchor.path)?.token_at(entry.occurrence.anchor.start);
-        let called = |name: &str| token.iter().flat_map(enclosing_call).any(|call| call.name.text().contains(name));
+        let called = |family: &str| token.as_ref().is_some_and(|token| is_quoted(token, family));
         let is_optional = match &entry.occurrence.setting {
             Setting::DocLink { .. } | Setting::AttributePath(_) => true,
             Setting::Example(example) => !example.tested,
             _ => false,
         };
         let is_local = self.symbol.kind.is_local();
-        if shape == Shape::Capture
-            || called("stringify")
-            || is_local && span.start < self.symbol.span.start && is_optional
-        {
+        if shape == Shape::Capture || called("stringify") || is_local && is_optional {
             return Ok(Class::Mention);
         }
         // What a procedural macro quotes sees none of its variables, and a key names none.
@@ -83,6 +81,9 @@ impl<'a> Rules<'a> {
                 || !matches!(entry.occurrence.setting, Setting::Code | Setting::MacroBody))
         {
             return Ok(Class::Other);
+        }
+        if exclusions::rule_out(self.analysis, self.symbol, &entry.occurrence)? {
+            return Ok(if is_optional { Class::Mention } else { Class::Other });
         }
         let (cause, reason) = match (&entry.occurrence.setting, shape) {
             _ if !self.has_rival && (is_local || !self.is_in_libraries(shape)?) => {
@@ -123,20 +124,8 @@ impl<'a> Rules<'a> {
         if matches!(shape, Shape::Bare | Shape::Macro) {
             return Ok(false);
         }
-        let search = || {
-            let path = &self.symbol.span.path;
-            let folders = self.rust.with_analyzer(self.analysis, [path], |analyzer| Ok(analyzer.libraries.clone()))?;
-            defined_in(&folders, self.symbol.name())
-        };
-        self.in_libraries.get_or_init(search).clone()
+        self.in_libraries
+            .get_or_init(|| libraries::define(self.rust, self.analysis, self.symbol, self.symbol.name()))
+            .clone()
     }
-}
-
-fn defined_in(folders: &[PathBuf], name: &str) -> Result<bool> {
-    let pattern =
-        format!(r"(?-u:\b)(pub|fn|const|static|type|struct|enum|trait|mod) +(r#)?{}(?-u:\b)", regex::escape(name));
-    let pattern = Regex::new(&pattern).map_err(|cause| Error::bug(cause.to_string()))?;
-    let files = folders.iter().flat_map(WalkDir::new).flatten().map(walkdir::DirEntry::into_path);
-    let sources: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|it| it == "rs")).collect();
-    Ok(sources.par_iter().any(|path| fs::read(path).is_ok_and(|bytes| pattern.is_match(&bytes))))
 }

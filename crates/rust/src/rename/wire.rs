@@ -29,8 +29,13 @@ const HARMLESS_DERIVES: &[&str] = &[
 pub(super) fn keep_outside_name(source: &Source, span: &Span, new: &str, draft: &mut Draft) {
     let token =
         source.opened_token_at(span.start).filter(|it| it.parent().is_some_and(|it| it.kind() == SyntaxKind::NAME));
-    let Some(item) = token.and_then(|token| token.parent_ancestors().nth(1)) else { return };
     let (old, new) = (&source.text[span.range()], unraw(new));
+    let Some(item) = token.and_then(|token| token.parent_ancestors().nth(1)) else {
+        if is_in_serialised_tokens(source, span) {
+            draft.warn(format!("a macro defines `{old}`; if it is serialised, its outside name changes too"));
+        }
+        return;
+    };
     let mut keeper = Keeper { source, item: &item, old, draft };
     match item.kind() {
         SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT => {
@@ -41,6 +46,12 @@ pub(super) fn keep_outside_name(source: &Source, span: &Span, new: &str, draft: 
         SyntaxKind::FN | SyntaxKind::STATIC => keeper.symbol(),
         _ => {}
     }
+}
+
+fn is_in_serialised_tokens(source: &Source, span: &Span) -> bool {
+    let around = source.opened_token_at(span.start).into_iter().flat_map(|token| token.parent_ancestors());
+    let outermost = around.take_while(|node| node.kind() == SyntaxKind::TOKEN_TREE).last();
+    outermost.is_some_and(|tree| words_of(&tree).any(|word| word == "Serialize" || word == "Deserialize"))
 }
 
 struct Keeper<'a, 'b> {

@@ -12,7 +12,7 @@ use super::{link::Link, stand_in::example_body};
 use crate::{
     analysis::{Analysis, is_rust},
     syntax::{
-        Docs, Example, Part, Source, attribute_start, call_at, enclosing_call, macro_around, next_token,
+        Docs, Example, Part, Source, attribute_start, call_at, enclosing_call, is_quoted, macro_around, next_token,
         previous_token, token_range, unraw,
     },
 };
@@ -136,7 +136,11 @@ impl<'a> Reader<'a> {
                 let start = body.offsets(span).next().unwrap_or_default();
                 let code = Source::parse(&span.path, Arc::new(Text::new(body.text)), self.analysis.edition(&span.path));
                 let word = Span::new(&span.path, start..start + span.range().len());
-                match code.token_at(start).map(|token| in_code(&code, &token, &word)) {
+                match code
+                    .token_at(start)
+                    .filter(|token| !is_quoted(token, "stringify"))
+                    .map(|token| in_code(&code, &token, &word))
+                {
                     Some(Occurrence { setting: Setting::Code | Setting::MacroBody, shape, .. }) => {
                         (Setting::Example(Arc::clone(example)), shape)
                     }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     analysis::Analysis,
     modules::Placement,
-    syntax::{Example, Source, enclosing_call, range, token_range},
+    syntax::{Example, Source, enclosing_call, is_quoted, range, token_range},
 };
 
 /// What a doctest sees, which the code of a `no_std` crate does not.
@@ -25,7 +25,7 @@ const PRELUDE: &str =
 
 /// An example as a function, since its statements are no file.
 pub(super) fn example_body(example: &Example, text: &str) -> Snippet {
-    let mut body = Snippet::of("async fn example() {\n");
+    let mut body = Snippet::of("fn example() {\n");
     for line in &example.lines {
         body.copy(line.clone(), &text[line.range()]);
         body.push("\n");
@@ -98,12 +98,16 @@ impl<'a> StandIns<'a> {
 
     pub fn finish(mut self) -> Result<Splices> {
         for ((root, name), clients) in self.clients {
-            let mut added = Snippet::of(&format!("\nextern crate self as {name};\n"));
+            // Only at the root does the crate's name reach every module, but there it must not hide an item.
+            let is_taken = self.analysis.source(&root)?.definitions().iter().any(|it| it.names == [name.as_str()]);
+            let alias = format!("extern crate self as {name};");
+            let (at_root, in_client) = if is_taken { ("", &*alias) } else { (&*alias, "") };
+            let mut added = Snippet::of(&format!("\n{at_root}\n"));
             for (number, client) in clients.into_iter().enumerate() {
                 let macros = if client.text.contains("#[macro_use]") { "use crate::*;" } else { "" };
                 added.push(&format!("mod regraft_client_{number} {{\n"));
                 added.append(client);
-                added.push(&format!("\n{PRELUDE} {macros} }}\n"));
+                added.push(&format!("\n{PRELUDE} {in_client} {macros} }}\n"));
             }
             let end = self.analysis.snapshot.text(&root)?.len();
             self.splices.replace(&Span::new(&root, end..end), added);
@@ -148,7 +152,7 @@ impl<'a> StandIns<'a> {
     /// Takes a word out of a macro call that drops its arguments, or whose macro is unknown.
     fn argument(&mut self, source: &Source, token: &SyntaxToken, question: &Occurrence) -> Option<()> {
         let calls: Vec<_> = enclosing_call(token).collect();
-        if calls.iter().any(|call| ["quote", "stringify"].iter().any(|name| call.name.text().contains(name))) {
+        if is_quoted(token, "quote") || is_quoted(token, "stringify") {
             return None;
         }
         let outermost = calls.last()?;

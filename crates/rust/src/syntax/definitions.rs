@@ -7,7 +7,7 @@ use ra_ap_syntax::{
 use regraft_code::{Definition, Kind};
 use regraft_plan::Span;
 
-use super::{Source, enclosing_call, previous_token, unraw};
+use super::{Source, is_quoted, previous_token, unraw};
 
 pub(super) fn of(source: &Source) -> Vec<Definition> {
     let mut found = Vec::new();
@@ -112,7 +112,7 @@ fn declared_in_tokens(token: &SyntaxToken) -> Option<Kind> {
         _ => return None,
     };
     // What a procedural macro quotes is defined in its users' crates.
-    (!enclosing_call(token).any(|call| call.name.text().contains("quote"))).then_some(kind)
+    (!is_quoted(token, "quote")).then_some(kind)
 }
 
 fn type_name(of: &ast::Type) -> Option<String> {

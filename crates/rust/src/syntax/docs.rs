@@ -6,7 +6,7 @@ use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, Tag, Tag
 use ra_ap_syntax::{AstNode, AstToken, SyntaxKind, SyntaxToken, T, ast};
 use regraft_plan::{RelPath, Span};
 
-use super::{Source, previous_token, range, token_range};
+use super::{Source, next_token, previous_token, range, token_range};
 
 /// Where a link is in the Markdown, and its destination.
 type Link = (Range<usize>, String);
@@ -169,6 +169,11 @@ fn fragment(token: &SyntaxToken) -> Option<Fragment> {
     }
     let equals = previous_token(token).filter(|equals| token.kind() == SyntaxKind::STRING && equals.kind() == T![=])?;
     let pound = attribute_start(token).filter(|_| previous_token(&equals).is_some_and(|key| key.text() == "doc"))?;
+    // Of two lines that a setting chooses between, such as a fence with and without `ignore`, one must go.
+    let attribute = std::iter::successors(next_token(&pound), next_token).map(|it| it.text().to_owned());
+    if attribute.filter(|text| text != "!").take(4).eq(["[", "cfg_attr", "(", "not"]) {
+        return None;
+    }
     let (open, close) = (token.text().find('"')?, token.text().rfind('"')?);
     let inner = pound.next_token()?.kind() == T![!];
     let content = whole.start + open + 1..whole.start + close;

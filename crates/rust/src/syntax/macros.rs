@@ -45,6 +45,11 @@ pub(crate) fn enclosing_call(token: &SyntaxToken) -> impl Iterator<Item = Call> 
     trees.filter_map(|tree| call_at(&previous_token(&previous_token(&tree.first_token()?)?)?))
 }
 
+/// Whether the token is an argument of a macro like `quote!` or `stringify!`, whose name holds `family`.
+pub(crate) fn is_quoted(token: &SyntaxToken, family: &str) -> bool {
+    enclosing_call(token).any(|call| call.name.text().contains(family))
+}
+
 /// The `macro_rules!` whose rules hold a token.
 pub(crate) struct MacroAround {
     pub name: SyntaxToken,
