@@ -14,7 +14,11 @@ use crate::{
 
 /// Each package that `project` or one of its members needs, with the first requirement that leads to it.
 pub fn closure(tree: &Tree, project: &Project) -> BTreeMap<Fqid, Requirement> {
-    let (mut open, mut reached) = (roots(tree, project), BTreeMap::new());
+    reached_from(tree, roots(tree, project))
+}
+
+fn reached_from(tree: &Tree, mut open: Vec<Requirement>) -> BTreeMap<Fqid, Requirement> {
+    let mut reached = BTreeMap::new();
     while !open.is_empty() {
         for requirement in std::mem::take(&mut open) {
             if !reached.contains_key(&requirement.fqid) {
@@ -68,9 +72,13 @@ impl Relock<'_> {
                 dropped.insert(&row.fqid);
             }
         }
+        let old_roots = roots(before, self.former);
+        let mut fresh = roots(after, self.project);
+        fresh.retain(|root| old_roots.iter().all(|old| old.fqid != root.fqid));
+        fresh.extend(new.values().filter(|requirement| !old.contains_key(&requirement.fqid)).cloned());
+        fresh.retain(|requirement| self.lock.row(&requirement.fqid).is_none());
         let mut added = Vec::new();
-        for (package, requirement) in new.iter().filter(|(it, _)| !old.contains_key(it) && self.lock.row(it).is_none())
-        {
+        for (package, requirement) in reached_from(after, fresh).iter().filter(|(it, _)| self.lock.row(it).is_none()) {
             match chosen(after, package, requirement.version.as_deref()) {
                 Some(source) => added.push(self.install(draft, source)?),
                 None => draft.warn(format!("{package} is not on disk, so {} lacks it", self.lock.file.path)),

@@ -62,10 +62,7 @@ pub fn upkeep(snapshot: &Snapshot, plan: Plan) -> Result<Plan> {
         if !fresh.changes().keys().any(|file| bears_on_packages(&work, file)) {
             return Ok(work.finish());
         }
-        fresh = Plan::default();
-        for step in [slot_files::refresh, derived::refresh, boot::refresh_slots, boot::refresh_projects] {
-            fresh = fresh.then(work.step(step)?);
-        }
+        fresh = work.refresh_installed()?;
         let indexed = work.step(|change| regraft_spec::reindex(change.after, &fresh))?;
         let in_package = |file: &RelPath| work.after.around(file).any(|project| project.package().is_some());
         fresh =
@@ -94,6 +91,20 @@ impl Work {
         }
         self.plan = std::mem::take(&mut self.plan).then(next.clone());
         Ok(next)
+    }
+
+    fn refresh_installed(&mut self) -> Result<Plan> {
+        let mut plan = self.step(slot_files::refresh)?.then(self.step(derived::refresh)?);
+        for _ in 0..MAX_ROUNDS {
+            let boots = self.step(boot::refresh_slots)?;
+            // The boot files of one slot name those of another, once these exist.
+            let is_settled = boots.changes().values().all(|change| change.before.is_some() && change.after.is_some());
+            plan = plan.then(boots);
+            if is_settled {
+                break;
+            }
+        }
+        Ok(plan.then(self.step(boot::refresh_projects)?))
     }
 
     fn finish(mut self) -> Plan {

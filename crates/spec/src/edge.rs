@@ -33,6 +33,8 @@ pub(crate) struct Reach {
     pub file: RelPath,
     pub anchor: Option<String>,
     pub revision: Option<u32>,
+    /// A link reaches a heading by its words, and no anchor.
+    pub by_slug: bool,
 }
 
 impl Edge {
@@ -97,7 +99,7 @@ impl Tree {
             for tag in source.scan(&self.snapshot)?.tags {
                 let reach = self.tagged(project, &tag.uri)?.map(|(document, unit)| {
                     let file = self.original(&document.file).unwrap_or(document).file.clone();
-                    Reach { file, anchor: Some(unit.id.clone()), revision: unit.revision() }
+                    Reach { file, anchor: Some(unit.id.clone()), revision: unit.revision(), by_slug: false }
                 });
                 edges.push(tag_edge(file, tag, reach));
             }
@@ -109,7 +111,8 @@ impl Tree {
             let locator = self.locator(&tag.uri[address.locator.clone()], file);
             if self.knows(locator.namespace, file) {
                 let anchors: Vec<&str> = address.anchors.into_iter().map(|anchor| &tag.uri[anchor]).collect();
-                let reach = reach(self.resolve(locator, anchors.last().copied(), file), &anchors)?;
+                let reach =
+                    reach(self.resolve(locator, anchors.last().copied(), file), &anchors)?.filter(|it| !it.by_slug);
                 edges.push(tag_edge(file, tag, reach));
             }
         }
@@ -126,6 +129,7 @@ impl Tree {
                 continue;
             }
             let anchors: Vec<&str> = citation.anchors.iter().map(|anchor| &text[anchor.clone()]).collect();
+            let is_link = matches!(citation.form, Form::Link { .. });
             let (pin, written) = (citation.pin().cloned(), &text[citation.range.clone()]);
             edges.push(Edge {
                 span: Span::new(file, citation.range.clone()),
@@ -133,7 +137,7 @@ impl Tree {
                 tag: None,
                 pin: pin.as_ref().map(|(pin, _)| *pin),
                 pin_digits: pin.into_iter().map(|(_, digits)| digits).collect(),
-                reach: reach(self.cited(&citation, text, file), &anchors)?,
+                reach: reach(self.cited(&citation, text, file), &anchors)?.filter(|it| is_link || !it.by_slug),
             });
         }
         Ok(edges)
@@ -169,8 +173,9 @@ fn tag_edge(file: &RelPath, tag: Tag, reach: Option<Reach>) -> Edge {
 fn reach(document: Option<&Document>, anchors: &[&str]) -> Result<Option<Reach>> {
     let Some(document) = document else { return Ok(None) };
     let (file, anchor) = (document.file.clone(), anchors.last().map(|&anchor| anchor.to_owned()));
-    let Some(last) = anchors.last() else { return Ok(Some(Reach { file, anchor, revision: None })) };
+    let Some(last) = anchors.last() else { return Ok(Some(Reach { file, anchor, revision: None, by_slug: false })) };
     let outline = document.outline()?;
     let revision = outline.find(last).and_then(|unit| unit.revision());
-    Ok(anchors.iter().all(|anchor| outline.has_fragment(anchor)).then_some(Reach { file, anchor, revision }))
+    let by_slug = anchors.iter().any(|anchor| outline.find(anchor).is_none());
+    Ok(anchors.iter().all(|anchor| outline.has_fragment(anchor)).then_some(Reach { file, anchor, revision, by_slug }))
 }

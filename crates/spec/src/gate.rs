@@ -7,7 +7,7 @@ use regraft_plan::{Error, Fault, Plan, RelPath, Result, Snapshot};
 use crate::{
     address::{self, SCHEME, last_segment},
     config::CONFIG,
-    edge::Edge,
+    edge::{Edge, Reach},
     format::Format,
     manifest::MANIFEST,
     tree::Tree,
@@ -17,7 +17,9 @@ use crate::{
 pub fn new_faults(before: &Tree, after: &Tree, plan: &Plan) -> Result<Vec<Fault>> {
     let files = files_at_risk(before, after, plan)?;
     let faulty = |edges: Vec<Edge>| edges.into_iter().filter(Edge::is_faulty).collect::<Vec<_>>();
-    let mut new = faulty(after.edges(&files)?);
+    let mut new = after.edges(&files)?;
+    new.iter_mut().for_each(|edge| _ = edge.reach.take_if(|reach| has_lost_anchor(before, reach)));
+    let mut new = faulty(new);
     new.retain(|edge| !is_intended(edge, plan));
     if new.is_empty() {
         return Ok(Vec::new());
@@ -45,6 +47,12 @@ pub fn malformed_as_fault(error: Error, before: &Snapshot, plan: &Plan) -> Resul
         }
         _ => Err(error),
     }
+}
+
+/// A heading whose words happen to spell its former anchor is no unit any more.
+fn has_lost_anchor(before: &Tree, reach: &Reach) -> bool {
+    let old = || before.document(&reach.file)?.outline().ok()?.find(reach.anchor.as_deref()?);
+    reach.by_slug && old().is_some()
 }
 
 /// Takes each new fault that has a counterpart among the old ones out of both lists.

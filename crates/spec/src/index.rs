@@ -176,7 +176,9 @@ impl Index {
         outline.flaws.iter().for_each(|flaw| self.warn(file, flaw.clone()));
         let measured =
             outline.sections.iter().filter(|it| it.anchored && (it.is_leaf || config.section_grain == Grain::All));
-        for section in measured {
+        // The recorded indexes never call a section of a `root_spec_docs` document long.
+        let is_extra = project.paths(&config.root_spec_docs).any(|extra| extra == document.file);
+        for section in measured.filter(|_| !is_extra) {
             if let Some(limit) = config.section_limit().filter(|&limit| section.lines >= limit) {
                 let advice = "long sections read poorly and churn often; split into smaller leaves";
                 let message =

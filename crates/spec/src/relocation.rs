@@ -13,7 +13,7 @@ use crate::{
     facts::refile_facts,
     paths::Moves,
     rewriter::Rewriter,
-    shelf::Document,
+    shelf::{Document, files_in},
     slot::is_installed,
     tree::Tree,
     wiring::{Needs, Spelling},
@@ -76,6 +76,7 @@ impl Relocation {
             }
             self.list_short_forms(rewriter, &file, &text, &taken);
         }
+        self.warn_of_installed(rewriter)?;
         Ok(needs)
     }
 
@@ -102,6 +103,28 @@ impl Relocation {
         let moved = self.moves.0.keys().flat_map(|from| tree.snapshot.files_under(from).iter().chain([from]));
         files.extend(moved.chain(documents).filter(|file| !tree.is_generated(file)).cloned());
         Ok(files.into_iter().collect())
+    }
+
+    /// An installed package whose source is elsewhere cannot follow: an edit would break its hash.
+    fn warn_of_installed(&self, rewriter: &mut Rewriter) -> Result<()> {
+        let tree = rewriter.tree;
+        let slots = tree.slots().iter().filter(|slot| tree.source_of(slot).is_none());
+        for file in slots.flat_map(|slot| files_in(&tree.snapshot, &slot.root)) {
+            let Some(text) = tree.snapshot.try_text(&file)? else { continue };
+            for address in Address::all(&text) {
+                let anchor = address.anchors.last().map(|anchor| &text[anchor.clone()]);
+                let Some(cited) = tree.resolve(tree.locator(&text[address.locator], &file), anchor, &file) else {
+                    continue;
+                };
+                if self.destination(&cited.file, anchor) != (cited.file.clone(), anchor.map(String::from)) {
+                    let place = tree.snapshot.place(&Span::new(&file, address.range));
+                    rewriter.draft.warn(format!(
+                        "{place}: an installed package cites the old address; --tombstone keeps it resolving"
+                    ));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Each anchor that gets another id: its document, the old id and the new.
@@ -186,7 +209,8 @@ impl Relocation {
         } else {
             file.clone()
         };
-        let stays = link_target(written, &site.home).as_ref() == Some(&new_target);
+        let joins = new_target == site.home && new_anchor.is_some() && source != site.file;
+        let stays = !joins && link_target(written, &site.home).as_ref() == Some(&new_target);
         if stays && new_anchor.as_deref() == anchor || self.is_example(tree, site, document, written)? {
             return Ok(());
         }
@@ -195,7 +219,7 @@ impl Relocation {
         let changes_owner = file != *source || self.is_transplanted(site);
         let new_path = if stays {
             written.to_owned()
-        } else if new_target == site.home && new_anchor.is_some() {
+        } else if joins {
             String::new()
         } else if document.is_some() && changes_owner && (parts || is_installed(&target) && new_target == file) {
             // Installed packages lie elsewhere than their sources, so only an address holds between two of them.

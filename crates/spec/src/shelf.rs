@@ -78,8 +78,12 @@ impl Shelf {
 
 /// The files below `folder`. Installed packages are often ignored by git, so an unlisted folder is walked.
 pub fn files_in(snapshot: &Snapshot, folder: &RelPath) -> Vec<RelPath> {
-    match snapshot.files_under(folder) {
-        [] if folder.under(snapshot.root()).is_dir() => snapshot.everything_under(folder),
-        listed => listed.to_vec(),
+    let listed = snapshot.files_under(folder);
+    // The overlay lists what it writes even where git ignores the rest.
+    let is_unlisted = listed.iter().all(|file| snapshot.overlay().changes().contains_key(file));
+    if is_unlisted && folder.under(snapshot.root()).is_dir() {
+        snapshot.everything_under(folder)
+    } else {
+        listed.to_vec()
     }
 }

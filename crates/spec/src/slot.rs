@@ -30,11 +30,7 @@ impl Slot {
     /// The slots of the project at `owner`.
     pub(crate) fn all(snapshot: &Snapshot, owner: &RelPath) -> Vec<Self> {
         let Ok(folder) = owner.join(SLOTS) else { return Vec::new() };
-        let mut files = files_in(snapshot, &folder);
-        if files.iter().all(|file| snapshot.overlay().changes().contains_key(file)) {
-            // The overlay lists what it writes even where git ignores the rest.
-            files = snapshot.everything_under(&folder);
-        }
+        let files = files_in(snapshot, &folder);
         let mut names: Vec<_> = files.iter().filter_map(|file| label_and_version(file.below(&folder)?)).collect();
         names.sort_unstable();
         names.dedup();

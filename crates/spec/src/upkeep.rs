@@ -1,6 +1,6 @@
 //! What follows from any change, whichever operation made it: dispositions and indexes.
 
-use regraft_plan::{Draft, Plan, RelPath, Result};
+use regraft_plan::{Draft, Place, Plan, RelPath, Result};
 
 use crate::{
     check::orphans,
@@ -12,9 +12,11 @@ use crate::{
     tree::Tree,
 };
 
-/// The plan that makes `dispositioned` follow the items that `plan` renames or moves. It warns of new orphans.
+/// The plan that makes `dispositioned` follow the items that `plan` renames or moves. It warns of new orphans
+/// and of old faults.
 pub fn upkeep(before: &Tree, after: &Tree, plan: &Plan) -> Result<Plan> {
     let mut draft = Draft::new(&after.snapshot, "");
+    report_old_faults(&mut draft, before, plan)?;
     for project in &after.projects {
         let (Some(config), Some(former)) = (&project.config_file, before.project_at(&project.root)) else { continue };
         let (old, new) = (changed_scans(before, former, plan)?, changed_scans(after, project, plan)?);
@@ -31,6 +33,7 @@ pub fn upkeep(before: &Tree, after: &Tree, plan: &Plan) -> Result<Plan> {
             !former.chain([name]).any(|name| known.iter().any(|known| known == name))
         };
         for (symbol, span) in orphans(project, &new).into_iter().filter(|(symbol, _)| is_new(short(symbol))) {
+            // A Go scope may be in a file that the plan leaves alone, and so was not read.
             if span.path.extension() != "go" {
                 draft.warn(format!("{}: `{symbol}` is public and now has no spec tag", after.snapshot.place(&span)));
             }
@@ -51,6 +54,26 @@ pub fn reindex(after: &Tree, plan: &Plan) -> Result<Plan> {
         }
     }
     draft.finish()
+}
+
+/// The gates pass over the faults that a changed file already has, so they are named here.
+fn report_old_faults(draft: &mut Draft, before: &Tree, plan: &Plan) -> Result<()> {
+    const NAMED: usize = 5;
+    let mut edges = before.edges(&plan.changes().keys().cloned().collect::<Vec<_>>())?;
+    // An edge that the plan rewrites may be mended by it.
+    let is_rewritten =
+        |place: &Place| plan.edits.iter().any(|edit| (&edit.path, edit.line) == (&place.path, place.line));
+    edges.retain(|edge| edge.is_faulty() && !is_rewritten(&before.snapshot.disk_place(&edge.span)));
+    for fault in edges.iter().take(NAMED).map(|edge| edge.fault(before)) {
+        draft.warn(format!("{}: before this change, {}", fault.place, fault.message));
+    }
+    if edges.len() > NAMED {
+        draft.warn(format!(
+            "the changed files had {} more such faults; `regraft spec check` lists them",
+            edges.len() - NAMED
+        ));
+    }
+    Ok(())
 }
 
 fn bears_on(tree: &Tree, project: &Project, file: &RelPath) -> bool {

@@ -133,15 +133,18 @@ fn qualified(snapshot: &Snapshot, file: &RelPath, package: &Fqid) -> Result<(Str
     let saved = saved_text(snapshot, file)?;
     let text = Format::of(file).and_then(|format| format.convert(&saved, Format::Markdown)).unwrap_or(saved);
     let outline = Format::Markdown.outline(&text);
+    // vibe leaves the facts of table cells as they are.
+    let anchors: Vec<_> =
+        outline.anchors.iter().filter(|it| !text[it.range.clone()].trim_start().starts_with('|')).collect();
     let local = Citation::all(&text, file).into_iter().filter(|citation| match &citation.form {
         Form::Link { path } => path.is_empty(),
         form => matches!(form, Form::Local | Form::Dispute),
     });
     let is_own = |at: &std::ops::Range<usize>| {
-        outline.find(&text[at.clone()]).is_some() && !outline.fences.iter().any(|fence| fence.contains(&at.start))
+        anchors.iter().any(|anchor| anchor.id == text[at.clone()])
+            && !outline.fences.iter().any(|fence| fence.contains(&at.start))
     };
-    let names =
-        outline.anchors.iter().map(|anchor| anchor.name.clone()).chain(local.flat_map(|it| it.anchors).filter(is_own));
+    let names = anchors.iter().map(|anchor| anchor.name.clone()).chain(local.flat_map(|it| it.anchors).filter(is_own));
     let splices = names.map(|name| (name.start..name.start, format!("{}--", package.slug()))).collect();
-    Ok((spliced(&text, splices), outline.anchors.iter().map(|anchor| anchor.id.clone()).collect()))
+    Ok((spliced(&text, splices), anchors.iter().map(|anchor| anchor.id.clone()).collect()))
 }

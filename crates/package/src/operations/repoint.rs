@@ -80,9 +80,13 @@ fn require_installable(tree: &Tree, package: &Project, name: &Fqid) -> Result<()
     Ok(())
 }
 
-/// External roots in the old package go to the new one. A namespace that addresses still use stays, and so means it.
+/// External roots in the old package go to the new one, unless the old is still needed through another.
+/// A namespace that addresses still use stays, and so means the new package.
 fn repoint_externals(tree: &Tree, draft: &mut Draft, consumer: &Project, from: &Fqid, package: &Project) -> Result<()> {
     let (Some(config), Some(to)) = (&consumer.config_file, package.fqid()) else { return Ok(()) };
+    if from != to && tree.project_at(&consumer.root).is_some_and(|consumer| tree.reaches(consumer, from)) {
+        return Ok(());
+    }
     for at in manifests::externals_into(consumer, tree, from) {
         let (entry, row) = (&consumer.config.external_specs[at], &config.root()["external_specs"][at]);
         let old = consumer.root.join(&entry.root)?;

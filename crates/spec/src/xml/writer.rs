@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use quick_xml::escape::partial_escape;
+use quick_xml::escape::{escape, partial_escape};
 use regex::Regex;
 
 use super::dialect::{NAMESPACE, can_name_element};
@@ -18,7 +18,8 @@ static STATUS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn document(markdown: &str) -> String {
-    let all = lines(markdown);
+    let mut all = lines(markdown);
+    drop_rules(&mut all);
     let mut writer = Writer { depth: 1, takes_title: true, ..Writer::default() };
     writer.body(without_front_matter(&all));
     format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<spec xmlns=\"{NAMESPACE}\">\n{}</spec>\n", writer.out)
@@ -29,6 +30,17 @@ pub fn fragment(markdown: &str, depth: usize) -> String {
     let mut writer = Writer { depth, ..Writer::default() };
     writer.body(&lines(markdown));
     writer.out
+}
+
+/// The dialect has no horizontal rule.
+fn drop_rules(lines: &mut [Line]) {
+    for at in 1..lines.len() {
+        let stands_alone =
+            lines[at - 1].role == Role::Blank && lines.get(at + 1).is_none_or(|next| next.role == Role::Blank);
+        if stands_alone && lines[at].role == Role::Text && lines[at].text == "---" {
+            lines[at].role = Role::Blank;
+        }
+    }
 }
 
 fn without_front_matter<'a>(lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
@@ -219,5 +231,5 @@ fn joined(lines: &[Line]) -> String {
 }
 
 fn attribute(value: &str) -> String {
-    partial_escape(value).replace('"', "&quot;")
+    escape(value).into()
 }
