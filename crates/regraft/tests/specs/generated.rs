@@ -69,11 +69,20 @@ impl Generated {
     }
 
     fn citation(&mut self, from: &Document) -> String {
-        let sibling = self.documents.iter().find(|it| it.owner == from.owner && it.file != from.file).unwrap().clone();
+        let sibling = self
+            .documents
+            .iter()
+            .find(|it| it.owner == from.owner && it.file != from.file)
+            .expect("each owner has two documents")
+            .clone();
         match self.dice.below(4) {
             0 => format!("[here](#{})", self.dice.pick(&from.anchors())),
             1 => {
-                format!("[there]({}#{})", sibling.file.rsplit('/').next().unwrap(), self.dice.pick(&sibling.anchors()))
+                format!(
+                    "[there]({}#{})",
+                    sibling.file.rsplit('/').next().expect("a path has a name"),
+                    self.dice.pick(&sibling.anchors())
+                )
             }
             2 => format!("[that]({})", self.unit(|_| true)),
             _ => format!("@{}", self.unit(|_| true)),
@@ -150,13 +159,13 @@ impl Generated {
             ("crates/till/src/back.rs", &tags),
         ];
         files.into_iter().for_each(|(path, text)| self.project.write(path, text));
-        let last = manifest.lines().last().unwrap();
+        let last = manifest.lines().last().expect("the manifest has lines");
         let diff = format!(
             "--- a/vibe.toml\n+++ b/vibe.toml\n@@ -4 +4,4 @@\n {last}\n+\n+[requires.packages]\n+\"flow:{GROUP}/pay-cards\" = \"^1.0.0\"\n"
         );
-        std::fs::write(self.project.beside("install.diff"), diff).unwrap();
+        std::fs::write(self.project.beside("install.diff"), diff).expect("the folder is writable");
         self.project
-            .expect("applied", &["patch", self.project.beside("install.diff").to_str().unwrap(), "--skip-tests"]);
+            .expect("applied", &["patch", &self.project.beside("install.diff").to_string_lossy(), "--skip-tests"]);
     }
 }
 
