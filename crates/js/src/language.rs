@@ -108,7 +108,7 @@ impl Language for TypeScript {
         let project = self.project(snapshot);
         let spans: Vec<Span> = census.sites.iter().map(|site| site.span.clone()).collect();
         let mut analysis = Analysis::read(&project, census.name(), &spans)?;
-        analysis.join(&self.engine, &census.symbols)?;
+        analysis.bind(&self.engine, &census.symbols)?;
         probe::read(&analysis, census, log)
     }
 

@@ -2,8 +2,6 @@
 //!
 //! oxc answers for scopes and modules, in process. TypeScript's own server is started only for members.
 
-#![allow(dead_code, unused_imports)]
-
 mod bind;
 mod check;
 mod engine;

@@ -36,6 +36,8 @@ pub(crate) struct Analysis<'p> {
     pub family: Key,
     /// The classes that rules give to groups of members which no type ties to a declaration.
     pub rulings: HashMap<Group, Class>,
+    /// Groups of keys in literals that are taken for strangers by their shape alone.
+    pub lookalikes: BTreeSet<Group>,
     /// The names of the members that sit beside the family.
     pub neighbours: BTreeSet<String>,
 }
@@ -59,7 +61,16 @@ impl<'p> Analysis<'p> {
         }
         tokens.iter().flat_map(Token::keys).for_each(|key| _ = groups.add(key));
         let family = Key::Member(Span::new(&RelPath::root(), 0..0));
-        Ok(Self { project, name, tokens, groups, family, rulings: HashMap::new(), neighbours: BTreeSet::new() })
+        Ok(Self {
+            project,
+            name,
+            tokens,
+            groups,
+            family,
+            rulings: HashMap::new(),
+            lookalikes: BTreeSet::new(),
+            neighbours: BTreeSet::new(),
+        })
     }
 
     /// Grows the family from `symbols`, and has the rules judge the members that are left.

@@ -12,7 +12,7 @@ use super::{
 use crate::syntax::{
     definitions::member_name,
     reflection::{Subject, subject},
-    tree::{key_of, member_of, string_of},
+    tree::{dotted, key_of, member_of, string_of},
 };
 
 impl<'a> Reader<'_, 'a> {
@@ -24,7 +24,7 @@ impl<'a> Reader<'_, 'a> {
             _ => None,
         };
         let Some(string) = string.filter(|_| whole) else {
-            self.text(token);
+            self.text(token, node.id());
             return Ok(());
         };
         if self.is_quoted_name(token, string) {
@@ -64,7 +64,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// A word in a longer string. In a file that compiles strings, one that is written like code may be code.
-    fn text(&self, token: &mut Token) {
+    fn text(&self, token: &mut Token, node: NodeId) {
         let source = self.parsed.program.source_text;
         let (before, after) = (&source[..token.span.start], &source[token.span.end..]);
         let globals = self.parsed.scoping().root_unresolved_references();
@@ -72,8 +72,12 @@ impl<'a> Reader<'_, 'a> {
         let as_member = before.ends_with('.') && !before.ends_with("..");
         let is_code =
             if as_member { calls("Function") || calls("eval") } else { calls("eval") && after.starts_with('(') };
+        let is_message = |up: AstKind| match up {
+            AstKind::CallExpression(call) => matches!(dotted(&call.callee).first(), Some(&("assert" | "console"))),
+            _ => matches!(up, AstKind::ThrowStatement(_)),
+        };
         token.role = Role::String;
-        token.otherwise = if is_code {
+        token.otherwise = if is_code && !self.parsed.nodes().ancestor_kinds(node).any(is_message) {
             Otherwise::Unread { cause: "a string that may be code", as_member }
         } else {
             Otherwise::Mention

@@ -9,9 +9,12 @@ use oxc_ast::{
 use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
 use regraft_code::Role;
-use regraft_plan::Result;
+use regraft_plan::{Result, Span};
 
-use super::owner::{Base, Owner, Owners};
+use super::{
+    flow::handed_over,
+    owner::{Base, Owner, Owners},
+};
 use crate::{
     bind::Token,
     engine::Question,
@@ -69,6 +72,7 @@ pub(crate) struct Facts {
     /// The names that are declared or used on each owner.
     pub shapes: HashMap<Owner, BTreeSet<String>>,
     pub(super) bases: Vec<(Owner, Base)>,
+    pub(super) handed_over: Vec<(Owner, Span)>,
 }
 
 impl Facts {
@@ -78,12 +82,18 @@ impl Facts {
         let reader = FactReader { project, parsed, owners, name };
         let members =
             tokens.iter().zip(first..).filter_map(|(token, site)| Some(reader.fact(site, token, token.member?)));
-        Ok(Self { members: members.collect(), shapes: owners.shapes(), bases: owners.bases()? })
+        Ok(Self {
+            members: members.collect(),
+            shapes: owners.shapes(),
+            bases: owners.bases()?,
+            handed_over: handed_over(parsed, owners),
+        })
     }
 
     pub fn merge(mut self, other: Self) -> Self {
         self.members.extend(other.members);
         self.bases.extend(other.bases);
+        self.handed_over.extend(other.handed_over);
         other.shapes.into_iter().for_each(|(owner, names)| self.shapes.entry(owner).or_default().extend(names));
         self
     }

@@ -12,7 +12,9 @@ use super::{
 use crate::{
     bind::{Analysis, Group},
     engine::Engine,
-    syntax::is_typed,
+    modules::Target,
+    project::Project,
+    syntax::{is_declaration_file, is_source, is_typed},
 };
 
 const ONLY_DEFINITION: &str = "nothing else defines a member of this name";
@@ -68,15 +70,63 @@ pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &Engine) -> R
     };
     let mut rivals: Vec<Cluster> = rivals.into_iter().map(|(_, cluster)| cluster).collect();
     let (strangers, open): (Vec<_>, Vec<_>) = loose.into_iter().partition(|(_, cluster)| judge.is_stranger(cluster));
+    analysis.lookalikes = strangers.iter().map(|(group, _)| *group).collect();
     rivals.extend(strangers.into_iter().map(|(_, cluster)| cluster));
 
     let files: BTreeSet<RelPath> = open.iter().flat_map(|(_, cluster)| cluster.files.iter().cloned()).collect();
     let is_alone = rivals.is_empty() && !libraries::define(analysis.name, analysis.project, &files, engine)?;
     for (group, cluster) in &open {
-        analysis.rulings.insert(*group, judge.class(cluster, &rivals, is_alone));
+        let class = judge.class(cluster, &rivals, is_alone);
+        let is_apart = class.is_undecided() && are_apart(analysis.project, &cluster.files, &family.files)?;
+        analysis.rulings.insert(*group, if is_apart { Class::Other } else { class });
     }
+    require_code(analysis, &family, &files);
     analysis.neighbours = family.shape.iter().map(|name| name.to_string()).collect();
     Ok(())
+}
+
+/// Whether `files` are programs of their own, which offer nothing and load none of `family` however indirectly.
+fn are_apart(project: &Project, files: &BTreeSet<RelPath>, family: &BTreeSet<RelPath>) -> Result<bool> {
+    for file in files {
+        let table = project.module(file)?;
+        if table.is_open || table.is_commonjs || !table.exports.is_empty() || !table.stars.is_empty() {
+            return Ok(false);
+        }
+    }
+    let (mut reached, mut waiting) = (files.clone(), Vec::from_iter(files.iter().cloned()));
+    while let Some(file) = waiting.pop() {
+        let table = project.module(&file)?;
+        if family.is_empty()
+            || table.loads_by_value
+            || project.with_twins(&file).iter().any(|twin| family.contains(twin))
+        {
+            return Ok(false);
+        }
+        for import in &table.imports {
+            match project.resolve(&file, &import.specifier) {
+                Target::File(next) if is_source(&next) && reached.insert(next.clone()) => waiting.push(next),
+                Target::Missing if import.specifier.starts_with(['.', '#', '~']) => return Ok(false),
+                _ => {}
+            }
+        }
+    }
+    Ok(true)
+}
+
+/// A declaration file may describe a member that its code makes under a computed name. To rename only the
+/// description would make it false.
+fn require_code(analysis: &mut Analysis, family: &Cluster, open: &BTreeSet<RelPath>) {
+    let project = analysis.project;
+    let has_code = |file: &RelPath| project.with_twins(file).iter().any(|twin| !is_typed(twin));
+    if family.files.iter().chain(open).all(is_typed)
+        && family.files.iter().any(|file| is_declaration_file(file) && has_code(file))
+    {
+        for fact in family.facts.iter().filter(|fact| matches!(fact.form, Form::Declared { .. })) {
+            analysis.tokens[fact.site]
+                .outside
+                .get_or_insert("it is only described here: the code never spells its name".into());
+        }
+    }
 }
 
 fn clusters<'f>(analysis: &Analysis, facts: &'f Facts) -> BTreeMap<Group, Cluster<'f>> {

@@ -2,6 +2,7 @@
 
 mod data;
 mod facts;
+mod flow;
 mod libraries;
 mod loose;
 mod owner;
@@ -19,7 +20,7 @@ use regraft_code::Role;
 use regraft_plan::Result;
 
 use crate::{
-    bind::{Analysis, Key},
+    bind::{Analysis, Key, Token},
     engine::{Answer, Engine, Inquiry},
     syntax::{is_declaration_file, is_typed},
 };
@@ -29,12 +30,15 @@ const PROTOCOL: [&str; 6] = ["toString", "toJSON", "valueOf", "toLocaleString", 
 
 pub(crate) fn join(analysis: &mut Analysis, engine: &Engine) -> Result<Facts> {
     let mut facts = read_facts(analysis)?;
-    let questions: Vec<_> = facts.members.iter().map(|fact| fact.question.clone()).collect();
+    let flows = flow::flows(&facts, analysis.name);
+    let questions = facts.members.iter().map(|fact| &fact.question).chain(flows.iter().map(|flow| &flow.question));
+    let questions: Vec<_> = questions.cloned().collect();
     engine.inquire(analysis.project, &questions, |inquiry| {
-        let all: Vec<usize> = (0..questions.len()).collect();
-        for (fact, answers) in facts.members.iter_mut().zip(inquiry.definitions(&all)?) {
+        let mut answers = inquiry.definitions(&Vec::from_iter(0..questions.len()))?.into_iter();
+        for (fact, answers) in facts.members.iter_mut().zip(answers.by_ref()) {
             fact.typed = join_answers(analysis, fact, answers);
         }
+        flows.iter().zip(answers).for_each(|(flow, answers)| join_flow(analysis, &facts, &flow.owner, answers));
         join_owners(analysis, &facts);
         join_heirs(analysis, &facts)?;
         join_declaration_twins(analysis, &facts);
@@ -86,6 +90,27 @@ fn join_answers(analysis: &mut Analysis, fact: &Fact, answers: Vec<Answer>) -> b
         typed = true;
     }
     typed
+}
+
+/// Joins an owner's member with the one that is expected where the owner is handed over.
+fn join_flow(analysis: &mut Analysis, facts: &Facts, owner: &Owner, answers: Vec<Answer>) {
+    for answer in answers {
+        match answer {
+            Answer::Project(span) => {
+                let expected = analysis.token_at(&span).map(Token::member_key);
+                expected.iter().for_each(|expected| analysis.groups.join(&Key::Of(owner.clone()), expected));
+            }
+            Answer::Library(file) => {
+                let keys = facts
+                    .members
+                    .iter()
+                    .filter(|fact| fact.form == Form::Literal && fact.owner.as_ref() == Some(owner));
+                keys.for_each(|key| {
+                    analysis.tokens[key.site].outside = Some(format!("it is given to code that {file} declares"))
+                });
+            }
+        }
+    }
 }
 
 /// Sites on one owner name one member. Where types narrow a value to several, only the untyped sites are joined.

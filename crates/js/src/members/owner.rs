@@ -45,6 +45,11 @@ impl Owner {
         self.then(PROTOTYPE)
     }
 
+    /// The rest of the way from `outer` to this owner.
+    pub fn below(&self, outer: &Self) -> Option<&[String]> {
+        self.way.strip_prefix(&outer.way[..]).filter(|_| self.root == outer.root)
+    }
+
     pub fn is_instance(&self) -> bool {
         self.way.last().is_some_and(|last| last == PROTOTYPE)
     }
@@ -103,7 +108,7 @@ impl<'p, 'a> Owners<'p, 'a> {
         self.of_node(self.parsed.node_of(value))
     }
 
-    fn of_node(self, node: NodeId) -> Option<Owner> {
+    pub fn of_node(self, node: NodeId) -> Option<Owner> {
         let next = Self { depth: self.depth.checked_sub(1)?, ..self };
         if let Some(route) = self.parsed.route_at(node)
             && let Ok(Some(origin)) = self.project.origin(self.parsed.path, &route)

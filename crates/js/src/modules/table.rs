@@ -70,6 +70,8 @@ pub(crate) struct Module {
     pub stars: Vec<Route>,
     /// The expressions with a route whose value goes where no route follows it.
     pub escapes: Vec<(Route, Span)>,
+    /// It loads a module whose specifier is computed.
+    pub loads_by_value: bool,
     /// It assigns to `exports`, or has `export =`.
     pub is_commonjs: bool,
     /// It may export more than the table shows.
@@ -230,6 +232,8 @@ impl<'a> Reader<'_, 'a> {
                 if let Some(source) = string_of(&import.source) {
                     self.loads.push(node.id());
                     self.import(ImportKind::Dynamic, source, self.taken_from(node.id()));
+                } else {
+                    self.module.loads_by_value = true;
                 }
             }
             AstKind::TSImportType(import) => {
@@ -269,6 +273,8 @@ impl<'a> Reader<'_, 'a> {
         if let Some(source) = loaded_by(call) {
             self.loads.push(node);
             self.import(ImportKind::Require, source, self.taken_from(node));
+        } else if callee == ["require"] {
+            self.module.loads_by_value = true;
         } else if let Some(source) = mocked_by(call).or_else(resolved) {
             if !matches!(argument(call, 0), Some(Expression::ImportExpression(_))) {
                 self.import(ImportKind::Named, source, Vec::new());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_code::{Census, Class, Observation};
+use regraft_code::{Census, Class, Observation, is_test_path};
 use regraft_plan::Result;
 
 use crate::{
@@ -57,7 +57,9 @@ fn is_open(class: &Class) -> bool {
 pub(crate) fn read(analysis: &Analysis, census: &Census, log: &[String]) -> Result<Vec<(usize, Observation)>> {
     let group = |site: usize| {
         let token = analysis.tokens.get(site).filter(|token| token.member.is_some())?;
-        analysis.groups.of(&token.member_key()).filter(|_| is_open(&census.sites[site].class))
+        // An object in a test may stand in for the family's, however little it is like them.
+        let is_double = |group: &Group| analysis.lookalikes.contains(group) && is_test_path(&token.span.path);
+        analysis.groups.of(&token.member_key()).filter(|group| is_open(&census.sites[site].class) || is_double(group))
     };
     let sightings: Vec<Sighting> = log.iter().filter_map(|line| sighting(line, census, &group)).collect();
     let mut evidence = direct(analysis, &sightings)?;
@@ -65,6 +67,7 @@ pub(crate) fn read(analysis: &Analysis, census: &Census, log: &[String]) -> Resu
     let observation = |site: usize| {
         let found = evidence.get(&group(site)?)?;
         match (found.family, found.others.is_empty()) {
+            (true, false) if census.sites[site].class == Class::Other => None,
             (true, true) => Some(Observation::Family),
             (true, false) => Some(Observation::Both(found.others.iter().cloned().collect())),
             (false, false) => Some(Observation::Other),
@@ -92,7 +95,7 @@ fn sighting<'l>(line: &'l str, census: &Census, group: &impl Fn(usize) -> Option
         detail,
         open: sites.iter().filter_map(|&site| group(site)).collect(),
         has_family: sites.iter().map(class).any(|class| class.reaches_family() && !is_open(class)),
-        others: sites.iter().filter(|site| *class(site) == Class::Other).copied().collect(),
+        others: sites.iter().filter(|site| *class(site) == Class::Other && group(**site).is_none()).copied().collect(),
         sites,
     })
 }
