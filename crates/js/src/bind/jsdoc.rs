@@ -11,17 +11,18 @@ use regraft_plan::Result;
 use super::{read::Reader, token::Token};
 use crate::{modules::Route, pattern};
 
-// Each of these is matched against the comment up to the site.
+static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\s*{]@"));
+// Each of these is matched against the comment from its last tag up to the site.
 static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"@(?:param|arg|argument|template|typeParam)\s+(?:\{[^@]*\}\s*)?\[?(?:\.\.\.)?(?:[\w$]+,\s*)*$")
+    pattern(r"@(?:param|arg|argument|template|typeParam)\s+(?:\{(?s:.*)\}\s*)?\[?(?:\.\.\.)?(?:[\w$]+,\s*)*$")
 });
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?:\{@link(?:code|plain)?|@(?:see|extends|augments|implements|memberof|throws|this))\s+(?:[\w$]+[.#])*$")
 });
 static PROPERTY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"@(?:(?:property|prop)\s+(?:\{[^@]*\}\s*)?\[?|param\s+(?:\{[^@]*\}\s*)?\[?[\w$\[\]]+\.)(?:[\w$]+\.)*$")
+    pattern(r"@(?:(?:property|prop)\s+(?:\{(?s:.*)\}\s*)?\[?|param\s+(?:\{(?s:.*)\}\s*)?\[?[\w$\[\]]+\.)(?:[\w$]+\.)*$")
 });
-static TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\s*]@\w+\s*(\{[^@]*)$"));
+static TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\s*]@\w+\s*(\{(?s:.*))$"));
 static QUALIFIER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:import\(\s*["']([^"']+)["']\s*\)\.)?((?:[\w$]+[.#])*)$"#));
 static IMPORTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"@import\s*\{([^}]*)\}\s*from\s*["']([^"']+)["']"#));
@@ -34,7 +35,7 @@ impl<'a> Reader<'_, 'a> {
         if !before.starts_with("/**") {
             return Ok(());
         }
-        let before = &before[before.rfind('@').map_or(before.len(), |at| before.floor_char_boundary(at - 1))..];
+        let before = &before[TAG.find_iter(before).last().map_or(before.len(), |tag| tag.start())..];
         let (after, end) = (source[token.span.end..].trim_start(), comment.span.end);
         let in_type = TYPE.captures(before).is_some_and(|found| is_open(&found[1]));
         if PROPERTY.is_match(before) || in_type && (after.starts_with(':') || after.starts_with("?:")) {

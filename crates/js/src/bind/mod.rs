@@ -19,11 +19,17 @@ use std::collections::{BTreeSet, HashMap};
 
 pub(crate) use groups::{Group, Groups};
 use rayon::prelude::*;
-use regraft_code::{Class, Definition};
+use regraft_code::{Class, Definition, Role};
 use regraft_plan::{RelPath, Result, Span};
 pub(crate) use token::{Key, Otherwise, Token};
 
-use crate::{engine::Engine, members, modules::escapes, project::Project, syntax::is_source};
+use crate::{
+    engine::Engine,
+    members,
+    modules::escapes,
+    project::Project,
+    syntax::{is_declaration_file, is_source, is_typed},
+};
 
 /// The sites of one name, and what is known of them.
 pub(crate) struct Analysis<'p> {
@@ -88,6 +94,7 @@ impl<'p> Analysis<'p> {
             }
         }
         self.groups.gather_followers(&self.family);
+        self.join_described_exports()?;
         self.needs_types()?.then(|| members::join(self, engine)).transpose()
     }
 
@@ -119,6 +126,25 @@ impl<'p> Analysis<'p> {
 
     pub fn has_members(&self) -> bool {
         self.tokens.iter().any(|token| token.member.is_some() && self.is_family(&token.member_key()))
+    }
+
+    /// The declarations of a CommonJS module may describe its exports as the members of one type.
+    fn join_described_exports(&mut self) -> Result<()> {
+        for exporter in self.exporters().iter().filter(|path| !is_typed(path)) {
+            for twin in self.project.with_twins(exporter).into_iter().filter(is_declaration_file) {
+                let table = self.project.module(&twin)?;
+                let in_twin =
+                    self.tokens.iter().filter(|token| token.span.path == twin && token.role == Role::Definition);
+                let members: Vec<Key> = in_twin.filter(|token| token.member.is_some()).map(Token::member_key).collect();
+                if let [member] = &members[..]
+                    && table.is_commonjs
+                    && !table.exports.iter().any(|export| export.name == self.name)
+                {
+                    self.groups.join(member, &self.family);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn needs_types(&self) -> Result<bool> {

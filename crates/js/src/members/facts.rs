@@ -33,6 +33,8 @@ pub(super) enum Form {
     Declared {
         optional: bool,
     },
+    /// In the type of a cast, which says nothing of where the member comes from.
+    Asserted,
     /// A key of an object literal, or an attribute in JSX.
     Literal,
     /// A key of a literal that a test compares a value with.
@@ -129,6 +131,9 @@ impl<'a> FactReader<'_, 'a> {
             AstKind::JSXAttribute(_) => fact.form = Form::Literal,
             AstKind::BindingProperty(_) => fact.source = self.source(parsed.parent(node).id()),
             AstKind::IdentifierReference(_) | AstKind::TSQualifiedName(_) => fact.form = Form::Quoted,
+            AstKind::TSPropertySignature(_) | AstKind::TSMethodSignature(_) if is_in_cast(parsed, node) => {
+                fact.form = Form::Asserted
+            }
             AstKind::TSPropertySignature(member) => fact.form = Form::Declared { optional: member.optional },
             AstKind::TSMethodSignature(member) => fact.form = Form::Declared { optional: member.optional },
             AstKind::PropertyDefinition(member) => fact.form = Form::Declared { optional: member.optional },
@@ -198,7 +203,9 @@ impl<'a> FactReader<'_, 'a> {
 
     fn literal(&self, fact: &mut Fact, object: NodeId) {
         fact.form = Form::Literal;
-        if compared_with(self.parsed, object).is_some() {
+        if fact.owner.as_ref().is_some_and(Owner::is_instance) && !self.parsed.program.source_type.is_typescript() {
+            fact.form = Form::Declared { optional: false };
+        } else if compared_with(self.parsed, object).is_some() {
             fact.form = Form::Expected;
         } else if let AstKind::CallExpression(call) = self.parsed.user(outermost_literal(self.parsed, object)).kind() {
             let builds = matches!(dotted(&call.callee)[..], ["Object" | "Promise", ..]);
@@ -233,6 +240,13 @@ impl<'a> FactReader<'_, 'a> {
             },
         }
     }
+}
+
+fn is_in_cast(parsed: &Parsed, member: NodeId) -> bool {
+    let is_type = |kind: &AstKind| {
+        matches!(kind, AstKind::TSTypeLiteral(_) | AstKind::TSIntersectionType(_) | AstKind::TSUnionType(_))
+    };
+    parsed.nodes().ancestor_kinds(member).find(|up| !is_type(up)).is_some_and(|up| up.as_ts_as_expression().is_some())
 }
 
 fn outermost_literal(parsed: &Parsed, mut node: NodeId) -> NodeId {

@@ -74,7 +74,10 @@ pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &Engine) -> R
     rivals.extend(strangers.into_iter().map(|(_, cluster)| cluster));
 
     let files: BTreeSet<RelPath> = open.iter().flat_map(|(_, cluster)| cluster.files.iter().cloned()).collect();
-    let is_alone = rivals.is_empty() && !libraries::define(analysis.name, analysis.project, &files, engine)?;
+    // Where the family is only a literal, any other literal is as much a definition.
+    let has_peer = !family.is_declared() && open.iter().any(|(_, cluster)| cluster.has(|form| form == Form::Literal));
+    let is_alone =
+        rivals.is_empty() && !has_peer && !libraries::define(analysis.name, analysis.project, &files, engine)?;
     for (group, cluster) in &open {
         let class = judge.class(cluster, &rivals, is_alone);
         let is_apart = class.is_undecided() && are_apart(analysis.project, &cluster.files, &family.files)?;
@@ -164,6 +167,7 @@ impl Judge<'_> {
     fn is_checked(&self, cluster: &Cluster) -> bool {
         let typed = |cluster: &Cluster| cluster.files.iter().all(is_typed);
         typed(cluster)
+            && !cluster.has(|form| form == Form::Asserted)
             && typed(self.family)
             && self.family.is_declared()
             && !self.family.has(|form| form == Form::Declared { optional: true })

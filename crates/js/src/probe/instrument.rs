@@ -48,6 +48,12 @@ pub(crate) fn probe(project: &Project, census: &Census, watched: &[usize]) -> Re
         }
     }
     let mut draft = Draft::new(&project.snapshot, "Watch sites");
+    // With no site in doubt the run is still of use: it shows which other members share objects with the family.
+    let has_members = analysis
+        .tokens
+        .iter()
+        .zip(&census.sites)
+        .any(|(token, site)| token.member.is_some() && site.class.reaches_family());
     let mut is_useful = false;
     for (path, file) in
         files.iter().filter(|(path, _)| !is_declaration_file(path) && !project.snapshot.is_excluded(path))
@@ -55,7 +61,8 @@ pub(crate) fn probe(project: &Project, census: &Census, watched: &[usize]) -> Re
         project.parse(path, |parsed| {
             let mut writer = Writer { parsed, name: census.name(), wraps: Vec::new() };
             for &(site, node) in &file.members {
-                is_useful |= writer.member(site, node).is_some() && watched.contains(&site);
+                is_useful |= writer.member(site, node).is_some()
+                    && (watched.contains(&site) || watched.is_empty() && has_members);
             }
             file.modules.iter().for_each(|&(site, span)| writer.module(site, span));
             writer.finish(&mut draft);

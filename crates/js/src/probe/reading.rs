@@ -49,55 +49,100 @@ struct Evidence {
     met_member: bool,
 }
 
-fn is_open(class: &Class) -> bool {
-    matches!(class, Class::Presumed(_) | Class::Undecided { .. })
+/// Where each site stands while the log is read.
+struct Standing<'s> {
+    analysis: &'s Analysis<'s>,
+    census: &'s Census,
+    /// Groups that were taken for something else, until they touched the same objects as the family.
+    adopted: BTreeSet<Group>,
+}
+
+impl Standing<'_> {
+    fn group(&self, site: usize) -> Option<Group> {
+        let token = &self.analysis.tokens[site];
+        self.analysis.groups.of(token.label.as_ref().or(token.value.as_ref())?)
+    }
+
+    fn is_adopted(&self, site: usize) -> bool {
+        self.group(site).is_some_and(|group| self.adopted.contains(&group))
+    }
+
+    fn is_family(&self, site: usize) -> bool {
+        let class = &self.census.sites[site].class;
+        class.reaches_family() && !matches!(class, Class::Presumed(_)) || self.is_adopted(site)
+    }
+
+    /// An object in a test may stand in for the family's, however little it is like them.
+    fn is_open(&self, site: usize) -> bool {
+        let is_double = || {
+            is_test_path(&self.census.sites[site].span.path)
+                && self.group(site).is_some_and(|group| self.analysis.lookalikes.contains(&group))
+        };
+        !self.is_family(site) && (self.census.sites[site].class != Class::Other || is_double())
+    }
+
+    /// Two sites that touch one member of one object cannot have different names, whatever their types say.
+    fn adopt(&mut self, log: &[String]) {
+        let sites = 0..self.census.sites.len();
+        let fixed: BTreeSet<Group> = sites
+            .filter(|&site| self.analysis.tokens[site].outside.is_some())
+            .filter_map(|site| self.group(site))
+            .collect();
+        loop {
+            let shared = log.iter().filter_map(|line| self.sighting(line)).filter(|sighting| sighting.has_family);
+            let others = shared.flat_map(|sighting| sighting.others).filter_map(|site| self.group(site));
+            let found: Vec<Group> = others.filter(|group| !fixed.contains(group)).collect();
+            if found.is_empty() {
+                return;
+            }
+            self.adopted.extend(found);
+        }
+    }
+
+    fn sighting<'l>(&self, line: &'l str) -> Option<Sighting<'l>> {
+        let ["js", origin, detail, sites] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
+        let origin = match origin {
+            "made" => Origin::Made,
+            "seen" => Origin::Seen,
+            "class" => Origin::Class,
+            _ => Origin::Absent,
+        };
+        let sites = sites.split(',').filter_map(|site| site.parse().ok());
+        let sites: BTreeSet<usize> = sites.filter(|&site| site < self.census.sites.len()).collect();
+        Some(Sighting {
+            origin,
+            detail,
+            open: sites.iter().filter(|&&site| self.is_open(site)).filter_map(|&site| self.group(site)).collect(),
+            has_family: sites.iter().any(|&site| self.is_family(site)),
+            others: sites.iter().copied().filter(|&site| !self.is_family(site) && !self.is_open(site)).collect(),
+            sites,
+        })
+    }
+
+    fn observation(&self, site: usize, evidence: &BTreeMap<Group, Evidence>) -> Option<Observation> {
+        if self.is_adopted(site) {
+            return Some(Observation::Family);
+        }
+        let found = evidence.get(&self.group(site)?).filter(|_| self.is_open(site))?;
+        let class = &self.census.sites[site].class;
+        match (found.family, found.others.is_empty()) {
+            (true, true) => Some(Observation::Family),
+            _ if matches!(class, Class::Other | Class::Mention) => None,
+            (true, false) => Some(Observation::Both(found.others.iter().cloned().collect())),
+            (false, false) => Some(Observation::Other),
+            (false, true) => (found.met_member && class.is_undecided()).then_some(Observation::Other),
+        }
+    }
 }
 
 /// `analysis` is that of the census. Sites on one owner share their evidence, so that not each has to run.
 pub(crate) fn read(analysis: &Analysis, census: &Census, log: &[String]) -> Result<Vec<(usize, Observation)>> {
-    let group = |site: usize| {
-        let token = analysis.tokens.get(site).filter(|token| token.member.is_some())?;
-        // An object in a test may stand in for the family's, however little it is like them.
-        let is_double = |group: &Group| analysis.lookalikes.contains(group) && is_test_path(&token.span.path);
-        analysis.groups.of(&token.member_key()).filter(|group| is_open(&census.sites[site].class) || is_double(group))
-    };
-    let sightings: Vec<Sighting> = log.iter().filter_map(|line| sighting(line, census, &group)).collect();
+    let mut standing = Standing { analysis, census, adopted: BTreeSet::new() };
+    standing.adopt(log);
+    let sightings: Vec<Sighting> = log.iter().filter_map(|line| standing.sighting(line)).collect();
     let mut evidence = direct(analysis, &sightings)?;
     while spread(&sightings, &mut evidence) {}
-    let observation = |site: usize| {
-        let found = evidence.get(&group(site)?)?;
-        match (found.family, found.others.is_empty()) {
-            (true, false) if census.sites[site].class == Class::Other => None,
-            (true, true) => Some(Observation::Family),
-            (true, false) => Some(Observation::Both(found.others.iter().cloned().collect())),
-            (false, false) => Some(Observation::Other),
-            (false, true) => {
-                (found.met_member && census.sites[site].class.is_undecided()).then_some(Observation::Other)
-            }
-        }
-    };
-    Ok((0..census.sites.len()).filter_map(|site| Some((site, observation(site)?))).collect())
-}
-
-fn sighting<'l>(line: &'l str, census: &Census, group: &impl Fn(usize) -> Option<Group>) -> Option<Sighting<'l>> {
-    let ["js", origin, detail, sites] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
-    let origin = match origin {
-        "made" => Origin::Made,
-        "seen" => Origin::Seen,
-        "class" => Origin::Class,
-        _ => Origin::Absent,
-    };
-    let sites: BTreeSet<usize> =
-        sites.split(',').filter_map(|site| site.parse().ok()).filter(|&site| site < census.sites.len()).collect();
-    let class = |site: &usize| &census.sites[*site].class;
-    Some(Sighting {
-        origin,
-        detail,
-        open: sites.iter().filter_map(|&site| group(site)).collect(),
-        has_family: sites.iter().map(class).any(|class| class.reaches_family() && !is_open(class)),
-        others: sites.iter().filter(|site| *class(site) == Class::Other && group(**site).is_none()).copied().collect(),
-        sites,
-    })
+    Ok((0..census.sites.len()).filter_map(|site| Some((site, standing.observation(site, &evidence)?))).collect())
 }
 
 fn direct(analysis: &Analysis, sightings: &[Sighting]) -> Result<BTreeMap<Group, Evidence>> {
