@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use regraft_code::Scope;
-use regraft_plan::{Fault, RelPath, Result, Span, Text};
+use regraft_plan::{Fault, RelPath, Result, Span};
 
 use crate::{
-    modules::{ImportKind, Module, Target},
+    modules::{ImportKind, Target},
     project::Project,
-    syntax::{is_source, parse},
+    syntax::is_source,
 };
 
 /// Every object has these, whatever its module exports.
@@ -19,7 +19,7 @@ pub(crate) fn syntax(project: &Project, path: &RelPath) -> Result<Vec<Fault>> {
     if project.snapshot.try_text(path)?.is_none() {
         return Ok(Vec::new());
     }
-    let errors = project.parse(path, |parsed| parsed.errors.clone())?.into_iter();
+    let errors = project.module(path)?.errors.clone().into_iter();
     Ok(errors.map(|(at, message)| fault(project, &Span::new(path, at..at), "syntax", message)).collect())
 }
 
@@ -41,13 +41,13 @@ fn affected(project: &Project, scope: Scope) -> Result<Vec<RelPath>> {
     }
     let mut lost = BTreeSet::new();
     for (path, change) in changes.iter().filter(|(path, _)| is_source(path)) {
-        let Some(text) = change.before.as_ref().and_then(|file| Text::decode(&file.bytes)) else { continue };
-        let (before, after) = (parse(path, &text, Module::read), project.module(path)?);
+        let Some(file) = &change.before else { continue };
+        let (before, after) = (project.former_module(path, file)?, project.module(path)?);
         if before.stars != after.stars || before.is_open != after.is_open {
             return Ok(project.snapshot.files().to_vec());
         }
         let kept: BTreeSet<&String> = after.exports.iter().map(|export| &export.name).collect();
-        lost.extend(before.exports.into_iter().map(|export| export.name).filter(|name| !kept.contains(name)));
+        lost.extend(before.exports.iter().map(|export| export.name.clone()).filter(|name| !kept.contains(name)));
     }
     let needles: Vec<&str> = lost.iter().map(|name| if name == "default" { "import" } else { name }).collect();
     let users = if needles.is_empty() { Vec::new() } else { project.snapshot.containing_any(&needles, is_source)? };

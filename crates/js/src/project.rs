@@ -8,12 +8,12 @@ use std::{
 
 use rayon::prelude::*;
 use regex::Regex;
-use regraft_plan::{RelPath, Result, Snapshot};
+use regraft_plan::{File, RelPath, Result, Snapshot, Text};
 
 use crate::{
-    modules::{Module, Resolver, Target},
+    modules::{Lookup, Module, Resolver, Target},
     pattern,
-    syntax::{self, Parsed, is_source},
+    syntax::{self, Parsed, is_source, is_typed},
 };
 
 /// Matches every specifier and some other strings, at a fraction of the cost of parsing.
@@ -34,7 +34,10 @@ pub(crate) struct Project {
     unchanged: Arc<Memo<RelPath, Arc<Module>>>,
     changed: Memo<RelPath, Arc<Module>>,
     targets: Memo<(RelPath, String), Target>,
-    twins: OnceLock<Vec<Vec<RelPath>>>,
+    relative_targets: Memo<(RelPath, bool, String), Target>,
+    pub lookups: Memo<(RelPath, String), Lookup>,
+    entries: OnceLock<Vec<Vec<RelPath>>>,
+    twins: Memo<RelPath, Vec<RelPath>>,
     importers: OnceLock<HashMap<RelPath, Vec<RelPath>>>,
 }
 
@@ -47,7 +50,10 @@ impl Project {
             unchanged: sibling.map(|sibling| sibling.unchanged.clone()).unwrap_or_default(),
             changed: Memo::default(),
             targets: Memo::default(),
-            twins: OnceLock::new(),
+            relative_targets: Memo::default(),
+            lookups: Memo::default(),
+            entries: OnceLock::new(),
+            twins: Memo::default(),
             importers: OnceLock::new(),
         }
     }
@@ -74,20 +80,35 @@ impl Project {
         self.tables(parsed.path).get_or(parsed.path, || Arc::new(Module::read(parsed)))
     }
 
+    /// The table that `path` had when it held `file`, which is mostly how it is on disk.
+    pub fn former_module(&self, path: &RelPath, file: &File) -> Result<Arc<Module>> {
+        let read = || {
+            Arc::new(Text::decode(&file.bytes).map(|text| syntax::parse(path, &text, Module::read)).unwrap_or_default())
+        };
+        let is_on_disk = self.snapshot.on_disk().file(path)?.as_ref() == Some(file);
+        Ok(if is_on_disk { self.unchanged.get_or(path, read) } else { read() })
+    }
+
     fn tables(&self, path: &RelPath) -> &Memo<RelPath, Arc<Module>> {
         if self.snapshot.overlay().changes().contains_key(path) { &self.changed } else { &self.unchanged }
     }
 
     pub fn resolve(&self, from: &RelPath, specifier: &str) -> Target {
-        // Files of one folder and kind resolve a relative specifier alike; others depend on the file's tsconfig.
-        let like = specifier.starts_with('.').then(|| from.parent().join(&format!("_.{}", from.extension())).ok());
-        let key = (like.flatten().unwrap_or_else(|| from.clone()), specifier.to_string());
-        self.targets.get_or(&key, || self.resolver.resolve(from, specifier))
+        self.targets.get_or(&(from.clone(), specifier.into()), || {
+            // Files of one folder and kind resolve a relative specifier alike; others depend on the file's tsconfig.
+            let like = specifier.starts_with('.').then(|| (from.parent(), is_typed(from), specifier.to_string()));
+            let resolve = || self.resolver.resolve(from, specifier);
+            like.map_or_else(resolve, |like| self.relative_targets.get_or(&like, resolve))
+        })
     }
 
     /// `path`, then the files that stand for the same module: its declarations, and its variants in `package.json`.
     pub fn with_twins(&self, path: &RelPath) -> Vec<RelPath> {
-        let groups = self.twins.get_or_init(|| self.entry_groups()).iter().filter(|group| group.contains(path));
+        self.twins.get_or(path, || self.find_twins(path))
+    }
+
+    fn find_twins(&self, path: &RelPath) -> Vec<RelPath> {
+        let groups = self.entries.get_or_init(|| self.entry_groups()).iter().filter(|group| group.contains(path));
         let mut twins: Vec<RelPath> = std::iter::once(path).chain(groups.flatten()).cloned().collect();
         let swap = |path: &RelPath, from: &str, to: &str| {
             RelPath::new(&format!("{}{to}", path.as_str().strip_suffix(from)?)).ok()
@@ -150,7 +171,7 @@ impl Project {
     }
 }
 
-struct Memo<K, V>(Mutex<HashMap<K, V>>);
+pub(crate) struct Memo<K, V>(Mutex<HashMap<K, V>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -159,11 +180,11 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
-    fn get(&self, key: &K) -> Option<V> {
+    pub fn get(&self, key: &K) -> Option<V> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
     }
 
-    fn get_or(&self, key: &K, make: impl FnOnce() -> V) -> V {
+    pub fn get_or(&self, key: &K, make: impl FnOnce() -> V) -> V {
         self.get(key).unwrap_or_else(|| {
             let made = make();
             self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_insert(made).clone()

@@ -73,12 +73,22 @@ impl Reader<'_, '_> {
             self.commonjs_entry(&key, export.route.clone())?;
         }
         if token.role != Role::Import {
-            token.member = None;
+            token.member = token.member.filter(|&member| self.has_documented_type(member));
             token.role =
                 if local.is_some() && token.role != Role::Definition { Role::Import } else { Role::Definition };
         }
         token.label = Some(key);
         Ok(())
+    }
+
+    /// Whether JSDoc gives a type to the `module.exports` that holds `property`, as in a library's plug-in.
+    fn has_documented_type(&self, property: NodeId) -> bool {
+        let statement = self.parsed.nodes().ancestor_kinds(property).find_map(|up| up.as_expression_statement());
+        let comments = self.parsed.semantic.comments().iter();
+        let mut attached =
+            comments.filter(|comment| statement.is_some_and(|statement| comment.attached_to == statement.span.start));
+        self.parsed.kind(property).as_object_property().is_some()
+            && attached.any(|comment| self.parsed.source(comment.span).contains("@type "))
     }
 
     fn commonjs_entry(&mut self, key: &Key, route: Option<Route>) -> Result<()> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use oxc_ast::AstKind;
 use oxc_semantic::{AstNode, NodeId, SymbolId};
-use oxc_span::GetSpan;
+use oxc_span::{GetSpan, SPAN};
 use regex::Regex;
 use regraft_plan::Result;
 
@@ -83,13 +83,23 @@ impl<'a> Reader<'_, 'a> {
 
     /// The node that a comment ending at `end` stands before.
     fn documented(&self, end: u32) -> Option<&AstNode<'a>> {
-        self.parsed.nodes().iter().skip(1).find(|node| node.kind().span().start >= end)
+        // Nodes are numbered in the order in which they start.
+        let nodes = self.parsed.nodes();
+        let (mut low, mut high) = (1, nodes.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            if nodes.kind(NodeId::new(middle)).span().start < end { low = middle + 1 } else { high = middle }
+        }
+        (low < nodes.len()).then(|| nodes.get_node(NodeId::new(low)))
     }
 
     /// The parameters and type parameters of the documented item: those of its first signature.
     fn signature(&self, end: u32) -> impl Iterator<Item = &AstNode<'a>> {
-        let item = self.documented(end).map_or(oxc_span::SPAN, |item| item.kind().span());
-        let inside = self.parsed.nodes().iter().filter(move |node| item.contains_inclusive(node.kind().span()));
+        let nodes = self.parsed.nodes();
+        let (first, item) =
+            self.documented(end).map_or((nodes.len(), SPAN), |item| (item.id().index(), item.kind().span()));
+        let from_item = (first..nodes.len()).map(|index| nodes.get_node(NodeId::new(index)));
+        let inside = from_item.take_while(move |node| item.contains_inclusive(node.kind().span()));
         inside.take_while(|node| {
             !matches!(node.kind(), AstKind::FunctionBody(_) | AstKind::ClassBody(_) | AstKind::TSInterfaceBody(_))
         })

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use oxc_ast::{
     AstKind,
-    ast::{Expression, TSType},
+    ast::{Expression, TSAccessibility, TSType},
 };
 use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
@@ -64,6 +64,8 @@ pub(super) struct Fact {
     pub owner: Option<Owner>,
     pub source: Source,
     pub question: Question,
+    /// It is declared `private` or `protected`.
+    pub hidden: bool,
     /// Set by the engine: whether types tie it to any declaration but itself.
     pub typed: bool,
 }
@@ -117,6 +119,7 @@ impl<'a> FactReader<'_, 'a> {
             owner: self.owners.of_member(node).map(|(owner, _)| owner),
             source: Source::Project,
             question: Question::at(&token.span),
+            hidden: is_hidden(kind),
             typed: false,
         };
         if token.value.is_some() && token.label.is_some() {
@@ -240,6 +243,16 @@ impl<'a> FactReader<'_, 'a> {
             },
         }
     }
+}
+
+fn is_hidden(member: AstKind) -> bool {
+    let accessibility = match member {
+        AstKind::MethodDefinition(member) => member.accessibility,
+        AstKind::PropertyDefinition(member) => member.accessibility,
+        AstKind::FormalParameter(member) => member.accessibility,
+        _ => None,
+    };
+    accessibility.is_some_and(|accessibility| accessibility != TSAccessibility::Public)
 }
 
 fn is_in_cast(parsed: &Parsed, member: NodeId) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_code::Class;
+use regraft_code::{Class, is_test_path};
 use regraft_plan::{RelPath, Result};
 
 use super::{
@@ -84,6 +84,10 @@ pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &Engine) -> R
         analysis.rulings.insert(*group, if is_apart { Class::Other } else { class });
     }
     require_code(analysis, &family, &files);
+    let options = family.facts.iter().filter(|fact| fact.form == Form::Literal && fact.source == Source::Foreign);
+    for option in options.filter(|_| !family.is_declared()) {
+        analysis.tokens[option.site].outside.get_or_insert("this object is given to a library".into());
+    }
     analysis.neighbours = family.shape.iter().map(|name| name.to_string()).collect();
     Ok(())
 }
@@ -121,7 +125,9 @@ fn are_apart(project: &Project, files: &BTreeSet<RelPath>, family: &BTreeSet<Rel
 fn require_code(analysis: &mut Analysis, family: &Cluster, open: &BTreeSet<RelPath>) {
     let project = analysis.project;
     let has_code = |file: &RelPath| project.with_twins(file).iter().any(|twin| !is_typed(twin));
-    if family.files.iter().chain(open).all(is_typed)
+    let is_namespaced = family.facts.iter().any(|fact| analysis.tokens[fact.site].value.is_some());
+    if !is_namespaced
+        && family.files.iter().chain(open).all(is_typed)
         && family.files.iter().any(|file| is_declaration_file(file) && has_code(file))
     {
         for fact in family.facts.iter().filter(|fact| matches!(fact.form, Form::Declared { .. })) {
@@ -160,7 +166,11 @@ impl Judge<'_> {
     /// Whether the cluster makes objects of its own that have nothing to do with the family's.
     fn is_stranger(&self, cluster: &Cluster) -> bool {
         let makes_objects = cluster.has(|form| matches!(form, Form::Literal | Form::Expected));
-        makes_objects && (self.is_export || cluster.is_unlike(self.family) && !self.family.shape.is_empty())
+        // Only a test reaches past `private`.
+        let is_shut_out = self.family.facts.iter().any(|fact| fact.hidden)
+            && !cluster.files.iter().any(|file| is_test_path(file) || self.family.files.contains(file));
+        is_shut_out
+            || makes_objects && (self.is_export || cluster.is_unlike(self.family) && !self.family.shape.is_empty())
     }
 
     /// Whether `tsc` would report it if one of the cluster's objects were used as the family's.

@@ -22,7 +22,7 @@ pub(crate) enum Reach {
 }
 
 /// What a module offers under a name.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lookup {
     /// Several for overloads, for a type and a value, for twins, and for `export *` that clash.
     pub found: Vec<Export>,
@@ -56,6 +56,15 @@ impl Project {
     }
 
     fn lookup_on(&self, module: &RelPath, name: &str, trail: &mut Trail) -> Result<Lookup> {
+        let key = (module.clone(), name.to_string());
+        if let Some(known) = self.lookups.get(&key) {
+            return Ok(known);
+        }
+        let lookup = self.search(module, name, trail)?;
+        Ok(self.lookups.get_or(&key, || lookup))
+    }
+
+    fn search(&self, module: &RelPath, name: &str, trail: &mut Trail) -> Result<Lookup> {
         let mut lookup = Lookup::default();
         let mut seen = HashSet::new();
         let mut waiting = self.with_twins(module);

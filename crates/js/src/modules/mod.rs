@@ -9,7 +9,7 @@ mod table;
 mod view;
 
 pub(crate) use escape::escapes;
-pub(crate) use exports::Reach;
+pub(crate) use exports::{Lookup, Reach};
 pub(crate) use resolver::{Resolver, Target};
 pub(crate) use route::{Route, loaded_by, mocked_by};
 pub(crate) use table::{Export, ImportKind, Module};

@@ -70,6 +70,8 @@ pub(crate) struct Module {
     pub stars: Vec<Route>,
     /// The expressions with a route whose value goes where no route follows it.
     pub escapes: Vec<(Route, Span)>,
+    /// Offsets and messages of syntax errors, so that the gates parse a file once.
+    pub errors: Vec<(usize, String)>,
     /// It loads a module whose specifier is computed.
     pub loads_by_value: bool,
     /// It assigns to `exports`, or has `export =`.
@@ -85,7 +87,8 @@ impl Module {
         let mut reader = Reader { parsed, module: Self::default(), loads: Vec::new() };
         parsed.program.body.iter().for_each(|statement| reader.statement(statement));
         parsed.nodes().iter().for_each(|node| reader.node(node));
-        let mut module = Self { escapes: unfollowed(parsed, &reader.loads), ..reader.module };
+        let mut module =
+            Self { escapes: unfollowed(parsed, &reader.loads), errors: parsed.errors.clone(), ..reader.module };
         let has_syntax = parsed.program.body.iter().any(Statement::is_module_declaration);
         let requires = module.imports.iter().any(|import| import.kind == ImportKind::Require);
         let by_extension = !matches!(parsed.path.extension(), "js" | "jsx" | "ts" | "tsx");
