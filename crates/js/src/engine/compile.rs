@@ -1,13 +1,24 @@
 //! Gate 2's compiler: `tsc` on each tsconfig that the plan can affect.
 
-use std::{collections::BTreeSet, path::Path, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    sync::LazyLock,
+};
 
 use regex::Regex;
 use regraft_code::{Process, Scope, Workbench};
-use regraft_plan::{Error, Fault, Hash, Place, RelPath, Result};
+use regraft_lsp::Location;
+use regraft_plan::{Error, Fault, Hash, Place, RelPath, Result, Span};
+use serde_json::json;
 
 use super::Engine;
-use crate::{check::is_settings, pattern, project::Project, syntax::is_source};
+use crate::{
+    check::is_settings,
+    pattern,
+    project::Project,
+    syntax::{is_source, is_typed},
+};
 
 static DIAGNOSTIC: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^(?:(\S.*?)\((\d+),(\d+)\): )?error (TS\d+): (.*?)\r?$"));
@@ -15,11 +26,36 @@ static DIAGNOSTIC: LazyLock<Regex> =
 impl Engine {
     pub fn compile(&self, project: &Project, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
         let mut faults = BTreeSet::new();
-        for config in configs(project, scope)? {
+        for (config, files) in affected(project, scope)? {
             project.snapshot.monitor().step(format!("Checking {config} with tsc"));
-            faults.extend(self.check(project, &config, bench)?);
+            let found = self.check(project, &config, bench)?;
+            if stopped_early(&found) {
+                faults.extend(self.diagnose(project, scope.only.unwrap_or(&files))?);
+            }
+            faults.extend(found);
         }
         Ok(faults.into_iter().collect())
+    }
+
+    /// The server's errors in `files`. Unlike `tsc` it checks types whatever else is wrong.
+    fn diagnose(&self, project: &Project, files: &[RelPath]) -> Result<Vec<Fault>> {
+        let files: Vec<&RelPath> = files.iter().filter(|file| is_typed(file) && project.snapshot.lists(file)).collect();
+        self.serve(project, files.iter().copied(), |server| {
+            let documents = files.iter().map(|file| server.at(&Span::new(file, 0..0))).collect::<Result<Vec<_>>>()?;
+            let mut faults = Vec::new();
+            for (document, report) in
+                documents.iter().zip(server.connection.batch("textDocument/diagnostic", &documents)?)
+            {
+                for error in report["items"].as_array().into_iter().flatten().filter(|item| item["severity"] == 1) {
+                    let location = json!({"uri": document["textDocument"]["uri"], "range": error["range"]});
+                    let Some(Location::Project(span)) = server.locations(location)?.pop() else { continue };
+                    let message = error["message"].as_str().and_then(|text| text.lines().next()).unwrap_or_default();
+                    let (place, code) = (project.snapshot.place(&span), format!("TS{}", error["code"]));
+                    faults.push(Fault { place, code, message: message.into() });
+                }
+            }
+            Ok(faults)
+        })
     }
 
     fn check(&self, project: &Project, config: &RelPath, bench: &dyn Workbench) -> Result<Vec<Fault>> {
@@ -48,6 +84,12 @@ impl Engine {
     }
 }
 
+/// `tsc` checks no types after an error in the settings or in syntax, such as an option that version 7 dropped.
+fn stopped_early(faults: &[Fault]) -> bool {
+    let is_syntax = |fault: &Fault| fault.code.len() == "TS1000".len() && fault.code.starts_with("TS1");
+    !faults.is_empty() && faults.iter().all(|fault| !is_source(&fault.place.path) || is_syntax(fault))
+}
+
 fn fault(project: &Project, shadow: &Path, config: &RelPath, found: &regex::Captures) -> Fault {
     let number = |group| found.get(group).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(1);
     let path = found.get(1).and_then(|path| RelPath::new(path.as_str()).ok()).unwrap_or_else(|| config.clone());
@@ -64,12 +106,12 @@ fn fault(project: &Project, shadow: &Path, config: &RelPath, found: &regex::Capt
     Fault { place: Place { path, line, column }, code: found[4].into(), message }
 }
 
-/// The tsconfigs of the changed files and of all that import them, however indirectly.
-fn configs(project: &Project, scope: Scope) -> Result<BTreeSet<RelPath>> {
+/// The changed files and all that import them, however indirectly, by tsconfig.
+fn affected(project: &Project, scope: Scope) -> Result<BTreeMap<RelPath, Vec<RelPath>>> {
     let snapshot = &project.snapshot;
     let is_config = |path: &RelPath| path.file_name() == "tsconfig.json";
     if !snapshot.files().iter().any(is_config) {
-        return Ok(BTreeSet::new());
+        return Ok(BTreeMap::new());
     }
     let changes = scope.plan.changes();
     let everything =
@@ -81,7 +123,31 @@ fn configs(project: &Project, scope: Scope) -> Result<BTreeSet<RelPath>> {
     while let Some(path) = waiting.pop() {
         waiting.extend(project.importers(&path)?.into_iter().filter(|importer| reached.insert(importer.clone())));
     }
-    let configs = reached.iter().filter_map(|path| project.resolver.config(path));
-    let configs = configs.filter_map(|config| RelPath::within(snapshot.root(), config.path()));
-    Ok(configs.filter(|config| config.file_name() != "jsconfig.json" && snapshot.lists(config)).collect())
+    let mut by_config: BTreeMap<RelPath, Vec<RelPath>> = BTreeMap::new();
+    let mut stale = BTreeSet::new();
+    for path in reached.iter().filter(|path| snapshot.lists(path)) {
+        let config = project.resolver.config(path).and_then(|config| RelPath::within(snapshot.root(), config.path()));
+        let Some(config) = config.filter(|config| config.file_name() != "jsconfig.json" && snapshot.lists(config))
+        else {
+            continue;
+        };
+        if reads_stale_output(project, path, scope)? {
+            stale.insert(config.clone());
+        }
+        by_config.entry(config).or_default().push(path.clone());
+    }
+    by_config.retain(|config, _| !stale.contains(config));
+    Ok(by_config)
+}
+
+/// Whether `path` imports what was built from a package that the plan changes. `tsc` would judge it by the old build.
+fn reads_stale_output(project: &Project, path: &RelPath, scope: Scope) -> Result<bool> {
+    let resolver = &project.resolver;
+    if resolver.manifests.len() < 2 {
+        return Ok(false);
+    }
+    let table = project.module(path)?;
+    let built = table.imports.iter().filter_map(|import| resolver.built_file(path, &import.specifier));
+    let mut packages = built.filter_map(|file| resolver.manifests_of(&file).next());
+    Ok(packages.any(|package| scope.plan.changes().keys().any(|changed| changed.starts_with(&package.folder))))
 }

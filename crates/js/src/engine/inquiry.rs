@@ -21,6 +21,10 @@ impl Question {
         Self { span: span.clone(), additions: Vec::new(), inside: None }
     }
 
+    pub fn path(&self) -> &RelPath {
+        &self.span.path
+    }
+
     /// Adds `before` and `after` at `offset`, and asks between them.
     pub fn ask_in(&mut self, offset: usize, before: &str, after: &str) {
         self.additions.insert(0, (offset, format!("{before}{after}")));

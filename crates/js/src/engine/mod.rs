@@ -3,6 +3,7 @@
 mod compile;
 mod inquiry;
 mod install;
+mod settings;
 
 use std::{
     path::PathBuf,
@@ -39,14 +40,25 @@ impl Engine {
         questions: &[Question],
         ask: impl FnOnce(&mut Inquiry) -> Result<T>,
     ) -> Result<T> {
-        let snapshot = &project.snapshot;
+        let files = questions.iter().map(Question::path);
+        self.serve(project, files, |server| ask(&mut Inquiry::open(server, &project.snapshot, questions)?))
+    }
+
+    /// Lends the server, in step with `project` and ready to be asked about `files`.
+    fn serve<'f, T>(
+        &self,
+        project: &Project,
+        files: impl Iterator<Item = &'f RelPath>,
+        ask: impl FnOnce(&mut Server) -> Result<T>,
+    ) -> Result<T> {
         let mut kept = self.server.lock().unwrap_or_else(PoisonError::into_inner);
         let mut server = match kept.take() {
             Some(server) => server,
-            None => self.start(snapshot)?,
+            None => self.start(&project.snapshot)?,
         };
-        server.sync(snapshot)?;
-        let answer = ask(&mut Inquiry::open(&mut server, snapshot, questions)?)?;
+        server.sync(&project.snapshot)?;
+        settings::show_without_base_url(&mut server, project, files)?;
+        let answer = ask(&mut server)?;
         // After an error its state is unknown, so it is kept only here.
         *kept = Some(server);
         Ok(answer)
@@ -67,7 +79,7 @@ impl Engine {
             "disableAutomaticTypeAcquisition": true,
             "tsserver": {"automaticTypeAcquisition": {"enabled": false}},
             "suggest": {"autoImports": false},
-            "validate": {"enabled": false},
+
         });
         let launch = Launch {
             name: "TypeScript",
@@ -92,6 +104,7 @@ fn language_id(path: &RelPath) -> Option<&'static str> {
         "tsx" => Some("typescriptreact"),
         "js" | "mjs" | "cjs" => Some("javascript"),
         "jsx" => Some("javascriptreact"),
+        "json" => Some("json"),
         _ => None,
     }
 }

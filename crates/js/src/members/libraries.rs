@@ -16,19 +16,19 @@ use crate::{engine::Engine, modules::Target, pattern, project::Project};
 /// Libraries whose objects stay inside the calls that tests make on them.
 const TEST_RUNNERS: [&str; 9] =
     ["node:test", "node:assert", "assert", "vitest", "@jest/globals", "mocha", "tap", "tape", "ava"];
-/// What Node's streams call on their subclasses.
-const STREAM_HOOKS: [&str; 8] =
-    ["_read", "_write", "_writev", "_transform", "_flush", "_final", "_destroy", "_construct"];
-/// What Node's own base classes offer, for projects that have not installed its types.
-const NODE_MEMBERS: [&str; 22] = [
-    "on",
-    "once",
-    "off",
-    "emit",
-    "addListener",
-    "removeListener",
-    "removeAllListeners",
-    "listeners",
+// What Node's own base classes have, for projects that have not installed its types.
+const OF_ERRORS: [&str; 4] = ["name", "message", "stack", "cause"];
+const OF_EMITTERS: [&str; 8] =
+    ["on", "once", "off", "emit", "addListener", "removeListener", "removeAllListeners", "listeners"];
+const OF_STREAMS: [&str; 16] = [
+    "_read",
+    "_write",
+    "_writev",
+    "_transform",
+    "_flush",
+    "_final",
+    "_destroy",
+    "_construct",
     "pipe",
     "read",
     "write",
@@ -37,12 +37,6 @@ const NODE_MEMBERS: [&str; 22] = [
     "pause",
     "resume",
     "push",
-    "name",
-    "message",
-    "stack",
-    "cause",
-    "code",
-    "close",
 ];
 
 /// Whether a value in one of `files` could have a member `name` that the project does not define.
@@ -62,14 +56,18 @@ pub(super) fn define(name: &str, project: &Project, files: &BTreeSet<RelPath>, e
             || in_browser && name == "lib.dom.d.ts"
     };
     sources.extend(engine.standard_library(project).into_iter().filter(standard));
-    Ok(NODE_MEMBERS.contains(&name) || any_defines(&sources, name))
+    Ok(OF_EMITTERS.contains(&name) || OF_STREAMS.contains(&name) || any_defines(&sources, name))
 }
 
-/// Whether a base class that `file` takes from a library could have or call a member `name`.
-pub(super) fn is_hook(name: &str, project: &Project, file: &RelPath) -> Result<bool> {
-    let mut sources = imported(project, &BTreeSet::from([file.clone()]))?;
-    sources.retain(|source| !source.components().any(|part| part.as_os_str() == "@types"));
-    Ok(STREAM_HOOKS.contains(&name) || NODE_MEMBERS.contains(&name) || any_defines(&sources, name))
+/// Whether `base`, which `file` takes from outside the project, could have or call a member `name`.
+pub(super) fn base_has(base: &str, name: &str, project: &Project, file: &RelPath) -> Result<bool> {
+    Ok(match base {
+        _ if base.ends_with("Error") => OF_ERRORS.contains(&name),
+        "EventEmitter" | "EE" | "Emitter" => OF_EMITTERS.contains(&name),
+        "Stream" | "Readable" | "Writable" | "Duplex" | "Transform" | "PassThrough" | "IncomingMessage"
+        | "ServerResponse" => OF_EMITTERS.contains(&name) || OF_STREAMS.contains(&name),
+        _ => any_defines(&imported(project, &BTreeSet::from([file.clone()]))?, name),
+    })
 }
 
 fn any_defines(sources: &[PathBuf], name: &str) -> bool {

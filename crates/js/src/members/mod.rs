@@ -4,17 +4,17 @@ mod data;
 mod facts;
 mod flow;
 mod libraries;
+mod lineage;
 mod loose;
 mod owner;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use data::{keep_outside_names, warnings};
 use facts::{Fact, Form};
 pub(crate) use facts::{Facts, compared_with};
 pub(crate) use loose::rule;
 pub(crate) use owner::Owner;
-use owner::{Base, Owners};
 use rayon::prelude::*;
 use regraft_code::Role;
 use regraft_plan::Result;
@@ -22,7 +22,6 @@ use regraft_plan::Result;
 use crate::{
     bind::{Analysis, Key, Token},
     engine::{Answer, Engine, Inquiry},
-    syntax::{is_declaration_file, is_typed},
 };
 
 /// Members that the language itself calls.
@@ -40,8 +39,8 @@ pub(crate) fn join(analysis: &mut Analysis, engine: &Engine) -> Result<Facts> {
         }
         flows.iter().zip(answers).for_each(|(flow, answers)| join_flow(analysis, &facts, &flow.owner, answers));
         join_owners(analysis, &facts);
-        join_heirs(analysis, &facts)?;
-        join_declaration_twins(analysis, &facts);
+        lineage::join_heirs(analysis, &facts)?;
+        lineage::join_declaration_twins(analysis, &facts);
         join_related(analysis, &facts, inquiry)
     })?;
     mark_protocols(analysis, &facts);
@@ -130,76 +129,6 @@ fn join_owners(analysis: &mut Analysis, facts: &Facts) {
             analysis.groups.join(&own, &keys[0]);
         }
     }
-}
-
-/// Joins the member of each constructor or class with that of its ancestors.
-fn join_heirs(analysis: &mut Analysis, facts: &Facts) -> Result<()> {
-    let project = analysis.project;
-    let mut bases = facts.bases.clone();
-    let mut read: BTreeSet<_> = facts.members.iter().map(|fact| analysis.tokens[fact.site].span.path.clone()).collect();
-    let mut on_library = HashMap::new();
-    for fact in facts.members.iter().filter(|fact| !is_typed(&analysis.tokens[fact.site].span.path)) {
-        let Some(owner) = fact.owner.as_ref().filter(|owner| owner.is_instance()) else { continue };
-        let mut line = vec![Owner { root: owner.root.clone(), way: owner.way[..owner.way.len() - 1].to_vec() }];
-        let mut next = 0;
-        while let Some(heir) = line.get(next).cloned() {
-            next += 1;
-            if read.insert(heir.root.path.clone()) {
-                bases.extend(project.parse(&heir.root.path, |parsed| Owners::new(project, parsed).bases())??);
-            }
-            for (_, base) in bases.iter().filter(|(known, _)| *known == heir) {
-                match base {
-                    Base::Project(base) if !line.contains(base) => line.push(base.clone()),
-                    Base::Project(_) => {}
-                    Base::Library => _ = on_library.insert(fact.site, (fact.form, heir.root.path.clone())),
-                }
-            }
-        }
-        for ancestor in line.into_iter().skip(1).map(|ancestor| Key::Of(ancestor.instances())) {
-            if analysis.groups.of(&ancestor).is_some() {
-                analysis.groups.join(&analysis.key_of(fact), &ancestor);
-            }
-        }
-    }
-    for (site, (form, file)) in on_library {
-        let token = &analysis.tokens[site];
-        if matches!(form, Form::Declared { .. })
-            && analysis.reaches_family(token)
-            && libraries::is_hook(analysis.name, project, &file)?
-        {
-            analysis.tokens[site].outside.get_or_insert("a library's base class has a member of this name".into());
-        }
-    }
-    Ok(())
-}
-
-/// A declaration file describes the code of its package, but TypeScript takes the two for strangers.
-fn join_declaration_twins(analysis: &mut Analysis, facts: &Facts) {
-    let project = analysis.project;
-    let declared = facts.members.iter().filter(|fact| matches!(fact.form, Form::Declared { .. }));
-    let path = |fact: &Fact| analysis.tokens[fact.site].span.path.clone();
-    let (described, code): (Vec<&Fact>, Vec<&Fact>) = declared.partition(|fact| is_declaration_file(&path(fact)));
-    let package = |fact: &Fact| project.resolver.manifests_of(&path(fact)).next().map(|manifest| &manifest.folder);
-    let owner_name = |fact: &Fact| {
-        let owner = fact.owner.as_ref()?;
-        Some((project.snapshot.text(&owner.root.path).ok()?.get(owner.root.range())?.to_owned(), owner.way.clone()))
-    };
-    let shape = |fact: &Fact| fact.owner.as_ref().and_then(|owner| facts.shapes.get(owner));
-    let mut pairs = Vec::new();
-    for declaration in described {
-        let likeness = |fact: &&Fact| {
-            let (declared, defined) = (shape(declaration)?, shape(fact)?);
-            let shared = declared.intersection(defined).count();
-            let same_name = owner_name(fact) == owner_name(declaration);
-            (same_name || shared > 1 && shared * 2 >= declared.len().min(defined.len())).then_some((same_name, shared))
-        };
-        let candidates =
-            code.iter().copied().filter(|fact| !is_typed(&path(fact)) && package(fact) == package(declaration));
-        if let Some(twin) = candidates.filter(|fact| likeness(fact).is_some()).max_by_key(likeness) {
-            pairs.push((analysis.key_of(declaration), analysis.key_of(twin)));
-        }
-    }
-    pairs.iter().for_each(|(a, b)| analysis.groups.join(a, b));
 }
 
 /// Adds the overrides and implementations of the family's declarations, until no more are found.

@@ -50,6 +50,11 @@ impl Owner {
         self.way.strip_prefix(&outer.way[..]).filter(|_| self.root == outer.root)
     }
 
+    /// `Cart` for `Cart.prototype`.
+    pub fn constructor(mut self) -> Option<Self> {
+        self.way.pop_if(|last| last == PROTOTYPE).map(|_| self)
+    }
+
     pub fn is_instance(&self) -> bool {
         self.way.last().is_some_and(|last| last == PROTOTYPE)
     }
@@ -59,7 +64,8 @@ impl Owner {
 #[derive(Clone, Debug)]
 pub(super) enum Base {
     Project(Owner),
-    Library,
+    /// Holds the name that the file uses for it.
+    Library(String),
 }
 
 #[derive(Clone, Copy)]
@@ -250,7 +256,7 @@ impl<'p, 'a> Owners<'p, 'a> {
                 }
                 AstKind::CallExpression(call) => self.inheriting_call(node.id(), call),
                 AstKind::NewExpression(new) => {
-                    self.holder(node.id()).and_then(constructor).map(|heir| (heir, &new.callee))
+                    self.holder(node.id()).and_then(Owner::constructor).map(|heir| (heir, &new.callee))
                 }
                 _ => None,
             };
@@ -258,8 +264,11 @@ impl<'p, 'a> Owners<'p, 'a> {
             let route = self.parsed.route(base);
             let reach = route.map(|route| self.project.follow(self.parsed.path, &route)).transpose()?;
             match self.of_value(base).filter(|_| reach != Some(Reach::Library)) {
-                Some(base) => bases.push((heir, Base::Project(constructor(base.clone()).unwrap_or(base)))),
-                None => bases.push((heir, Base::Library)),
+                Some(base) => bases.push((heir, Base::Project(base.clone().constructor().unwrap_or(base)))),
+                None => {
+                    let name = dotted(base).into_iter().rfind(|name| *name != PROTOTYPE).unwrap_or_default();
+                    bases.push((heir, Base::Library(name.into())));
+                }
             }
         }
         Ok(bases)
@@ -268,8 +277,8 @@ impl<'p, 'a> Owners<'p, 'a> {
     fn inheriting_call(self, node: NodeId, call: &'a CallExpression<'a>) -> Option<(Owner, &'a Expression<'a>)> {
         match dotted(&call.callee)[..] {
             [.., "inherits"] => Some((self.of_value(argument(call, 0)?)?, argument(call, 1)?)),
-            [.., "setPrototypeOf"] => Some((constructor(self.of_value(argument(call, 0)?)?)?, argument(call, 1)?)),
-            ["Object", "create"] => Some((constructor(self.holder(node)?)?, argument(call, 0)?)),
+            [.., "setPrototypeOf"] => Some((self.of_value(argument(call, 0)?)?.constructor()?, argument(call, 1)?)),
+            ["Object", "create"] => Some((self.holder(node)?.constructor()?, argument(call, 0)?)),
             _ => None,
         }
     }
@@ -287,9 +296,4 @@ impl<'p, 'a> Owners<'p, 'a> {
         };
         next.start_of(self.parsed.node_of(inner))
     }
-}
-
-/// `Cart` for `Cart.prototype`.
-fn constructor(mut instances: Owner) -> Option<Owner> {
-    instances.way.pop_if(|last| last == PROTOTYPE).map(|_| instances)
 }

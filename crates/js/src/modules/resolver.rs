@@ -104,6 +104,12 @@ impl Resolver {
         }
     }
 
+    /// The file that `specifier` really leads to, if a build wrote it from the project's sources.
+    pub fn built_file(&self, from: &RelPath, specifier: &str) -> Option<RelPath> {
+        let found = self.typed.resolve_file(from.under(self.snapshot.root()), specifier).ok()?;
+        self.in_project(found.path()).filter(|path| !self.snapshot.lists(path) && self.source_of(path).is_some())
+    }
+
     fn in_project(&self, path: &Path) -> Option<RelPath> {
         let installed = |path: &RelPath| path.parts().any(|part| part == "node_modules");
         let path = RelPath::within(self.snapshot.root(), path)?;
