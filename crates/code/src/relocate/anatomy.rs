@@ -26,6 +26,8 @@ pub struct Item {
     pub is_trailer: bool,
     /// Defining it tells other code about it, as a decorator may.
     pub registers: bool,
+    /// Another file's item of the same text serves as well, as with a type variable.
+    pub is_interchangeable: bool,
 }
 
 /// What a top-level name means, past all re-exports.

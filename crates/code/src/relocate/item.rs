@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot};
 
 use super::{
-    Anatomy, Edits, ModuleSystem, MoveItem, Need, Origin, Time, Transfer,
+    Anatomy, Edits, Item, ModuleSystem, MoveItem, Need, Origin, Time, Transfer,
     loading::Loading,
     meaning,
     transfer::{Request, quoted},
@@ -217,6 +217,18 @@ fn warnings(transfer: &Transfer, loading: &Loading) -> Result<Vec<String>> {
         let names = transfer.listed();
         warnings
             .push(format!("loading {source} no longer defines {names}; if that registered it, import {destination}"));
+    }
+    for need in transfer.returns.iter().filter(|need| need.time() == Time::Load) {
+        let mut acts =
+            transfer.from.items.iter().filter(|item| item.names.is_empty() && !item.is_trailer || item.registers);
+        let is_used =
+            |item: &Item| need.reads.iter().any(|it| it.time == Time::Load && item.extent.contains(&it.range.start));
+        if acts.any(is_used) {
+            let name = &need.name;
+            warnings.push(format!(
+                "loading {source} may fill or change `{name}`, and its users now load only {destination}"
+            ));
+        }
     }
     Ok(warnings)
 }

@@ -34,7 +34,8 @@ fn former_meaning(transfer: &Transfer, path: &RelPath, old: &Anatomy, name: &str
     if old.reads_of(name).next().is_some() {
         Some(old.meaning(path, name))
     } else {
-        (*path == transfer.destination && is_carried()).then(|| transfer.from.meaning(&transfer.source, name))
+        (*path == transfer.destination && is_carried() && !transfer.has_twin(name))
+            .then(|| transfer.from.meaning(&transfer.source, name))
     }
 }
 

@@ -193,6 +193,9 @@ impl Transfer {
             Origin::Module(path) if *path == self.destination && self.drop_qualifiers(&need)? => return Ok(()),
             _ => {}
         }
+        if self.has_twin(name) {
+            return Ok(());
+        }
         let is_builtin = need.imports.is_empty() && self.from.item(name).is_none();
         let present = self.into.import(name);
         let is_bound = present.is_some() || self.into.item(name).is_some();
@@ -212,6 +215,15 @@ impl Transfer {
         }
         self.needs.push(need);
         Ok(())
+    }
+
+    /// Whether the destination's own `name` serves the cargo as well as the source's.
+    pub(super) fn has_twin(&self, name: &str) -> bool {
+        let text = |path: &RelPath, anatomy: &Anatomy| {
+            let item = anatomy.item(name).filter(|item| item.is_interchangeable)?;
+            Some(self.snapshot.text(path).ok()?[item.extent.clone()].trim().lines().last()?.to_string())
+        };
+        text(&self.source, &self.from).is_some_and(|own| Some(own) == text(&self.destination, &self.into))
     }
 
     /// Turns `destination.name` into `name`, if every read is of that form and no such name is spelled already.
@@ -282,6 +294,7 @@ impl Transfer {
                 items.iter().rposition(|it| it.names.contains(&name))
             }
             Origin::Module(path) if path == self.destination => items.iter().rposition(|it| !it.is_trailer),
+            _ if self.has_twin(&read.name) => items.iter().rposition(|it| it.names.contains(&read.name)),
             _ => None,
         });
         let earliest = needed.max().map_or(0, |last| last + 1);

@@ -80,12 +80,14 @@ fn item(module: &Module, statement: &Stmt, extent: Range<usize>) -> Item {
         let is_types_import = binder.import().is_some() && types_block(statement).is_some();
         binder.scope == ScopeId::MODULE && own.is_none_or(|own| own.range == binder.range) && !is_types_import
     });
+    let maker = statement.as_assign_stmt().and_then(|it| last_name(&it.value.as_call_expr()?.func));
     let is_plain = |name: &str| PLAIN_DECORATORS.contains(&name);
     Item {
         names: bound.map(|binder| binder.name.to_string()).collect(),
         serves: served(module, statement),
         is_trailer: statement.as_if_stmt().is_some_and(|it| module.text()[it.test.range()].contains("__main__")),
         registers: decorators.iter().any(|it| !last_name(map_callable(&it.expression)).is_some_and(is_plain)),
+        is_interchangeable: maker.is_some_and(|name| matches!(name, "TypeVar" | "ParamSpec" | "TypeVarTuple")),
         extent,
     }
 }

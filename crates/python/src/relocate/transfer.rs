@@ -40,6 +40,10 @@ pub(super) fn write(program: &Program, transfer: &Transfer, edits: &mut Edits) -
     for import in &transfer.displaced {
         both.destination.removed.extend(both.destination.entry_at(import.entry.start).map(|(_, _, range)| range));
     }
+    let stub = RelPath::new(&format!("{}i", transfer.source))?;
+    if program.snapshot.lists(&stub) && !transfer.keep_export {
+        edits.draft.warn(format!("{stub} still declares what has left {}", transfer.source));
+    }
     both.source.write(edits);
     both.destination.write(edits);
     for read in transfer
@@ -76,7 +80,7 @@ impl Both<'_, '_> {
                         .any(|it| item.extent.contains(&it.start().into()) && types_block(it).is_some())
                 });
             for entry in self.entries_for(need)? {
-                match (is_unrun && need.time() == Time::Types, need.is_deferred) {
+                match (is_unrun, need.is_deferred) {
                     (true, _) => self.destination.add(entry, Spot::Types),
                     (false, false) => self.destination.add(entry, Spot::Top),
                     (false, true) => {

@@ -36,6 +36,11 @@ pub(super) fn of(scopes: &Scopes, path: &RelPath) -> Result<Anatomy> {
             anatomy.imports.push(Imported { name, entry: leaf.range.clone(), origin: origin(scopes, &target), form });
         }
     }
+    for module in scope.declared.iter().filter(|it| it.has_own_file()) {
+        let origin = origin(scopes, &scope.place.child(&module.name, true));
+        let (name, entry) = (module.name.clone(), range(&module.node));
+        anatomy.imports.push(Imported { name, entry, origin, form: ImportForm::Reexport });
+    }
     let mut starred = BTreeSet::new();
     for (path, leaf) in all_paths(scopes, scope) {
         let first = &path.segments[0];
@@ -125,11 +130,11 @@ fn items(scope: &Scope) -> Vec<Item> {
         let inner = scope.declared.iter().filter(|it| node.text_range().contains_range(it.node.text_range()));
         let is_test = source.text[paths::signature(&node)].contains("cfg(test)");
         Item {
-            names: inner.map(|it| it.name.clone()).collect(),
+            names: inner.filter(|it| !it.has_own_file()).map(|it| it.name.clone()).collect(),
             serves: subjects(&node).into_iter().find(defines),
             is_trailer: is_test && module.is_some_and(|it| it.item_list().is_some()),
             extent: extent(source, &node, &comments),
-            registers: false,
+            ..Item::default()
         }
     };
     let is_item = |node: &SyntaxNode| match ast::Item::cast(node.clone()) {

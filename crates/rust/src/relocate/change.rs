@@ -150,7 +150,14 @@ impl Change {
         let is_patched = binding.import.is_none()
             && !place.is_module
             && binding.globs.last().is_some_and(|glob| !glob.visibility.is_empty());
+        // The source imports what it still uses, and globs of it see that import.
+        let is_imported_back = !binding.globs.is_empty()
+            && self
+                .cargo
+                .as_ref()
+                .is_some_and(|it| it.source == binding.holder && !is_lost && user.is_within(&it.source));
         let is_there = match binding.import {
+            None if is_imported_back => true,
             None => place.parent() == *if binding.globs.is_empty() { at } else { &holder } || is_patched,
             Some(_) => is_in_block && binding.globs.is_empty() || !is_lost && user.sees(&holder, binding.visibility),
         };

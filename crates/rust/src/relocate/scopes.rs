@@ -79,6 +79,11 @@ pub(super) struct Declared {
 }
 
 impl Declared {
+    /// `mod name;`
+    pub fn has_own_file(&self) -> bool {
+        ast::Module::cast(self.node.clone()).is_some_and(|module| module.item_list().is_none())
+    }
+
     pub fn is_module(&self) -> bool {
         self.node.kind() == SyntaxKind::MODULE
     }

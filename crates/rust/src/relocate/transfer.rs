@@ -66,15 +66,12 @@ pub(super) fn write(scopes: &Scopes, transfer: &Transfer, edits: &mut Edits) -> 
 }
 
 fn change(source: &Scope, destination: &Place, transfer: &Transfer) -> Result<Change> {
-    let items = source.declared.iter().filter(|it| transfer.names.contains(&it.name));
+    let items = source.declared.iter().filter(|it| transfer.names.contains(&it.name) && !it.has_own_file());
     let mut moved: Vec<(Place, Place)> = Vec::new();
     for item in items {
         let text = &source.source.text[range(&item.node)];
         let is_main = item.name == "main" && source.place.path.is_empty() && !source.module.krate.is_library();
         let reason = match () {
-            () if item.is_module() && text.ends_with(';') => {
-                Some(("is a module with a file of its own", "use `regraft move-file`"))
-            }
             () if is_main => Some(("is where the program starts", "move what it calls")),
             () if text.contains("#[proc_macro") => {
                 Some(("is a procedural macro, which must be in its crate's root", "move what it calls"))
@@ -126,10 +123,11 @@ impl<'s> Both<'s> {
             .iter()
             .filter(|need| transfer.into.import(&need.name).is_none_or(|it| it.form == ImportForm::Star))
         {
-            let imports: Vec<Import> = match need.imports.is_empty() {
-                true => vec![self.import_of(&source.place, &need.name, &self.destination.clone(), Some(need))],
-                false => need.imports.iter().filter_map(|import| self.carried(import)).collect(),
-            };
+            let imports: Vec<Import> =
+                match need.imports.is_empty() || source.declared.iter().any(|it| it.name == need.name) {
+                    true => vec![self.import_of(&source.place, &need.name, &self.destination.clone(), Some(need))],
+                    false => need.imports.iter().filter_map(|import| self.carried(import)).collect(),
+                };
             imports.into_iter().for_each(|import| self.repath.imports.add(&transfer.destination, import));
         }
         // What the destination has by a glob, or as its own, is reached by the same paths as before.
