@@ -1,13 +1,33 @@
-//! Modernising transforms.
+//! Modernising transforms: their catalogue, the choice of transforms and files, and how they chain.
+//!
+//! A language describes each transform with an [`About`], and answers a [`Pass`] over some files with [`Findings`].
 
-use regraft_plan::{Error, Plan, Result};
+mod catalogue;
+mod chain;
+mod findings;
+mod pass;
+
+pub use catalogue::{About, Safety, Tier, catalogue};
+pub use findings::{Findings, Obstacle};
+pub use pass::Pass;
+use regraft_plan::{Plan, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Planner;
 
 /// The transforms that a language offers.
-pub trait Transforming {}
+pub trait Transforming {
+    /// In the order in which they run.
+    fn transforms(&self) -> Vec<&'static About> {
+        Vec::new()
+    }
+
+    /// What [`Pass::examine`] gives for each of the pass's files, in order.
+    fn examine(&self, _pass: &Pass) -> Result<Vec<Findings>> {
+        Ok(Vec::new())
+    }
+}
 
 /// Modernises code. With no ids, all transforms that keep behaviour run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -22,7 +42,14 @@ pub struct Transform {
 }
 
 impl Transform {
-    pub fn plan(&self, _planner: &Planner) -> Result<Plan> {
-        Err(Error::bug("`transform` is not built yet"))
+    pub fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let chosen = catalogue::choose(planner.languages, &self.ids)?;
+        let selection = pass::Selection::new(planner.snapshot, planner.decisions, &self.paths)?;
+        let mut plan = chain::plan(planner, &chosen, &selection)?;
+        plan.title = match chosen.as_slice() {
+            [only] => format!("Transform with {}", only.about.id),
+            _ => format!("Run {} transforms", chosen.len()),
+        };
+        Ok(plan)
     }
 }

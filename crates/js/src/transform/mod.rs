@@ -1,7 +1,70 @@
-//! The transforms for TypeScript and JavaScript.
+//! The transforms for TypeScript and JavaScript. Each is one file in `rules`; the other files answer what several ask.
 
-use regraft_code::transform::Transforming;
+mod conversion;
+mod edition;
+mod file;
+mod functions;
+mod kinds;
+mod rules;
+mod timing;
+mod typed;
 
-use crate::TypeScript;
+use file::File;
+use rayon::prelude::*;
+use regraft_code::transform::{About, Findings, Obstacle, Pass, Transforming};
+use regraft_plan::{RelPath, Result, Span};
+use rules::RULES;
+use typed::Types;
 
-impl Transforming for TypeScript {}
+use crate::{TypeScript, project::Project, syntax::is_declaration_file};
+
+/// All of a site's edits, or why it is left alone.
+type Outcome<T = Vec<(Span, String)>> = std::result::Result<T, Obstacle>;
+
+struct Rule {
+    about: About,
+    find: fn(&mut File),
+}
+
+impl Transforming for TypeScript {
+    fn transforms(&self) -> Vec<&'static About> {
+        RULES.iter().map(|rule| &rule.about).collect()
+    }
+
+    /// Files whose syntax leaves types open are examined again, once TypeScript has answered for them all.
+    fn examine(&self, pass: &Pass) -> Result<Vec<Findings>> {
+        let project = self.project(pass.snapshot);
+        let mut types = Types::default();
+        let first: Vec<Findings> =
+            pass.files.par_iter().map(|path| examine(&project, pass, &types, path)).collect::<Result<_>>()?;
+        let answered = types.ask(&self.engine, &project)?;
+        let again = |(path, findings): (&RelPath, Findings)| match answered.contains(path) {
+            true => examine(&project, pass, &types, path),
+            false => Ok(findings),
+        };
+        pass.files.par_iter().zip(first).map(again).collect()
+    }
+}
+
+fn examine(project: &Project, pass: &Pass, types: &Types, path: &RelPath) -> Result<Findings> {
+    project.parse(path, |parsed| {
+        pass.examine(path, |about, findings| {
+            let rule = RULES.iter().find(|rule| rule.about.id == about.id).filter(|_| !is_declaration_file(path));
+            match (parsed.errors.first(), rule) {
+                (Some((at, _)), _) => {
+                    _ = findings.site(Span::new(path, *at..*at), Err(Obstacle::new("the file does not parse")))
+                }
+                (None, Some(rule)) => {
+                    (rule.find)(&mut File { project, parsed, pass, types, findings, facts: Default::default() })
+                }
+                (None, None) => {}
+            }
+            Ok(())
+        })
+    })?
+}
+
+/// `Ok` if `holds`, and otherwise the reason to leave the site alone.
+fn require(holds: bool, reason: &str) -> Outcome<()> {
+    if holds { Ok(()) } else { Err(Obstacle::new(reason)) }
+}

@@ -1,0 +1,89 @@
+//! What the transforms found in one file: edits to make, and sites to leave alone.
+
+use std::collections::BTreeMap;
+
+use regraft_plan::{RelPath, Snapshot, Span};
+
+use super::{About, pass::Selection};
+
+/// Why a site is left alone.
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    pub reason: String,
+    /// What blocks it, where that is not the site itself.
+    pub place: Option<Span>,
+}
+
+impl Obstacle {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), place: None }
+    }
+
+    pub fn at(place: impl Into<Option<Span>>, reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), place: place.into() }
+    }
+}
+
+pub struct Findings {
+    pub(super) path: RelPath,
+    /// The transform at work. Once it has made edits, no other follows in this pass.
+    pub(super) transform: Option<&'static About>,
+    pub(super) edits: BTreeMap<Span, String>,
+    pub(super) skipped: Vec<(&'static About, Span, Obstacle)>,
+    snapshot: Snapshot,
+    selection: Selection,
+}
+
+impl Findings {
+    pub(super) fn new(path: &RelPath, snapshot: &Snapshot, selection: &Selection) -> Self {
+        let (path, snapshot, selection) = (path.clone(), snapshot.clone(), selection.clone());
+        Self { path, transform: None, edits: BTreeMap::new(), skipped: Vec::new(), snapshot, selection }
+    }
+
+    /// Records all of a site's edits, which may reach into other files, or none. Tells whether it did.
+    /// A site that overlaps an earlier one waits for the next pass.
+    pub fn site(&mut self, site: Span, outcome: Result<Vec<(Span, String)>, Obstacle>) -> bool {
+        match outcome.and_then(|edits| self.allow(&site, edits)) {
+            Ok(edits) if edits.iter().any(|(span, _)| self.overlaps(span)) => false,
+            Ok(edits) => {
+                self.edits.extend(edits);
+                true
+            }
+            Err(obstacle) => {
+                self.skipped.extend(self.transform.map(|about| (about, site, obstacle)));
+                false
+            }
+        }
+    }
+
+    /// Adds an edit that the recorded sites need, such as an import. Insertions at one offset keep their order.
+    pub fn support(&mut self, span: Span, text: &str) {
+        self.edits.entry(span).or_default().push_str(text);
+    }
+
+    /// Whether recorded edits remove or replace all of `span`.
+    pub fn replaces(&self, span: &Span) -> bool {
+        self.edits
+            .range(..=Span { end: usize::MAX, ..span.clone() })
+            .next_back()
+            .is_some_and(|(it, _)| it.contains(span))
+    }
+
+    fn allow(&self, site: &Span, edits: Vec<(Span, String)>) -> Result<Vec<(Span, String)>, Obstacle> {
+        if self.selection.excludes_site(&self.snapshot, site) {
+            return Err(Obstacle::new("--exclude names it"));
+        }
+        let is_closed = |span: &&Span| span.path != self.path && !self.selection.holds(&self.snapshot, &span.path);
+        match edits.iter().map(|(span, _)| span).find(is_closed) {
+            Some(span) => Err(Obstacle::at(span.clone(), "a file that is left out would have to change with it")),
+            None => Ok(edits),
+        }
+    }
+
+    fn overlaps(&self, span: &Span) -> bool {
+        let before = self.edits.range(..=span).next_back().map(|(other, _)| other);
+        let after = self.edits.range(span..).next().map(|(other, _)| other);
+        let mut neighbours = before.into_iter().chain(after).filter(|other| other.path == span.path);
+        neighbours.any(|other| other.start == span.start || other.start < span.end && span.start < other.end)
+    }
+}

@@ -1,0 +1,221 @@
+//! `require` and `module.exports` become `import` and `export`.
+//!
+//! Node reads all `.js` files of a package in one way, so they change together, and its `type` with them.
+
+use std::collections::BTreeMap;
+
+use oxc_span::Span as Range;
+use regraft_code::transform::{About, Obstacle, Safety, Tier};
+use regraft_plan::{Error, RelPath, Span};
+
+use crate::{
+    modules::{ImportKind, Target, manifest::Manifest},
+    project::Project,
+    syntax::{is_source, is_typed},
+    transform::{
+        File, Outcome, Rule,
+        conversion::{self, Conversion, Exports, Require, Taken, aliased},
+        require,
+        timing::is_in_cycle,
+    },
+};
+
+pub(super) const RULE: Rule = Rule {
+    about: About {
+        id: "commonjs_to_esm",
+        tier: Tier::Debt,
+        safety: Safety::NamedOnly(
+            "these files are now ES modules, which run in strict mode and which outside code must `import`",
+        ),
+        summary: "`require` and `module.exports` become `import` and `export`",
+        before: "const { join } = require(\"path\");\n\nconst home = join(\"a\", \"b\");\nmodule.exports = { home };\n",
+        after: "import { join } from \"node:path\";\n\nconst home = join(\"a\", \"b\");\nexport { home };\n",
+        preconditions: "ES2015. All `.js` files of a package convert together and `package.json` gets `\"type\": \"module\"`, \
+            or none does; a TypeScript file converts alone. Every `require` is at the top and before other code, and in \
+            no cycle. Nothing else uses `require`, `module`, `exports`, `__dirname` or `__filename`, and no file that \
+            stays CommonJS loads one that converts.",
+        trigger: r"(?-u:\b)(?:require\s*\(|exports(?-u:\b))",
+    },
+    find,
+};
+
+/// The files that convert together.
+type Unit = BTreeMap<RelPath, Conversion>;
+
+fn find(file: &mut File) {
+    let (project, path) = (file.project, file.parsed.path);
+    if !matches!(path.extension(), "js" | "jsx" | "ts" | "tsx" | "mts") || !uses_commonjs(project, path) {
+        return;
+    }
+    let manifest = project.resolver.manifests_of(path).next();
+    let files = match manifest.filter(|manifest| is_plain(path) && manifest.json["type"] != "module") {
+        Some(manifest) => files_of(project, manifest),
+        None => vec![path.clone()],
+    };
+    // One file speaks for its package.
+    let speaker = files.iter().find(|other| file.pass.is_open(other) && uses_commonjs(project, other));
+    if speaker == Some(path) {
+        let outcome = rewrite(file, manifest, &files);
+        file.site(Range::empty(0), outcome);
+    }
+}
+
+fn is_plain(path: &RelPath) -> bool {
+    matches!(path.extension(), "js" | "jsx")
+}
+
+fn uses_commonjs(project: &Project, path: &RelPath) -> bool {
+    let has_globals = |parsed: &crate::syntax::Parsed| {
+        let mut globals = parsed.scoping().root_unresolved_references().keys();
+        globals.any(|name| matches!(name.as_str(), "require" | "module" | "exports"))
+    };
+    project.parse(path, has_globals).unwrap_or(false)
+}
+
+fn files_of(project: &Project, manifest: &Manifest) -> Vec<RelPath> {
+    let belongs = |path: &&RelPath| {
+        is_plain(path) && project.resolver.manifests_of(path).next().is_some_and(|it| it.folder == manifest.folder)
+    };
+    project.snapshot.files_under(&manifest.folder).iter().filter(belongs).cloned().collect()
+}
+
+fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outcome {
+    file.needs(2015)?;
+    let project = file.project;
+    let unreadable = |error: Error| Obstacle::new(error.message);
+    let mut edits = Vec::new();
+    if is_plain(file.parsed.path) {
+        let manifest =
+            manifest.ok_or_else(|| Obstacle::new("only a package.json can say that `.js` files are ES modules"))?;
+        edits.extend(set_type(project, manifest).map_err(unreadable)?);
+    }
+    let mut unit = Unit::new();
+    for path in files {
+        unit.insert(path.clone(), project.parse(path, |parsed| conversion::read(parsed)).map_err(unreadable)??);
+    }
+    for (path, conversion) in &unit {
+        if is_in_cycle(project, path) {
+            return Err(Obstacle::at(
+                Span::new(path, 0..0),
+                "this file is in a cycle, which ES modules load differently",
+            ));
+        }
+        check_importers(project, &unit, path).map_err(unreadable)??;
+        for require in &conversion.requires {
+            edits.push((require.statement.clone(), import(project, &unit, require)?));
+        }
+        edits.extend(conversion.edits.iter().cloned());
+    }
+    require(!edits.is_empty(), "it has nothing that converts")?;
+    Ok(edits)
+}
+
+fn set_type(project: &Project, manifest: &Manifest) -> regraft_plan::Result<Option<(Span, String)>> {
+    let path = manifest.folder.join("package.json")?;
+    let text = project.snapshot.text(&path)?;
+    if let Some(old) =
+        crate::pattern(r#""type"\s*:\s*"commonjs""#).find(&text).filter(|_| manifest.json["type"] == "commonjs")
+    {
+        return Ok(Some((Span::new(&path, old.range()), "\"type\": \"module\"".into())));
+    }
+    let start = text.find('{').map_or(0, |at| at + 1);
+    let rest = text[start..].trim_start();
+    let (gap, comma) = (&text[start..text.len() - rest.len()], if rest.starts_with('}') { "" } else { "," });
+    let entry = (Span::new(&path, start..start), format!("{gap}\"type\": \"module\"{comma}"));
+    Ok(manifest.json["type"].is_null().then_some(entry))
+}
+
+/// Whoever takes something from a file whose exports change must be one of the `require`s that change with it.
+fn check_importers(project: &Project, unit: &Unit, path: &RelPath) -> regraft_plan::Result<Outcome<()>> {
+    let changes_exports = unit[path].exports != Exports::Nothing;
+    for importer in project.importers(path)? {
+        for import in &project.module(&importer)?.imports {
+            let is_required = import.kind == ImportKind::Require;
+            let breaks = if is_required {
+                !unit.contains_key(&importer) && (changes_exports || is_plain(path))
+            } else {
+                changes_exports
+            };
+            if breaks && project.resolve(&importer, &import.specifier) == Target::File(path.clone()) {
+                return Ok(Err(Obstacle::at(
+                    import.span.clone(),
+                    "this loads a converted file in a way that would no longer work",
+                )));
+            }
+        }
+    }
+    Ok(Ok(()))
+}
+
+fn import(project: &Project, unit: &Unit, require: &Require) -> Outcome<String> {
+    let Require { statement, specifier, quote, terminator, taken } = require;
+    let blocked = |reason: &str| Obstacle::at(statement.clone(), reason);
+    let from = &statement.path;
+    let (specifier, source) = match project.resolve(from, specifier) {
+        Target::File(target) if is_source(&target) => {
+            let relative = target.relative_to(&from.parent());
+            let full =
+                if relative.starts_with("../") { relative } else { format!("./{}", relative.trim_start_matches("./")) };
+            (
+                if is_plain(from) && specifier.starts_with('.') { full } else { specifier.clone() },
+                Source::of(project, unit, &target),
+            )
+        }
+        Target::File(_) => return Err(blocked("this loads data, which `import` takes only with attributes")),
+        Target::Library(None) if specifier.starts_with("node:") => (specifier.clone(), Source::BuiltIn),
+        Target::Library(None) if is_built_in(project, from, specifier) => {
+            (format!("node:{specifier}"), Source::BuiltIn)
+        }
+        Target::Library(_)
+            if specifier.trim_start_matches('@').matches('/').count() <= usize::from(specifier.starts_with('@')) =>
+        {
+            (specifier.clone(), Source::Value)
+        }
+        _ => return Err(blocked("`import` may not find what this names")),
+    };
+    let has = |name: &String| !matches!(&source, Source::Names(names) if !names.contains(name));
+    let clause = match (taken, &source) {
+        (Taken::Nothing, _) => String::new(),
+        (Taken::Members(members), Source::BuiltIn | Source::Names(_)) if members.iter().all(|(name, _)| has(name)) => {
+            format!(
+                "{{ {} }} from ",
+                members.iter().map(|(name, local)| aliased(name, local)).collect::<Vec<_>>().join(", ")
+            )
+        }
+        (Taken::Whole(name, Some(read)), Source::Names(_)) if read.iter().all(has) => format!("* as {name} from "),
+        (Taken::Whole(name, Some(_)), Source::BuiltIn) if is_typed(from) => format!("* as {name} from "),
+        (Taken::Whole(name, _), Source::BuiltIn | Source::Value) => format!("{name} from "),
+        _ => return Err(blocked("this takes something that the module would not export by name")),
+    };
+    Ok(format!("import {clause}{quote}{specifier}{quote}{terminator}"))
+}
+
+/// A dependency that is declared but not installed resolves as a built-in module does.
+fn is_built_in(project: &Project, from: &RelPath, specifier: &str) -> bool {
+    let package = specifier.split('/').next().unwrap_or_default();
+    !specifier.starts_with('@') && project.resolver.manifests_of(from).all(|manifest| !manifest.depends_on(package))
+}
+
+/// What a required module offers to `import`.
+enum Source {
+    /// Both its names and, as the default, itself.
+    BuiltIn,
+    Names(Vec<String>),
+    /// Only a default.
+    Value,
+}
+
+impl Source {
+    fn of(project: &Project, unit: &Unit, path: &RelPath) -> Self {
+        match unit.get(path).map(|conversion| &conversion.exports) {
+            Some(Exports::Named(names)) => Self::Names(names.clone()),
+            Some(Exports::Default) => Self::Value,
+            _ => match project.module(path) {
+                Ok(module) if module.is_commonjs => Self::Value,
+                module => {
+                    Self::Names(module.iter().flat_map(|it| &it.exports).map(|export| export.name.clone()).collect())
+                }
+            },
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! A returned chain of `then` becomes a series of `await`.
+
+use oxc_ast::{
+    AstKind,
+    ast::{CallExpression, Expression},
+};
+use oxc_span::{GetSpan, Span};
+use regraft_code::transform::{About, Obstacle, Safety, Tier};
+
+use crate::{
+    syntax::tree::argument,
+    transform::{
+        File, Outcome, Rule,
+        functions::{Body, Callable, Returning, wrapped},
+        require,
+    },
+};
+
+pub(super) const RULE: Rule = Rule {
+    about: About {
+        id: "promise_chains_to_async",
+        tier: Tier::Modernisation,
+        safety: Safety::NamedOnly(
+            "these functions now give a native promise, which rejects where they threw at once, and may settle some ticks apart",
+        ),
+        summary: "a returned chain of `then` becomes a series of `await`",
+        before: "export function size(url) {\n  return fetch(url).then((reply) => reply.text()).then((text) => text.length);\n}\n",
+        after: "export async function size(url) {\n  const reply = await fetch(url);\n  const text = await reply.text();\n  return text.length;\n}\n",
+        preconditions: "ES2017. The chain is the function's only way out and has only `then`, with one handler each. No \
+            handler returns early, uses its own `this`, or declares a name that the function uses too.",
+        trigger: r"\.\s*then\s*\(",
+    },
+    find,
+};
+
+/// The statements so far, and the value that the next handler gets.
+struct Progress {
+    lines: Vec<String>,
+    /// `None` after a handler that returns nothing.
+    value: Option<Vec<String>>,
+    /// Whether `await` would bind to only a part of the value.
+    is_loose: bool,
+    names: Vec<String>,
+    /// The parts of the old text that are carried over.
+    kept: Vec<Span>,
+    end: &'static str,
+}
+
+fn find(file: &mut File) {
+    for returning in file.returning_functions() {
+        let (mut head, mut links) = (returning.value, Vec::new());
+        while let Expression::CallExpression(call) = head
+            && let Expression::StaticMemberExpression(method) = &call.callee
+            && matches!(method.property.name.as_str(), "then" | "catch" | "finally")
+        {
+            links.insert(0, (method.property.name.as_str(), &**call));
+            head = &method.object;
+        }
+        if links.iter().any(|(name, _)| *name == "then") {
+            let outcome = rewrite(file, returning, head, &links);
+            file.site(returning.value.span(), outcome);
+        }
+    }
+}
+
+fn rewrite<'a>(
+    file: &File<'_, 'a>,
+    returning: Returning<'a>,
+    head: &'a Expression<'a>,
+    links: &[(&str, &'a CallExpression<'a>)],
+) -> Outcome {
+    let function = returning.function;
+    require(
+        links.iter().all(|(name, call)| *name == "then" && call.arguments.len() == 1),
+        "the chain handles rejections",
+    )?;
+    let leaves = |kind: AstKind| {
+        matches!(kind, AstKind::ReturnStatement(_) | AstKind::ThrowStatement(_)) && kind.span() != returning.place
+    };
+    let mut exits = file
+        .within(function.span)
+        .filter(|(node, kind)| leaves(*kind) && file.function_of(*node) == Some(function.node));
+    if let Some((_, exit)) = exits.next().filter(|_| !function.is_async) {
+        return Err(file.blocked(exit.span(), "another way out of the function would give a promise too"));
+    }
+    let mut edits = file.make_async(function)?;
+    let end = if matches!(function.body, Body::Value(_)) { ";" } else { file.terminator(returning.place) };
+    let mut progress =
+        Progress { lines: Vec::new(), value: None, is_loose: false, names: Vec::new(), kept: Vec::new(), end };
+    progress.take(file, head)?;
+    for (_, call) in links {
+        let handler = argument(call, 0).ok_or_else(|| Obstacle::new("its handlers are spread"))?;
+        match (file.callable(handler), handler) {
+            (Some(inline), _) => progress.inline(file, inline, function)?,
+            (None, Expression::Identifier(name)) if is_function(file, handler) => {
+                let value = file.fresh_name("value", function.span, &progress.names);
+                progress.bind(Some(&format!("const {value}")));
+                (progress.value, progress.is_loose) = (Some(vec![format!("{}({value})", name.name)]), false);
+                progress.names.push(value);
+            }
+            _ => return Err(file.blocked(handler.span(), "a handler is not known to be a function")),
+        }
+    }
+    file.keep_comments(returning.place, &progress.kept)?;
+    progress.lines.extend(progress.value.into_iter().flat_map(|value| wrapped("return ", value, end)));
+    edits.push(file.replace_return(returning, &progress.lines));
+    Ok(edits)
+}
+
+/// `then` passes over a handler that is `undefined`, so a parameter or a variable will not do.
+fn is_function<'a>(file: &File<'_, 'a>, handler: &Expression<'a>) -> bool {
+    let Some(symbol) = handler.get_identifier_reference().and_then(|name| file.parsed.symbol_of(name)) else {
+        return false;
+    };
+    let flags = file.parsed.scoping().symbol_flags(symbol);
+    flags.is_function() || flags.is_import() || file.parsed.constant(symbol).is_some_and(Expression::is_function)
+}
+
+impl Progress {
+    fn take<'a>(&mut self, file: &File<'_, 'a>, value: &Expression<'a>) -> Outcome<()> {
+        self.kept.push(value.span());
+        self.value = Some(file.lines(value.span())?);
+        self.is_loose =
+            !(value.is_primary_expression() || value.is_call_like_expression() || value.is_member_expression());
+        Ok(())
+    }
+
+    /// Awaits the value, into `declaration` if there is one.
+    fn bind(&mut self, declaration: Option<&str>) {
+        let start = declaration.map(|it| format!("{it} = ")).unwrap_or_default();
+        let (open, close) = if self.is_loose { ("(", ")") } else { ("", "") };
+        match self.value.take() {
+            Some(value) => {
+                self.lines.extend(wrapped(&format!("{start}await {open}"), value, &format!("{close}{}", self.end)))
+            }
+            None => self.lines.extend(declaration.map(|_| format!("{start}undefined{}", self.end))),
+        }
+    }
+
+    fn inline<'a>(&mut self, file: &File<'_, 'a>, handler: Callable<'a>, function: Callable<'a>) -> Outcome<()> {
+        file.check_inlining(handler, function)?;
+        let parameters = handler.parameters;
+        require(parameters.parameters_count() == parameters.items.len().min(1), "a handler takes several parameters")?;
+        let parameter = parameters.items.first();
+        require(
+            parameter.is_none_or(|it| it.initializer.is_none() && !it.optional),
+            "a handler's parameter has a default",
+        )?;
+        let declaration = parameter.map(|parameter| {
+            let mut uses = parameter.pattern.get_symbol_ids().into_iter().flat_map(|symbol| file.references(symbol));
+            format!("{} {}", if uses.any(|it| it.is_write()) { "let" } else { "const" }, file.text(parameter.span))
+        });
+        self.bind(declaration.as_deref());
+        let returning = handler.returning();
+        if let Body::Block(block) = handler.body {
+            let last = block.statements.last().filter(|it| matches!(it, oxc_ast::ast::Statement::ReturnStatement(_)));
+            let earlier = Span::new(block.span.start + 1, last.map_or(block.span.end - 1, |it| it.span().start));
+            require(
+                self.end == ";" || !file.text(earlier).trim_start().starts_with(['(', '[', '`']),
+                "a handler would continue the statement before it",
+            )?;
+            self.kept.push(earlier);
+            self.lines.extend(file.lines(earlier)?);
+        }
+        returning.map_or(Ok(()), |returning| self.take(file, returning.value))
+    }
+}
