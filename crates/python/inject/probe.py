@@ -128,6 +128,16 @@ def made(site: int, value: T) -> T:
     return value
 
 
+class Getter:
+    """Stands around an `attrgetter` or a `methodcaller`."""
+
+    def __init__(self, site: int, getter: Any) -> None:
+        self.site, self.getter = site, getter
+
+    def __call__(self, receiver: object) -> Any:
+        return self.getter(at(self.site, receiver))
+
+
 class Key(str):
     """The name as a keyword or a key. To bind a keyword, Python compares it with each parameter's name in turn."""
 

@@ -1,13 +1,14 @@
 //! Names that something relies on without spelling them: a framework, or a lookup that builds the name.
 
-use regraft_code::{Binding, Kind, Role, Site};
+use regraft_code::{Binding, Class as Verdict, Kind, Role, Site};
 use regraft_plan::Note;
 use ruff_python_ast::AnyNodeRef;
 use ruff_text_size::Ranged;
 
-use super::{Shape, Survey};
+use super::{Entry, Shape, Survey};
 use crate::{
     names::Variable,
+    reference::Access,
     syntax::{Module, ScopeId, string_value},
     types::{Class, Function},
 };
@@ -71,6 +72,17 @@ impl<'a> Survey<'_, 'a> {
                     .extend(built.or_else(|| self.risk(variable)).map(|it| format!("{} {it}", variable.describe()))),
             }
         }
+    }
+
+    /// `settings.NAME` and `override_settings(NAME=...)`, which Django fills from the project's settings module.
+    pub(super) fn django_setting(&self, entry: &Entry<'a>) -> Option<Verdict> {
+        self.family.variables.iter().find(|variable| is_setting(variable))?;
+        let owner = match entry.reference.access {
+            Access::Keyword(call, _) => &*call.func,
+            _ => entry.receiver()?,
+        };
+        let name = self.program.qualified_name(entry.module, owner)?;
+        (name.starts_with("django.") && name.ends_with("settings")).then_some(Verdict::Rule("a setting of Django"))
     }
 
     /// What certainly asks for `variable` by its name.
@@ -180,6 +192,9 @@ impl<'a> Survey<'_, 'a> {
         if let Some(class) = Class::owning(variable) {
             return self.member_risk(class, variable);
         }
+        if is_setting(variable) {
+            return Some("is a setting, which a framework may read by name".into());
+        }
         let mut decorators = Function::bound_to(variable).flat_map(|function| function.decorators());
         if let Some(decorator) = decorators.find(|name| REGISTRARS.contains(name) && !variable.module.is_test()) {
             return Some(format!("may be registered under its name by `@{decorator}`"));
@@ -198,4 +213,13 @@ impl<'a> Survey<'_, 'a> {
         (self.exposure() == super::keywords::Exposure::Unpacked)
             .then(|| "can be passed by a mapping; keys that come from stored data keep the old name".into())
     }
+}
+
+fn is_setting(variable: &Variable) -> bool {
+    let in_settings = variable
+        .module
+        .path
+        .as_ref()
+        .is_some_and(|path| path.stem() == "settings" || path.parent().file_name() == "settings");
+    in_settings && variable.scope == ScopeId::MODULE && !variable.name.contains(char::is_lowercase)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use regraft_code::{Binding, Kind, Role};
-use regraft_plan::{Error, Note, Result, Span};
+use regraft_plan::{Error, Note, RelPath, Result, Span};
 use ruff_python_ast::name::Name;
 use ruff_python_stdlib::identifiers::is_mangled_private;
 
@@ -12,7 +12,7 @@ use crate::{
     names::{Target, Variable},
     program::Program,
     reference::is_fixture,
-    syntax::{Form, ScopeId},
+    syntax::{Form, Import, Module, ScopeId},
     types::{Class, Function},
 };
 
@@ -48,7 +48,7 @@ pub(super) fn confinement<'a>(program: &Program<'a>, seeds: &[Variable<'a>]) -> 
     is_confined.then(|| seed.module.span(seed.module.outline.scope(seed.scope).range)).flatten()
 }
 
-fn shape(variable: &Variable) -> Shape {
+pub(super) fn shape(variable: &Variable) -> Shape {
     let is_parameter = variable.binders().any(|binder| binder.form == Form::Parameter);
     let takes_keyword = |function: Function| {
         function.keyword(&variable.name).is_some() && function.receiver().is_none_or(|it| it.name().id != variable.name)
@@ -139,6 +139,7 @@ impl<'a> Family<'a> {
         for import in variable.binders().filter(|it| it.kind == Kind::Import).filter_map(|it| it.import()) {
             let text = match program.imported(variable.module, import) {
                 Some(Target::Variable(_)) => continue,
+                None if lazy_package(program, variable.module, import).is_some() => continue,
                 Some(Target::Module(_)) => "is also the name of a module that is imported here".into(),
                 None => format!("is also imported from `{}`, whose source is not here", import.module),
             };
@@ -171,7 +172,8 @@ impl<'a> Ties<'a> {
             }
         }
         for variable in &defined {
-            for other in sources(program, variable).into_iter().chain(protocols(program, variable, &defined)) {
+            let found = [sources(program, variable), protocols(program, variable, &defined)].concat();
+            for other in found.into_iter().chain(loaded_lazily(program, variable, &defined)) {
                 ties.pairs.entry(variable.clone()).or_default().push(other.clone());
                 ties.pairs.entry(other).or_default().push(variable.clone());
             }
@@ -208,6 +210,29 @@ fn sources<'a>(program: &Program<'a>, variable: &Variable<'a>) -> Vec<Variable<'
         );
     }
     found
+}
+
+/// What `variable` imports from a package whose `__getattr__` supplies it, if one module of that package defines it.
+fn loaded_lazily<'a>(
+    program: &Program<'a>,
+    variable: &Variable<'a>,
+    defined: &BTreeSet<Variable<'a>>,
+) -> Option<Variable<'a>> {
+    let import = variable.binders().filter(|binder| binder.kind == Kind::Import).find_map(|binder| binder.import())?;
+    let folder = lazy_package(program, variable.module, import)?;
+    let is_inside = |it: &&Variable| it.module.path.as_ref().is_some_and(|path| path.starts_with(&folder));
+    let is_definition =
+        |it: &&Variable| it.scope == ScopeId::MODULE && it.binders().any(|binder| binder.kind != Kind::Import);
+    match defined.iter().filter(is_inside).filter(is_definition).collect::<Vec<_>>()[..] {
+        [only] => Some(only.clone()),
+        _ => None,
+    }
+}
+
+fn lazy_package<'a>(program: &Program<'a>, from: &'a Module, import: &Import) -> Option<RelPath> {
+    let package = *program.import(from, import.level, &import.module)?.modules.first()?;
+    let is_lazy = package.outline.binds(ScopeId::MODULE, "__getattr__") && program.imported(from, import).is_none();
+    package.path.as_ref().filter(|_| is_lazy).map(RelPath::parent)
 }
 
 /// The same member of each protocol that the class of `member` fits without deriving from it.

@@ -23,9 +23,9 @@ use crate::{
     names::Variable,
     program::Program,
     project::is_python,
-    reference::{Access, Gap, Reach, Reference},
-    syntax::{Module, range_of},
-    types::Ground,
+    reference::{Access, Gap, Reach, Reference, is_fixture},
+    syntax::{Module, Token, last_name, range_of},
+    types::{Function, Ground},
 };
 
 /// A site in Python code, or in a doctest.
@@ -66,6 +66,9 @@ impl<'p, 'a> Survey<'p, 'a> {
         let paths: BTreeSet<&RelPath> = sites.iter().filter(|site| wanted(site)).map(|site| &site.span.path).collect();
         let code: Vec<RelPath> = paths.into_iter().filter(|path| is_code(program, path)).cloned().collect();
         let modules = program.modules(&code)?;
+        let is_plain =
+            |seed: &Variable<'a>| !program.is_request(seed) && !Function::bound_to(seed).any(|it| is_fixture(&it));
+        let shapes: Vec<Option<Shape>> = seeds.iter().map(|seed| is_plain(seed).then(|| family::shape(seed))).collect();
         let mut entries = Vec::new();
         for (index, site) in sites.iter().enumerate().filter(|(_, site)| wanted(site)) {
             program.snapshot.monitor().check()?;
@@ -75,7 +78,7 @@ impl<'p, 'a> Survey<'p, 'a> {
                 index,
                 module,
                 range,
-                reference: program.reference(module, range),
+                reference: relevant_reference(program, &shapes, module, range),
             }));
         }
         let family = Family::grow(program, seeds, &entries, confinement)?;
@@ -112,7 +115,7 @@ impl<'p, 'a> Survey<'p, 'a> {
 
     fn class_of(&self, entry: &Entry<'a>) -> Class {
         let reach = &entry.reference.reach;
-        if let Some(class) = self.class_by_reach(reach) {
+        if let Some(class) = self.class_by_reach(reach).or_else(|| self.django_setting(entry)) {
             return class;
         }
         let may_be_subclass = || reach.lacking.iter().any(|class| self.family.has_ancestor(self.program, *class));
@@ -147,6 +150,24 @@ impl<'p, 'a> Survey<'p, 'a> {
     pub fn reaches_family(&self, reach: &Reach<'a>) -> bool {
         reach.variables.iter().any(|variable| self.family.contains(variable))
     }
+}
+
+/// Spares the inference of sites that cannot reach seeds of these shapes. A fixture has no one shape.
+fn relevant_reference<'a>(
+    program: &Program<'a>,
+    shapes: &[Option<Shape>],
+    module: &'a Module,
+    range: TextRange,
+) -> Reference<'a> {
+    let are_all = |wanted: Shape| shapes.iter().all(|shape| *shape == Some(wanted));
+    let (role, access) = match Token::at(module, range) {
+        Token::Attribute(attribute) if are_all(Shape::Parameter) => (Role::Use, Access::Attribute(attribute)),
+        Token::Keyword(call, keyword) if are_all(Shape::Global) && last_name(&call.func) != Some("multiple") => {
+            (Role::Keyword, Access::Keyword(call, keyword))
+        }
+        _ => return program.reference(module, range),
+    };
+    Reference { role, access, reach: Reach::default() }
 }
 
 /// A script with no extension is code too, if its first line says so.

@@ -1,11 +1,12 @@
 //! Gate 2, the quick part: imports, imported names and `__all__`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_code::Scope;
-use regraft_plan::{Fault, File, RelPath, Result, Text};
+use regraft_plan::{Fault, RelPath, Result, Text};
 use ruff_python_ast::{PySourceType, Stmt, name::Name};
 use ruff_python_parser::parse_unchecked_source;
+use ruff_text_size::Ranged;
 
 use super::fault;
 use crate::{
@@ -15,11 +16,17 @@ use crate::{
 };
 
 pub(crate) fn unresolved_imports(program: &Program, scope: Scope) -> Result<Vec<Fault>> {
-    let paths = affected(program, scope, &lost_names(program, scope)?)?;
-    let faults = program.in_parallel(&paths, |program, path| {
+    let Effect { lost, kept } = Effect::of(program, scope)?;
+    let faults = program.in_parallel(&affected(program, scope, &lost)?, |program, path| {
         let module = program.module(path)?;
-        let imports = module.outline.binders.iter().filter_map(|binder| binder.import());
-        let imports = imports.chain(&module.outline.star_imports);
+        // An import that was there before and spells no lost name is as it was, so what it imports need not be parsed.
+        let may_differ = |import: &&Import| {
+            let is_old =
+                kept.get(path).map_or(!scope.plan.changes().contains_key(path), |old| old.contains(&key(import)));
+            let mut names = import.module.split('.').chain(import.member.as_deref());
+            scope.only.is_some() || !is_old || names.any(|name| lost.contains(name))
+        };
+        let imports = imports_of(&module.outline).filter(may_differ);
         let fault = |range, code, message| fault(program.snapshot, path, range, code, message);
         let mut faults: Vec<Fault> = imports
             .filter_map(|import| Some(fault(import.range, "unresolved-import", problem(program, module, import)?)))
@@ -54,27 +61,53 @@ pub(super) fn affected(program: &Program, scope: Scope, names: &BTreeSet<Name>) 
     Ok(paths.into_iter().filter(|path| is_python(path) && is_text(path)).collect())
 }
 
-/// An import in an unchanged file can only break if it spells a name that the plan takes away:
-/// a top-level name, an entry of `__all__`, or a module.
-pub(super) fn lost_names(program: &Program, scope: Scope) -> Result<BTreeSet<Name>> {
-    if scope.only.is_some() {
-        return Ok(BTreeSet::new());
-    }
-    let changes: Vec<_> = scope.plan.changes().iter().filter(|(path, _)| is_python(path)).collect();
-    let lost = program.in_parallel(&changes, |program, (path, change)| {
-        let folder = path.parent();
-        let module_name = Name::new(if path.stem() == "__init__" { folder.file_name() } else { path.stem() });
-        let before = change.before.as_ref().map(|file| Surface::of(program, path, file));
-        let after = change.after.as_ref().map(|file| Surface::of(program, path, file));
-        Ok(match (before, after) {
-            (Some(before), Some(after)) if before.exports == after.exports => &before.names - &after.names,
-            (Some(before), Some(after)) => &(&before.names - &after.names) | &before.hidden_in(&after),
-            (Some(before), None) => before.names.into_iter().chain([module_name]).collect(),
+/// What a plan means for imports.
+#[derive(Default)]
+pub(super) struct Effect {
+    /// An import that the plan leaves can only break if it spells one of these:
+    /// a top-level name, an entry of `__all__` or a module that the plan takes away.
+    pub lost: BTreeSet<Name>,
+    /// The imports that each edited file had before.
+    kept: BTreeMap<RelPath, BTreeSet<ImportKey>>,
+}
+
+type ImportKey = (u32, String, Option<Name>);
+
+fn key(import: &Import) -> ImportKey {
+    (import.level, import.module.clone(), import.member.clone())
+}
+
+fn imports_of(outline: &Outline) -> impl Iterator<Item = &Import> {
+    outline.binders.iter().filter_map(|binder| binder.import()).chain(&outline.star_imports)
+}
+
+impl Effect {
+    pub fn of(program: &Program, scope: Scope) -> Result<Self> {
+        let changes = scope.plan.changes().iter().filter(|(path, _)| is_python(path) && scope.only.is_none());
+        let effects = program.in_parallel(&changes.collect::<Vec<_>>(), |program, (path, change)| {
+            let folder = path.parent();
+            let module_name = Name::new(if path.stem() == "__init__" { folder.file_name() } else { path.stem() });
             // A new module can hide another of its name.
-            (None, _) => BTreeSet::from([module_name]),
-        })
-    })?;
-    Ok(lost.into_iter().flatten().filter(|name| !name.is_empty()).collect())
+            let Some(text) = change.before.as_ref().and_then(|file| Text::decode(&file.bytes)) else {
+                return Ok((BTreeSet::from([module_name]), None));
+            };
+            let parsed = parse_unchecked_source(&text, PySourceType::from(path.as_str()));
+            let (outline, now) = (Outline::of(parsed.syntax()), program.module(path).ok());
+            let before = Surface::of(program, now, &outline, parsed.suite(), &text);
+            let after = now.map(|it| Surface::of(program, now, &it.outline, it.body(), it.text()));
+            let mut lost = match &after {
+                Some(after) => &(&before.names - &after.names) | &before.hidden_in(after),
+                None => before.names,
+            };
+            if after.is_none() || lost.contains("__getattr__") {
+                lost.insert(module_name);
+            }
+            Ok((lost, Some(((*path).clone(), imports_of(&outline).map(key).collect()))))
+        })?;
+        let (lost, kept): (Vec<_>, Vec<_>) = effects.into_iter().unzip();
+        let lost = lost.into_iter().flatten().filter(|name| !name.is_empty()).collect();
+        Ok(Self { lost, kept: kept.into_iter().flatten().collect() })
+    }
 }
 
 /// What other modules can import from one version of a file.
@@ -85,16 +118,14 @@ struct Surface {
 }
 
 impl Surface {
-    fn of(program: &Program, path: &RelPath, file: &File) -> Self {
-        let text = Text::decode(&file.bytes).unwrap_or_else(|| Text::new(""));
-        let parsed = parse_unchecked_source(&text, PySourceType::from(path.as_str()));
-        let outline = Outline::of(parsed.syntax());
-        let mut names = top_level_names(&outline);
-        if let Ok(from) = program.module(path) {
+    /// `module` is the file after the plan, from which the star imports of either version are resolved.
+    fn of<'a>(program: &Program<'a>, module: Option<&'a Module>, outline: &Outline, body: &[Stmt], text: &str) -> Self {
+        let mut names = top_level_names(outline);
+        if let Some(from) = module {
             starred_names(program, from, &outline.star_imports, &mut Vec::new(), &mut names);
         }
-        let statements = parsed.suite().iter().filter(|it| !matches!(it, Stmt::FunctionDef(_) | Stmt::ClassDef(_)));
-        let statements = statements.map(|statement| &text.as_str()[ruff_text_size::Ranged::range(statement)]);
+        let statements = body.iter().filter(|it| !matches!(it, Stmt::FunctionDef(_) | Stmt::ClassDef(_)));
+        let statements = statements.map(|statement| &text[statement.range()]);
         Self { names, exports: statements.filter(|statement| statement.contains("__all__")).collect() }
     }
 

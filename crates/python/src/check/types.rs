@@ -11,7 +11,7 @@ use ty_python_semantic::Db;
 
 use super::{
     fault,
-    imports::{affected, lost_names},
+    imports::{Effect, affected},
 };
 use crate::{
     program::Program,
@@ -21,7 +21,7 @@ use crate::{
 };
 
 pub(crate) fn type_errors(program: &Program, scope: Scope) -> Result<Vec<Fault>> {
-    let mut names = lost_names(program, scope)?;
+    let mut names = Effect::of(program, scope)?.lost;
     for (_, change) in scope.plan.changes().iter().filter(|(path, _)| is_python(path) && scope.only.is_none()) {
         let (before, after) = (shapes(change.before.as_ref()), shapes(change.after.as_ref()));
         let changed = before.into_iter().filter(|(names, shape)| after.get(names) != Some(shape));

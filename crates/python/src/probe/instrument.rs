@@ -13,7 +13,7 @@ use crate::{
     census::{Entry, Shape, Survey, is_stand_in, variables_at},
     program::Program,
     reference::Access,
-    syntax::is_name_char,
+    syntax::{is_name_char, last_name, span_of},
 };
 
 const RUNTIME: &str = include_str!("../../inject/probe.py");
@@ -49,7 +49,7 @@ pub(crate) fn instrument(program: &Program, census: &Census, watched: &[usize]) 
     splices.sort_by_key(|(_, splice)| Reverse(splice.wraps));
     let mut draft = Draft::new(program.snapshot, format!("Watch {}", census.name()));
     for (path, splice) in splices {
-        draft.replace(&crate::syntax::span_of(path, splice.range), splice.text);
+        draft.replace(&span_of(path, splice.range), splice.text);
     }
     let source = format!("{RUNTIME}\n\nNAME = \"{}\"\n", census.name());
     Ok(Some(Probe { plan: draft.finish()?, support: vec![(format!("{runtime}.py"), source)], env: Vec::new() }))
@@ -85,8 +85,8 @@ fn watch(entry: &Entry, runtime: &str) -> Option<Vec<Splice>> {
     };
     let insert = |at, text, wraps| Splice { range: TextRange::empty(at), text, wraps };
     let wrap = |function: &str, range: TextRange| {
-        // The space tells apart two that close at one offset, which a draft would take for the same edit.
-        let closing = format!("{})", " ".repeat(usize::from(function == "made")));
+        // Spaces tell apart two that close at one offset, which a draft would take for the same edit.
+        let closing = format!("{})", " ".repeat(site % 16));
         vec![
             insert(range.start(), call(function, range.start()) + ", ", range.len()),
             insert(range.end(), closing, range.len()),
@@ -101,6 +101,15 @@ fn watch(entry: &Entry, runtime: &str) -> Option<Vec<Splice>> {
         Access::Reflected(Some(object)) if !object.is_starred_expr() && !object.is_string_literal_expr() => {
             Some(wrap("at", object.range()))
         }
+        Access::Reflected(None) => match ancestors[..] {
+            [_, AnyNodeRef::ExprStringLiteral(name), _, AnyNodeRef::ExprCall(getter), ..]
+                if name.value.to_str().split('.').next() == Some(&module.text()[entry.range])
+                    && matches!(last_name(&getter.func), Some("attrgetter" | "methodcaller")) =>
+            {
+                Some(wrap("Getter", getter.range()))
+            }
+            _ => None,
+        },
         Access::Keyword(made, _) if is_stand_in(made) => Some(wrap("made", made.range())),
         Access::Keyword(passing, keyword) if !is_followed_by_positional(passing, keyword) => {
             let value = keyword.arg.as_ref()?.end();

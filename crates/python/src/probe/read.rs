@@ -167,6 +167,8 @@ impl<'a> Reader<'_, '_, 'a> {
                     Some(parameter) if self.survey.family.contains(&parameter) => seen.family = true,
                     Some(parameter) => drop(seen.others.insert(parameter.describe())),
                     None if self.is_family(classes) => seen.family = true,
+                    // Generated code that copies a signature, as a mock's or a decorator's does, follows the original.
+                    None if file.starts_with('<') && classes.is_empty() => {}
                     None => drop(seen.others.insert(format!("a parameter of `{name}`"))),
                 },
                 Event::Bound(before) => {

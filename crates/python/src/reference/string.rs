@@ -167,8 +167,19 @@ impl<'a> Quoted<'_, 'a> {
             .map(|(_, field)| field)
             .filter(|it| it.chars().all(|c| c == '.' || is_name_char(c)));
         let is_format = before.ends_with('.') && field.is_some() && self.module.text().contains(".format");
+        if let Some(object) = field.and_then(|field| self.formatted(field.strip_suffix('.')?)) {
+            return Some((Access::Reflected(Some(object)), self.program.patched(self.module, object, self.name)));
+        }
         let is_patch = value.starts_with('.') && is_patch_target(self.module, self.range);
         (is_getter || is_format || is_patch).then(|| (Access::Reflected(None), Reach::gap(Gap::Untyped)))
+    }
+
+    /// The argument that a field such as `{0.name}` or `{order.name}` reads, in `"...".format(...)`.
+    fn formatted(&self, field: &str) -> Option<&'a Expr> {
+        let [AnyNodeRef::ExprAttribute(method), AnyNodeRef::ExprCall(call), ..] = self.around[..] else { return None };
+        let is_only = field.is_empty() && call.arguments.args.len() == 1;
+        let position = if is_only { 0 } else { field.parse().unwrap_or(usize::MAX) };
+        call.arguments.find_argument_value(field, position).filter(|_| method.attr.id == "format")
     }
 
     /// The string is the name and nothing else.

@@ -104,6 +104,7 @@ impl<'a> Program<'a> {
             Form::Parameter => {
                 Function::taking(variable).and_then(|function| self.parameter_values(function, variable))
             }
+            _ if let Some(manager) = entered_value(module, binder) => Some(self.entered_values(module, manager)),
             _ => assigned_value(module, binder)
                 .map(|value| self.values(module, value).on(if variable.is_member() { STORED } else { ASSIGNED })),
         };
@@ -181,6 +182,17 @@ impl<'a> Program<'a> {
         results.collect::<Values>().on(callee.ground)
     }
 
+    /// What `with manager as name` binds.
+    fn entered_values(&self, module: &'a Module, manager: &'a Expr) -> Values<'a> {
+        let methods = self.attribute(module, manager, "__enter__");
+        let own = methods.variables.iter().flat_map(Function::bound_to).map(|method| match method.module.is_own() {
+            true => self.returned_values(method),
+            false => Value::Unknown.into(),
+        });
+        let rest = (methods.gap.is_some() || methods.variables.is_empty()).then_some(Value::Unknown.into());
+        own.chain(rest).collect::<Values>().on(methods.ground)
+    }
+
     fn returned_values(&self, function: Function<'a>) -> Values<'a> {
         let results = function.results();
         let values: Values = results.returned.iter().map(|value| self.values(function.module, value)).collect();
@@ -197,6 +209,11 @@ fn classes_of(instances: Values) -> Values {
 fn library_value<'a>(module: &Module) -> Values<'a> {
     let standard = module.standard_name();
     if standard.is_some_and(|name| CARRIERS.contains(&name)) { Value::Unknown } else { Value::FromLibrary }.into()
+}
+
+fn entered_value<'a>(module: &'a Module, binder: &Binder) -> Option<&'a Expr> {
+    let item = module.ancestors(binder.range).into_iter().find_map(AnyNodeRef::with_item)?;
+    (item.optional_vars.as_ref()?.range() == binder.range).then_some(&item.context_expr)
 }
 
 /// The expression that a plain assignment gives to `binder`.
