@@ -9,8 +9,8 @@ use super::{
     uses::{Meaning, Reader},
 };
 use crate::{
-    names::Target,
-    syntax::{Form, last_name, string_value, word_offsets},
+    names::{Target, Variable},
+    syntax::{Form, ScopeId, last_name, string_value, word_offsets},
     types::Value,
 };
 
@@ -54,6 +54,41 @@ impl<'a> Reader<'_, 'a> {
         own.map(|item| Reach::Definition(item.definition.span.clone()))
             .chain([Reach::Exports(self.unit.path.clone())])
             .collect()
+    }
+
+    /// `globals()[key]` reads the names that fit the key. Under `if name in {..}` its hole is one of those.
+    pub(super) fn global_by_key(&mut self, item: &'a ast::ExprSubscript) {
+        self.visit_expr(&item.slice);
+        if item.ctx.is_store() || item.slice.is_string_literal_expr() {
+            return;
+        }
+        let (prefix, suffix) = fixed_ends(&item.slice).unwrap_or_default();
+        let key = &self.module.text()[item.slice.range()];
+        let choices = self.module.ancestors(item.range).into_iter().find_map(|node| {
+            let branch = node.stmt_if().filter(|it| it.body.iter().any(|it| it.range().contains_range(item.range)))?;
+            let test = branch.test.as_compare_expr().filter(|it| it.ops[..] == [ast::CmpOp::In])?;
+            let hole = &test.left.as_name_expr()?.id;
+            let is_the_hole =
+                key == hole.as_str() || key.matches('{').count() == 1 && key.contains(&format!("{{{hole}}}"));
+            let (Expr::Set(ast::ExprSet { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. })) =
+                test.comparators.first()?
+            else {
+                return None;
+            };
+            elts.iter().map(string_value).collect::<Option<Vec<&str>>>().filter(|_| is_the_hole)
+        });
+        let fits = |name: &str| {
+            let hole = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));
+            hole.is_some_and(|hole| choices.as_ref().is_none_or(|all| all.contains(&hole)))
+        };
+        let top = self.module.outline.binders.iter().filter(|it| it.scope == ScopeId::MODULE && fits(&it.name));
+        for binder in top.collect::<Vec<_>>() {
+            let meaning = self.meaning(Target::Variable(Variable::of(self.module, binder)));
+            self.add(item.range, meaning.definitions(), Relation::Reference);
+        }
+        if !self.module.outline.star_imports.is_empty() {
+            self.add(item.range, [Reach::Exports(self.unit.path.clone())], Relation::Reference);
+        }
     }
 
     /// What `getattr(receiver, member)` might reach, where `member` is no plain string.

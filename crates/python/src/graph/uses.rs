@@ -15,7 +15,7 @@ use super::{Context, classes};
 use crate::{
     names::{Target, Variable, is_exported},
     program::{Namespace, Program},
-    syntax::{Form, Import, Module, ScopeId},
+    syntax::{Form, Import, Module, ScopeId, last_name},
     types::Class,
 };
 
@@ -26,12 +26,14 @@ pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Mod
         let is_local = binder.import().is_none() && module.outline.scope(binder.scope).kind.is_function_like();
         *is_shared.entry(&binder.name).or_default() |= !is_local || !module.outline.star_imports.is_empty();
     }
-    let (meanings, function) = (HashMap::new(), None);
-    let mut reader = Reader { program, context, module, unit, is_shared, meanings, function, in_annotation: false };
+    let (meanings, held, function) = (HashMap::new(), Vec::new(), None);
+    let mut reader =
+        Reader { program, context, module, unit, is_shared, meanings, held, function, in_annotation: false };
     reader.imports();
     reader.exports();
     reader.visit_body(module.body());
     reader.type_comments();
+    reader.taken_from_held_modules();
 }
 
 /// What a name or an attribute stands for, through all imports.
@@ -44,7 +46,7 @@ pub(super) struct Meaning<'a> {
 }
 
 impl Meaning<'_> {
-    fn definitions(&self) -> impl Iterator<Item = Reach> {
+    pub fn definitions(&self) -> impl Iterator<Item = Reach> {
         let binders =
             self.variables.iter().filter_map(|it| it.module.span(it.binders().find(|it| it.import().is_none())?.range));
         binders.map(Reach::Definition).chain(self.doubt.clone().map(Reach::Name))
@@ -64,6 +66,8 @@ pub(super) struct Reader<'r, 'a> {
     /// For each name that the file binds, whether it can mean anything but a local.
     is_shared: HashMap<&'a str, bool>,
     meanings: HashMap<Variable<'a>, Rc<Meaning<'a>>>,
+    /// The modules that a test file uses as values.
+    held: Vec<Namespace<'a>>,
     pub function: Option<&'a ast::StmtFunctionDef>,
     pub in_annotation: bool,
 }
@@ -209,8 +213,28 @@ impl<'a> Reader<'_, 'a> {
     /// As [`Reader::chain`], where the value goes on to somewhere unknown.
     pub fn value(&mut self, expression: &'a Expr, relation: Relation) -> Rc<Meaning<'a>> {
         let meaning = self.chain(expression, relation);
-        self.add(expression.range(), meaning.whole_modules(), Relation::Reference);
+        if self.unit.path.stem().starts_with("test_") {
+            self.held.extend(meaning.modules.iter().cloned());
+        } else {
+            self.add(expression.range(), meaning.whole_modules(), Relation::Reference);
+        }
         meaning
+    }
+
+    /// A module that a test passes around stays in its file, so the test takes from it only what the file spells.
+    fn taken_from_held_modules(&mut self) {
+        let mut held = std::mem::take(&mut self.held);
+        held.retain(|namespace| namespace.modules.iter().any(|module| module.is_own()));
+        held.dedup();
+        let spelled = self.unit.uses.iter().filter(|it| !held.is_empty() && matches!(it.reach, Reach::Member(_)));
+        for found in spelled.cloned().collect::<Vec<_>>() {
+            let Reach::Member(name) = &found.reach else { continue };
+            let targets: Vec<_> = held.iter().filter_map(|namespace| self.program.member(namespace, name)).collect();
+            for target in targets {
+                let meaning = self.meaning(target);
+                meaning.definitions().for_each(|reach| self.unit.add_use(found.at.clone(), reach, found.relation));
+            }
+        }
     }
 
     fn name(&mut self, name: &'a ast::ExprName) -> Rc<Meaning<'a>> {
@@ -259,6 +283,11 @@ impl<'a> Reader<'_, 'a> {
     fn other(&mut self, expression: &'a Expr) {
         match expression {
             Expr::Call(call) => self.call(call),
+            Expr::Subscript(item)
+                if item.value.as_call_expr().is_some_and(|it| last_name(&it.func) == Some("globals")) =>
+            {
+                self.global_by_key(item);
+            }
             _ => {
                 self.text(expression);
                 visitor::walk_expr(self, expression);

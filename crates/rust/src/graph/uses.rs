@@ -10,7 +10,7 @@ use regraft_plan::Result;
 use super::{Names, is_usual, public::Api};
 use crate::{
     analysis::Analysis,
-    syntax::{Source, enclosing_call, next_token, previous_token, token_range, unraw},
+    syntax::{Source, enclosing_call, macro_around, next_token, previous_token, token_range, unraw},
 };
 
 /// Adds the uses to `unit`, and gives the indices of those that the engine should decide.
@@ -40,7 +40,7 @@ pub(super) fn read(
                 let matters = known.has_ordinary && !known.has_conditional && relation != Relation::Import;
                 if is_ambiguous
                     && matters
-                    && shape != Shape::Token
+                    && (shape != Shape::Token || is_plain_argument(&token))
                     && crates.len() == 1
                     && is_usual(&analysis.guard(&span)?)
                 {
@@ -49,7 +49,7 @@ pub(super) fn read(
                 let reach = if shape == Shape::Method { Reach::Member(name.into()) } else { Reach::Name(name.into()) };
                 unit.add_use(span.range(), reach, relation);
             }
-            K::STRING => unit.uses.extend(string(&token, crates.contains(&&TargetKind::CustomBuild))),
+            K::STRING => unit.uses.extend(string(&token, crates.contains(&&TargetKind::CustomBuild), &locals)),
             _ if is_doc_comment(&token) => docs.read(&token, unit),
             _ => {}
         }
@@ -91,6 +91,15 @@ fn classify(token: &SyntaxToken) -> Option<(Shape, Relation)> {
     }
 }
 
+/// Whether the token is an argument only of macros that evaluate theirs once, as ordinary code.
+fn is_plain_argument(token: &SyntaxToken) -> bool {
+    const PLAIN: &str = "assert assert_eq assert_ne format print println eprintln write writeln panic vec";
+    let mut calls = enclosing_call(token).peekable();
+    calls.peek().is_some()
+        && macro_around(token).is_none()
+        && calls.all(|call| PLAIN.split(' ').any(|it| it == call.name.text().trim_start_matches("debug_")))
+}
+
 /// How the parent of a path uses it.
 fn relation(user: &SyntaxNode) -> Relation {
     let above = user.parent();
@@ -130,7 +139,7 @@ fn pattern(token: &SyntaxToken, prefix: &str, suffix: &str) -> Use {
 }
 
 /// Attributes hold paths in strings, build scripts write code, and format strings capture names.
-fn string(token: &SyntaxToken, in_build_script: bool) -> Vec<Use> {
+fn string(token: &SyntaxToken, in_build_script: bool, locals: &HashSet<&str>) -> Vec<Use> {
     let (text, start) = (token.text(), token_range(token).start);
     let key = previous_token(token).filter(|it| it.kind() == T![=]).and_then(|it| previous_token(&it));
     let in_attribute = token.parent_ancestors().any(|node| node.kind() == K::ATTR);
@@ -154,7 +163,10 @@ fn string(token: &SyntaxToken, in_build_script: bool) -> Vec<Use> {
                     .into_iter()
                     .collect()
             }
-            _ => between(text, start, '{', '}').collect(),
+            _ => {
+                let is_local = |it: &Use| matches!(&it.reach, Reach::Name(name) if locals.contains(name.as_str()));
+                between(text, start, '{', '}').filter(|it| !is_local(it)).collect()
+            }
         },
     }
 }
