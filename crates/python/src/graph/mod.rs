@@ -25,6 +25,9 @@ use public::Api;
 
 static FIXTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)@[\w.]*fixture\b.*?\bdef\s+(\w+)"));
 
+/// Neighbours ask about the same classes and modules, and a batch remembers the answers.
+const FILES_PER_BATCH: usize = 64;
+
 /// What hosts, servers and tools look for in a module that they load.
 const LOADED_NAMES: &str = "main app application handler handle lambda_handler create_app make_app setup register load \
     upgrade downgrade";
@@ -34,17 +37,24 @@ impl Graphing for Python {
         self.visit(snapshot, |program| {
             let paths: Vec<RelPath> = program.sources().iter().map(|(path, _)| path.clone()).collect();
             let context = Context::of(program)?;
-            let mut units = program.in_parallel(&paths, |program, path| {
-                let module = program.module(path)?;
-                let mut unit = Unit { is_broken: module.is_broken(), ..Unit::new(path) };
-                items::read(program, &context, module, &mut unit);
-                uses::read(program, &context, module, &mut unit);
-                Ok(unit)
+            let batches: Vec<&[RelPath]> = paths.chunks(FILES_PER_BATCH).collect();
+            let read = program.in_parallel(&batches, |program, batch| {
+                batch.iter().map(|path| unit(program, &context, path)).collect::<Result<Vec<Unit>>>()
             })?;
+            let mut units: Vec<Unit> = read.into_iter().flatten().collect();
             keep_what_loaders_take(&mut units);
             Ok(units)
         })
     }
+}
+
+fn unit(program: &Program, context: &Context, path: &RelPath) -> Result<Unit> {
+    program.snapshot.monitor().check()?;
+    let module = program.module(path)?;
+    let mut unit = Unit { is_broken: module.is_broken(), ..Unit::new(path) };
+    items::read(program, context, module, &mut unit);
+    uses::read(program, context, module, &mut unit);
+    Ok(unit)
 }
 
 /// What reading one file needs to know of all.

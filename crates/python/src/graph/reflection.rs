@@ -96,8 +96,8 @@ impl<'a> Reader<'_, 'a> {
         if let Some((prefix, suffix)) = member.and_then(fixed_ends).filter(|ends| *ends != ("", "")) {
             return vec![Reach::Pattern { prefix: prefix.into(), suffix: suffix.into() }];
         }
-        // A proxy passes on the names that its users spell.
-        if self.function.is_some_and(|it| it.name.starts_with("__getattr")) {
+        // A proxy passes on the names that its users spell, and a test spells its own.
+        if self.module.is_test() || self.function.is_some_and(|it| it.name.starts_with("__getattr")) {
             return Vec::new();
         }
         let reach = |value: &Value| match value {

@@ -21,19 +21,35 @@ use crate::{
 
 /// Adds the uses and the exports to `unit`, which has its items.
 pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Module, unit: &mut Unit) {
-    let mut is_shared: HashMap<&str, bool> = HashMap::new();
+    let mut bindings: HashMap<&str, Bound> = HashMap::new();
     for binder in &module.outline.binders {
         let is_local = binder.import().is_none() && module.outline.scope(binder.scope).kind.is_function_like();
-        *is_shared.entry(&binder.name).or_default() |= !is_local || !module.outline.star_imports.is_empty();
+        let bound = match () {
+            () if binder.scope == ScopeId::MODULE => Bound::Globally,
+            () if is_local && module.outline.star_imports.is_empty() => Bound::Locally,
+            () => Bound::Variously,
+        };
+        let known = bindings.entry(binder.name.as_str()).or_insert(bound);
+        if *known != bound {
+            *known = Bound::Variously;
+        }
     }
     let (meanings, held, function) = (HashMap::new(), Vec::new(), None);
     let mut reader =
-        Reader { program, context, module, unit, is_shared, meanings, held, function, in_annotation: false };
+        Reader { program, context, module, unit, bindings, meanings, held, function, in_annotation: false };
     reader.imports();
     reader.exports();
     reader.visit_body(module.body());
     reader.type_comments();
     reader.taken_from_held_modules();
+}
+
+/// Where a file binds a name. Only one that is bound variously needs its scopes searched.
+#[derive(Clone, Copy, PartialEq)]
+enum Bound {
+    Globally,
+    Locally,
+    Variously,
 }
 
 /// What a name or an attribute stands for, through all imports.
@@ -63,8 +79,7 @@ pub(super) struct Reader<'r, 'a> {
     pub context: &'r Context,
     pub module: &'a Module,
     pub unit: &'r mut Unit,
-    /// For each name that the file binds, whether it can mean anything but a local.
-    is_shared: HashMap<&'a str, bool>,
+    bindings: HashMap<&'a str, Bound>,
     meanings: HashMap<Variable<'a>, Rc<Meaning<'a>>>,
     /// The modules that a test file uses as values.
     held: Vec<Namespace<'a>>,
@@ -239,8 +254,9 @@ impl<'a> Reader<'_, 'a> {
 
     fn name(&mut self, name: &'a ast::ExprName) -> Rc<Meaning<'a>> {
         let is_builtin = || is_python_builtin(&name.id, ast::PythonVersion::latest_ty().minor, false);
-        let variable = match self.is_shared.get(name.id.as_str()) {
-            Some(false) => return Rc::default(),
+        let variable = match self.bindings.get(name.id.as_str()) {
+            Some(Bound::Locally) => return Rc::default(),
+            Some(Bound::Globally) => self.program.global(self.module, &name.id),
             None if self.module.outline.star_imports.is_empty() => None,
             _ => self.program.variable(self.module, name),
         };
