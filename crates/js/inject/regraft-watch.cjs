@@ -5,7 +5,7 @@
 
 const { appendFileSync } = require("node:fs");
 const { join } = require("node:path");
-const { isProxy } = require("node:util").types;
+const { isPromise, isProxy } = require("node:util").types;
 const { threadId } = require("node:worker_threads");
 
 // Tests replace globals, and watching must not call their replacements.
@@ -128,7 +128,14 @@ function reach(site, name, value) {
  * @param {unknown} value
  */
 function search(site, name, value) {
-  const waiting = isObject(value) ? [value] : [];
+  // An assertion on a promise is about what it settles to, and one on a spy about its calls.
+  if (isPromise(value)) {
+    const settled = passing(search).bind(null, site, name);
+    void /** @type {Promise<object>} */ (value).then(settled, settled);
+  }
+  const isSpy = typeof value === "function" && own(value, "_isMockFunction") !== undefined;
+  const first = isSpy ? Reflect.get(value, "mock").calls : value;
+  const waiting = isObject(first) ? [first] : [];
   for (let index = 0; index < waiting.length && index < MOST_COMPARED; index++) {
     const object = waiting[index];
     if (own(object, name)) reach(site, name, object);

@@ -63,8 +63,10 @@ pub(crate) fn definition_of(
         (_, Some(Key::Binding(binding))) => defined_at(project, binding)?,
         _ => None,
     };
-    if declared.as_ref().is_some_and(|definition| definition.kind != Kind::Import) {
-        return Ok(declared);
+    match declared {
+        Some(definition) if definition.kind != Kind::Import => return Ok(Some(definition)),
+        Some(import) if import.span != *span => return definition_of(project, engine, &import.span, words),
+        _ => {}
     }
     if token.member.is_some() {
         for answer in engine.definitions(project, std::slice::from_ref(span))?.concat() {

@@ -141,8 +141,11 @@ impl<'a> Writer<'_, 'a> {
     fn access(&mut self, site: usize, node: NodeId) -> Option<()> {
         let kind = self.parsed.kind(node);
         let (receiver, ..) = member_of(kind)?;
-        // Bundlers replace `process.env.NAME` and `import.meta.env.NAME` by their spelling.
-        if receiver.is_super() || dotted(receiver).last() == Some(&"env") {
+        // Tools find `process.env.NAME` and `vi.mock` by their spelling, and a decorator allows no call before a dot.
+        let is_spelled = matches!(dotted(receiver)[..], [.., "env"] | ["vi" | "jest" | "require"])
+            || matches!(receiver, Expression::ImportMeta(_))
+            || self.parsed.nodes().ancestor_kinds(node).take(2).any(|up| up.as_decorator().is_some());
+        if receiver.is_super() || is_spelled {
             return None;
         }
         let (mut before, mut after) = (self.call("reach", site), String::from(")"));

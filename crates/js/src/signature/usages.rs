@@ -82,7 +82,8 @@ fn used<'a>(parsed: &Parsed<'a>, site: &Site, expression: &AstNode<'a>) -> Vec<U
             Vec::new()
         }
         AstKind::StaticMemberExpression(member) => match (member.property.name.as_str(), parsed.user(user.id())) {
-            ("call", outer) if matches!(outer.kind(), AstKind::CallExpression(it) if bare(&it.callee).span() == member.span) => {
+            ("call", outer) if matches!(outer.kind(), AstKind::CallExpression(it) if bare(&it.callee).span() == member.span) =>
+            {
                 vec![call(parsed, &site.span, outer, Receiver::First)]
             }
             ("call" | "apply" | "bind", _) => value(),

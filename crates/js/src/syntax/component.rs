@@ -17,10 +17,12 @@ static LANGUAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\blang\s*=\s*["']
 static VUE_CODE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?s)\{\{(.*?)\}\}|[\s(]((?:v-|[:@#]|slot-scope)[^\s=<>"']*)\s*=\s*(?:"([^"]*)"|'([^']*)')"#)
 });
-static VUE_LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s(?:in|of)\s"));
-static SVELTE_OPENER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\s*(?:\.\.\.|#(?:if|key|each|await)\s|:else\s+if\s|@(?:html|render|debug|attach)\s)?"));
-static SVELTE_BINDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s(?:as|then|catch)\b"));
+// These match ASCII only, because one byte of what they match is overwritten.
+static VUE_LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\s(?:in|of)\s"));
+static SVELTE_OPENER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?-u)^\s*(?:\.\.\.|#(?:if|key|each|await)\s|:else\s+if\s|@(?:html|render|debug|attach)\s)?")
+});
+static SVELTE_BINDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\s(?:as|then|catch)\b"));
 
 pub(crate) fn is_component(path: &RelPath) -> bool {
     matches!(path.extension(), "vue" | "svelte")

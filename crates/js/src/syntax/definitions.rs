@@ -221,7 +221,7 @@ fn is_named_object(parsed: &Parsed, object: NodeId) -> bool {
         },
         AstKind::VariableDeclarator(variable) => variable.id.is_binding_identifier(),
         AstKind::AssignmentExpression(assignment) => assignment.left.is_member_expression(),
-        AstKind::PropertyDefinition(_) => true,
+        AstKind::PropertyDefinition(_) | AstKind::ExportDefaultDeclaration(_) => true,
         _ => false,
     }
 }
