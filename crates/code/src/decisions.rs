@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_plan::{Error, PathSet, Place, RelPath, Result};
+use regraft_plan::{Error, PathSet, Place, RelPath, Result, Snapshot};
 use serde::{Deserialize, Serialize};
 
-use crate::Class;
+use crate::{Census, Class, Site};
 
 /// What evidence showed of one site.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,11 +24,25 @@ pub enum Finding {
     Expected,
 }
 
+/// A site, asked about one symbol: what reaches one family is something else to the next step's.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Question {
+    pub place: Place,
+    /// The symbol's target.
+    pub symbol: String,
+}
+
+impl Question {
+    pub fn new(snapshot: &Snapshot, census: &Census, site: &Site) -> Self {
+        Self { place: snapshot.disk_place(&site.span), symbol: census.symbol().target() }
+    }
+}
+
 /// Sites are keyed by their place in the tree as it is on disk.
 #[derive(Clone, Debug, Default)]
 pub struct Decisions {
     choices: Vec<Choice>,
-    pub findings: BTreeMap<Place, Finding>,
+    pub findings: BTreeMap<Question, Finding>,
     /// Definitions that evidence showed must change with the family, by the place of their name.
     pub companions: BTreeSet<Place>,
 }
@@ -74,21 +88,30 @@ impl Decisions {
         })
     }
 
-    fn choice_at(&self, place: &Place) -> Option<bool> {
+    /// What the user said of exactly this position.
+    pub fn choice_at(&self, place: &Place) -> Option<bool> {
         self.choices
             .iter()
             .find(|choice| matches!(&choice.selector, Selector::Site(site) if site == place))
             .map(|choice| choice.include)
     }
 
+    /// The other definitions that the site at `place` was seen to reach beside a family.
+    pub fn rivals_at(&self, place: &Place) -> impl Iterator<Item = &String> {
+        let from = Question { place: place.clone(), symbol: String::new() };
+        let here = self.findings.range(from..).take_while(move |(question, _)| question.place == *place);
+        here.filter_map(|(_, finding)| if let Finding::Polymorphic(others) = finding { Some(others) } else { None }).flatten()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.choices.is_empty() && self.findings.is_empty()
     }
 
-    /// The class of the site at `place`: the user overrules evidence, and evidence overrules the language.
+    /// The class of a site: the user overrules evidence, and evidence overrules the language.
     /// A glob decides only what would be left undecided, or presumed.
-    pub(crate) fn decide(&self, place: &Place, class: Class) -> Class {
-        let class = match self.findings.get(place) {
+    pub(crate) fn decide(&self, question: &Question, class: Class) -> Class {
+        let place = &question.place;
+        let class = match self.findings.get(question) {
             Some(finding) if class != Class::Resolved => informed(class, finding),
             _ => class,
         };

@@ -21,7 +21,7 @@ mod words;
 
 pub use census::{Binding, Census, Class, Role, Site, Spelling};
 pub use check::{Output, Process, Scope, Workbench};
-pub use decisions::{Decisions, Finding};
+pub use decisions::{Decisions, Finding, Question};
 pub use definition::{Definition, Kind};
 pub use evidence::{Observation, Probe};
 pub use language::{EngineStatus, Language, Languages, Package, Referent};

@@ -7,7 +7,7 @@ use std::{
 
 use regraft_plan::{Draft, Error, Hash, Result, Snapshot, Span};
 
-use crate::{Census, Class, Decisions, Definition, Languages, Role, Site, Spelling, target, whole_words};
+use crate::{Census, Class, Decisions, Definition, Languages, Question, Role, Site, Spelling, target, whole_words};
 
 /// Keeps what the languages said while one command plans again and again with more evidence.
 #[derive(Default)]
@@ -68,15 +68,17 @@ impl<'a> Planner<'a> {
                 }
             }
         }
+        let symbol = census.symbol().target();
         for site in &mut census.sites {
-            if self.snapshot.is_excluded(&site.span.path) && site.class.reaches_family() {
+ if self.snapshot.is_excluded(&site.span.path) && site.class.reaches_family() {
                 site.class = Class::undecided(
                     "in an excluded file",
                     "it reaches the family, but `exclude` forbids editing the file",
                 );
             }
             if !self.decisions.is_empty() {
-                site.class = self.decisions.decide(&self.snapshot.disk_place(&site.span), site.class.clone());
+                let question = Question { place: self.snapshot.disk_place(&site.span), symbol: symbol.clone() };
+ site.class = self.decisions.decide(&question, site.class.clone());
             }
         }
         locked(&self.taken).push(census.clone());

@@ -187,7 +187,7 @@ fn rank(found: &Definition, names: &[&str], in_file: bool) -> Option<(bool, bool
         !in_file && (ends_with(&[&module[..], &own].concat()) || ends_with(&[folder, &own].concat()))
     };
     (ends_with(&own) || through_module())
-        .then(|| (found.kind == Kind::Import, in_file && own != names, found.kind.is_local()))
+        .then(|| (in_file && own != names, found.kind == Kind::Import, found.kind.is_local()))
 }
 
 fn did_you_mean(targets: impl IntoIterator<Item = String>) -> Option<String> {

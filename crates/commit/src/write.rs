@@ -93,17 +93,19 @@ impl Lock {
             let model = plan.old_path(&record.path).unwrap_or_else(|| record.path.clone());
             change.after.iter().try_for_each(|file| self.stage(record, file, &model))?;
         }
-        // Deletions go first, since a new folder may take a deleted file's name.
-        for (record, change) in deleted.iter().chain(&written) {
-            monitor.check()?;
-            // Staging takes time, and a save during it must not be lost.
-            preconditions::require(&self.state.root, &record.path, change.before.as_ref())?;
-            if change.after.is_some() { self.install(record) } else { self.remove(&record.path) }?;
-        }
-        for (record, _) in &deleted {
+        // Staging takes time, and a save during it must not be lost.
+        let recheck = |record: &Record, before| monitor.check().and_then(|()| preconditions::require(&self.state.root, &record.path, before));
+        // Deletions go first, since a folder may take a deleted file's name, and a file an emptied folder's.
+        for (record, change) in &deleted {
+            recheck(record, change.before.as_ref())?;
+            self.remove(&record.path)?;
             // Removing a folder fails unless it is empty.
             let folders = record.path.ancestors().filter(|folder| !folder.is_root());
             folders.map_while(|folder| fs::remove_dir(self.path(&folder)).ok()).for_each(drop);
+        }
+        for (record, change) in &written {
+            recheck(record, change.before.as_ref())?;
+            self.install(record)?;
         }
         self.sync_folders(header)?;
         monitor.check()

@@ -1,6 +1,6 @@
 //! The way of every change: plan, verify, write.
 
-use regraft_code::{Decisions, Finding, Radius};
+use regraft_code::{Decisions, Radius};
 use regraft_plan::{Error, Outcome, Plan, RelPath, Result, Stamps};
 use regraft_verify::{Gates, Report, Verdict, Verified};
 use serde::{Deserialize, Serialize};
@@ -266,11 +266,8 @@ fn undecided(plan: &Plan, decisions: &Decisions) -> Error {
     let sites: Vec<String> = plan.undecided.iter().take(NAMED).map(|undecided| undecided.site.to_string()).collect();
     let more = if plan.undecided.len() > NAMED { ", ..." } else { "" };
     let mut message = format!("{} left to decide: {}{more}", count(plan.undecided.len(), "site"), sites.join(", "));
-    let others = plan.undecided.iter().filter_map(|undecided| match decisions.findings.get(&undecided.site) {
-        Some(Finding::Polymorphic(others)) => Some(others),
-        _ => None,
-    });
-    let others: std::collections::BTreeSet<&str> = others.flatten().map(String::as_str).collect();
+    let others = plan.undecided.iter().flat_map(|undecided| decisions.rivals_at(&undecided.site));
+    let others: std::collections::BTreeSet<&str> = others.map(String::as_str).collect();
     let mut hint =
         "decide each with --include SITE or --exclude SITE, or write without them by --leave-undecided".to_owned();
     if !others.is_empty() {

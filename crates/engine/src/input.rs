@@ -25,7 +25,7 @@ pub fn read_input(path: &Path) -> Result<String> {
     if bytes.len() as u64 > MAX_INPUT_BYTES {
         return Err(bad(format!("it is larger than {} MiB", MAX_INPUT_BYTES >> 20)));
     }
-    Text::decode(&bytes).map(|text| text.as_str().into()).ok_or_else(|| bad("it is not text".into()))
+    Text::decode_mixed(&bytes).ok_or_else(|| bad("it is not text".into()))
 }
 
 /// Parses TOML, with a one-line cause that gives the line.

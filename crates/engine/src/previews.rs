@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use regraft_code::{Decisions, Finding};
+use regraft_code::{Decisions, Finding, Question};
 use regraft_plan::{Basis, Edit, Error, File, Hash, Place, Plan, RelPath, Result, Snapshot};
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +21,7 @@ const LIFETIME: Duration = Duration::from_secs(600);
 pub(crate) struct Preview {
     pub operations: Vec<Operation>,
     pub options: Options,
-    findings: BTreeMap<Place, Finding>,
+    findings: Vec<(Question, Finding)>,
     companions: BTreeSet<Place>,
     /// Each file that the plan replaces or that holds one of its sites; no hash where it must not exist.
     inputs: BTreeMap<RelPath, Option<Hash>>,
@@ -37,7 +37,7 @@ impl Preview {
         Self {
             operations: operations.into(),
             options: options.clone(),
-            findings: decisions.findings.clone(),
+            findings: decisions.findings.clone().into_iter().collect(),
             companions: decisions.companions.clone(),
             inputs: plan.reads.iter().map(|(path, hash)| (path.clone(), Some(*hash))).chain(replaced).collect(),
             outputs: outputs(plan),
@@ -54,7 +54,7 @@ impl Preview {
     /// What the user says in `options`, with the evidence that this plan was made with.
     pub fn decisions(&self, options: &Options) -> Result<Decisions> {
         let mut decisions = options.decisions()?;
-        (decisions.findings, decisions.companions) = (self.findings.clone(), self.companions.clone());
+        (decisions.findings, decisions.companions) = (self.findings.iter().cloned().collect(), self.companions.clone());
         Ok(decisions)
     }
 

@@ -9,7 +9,7 @@ use diffy::{
 };
 use similar::{ChangeTag, TextDiff};
 
-use crate::{Draft, Error, File, Mode, Plan, RelPath, Result, Snapshot, Text};
+use crate::{Draft, Error, File, Mode, Plan, RelPath, Result, Snapshot, Text, text::unescaped};
 
 /// The plan that does all that `diff` says, or an error: no part of a diff is passed over.
 pub fn plan_patch(snapshot: &Snapshot, diff: &str) -> Result<Plan> {
@@ -114,8 +114,7 @@ impl Patched<'_> {
 
     fn delete(&mut self, path: RelPath, part: &FilePatch<str>) -> Result<()> {
         let old = self.existing(&path)?;
-        let shows_content = part.patch().as_text().is_some_and(|patch| !patch.hunks().is_empty());
-        if shows_content {
+        if part.patch().as_text().is_some() {
             let left = patched(&path, Some(&old), part)?.bytes;
             if !Text::decode(&left).is_some_and(|text| text.is_empty()) {
                 return Err(does_not_apply(&path, "it deletes the file, which holds more than the diff shows"));
@@ -231,12 +230,19 @@ fn patched(path: &RelPath, old: Option<&File>, part: &FilePatch<str>) -> Result<
 
 /// Applies the hunks byte for byte, or else whatever the file's encoding and line ends, which it keeps.
 fn apply_hunks(path: &RelPath, bytes: &[u8], patch: &Patch<str>) -> Result<Vec<u8>> {
-    if let Some(exact) = std::str::from_utf8(bytes).ok().and_then(|old| diffy::apply(old, patch).ok()) {
-        return Ok(exact.into_bytes());
-    }
     let old = Text::decode(bytes).ok_or_else(|| does_not_apply(path, "it is a binary file"))?;
+    let written = patch.to_string();
+    let raw = unescaped(&written);
+    let has_raw_bytes = raw != written.as_bytes();
+    if old.is_utf8() || has_raw_bytes {
+        match diffy::apply_bytes(bytes, &Patch::from_bytes(&raw).map_err(malformed)?) {
+            Ok(exact) => return Ok(exact),
+            Err(cause) if has_raw_bytes => return Err(does_not_apply(path, cause)),
+            Err(_) => {}
+        }
+    }
     let plain = |text: &str| text.replace("\r\n", "\n");
-    let (plain_old, plain_patch) = (plain(&old), plain(&patch.to_string()).replace('\u{feff}', ""));
+    let (plain_old, plain_patch) = (plain(&old), plain(&written).replace('\u{feff}', ""));
     let plain_patch = Patch::from_str(&plain_patch).map_err(malformed)?;
     let plain_new = diffy::apply(&plain_old, &plain_patch).map_err(|cause| does_not_apply(path, cause))?;
 

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock, PoisonError, RwLock},
+    sync::{Arc, OnceLock, PoisonError, RwLock, atomic::{AtomicUsize, Ordering}},
 };
 
 use memchr::memmem::Finder;
@@ -16,6 +16,10 @@ use crate::{
 
 /// Larger files are data: they are not searched, parsed or edited as text.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
+
+/// A recipe or a long list of targets searches again and again, so past this many searches small files stay in memory.
+const SEARCHES_FROM_DISK: usize = 6;
+const MOST_KEPT_BYTES: usize = 256 << 10;
 
 /// Cheap to clone. A file is read once, so it looks the same for as long as the snapshot lives.
 #[derive(Clone)]
@@ -29,6 +33,7 @@ struct Disk {
     root: PathBuf,
     excluded: PathSet,
     listing: OnceLock<Vec<RelPath>>,
+    searches: AtomicUsize,
     files: Memo<Option<File>>,
     texts: Memo<Option<Arc<Text>>>,
 }
@@ -62,7 +67,7 @@ impl Snapshot {
     pub fn open(root: &Path, exclude: &[String]) -> Result<Self> {
         let root = root.canonicalize().map_err(|cause| Error::io("open", root, &cause))?;
         let excluded = PathSet::new(exclude).map_err(|error| error.during("`exclude` in the configuration"))?;
-        let disk = Disk { root, excluded, listing: OnceLock::new(), files: Memo::default(), texts: Memo::default() };
+        let disk = Disk { root, excluded, listing: OnceLock::new(), searches: AtomicUsize::new(0), files: Memo::default(), texts: Memo::default() };
         Ok(Self { disk: Arc::new(disk), overlay: Arc::default(), monitor: Monitor::default() })
     }
 
@@ -223,7 +228,7 @@ impl Snapshot {
         })
     }
 
-    /// The listed text files that hold `needle`, in order. Only those stay in memory.
+    /// The listed text files that hold `needle`, in order. 
     pub fn containing(&self, needle: &str) -> Result<Vec<RelPath>> {
         self.containing_any(&[needle], |_| true)
     }
@@ -233,6 +238,7 @@ impl Snapshot {
         let finders: Vec<Finder> = needles.iter().map(Finder::new).collect();
         let holds = |bytes: &[u8]| finders.iter().any(|finder| finder.find(bytes).is_some());
         let plain = needles.iter().all(|needle| needle.is_ascii());
+        let keeps_all = self.disk.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_FROM_DISK;
         let search = |path: &RelPath| -> Result<bool> {
             self.monitor.check()?;
             if !self.overlay().changes().contains_key(path) && self.disk.files.get(path).is_none() {
@@ -242,7 +248,7 @@ impl Snapshot {
                 } else {
                     Text::decode(&bytes).is_some_and(|text| holds(text.as_bytes()))
                 };
-                if !found {
+                if !found && (!keeps_all || bytes.len() > MOST_KEPT_BYTES) {
                     return Ok(false);
                 }
             }

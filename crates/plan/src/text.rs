@@ -6,6 +6,9 @@ use crate::{Error, RelPath, Result};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
+/// The start of the private characters that stand for raw bytes.
+const ESCAPES: u32 = 0x10_fe00;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Encoding {
     Utf8,
@@ -65,6 +68,22 @@ impl Text {
                 "use ASCII, or save the file as UTF-8 first",
             )
         })
+    }
+
+    /// Whether it was saved as UTF-8, with or without a mark.
+    pub(crate) fn is_utf8(&self) -> bool {
+        matches!(self.encoding, Encoding::Utf8 | Encoding::Utf8WithBom)
+    }
+
+    /// For input that may mix encodings, as a diff of several files does. Each byte that is not UTF-8
+    /// becomes a private character, from which a patch gets it back.
+    pub fn decode_mixed(bytes: &[u8]) -> Option<String> {
+        let text = Self::decode(bytes)?;
+        if matches!(text.encoding, Encoding::Utf8WithBom | Encoding::Utf16Le | Encoding::Utf16Be) {
+            return Some(text.text);
+        }
+        let escape = |byte: &u8| char::from_u32(ESCAPES + u32::from(*byte));
+        Some(bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().filter_map(escape))).collect())
     }
 
     pub fn as_str(&self) -> &str {
@@ -136,6 +155,12 @@ impl Deref for Text {
     fn deref(&self) -> &str {
         &self.text
     }
+}
+
+/// The bytes that [`Text::decode_mixed`] made `text` from.
+pub(crate) fn unescaped(text: &str) -> Vec<u8> {
+    let raw = |c: char| u8::try_from(u32::from(c).checked_sub(ESCAPES)?).ok();
+    text.chars().flat_map(|c| raw(c).map_or_else(|| c.to_string().into_bytes(), |byte| vec![byte])).collect()
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Following a symbol under the other names that imports give it.
 
-use regraft_plan::Result;
+use regraft_plan::{Error, Result};
 
 use crate::{Census, Definition, Kind, Planner, Site};
 
@@ -44,4 +44,13 @@ fn spelled(planner: &Planner, census: &Census) -> Result<Vec<Definition>> {
 pub(super) fn by_file(census: &Census) -> Vec<Vec<&Site>> {
     let sites: Vec<&Site> = census.references().collect();
     sites.chunk_by(|a, b| a.span.path == b.span.path).map(<[_]>::to_vec).collect()
+}
+
+/// The users of a method that the language itself calls do not spell its name, so no census finds them.
+pub(super) fn refuse_implicit(planner: &Planner, symbol: &Definition) -> Result<()> {
+    if !planner.languages.require(&symbol.span.path)?.is_used_implicitly(symbol) {
+        return Ok(());
+    }
+    let message = format!("{} is used by the language itself, so its users cannot be found", symbol.target());
+    Err(Error::refused("outside-project", message, "change it by hand, or with `patch`"))
 }

@@ -1,9 +1,11 @@
 //! The `change-signature` operation.
 
-use regraft_plan::{Draft, Error, Plan, Result, Span};
+use std::collections::BTreeMap;
+
+use regraft_plan::{Basis, Draft, Error, Plan, Result, Span};
 
 use super::{
-    Call, ChangeSignature, Gaps, Passing, Signature, Slot, Usage, aliases,
+    Call, ChangeSignature, Form, Gaps, Passing, Receiver, Signature, Slot, Usage, aliases::{self, refuse_implicit},
     calls::{Convention, Obstacle},
     docs, effects,
     lists::{self, Piece, Rewrite},
@@ -23,7 +25,8 @@ impl ChangeSignature {
         let symbol = self.callable(planner)?;
         let mut draft = Draft::new(planner.snapshot, format!("Change the signature of {}", symbol.qualified_name()));
         let language = &**planner.languages.require(&symbol.span.path)?;
-        let mut family = Family { planner, language, definitions: Vec::new(), calls: Vec::new() };
+        refuse_implicit(planner, &symbol)?;
+ let mut family = Family { planner, language, definitions: Vec::new(), calls: Vec::new(), bases: BTreeMap::new() };
         family.gather(symbol.clone(), &mut draft)?;
 
         let target = family.target(&symbol)?;
@@ -51,16 +54,19 @@ impl ChangeSignature {
             ));
         }
 
-        let mut rewrites = family.rewrite_calls(&shape, target, self.value.as_deref(), &mut draft)?;
-        let dropped = dropped_arguments(&rewrites);
+        let rewrites = family.rewrite_calls(&shape, target, self.value.as_deref(), &mut draft);
+        let dropped = rewrites.as_deref().map(dropped_arguments).unwrap_or_default();
+        // A parameter that is still used is the first thing to say, even if a call is in the way too.
+        family.definitions.iter().try_for_each(|signature| family.check_body(&shape, signature, &dropped, &mut draft))?;
+        let mut rewrites = rewrites?;
         for signature in &family.definitions {
-            family.check_body(&shape, signature, &dropped, &mut draft)?;
-            let rewrite = shape.rewrite(planner.snapshot, signature, added(signature)?)?;
-            let is_added = rewrite.pieces.iter().any(|piece| matches!(piece, Piece::New(_)));
+            let rewrite = shape.rewrite(planner.snapshot, signature, added(signature)?, family.basis(&signature.name))?;
+            // The list of a bare parameter is written anew as one piece.
+ let bare = [Piece::kept(0), Piece::New(String::new())];
+ let pieces = if signature.form == Form::Bare && shape.removed().is_none() { &bare[..1 + usize::from(shape.added.is_some())] } else { &rewrite.pieces };
+ let is_added = pieces.iter().any(|piece| matches!(piece, Piece::New(_)));
             docs::follow(
-                signature,
-                &rewrite,
-                shape.added.as_ref().filter(|_| is_added).map(|added| added.name.as_str()),
+                signature, pieces, shape.added.as_ref().filter(|_| is_added).map(|added| added.name.as_str()),
                 &mut draft,
             )?;
             rewrites.push(rewrite);
@@ -93,6 +99,7 @@ struct Family<'a> {
     language: &'a dyn Language,
     definitions: Vec<Signature>,
     calls: Vec<Call>,
+    bases: BTreeMap<Span, (Basis, Option<String>)>,
 }
 
 impl Family<'_> {
@@ -106,6 +113,7 @@ impl Family<'_> {
             for census in aliases::censuses(self.planner, symbol)? {
                 census.require_inside("given another signature")?;
                 census.account(draft);
+ self.bases.extend(census.sites.iter().filter_map(|site| Some((site.span.clone(), site.class.basis()?))));
                 for sites in aliases::by_file(&census) {
                     for usage in self.language.usages(self.planner.snapshot, &sites[0].span.path, &sites)? {
                         match usage {
@@ -133,10 +141,17 @@ impl Family<'_> {
         Ok(())
     }
 
+    fn basis(&self, site: &Span) -> (Basis, Option<String>) {
+        self.bases.get(site).cloned().unwrap_or((Basis::Resolved, None))
+    }
+
     /// A site that cannot be rewritten. Whichever way the user decides it, it stays as it is.
     fn ask(&self, site: &Span, cause: &str, reason: &str, draft: &mut Draft) {
-        if self.planner.decisions.choice(&self.planner.snapshot.disk_place(site)).is_none() {
-            draft.undecided(site, cause, reason);
+        let place = self.planner.snapshot.disk_place(site);
+        match self.planner.decisions.choice(&place) {
+            None => draft.undecided(site, cause, reason),
+            Some(true) => draft.warn(format!("{place} is included but cannot be rewritten, so it stays as it is: {cause}")),
+            Some(false) => {}
         }
     }
 
@@ -179,18 +194,22 @@ impl Family<'_> {
         let mut rewrites = Vec::new();
         for call in self.calls.iter().filter(|call| !self.is_forwarding(shape, call)) {
             let place = snapshot.disk_place(&call.site);
-            match convention.rewrite(call) {
+ if let Some(added) = shape.added.as_ref().filter(|added| !convention.removed_names.contains(&added.name.as_str()))
+ && call.arguments.iter().any(|argument| argument.passing == Passing::Keyword(added.name.clone())) {
+ let message = format!("the call at {place} already passes `{}`, which the new parameter would take", added.name);
+ return Err(Error::refused("name-conflict", message, "choose another name"));
+ }
+ match convention.rewrite(call) {
                 Ok(pieces) => {
-                    if self.planner.decisions.choice(&place) != Some(true) {
-                        effects::check(snapshot, self.language, call, &pieces)?;
-                    }
+                    match effects::check(snapshot, self.language, call, &pieces) {
+ Err(error) if error.code == "side-effects" && self.planner.decisions.choice_at(&place) == Some(true) => draft.warn(format!("{error}, and is included")),
+ checked => checked?,
+ }
                     let entries = call.arguments.iter().map(|argument| argument.range.clone()).collect();
                     rewrites.push(Rewrite {
                         path: call.site.path.clone(),
                         inside: call.inside.clone(),
-                        entries,
-                        pieces,
-                    });
+                        entries, pieces, basis: self.basis(&call.site) });
                 }
                 Err(Obstacle::Spread) => {
                     self.ask(&call.site, "arguments that are spread", "it is unknown which parameters they fill", draft)
@@ -213,7 +232,8 @@ impl Family<'_> {
         let holds = |signature: &Signature| {
             token(signature, &signature.extent).contains(&call.site) && shape.is_forwarded_by(signature)
         };
-        call.arguments.iter().any(|argument| argument.passing == Passing::Spread) && self.definitions.iter().any(holds)
+        let receiver = usize::from(call.receiver != Receiver::Implied);
+ call.arguments.iter().position(|argument| argument.passing == Passing::Spread).is_some_and(|at| at <= receiver) && self.definitions.iter().any(holds)
     }
 
     fn check_body(&self, shape: &Shape, signature: &Signature, dropped: &[Span], draft: &mut Draft) -> Result<()> {

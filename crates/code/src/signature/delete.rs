@@ -22,7 +22,7 @@ impl DeleteSymbol {
             all => format!("Delete {} definitions", all.len()),
         };
         let mut edits = Edits::new(planner.snapshot, planner.decisions, title);
-        let (mut removals, mut censuses) = (Removals::new(), Vec::new());
+        let (mut removals, mut censuses, mut overrides) = (Removals::new(), Vec::new(), Vec::new());
         for symbol in &symbols {
             if matches!(symbol.kind, Kind::Parameter | Kind::TypeParameter) {
                 return Err(Error::invalid(
@@ -32,7 +32,7 @@ impl DeleteSymbol {
                 ));
             }
             for census in aliases::censuses(planner, symbol.clone())? {
-                find_removals(planner, symbol, &census, &mut removals)?;
+                overrides.extend(find_removals(planner, symbol, &census, &mut removals)?);
                 censuses.push((symbol, census));
             }
         }
@@ -52,17 +52,20 @@ impl DeleteSymbol {
         for (symbol, census) in &censuses {
             if !symbols.iter().any(|other| other != *symbol && other.extent.contains(&symbol.span)) {
                 census.require_inside("deleted")?;
+ aliases::refuse_implicit(planner, symbol)?;
+ if symbol.kind == Kind::Variant { edits.draft.warn("later variants that have no explicit value are numbered anew"); }
             }
-            account(symbol, census.sites.iter().filter(|site| !is_gone(&site.span)), &mut edits)?;
+            account(symbol, census.sites.iter().filter(|site| !is_gone(&site.span) && !overrides.contains(&site.span)), &mut edits)?;
         }
         let plan = edits.finish()?;
         Ok(plan.clone().then(remove_spent_imports(planner, &plan, &gone)?))
     }
 }
 
-/// Adds the definitions of `symbol` and its twins, and its imports and exports. Its overrides stay,
-/// unless it is what they implement.
-fn find_removals(planner: &Planner, symbol: &Definition, census: &Census, removals: &mut Removals) -> Result<()> {
+/// Adds the definitions of `symbol` and its twins, and its imports and exports. Gives its overrides,
+/// which stay unless it is what they implement.
+fn find_removals(planner: &Planner, symbol: &Definition, census: &Census, removals: &mut Removals) -> Result<Vec<Span>> {
+ let mut overrides = Vec::new();
     let (snapshot, language) = (planner.snapshot, &census.language);
     let owner = &symbol.names[..symbol.names.len() - 1];
     let is_interface = |it: &Definition| it.kind == Kind::Interface && it.names == owner;
@@ -71,12 +74,16 @@ fn find_removals(planner: &Planner, symbol: &Definition, census: &Census, remova
     for sites in aliases::by_file(census).iter().filter(|sites| language.owns(&sites[0].span.path)) {
         let path = &sites[0].span.path;
         let definitions = if whole_family { Vec::new() } else { language.definitions(snapshot, path)? };
-        let is_override = |span: &Span| definitions.iter().any(|it| it.span == *span && it.names != symbol.names);
-        let spans: Vec<Span> = sites.iter().map(|site| site.span.clone()).filter(|span| !is_override(span)).collect();
+        // A stub or a declaration file has the stem of the file that it describes.
+        let is_twin = path.parent() == symbol.span.path.parent() && module_name(path) == module_name(&symbol.span.path);
+        let is_override = |span: &Span| definitions.iter().any(|it| it.span == *span && (it.names != symbol.names || !is_twin));
+        let (kept, spans): (Vec<Span>, Vec<Span>) = sites.iter().map(|site| site.span.clone()).partition(is_override);
+        overrides.extend(kept);
         let chains = language.holders(snapshot, path, &spans)?.into_iter().filter(|chain| !chain.is_empty());
-        removals.entry(path.clone()).or_default().extend(chains);
-    }
-    Ok(())
+        removals.entry(path.clone()).or_default().extend(chains); } Ok(overrides) }
+
+fn module_name(path: &RelPath) -> Option<&str> {
+    path.file_name().split('.').next()
 }
 
 /// Removes the innermost holder of each chain, or the next one where that would leave a list empty.
@@ -146,7 +153,7 @@ fn account<'s>(symbol: &Definition, remaining: impl Iterator<Item = &'s Site>, e
             Class::Undecided { cause, reason } => edits.draft.undecided(&site.span, *cause, reason),
             Class::Other => {}
             class if !class.reaches_family() || site.role == Role::Prose => edits.draft.mention(&site.span),
-            _ if site.role == Role::Definition => {}
+            
             _ => uses.push(&site.span),
         }
     }

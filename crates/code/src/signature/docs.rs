@@ -7,14 +7,14 @@ use regraft_plan::{Basis, Draft, Result, Span};
 
 use super::{
     Signature,
-    lists::{Piece, Rewrite},
+    lists::Piece,
 };
 use crate::relocate::lines;
 
 /// A line that starts an entry: the comment's margin, then a tag or a bullet if the style has one, then the name.
 static ENTRY: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let tag = r"(?:(?<tag>:(?:param|parameter|arg|keyword|type) |@(?:param|arg|argument) )(?:\{.*?\}+ +)?[\[*]*|(?<bullet>[-*] `))?";
-    Regex::new(&format!(r"^(?<margin>\s*(?:///|\*)?\s*){tag}(?<name>[\w$]+)(?<after> :|.|$)")).ok()
+    let tag = r"(?:(?<tag>:(?:param|parameter|arg|keyword|type) |@(?:param|arg|argument) )(?:\{.*?\}+ +)?[\[*]*|(?<bullet>[-*] `)|\*{1,2})?";
+    Regex::new(&format!(r"^(?<margin>\s*(?:///|\* )?\s*){tag}(?<name>[\w$]+)(?<after> :|.|$)")).ok()
 });
 
 struct Entry {
@@ -24,14 +24,14 @@ struct Entry {
     head: (String, &'static str),
 }
 
-pub(super) fn follow(signature: &Signature, rewrite: &Rewrite, added: Option<&str>, draft: &mut Draft) -> Result<()> {
+pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str>, draft: &mut Draft) -> Result<()> {
     let Some(docs) = &signature.docs else { return Ok(()) };
     let (path, text) = (&signature.name.path, draft.snapshot().text(&signature.name.path)?);
     let entries = entries(&text, docs.clone(), signature);
     let (Some(first), Some(last)) = (entries.first(), entries.last()) else { return Ok(()) };
 
     let mut new = String::new();
-    for piece in &rewrite.pieces {
+    for piece in pieces {
         match (piece, added) {
             (Piece::Old(index, ..), _) => new.extend(
                 entries.iter().filter(|entry| entry.parameter == *index).map(|entry| &text[entry.lines.clone()]),
@@ -48,7 +48,7 @@ pub(super) fn follow(signature: &Signature, rewrite: &Rewrite, added: Option<&st
     };
     let is_block = entries.windows(2).all(|pair| pair[0].lines.end == pair[1].lines.start);
     let is_kept = |entry: &&Entry| {
-        rewrite.pieces.iter().any(|piece| matches!(piece, Piece::Old(index, ..) if *index == entry.parameter))
+        pieces.iter().any(|piece| matches!(piece, Piece::Old(index, ..) if *index == entry.parameter))
     };
     if is_block {
         let heading = heading_start(&text, first.lines.start, docs.start).filter(|_| new.is_empty());
@@ -73,7 +73,7 @@ fn heading_start(text: &str, entries: usize, docs: usize) -> Option<usize> {
 
 fn entries(text: &str, docs: Range<usize>, signature: &Signature) -> Vec<Entry> {
     let (mut found, mut open): (Vec<Entry>, Option<usize>) = (Vec::new(), None);
-    let mut in_section = false;
+    let (mut in_section, is_block_comment) = (false, text[docs.clone()].starts_with("/*"));
     let mut start = if text[docs.clone()].starts_with("///") {
         lines::start(text, docs.start)
     } else {
@@ -86,7 +86,7 @@ fn entries(text: &str, docs: Range<usize>, signature: &Signature) -> Vec<Entry> 
         let content = line
             .trim_start()
             .strip_prefix("///")
-            .or_else(|| line.trim_start().strip_prefix('*'))
+            .or_else(|| line.trim_start().strip_prefix('*').filter(|_| is_block_comment))
             .unwrap_or(line)
             .trim_start();
         let depth = line.len() - content.len();
@@ -120,7 +120,7 @@ fn entry(line: &str, lines: Range<usize>, signature: &Signature, in_section: boo
         }
         (Some(_), _) => (&parts["name"], (format!("{margin}@param "), "")),
         (None, Some(bullet)) => (&parts["name"], (format!("{margin}{}", bullet.as_str()), "`")),
-        (None, None) if in_section => {
+        (None, None) if in_section && &parts["after"] != "," => {
             (&parts["name"], (margin, if matches!(&parts["after"], " :" | "") { "" } else { ":" }))
         }
         (None, None) => return None,

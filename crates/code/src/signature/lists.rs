@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regraft_plan::{Draft, RelPath, Result, Span};
+use regraft_plan::{Basis, Draft, RelPath, Result, Span};
 
 use crate::relocate::lines;
 
@@ -23,6 +23,8 @@ pub(super) struct Rewrite {
     pub inside: Range<usize>,
     pub entries: Vec<Range<usize>>,
     pub pieces: Vec<Piece>,
+    /// Why its site is known to reach the family.
+    pub basis: (Basis, Option<String>),
 }
 
 /// Makes the edits of all `rewrites`. Inner lists go first, so that an argument that moves takes its edits along.
@@ -34,7 +36,11 @@ pub(super) fn write(mut rewrites: Vec<Rewrite>, draft: &mut Draft) -> Result<()>
         let text = draft.snapshot().text(path)?;
         let mut editor = Editor { text: &text, splices: Vec::new() };
         file.iter().for_each(|rewrite| editor.rewrite(rewrite));
-        editor.splices.into_iter().for_each(|(range, new)| draft.replace(&Span::new(path, range), new));
+        for (range, new) in editor.splices {
+            let is_around = |list: &&Rewrite| list.inside.start <= range.start && range.end <= list.inside.end;
+            let (basis, why) = file.iter().find(is_around).map_or((Basis::Resolved, None), |list| list.basis.clone());
+            draft.replace_because(&Span::new(path, range), new, basis, why);
+        }
     }
     Ok(())
 }
@@ -52,15 +58,18 @@ impl Editor<'_> {
         let places: Vec<usize> = (0..list.entries.len()).filter(|index| sources.contains(index)).collect();
         let Some(&last) = places.last() else { return self.replace_all(list) };
 
-        let mut edits = Vec::new();
+        let (mut edits, mut appended): (Vec<(Range<usize>, String)>, Vec<String>) = Default::default();
         let mut remaining = places.iter().peekable();
         for piece in &list.pieces {
             match (piece, remaining.peek().copied()) {
                 (Piece::New(new), Some(&next)) => {
-                    let at = list.entries[next].start;
-                    edits.push((at..at, format!("{new}{}", self.separator(list, next))));
+                    let (at, new) = (list.entries[next].start, format!("{new}{}", self.separator(list, next)));
+ match edits.last_mut().filter(|(range, _)| *range == (at..at)) {
+ Some((_, earlier)) => earlier.push_str(&new),
+ None => edits.push((at..at, new)),
+ }
                 }
-                (Piece::New(new), None) => edits.push((0..0, new.clone())),
+                (Piece::New(new), None) => appended.push(new.clone()),
                 (Piece::Old(index, before, after), Some(&place)) => {
                     remaining.next();
                     if *index != place || !before.is_empty() || !after.is_empty() {
@@ -73,7 +82,6 @@ impl Editor<'_> {
                 (Piece::Old(..), None) => {}
             }
         }
-        let appended: Vec<String> = edits.extract_if(.., |(range, _)| *range == (0..0)).map(|(_, new)| new).collect();
         edits.extend((!appended.is_empty()).then(|| self.append(list, last, &appended)));
         for index in (0..list.entries.len()).filter(|index| !places.contains(index)) {
             let range = self.removal(list, index, last);

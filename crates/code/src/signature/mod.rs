@@ -32,6 +32,10 @@ pub trait Signatures {
         None
     }
 
+    fn is_used_implicitly(&self, _symbol: &Definition) -> bool {
+        false
+    }
+
     /// What the sites of a function or class in one file do with it. Those that only name it give nothing.
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>>;
 

@@ -1,6 +1,6 @@
 //! The new list of parameters: worked out on the target, then carried over to each definition of the family.
 
-use regraft_plan::{Error, Result, Snapshot, Span};
+use regraft_plan::{Basis, Error, Result, Snapshot, Span};
 
 use super::{
     ChangeSignature, Gaps, NewParameter, Parameter, Signature, Slot,
@@ -138,7 +138,7 @@ impl Shape {
     }
 
     /// The new list of one definition. `added` is the added parameter as that one writes it.
-    pub fn rewrite(&self, snapshot: &Snapshot, signature: &Signature, added: Option<NewParameter>) -> Result<Rewrite> {
+    pub fn rewrite(&self, snapshot: &Snapshot, signature: &Signature, added: Option<NewParameter>, basis: (Basis, Option<String>)) -> Result<Rewrite> {
         let refuse = |problem: &str| {
             let hint = "change that definition by hand first, or choose another order or a default value";
             Error::refused("signature-conflict", format!("the new signature cannot be written: {problem}"), hint)
@@ -160,7 +160,7 @@ impl Shape {
             pieces = vec![Piece::New(format!("({})", texts.join(", ")))];
         }
         let entries = signature.parameters.iter().map(|parameter| parameter.range.clone()).collect();
-        Ok(Rewrite { path: signature.name.path.clone(), inside: signature.inside.clone(), entries, pieces })
+        Ok(Rewrite { path: signature.name.path.clone(), inside: signature.inside.clone(), entries, pieces, basis })
     }
 
     /// The named parameters of `signature` in their new order, `None` being the added one.

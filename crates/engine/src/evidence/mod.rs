@@ -6,7 +6,7 @@ mod trial;
 
 use std::collections::BTreeSet;
 
-use regraft_code::{Census, Class, Decisions, Finding, Observation, Probe, Site};
+use regraft_code::{Census, Class, Decisions, Finding, Observation, Probe, Question, Site};
 use regraft_plan::{Outcome, Plan, Result};
 use regraft_verify::{Gates, Report, Verdict};
 
@@ -112,12 +112,12 @@ impl<'a> Inquiry<'a> {
         let mut changed = false;
         for index in (0..self.planned.steps.len()).filter(|_| !gates.settings.skip_tests) {
             let step = &self.planned.steps[index];
-            let mut sites = step.censuses.iter().flat_map(|census| &census.sites);
-            if !sites.any(|site| doubt.falls_on(site) && self.is_open(step, site)) || !self.observed.insert(index) {
+            let has_doubt = |census: &Census| census.sites.iter().any(|site| doubt.falls_on(site) && self.is_open(step, census, site));
+            if !step.censuses.iter().any(has_doubt) || !self.observed.insert(index) {
                 continue;
             }
             let mut decisions = self.decisions.clone();
-            for census in &step.censuses {
+            for census in step.censuses.iter().filter(|census| has_doubt(census)) {
                 self.watch(step, census, gates, &mut decisions)?;
             }
             changed |= self.adopt(decisions)?;
@@ -126,14 +126,14 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether watching `site` could still tell something.
-    fn is_open(&self, step: &Step, site: &Site) -> bool {
+    fn is_open(&self, step: &Step, census: &Census, site: &Site) -> bool {
         !step.snapshot.is_excluded(&site.span.path)
-            && !self.decisions.findings.contains_key(&step.snapshot.disk_place(&site.span))
+            && !self.decisions.findings.contains_key(&Question::new(&step.snapshot, census, site))
     }
 
     fn watch(&self, step: &Step, census: &Census, gates: &Gates, decisions: &mut Decisions) -> Result<()> {
-        let place = |index: usize| step.snapshot.disk_place(&census.sites[index].span);
-        let in_doubt = |site: &Site| Doubt::PresumedToo.falls_on(site) && self.is_open(step, site);
+        let question = |index: usize| Question::new(&step.snapshot, census, &census.sites[index]);
+        let in_doubt = |site: &Site| Doubt::PresumedToo.falls_on(site) && self.is_open(step, census, site);
         let watched: Vec<usize> = (0..census.sites.len()).filter(|&index| in_doubt(&census.sites[index])).collect();
         let Some(probe) = census.language.probe(&step.snapshot, census, &watched)? else { return Ok(()) };
         step.snapshot.monitor().step(format!("Watching what `{}` reaches in the tests", census.name()));
@@ -143,21 +143,20 @@ impl<'a> Inquiry<'a> {
             Err(error) if matches!(error.outcome, Outcome::Unproven | Outcome::Rejected) => return Ok(()),
             log => log?,
         };
-        decisions.findings.extend(watched.iter().map(|&index| (place(index), Finding::NeverRan)));
+        decisions.findings.extend(watched.iter().map(|&index| (question(index), Finding::NeverRan)));
         for (index, observation) in census.language.read_probe(&step.snapshot, census, &log)? {
             let finding = match observation {
                 Observation::Family => Finding::Family("in the tests it reaches only the family".into()),
                 Observation::Other => Finding::Other,
                 Observation::Both(others) => Finding::Polymorphic(others),
             };
-            decisions.findings.extend((index < census.sites.len()).then(|| (place(index), finding)));
+            decisions.findings.extend((index < census.sites.len()).then(|| (question(index), finding)));
         }
         Ok(())
     }
 
     fn has_polymorphic_site(&self) -> bool {
-        let mut findings = self.plan().undecided.iter().map(|undecided| self.decisions.findings.get(&undecided.site));
-        findings.any(|finding| matches!(finding, Some(Finding::Polymorphic(_))))
+        self.plan().undecided.iter().any(|undecided| self.decisions.rivals_at(&undecided.site).next().is_some())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Repair: a failure that points at an unedited site of the old name shows that the site reaches the family.
 
-use regraft_code::{Class, Decisions, Finding, Role, Site, is_test_path};
+use regraft_code::{Class, Decisions, Finding, Question, Role, Site, is_test_path};
 use regraft_plan::Place;
 use regraft_verify::{Pointer, Report};
 
@@ -11,7 +11,7 @@ pub(super) struct Unedited<'a> {
     pub site: &'a Site,
     pub name: &'a str,
     /// Its key in the decisions.
-    pub on_disk: Place,
+    pub question: Question,
     /// Where it is in the changed tree.
     pub changed: Place,
     pub step: usize,
@@ -28,15 +28,15 @@ pub(super) fn unedited<'a>(inquiry: &'a Inquiry) -> Vec<Unedited<'a>> {
             for site in
                 census.sites.iter().filter(in_question).filter(|site| !step.snapshot.is_excluded(&site.span.path))
             {
-                let on_disk = step.snapshot.disk_place(&site.span);
-                let finding = inquiry.decisions.findings.get(&on_disk);
+                let question = Question::new(&step.snapshot, census, site);
+                let finding = inquiry.decisions.findings.get(&question);
                 let open = matches!(finding, None | Some(Finding::NeverRan | Finding::LikeNeeded));
                 if let Some((path, start)) = inquiry.planned.finally(index, &site.span)
                     && open
-                    && inquiry.decisions.choice(&on_disk) != Some(false)
+                    && inquiry.decisions.choice(&question.place) != Some(false)
                 {
                     let changed = after.place(&regraft_plan::Span::new(&path, start..start));
-                    found.push(Unedited { site, name: census.name(), on_disk, changed, step: index });
+                    found.push(Unedited { site, name: census.name(), question, changed, step: index });
                 }
             }
         }
@@ -57,7 +57,7 @@ pub(super) fn repair(inquiry: &Inquiry, report: &Report) -> Decisions {
             } else {
                 Finding::Family(format!("left as it was, it fails: {cause}"))
             };
-            decisions.findings.insert(unedited.on_disk.clone(), finding);
+            decisions.findings.insert(unedited.question.clone(), finding);
         }
     }
     decisions
@@ -86,7 +86,7 @@ fn pointed_at<'a>(pointer: &Pointer, sites: &'a [Unedited<'a>]) -> Option<&'a Un
 /// A string that a test compares with, or looks up in, the program's output. Editing it would hide a change of
 /// behaviour, so that is the user's to decide.
 fn is_expectation(pointer: &Pointer, unedited: &Unedited) -> bool {
-    let in_test = is_test_path(&unedited.on_disk.path)
+    let in_test = is_test_path(&unedited.site.span.path)
         || ["assert", "expect"].iter().any(|word| pointer.message.to_lowercase().contains(word));
     in_test && unedited.site.class == Class::Mention && unedited.site.role == Role::String
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use regraft_code::{Class, Decisions, Finding, Role, is_test_path};
-use regraft_plan::{Outcome, Place, Result};
+use regraft_code::{Class, Decisions, Finding, Question, Role, is_test_path};
+use regraft_plan::{Outcome, Result};
 use regraft_verify::{Gates, Report};
 
 use super::{
@@ -17,11 +17,11 @@ const BUDGET: usize = 32;
 #[derive(Clone, PartialEq)]
 enum Candidate {
     /// Code that nothing has settled.
-    Undecided(Place),
+    Undecided(Question),
     /// A string outside the tests, which may be a template for generated code.
-    String(Place),
+    String(Question),
     /// Another definition of the name that is built from the family, as in a module that rewraps it.
-    Wrapper(Place),
+    Wrapper(Question),
 }
 
 /// The inquiry's decisions with what the failing tests need; unchanged if the budget finds no such set.
@@ -32,34 +32,34 @@ pub(super) fn trial(inquiry: &Inquiry, report: &Report, gates: &Gates) -> Result
     let Some(needed) = trial.minimise(&[], &enough)? else { return Ok(inquiry.decisions.clone()) };
 
     let mut decisions = trial.decisions(&needed);
-    let templates: BTreeSet<_> = needed.iter().filter_map(Candidate::string).map(|place| &place.path).collect();
-    for place in candidates.iter().filter_map(Candidate::string).filter(|place| templates.contains(&place.path)) {
-        decisions.findings.entry(place.clone()).or_insert(Finding::LikeNeeded);
+    let templates: BTreeSet<_> = needed.iter().filter_map(Candidate::string).map(|question| &question.place.path).collect();
+    for question in candidates.iter().filter_map(Candidate::string).filter(|question| templates.contains(&question.place.path)) {
+        decisions.findings.entry(question.clone()).or_insert(Finding::LikeNeeded);
     }
     Ok(decisions)
 }
 
 impl Candidate {
-    fn string(&self) -> Option<&Place> {
-        if let Self::String(place) = self { Some(place) } else { None }
+    fn string(&self) -> Option<&Question> {
+        if let Self::String(question) = self { Some(question) } else { None }
     }
 
-    fn place(&self) -> &Place {
-        let (Self::Undecided(place) | Self::String(place) | Self::Wrapper(place)) = self;
-        place
+    fn question(&self) -> &Question {
+        let (Self::Undecided(question) | Self::String(question) | Self::Wrapper(question)) = self;
+        question
     }
 }
 
 fn candidates(inquiry: &Inquiry) -> Result<Vec<Candidate>> {
     let mut found = Vec::new();
     for unedited in unedited(inquiry) {
-        let (place, in_test) = (unedited.on_disk.clone(), is_test_path(&unedited.on_disk.path));
+        let (question, in_test) = (unedited.question.clone(), is_test_path(&unedited.site.span.path));
         match (&unedited.site.class, unedited.site.role) {
             (Class::Undecided { .. }, Role::String) | (Class::Mention, Role::String) if !in_test => {
-                found.push(Candidate::String(place))
+                found.push(Candidate::String(question))
             }
-            (Class::Undecided { .. }, _) => found.push(Candidate::Undecided(place)),
-            (Class::Other, _) if !in_test && wraps_family(inquiry, &unedited)? => found.push(Candidate::Wrapper(place)),
+            (Class::Undecided { .. }, _) => found.push(Candidate::Undecided(question)),
+            (Class::Other, _) if !in_test && wraps_family(inquiry, &unedited)? => found.push(Candidate::Wrapper(question)),
             _ => {}
         }
     }
@@ -91,7 +91,7 @@ impl Trial<'_> {
     /// A set that makes the failing tests pass. One candidate can break what another mends, so after all of them
     /// it tries each file's, then each alone.
     fn find_enough(&mut self, all: &[Candidate]) -> Result<Option<Vec<Candidate>>> {
-        let by_file = all.chunk_by(|a, b| a.place().path == b.place().path);
+        let by_file = all.chunk_by(|a, b| a.question().place.path == b.question().place.path);
         let mut tried: Vec<&[Candidate]> = Vec::new();
         for set in std::iter::once(all).chain(by_file).chain(all.chunks(1)) {
             if self.runs >= BUDGET / 3 {
@@ -153,11 +153,11 @@ impl Trial<'_> {
         let mut decisions = self.inquiry.decisions.clone();
         for candidate in set {
             match candidate {
-                Candidate::Wrapper(place) => _ = decisions.companions.insert(place.clone()),
+                Candidate::Wrapper(question) => _ = decisions.companions.insert(question.place.clone()),
                 _ => {
                     _ = decisions
                         .findings
-                        .insert(candidate.place().clone(), Finding::Family("the tests fail without it".into()))
+                        .insert(candidate.question().clone(), Finding::Family("the tests fail without it".into()))
                 }
             }
         }

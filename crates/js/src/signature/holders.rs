@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use oxc_ast::AstKind;
+use oxc_ast::{AstKind, ast::Expression};
 use oxc_semantic::AstNode;
 use oxc_span::GetSpan;
 use regraft_code::{
     relocate::lines,
-    signature::{Effect, Holder, WhenEmpty},
+    signature::{Holder, WhenEmpty},
 };
 use regraft_plan::Span;
 
-use super::{children, effects, node_at, range};
+use super::{children, node_at, range, subtree};
 use crate::syntax::{Parsed, tree::member_of};
 
 pub(super) fn of(parsed: &Parsed, site: &Span) -> Option<Vec<Holder>> {
@@ -21,6 +21,8 @@ pub(super) fn of(parsed: &Parsed, site: &Span) -> Option<Vec<Holder>> {
     for node in std::iter::once(start).chain(parsed.nodes().ancestors(start.id())) {
         let parent = parsed.parent(node.id());
         let when_empty = match node.kind() {
+ // One statement that assigns several names is not the holder of one.
+ AstKind::AssignmentExpression(it) if matches!(it.right, Expression::AssignmentExpression(_)) || !matches!(parent.kind(), AstKind::ExpressionStatement(_)) => return None,
             AstKind::ObjectProperty(_) | AstKind::TSEnumMember(_) => WhenEmpty::Stay,
             AstKind::ImportSpecifier(_)
                 if children(parsed, parent).any(|it| matches!(it.kind(), AstKind::ImportDefaultSpecifier(_))) =>
@@ -104,11 +106,10 @@ fn comments(parsed: &Parsed) -> Vec<Range<usize>> {
 }
 
 fn statement(parsed: &Parsed, node: &AstNode) -> Holder {
-    let effects = effects::of(parsed, node, false);
-    let loads = parsed.source(node.kind().span()).contains("require(");
-    let runs = matches!(node.kind(), AstKind::VariableDeclaration(_) | AstKind::ExportDeclaration(_)) && !loads;
+    let calls = |inner: &AstNode| matches!(inner.kind(), AstKind::CallExpression(_) | AstKind::NewExpression(_)) && parsed.in_function(inner.id()) == parsed.in_function(node.id());
+    let acts = subtree(parsed, node).any(calls) && !parsed.source(node.kind().span()).contains("require(");
     let extent = lines::extent(parsed.program.source_text, range(&node.kind()), &comments(parsed));
-    Holder { acts: runs && (effects.own == Effect::Acts || !effects.calls.is_empty()), ..Holder::statement(extent) }
+    Holder { acts, ..Holder::statement(extent) }
 }
 
 /// An entry with the comments on the lines above it.

@@ -10,7 +10,7 @@ use std::ops::Range;
 use oxc_semantic::AstNode;
 use oxc_span::GetSpan;
 use regraft_code::{
-    Census, Definition, Site,
+    Census, Definition, Role, Site,
     signature::{Effects, Gaps, Holder, NewParameter, Signature, Signatures, Usage},
 };
 use regraft_plan::{RelPath, Result, Snapshot, Span};
@@ -31,9 +31,7 @@ impl Signatures for TypeScript {
 
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
         if !is_source(path) {
-            return Ok(Vec::new());
-        }
-        self.project(snapshot).parse(path, |parsed| sites.iter().flat_map(|site| usages::of(parsed, site)).collect())
+            return Ok(sites.iter().filter(|site| site.role != Role::Prose).map(|site| Usage::Value(site.span.clone())).collect()); } self.project(snapshot).parse(path, |parsed| sites.iter().flat_map(|site| usages::of(parsed, site)).collect())
     }
 
     fn unspelled_aliases(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Definition>> {

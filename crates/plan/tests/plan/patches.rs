@@ -1,4 +1,4 @@
-use regraft_plan::{Mode, plan_patch};
+use regraft_plan::{Mode, Text, plan_patch};
 
 use crate::{after, project};
 
@@ -49,6 +49,7 @@ fn no_part_of_a_diff_is_passed_over() {
 #[test]
 fn a_diff_must_be_true_of_the_tree() {
     assert_eq!(refusal(&DIFF.replace("-b", "-q")), "diff-does-not-apply");
+ assert_eq!(refusal("diff --git a/x.py b/x.py\ndeleted file mode 100644\n"), "diff-does-not-apply");
     assert_eq!(refusal("--- /dev/null\n+++ b/x.py\n@@ -0,0 +1 @@\n+new\n"), "path-exists");
     assert_eq!(refusal("--- a/x.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n"), "diff-does-not-apply");
 }
@@ -69,4 +70,12 @@ fn a_series_may_rename_a_file_and_change_it_again() {
     assert_eq!((after(&plan, "x.py"), after(&plan, "y.py").unwrap()), (None, b"a\nc\n\n".to_vec()));
     assert_eq!(plan.changes()["y.py"].after.as_ref().unwrap().mode.in_git(), Mode::EXECUTABLE);
     assert_eq!(plan.moves()["y.py"].as_str(), "x.py");
+}
+
+#[test]
+fn each_file_of_a_diff_gets_its_own_bytes() {
+    let diff = b"--- a/old\n+++ b/old\n@@ -1 +1,2 @@\n \xe9\n+\xe8\n--- a/new\n+++ b/new\n@@ -1 +1,2 @@\n a\n+\xc3\xa9\n";
+    let (_folder, snapshot) = project(&[("old", b"\xe9\n"), ("new", b"a\n")]);
+    let plan = plan_patch(&snapshot, &Text::decode_mixed(diff).unwrap()).unwrap();
+    assert_eq!((after(&plan, "old").unwrap(), after(&plan, "new").unwrap()), (b"\xe9\n\xe8\n".to_vec(), "a\né\n".into()));
 }

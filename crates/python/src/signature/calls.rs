@@ -66,7 +66,7 @@ pub(super) fn in_doctest(text: &str, site: &Span) -> Option<Result<Call, ()>> {
     } else {
         Receiver::Implied
     };
-    let reader = Reader { path: &site.path, offset: site.start, module: None };
+    let reader = Reader::new(&site.path, site.start, None);
     Some(
         parsed
             .as_ref()

@@ -1,11 +1,14 @@
 //! What evaluating an expression, or calling a plain function, can do.
 
+use std::cell::OnceCell;
+
 use regraft_code::signature::{Effect, Effects};
 use regraft_plan::{RelPath, Span};
 use ruff_python_ast::{
-    Expr, Stmt,
-    visitor::{Visitor, walk_expr, walk_stmt},
+    Expr, Stmt, token::{Token, TokenKind}, visitor::{Visitor, walk_expr, walk_stmt},
 };
+
+use ruff_text_size::Ranged;
 
 use crate::{
     syntax::{Module, ScopeId},
@@ -35,10 +38,13 @@ pub(super) struct Reader<'a> {
     pub path: &'a RelPath,
     /// Where the parsed text starts in the file.
     pub offset: usize,
-    pub module: Option<&'a Module>,
+    module: Option<&'a Module>,
+ rebound: OnceCell<Vec<&'a str>>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+ pub fn new(path: &'a RelPath, offset: usize, module: Option<&'a Module>) -> Self { Self { path, offset, module, rebound: OnceCell::new() } }
+
     pub fn of(&self, expression: &Expr) -> Effects {
         let mut walk = Walk { reader: self, effects: Effects::default() };
         walk.visit_expr(expression);
@@ -47,13 +53,12 @@ impl Reader<'_> {
 
     /// Whether a call could give the variable another value, which takes a `global` or `nonlocal` statement.
     fn can_be_rebound(&self, name: &str) -> bool {
-        let declares = |line: &str| {
-            let names =
-                line.trim_start().strip_prefix("global ").or_else(|| line.trim_start().strip_prefix("nonlocal "));
-            names.is_some_and(|names| names.split([',', ' ', ';']).any(|declared| declared == name))
-        };
-        let text = self.module.map_or("", Module::text);
-        (text.contains("global ") || text.contains("nonlocal ")) && text.lines().any(declares)
+        let names = |tokens: &[Token]| tokens[0].kind() == TokenKind::Global || tokens[0].kind() == TokenKind::Nonlocal;
+        self.rebound.get_or_init(|| {
+            let Some(module) = self.module else { return Vec::new() };
+            let statements = module.parsed.tokens().split(|token| matches!(token.kind(), TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent | TokenKind::Semi | TokenKind::Colon | TokenKind::Comment | TokenKind::NonLogicalNewline));
+            statements.filter(|tokens| !tokens.is_empty() && names(tokens)).flatten().map(|token| &module.text()[token.range()]).collect()
+        }).contains(&name)
     }
 
     fn is_inert(&self, name: &str) -> bool {
@@ -62,18 +67,17 @@ impl Reader<'_> {
 }
 
 pub(super) fn of_body(path: &RelPath, function: Function) -> Option<Effects> {
-    let reader = Reader { path, offset: 0, module: Some(function.module) };
+    let reader = Reader::new(path, 0, Some(function.module));
     let mut walk = Walk { reader: &reader, effects: Effects::default() };
     walk.visit_body(&function.node.body);
     (function.is_plain() && !function.node.is_async).then_some(walk.effects)
 }
 
-struct Walk<'a> {
-    reader: &'a Reader<'a>,
+struct Walk<'r, 'a> { reader: &'r Reader<'a>,
     effects: Effects,
 }
 
-impl<'a> Visitor<'a> for Walk<'_> {
+impl<'a> Visitor<'a> for Walk<'_, '_> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::Return(_) | Stmt::If(_) | Stmt::Pass(_) | Stmt::Expr(_) => {}

@@ -15,7 +15,7 @@ use ruff_python_ast::{
 };
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::syntax::{Module, last_name, range_of};
+use crate::{syntax::{Module, last_name, range_of}, types::Class};
 
 pub(super) fn of(module: &Module, sites: &[Span]) -> Vec<Vec<Holder>> {
     let comments = module.parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
@@ -60,7 +60,9 @@ impl File<'_> {
             AnyNodeRef::StmtAssign(it) if matches!(&it.targets[..], [target] if is_target(target)) => {
                 Some(self.statement(it.range, Some(&it.value)))
             }
-            AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) => {
+            // Later fields would take its place among the constructor's arguments.
+ AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) && self.precedes_record_field(it.range) => None,
+ AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) => {
                 Some(self.statement(it.range, it.value.as_deref()))
             }
             AnyNodeRef::StmtAssign(it) if it.targets.iter().any(is_listing) => Some(vec![listed()?]),
@@ -68,6 +70,12 @@ impl File<'_> {
             AnyNodeRef::StmtAugAssign(it) if is_listing(&it.target) => Some(vec![listed()?]),
             _ => None,
         }
+    }
+
+    fn precedes_record_field(&self, field: TextRange) -> bool {
+        let record = Class::around(self.module, field).filter(Class::is_record);
+        let body = record.iter().flat_map(|class| &class.node.body);
+        body.skip_while(|statement| statement.range() != field).skip(1).any(Stmt::is_ann_assign_stmt)
     }
 
     /// The statement at `range`, and the `if TYPE_CHECKING:` around it, which goes when it empties.

@@ -7,7 +7,7 @@ mod holders;
 mod usages;
 
 use regraft_code::{
-    Definition, Site,
+    Definition, Kind, Site,
     signature::{Effects, Gaps, Holder, NewParameter, Signature, Signatures, Usage},
 };
 use regraft_plan::{RelPath, Result, Snapshot, Span};
@@ -21,6 +21,10 @@ impl Signatures for Python {
 
     fn constructor(&self) -> Option<&'static str> {
         Some("__init__")
+    }
+
+    fn is_used_implicitly(&self, symbol: &Definition) -> bool {
+        symbol.name().starts_with("__") && symbol.name().ends_with("__") && symbol.kind != Kind::Variable
     }
 
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {

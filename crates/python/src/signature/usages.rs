@@ -17,25 +17,9 @@ use crate::{
 };
 
 /// Functions that look at what they are given and never call it.
-const LOOKERS: &[&str] = &[
-    "assertIs",
-    "assertIsInstance",
-    "assertRaises",
-    "assertRaisesRegex",
-    "callable",
-    "cast",
-    "getdoc",
-    "hasattr",
-    "isinstance",
-    "issubclass",
-    "raises",
-    "signature",
-    "super",
-    "suppress",
-    "TypeVar",
-    "warns",
-    "wraps",
-];
+const LOOKERS: &[&str] = &["assertIs", "assertIsInstance", "callable", "getdoc", "hasattr", "isinstance", "issubclass", "signature", "super", "suppress", "TypeVar", "wraps"];
+/// Those that only look at their first argument, and call or return another.
+const LOOK_AT_FIRST: &[&str] = &["assertRaises", "assertRaisesRegex", "cast", "raises", "warns"];
 
 pub(super) fn of(program: &Program, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
     let text = program.snapshot.text(path)?;
@@ -107,15 +91,13 @@ impl<'a> File<'_, 'a> {
                 Vec::from_iter(call_of(self.module, member.range).map(|call| self.call(token, call)))
             }
             (_, Some(AnyNodeRef::ExprCall(call)))
-                if last_name(&call.func).is_some_and(|name| LOOKERS.contains(&name)) =>
+                if only_looks(call, token) =>
             {
                 Vec::new()
             }
-            (
-                _,
-                Some(
-                    AnyNodeRef::ExprAttribute(_)
-                    | AnyNodeRef::ExprCompare(_)
+            // As in `task.delay(1)`. A class's own methods are another matter.
+ (AnyNodeRef::ExprName(name), Some(AnyNodeRef::ExprAttribute(member))) if call_of(self.module, member.range).is_some_and(|call| !call.arguments.is_empty()) && name.id.trim_start_matches('_').starts_with(char::is_lowercase) => vec![Usage::Value(site.span.clone())],
+ ( _, Some( AnyNodeRef::ExprAttribute(_) | AnyNodeRef::ExprCompare(_)
                     | AnyNodeRef::ExceptHandlerExceptHandler(_)
                     | AnyNodeRef::PatternMatchClass(_)
                     | AnyNodeRef::StmtIf(_),
@@ -132,7 +114,7 @@ impl<'a> File<'_, 'a> {
         let through_type = call.func.as_attribute_expr().is_some_and(|member| is_class(&member.value));
         // `module.Class(...)` and `Outer.Inner(...)` pass no instance.
         let receiver = if through_type && !is_class(&call.func) { Receiver::ThroughType } else { Receiver::Implied };
-        let reader = Reader { path: self.path, offset: 0, module: Some(self.module) };
+        let reader = Reader::new(self.path, 0, Some(self.module));
         Usage::Call(calls::call(span_of(self.path, token), call, self.module.parsed.tokens(), &reader, receiver))
     }
 
@@ -190,4 +172,9 @@ impl<'a> File<'_, 'a> {
 
 fn constructors<'a>(class: Class<'a>) -> impl Iterator<Item = Function<'a>> {
     class.own_member("__init__").into_iter().flat_map(|member| Function::bound_to(&member))
+}
+
+fn only_looks(call: &ast::ExprCall, token: TextRange) -> bool {
+    let is_first = call.arguments.args.first().is_some_and(|first| first.range().contains_range(token));
+    last_name(&call.func).is_some_and(|name| LOOKERS.contains(&name) || is_first && LOOK_AT_FIRST.contains(&name))
 }
