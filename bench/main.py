@@ -25,7 +25,9 @@ def record(section: str, name: str, result: dict[str, Any]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, required=True)
-    parser.add_argument("--only", default="", help="a regular expression on parts, such as speed-python or sweep-js-move$")
+    parser.add_argument(
+        "--only", default="", help="a regular expression on parts, such as speed-python or sweep-js-move$"
+    )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, help="cases in each sweep")

@@ -70,7 +70,9 @@ class Project:
             "js": f"npm install -DE --silent --ignore-scripts --no-audit {' '.join(self.needs)}",
             "rust": "cargo fetch -q",
         }
-        self.must(f"cd .. && {download[self.language]} && tar xzf *.*gz -C project --strip-components=1 --no-same-owner")
+        self.must(
+            f"cd .. && {download[self.language]} && tar xzf *.*gz -C project --strip-components=1 --no-same-owner"
+        )
         self.must(f"{self.prepare} && {install[self.language]}")
         self.must(r"printf '\n__pycache__/\n*.egg-info/\n.pytest_cache/\nnode_modules/\ntarget/\n' >> .gitignore")
         self.must(f"git init -q && git add -A && {GIT} commit -qm published")

@@ -16,7 +16,9 @@ def publish(results: dict[str, Any]) -> None:
     for name, table in {"speed": _speed(results["speed"]), "sweeps": _sweeps(results["sweeps"])}.items():
         text = re.sub(rf"(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{table}\n\2", text, flags=re.DOTALL)
     page.write_text(text)
-    (DOCS / "benchmarks.svg").write_text(_chart([work for name, work in results["speed"].items() if "preview" in name.lower()]))
+    (DOCS / "benchmarks.svg").write_text(
+        _chart([work for name, work in results["speed"].items() if "preview" in name.lower()])
+    )
 
 
 def _speed(speed: dict[str, Any]) -> str:
@@ -62,5 +64,6 @@ def _chart(works: list[dict[str, Any]]) -> str:
             parts.append(f'<rect x="128" y="{y - 13}" width="{width}" height="16" fill="{colour}"/>')
             parts.append(f'<text x="{134 + width}" y="{y}">{row["median"]:.2f} s</text>')
     parts.append(f'<text x="12" y="{y + 28}" fill="#57606a">Median wall time, logarithmic scale</text>')
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{y + 42}" font-family="sans-serif" font-size="13">'
+    size = f'width="640" height="{y + 42}"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
     return "\n".join([opening, '<rect width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])

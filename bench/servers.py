@@ -45,7 +45,10 @@ class Server:
             initializationOptions=self.options,
         )
         connection.notify("initialized")
-        connection.notify("textDocument/didOpen", textDocument={**document, "languageId": self.language_id, "version": 1, "text": text})
+        connection.notify(
+            "textDocument/didOpen",
+            textDocument={**document, "languageId": self.language_id, "version": 1, "text": text},
+        )
         if self.is_ready:
             connection.until(self.is_ready)
         position = {"line": len(lines) - 1, "character": len(lines[-1])}
@@ -61,11 +64,15 @@ class Server:
 class Connection:
     def __init__(self, command: Sequence[str | Path], project: Project) -> None:
         pipe = subprocess.PIPE
-        self.child = subprocess.Popen(command, cwd=project.root, env=project.env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        self.child = subprocess.Popen(
+            command, cwd=project.root, env=project.env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        )
         self.writer = JsonRpcStreamWriter(self.child.stdin)
         self.messages: queue.Queue[Message] = queue.Queue()
         self.ids = itertools.count()
-        threading.Thread(target=JsonRpcStreamReader(self.child.stdout).listen, args=[self.messages.put], daemon=True).start()
+        threading.Thread(
+            target=JsonRpcStreamReader(self.child.stdout).listen, args=[self.messages.put], daemon=True
+        ).start()
 
     def notify(self, method: str, **params: Any) -> None:
         self.writer.write({"jsonrpc": "2.0", "method": method, "params": params})
@@ -79,7 +86,14 @@ class Connection:
         while not wanted(message := self.messages.get(timeout=PATIENCE)):
             if "method" in message and "id" in message:
                 items = message.get("params", {}).get("items")
-                settings = None if items is None else [{"disableAutomaticTypeAcquisition": True} if item.get("section") == "js/ts" else None for item in items]
+                settings = (
+                    None
+                    if items is None
+                    else [
+                        {"disableAutomaticTypeAcquisition": True} if item.get("section") == "js/ts" else None
+                        for item in items
+                    ]
+                )
                 self.writer.write({"jsonrpc": "2.0", "id": message["id"], "result": settings})
         return message
 

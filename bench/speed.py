@@ -31,7 +31,9 @@ class Bench:
         return timed([self.binary, "--json", "-C", ".", *args], project.root, env)
 
     def preview(self, project: Project, target: str, least_edits: int) -> Sample:
-        sample = self.regraft(project, "rename", target, "Renamed" if target.split("::")[-1][0].isupper() else "renamed", "--dry-run")
+        sample = self.regraft(
+            project, "rename", target, "Renamed" if target.split("::")[-1][0].isupper() else "renamed", "--dry-run"
+        )
         if (edits := len(json.loads(sample.output)["plan"]["edits"])) < least_edits:
             raise RuntimeError(f"Regraft gave only {edits} edits")
         return sample
@@ -71,7 +73,11 @@ class Bench:
         server = Server(
             [os.environ["REGRAFT_RUST_ANALYZER"]],
             "rust",
-            {"cargo": {"sysrootSrc": os.environ["RUST_SRC_PATH"]}, "checkOnSave": False, "cachePriming": {"enable": False}},
+            {
+                "cargo": {"sysrootSrc": os.environ["RUST_SRC_PATH"]},
+                "checkOnSave": False,
+                "cachePriming": {"enable": False},
+            },
             lambda message: message.get("method") == "experimental/serverStatus" and message["params"]["quiescent"],
         )
         before = (SEMVER.root / "src/lib.rs").read_text().partition("Comparator {\n    pub op")[0][-80:]
@@ -87,7 +93,9 @@ class Bench:
 
         def rename(cache: Path, *flags: str) -> Sample:
             # A new name each time, or the changed tree's own result would come from the cache.
-            sample = self.regraft(JINJA, "rename", "src/jinja2/utils.py::select_autoescape", next(names), *flags, cache=cache)
+            sample = self.regraft(
+                JINJA, "rename", "src/jinja2/utils.py::select_autoescape", next(names), *flags, cache=cache
+            )
             JINJA.reset()
             return sample
 
@@ -103,9 +111,18 @@ class Bench:
 
             suite()
             rename(warm)
-            yield interleaved("Verified rename, cached baseline, Jinja", {"Regraft": lambda: rename(warm), "pytest alone": suite}, self.rounds)
-            yield interleaved("Verified rename, first use, Jinja", {"Regraft": first_use, "pytest alone": suite}, self.rounds)
-            contenders = {"Regraft": lambda: rename(warm, "--check", "--skip-tests"), "the preview": lambda: rename(warm, "--dry-run")}
+            yield interleaved(
+                "Verified rename, cached baseline, Jinja",
+                {"Regraft": lambda: rename(warm), "pytest alone": suite},
+                self.rounds,
+            )
+            yield interleaved(
+                "Verified rename, first use, Jinja", {"Regraft": first_use, "pytest alone": suite}, self.rounds
+            )
+            contenders = {
+                "Regraft": lambda: rename(warm, "--check", "--skip-tests"),
+                "the preview": lambda: rename(warm, "--dry-run"),
+            }
             yield interleaved("Gates 1 and 2, Jinja", contenders, self.rounds)
 
     def transforms(self) -> Results:
@@ -117,7 +134,15 @@ class Bench:
             DJANGO.reset()
             return sample
 
-        ruff: list[str | Path] = [PYTHON_PEERS / "ruff", "check", "--isolated", "--no-cache", "--select=UP", "--target-version=py310", "--diff"]
+        ruff: list[str | Path] = [
+            PYTHON_PEERS / "ruff",
+            "check",
+            "--isolated",
+            "--no-cache",
+            "--select=UP",
+            "--target-version=py310",
+            "--diff",
+        ]
         contenders = {
             "Regraft": lambda: self.regraft(DJANGO, "transform", "--dry-run"),
             "pyupgrade": pyupgrade,
@@ -134,7 +159,11 @@ class Bench:
                     args = GENERATORS[name](root, users, bystanders)
                     return lambda: timed([self.binary, "-C", root, *args, "--dry-run"], root, os.environ)
 
-                contenders = {"1,000 that spell the name": sized(1000, 0), "100 files": sized(100, 0), "900 more that do not": sized(100, 900)}
+                contenders = {
+                    "1,000 that spell the name": sized(1000, 0),
+                    "100 files": sized(100, 0),
+                    "900 more that do not": sized(100, 900),
+                }
                 yield interleaved(f"Ten times the files, {name}", contenders, self.rounds)
 
 

@@ -42,8 +42,17 @@ DEFINERS = {
     "parameter": ("pattern", "parameter"),
 }
 PARAMETER_LISTS = {"parameters", "formal_parameters", "typed_parameter"}
-FUNCTIONS = {kind for kind, (_, what) in DEFINERS.items() if what == "function"} | {"function_expression", "arrow_function"}
-WRAPPERS = {"decorated_definition", "expression_statement", "export_statement", "lexical_declaration", "variable_declaration"}
+FUNCTIONS = {kind for kind, (_, what) in DEFINERS.items() if what == "function"} | {
+    "function_expression",
+    "arrow_function",
+}
+WRAPPERS = {
+    "decorated_definition",
+    "expression_statement",
+    "export_statement",
+    "lexical_declaration",
+    "variable_declaration",
+}
 RESERVED = re.compile(r"self|cls|constructor|main|__\w+__|_")
 
 

@@ -39,7 +39,9 @@ def main() -> int:
     metadata = subprocess.check_output(["cargo", "metadata", "--locked", "--format-version=1"])
     crates = {(crate["name"], crate["license"] or "unknown") for crate in json.loads(metadata)["packages"]}
     # Older manifests write `/` for OR.
-    others = [crate for crate in crates - BY_NAME if not is_permissive(Licensing().parse(crate[1].replace("/", " OR ")))]
+    others = [
+        crate for crate in crates - BY_NAME if not is_permissive(Licensing().parse(crate[1].replace("/", " OR ")))
+    ]
     for name, licence in sorted(others):
         print(f"{name} is under {licence}, which is not on the list of permissive licences")
     print(f"licences: {len(crates) - len(others)} of {len(crates)} crates are allowed")
