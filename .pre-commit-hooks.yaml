@@ -1,7 +1,7 @@
 - id: regraft-dead-code
   name: regraft dead-code
   description: Fail if the project has code that no entry point reaches.
-  entry: regraft dead-code --check
+  entry: regraft dead-code --fail
   language: python
   pass_filenames: false
   types_or: [python, javascript, jsx, ts, tsx, rust]

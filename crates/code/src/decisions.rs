@@ -100,7 +100,8 @@ impl Decisions {
     pub fn rivals_at(&self, place: &Place) -> impl Iterator<Item = &String> {
         let from = Question { place: place.clone(), symbol: String::new() };
         let here = self.findings.range(from..).take_while(move |(question, _)| question.place == *place);
-        here.filter_map(|(_, finding)| if let Finding::Polymorphic(others) = finding { Some(others) } else { None }).flatten()
+        here.filter_map(|(_, finding)| if let Finding::Polymorphic(others) = finding { Some(others) } else { None })
+            .flatten()
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -70,7 +70,7 @@ impl<'a> Planner<'a> {
         }
         let symbol = census.symbol().target();
         for site in &mut census.sites {
- if self.snapshot.is_excluded(&site.span.path) && site.class.reaches_family() {
+            if self.snapshot.is_excluded(&site.span.path) && site.class.reaches_family() {
                 site.class = Class::undecided(
                     "in an excluded file",
                     "it reaches the family, but `exclude` forbids editing the file",
@@ -78,7 +78,7 @@ impl<'a> Planner<'a> {
             }
             if !self.decisions.is_empty() {
                 let question = Question { place: self.snapshot.disk_place(&site.span), symbol: symbol.clone() };
- site.class = self.decisions.decide(&question, site.class.clone());
+                site.class = self.decisions.decide(&question, site.class.clone());
             }
         }
         locked(&self.taken).push(census.clone());

@@ -94,7 +94,9 @@ impl Lock {
             change.after.iter().try_for_each(|file| self.stage(record, file, &model))?;
         }
         // Staging takes time, and a save during it must not be lost.
-        let recheck = |record: &Record, before| monitor.check().and_then(|()| preconditions::require(&self.state.root, &record.path, before));
+        let recheck = |record: &Record, before| {
+            monitor.check().and_then(|()| preconditions::require(&self.state.root, &record.path, before))
+        };
         // Deletions go first, since a folder may take a deleted file's name, and a file an emptied folder's.
         for (record, change) in &deleted {
             recheck(record, change.before.as_ref())?;

@@ -4,7 +4,10 @@ use std::{
     collections::HashMap,
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock, PoisonError, RwLock, atomic::{AtomicUsize, Ordering}},
+    sync::{
+        Arc, OnceLock, PoisonError, RwLock,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use memchr::memmem::Finder;
@@ -67,7 +70,14 @@ impl Snapshot {
     pub fn open(root: &Path, exclude: &[String]) -> Result<Self> {
         let root = root.canonicalize().map_err(|cause| Error::io("open", root, &cause))?;
         let excluded = PathSet::new(exclude).map_err(|error| error.during("`exclude` in the configuration"))?;
-        let disk = Disk { root, excluded, listing: OnceLock::new(), searches: AtomicUsize::new(0), files: Memo::default(), texts: Memo::default() };
+        let disk = Disk {
+            root,
+            excluded,
+            listing: OnceLock::new(),
+            searches: AtomicUsize::new(0),
+            files: Memo::default(),
+            texts: Memo::default(),
+        };
         Ok(Self { disk: Arc::new(disk), overlay: Arc::default(), monitor: Monitor::default() })
     }
 
@@ -228,7 +238,7 @@ impl Snapshot {
         })
     }
 
-    /// The listed text files that hold `needle`, in order. 
+    /// The listed text files that hold `needle`, in order.
     pub fn containing(&self, needle: &str) -> Result<Vec<RelPath>> {
         self.containing_any(&[needle], |_| true)
     }

@@ -83,7 +83,12 @@ impl Text {
             return Some(text.text);
         }
         let escape = |byte: &u8| char::from_u32(ESCAPES + u32::from(*byte));
-        Some(bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().filter_map(escape))).collect())
+        Some(
+            bytes
+                .utf8_chunks()
+                .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().filter_map(escape)))
+                .collect(),
+        )
     }
 
     pub fn as_str(&self) -> &str {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use regraft_plan::{Basis, Draft, Error, Plan, Result, Span};
 
 use super::{
-    Call, ChangeSignature, Form, Gaps, Passing, Receiver, Signature, Slot, Usage, aliases::{self, refuse_implicit},
+    Call, ChangeSignature, Form, Gaps, Passing, Receiver, Signature, Slot, Usage,
+    aliases::{self, refuse_implicit},
     calls::{Convention, Obstacle},
     docs, effects,
     lists::{self, Piece, Rewrite},
@@ -26,7 +27,8 @@ impl ChangeSignature {
         let mut draft = Draft::new(planner.snapshot, format!("Change the signature of {}", symbol.qualified_name()));
         let language = &**planner.languages.require(&symbol.span.path)?;
         refuse_implicit(planner, &symbol)?;
- let mut family = Family { planner, language, definitions: Vec::new(), calls: Vec::new(), bases: BTreeMap::new() };
+        let mut family =
+            Family { planner, language, definitions: Vec::new(), calls: Vec::new(), bases: BTreeMap::new() };
         family.gather(symbol.clone(), &mut draft)?;
 
         let target = family.target(&symbol)?;
@@ -57,16 +59,26 @@ impl ChangeSignature {
         let rewrites = family.rewrite_calls(&shape, target, self.value.as_deref(), &mut draft);
         let dropped = rewrites.as_deref().map(dropped_arguments).unwrap_or_default();
         // A parameter that is still used is the first thing to say, even if a call is in the way too.
-        family.definitions.iter().try_for_each(|signature| family.check_body(&shape, signature, &dropped, &mut draft))?;
+        family
+            .definitions
+            .iter()
+            .try_for_each(|signature| family.check_body(&shape, signature, &dropped, &mut draft))?;
         let mut rewrites = rewrites?;
         for signature in &family.definitions {
-            let rewrite = shape.rewrite(planner.snapshot, signature, added(signature)?, family.basis(&signature.name))?;
+            let rewrite =
+                shape.rewrite(planner.snapshot, signature, added(signature)?, family.basis(&signature.name))?;
             // The list of a bare parameter is written anew as one piece.
- let bare = [Piece::kept(0), Piece::New(String::new())];
- let pieces = if signature.form == Form::Bare && shape.removed().is_none() { &bare[..1 + usize::from(shape.added.is_some())] } else { &rewrite.pieces };
- let is_added = pieces.iter().any(|piece| matches!(piece, Piece::New(_)));
+            let bare = [Piece::kept(0), Piece::New(String::new())];
+            let pieces = if signature.form == Form::Bare && shape.removed().is_none() {
+                &bare[..1 + usize::from(shape.added.is_some())]
+            } else {
+                &rewrite.pieces
+            };
+            let is_added = pieces.iter().any(|piece| matches!(piece, Piece::New(_)));
             docs::follow(
-                signature, pieces, shape.added.as_ref().filter(|_| is_added).map(|added| added.name.as_str()),
+                signature,
+                pieces,
+                shape.added.as_ref().filter(|_| is_added).map(|added| added.name.as_str()),
                 &mut draft,
             )?;
             rewrites.push(rewrite);
@@ -113,7 +125,8 @@ impl Family<'_> {
             for census in aliases::censuses(self.planner, symbol)? {
                 census.require_inside("given another signature")?;
                 census.account(draft);
- self.bases.extend(census.sites.iter().filter_map(|site| Some((site.span.clone(), site.class.basis()?))));
+                self.bases
+                    .extend(census.sites.iter().filter_map(|site| Some((site.span.clone(), site.class.basis()?))));
                 for sites in aliases::by_file(&census) {
                     for usage in self.language.usages(self.planner.snapshot, &sites[0].span.path, &sites)? {
                         match usage {
@@ -150,7 +163,9 @@ impl Family<'_> {
         let place = self.planner.snapshot.disk_place(site);
         match self.planner.decisions.choice(&place) {
             None => draft.undecided(site, cause, reason),
-            Some(true) => draft.warn(format!("{place} is included but cannot be rewritten, so it stays as it is: {cause}")),
+            Some(true) => {
+                draft.warn(format!("{place} is included but cannot be rewritten, so it stays as it is: {cause}"))
+            }
             Some(false) => {}
         }
     }
@@ -194,22 +209,33 @@ impl Family<'_> {
         let mut rewrites = Vec::new();
         for call in self.calls.iter().filter(|call| !self.is_forwarding(shape, call)) {
             let place = snapshot.disk_place(&call.site);
- if let Some(added) = shape.added.as_ref().filter(|added| !convention.removed_names.contains(&added.name.as_str()))
- && call.arguments.iter().any(|argument| argument.passing == Passing::Keyword(added.name.clone())) {
- let message = format!("the call at {place} already passes `{}`, which the new parameter would take", added.name);
- return Err(Error::refused("name-conflict", message, "choose another name"));
- }
- match convention.rewrite(call) {
+            if let Some(added) =
+                shape.added.as_ref().filter(|added| !convention.removed_names.contains(&added.name.as_str()))
+                && call.arguments.iter().any(|argument| argument.passing == Passing::Keyword(added.name.clone()))
+            {
+                let message =
+                    format!("the call at {place} already passes `{}`, which the new parameter would take", added.name);
+                return Err(Error::refused("name-conflict", message, "choose another name"));
+            }
+            match convention.rewrite(call) {
                 Ok(pieces) => {
                     match effects::check(snapshot, self.language, call, &pieces) {
- Err(error) if error.code == "side-effects" && self.planner.decisions.choice_at(&place) == Some(true) => draft.warn(format!("{error}, and is included")),
- checked => checked?,
- }
+                        Err(error)
+                            if error.code == "side-effects"
+                                && self.planner.decisions.choice_at(&place) == Some(true) =>
+                        {
+                            draft.warn(format!("{error}, and is included"))
+                        }
+                        checked => checked?,
+                    }
                     let entries = call.arguments.iter().map(|argument| argument.range.clone()).collect();
                     rewrites.push(Rewrite {
                         path: call.site.path.clone(),
                         inside: call.inside.clone(),
-                        entries, pieces, basis: self.basis(&call.site) });
+                        entries,
+                        pieces,
+                        basis: self.basis(&call.site),
+                    });
                 }
                 Err(Obstacle::Spread) => {
                     self.ask(&call.site, "arguments that are spread", "it is unknown which parameters they fill", draft)
@@ -233,7 +259,8 @@ impl Family<'_> {
             token(signature, &signature.extent).contains(&call.site) && shape.is_forwarded_by(signature)
         };
         let receiver = usize::from(call.receiver != Receiver::Implied);
- call.arguments.iter().position(|argument| argument.passing == Passing::Spread).is_some_and(|at| at <= receiver) && self.definitions.iter().any(holds)
+        call.arguments.iter().position(|argument| argument.passing == Passing::Spread).is_some_and(|at| at <= receiver)
+            && self.definitions.iter().any(holds)
     }
 
     fn check_body(&self, shape: &Shape, signature: &Signature, dropped: &[Span], draft: &mut Draft) -> Result<()> {

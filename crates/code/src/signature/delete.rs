@@ -52,10 +52,16 @@ impl DeleteSymbol {
         for (symbol, census) in &censuses {
             if !symbols.iter().any(|other| other != *symbol && other.extent.contains(&symbol.span)) {
                 census.require_inside("deleted")?;
- aliases::refuse_implicit(planner, symbol)?;
- if symbol.kind == Kind::Variant { edits.draft.warn("later variants that have no explicit value are numbered anew"); }
+                aliases::refuse_implicit(planner, symbol)?;
+                if symbol.kind == Kind::Variant {
+                    edits.draft.warn("later variants that have no explicit value are numbered anew");
+                }
             }
-            account(symbol, census.sites.iter().filter(|site| !is_gone(&site.span) && !overrides.contains(&site.span)), &mut edits)?;
+            account(
+                symbol,
+                census.sites.iter().filter(|site| !is_gone(&site.span) && !overrides.contains(&site.span)),
+                &mut edits,
+            )?;
         }
         let plan = edits.finish()?;
         Ok(plan.clone().then(remove_spent_imports(planner, &plan, &gone)?))
@@ -64,8 +70,13 @@ impl DeleteSymbol {
 
 /// Adds the definitions of `symbol` and its twins, and its imports and exports. Gives its overrides,
 /// which stay unless it is what they implement.
-fn find_removals(planner: &Planner, symbol: &Definition, census: &Census, removals: &mut Removals) -> Result<Vec<Span>> {
- let mut overrides = Vec::new();
+fn find_removals(
+    planner: &Planner,
+    symbol: &Definition,
+    census: &Census,
+    removals: &mut Removals,
+) -> Result<Vec<Span>> {
+    let mut overrides = Vec::new();
     let (snapshot, language) = (planner.snapshot, &census.language);
     let owner = &symbol.names[..symbol.names.len() - 1];
     let is_interface = |it: &Definition| it.kind == Kind::Interface && it.names == owner;
@@ -76,11 +87,15 @@ fn find_removals(planner: &Planner, symbol: &Definition, census: &Census, remova
         let definitions = if whole_family { Vec::new() } else { language.definitions(snapshot, path)? };
         // A stub or a declaration file has the stem of the file that it describes.
         let is_twin = path.parent() == symbol.span.path.parent() && module_name(path) == module_name(&symbol.span.path);
-        let is_override = |span: &Span| definitions.iter().any(|it| it.span == *span && (it.names != symbol.names || !is_twin));
+        let is_override =
+            |span: &Span| definitions.iter().any(|it| it.span == *span && (it.names != symbol.names || !is_twin));
         let (kept, spans): (Vec<Span>, Vec<Span>) = sites.iter().map(|site| site.span.clone()).partition(is_override);
         overrides.extend(kept);
         let chains = language.holders(snapshot, path, &spans)?.into_iter().filter(|chain| !chain.is_empty());
-        removals.entry(path.clone()).or_default().extend(chains); } Ok(overrides) }
+        removals.entry(path.clone()).or_default().extend(chains);
+    }
+    Ok(overrides)
+}
 
 fn module_name(path: &RelPath) -> Option<&str> {
     path.file_name().split('.').next()
@@ -153,7 +168,7 @@ fn account<'s>(symbol: &Definition, remaining: impl Iterator<Item = &'s Site>, e
             Class::Undecided { cause, reason } => edits.draft.undecided(&site.span, *cause, reason),
             Class::Other => {}
             class if !class.reaches_family() || site.role == Role::Prose => edits.draft.mention(&site.span),
-            
+
             _ => uses.push(&site.span),
         }
     }

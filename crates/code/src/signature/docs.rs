@@ -5,10 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use regraft_plan::{Basis, Draft, Result, Span};
 
-use super::{
-    Signature,
-    lists::Piece,
-};
+use super::{Signature, lists::Piece};
 use crate::relocate::lines;
 
 /// A line that starts an entry: the comment's margin, then a tag or a bullet if the style has one, then the name.
@@ -47,9 +44,8 @@ pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str
         draft.replace_because(&Span::new(path, range), new, Basis::Rule, Some("the parameters' documentation".into()))
     };
     let is_block = entries.windows(2).all(|pair| pair[0].lines.end == pair[1].lines.start);
-    let is_kept = |entry: &&Entry| {
-        pieces.iter().any(|piece| matches!(piece, Piece::Old(index, ..) if *index == entry.parameter))
-    };
+    let is_kept =
+        |entry: &&Entry| pieces.iter().any(|piece| matches!(piece, Piece::Old(index, ..) if *index == entry.parameter));
     if is_block {
         let heading = heading_start(&text, first.lines.start, docs.start).filter(|_| new.is_empty());
         replace(heading.unwrap_or(first.lines.start)..last.lines.end, &new);

@@ -64,10 +64,10 @@ impl Editor<'_> {
             match (piece, remaining.peek().copied()) {
                 (Piece::New(new), Some(&next)) => {
                     let (at, new) = (list.entries[next].start, format!("{new}{}", self.separator(list, next)));
- match edits.last_mut().filter(|(range, _)| *range == (at..at)) {
- Some((_, earlier)) => earlier.push_str(&new),
- None => edits.push((at..at, new)),
- }
+                    match edits.last_mut().filter(|(range, _)| *range == (at..at)) {
+                        Some((_, earlier)) => earlier.push_str(&new),
+                        None => edits.push((at..at, new)),
+                    }
                 }
                 (Piece::New(new), None) => appended.push(new.clone()),
                 (Piece::Old(index, before, after), Some(&place)) => {

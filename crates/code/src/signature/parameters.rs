@@ -138,7 +138,13 @@ impl Shape {
     }
 
     /// The new list of one definition. `added` is the added parameter as that one writes it.
-    pub fn rewrite(&self, snapshot: &Snapshot, signature: &Signature, added: Option<NewParameter>, basis: (Basis, Option<String>)) -> Result<Rewrite> {
+    pub fn rewrite(
+        &self,
+        snapshot: &Snapshot,
+        signature: &Signature,
+        added: Option<NewParameter>,
+        basis: (Basis, Option<String>),
+    ) -> Result<Rewrite> {
         let refuse = |problem: &str| {
             let hint = "change that definition by hand first, or choose another order or a default value";
             Error::refused("signature-conflict", format!("the new signature cannot be written: {problem}"), hint)

@@ -112,7 +112,9 @@ impl<'a> Inquiry<'a> {
         let mut changed = false;
         for index in (0..self.planned.steps.len()).filter(|_| !gates.settings.skip_tests) {
             let step = &self.planned.steps[index];
-            let has_doubt = |census: &Census| census.sites.iter().any(|site| doubt.falls_on(site) && self.is_open(step, census, site));
+            let has_doubt = |census: &Census| {
+                census.sites.iter().any(|site| doubt.falls_on(site) && self.is_open(step, census, site))
+            };
             if !step.censuses.iter().any(has_doubt) || !self.observed.insert(index) {
                 continue;
             }

@@ -32,8 +32,11 @@ pub(super) fn trial(inquiry: &Inquiry, report: &Report, gates: &Gates) -> Result
     let Some(needed) = trial.minimise(&[], &enough)? else { return Ok(inquiry.decisions.clone()) };
 
     let mut decisions = trial.decisions(&needed);
-    let templates: BTreeSet<_> = needed.iter().filter_map(Candidate::string).map(|question| &question.place.path).collect();
-    for question in candidates.iter().filter_map(Candidate::string).filter(|question| templates.contains(&question.place.path)) {
+    let templates: BTreeSet<_> =
+        needed.iter().filter_map(Candidate::string).map(|question| &question.place.path).collect();
+    for question in
+        candidates.iter().filter_map(Candidate::string).filter(|question| templates.contains(&question.place.path))
+    {
         decisions.findings.entry(question.clone()).or_insert(Finding::LikeNeeded);
     }
     Ok(decisions)
@@ -59,7 +62,9 @@ fn candidates(inquiry: &Inquiry) -> Result<Vec<Candidate>> {
                 found.push(Candidate::String(question))
             }
             (Class::Undecided { .. }, _) => found.push(Candidate::Undecided(question)),
-            (Class::Other, _) if !in_test && wraps_family(inquiry, &unedited)? => found.push(Candidate::Wrapper(question)),
+            (Class::Other, _) if !in_test && wraps_family(inquiry, &unedited)? => {
+                found.push(Candidate::Wrapper(question))
+            }
             _ => {}
         }
     }

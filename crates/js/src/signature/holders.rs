@@ -21,8 +21,13 @@ pub(super) fn of(parsed: &Parsed, site: &Span) -> Option<Vec<Holder>> {
     for node in std::iter::once(start).chain(parsed.nodes().ancestors(start.id())) {
         let parent = parsed.parent(node.id());
         let when_empty = match node.kind() {
- // One statement that assigns several names is not the holder of one.
- AstKind::AssignmentExpression(it) if matches!(it.right, Expression::AssignmentExpression(_)) || !matches!(parent.kind(), AstKind::ExpressionStatement(_)) => return None,
+            // One statement that assigns several names is not the holder of one.
+            AstKind::AssignmentExpression(it)
+                if matches!(it.right, Expression::AssignmentExpression(_))
+                    || !matches!(parent.kind(), AstKind::ExpressionStatement(_)) =>
+            {
+                return None;
+            }
             AstKind::ObjectProperty(_) | AstKind::TSEnumMember(_) => WhenEmpty::Stay,
             AstKind::ImportSpecifier(_)
                 if children(parsed, parent).any(|it| matches!(it.kind(), AstKind::ImportDefaultSpecifier(_))) =>
@@ -106,7 +111,10 @@ fn comments(parsed: &Parsed) -> Vec<Range<usize>> {
 }
 
 fn statement(parsed: &Parsed, node: &AstNode) -> Holder {
-    let calls = |inner: &AstNode| matches!(inner.kind(), AstKind::CallExpression(_) | AstKind::NewExpression(_)) && parsed.in_function(inner.id()) == parsed.in_function(node.id());
+    let calls = |inner: &AstNode| {
+        matches!(inner.kind(), AstKind::CallExpression(_) | AstKind::NewExpression(_))
+            && parsed.in_function(inner.id()) == parsed.in_function(node.id())
+    };
     let acts = subtree(parsed, node).any(calls) && !parsed.source(node.kind().span()).contains("require(");
     let extent = lines::extent(parsed.program.source_text, range(&node.kind()), &comments(parsed));
     Holder { acts, ..Holder::statement(extent) }

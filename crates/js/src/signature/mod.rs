@@ -31,7 +31,13 @@ impl Signatures for TypeScript {
 
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
         if !is_source(path) {
-            return Ok(sites.iter().filter(|site| site.role != Role::Prose).map(|site| Usage::Value(site.span.clone())).collect()); } self.project(snapshot).parse(path, |parsed| sites.iter().flat_map(|site| usages::of(parsed, site)).collect())
+            return Ok(sites
+                .iter()
+                .filter(|site| site.role != Role::Prose)
+                .map(|site| Usage::Value(site.span.clone()))
+                .collect());
+        }
+        self.project(snapshot).parse(path, |parsed| sites.iter().flat_map(|site| usages::of(parsed, site)).collect())
     }
 
     fn unspelled_aliases(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Definition>> {

@@ -33,11 +33,11 @@ pub(super) fn of(parsed: &Parsed, site: &Site) -> Vec<Usage> {
     let defined = defined(parsed, &site.span, holder);
     let is_taken_out = matches!(holder.kind(), AstKind::BindingProperty(_)) && site.role != Role::Import;
     let stands_for_another = match holder.kind() {
- AstKind::ObjectProperty(_) => site.role == Role::Definition,
- AstKind::PropertyDefinition(field) => field.value.is_some(),
- AstKind::AssignmentExpression(_) => site.role != Role::Import && !parsed.becomes_exports(expression.id()),
- _ => false,
- };
+        AstKind::ObjectProperty(_) => site.role == Role::Definition,
+        AstKind::PropertyDefinition(field) => field.value.is_some(),
+        AstKind::AssignmentExpression(_) => site.role != Role::Import && !parsed.becomes_exports(expression.id()),
+        _ => false,
+    };
     if defined.is_empty() && (is_taken_out || stands_for_another) {
         vec![Usage::Value(site.span.clone())]
     } else {
@@ -55,10 +55,13 @@ fn defined(parsed: &Parsed, name: &Span, holder: &AstNode) -> Vec<Usage> {
     };
     let own = constructors(parsed, class).into_iter().flat_map(|(key, method)| defined(parsed, &key, method));
     let makes_itself = |node: &AstNode| {
- let callee = node.kind().as_new_expression()?.callee.span();
- ["this", "this.constructor"].contains(&parsed.source(callee)).then(|| call(parsed, &parsed.span(callee), node, Receiver::Implied))
- };
- own.chain(subtree(parsed, class).filter_map(makes_itself)).collect() }
+        let callee = node.kind().as_new_expression()?.callee.span();
+        ["this", "this.constructor"]
+            .contains(&parsed.source(callee))
+            .then(|| call(parsed, &parsed.span(callee), node, Receiver::Implied))
+    };
+    own.chain(subtree(parsed, class).filter_map(makes_itself)).collect()
+}
 
 fn constructors<'p, 'a>(parsed: &'p Parsed<'a>, class: &AstNode<'a>) -> Vec<(Span, &'p AstNode<'a>)> {
     let members = children(parsed, class)

@@ -49,7 +49,7 @@ fn no_part_of_a_diff_is_passed_over() {
 #[test]
 fn a_diff_must_be_true_of_the_tree() {
     assert_eq!(refusal(&DIFF.replace("-b", "-q")), "diff-does-not-apply");
- assert_eq!(refusal("diff --git a/x.py b/x.py\ndeleted file mode 100644\n"), "diff-does-not-apply");
+    assert_eq!(refusal("diff --git a/x.py b/x.py\ndeleted file mode 100644\n"), "diff-does-not-apply");
     assert_eq!(refusal("--- /dev/null\n+++ b/x.py\n@@ -0,0 +1 @@\n+new\n"), "path-exists");
     assert_eq!(refusal("--- a/x.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n"), "diff-does-not-apply");
 }
@@ -74,8 +74,12 @@ fn a_series_may_rename_a_file_and_change_it_again() {
 
 #[test]
 fn each_file_of_a_diff_gets_its_own_bytes() {
-    let diff = b"--- a/old\n+++ b/old\n@@ -1 +1,2 @@\n \xe9\n+\xe8\n--- a/new\n+++ b/new\n@@ -1 +1,2 @@\n a\n+\xc3\xa9\n";
+    let diff =
+        b"--- a/old\n+++ b/old\n@@ -1 +1,2 @@\n \xe9\n+\xe8\n--- a/new\n+++ b/new\n@@ -1 +1,2 @@\n a\n+\xc3\xa9\n";
     let (_folder, snapshot) = project(&[("old", b"\xe9\n"), ("new", b"a\n")]);
     let plan = plan_patch(&snapshot, &Text::decode_mixed(diff).unwrap()).unwrap();
-    assert_eq!((after(&plan, "old").unwrap(), after(&plan, "new").unwrap()), (b"\xe9\n\xe8\n".to_vec(), "a\né\n".into()));
+    assert_eq!(
+        (after(&plan, "old").unwrap(), after(&plan, "new").unwrap()),
+        (b"\xe9\n\xe8\n".to_vec(), "a\né\n".into())
+    );
 }

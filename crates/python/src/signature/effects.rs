@@ -5,7 +5,9 @@ use std::cell::OnceCell;
 use regraft_code::signature::{Effect, Effects};
 use regraft_plan::{RelPath, Span};
 use ruff_python_ast::{
-    Expr, Stmt, token::{Token, TokenKind}, visitor::{Visitor, walk_expr, walk_stmt},
+    Expr, Stmt,
+    token::{Token, TokenKind},
+    visitor::{Visitor, walk_expr, walk_stmt},
 };
 
 use ruff_text_size::Ranged;
@@ -39,11 +41,13 @@ pub(super) struct Reader<'a> {
     /// Where the parsed text starts in the file.
     pub offset: usize,
     module: Option<&'a Module>,
- rebound: OnceCell<Vec<&'a str>>,
+    rebound: OnceCell<Vec<&'a str>>,
 }
 
 impl<'a> Reader<'a> {
- pub fn new(path: &'a RelPath, offset: usize, module: Option<&'a Module>) -> Self { Self { path, offset, module, rebound: OnceCell::new() } }
+    pub fn new(path: &'a RelPath, offset: usize, module: Option<&'a Module>) -> Self {
+        Self { path, offset, module, rebound: OnceCell::new() }
+    }
 
     pub fn of(&self, expression: &Expr) -> Effects {
         let mut walk = Walk { reader: self, effects: Effects::default() };
@@ -54,11 +58,28 @@ impl<'a> Reader<'a> {
     /// Whether a call could give the variable another value, which takes a `global` or `nonlocal` statement.
     fn can_be_rebound(&self, name: &str) -> bool {
         let names = |tokens: &[Token]| tokens[0].kind() == TokenKind::Global || tokens[0].kind() == TokenKind::Nonlocal;
-        self.rebound.get_or_init(|| {
-            let Some(module) = self.module else { return Vec::new() };
-            let statements = module.parsed.tokens().split(|token| matches!(token.kind(), TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent | TokenKind::Semi | TokenKind::Colon | TokenKind::Comment | TokenKind::NonLogicalNewline));
-            statements.filter(|tokens| !tokens.is_empty() && names(tokens)).flatten().map(|token| &module.text()[token.range()]).collect()
-        }).contains(&name)
+        self.rebound
+            .get_or_init(|| {
+                let Some(module) = self.module else { return Vec::new() };
+                let statements = module.parsed.tokens().split(|token| {
+                    matches!(
+                        token.kind(),
+                        TokenKind::Newline
+                            | TokenKind::Indent
+                            | TokenKind::Dedent
+                            | TokenKind::Semi
+                            | TokenKind::Colon
+                            | TokenKind::Comment
+                            | TokenKind::NonLogicalNewline
+                    )
+                });
+                statements
+                    .filter(|tokens| !tokens.is_empty() && names(tokens))
+                    .flatten()
+                    .map(|token| &module.text()[token.range()])
+                    .collect()
+            })
+            .contains(&name)
     }
 
     fn is_inert(&self, name: &str) -> bool {
@@ -73,7 +94,8 @@ pub(super) fn of_body(path: &RelPath, function: Function) -> Option<Effects> {
     (function.is_plain() && !function.node.is_async).then_some(walk.effects)
 }
 
-struct Walk<'r, 'a> { reader: &'r Reader<'a>,
+struct Walk<'r, 'a> {
+    reader: &'r Reader<'a>,
     effects: Effects,
 }
 

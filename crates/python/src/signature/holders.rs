@@ -15,7 +15,10 @@ use ruff_python_ast::{
 };
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::{syntax::{Module, last_name, range_of}, types::Class};
+use crate::{
+    syntax::{Module, last_name, range_of},
+    types::Class,
+};
 
 pub(super) fn of(module: &Module, sites: &[Span]) -> Vec<Vec<Holder>> {
     let comments = module.parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
@@ -61,8 +64,8 @@ impl File<'_> {
                 Some(self.statement(it.range, Some(&it.value)))
             }
             // Later fields would take its place among the constructor's arguments.
- AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) && self.precedes_record_field(it.range) => None,
- AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) => {
+            AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) && self.precedes_record_field(it.range) => None,
+            AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) => {
                 Some(self.statement(it.range, it.value.as_deref()))
             }
             AnyNodeRef::StmtAssign(it) if it.targets.iter().any(is_listing) => Some(vec![listed()?]),

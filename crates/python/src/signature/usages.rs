@@ -17,7 +17,20 @@ use crate::{
 };
 
 /// Functions that look at what they are given and never call it.
-const LOOKERS: &[&str] = &["assertIs", "assertIsInstance", "callable", "getdoc", "hasattr", "isinstance", "issubclass", "signature", "super", "suppress", "TypeVar", "wraps"];
+const LOOKERS: &[&str] = &[
+    "assertIs",
+    "assertIsInstance",
+    "callable",
+    "getdoc",
+    "hasattr",
+    "isinstance",
+    "issubclass",
+    "signature",
+    "super",
+    "suppress",
+    "TypeVar",
+    "wraps",
+];
 /// Those that only look at their first argument, and call or return another.
 const LOOK_AT_FIRST: &[&str] = &["assertRaises", "assertRaisesRegex", "cast", "raises", "warns"];
 
@@ -90,14 +103,19 @@ impl<'a> File<'_, 'a> {
             (_, Some(AnyNodeRef::ExprAttribute(member))) if &member.attr == "__init__" => {
                 Vec::from_iter(call_of(self.module, member.range).map(|call| self.call(token, call)))
             }
-            (_, Some(AnyNodeRef::ExprCall(call)))
-                if only_looks(call, token) =>
-            {
-                Vec::new()
-            }
+            (_, Some(AnyNodeRef::ExprCall(call))) if only_looks(call, token) => Vec::new(),
             // As in `task.delay(1)`. A class's own methods are another matter.
- (AnyNodeRef::ExprName(name), Some(AnyNodeRef::ExprAttribute(member))) if call_of(self.module, member.range).is_some_and(|call| !call.arguments.is_empty()) && name.id.trim_start_matches('_').starts_with(char::is_lowercase) => vec![Usage::Value(site.span.clone())],
- ( _, Some( AnyNodeRef::ExprAttribute(_) | AnyNodeRef::ExprCompare(_)
+            (AnyNodeRef::ExprName(name), Some(AnyNodeRef::ExprAttribute(member)))
+                if call_of(self.module, member.range).is_some_and(|call| !call.arguments.is_empty())
+                    && name.id.trim_start_matches('_').starts_with(char::is_lowercase) =>
+            {
+                vec![Usage::Value(site.span.clone())]
+            }
+            (
+                _,
+                Some(
+                    AnyNodeRef::ExprAttribute(_)
+                    | AnyNodeRef::ExprCompare(_)
                     | AnyNodeRef::ExceptHandlerExceptHandler(_)
                     | AnyNodeRef::PatternMatchClass(_)
                     | AnyNodeRef::StmtIf(_),

@@ -59,8 +59,13 @@ pub fn tools() -> Vec<Tool> {
             "Whether manifests, the lock, slots, hashes and boot files agree.",
             |_: Nothing, project, _| project.check_packages(),
         ),
-        Tool::native("transforms", Reads, "The transforms, with what each does and whether it runs by default.", |_: Nothing, project, _| Ok(project.transforms())),
- Tool::native("history", Reads, "The changes that were written, newest first.", |_: Nothing, project, _| {
+        Tool::native(
+            "transforms",
+            Reads,
+            "The transforms, with what each does and whether it runs by default.",
+            |_: Nothing, project, _| Ok(project.transforms()),
+        ),
+        Tool::native("history", Reads, "The changes that were written, newest first.", |_: Nothing, project, _| {
             History::read(project.root())
         }),
         Tool::native(
