@@ -53,18 +53,18 @@ def _log(site: int, event: str, *details: str) -> None:
 
 
 def _bases(cls: type) -> tuple[type, ...]:
-    bases: tuple[type, ...] = type.__dict__["__mro__"].__get__(cls)
+    bases: tuple[type, ...] = vars(type)["__mro__"].__get__(cls)
     return bases
 
 
 def _members(cls: type) -> Any:
-    return type.__dict__["__dict__"].__get__(cls)
+    return vars(type)["__dict__"].__get__(cls)
 
 
 def _describe(cls: type) -> str:
     module = str(_members(cls).get("__module__", ""))
     file = _own_members(sys.modules.get(module)).get("__file__") or ""
-    return "|".join((type.__dict__["__qualname__"].__get__(cls), module, str(file)))
+    return "|".join((vars(type)["__qualname__"].__get__(cls), module, str(file)))
 
 
 def _own_members(value: object) -> Any:

@@ -90,12 +90,6 @@ impl<'a> Program<'a> {
         paths.iter().map(|path| self.module(path)).collect()
     }
 
-    /// The project's Python files that hold one of `needles`.
-    #[allow(dead_code)]
-    pub fn modules_containing(&self, needles: &[&str]) -> Result<Vec<&'a Module>> {
-        self.modules(&self.snapshot.containing_any(needles, is_python)?)
-    }
-
     /// The text of all the project's Python files, for questions that search it again and again.
     /// The census has already failed on any file that cannot be read.
     pub fn sources(&self) -> &[(RelPath, Arc<Text>)] {
