@@ -115,13 +115,14 @@ impl<'a> Inquiry<'a> {
             let has_doubt = |census: &Census| {
                 census.sites.iter().any(|site| doubt.falls_on(site) && self.is_open(step, census, site))
             };
-            if !step.censuses.iter().any(has_doubt) || !self.observed.insert(index) {
+            if self.observed.contains(&index) || !step.censuses.iter().any(has_doubt) {
                 continue;
             }
             let mut decisions = self.decisions.clone();
             for census in step.censuses.iter().filter(|census| has_doubt(census)) {
                 self.watch(step, census, gates, &mut decisions)?;
             }
+            self.observed.insert(index);
             changed |= self.adopt(decisions)?;
         }
         Ok(changed)

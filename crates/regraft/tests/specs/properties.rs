@@ -2,17 +2,10 @@
 
 use regraft_testkit::Project;
 
-use crate::generated::{GROUP, Generated, HOST, PACKAGES};
-
-/// `REGRAFT_SEEDS=200` searches further.
-fn for_each_seed(test: impl Fn(&mut Generated)) {
-    let seeds =
-        std::env::var("REGRAFT_SEEDS").map_or(3, |seeds| seeds.parse().expect("REGRAFT_SEEDS is a number up to 255"));
-    for seed in 0..seeds {
-        println!("seed {seed}");
-        test(&mut Generated::new(seed));
-    }
-}
+use crate::{
+    for_each_seed,
+    generated::{GROUP, Generated, HOST, PACKAGES},
+};
 
 #[track_caller]
 fn apply(project: &Project, command: &str) {
