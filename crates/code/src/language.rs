@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use regraft_plan::{Draft, Error, Fault, Note, RelPath, Result, Snapshot, Span};
+use regraft_plan::{Draft, Error, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -80,6 +80,11 @@ pub trait Language: Graphing + Relocating + Signatures + Transforming + Send + S
 
     /// Adds what a rename needs besides its sites: a module's file, a kept outside name, warnings.
     fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()>;
+
+    /// Adds to a checked rename the edits that only tidy it, and that would mislead the rebind check.
+    fn tidy_rename(&self, _snapshot: &Snapshot, _census: &Census, _name: &str, plan: Plan) -> Result<Plan> {
+        Ok(plan)
+    }
 
     /// A probe for the sites of `census` at the indices `watched`, or `None` if none of them can be watched.
     fn probe(&self, _snapshot: &Snapshot, _census: &Census, _watched: &[usize]) -> Result<Option<Probe>> {

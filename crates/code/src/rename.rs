@@ -41,7 +41,7 @@ impl RenameSymbol {
         draft.renames(old, &self.to);
         let plan = draft.finish()?;
         rebind::check_rename(planner.snapshot, &census, &self.to, &plan)?;
-        Ok(plan)
+        census.language.tidy_rename(planner.snapshot, &census, &self.to, plan)
     }
 
     fn symbols(&self, planner: &Planner) -> Result<Vec<Definition>> {

@@ -3,7 +3,7 @@
 use regraft_code::{
     Binding, Census, Definition, EngineStatus, Kind, Language, Package, Referent, Scope, Site, Workbench,
 };
-use regraft_plan::{Draft, Fault, Note, RelPath, Result, Snapshot, Span};
+use regraft_plan::{Draft, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
 
 use crate::{
     Rust,
@@ -68,6 +68,10 @@ impl Language for Rust {
     fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
         let snapshot = draft.snapshot();
         rename::complete(&*self.analysis(snapshot)?, self.host(snapshot)?, census, name, draft)
+    }
+
+    fn tidy_rename(&self, snapshot: &Snapshot, census: &Census, name: &str, plan: Plan) -> Result<Plan> {
+        rename::shorten(&*self.analysis(snapshot)?, census, name, plan)
     }
 
     fn check_syntax(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Fault>> {

@@ -1,18 +1,19 @@
 //! What stays warm between the snapshots of one project.
 
 use std::{
-    collections::{BTreeSet, VecDeque},
+    collections::{BTreeSet, HashMap, VecDeque},
     path::PathBuf,
     sync::{Arc, Mutex, OnceLock},
 };
 
 use cargo_metadata::TargetKind;
-use regraft_plan::{RelPath, Result, Snapshot};
+use regraft_plan::{Hash, RelPath, Result, Snapshot};
 
 use crate::{
     analysis::{Analysis, is_rust, locked},
-    cargo::{Crate, Features, Layout, Mirror},
+    cargo::{Crate, Dependencies, Features, Layout, Mirror},
     engine::{Analyzer, Engine, Host, Load},
+    relocate::Traits,
 };
 
 /// A command looks at the tree before, after, and between the steps of a recipe.
@@ -25,6 +26,8 @@ pub struct Rust {
     host: OnceLock<Host>,
     analyses: Mutex<VecDeque<Arc<Analysis>>>,
     warm: Mutex<Warm>,
+    /// The traits of each library that a move has asked about, by the key of the layout and the library's name.
+    pub(crate) traits: Mutex<HashMap<(Hash, String), Arc<Traits>>>,
 }
 
 /// The analyzer is declared first, so that it has ended when the mirror is free for another process.
@@ -37,8 +40,8 @@ struct Warm {
 impl Rust {
     /// `engines` is the cache's folder for engines, and `cache` this project's own. Nothing starts until it is needed.
     pub fn new(engines: PathBuf, cache: PathBuf) -> Self {
-        let (host, analyses, warm) = Default::default();
-        Self { engines, cache: cache.join("rust"), host, analyses, warm }
+        let (host, analyses, warm, traits) = Default::default();
+        Self { engines, cache: cache.join("rust"), host, analyses, warm, traits }
     }
 
     /// The trees, packages and modules of `snapshot`.
@@ -115,6 +118,15 @@ impl Rust {
         let answer = ask(&mut analyzer)?;
         warm.analyzer = Some(analyzer);
         Ok(answer)
+    }
+
+    /// The source folders of the libraries that `workspace` uses.
+    pub(crate) fn library_folders(&self, analysis: &Analysis, workspace: &RelPath) -> Result<Vec<PathBuf>> {
+        let (snapshot, warm) = (&analysis.snapshot, &mut *locked(&self.warm));
+        let mirror = self.mirror(&mut warm.mirror, snapshot)?;
+        mirror.sync(snapshot, analysis.layout.reach)?;
+        let triple = &self.host(snapshot)?.triple;
+        Ok(Dependencies::find(mirror, workspace, Features::All, triple, snapshot.monitor())?.sources)
     }
 
     fn layout(&self, snapshot: &Snapshot) -> Result<Layout> {

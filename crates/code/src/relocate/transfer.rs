@@ -257,7 +257,9 @@ impl Transfer {
 
     /// Cuts the cargo out of the source and puts it into the destination.
     pub(super) fn carry(&self, edits: &mut Edits) -> Result<()> {
-        self.respelled.iter().for_each(|(span, text)| edits.replace(&span.path, span.range(), text));
+        // A read that spells nothing, as that of a trait by a call of its method, has nothing to respell.
+        let spelled = self.respelled.iter().filter(|(span, _)| !span.range().is_empty());
+        spelled.for_each(|(span, text)| edits.replace(&span.path, span.range(), text));
         let (source, gap) = (edits.text(&self.source)?, "\n".repeat(self.from.gap));
         let mut text = String::new();
         for (index, extent) in self.cargo.iter().enumerate() {

@@ -3,7 +3,7 @@
 use regraft_plan::{Error, Result, Snapshot, Span};
 
 use super::{Call, Effect, Effects, lists::Piece};
-use crate::{Kind, Language};
+use crate::Language;
 
 /// How deep calls of project functions are followed.
 const DEPTH: usize = 4;
@@ -42,8 +42,10 @@ fn effect(snapshot: &Snapshot, language: &dyn Language, effects: &Effects, depth
         if found == Effect::Acts || depth == 0 || !language.owns(&callee.path) {
             return Ok(Effect::Acts);
         }
-        let function = language.definition_of(snapshot, callee)?.filter(|definition| definition.kind == Kind::Function);
-        let body = function.map(|function| language.body_effects(snapshot, &function)).transpose()?.flatten();
+        let body = match language.definition_of(snapshot, callee)? {
+            Some(function) if language.is_called_directly(snapshot, &function)? => language.body_effects(snapshot, &function)?,
+            _ => None,
+        };
         found = found.max(body.map_or(Ok(Effect::Acts), |body| effect(snapshot, language, &body, depth - 1))?);
     }
     Ok(found)

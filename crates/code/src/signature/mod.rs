@@ -47,6 +47,11 @@ pub trait Signatures {
     /// `text` as `signature` must write it, or `None` if it is not one plain parameter.
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter>;
 
+    /// Whether a call that resolves to `function` runs that very body, and no override of it.
+    fn is_called_directly(&self, _snapshot: &Snapshot, function: &Definition) -> Result<bool> {
+        Ok(function.kind == crate::Kind::Function)
+    }
+
     /// What calling the function does, or `None` if its body is not plain.
     fn body_effects(&self, snapshot: &Snapshot, function: &Definition) -> Result<Option<Effects>>;
 

@@ -1,11 +1,12 @@
 //! Gate 2: what rustc and rustdoc find wrong in the shadow.
 
-use std::{collections::BTreeSet, ffi::OsString, path::Path};
+use std::{collections::BTreeSet, ffi::OsString, path::Path, sync::LazyLock};
 
 use cargo_metadata::{
     Message,
     diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan},
 };
+use regex::Regex;
 use regraft_code::{Output, Process, Scope, Workbench};
 use regraft_plan::{Error, Fault, Place, Plan, RelPath, Result};
 
@@ -13,12 +14,16 @@ use super::{Configuration, Dependencies, OFFLINE, is_manifest};
 use crate::{
     Rust,
     analysis::{Analysis, is_rust},
-    syntax::words,
+    syntax::{pattern, words},
 };
 
 const BROKEN_LINK: &str = "rustdoc::broken_intra_doc_links";
 /// Warnings that show that a renamed constant, variant or method left behind a name that now means something else.
 const SIGNS_OF_REBINDING: &[&str] = &["unreachable_patterns", "bindings_with_variant_name", "unconditional_recursion"];
+
+/// A path between brackets, or as a link's destination.
+static LINK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:^|[^\w#!\])])\[[`\p{L}_&][^\[\]]*\]|\]\[`?\p{L}|\](?:\(|: *)[^/\s]+(?:\)|\s*$)"));
 
 pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
     let disk = analysis.snapshot.on_disk();
@@ -65,7 +70,7 @@ fn dependent_workspaces(analysis: &Analysis, runs: &[Configuration]) -> BTreeSet
     dependents.map(|package| Configuration::usual(&package.workspace)).collect()
 }
 
-/// Whether rustdoc is worth running: some line has a bracket and, if the plan is a rename, one of its names.
+/// Whether rustdoc is worth running: some line links to an item and, if the plan is a rename, one of its names.
 fn links_could_break(analysis: &Analysis, plan: &Plan) -> Result<bool> {
     let names: Vec<&str> = plan.renames.iter().flat_map(|(old, new)| [old.as_str(), new]).collect();
     let documents = &analysis.modules()?.documents;
@@ -73,7 +78,7 @@ fn links_could_break(analysis: &Analysis, plan: &Plan) -> Result<bool> {
     for path in analysis.snapshot.containing_any(needles, |path| is_rust(path) || documents.contains_key(path))? {
         let is_doc = |line: &str| !is_rust(&path) || ["///", "//!", "doc", "* "].iter().any(|mark| line.contains(mark));
         let is_named = |line: &str| names.is_empty() || names.iter().any(|name| words(line, name).next().is_some());
-        if analysis.snapshot.text(&path)?.lines().any(|line| line.contains(']') && is_doc(line) && is_named(line)) {
+        if analysis.snapshot.text(&path)?.lines().any(|line| is_doc(line) && LINK.is_match(line) && is_named(line)) {
             return Ok(true);
         }
     }

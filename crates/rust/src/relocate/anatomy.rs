@@ -2,28 +2,21 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use ra_ap_syntax::{
-    AstNode, SyntaxKind as K, SyntaxNode,
-    ast::{self, HasName},
-};
+use ra_ap_syntax::{AstNode, SyntaxKind as K, SyntaxNode, ast};
 use regraft_code::relocate::{Anatomy, ImportForm, Imported, Item, Origin, Read, Time, lines};
 use regraft_plan::{RelPath, Result};
 
 use super::{
+    globs,
     leaves::{Leaf, names},
+    macros,
     paths::{self, Path, Setting},
     scopes::{Place, Scope, Scopes},
-    traits,
 };
 use crate::{
     modules::Placement,
     syntax::{Source, range, token_range},
 };
-
-/// Capitalised names that need no import.
-const PRELUDE: &str = "AsMut AsRef Box Clone Copy Debug Default DoubleEndedIterator Drop Eq Err ExactSizeIterator \
-    Extend Fn FnMut FnOnce From FromIterator Hash Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd \
-    Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec";
 
 pub(super) fn of(scopes: &Scopes, path: &RelPath) -> Result<Anatomy> {
     let Some(scope) = scopes.of_file(path) else { return Ok(Anatomy { gap: 1, ..Anatomy::default() }) };
@@ -48,11 +41,18 @@ pub(super) fn of(scopes: &Scopes, path: &RelPath) -> Result<Anatomy> {
         let binding = steps.first().and_then(|step| step.binding.as_ref());
         let is_in_block =
             binding.and_then(|it| it.globs.first().copied().or(it.import)).is_some_and(|leaf| leaf.block.is_some());
-        let is_type = first.name.starts_with(char::is_uppercase);
-        if is_in_block
-            || binding.is_none() && !is_type
-            || binding.is_some_and(|it| it.target.is_module && path.segments.len() == 1 && leaf.is_none())
-        {
+        let is_variable =
+            path.segments.len() == 1 && path.setting == Setting::Code && binding.is_some_and(|it| it.target.is_module);
+        let globs: Vec<(&Leaf, Origin)> = match binding {
+            Some(binding) => Vec::from_iter(binding.globs.first().map(|glob| (*glob, origin(scopes, &binding.target)))),
+            None if !steps.is_empty() => continue,
+            None => globs::unseen(scopes, scope, &path)
+                .into_iter()
+                .map(|glob| (glob, Origin::Outside(first.name.clone())))
+                .collect(),
+        };
+        let is_unknown = binding.is_none() && globs.is_empty() && !first.name.starts_with(char::is_uppercase);
+        if is_in_block || is_unknown || is_variable && leaf.is_none() || macros::is_textual(scopes, scope, &path) {
             continue;
         }
         let member = path.segments.get(1).map(|member| member.range.clone());
@@ -63,48 +63,27 @@ pub(super) fn of(scopes: &Scopes, path: &RelPath) -> Result<Anatomy> {
             .and_then(ast::RecordExprField::cast)
             .is_some_and(|it| it.name_ref().is_none());
         anatomy.reads.push(Read { member, is_shorthand, ..Read::new(&first.name, first.range.clone(), Time::Call) });
-        let glob = match binding {
-            Some(binding) => binding.globs.first().map(|glob| (*glob, origin(scopes, &binding.target))),
-            None if PRELUDE.split(' ').any(|name| name == first.name) => None,
-            None => opaque_glob(scopes, scope, &first.name).map(|glob| (glob, Origin::Outside(first.name.clone()))),
-        };
-        if let Some((glob, origin)) = glob.filter(|_| starred.insert(first.name.clone())) {
-            anatomy.imports.push(Imported {
+        if !globs.is_empty() && starred.insert(first.name.clone()) {
+            let star = |(glob, origin): (&Leaf, Origin)| Imported {
                 name: first.name.clone(),
                 entry: glob.range.clone(),
                 origin,
                 form: ImportForm::Star,
-            });
+            };
+            anatomy.imports.extend(globs.into_iter().map(star));
         }
     }
     anatomy.reads.sort_by_key(|read| read.range.start);
     Ok(anatomy)
 }
 
-/// The module's paths in code, each with its leaf if it is an import.
-fn all_paths<'s>(scopes: &Scopes, scope: &'s Scope) -> Vec<(Path, Option<&'s Leaf>)> {
-    let code = paths::of(&scope.source).into_iter().filter(|path| path.setting == Setting::Code);
-    let calls = traits::calls(&scope.source, &traits::in_scope(scopes, scope));
-    let own = code
-        .chain(calls)
-        .filter(|path| !path.segments.is_empty() && scope.holds(path.start()))
-        .map(|path| (path, None));
+/// The paths that the module's code looks up, each with its leaf if it is an import.
+pub(super) fn all_paths<'s>(scopes: &Scopes, scope: &'s Scope) -> Vec<(Path, Option<&'s Leaf>)> {
+    let own = scopes.paths(scope).iter().filter(|path| matches!(path.setting, Setting::Code | Setting::Implied));
     let leaves =
         scope.leaves.iter().filter(|leaf| leaf.segments.len() > 1 || leaf.is_glob && !leaf.segments.is_empty());
-    own.chain(leaves.map(|leaf| (Path::new(leaf.segments.clone(), Setting::Code), Some(leaf)))).collect()
-}
-
-/// A glob that may bring `name`: of the project's enum that has this variant, or else of a library.
-fn opaque_glob<'s>(scopes: &Scopes, scope: &'s Scope, name: &str) -> Option<&'s Leaf> {
-    let may_bring = |place: Place| {
-        let mut variants =
-            scopes.declaration(&place).flat_map(|(_, it)| it.node.descendants().filter_map(ast::Variant::cast));
-        place.krate.is_none() || variants.any(|variant| variant.name().is_some_and(|own| own.text() == name))
-    };
-    scope
-        .leaves
-        .iter()
-        .find(|leaf| leaf.is_glob && leaf.block.is_none() && scopes.target(scope, leaf).is_some_and(may_bring))
+    let imported = leaves.map(|leaf| (Path::new(leaf.segments.clone(), Setting::Code), Some(leaf)));
+    own.map(|path| (path.clone(), None)).chain(imported).collect()
 }
 
 fn origin(scopes: &Scopes, place: &Place) -> Origin {
@@ -162,13 +141,13 @@ fn subjects(node: &SyntaxNode) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn comments(source: &Source) -> Vec<Range<usize>> {
+pub(crate) fn comments(source: &Source) -> Vec<Range<usize>> {
     let tokens = source.tree().syntax().descendants_with_tokens().filter_map(|it| it.into_token());
     tokens.filter(|it| it.kind() == K::COMMENT && !it.text().starts_with("//!")).map(|it| token_range(&it)).collect()
 }
 
 /// An item's lines with its comments. The parser attaches a licence that touches the first item, which must stay.
-pub(super) fn extent(source: &Source, node: &SyntaxNode, comments: &[Range<usize>]) -> Range<usize> {
+pub(crate) fn extent(source: &Source, node: &SyntaxNode, comments: &[Range<usize>]) -> Range<usize> {
     let is_plain = |it: &ra_ap_syntax::SyntaxElement| {
         it.kind().is_trivia()
             && !it.as_token().is_some_and(|it| it.text().starts_with("///") || it.text().starts_with("/**"))

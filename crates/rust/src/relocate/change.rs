@@ -17,6 +17,7 @@ pub(super) struct Change {
 /// Text that goes from one module to another.
 pub(super) struct Cargo {
     pub file: RelPath,
+    pub to: RelPath,
     pub extents: Vec<Range<usize>>,
     pub source: Place,
     pub destination: Place,
@@ -33,6 +34,13 @@ pub(super) struct Stand<'s> {
     pub offset: usize,
     /// In a `use` item.
     pub is_import: bool,
+}
+
+impl Stand<'_> {
+    /// Whether it moves into the crate of `place` from another.
+    fn enters(&self, place: &Place) -> bool {
+        self.home.krate == place.krate && self.scope.place.krate != place.krate
+    }
 }
 
 /// What becomes of a path.
@@ -62,11 +70,31 @@ impl Change {
             }
         };
         match self.moved.iter().find(|(old, _)| holds(old)) {
-            Some((old, new)) => {
-                Place { path: [&new.path[..], &place.path[old.path.len()..]].concat(), ..place.clone() }
-            }
+            Some((old, new)) => Place {
+                krate: new.krate.clone(),
+                path: [&new.path[..], &place.path[old.path.len()..]].concat(),
+                is_module: place.is_module,
+            },
             None => place.clone(),
         }
+    }
+
+    pub fn without_cargo(&self) -> Self {
+        Self { moved: self.moved.clone(), cargo: None }
+    }
+
+    /// Whether something moves in the crate of `scope`, or into it.
+    pub fn touches(&self, scope: &Scope) -> bool {
+        self.moved.iter().any(|(old, new)| old.krate == scope.place.krate || new.krate == scope.place.krate)
+    }
+
+    /// Whether a path in `scope` can break: it moves, spells what does, or has names that it does not spell.
+    pub fn may_reach(&self, scope: &Scope) -> bool {
+        let lost = self.cargo.iter().flat_map(|cargo| &cargo.lost).map(String::as_str);
+        let mut names = self.moved.iter().map(|(old, _)| old.name()).chain(lost);
+        self.moved.iter().any(|(old, _)| scope.place.is_within(old))
+            || scope.leaves.iter().any(|leaf| leaf.is_glob)
+            || names.any(|name| scope.source.text.contains(name))
     }
 
     /// The module that the text at `offset` is in afterwards.
@@ -97,7 +125,7 @@ impl Change {
         let mut at = if is_rooted { stand.home.ancestor(0) } else { stand.home.clone() };
         for (index, (step, name)) in steps.iter().zip(names).enumerate() {
             let place = self.place_of(&step.place);
-            match self.fate(step, name, &at, &stand.home, index == 0) {
+            match self.fate(step, name, &at, stand, index == 0) {
                 Fate::Kept => {}
                 Fate::Renamed(name) => new.names[index] = name,
                 Fate::Broken => last_broken = Some(index),
@@ -124,13 +152,13 @@ impl Change {
     }
 
     /// Whether `name` still leads from `at` to where it led.
-    fn fate(&self, step: &Step, name: &str, at: &Place, user: &Place, is_first: bool) -> Fate {
-        let place = self.place_of(&step.place);
+    fn fate(&self, step: &Step, name: &str, at: &Place, stand: &Stand, is_first: bool) -> Fate {
+        let (place, user) = (self.place_of(&step.place), &stand.home);
         let Some(binding) = &step.binding else {
             let is_right = match name {
                 "self" => place == *at,
                 "super" => !at.path.is_empty() && place == at.parent(),
-                _ => true,
+                _ => !stand.enters(&place),
             };
             return if is_right { Fate::Kept } else { Fate::Broken };
         };
@@ -179,15 +207,16 @@ pub(super) fn path_to(scopes: &Scopes, target: &Place, stand: &Stand, first: &st
         scopes.analysis.layout.crates().find(|it| Some(&it.root) == target.krate.as_ref()).map(|it| it.name.as_str())
     };
     let is_below = target.is_within(home) && target.path.len() > home.path.len();
+    // In the 2015 edition an import starts at the crate's root.
+    let is_rooted = stand.is_import && stand.scope.source.edition == Edition::Edition2015;
     match first {
         _ if target.krate.is_none() => from(&[], 0),
-        _ if is_extern => from(&[first], 0),
+        _ if is_extern && !stand.enters(target) => from(&[first], 0),
         _ if target.krate != home.krate => from(&[crate_name().unwrap_or(first)], 0),
         "crate" | "$crate" => from(&[first], 0),
         "self" if is_below => from(&["self"], home.path.len()),
-        _ if is_below && stand.is_import && stand.scope.source.edition == Edition::Edition2015 => {
-            from(&["self"], home.path.len())
-        }
+        _ if is_rooted && !matches!(first, "self" | "super") => from(&[], 0),
+        _ if is_below && is_rooted => from(&["self"], home.path.len()),
         _ if is_below => from(&[], home.path.len()),
         "super" if home.path.len() > 1 && target.is_within(&home.parent()) => from(&["super"], home.path.len() - 1),
         _ => from(&["crate"], 0),

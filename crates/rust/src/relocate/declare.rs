@@ -28,7 +28,7 @@ pub(super) fn folder_of(file: &RelPath) -> Result<RelPath> {
 /// A module that is not declared yet.
 pub(super) struct Newcomer<'s> {
     /// The nearest module above it that exists.
-    parent: &'s Scope<'s>,
+    pub parent: &'s Scope<'s>,
     pub place: Place,
 }
 
@@ -42,6 +42,8 @@ pub(super) struct Declaration {
     pub parents_visibility: String,
     /// It must come after the macros that are defined before this offset of its parent's file.
     pub after: usize,
+    /// The very line of that file to stand before, where the order of macros decides it.
+    pub at: Option<usize>,
 }
 
 impl<'s> Newcomer<'s> {
@@ -130,11 +132,15 @@ impl<'s> Newcomer<'s> {
             let (above, least) = if place == self.place {
                 (&declaration.above[..], &declaration.visibility)
             } else {
-                ("", &declaration.parents_visibility)
+                let passes_macros = declaration.above.contains("#[macro_use]");
+                (if passes_macros { "#[macro_use]\n" } else { "" }, &declaration.parents_visibility)
             };
             format!("{above}{}mod {};\n", prefixed(&demands.visibility(&place, least)), place.name())
         };
-        self.insert(&self.place.path[depth], &item(depth + 1), declaration.after, edits);
+        match declaration.at.filter(|_| self.parent.module.placement != Placement::Inline) {
+            Some(at) => edits.insert(self.parent_file(), at, item(depth + 1)),
+            None => self.insert(&self.place.path[depth], &item(depth + 1), declaration.after, edits),
+        }
         let in_crate = scopes
             .all
             .iter()

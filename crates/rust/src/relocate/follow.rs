@@ -91,6 +91,12 @@ pub(super) fn write(scopes: &Scopes, moves: &Moves, edits: &mut Edits) -> Result
             _ => {}
         }
     }
+    for (scope, _) in displaced.iter().filter(|(scope, _)| scopes.is_public(&scope.place)) {
+        edits.draft.warn(format!(
+            "`{}` is a public module, and other crates must follow its new path",
+            scope.place.path.join("::")
+        ));
+    }
     let change = Change {
         moved: displaced.iter().map(|(scope, new)| (scope.place.clone(), new.place.clone())).collect(),
         cargo: None,
@@ -127,19 +133,9 @@ fn children_folder(scopes: &Scopes, moves: &Moves, scope: &Scope) -> Result<RelP
     }
 }
 
-fn declaration_of<'s>(
-    scopes: &'s Scopes<'s>,
-    scope: &'s Scope,
-) -> Option<(&'s Scope<'s>, &'s super::scopes::Declared)> {
-    let name = scope.module.declaration.as_ref()?;
-    scopes
-        .declaration(&scope.place)
-        .find(|(parent, it)| parent.module.file == name.path && range(&it.node).contains(&name.start))
-}
-
 /// Keeps a module in view whose declaring file moves away from it.
 fn pin(scopes: &Scopes, scope: &Scope, declarer: &RelPath, edits: &mut Edits) {
-    if let Some((parent, item)) = declaration_of(scopes, scope) {
+    if let Some((parent, item)) = scopes.declaration_of(scope) {
         let (at, way) = (visibility_range(&item.node).start, scope.module.file.relative_to(&declarer.parent()));
         edits.insert(
             &parent.module.file,
@@ -150,7 +146,7 @@ fn pin(scopes: &Scopes, scope: &Scope, declarer: &RelPath, edits: &mut Edits) {
 }
 
 fn follow_attribute(scopes: &Scopes, scope: &Scope, parent: &Scope, moves: &Moves, edits: &mut Edits) -> Result<()> {
-    let Some((_, item)) = declaration_of(scopes, scope) else { return Ok(()) };
+    let Some((_, item)) = scopes.declaration_of(scope) else { return Ok(()) };
     let (old, new) = match parent.module.placement {
         Placement::Inline => (parent.module.folder.clone(), children_folder(scopes, moves, parent)?),
         _ => (parent.module.file.parent(), moves.place_of(&parent.module.file).parent()),
@@ -167,9 +163,10 @@ fn follow_attribute(scopes: &Scopes, scope: &Scope, parent: &Scope, moves: &Move
 }
 
 fn redeclare(repath: &Repath, scope: &Scope, newcomer: &Newcomer, edits: &mut Edits) -> Result<()> {
-    let (Some((parent, item)), Some(name)) = (declaration_of(repath.scopes, scope), &scope.module.declaration) else {
+    let (Some((parent, item)), Some(name)) = (repath.scopes.declaration_of(scope), &scope.module.declaration) else {
         return Ok(());
     };
+    edits.draft.renames(scope.place.path.join("::"), newcomer.place.path.join("::"));
     if newcomer.place.parent() == scope.place.parent() {
         edits.replace(&name.path, name.range(), newcomer.place.name());
         return Ok(());
@@ -188,11 +185,11 @@ fn redeclare(repath: &Repath, scope: &Scope, newcomer: &Newcomer, edits: &mut Ed
         } else {
             "pub(crate)".into()
         },
-        parents_visibility: if repath.is_public(&scope.place) { "pub".into() } else { String::new() },
+        parents_visibility: if repath.scopes.is_public(&scope.place) { "pub".into() } else { String::new() },
         after: if newcomer.parent_file() == &name.path { name.start } else { 0 },
+        at: (item.has_attribute("macro_use") && newcomer.parent_file() == &name.path).then_some(lines.start),
         above,
     };
     edits.remove(&name.path, lines);
-    edits.draft.renames(scope.place.path.join("::"), newcomer.place.path.join("::"));
     newcomer.declare(repath.scopes, &declaration, &repath.demands, edits)
 }

@@ -12,7 +12,7 @@ use regraft_plan::{RelPath, Result};
 use super::{
     anatomy::{comments, extent},
     leaves::{Leaf, visibility_of},
-    scopes::visibility_range,
+    scopes::{Scope, visibility_range},
 };
 use crate::{
     analysis::Analysis,
@@ -51,7 +51,7 @@ impl Import {
 #[derive(Default)]
 struct FileImports {
     removed: Vec<Range<usize>>,
-    /// Each with the start of a `use` item in the same block, or none for the top of the file.
+    /// Each with the start of a `use` item in the same block or of an inline module's body, or none for the top of the file.
     added: Vec<(Option<usize>, Import)>,
 }
 
@@ -75,6 +75,11 @@ impl Imports {
         self.files.entry(file.clone()).or_default().added.push((None, import));
     }
 
+    pub fn add_to(&mut self, scope: &Scope, import: Import) {
+        let body = (scope.list.kind() == SyntaxKind::ITEM_LIST).then(|| range(&scope.list).start);
+        self.files.entry(scope.module.file.clone()).or_default().added.push((body, import));
+    }
+
     pub fn add_beside(&mut self, file: &RelPath, leaf: &Leaf, import: Import) {
         self.files.entry(file.clone()).or_default().added.push((Some(leaf.item.start), import));
     }
@@ -92,11 +97,10 @@ impl Imports {
             };
             let mut blocks: Vec<(SyntaxNode, Vec<&Import>)> = Vec::new();
             for (beside, import) in &imports.added {
-                let block = items
-                    .iter()
-                    .find(|it| Some(range(it.syntax()).start) == *beside)
-                    .and_then(|it| it.syntax().parent());
-                let block = block.unwrap_or_else(|| root.clone());
+                let is_at = |node: &SyntaxNode| Some(range(node).start) == *beside;
+                let block = items.iter().find(|it| is_at(it.syntax())).and_then(|it| it.syntax().parent());
+                let body = || root.descendants().find(|it| it.kind() == SyntaxKind::ITEM_LIST && is_at(it));
+                let block = block.or_else(body).unwrap_or_else(|| root.clone());
                 match blocks.iter_mut().find(|(known, _)| *known == block) {
                     Some((_, added)) if added.contains(&import) => {}
                     Some((_, added)) => added.push(import),
@@ -125,6 +129,12 @@ fn group(path: &str) -> u8 {
         "crate" | "self" | "super" => 2,
         _ => 1,
     }
+}
+
+/// Whether it only gives a macro of this module a path, and so stands apart from the imports.
+fn is_macro_path(tree: &ast::UseTree) -> bool {
+    let before = tree.syntax().parent().and_then(|item| item.prev_sibling());
+    !tree.syntax().text().contains_char(':') && before.is_some_and(|it| it.kind() == SyntaxKind::MACRO_RULES)
 }
 
 /// The order of rustfmt within one block of imports.
@@ -160,17 +170,16 @@ impl Writer<'_> {
                 && !a.parts().0.is_empty()
         };
         let (comments, mut opening, mut previous) = (comments(self.source), String::new(), None);
+        let first_item = block.children().find(|it| ast::Item::can_cast(it.kind()));
+        let margin = first_item.map_or("", |it| lines::indent(text, range(&it).start));
         for imports in added.chunk_by(together) {
             let (spelled, own) = (imports[0].path.join("::"), group(&imports[0].path[0]));
             let tree_text = |tree: &ast::UseTree| tree.syntax().text().to_string();
             let likeness = |(item, tree): &(ast::Use, ast::UseTree)| {
                 (visibility_of(item).is_empty() == imports[0].visibility.is_empty(), group(&tree_text(tree)) == own)
             };
-            let best = items.iter().map(likeness).max();
-            let peers: Vec<_> = items
-                .iter()
-                .filter(|it| Some(likeness(it)) == best && it.1.syntax().text().contains_char(':'))
-                .collect();
+            let best = items.iter().filter(|it| !is_macro_path(&it.1)).map(likeness).max();
+            let peers: Vec<_> = items.iter().filter(|it| Some(likeness(it)) == best && !is_macro_path(&it.1)).collect();
             let next = peers.iter().find(|(_, tree)| order(&tree_text(tree)) > order(&spelled));
             let lines_of = |item: &ast::Use| extent(self.source, item.syntax(), &comments);
             match next.map(|it| (lines_of(&it.0).start, it)).or(peers.last().map(|it| (lines_of(&it.0).end, it))) {
@@ -181,7 +190,7 @@ impl Writer<'_> {
                 ),
                 None => {
                     let is_apart = self.are_grouped && previous.replace(own).is_some_and(|previous| previous != own);
-                    opening += &format!("{}{}", if is_apart { "\n" } else { "" }, statement(imports, ""));
+                    opening += &format!("{}{}", if is_apart { "\n" } else { "" }, statement(imports, margin));
                 }
             }
         }

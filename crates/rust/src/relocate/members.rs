@@ -12,6 +12,7 @@ use super::{
     leaves::visibility_of,
     paths::{colons, self_type, tokens},
     scopes::{Place, Scope, Scopes},
+    visibility::holds_at,
 };
 use crate::syntax::{range, token_range};
 
@@ -43,8 +44,7 @@ struct Region {
 }
 
 pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<'s>> {
-    let concerned =
-        || scopes.all.iter().filter(|scope| change.moved.iter().any(|(old, _)| old.krate == scope.place.krate));
+    let concerned = || scopes.all.iter().filter(|scope| change.touches(scope));
     let mut regions: BTreeMap<(&Place, Place), Region> = BTreeMap::new();
     for scope in concerned() {
         let tokens = tokens(&scope.list);
@@ -71,14 +71,16 @@ pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<
                         && it.owner.as_ref().map_or(is_guessable, |own| *own == owner)
                 })
             };
-            let loses_sight =
-                |(old, new): &(&Place, Place)| old.sees(&scope.place, &visibility) && !new.sees(&home, &visibility);
+            let holds = holds_at(&home, &visibility);
+            let loses_sight = |(old, new): &(&Place, Place)| {
+                old.sees(&scope.place, &visibility) && !(holds && new.sees(&home, &visibility))
+            };
             let users: BTreeSet<Place> = regions
                 .iter()
                 .filter(|(key, region)| loses_sight(key) && is_used(region))
                 .map(|((_, new), _)| new.clone())
                 .collect();
-            if !users.is_empty() {
+            if !users.is_empty() || !holds {
                 found.push(Hidden { scope, node, visibility, home, users });
             }
         }

@@ -6,17 +6,24 @@
 mod anatomy;
 mod change;
 mod declare;
+mod examples;
 mod follow;
+mod globs;
 mod imports;
 mod leaves;
+mod libraries;
+mod macros;
 mod members;
 mod paths;
+mod prose;
 mod repath;
 mod scopes;
 mod traits;
 mod transfer;
 mod visibility;
 
+pub(crate) use anatomy::{comments, extent};
+pub(crate) use libraries::Traits;
 use regraft_code::relocate::{Anatomy, Edits, Imported, ModuleSystem, Moves, Relocating, Transfer};
 use regraft_plan::{RelPath, Result, Snapshot};
 
@@ -29,19 +36,22 @@ impl Relocating for Rust {
 
     fn anatomies(&self, snapshot: &Snapshot, paths: &[RelPath]) -> Result<Vec<Anatomy>> {
         let analysis = self.analysis(snapshot)?;
-        let scopes = scopes::Scopes::of(&analysis)?;
+        let scopes = scopes::Scopes::of(self, &analysis)?;
         paths.iter().map(|path| anatomy::of(&scopes, path)).collect()
     }
 
     fn remove_imports(&self, path: &RelPath, unused: &[Imported], edits: &mut Edits) -> Result<()> {
         let analysis = self.analysis(edits.snapshot())?;
         let mut imports = imports::Imports::default();
-        unused.iter().for_each(|import| imports.remove(path, &import.entry));
+        let scopes = scopes::Scopes::of(self, &analysis)?;
+        for import in unused.iter().filter(|import| !globs::is_used_below(&scopes, path, import)) {
+            imports.remove(path, &import.entry);
+        }
         imports.write(&analysis, edits)
     }
 
     fn write_transfer(&self, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
-        transfer::write(&scopes::Scopes::of(&*self.analysis(&transfer.snapshot)?)?, transfer, edits)
+        transfer::write(&scopes::Scopes::of(self, &*self.analysis(&transfer.snapshot)?)?, transfer, edits)
     }
 
     fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
@@ -55,7 +65,7 @@ impl Relocating for Rust {
         if !has_crate_code(edits.snapshot(), moves) {
             return Ok(());
         }
-        follow::write(&scopes::Scopes::of(&*self.analysis(edits.snapshot())?)?, moves, edits)
+        follow::write(&scopes::Scopes::of(self, &*self.analysis(edits.snapshot())?)?, moves, edits)
     }
 }
 

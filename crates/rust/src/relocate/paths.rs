@@ -3,21 +3,14 @@
 use std::{ops::Range, sync::LazyLock};
 
 use ra_ap_syntax::{
-    AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T,
+    AstNode, Edition, SyntaxKind as K, SyntaxNode, SyntaxToken, T,
     ast::{self, HasName},
 };
 use regex::Regex;
 
-use super::leaves::Segment;
-use crate::syntax::{Source, range, token_range};
+use super::{leaves::Segment, prose};
+use crate::syntax::{Source, call_at, macro_around, pattern, range, token_range};
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
-
-static LINK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(\]\(|\]: *|\[)`?(?:\w+@)?(\w+(?:::\w+)*)(?:\(\)|!|<[^`\]]*>)?`?(\]|\)|\s*$)"));
-static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(\w+(?:::\w+)*)::(?:\{([\w\s,:]*)\}|(\w+))"));
 static CAPTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{|\{([A-Z][A-Z_0-9]*)[:}]"));
 /// The settings of attributes whose strings are paths.
 const PATH_KEYS: [&str; 9] = [
@@ -35,8 +28,10 @@ const PATH_KEYS: [&str; 9] = [
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Setting {
     Code,
-    /// A method call, standing for the name of a trait that may provide it. Nothing is spelled.
-    Method,
+    /// In the body of a module's macro, whose first name is looked up where that macro is called.
+    MacroBody,
+    /// A name that a call needs without spelling it: a method's trait, or what a macro's body reads.
+    Implied,
     /// The target of a link in documentation.
     Link,
     /// A link whose text is its target. Holds the offset after its `]`.
@@ -51,11 +46,13 @@ pub(super) struct Path {
     pub setting: Setting,
     /// How many segments stand before the braces of a list that it is in.
     pub shared: usize,
+    /// It names a macro that is called.
+    pub is_macro: bool,
 }
 
 impl Path {
     pub fn new(segments: Vec<Segment>, setting: Setting) -> Self {
-        Self { segments, setting, shared: 0 }
+        Self { segments, setting, shared: 0, is_macro: false }
     }
 
     pub fn start(&self) -> usize {
@@ -78,9 +75,9 @@ pub(super) fn colons(tokens: &[SyntaxToken], index: usize) -> Option<usize> {
     }
 }
 
-pub(super) fn of(source: &Source) -> Vec<Path> {
-    let root = source.opened();
-    let (tokens, mut paths, mut index) = (tokens(&root), Vec::new(), 0);
+/// The paths within `root`, which is a node of the opened tree.
+pub(super) fn of(source: &Source, root: &SyntaxNode) -> Vec<Path> {
+    let (tokens, mut paths, mut index) = (tokens(root), Vec::new(), 0);
     let is_name = |token: &SyntaxToken| matches!(token.kind(), K::IDENT | T![crate] | T![self] | T![super]);
     while let Some(token) = tokens.get(index) {
         let (first, mut segments) = (index, Vec::new());
@@ -98,18 +95,48 @@ pub(super) fn of(source: &Source) -> Vec<Path> {
             segments.push(Segment { name: next.text().into(), range: token_range(next) });
             index += skip + 1;
         }
+        let (start, mut setting) = (token_range(token).start, Setting::Code);
         if first > 0 && tokens[first - 1].kind() == T![$] && token.kind() == T![crate] {
-            segments[0] = Segment { name: "$crate".into(), range: segments[0].range.start - 1..segments[0].range.end };
-        } else if !starts_path(&tokens, first, segments.len() > 1 || colons(&tokens, index).is_some()) {
+            segments[0] = Segment { name: "$crate".into(), range: start - 1..segments[0].range.end };
+        } else if is_absolute(source, token) {
+            if source.edition == Edition::Edition2015 {
+                segments.insert(0, Segment { name: "crate".into(), range: start - 2..start - 2 });
+            }
+        } else if !starts_path(&tokens, first, segments.len() > 1 || colons(&tokens, index).is_some())
+            || macro_around(token).is_some_and(|around| !around.transcribed)
+        {
             continue;
+        } else if token.kind() == K::IDENT && is_in_module_macro(token) {
+            setting = Setting::MacroBody;
         }
-        paths.push(Path::new(segments, Setting::Code));
+        paths.push(Path { is_macro: call_at(&tokens[index - 1]).is_some(), ..Path::new(segments, setting) });
     }
-    let comments = root.descendants_with_tokens().filter_map(|it| it.into_token()).filter(|it| it.kind() == K::COMMENT);
-    for comment in comments {
-        paths.extend(in_prose(&source.text, token_range(&comment)));
-    }
+    paths.extend(opened_calls(source, root));
+    paths.extend(prose::in_comments(source, root));
     paths
+}
+
+/// Whether the name follows a `::` that starts a path outside a `use` item.
+fn is_absolute(source: &Source, name: &SyntaxToken) -> bool {
+    let before = source.text[..token_range(name).start].strip_suffix("::");
+    before.is_some_and(|text| text.ends_with(|c: char| c.is_whitespace() || "([{<&*!,=|".contains(c)))
+        && !name.parent_ancestors().any(|it| matches!(it.kind(), K::USE | K::VISIBILITY))
+}
+
+fn is_in_module_macro(token: &SyntaxToken) -> bool {
+    let rules = token.parent_ancestors().find(|it| it.kind() == K::MACRO_RULES);
+    rules.and_then(|it| it.parent()).is_some_and(|list| matches!(list.kind(), K::SOURCE_FILE | K::ITEM_LIST))
+}
+
+/// The names of the macros, such as `cfg_if!`, that the opened tree has blanked out.
+fn opened_calls(source: &Source, root: &SyntaxNode) -> Vec<Path> {
+    let names = source.tree().syntax().descendants().filter_map(ast::MacroCall::cast).filter_map(|call| call.path());
+    let is_blank = |at: usize| source.opened_token_at(at).is_some_and(|it| it.kind() == K::WHITESPACE);
+    let blanked =
+        names.map(|name| range(name.syntax())).filter(|name| range(root).contains(&name.start) && is_blank(name.start));
+    blanked
+        .map(|name| Path { is_macro: true, ..Path::new(split(&source.text[name.clone()], name.start), Setting::Code) })
+        .collect()
 }
 
 /// Whether the name at `index` is looked up in its module: it is no member, label, definition or local.
@@ -189,54 +216,7 @@ fn in_string(string: &SyntaxToken, before: &[SyntaxToken]) -> Vec<Path> {
     }
 }
 
-/// The links and the qualified paths in a comment or a document.
-pub(super) fn in_prose(text: &str, within: Range<usize>) -> Vec<Path> {
-    let (prose, start, mut paths) = (&text[within.clone()], within.start, Vec::new());
-    let is_documentation = ["///", "//!", "/**", "/*!"].iter().any(|mark| prose.starts_with(mark));
-    for found in LINK.captures_iter(prose).filter(|_| is_documentation) {
-        let (Some(whole), Some(path)) = (found.get(0), found.get(2)) else { continue };
-        let (end, label) = (start + whole.end(), format!("{}:", whole.as_str()));
-        let is_index = prose[..whole.start()].ends_with(|c: char| c.is_alphanumeric() || "#!&".contains(c));
-        let setting = match (&found[1], &found[3]) {
-            ("[", "]") if prose[..whole.start()].ends_with(']') && !text.contains(&label) => Setting::Link,
-            ("[", "]") if !is_index && !text[end..].starts_with(['(', '[', ':']) && !text.contains(&label) => {
-                Setting::Shortcut(end)
-            }
-            ("[", _) => continue,
-            _ => Setting::Link,
-        };
-        paths.push(Path::new(split(path.as_str(), start + path.start()), setting));
-    }
-    // A link's text is consumed with its `]`, so the target after it needs a search of its own.
-    for (at, opening) in prose.match_indices("](").chain(prose.match_indices("]: ")).filter(|_| is_documentation) {
-        let target = LINK
-            .captures_at(prose, at)
-            .and_then(|found| found.get(2))
-            .filter(|it| it.start() <= at + opening.len() + 8);
-        if let Some(target) = target.filter(|it| paths.iter().all(|path: &Path| path.start() != start + it.start())) {
-            paths.push(Path::new(split(target.as_str(), start + target.start()), Setting::Link));
-        }
-    }
-    let links: Vec<usize> = paths.iter().map(Path::start).collect();
-    for found in QUALIFIED.captures_iter(prose) {
-        let Some(head) = found.get(1).filter(|head| !links.contains(&(start + head.start()))) else { continue };
-        let prefix = split(head.as_str(), start + head.start());
-        let Some(tail) = found.get(2).or(found.get(3)) else { continue };
-        let mut offset = start + tail.start();
-        for entry in tail.as_str().split(',') {
-            let own = split(
-                entry.split_whitespace().next().unwrap_or_default(),
-                offset + entry.len() - entry.trim_start().len(),
-            );
-            let shared = if found.get(2).is_some() { prefix.len() } else { 0 };
-            paths.push(Path { segments: [prefix.clone(), own].concat(), setting: Setting::Example, shared });
-            offset += entry.len() + 1;
-        }
-    }
-    paths
-}
-
-fn split(path: &str, mut offset: usize) -> Vec<Segment> {
+pub(super) fn split(path: &str, mut offset: usize) -> Vec<Segment> {
     let segment = |name: &str| {
         offset += name.len() + 2;
         Segment { name: name.into(), range: offset - name.len() - 2..offset - 2 }

@@ -9,12 +9,12 @@ use super::{
     change::{Change, Respelled, Stand, path_to},
     imports::{Import, Imports},
     leaves::{Leaf, Segment, names},
-    paths::{self, Path, Setting},
+    macros,
+    paths::{Path, Setting},
+    prose,
     scopes::{Place, Scope, Scopes},
-    traits,
     visibility::Demands,
 };
-use crate::modules::Placement;
 
 pub(super) struct Repath<'s> {
     pub scopes: &'s Scopes<'s>,
@@ -30,21 +30,17 @@ impl<'s> Repath<'s> {
 
     pub fn everywhere(&mut self, edits: &mut Edits) -> Result<()> {
         let (scopes, change) = (self.scopes, self.change);
-        let source = change.cargo.as_ref().and_then(|cargo| scopes.at(&cargo.source).next());
-        let candidates = source.map(|source| traits::in_scope(scopes, source)).unwrap_or_default();
         let is_concerned = |scope: &&Scope| {
-            change.moved.iter().any(|(old, _)| old.krate == scope.place.krate || scope.source.text.contains(old.name()))
+            change.touches(scope) || change.moved.iter().any(|(old, _)| scope.source.text.contains(old.name()))
         };
         let mut seen = BTreeSet::new();
         for scope in
             scopes.all.iter().filter(is_concerned).filter(|it| seen.insert((&it.module.file, it.module.body.start)))
         {
             scopes.analysis.snapshot.monitor().check()?;
-            let is_below =
-                source.is_some_and(|source| scope.place.is_within(&source.place) && scope.place != source.place);
-            let calls = if is_below { traits::calls(&scope.source, &candidates) } else { Vec::new() };
-            let all = paths::of(&scope.source).into_iter().chain(calls);
-            self.paths(scope, &scope.module.file, all.filter(|path| scope.holds(path.start())).collect(), edits);
+            if change.may_reach(scope) {
+                self.paths(scope, &scope.module.file, scopes.paths(scope), edits);
+            }
             for item in scope.leaves.chunk_by(|a, b| a.item == b.item) {
                 self.use_item(scope, item, edits);
             }
@@ -53,51 +49,56 @@ impl<'s> Repath<'s> {
             if let (Some(scope), Some(text)) =
                 (scopes.of_file(&attribute.path), scopes.analysis.snapshot.try_text(document)?)
             {
-                self.paths(scope, document, paths::in_prose(&text, 0..text.len()), edits);
+                self.paths(scope, document, &prose::paths(&text, 0..text.len()), edits);
             }
         }
         Ok(())
     }
 
-    fn paths(&mut self, scope: &'s Scope<'s>, file: &RelPath, paths: Vec<Path>, edits: &mut Edits) {
-        for path in paths.iter().filter(|path| !path.segments.is_empty()) {
-            let (old, stand) = (names(&path.segments), self.change.stand(scope, path.start(), false));
-            let is_doctest = path.setting == Setting::Example && self.scopes.library(scope, &old[0]).is_some();
-            if path.setting == Setting::Example && !is_doctest && old[0] != "crate" {
-                continue;
+    fn paths(&mut self, scope: &'s Scope<'s>, file: &RelPath, paths: &[Path], edits: &mut Edits) {
+        for list in paths.chunk_by(|a, b| a.shared > 0 && a.start() == b.start()) {
+            match &list[0] {
+                path if path.setting == Setting::Example => self.example(scope, file, list, edits),
+                path if macros::is_textual(self.scopes, scope, path) => {}
+                path if path.setting == Setting::MacroBody => self.in_macro_body(scope, path, edits),
+                path => self.path(scope, file, path, edits),
             }
-            let new = self.change.respell(self.scopes, &stand, &old);
-            let is_lone_module = old.len() == 1 && new.target.as_ref().is_some_and(|it| it.is_module);
-            match (&path.setting, &new.orphan) {
-                (Setting::Code, _)
-                    if is_lone_module && !scope.source.text[path.segments[0].range.end..].starts_with("::") => {}
-                (Setting::Code | Setting::Method, Some(_)) => self.adopt(&stand, &old[0], &new),
-                (Setting::Method, None) => self.demand(&new, &stand.home),
-                (Setting::Shortcut(end), _)
-                    if old != new.names && !matches!(old[0].as_str(), "crate" | "super" | "self") =>
-                {
-                    edits.insert(file, *end, format!("({})", new.names.join("::")));
-                }
-                (setting, _) => {
-                    match setting {
-                        Setting::Code => self.demand(&new, &stand.home),
-                        Setting::Example if is_doctest && old != new.names => self.demand(&new, &Place::default()),
-                        _ => {}
-                    }
-                    let shared = if new.names.starts_with(&old[..path.shared]) { path.shared } else { 0 };
-                    let changed = changed_head(&old, &new.names);
-                    // An entry of a list in an example cannot leave it, so only what the list shares can change.
-                    if shared > 0
-                        || path.shared == 0
-                        || changed < path.shared
-                        || new.names.len() == old.len() && self.change.cargo.is_none()
-                    {
-                        replace_head(file, &path.segments[shared..], &new.names[shared..], edits);
-                    } else {
-                        edits.mention(&Span::new(file, path.segments[path.segments.len() - 1].range.clone()));
-                    }
-                }
+        }
+    }
+
+    fn path(&mut self, scope: &'s Scope<'s>, file: &RelPath, path: &Path, edits: &mut Edits) {
+        let (old, stand) = (names(&path.segments), self.change.stand(scope, path.start(), false));
+        let new = self.change.respell(self.scopes, &stand, &old);
+        let is_lone_module = old.len() == 1 && new.target.as_ref().is_some_and(|it| it.is_module);
+        match (&path.setting, &new.orphan) {
+            (Setting::Code, _)
+                if is_lone_module && !scope.source.text[path.segments[0].range.end..].starts_with("::") => {}
+            (Setting::Implied, _) if is_lone_module && self.change.cargo.is_none() => {}
+            (Setting::Code | Setting::Implied, Some(_)) => self.adopt(&stand, &old[0], &new),
+            (Setting::Implied, None) => self.demand(&new, &stand.home),
+            (Setting::Shortcut(end), _)
+                if old != new.names && !matches!(old[0].as_str(), "crate" | "super" | "self") =>
+            {
+                edits.insert(file, *end, format!("({})", new.names.join("::")));
             }
+            (setting, _) => {
+                if *setting == Setting::Code {
+                    self.demand(&new, &stand.home);
+                }
+                replace_head(file, &path.segments, &new.names, edits);
+            }
+        }
+    }
+
+    /// The callers of a macro supply the first name of a path in its body, so only the way through modules can change.
+    fn in_macro_body(&mut self, scope: &'s Scope<'s>, path: &Path, edits: &mut Edits) {
+        let old = names(&path.segments);
+        if self.scopes.walk(scope, &old, path.start()).len() > 1 {
+            let stand =
+                Stand { scope, home: self.change.place_of(&scope.place), offset: path.start(), is_import: false };
+            let new = self.change.without_cargo().respell(self.scopes, &stand, &old);
+            self.demand(&new, &stand.home);
+            replace_head(&scope.module.file, &path.segments, &new.names, edits);
         }
     }
 
@@ -106,11 +107,22 @@ impl<'s> Repath<'s> {
         let Some(binding) = &new.orphan else { return };
         let target = self.change.place_of(&binding.target);
         self.demand(new, &stand.home);
-        if target.parent() != stand.home || target.name() != name {
-            let path = path_to(self.scopes, &target, stand, "crate", false);
+        // What moves gets its imports in the destination.
+        let is_carried = stand.home != self.change.place_of(&stand.scope.place);
+        if !is_carried && (target.parent() != stand.home || target.name() != name) {
+            let path = path_to(
+                self.scopes,
+                &target,
+                &Stand { is_import: true, home: stand.home.clone(), ..*stand },
+                "crate",
+                false,
+            );
             let alias = name.rsplit(' ').next().filter(|name| *name != target.name());
-            let import =
-                Import { ending: alias.map(|name| format!(" as {name}")).unwrap_or_default(), ..Import::of(path) };
+            let ending = alias.map(|name| format!(" as {name}")).unwrap_or_default();
+            let conditions =
+                binding.import.iter().flat_map(|leaf| &leaf.attributes).filter(|it| it.starts_with("#[cfg("));
+            let attributes = binding.globs[0].attributes.iter().chain(conditions).cloned().collect();
+            let import = Import { ending, attributes, ..Import::of(path) };
             self.imports.add_beside(&stand.scope.module.file, binding.globs[0], import);
         }
     }
@@ -200,17 +212,6 @@ impl<'s> Repath<'s> {
             self.demands.add(new, &stand.home.reach(visibility).unwrap_or_default());
         }
     }
-
-    /// Whether other crates can spell the path to `module`.
-    pub fn is_public(&self, module: &Place) -> bool {
-        let is_library = self
-            .scopes
-            .at(&module.ancestor(0))
-            .any(|it| it.module.placement == Placement::Root && it.module.krate.is_library());
-        is_library
-            && (1..=module.path.len())
-                .all(|depth| self.scopes.declaration(&module.ancestor(depth)).any(|(_, it)| it.visibility == "pub"))
-    }
 }
 
 /// How many segments at the start of `old` differ from `new`.
@@ -218,7 +219,7 @@ fn changed_head(old: &[String], new: &[String]) -> usize {
     old.len() - old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count()
 }
 
-fn replace_head(file: &RelPath, segments: &[Segment], new: &[String], edits: &mut Edits) {
+pub(super) fn replace_head(file: &RelPath, segments: &[Segment], new: &[String], edits: &mut Edits) {
     let old = names(segments);
     if old == new || old.is_empty() {
         return;

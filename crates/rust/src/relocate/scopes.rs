@@ -1,6 +1,6 @@
 //! What each module declares and imports, and where the segments of a path lead.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{cell::OnceCell, collections::BTreeMap, ops::Range, sync::Arc};
 
 use ra_ap_syntax::{
     AstNode, Edition, SyntaxKind, SyntaxNode,
@@ -8,8 +8,14 @@ use ra_ap_syntax::{
 };
 use regraft_plan::{RelPath, Result};
 
-use super::leaves::{self, Leaf, visibility_of};
+use super::{
+    leaves::{self, Leaf, visibility_of},
+    macros,
+    paths::{self, Path},
+    traits,
+};
 use crate::{
+    Rust,
     analysis::Analysis,
     modules::{Module, Placement},
     syntax::{Source, range},
@@ -84,6 +90,16 @@ impl Declared {
         ast::Module::cast(self.node.clone()).is_some_and(|module| module.item_list().is_none())
     }
 
+    pub fn is_macro(&self) -> bool {
+        self.node.kind() == SyntaxKind::MACRO_RULES
+    }
+
+    /// Whether it has an attribute that starts with `name`, also under `cfg_attr`.
+    pub fn has_attribute(&self, name: &str) -> bool {
+        let attributes = self.node.children().filter_map(ast::Attr::cast);
+        attributes.flat_map(|it| it.skip_cfg_attrs()).any(|meta| meta.to_string().starts_with(name))
+    }
+
     pub fn is_module(&self) -> bool {
         self.node.kind() == SyntaxKind::MODULE
     }
@@ -98,6 +114,7 @@ pub(super) struct Scope<'a> {
     pub list: SyntaxNode,
     pub declared: Vec<Declared>,
     pub leaves: Vec<Leaf>,
+    paths: OnceCell<Vec<Path>>,
 }
 
 impl Scope<'_> {
@@ -129,6 +146,7 @@ pub(super) struct Step<'a> {
 }
 
 pub(super) struct Scopes<'a> {
+    pub rust: &'a Rust,
     pub analysis: &'a Analysis,
     pub all: Vec<Scope<'a>>,
     by_place: BTreeMap<Place, Vec<usize>>,
@@ -144,8 +162,8 @@ struct Query<'q> {
 }
 
 impl<'a> Scopes<'a> {
-    pub fn of(analysis: &'a Analysis) -> Result<Self> {
-        let mut scopes = Self { analysis, all: Vec::new(), by_place: BTreeMap::new() };
+    pub fn of(rust: &'a Rust, analysis: &'a Analysis) -> Result<Self> {
+        let mut scopes = Self { rust, analysis, all: Vec::new(), by_place: BTreeMap::new() };
         for module in &analysis.modules()?.all {
             let source = analysis.source(&module.file)?;
             let root = source.opened();
@@ -154,13 +172,28 @@ impl<'a> Scopes<'a> {
             let (list, place) = (inline.unwrap_or(root), Place::of(module));
             let declared = list.children().filter_map(declared).collect();
             scopes.by_place.entry(place.clone()).or_default().push(scopes.all.len());
-            scopes.all.push(Scope { module, place, source, leaves: leaves::within(&list), list, declared });
+            scopes.all.push(Scope {
+                module,
+                place,
+                source,
+                leaves: leaves::within(&list),
+                list,
+                declared,
+                paths: OnceCell::new(),
+            });
         }
         Ok(scopes)
     }
 
     pub fn at(&self, place: &Place) -> impl Iterator<Item = &Scope<'a>> + use<'_, 'a> {
         self.by_place.get(place).into_iter().flatten().map(|index| &self.all[*index])
+    }
+
+    /// The `mod` item of `scope`, and the module that holds it.
+    pub fn declaration_of<'s>(&'s self, scope: &'s Scope) -> Option<(&'s Scope<'a>, &'s Declared)> {
+        let name = scope.module.declaration.as_ref()?;
+        self.declaration(&scope.place)
+            .find(|(parent, it)| parent.module.file == name.path && range(&it.node).contains(&name.start))
     }
 
     /// The module that is the whole file. Of several crates that share it, a library comes first.
@@ -171,6 +204,23 @@ impl<'a> Scopes<'a> {
     pub fn declaration(&self, place: &Place) -> impl Iterator<Item = (&Scope<'a>, &Declared)> {
         let all = self.at(&place.parent()).flat_map(|scope| scope.declared.iter().map(move |it| (scope, it)));
         all.filter(move |(_, it)| it.name == place.name() && it.is_module() == place.is_module)
+    }
+
+    /// The module's paths outside its `use` items, with those that calls of methods and macros imply.
+    pub fn paths<'s>(&self, scope: &'s Scope) -> &'s [Path] {
+        scope.paths.get_or_init(|| {
+            let candidates = traits::in_scope(self, scope);
+            let mut all = paths::of(&scope.source, &scope.list);
+            all.extend(traits::calls(&scope.list, &candidates));
+            all.retain(|path| !path.segments.is_empty() && scope.holds(path.start()));
+            all.extend(macros::implied(self, scope, &all, &candidates));
+            all
+        })
+    }
+
+    /// The scopes of `module` and of all modules inside it.
+    pub fn within(&self, module: &Place) -> impl Iterator<Item = &Scope<'a>> {
+        self.all.iter().filter(move |scope| scope.place.is_within(module))
     }
 
     /// Follows the path at `offset` for as long as it names modules, and one segment more.
@@ -227,6 +277,13 @@ impl<'a> Scopes<'a> {
             steps.push(step);
         }
         steps
+    }
+
+    /// Whether other crates can spell the path to `module`.
+    pub fn is_public(&self, module: &Place) -> bool {
+        self.at(&module.ancestor(0)).any(|it| it.module.krate.is_library())
+            && (1..=module.path.len())
+                .all(|depth| self.declaration(&module.ancestor(depth)).any(|(_, it)| it.visibility == "pub"))
     }
 
     /// The root of the project's library that `scope` knows as `name`. Its own counts, for its doctests.

@@ -1,16 +1,14 @@
 //! A trait must be in scope where its methods are called, although no code there names it.
 
-use ra_ap_syntax::{
-    AstNode, SyntaxKind, T,
-    ast::{self, HasName},
-};
+use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, SyntaxToken, T, ast};
 
 use super::{
-    leaves::Segment,
+    leaves::{Leaf, Segment},
+    libraries,
     paths::{self, Path, Setting},
     scopes::{Place, Scope, Scopes},
 };
-use crate::syntax::{Source, token_range, words};
+use crate::syntax::{previous_token, token_range, words};
 
 /// The standard library's traits outside the prelude whose methods are not named after them.
 const STANDARD: [(&str, &[&str]); 19] = [
@@ -42,29 +40,68 @@ pub(super) struct Candidate {
 }
 
 pub(super) fn in_scope(scopes: &Scopes, scope: &Scope) -> Vec<Candidate> {
+    gather(scopes, scope, &mut Vec::new())
+}
+
+fn gather(scopes: &Scopes, scope: &Scope, seen: &mut Vec<Place>) -> Vec<Candidate> {
+    seen.push(scope.place.clone());
     let own = scope.declared.iter().map(|it| (it.name.clone(), scope.place.child(&it.name, it.is_module())));
-    let leaves = scope.leaves.iter().filter(|leaf| leaf.block.is_none() && leaf.visibility.is_empty());
-    let imported = leaves.filter_map(|leaf| leaf.name().zip(scopes.target(scope, leaf)));
+    let leaves = || scope.leaves.iter().filter(|leaf| leaf.block.is_none());
+    let imported = leaves().filter_map(|leaf| leaf.name().zip(scopes.target(scope, leaf)));
     let named = own.chain(imported).filter(|(_, place)| place.name().starts_with(char::is_uppercase));
-    named.filter_map(|(name, place)| candidate(scopes, scope, name, &place)).collect()
+    let mut found: Vec<Candidate> = named.filter_map(|(name, place)| candidate(scopes, scope, name, &place)).collect();
+    for glob in leaves().filter(|leaf| leaf.is_glob) {
+        found.extend(by_glob(scopes, scope, glob, seen));
+    }
+    found
+}
+
+fn by_glob(scopes: &Scopes, scope: &Scope, glob: &Leaf, seen: &mut Vec<Place>) -> Vec<Candidate> {
+    let Some(from) = scopes.target(scope, glob).filter(|from| !seen.contains(from)) else { return Vec::new() };
+    match from.path.first() {
+        _ if from.krate.is_some() => {
+            let mut found: Vec<Candidate> = scopes.at(&from).flat_map(|inner| gather(scopes, inner, seen)).collect();
+            let is_seen = |name: &String| !scopes.walk(scope, std::slice::from_ref(name), usize::MAX).is_empty();
+            found.retain(|it| scope.place.is_within(&from) || is_seen(&it.name));
+            found
+        }
+        Some(_) if is_standard(&from) => {
+            let names =
+                ["Read", "Write", "BufRead", "Seek"].into_iter().filter(|_| from.path.iter().any(|it| it == "io"));
+            names.filter_map(|name| candidate(scopes, scope, name.into(), &from.child(name, false))).collect()
+        }
+        Some(library) if from.name() == "prelude" => {
+            let all = libraries::traits(scopes, scope, library);
+            all.iter().map(|(name, methods)| Candidate { name: name.clone(), methods: Some(methods.clone()) }).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn is_standard(place: &Place) -> bool {
+    place.path.first().is_some_and(|library| matches!(library.as_str(), "std" | "core" | "alloc"))
 }
 
 fn candidate(scopes: &Scopes, scope: &Scope, name: String, place: &Place) -> Option<Candidate> {
     if place.krate.is_some() {
         let definition = scopes.declaration(place).find_map(|(_, it)| ast::Trait::cast(it.node.clone()))?;
-        let items = definition.assoc_item_list()?.syntax().children().filter_map(ast::AnyHasName::cast);
-        return Some(Candidate {
-            name,
-            methods: Some(items.filter_map(|it| Some(it.name()?.text().to_string())).collect()),
-        });
+        return Some(Candidate { name, methods: Some(libraries::members(&definition)) });
     }
-    let is_standard = place.path.first().is_some_and(|library| matches!(library.as_str(), "std" | "core" | "alloc"));
-    let listed = STANDARD.iter().find(|(known, _)| is_standard && *known == place.name());
-    let is_named = words(&scope.source.text, &name).nth(1).is_some();
+    let is_standard = is_standard(place);
+    let listed = if is_standard {
+        let listed = STANDARD.iter().find(|(known, _)| *known == place.name());
+        listed.map(|(_, methods)| methods.iter().map(|method| method.to_string()).collect())
+    } else {
+        libraries::traits(scopes, scope, &place.path[0]).get(place.name()).cloned()
+    };
+    let is_unnamed = || {
+        !scope.source.text.contains(&format!("pub use {}", place.path[0]))
+            && words(&scope.source.text, &name).nth(1).is_none()
+    };
     let methods = match listed {
-        Some((_, methods)) => Some(methods.iter().map(|method| method.to_string()).collect()),
+        Some(methods) => Some(methods),
         // An import that nothing names can only be there for its methods.
-        None if !is_named && (!is_standard || name.contains("Ext")) || place.name().ends_with("Ext") => None,
+        None if !is_standard && is_unnamed() || place.name().ends_with("Ext") => None,
         None => Some(vec![snake_case(place.name())]),
     };
     Some(Candidate { name, methods })
@@ -75,10 +112,26 @@ fn snake_case(name: &str) -> String {
     parts.collect::<String>().to_lowercase()
 }
 
-/// Each call in `source` that may need one of `candidates`, as a path that spells nothing.
-pub(super) fn calls(source: &Source, candidates: &[Candidate]) -> Vec<Path> {
+/// Whether `name` follows a module, or is `fmt` within an `impl` that brings its own trait into scope.
+fn needs_no_trait(name: &SyntaxToken) -> bool {
+    let mut before = std::iter::successors(previous_token(name), previous_token);
+    let qualifier = before.find(|it| !matches!(it.kind(), T![:] | T![::])).filter(|it| it.kind() == SyntaxKind::IDENT);
+    let is_module = |it: SyntaxToken| {
+        let is_primitive =
+            it.text().ends_with(char::is_numeric) || ["usize", "isize", "str", "char", "bool"].contains(&it.text());
+        it.text().starts_with(char::is_lowercase)
+            && !is_primitive
+            && previous_token(&it).is_none_or(|it| it.kind() != T![$])
+    };
+    let implements = |block: ast::Impl| block.trait_().is_some() && block.to_string().contains("fn fmt(");
+    qualifier.is_some_and(is_module)
+        || name.text() == "fmt" && name.parent_ancestors().filter_map(ast::Impl::cast).any(implements)
+}
+
+/// Each call in `code` that may need one of `candidates`, as a path that spells nothing.
+pub(super) fn calls(code: &SyntaxNode, candidates: &[Candidate]) -> Vec<Path> {
     let mut found = Vec::new();
-    for window in paths::tokens(&source.opened()).windows(3) {
+    for window in paths::tokens(code).windows(3) {
         let [before, name, after] = window else { continue };
         let is_method = matches!(before.kind(), T![.] | T![::])
             || before.kind() == T![:] && before.prev_token().is_some_and(|it| it.kind() == T![:]);
@@ -87,6 +140,7 @@ pub(super) fn calls(source: &Source, candidates: &[Candidate]) -> Vec<Path> {
         if name.kind() != SyntaxKind::IDENT
             || !(is_method && (is_call || before.kind() != T![.]) || is_write)
             || name.parent_ancestors().any(|it| it.kind() == SyntaxKind::USE)
+            || !is_write && needs_no_trait(name)
         {
             continue;
         }
@@ -94,7 +148,7 @@ pub(super) fn calls(source: &Source, candidates: &[Candidate]) -> Vec<Path> {
             it.methods.as_ref().map_or(is_call, |methods| methods.iter().any(|method| method == name.text()))
         };
         let at = token_range(name).start;
-        let path = |it: &Candidate| Path::new(vec![Segment { name: it.name.clone(), range: at..at }], Setting::Method);
+        let path = |it: &Candidate| Path::new(vec![Segment { name: it.name.clone(), range: at..at }], Setting::Implied);
         found.extend(candidates.iter().filter(provides).map(path));
     }
     found

@@ -1,6 +1,7 @@
 //! The imports of the two modules between which items move, and the declaration of a new one.
 
-use regraft_code::relocate::{Edits, ImportForm, Imported, Need, Transfer, lines};
+use ra_ap_syntax::{Edition, SyntaxKind};
+use regraft_code::relocate::{Edits, ImportForm, Imported, Need, Origin, Transfer, lines};
 use regraft_plan::{Error, Result};
 
 use super::{
@@ -8,61 +9,75 @@ use super::{
     change::{Cargo, Change, Stand, path_to},
     declare::{Declaration, Newcomer},
     imports::Import,
+    macros::Landing,
     repath::Repath,
     scopes::{Place, Scope, Scopes, visibility_range},
 };
-use crate::syntax::{Cfg, range};
+use crate::{
+    cargo::Crate,
+    syntax::{Cfg, range},
+};
 
 pub(super) fn write(scopes: &Scopes, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
     let source = scopes.of_file(&transfer.source).ok_or_else(|| scopes.analysis.layout.unbuilt(&transfer.source))?;
-    let existing =
-        scopes.all.iter().find(|it| it.module.file == transfer.destination && it.place.krate == source.place.krate);
-    let newcomer = match (existing, scopes.of_file(&transfer.destination)) {
-        (Some(_), _) => None,
-        (None, None) => Some(Newcomer::at(scopes, source, &transfer.destination)?),
-        (None, Some(other)) => {
-            let message = format!(
-                "{} is in the crate `{}`, and {} in `{}`",
-                transfer.source, source.module.krate.name, transfer.destination, other.module.krate.name
-            );
-            return Err(Error::refused("other-crate", message, "choose a file of the same crate"));
-        }
-    };
-    newcomer.iter().try_for_each(|it| it.check_name(scopes, None))?;
+    let (existing, newcomer) = landing(scopes, source, transfer)?;
     let destination =
         newcomer.as_ref().map(|it| &it.place).or(existing.map(|it| &it.place)).cloned().unwrap_or_default();
     let change = change(source, &destination, transfer)?;
-    let mut both = Both { transfer, source, destination, repath: Repath::new(scopes, &change) };
+    let repath = Repath::new(scopes, &change);
+    let mut both = Both { transfer, source, destination, repath, condition: Cfg::ALWAYS };
     existing.iter().try_for_each(|existing| both.keep_condition(existing, edits))?;
     both.supply_needs();
     both.supply_returns();
     both.repath.everywhere(edits)?;
-    let least = both.keep_public();
+    both.repath.drop_spent_globs();
+    let least = both.keep_public(edits);
+    let mut declaration = newcomer.as_ref().map(|it| both.declaration(it, least)).unwrap_or_default();
+    let new = newcomer.as_ref().map(|it| Landing::New(it, &mut declaration));
+    if let Some(mut landing) = new.or(existing.map(Landing::Existing)) {
+        both.repath.supply_macros(source, &mut landing, edits);
+    }
     both.repath.demands.widen(scopes, &change, edits);
+    both.check_crates()?;
     if let Some(newcomer) = newcomer {
-        let notice = lines::notice(&source.source.text, &comments(&source.source));
-        let documentation = newcomer.documentation(scopes, &both.destination, &both.repath.demands, least);
         if transfer.is_new {
-            edits.insert(
-                &transfer.destination,
-                0,
-                if notice.is_empty() { documentation } else { format!("{notice}\n{documentation}") },
-            );
+            edits.insert(&transfer.destination, 0, both.header(&newcomer, least));
         }
-        let own = source.module.declaration.as_ref().filter(|it| it.path == *newcomer.parent_file());
-        let after = own
-            .map_or(if *newcomer.parent_file() == transfer.source { transfer.cargo[0].start } else { 0 }, |it| {
-                it.start
-            });
-        let declaration = Declaration {
-            above: newcomer.condition(&source.module.guard),
-            visibility: least.into(),
-            parents_visibility: least.into(),
-            after,
-        };
         newcomer.declare(scopes, &declaration, &both.repath.demands, edits)?;
     }
     both.repath.imports.write(scopes.analysis, edits)
+}
+
+/// The destination's module, or else the one that it will be: in the source's crate, or in a library that it uses.
+fn landing<'s>(
+    scopes: &'s Scopes<'s>,
+    source: &'s Scope<'s>,
+    transfer: &Transfer,
+) -> Result<(Option<&'s Scope<'s>>, Option<Newcomer<'s>>)> {
+    let (layout, file) = (&scopes.analysis.layout, &transfer.destination);
+    let is_used = |krate: &Crate| {
+        let own = layout.package_of(&source.module.krate.root);
+        krate.is_library()
+            && own
+                .is_some_and(|it| it.folder == krate.package || it.uses.iter().any(|(used, _)| *used == krate.package))
+    };
+    let same = scopes.all.iter().find(|it| it.module.file == *file && it.place.krate == source.place.krate);
+    match same.or_else(|| scopes.of_file(file)) {
+        Some(found) if same.is_some() || is_used(&found.module.krate) => Ok((Some(found), None)),
+        Some(other) => {
+            let (from, to) = (&source.module.krate.name, &other.module.krate.name);
+            let message = format!("{file} is in the crate `{to}`, which {} in `{from}` cannot use", transfer.source);
+            Err(Error::refused("other-crate", message, "choose a file of the same crate, or of a library that it uses"))
+        }
+        None => {
+            let other = layout.package_of(file).filter(|it| it.folder != source.module.krate.package);
+            let root =
+                other.and_then(|it| it.library()).filter(|it| is_used(it)).and_then(|it| scopes.of_file(&it.root));
+            let newcomer = Newcomer::at(scopes, root.unwrap_or(source), file)?;
+            newcomer.check_name(scopes, None)?;
+            Ok((None, Some(newcomer)))
+        }
+    }
 }
 
 fn change(source: &Scope, destination: &Place, transfer: &Transfer) -> Result<Change> {
@@ -81,7 +96,14 @@ fn change(source: &Scope, destination: &Place, transfer: &Transfer) -> Result<Ch
         if let Some((reason, hint)) = reason {
             return Err(Error::refused("bad-target", format!("`{}` {reason}", item.name), hint));
         }
-        moved.push((source.place.child(&item.name, item.is_module()), destination.child(&item.name, item.is_module())));
+        let old = source.place.child(&item.name, item.is_module());
+        // An exported macro is in the crate's root, wherever its text is.
+        let new = if item.has_attribute("macro_export") {
+            old.clone()
+        } else {
+            destination.child(&item.name, item.is_module())
+        };
+        moved.push((old, new));
     }
     let left = transfer.names.iter().filter(|name| !transfer.source_keeps(name));
     let bound =
@@ -89,6 +111,7 @@ fn change(source: &Scope, destination: &Place, transfer: &Transfer) -> Result<Ch
     let read = transfer.from.reads.iter().filter(|read| read.is_within(&transfer.cargo)).map(|read| &read.name);
     let cargo = Cargo {
         file: transfer.source.clone(),
+        to: transfer.destination.clone(),
         extents: transfer.cargo.clone(),
         source: source.place.clone(),
         destination: destination.clone(),
@@ -103,6 +126,8 @@ struct Both<'s> {
     source: &'s Scope<'s>,
     destination: Place,
     repath: Repath<'s>,
+    /// What the source's module demands of a build, and the destination's does not.
+    condition: Cfg,
 }
 
 impl<'s> Both<'s> {
@@ -118,17 +143,30 @@ impl<'s> Both<'s> {
         self.repath.imports.are_grouped =
             items.windows(2).any(|pair| source.source.text[pair[0].end..pair[1].start].matches('\n').count() > 1);
         transfer.unused.iter().for_each(|import| self.repath.imports.remove(&transfer.source, &import.entry));
+        for alias in transfer.displaced.iter().filter(|it| it.form == ImportForm::Plain) {
+            let Origin::Item(_, name) = &alias.origin else { continue };
+            if *name != alias.name {
+                self.repath.imports.remove(&transfer.destination, &alias.entry);
+            }
+        }
         for need in transfer
             .needs
             .iter()
             .filter(|need| transfer.into.import(&need.name).is_none_or(|it| it.form == ImportForm::Star))
         {
-            let imports: Vec<Import> =
-                match need.imports.is_empty() || source.declared.iter().any(|it| it.name == need.name) {
-                    true => vec![self.import_of(&source.place, &need.name, &self.destination.clone(), Some(need))],
-                    false => need.imports.iter().filter_map(|import| self.carried(import)).collect(),
-                };
-            imports.into_iter().for_each(|import| self.repath.imports.add(&transfer.destination, import));
+            let is_declared = source.declared.iter().any(|it| it.name == need.name);
+            // A name can be both defined and imported, under different conditions or in different namespaces.
+            let is_leaf =
+                |import: &&Imported| import.name == need.name && !(is_declared && import.form == ImportForm::Star);
+            let mut imports: Vec<Import> =
+                transfer.from.imports.iter().filter(is_leaf).filter_map(|it| self.carried(it, need)).collect();
+            imports.extend(
+                is_declared.then(|| self.import_of(&source.place, &need.name, &self.destination.clone(), Some(need))),
+            );
+            for mut import in imports {
+                import.attributes.extend(self.condition.attribute());
+                self.repath.imports.add(&transfer.destination, import);
+            }
         }
         // What the destination has by a glob, or as its own, is reached by the same paths as before.
         for read in transfer.from.reads.iter().filter(|read| read.is_within(&transfer.cargo)) {
@@ -140,19 +178,24 @@ impl<'s> Both<'s> {
     }
 
     /// One of the source's imports, as the destination must write it.
-    fn carried(&mut self, import: &Imported) -> Option<Import> {
+    fn carried(&mut self, import: &Imported, need: &Need) -> Option<Import> {
         let leaf = self.source.leaves.iter().find(|leaf| leaf.range == import.entry)?;
         let stand =
             Stand { scope: self.source, home: self.destination.clone(), offset: leaf.range.start, is_import: true };
         let mut names = leaf.names();
-        let is_known = self.repath.scopes.target(self.source, leaf).is_some_and(|it| it.is_module);
-        names.extend((leaf.is_glob && is_known).then(|| import.name.clone()));
+        let is_known = leaf.is_glob && import.origin != Origin::Outside(import.name.clone());
+        let (name, alias) = import.name.split_once(' ').map_or((&*import.name, ""), |(name, _)| (name, " as _"));
+        names.extend(is_known.then(|| import.name.clone()));
         // The destination has none of the source's names until this is written.
-        let change = Change { moved: self.repath.change.moved.clone(), cargo: None };
-        let new = change.respell(self.repath.scopes, &stand, &names);
+        let mut new = self.repath.change.without_cargo().respell(self.repath.scopes, &stand, &names);
+        new.names.iter_mut().filter(|it| **it == import.name).for_each(|it| *it = name.into());
         self.repath.demand(&new, &self.destination);
-        let ending = if leaf.is_glob && is_known { String::new() } else { leaf.ending() };
-        let attributes = leaf.attributes.iter().filter(|it| !it.starts_with("#[doc")).cloned().collect();
+        let ending = if is_known { alias.into() } else { leaf.ending() };
+        let mut attributes: Vec<String> =
+            leaf.attributes.iter().filter(|it| !it.starts_with("#[doc")).cloned().collect();
+        if attributes.is_empty() && ending != "::*" {
+            attributes.extend(self.guard_of_reads(need).attribute());
+        }
         Some(Import { path: new.names, ending, visibility: String::new(), attributes })
     }
 
@@ -171,25 +214,37 @@ impl<'s> Both<'s> {
                 .filter_map(|it| it.segments.first())
                 .map(|it| it.name.as_str())
         };
+        let usual = if source.source.edition == Edition::Edition2015 { "" } else { "crate" };
         let first =
-            ["crate", "super", "self"].into_iter().find(|first| starts().any(|it| it == *first)).unwrap_or("crate");
+            ["crate", "super", "self"].into_iter().find(|first| starts().any(|it| it == *first)).unwrap_or(usual);
         let stand = Stand { scope: source, home: user.clone(), offset: 0, is_import: true };
-        let mut guards: Vec<Cfg> =
-            need.iter().flat_map(|it| &it.reads).map(|read| source.source.guard_at(read.range.start)).collect();
-        guards.dedup();
-        let guard = match (&guards[..], &twins[..]) {
-            ([all], _) if *all != Cfg::ALWAYS => all.clone(),
-            (_, [only]) => source.source.guard_at(visibility_range(&only.node).start),
-            _ => Cfg::ALWAYS,
+        let defined = twins.iter().map(|it| source.source.guard_at(visibility_range(&it.node).start)).collect();
+        let (defined, read) = (Cfg::any(defined), need.map_or(Cfg::ALWAYS, |need| self.guard_of_reads(need)));
+        let guard = match () {
+            () if read.implies(&defined) => read,
+            () if defined.implies(&read) => defined,
+            () => read.and(defined),
         };
-        let attributes = (guard != Cfg::ALWAYS).then(|| format!("#[cfg({guard})]")).into_iter().collect();
+        let attributes = guard.attribute().into_iter().collect();
         Import { attributes, ..Import::of(path_to(self.repath.scopes, &place, &stand, first, false)) }
+    }
+
+    /// The condition that all the reads share, without which their import would be unused.
+    fn guard_of_reads(&self, need: &Need) -> Cfg {
+        let mut guards = need.reads.iter().map(|read| self.source.source.guard_at(read.range.start));
+        let first = guards.next().unwrap_or(Cfg::ALWAYS);
+        if guards.all(|other| other.implies(&first)) { first } else { Cfg::ALWAYS }
     }
 
     fn supply_returns(&mut self) {
         let (transfer, source, destination) = (self.transfer, self.source, self.destination.clone());
-        for name in transfer.names.iter().filter(|name| transfer.source_keeps(name)) {
-            let need = transfer.returns.iter().find(|need| need.name == *name).filter(|_| !transfer.keep_export);
+        let is_macro = |name: &str| source.declared.iter().all(|it| it.name != name || it.is_macro());
+        for name in transfer.names.iter().filter(|name| transfer.source_keeps(name) && !is_macro(name)) {
+            // The modules inside the source see its imports, under conditions of their own.
+            let mut below = self.repath.scopes.within(&source.place).filter(|it| it.place != source.place);
+            let is_shared =
+                transfer.keep_export || below.any(|it| it.source.text[it.module.body.clone()].contains(name));
+            let need = transfer.returns.iter().find(|need| need.name == *name).filter(|_| !is_shared);
             let mut import = self.import_of(&destination, name, &source.place, need);
             if let Some(item) = source.declared.iter().find(|it| it.name == *name && transfer.keep_export) {
                 import.visibility = item.visibility.clone();
@@ -201,28 +256,71 @@ impl<'s> Both<'s> {
     }
 
     /// What other crates could reach by its path must still have one. Gives the least visibility of a new module.
-    fn keep_public(&mut self) -> &'static str {
-        let is_public =
-            self.source.declared.iter().any(|it| self.transfer.names.contains(&it.name) && it.visibility == "pub");
-        if is_public && !self.transfer.keep_export && self.repath.is_public(&self.source.place) { "pub" } else { "" }
+    fn keep_public(&self, edits: &mut Edits) -> &'static str {
+        let (transfer, source) = (self.transfer, self.source);
+        let public = source.declared.iter().find(|it| transfer.names.contains(&it.name) && it.visibility == "pub");
+        let Some(item) = public.filter(|_| !transfer.keep_export && self.repath.scopes.is_public(&source.place)) else {
+            return "";
+        };
+        edits.draft.warn(format!(
+            "`{}` is public, and other crates must follow its new path; --keep-export keeps the old one",
+            item.name
+        ));
+        "pub"
     }
 
     /// Items keep the condition that their old module put on them, and cannot take on another.
-    fn keep_condition(&self, destination: &Scope, edits: &mut Edits) -> Result<()> {
-        let (old, new) = (&self.source.module.guard, &destination.module.guard);
-        if old == new {
-            return Ok(());
+    fn keep_condition(&mut self, destination: &Scope, edits: &mut Edits) -> Result<()> {
+        let (transfer, source) = (self.transfer, self.source);
+        let (old, new) = (&source.module.guard, &destination.module.guard);
+        if !new.implies(old) {
+            self.condition = old.clone();
         }
-        if *new != Cfg::ALWAYS {
-            let message = format!(
-                "{} is compiled only under `cfg({new})`, and {} is not",
-                self.transfer.destination, self.transfer.source
-            );
-            return Err(Error::refused("condition", message, "choose a module under the same condition"));
-        }
-        for item in self.source.list.children().filter(|it| self.transfer.carries(range(it).end - 1)) {
-            edits.prefix(&self.transfer.source, visibility_range(&item).start, format!("#[cfg({old})]\n"));
+        for item in source.list.children().filter(|it| transfer.carries(range(it).end - 1)) {
+            let at = visibility_range(&item).start;
+            if !old.clone().and(source.source.guard_at(at)).implies(new) {
+                let message = format!(
+                    "{} is compiled only under `cfg({new})`, and {} is not",
+                    transfer.destination, transfer.source
+                );
+                return Err(Error::refused("condition", message, "choose a module under the same condition"));
+            }
+            self.condition.attribute().into_iter().for_each(|it| edits.prefix(&transfer.source, at, it + "\n"));
         }
         Ok(())
+    }
+
+    /// A library cannot use what stays in the crate that uses it.
+    fn check_crates(&self) -> Result<()> {
+        let needed = self.repath.demands.any_of(&self.source.place, &self.destination);
+        let Some(needed) = needed.filter(|it| it.krate != self.destination.krate) else { return Ok(()) };
+        let (name, transfer) = (needed.path.join("::"), self.transfer);
+        let message = format!("the moved code needs `{name}`, which the crate of {} cannot use", transfer.destination);
+        Err(Error::refused("other-crate", message, format!("move `{}` as well", needed.name())))
+    }
+
+    fn declaration(&self, newcomer: &Newcomer, least: &str) -> Declaration {
+        let own = self.source.module.declaration.as_ref().filter(|it| it.path == *newcomer.parent_file());
+        Declaration {
+            above: newcomer.condition(&self.source.module.guard),
+            visibility: least.into(),
+            parents_visibility: least.into(),
+            after: own.map_or(0, |it| it.start),
+            at: None,
+        }
+    }
+
+    /// What a new file starts with: the source's licence, documentation if that is demanded, and the lints that the
+    /// source's module allows.
+    fn header(&self, newcomer: &Newcomer, least: &str) -> String {
+        let source = &self.source.source;
+        let notice = lines::notice(&source.text, &comments(source));
+        let documentation = newcomer.documentation(self.repath.scopes, &self.destination, &self.repath.demands, least);
+        let attributes =
+            self.source.list.children().filter(|it| it.kind() == SyntaxKind::ATTR).map(|it| format!("{it}\n"));
+        let is_inherited = self.destination.is_within(&self.source.place);
+        let allowed: String = attributes.filter(|it| it.starts_with("#![allow(") && !is_inherited).collect();
+        let parts = [notice, documentation.trim_end(), &allowed];
+        parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{}\n\n", part.trim_end())).collect()
     }
 }

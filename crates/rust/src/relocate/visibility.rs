@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ra_ap_syntax::{SyntaxKind, SyntaxNode};
-use regraft_code::relocate::{Edits, lines};
+use ra_ap_syntax::SyntaxNode;
+use regraft_code::relocate::Edits;
 
 use super::{
     change::Change,
@@ -11,7 +11,7 @@ use super::{
     paths::{signature, tokens},
     scopes::{Place, Scope, Scopes, visibility_range},
 };
-use crate::syntax::{range, token_range};
+use crate::syntax::token_range;
 
 /// The modules that must see each module or item, all as they are afterwards.
 #[derive(Default)]
@@ -28,6 +28,11 @@ impl Demands {
         enough(&place.parent(), present, self.0.get(place).into_iter().flatten())
     }
 
+    /// Something of the crate `from` that code in `user` must see.
+    pub fn any_of(&self, from: &Place, user: &Place) -> Option<&Place> {
+        self.0.iter().find(|(place, users)| place.krate == from.krate && users.contains(user)).map(|(place, _)| place)
+    }
+
     fn size(&self) -> usize {
         self.0.values().map(BTreeSet::len).sum()
     }
@@ -35,17 +40,11 @@ impl Demands {
     /// Widens members and items. The declarations of modules that move are written elsewhere.
     pub fn widen(&mut self, scopes: &Scopes, change: &Change, edits: &mut Edits) {
         for member in members::hidden(scopes, change) {
-            set(
-                member.scope,
-                &member.node,
-                &member.visibility,
-                &enough(&member.home, &member.visibility, &member.users),
-                edits,
-            );
+            let least = if holds_at(&member.home, &member.visibility) { &member.visibility } else { "" };
+            set(member.scope, &member.node, &member.visibility, &enough(&member.home, least, &member.users), edits);
             self.expose_types(scopes, change, member.scope, &member.node, &member.users);
         }
-        let concerned =
-            || scopes.all.iter().filter(|scope| change.moved.iter().any(|(old, _)| old.krate == scope.place.krate));
+        let concerned = || scopes.all.iter().filter(|scope| change.touches(scope));
         let items = || {
             concerned().flat_map(|scope| {
                 scope.declared.iter().map(move |it| (scope, it, scope.place.child(&it.name, it.is_module())))
@@ -69,13 +68,8 @@ impl Demands {
             let present =
                 if new != old && !holds_at(&new.parent(), &item.visibility) { "pub(crate)" } else { &item.visibility };
             let wanted = self.visibility(&new, present);
-            match item.node.kind() {
-                SyntaxKind::MACRO_RULES if change.cargo.is_some() => {
-                    give_path(scope, &item.name, &item.node, &wanted, edits)
-                }
-                SyntaxKind::MACRO_RULES => {}
-                _ if is_redeclared => {}
-                _ => set(scope, &item.node, &item.visibility, &wanted, edits),
+            if !item.is_macro() && !is_redeclared {
+                set(scope, &item.node, &item.visibility, &wanted, edits);
             }
         }
     }
@@ -95,7 +89,8 @@ impl Demands {
         };
         for name in tokens(item).into_iter().filter(is_type) {
             let steps = scopes.walk(scope, &[name.text().into()], token_range(&name).start);
-            let own = users.iter().filter(|user| user.krate == scope.place.krate);
+            let home = change.home_of(scope, header.start);
+            let own = users.iter().filter(|user| user.krate == scope.place.krate || user.krate == home.krate);
             own.for_each(|user| steps.iter().for_each(|step| self.add(&change.place_of(&step.place), user)));
         }
     }
@@ -119,16 +114,7 @@ fn set(scope: &Scope, item: &SyntaxNode, present: &str, wanted: &str, edits: &mu
     match present {
         _ if present == wanted => {}
         "" => edits.prefix(file, at.start, format!("{wanted} ")),
+        _ if wanted.is_empty() => edits.remove(file, at.start..at.end + 1),
         _ => edits.replace(file, at, wanted),
-    }
-}
-
-/// A `macro_rules!` has no visibility; a `use` after it lets other modules import it.
-fn give_path(scope: &Scope, name: &str, item: &SyntaxNode, wanted: &str, edits: &mut Edits) {
-    let has_path = scope.leaves.iter().any(|leaf| leaf.name().as_deref() == Some(name));
-    if wanted.starts_with("pub(") && !has_path {
-        let (text, end) = (&scope.source.text, range(item).end);
-        let line = format!("{}\n{}{wanted} use {name};", &text[end - 1..end], lines::indent(text, end));
-        edits.replace(&scope.module.file, end - 1..end, line);
     }
 }

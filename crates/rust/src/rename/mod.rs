@@ -7,6 +7,7 @@ mod exclusions;
 mod family;
 mod libraries;
 mod names;
+mod shorthand;
 mod unanswered;
 mod wire;
 
@@ -15,3 +16,4 @@ pub(crate) use collisions::collisions;
 pub(crate) use complete::complete;
 pub(crate) use libraries::captures;
 pub(crate) use names::check_name;
+pub(crate) use shorthand::shorten;

@@ -70,7 +70,7 @@ impl Keeper<'_, '_> {
         let nameless = ["skip", "flatten", "untagged"].iter().any(|key| has_key(self.item, "serde", key))
             || has_key(&owner, "serde", "transparent")
             || is_variant && has_key(&owner, "serde", "untagged");
-        if conditions.is_empty() || nameless {
+        if conditions.is_empty() || nameless || self.drop_idle_rename(&owner, new) {
             return;
         }
         let mut kept = Vec::new();
@@ -94,6 +94,25 @@ impl Keeper<'_, '_> {
             condition => format!("#[cfg_attr({condition}, serde({rename}))]"),
         };
         self.add(&attribute, "serialised");
+    }
+
+    /// Removes a lone `serde(rename = "...")` that the new name makes idle, so that renaming back restores the item.
+    fn drop_idle_rename(&mut self, owner: &SyntaxNode, new: &str) -> bool {
+        let is_variant = self.item.kind() == SyntaxKind::VARIANT;
+        let [out, into] = ["serialize", "deserialize"]
+            .map(|direction| recased(new, &self.case(owner, direction).unwrap_or_default(), is_variant));
+        let idle = format!("serde(rename = {out:?})");
+        let is_idle = |attribute: &ast::Attr| {
+            let text = attribute.to_string();
+            text == format!("#[{idle}]")
+                || text.ends_with(&format!(", {idle})]")) && attribute.skip_cfg_attrs().len() == 1
+        };
+        let found = self.item.children().filter_map(ast::Attr::cast).find(is_idle).filter(|_| out == into);
+        let Some(whole) = found.map(|attribute| range(attribute.syntax())) else { return false };
+        let end = self.source.text.len() - self.source.text[whole.end..].trim_start().len();
+        let why = Some("the new name is the serialised one".into());
+        self.draft.replace_because(&Span::new(&self.source.path, whole.start..end), "", Basis::Rule, why);
+        true
     }
 
     /// The `rename_all` rule that applies to the item.

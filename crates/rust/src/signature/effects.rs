@@ -10,7 +10,11 @@ use regraft_plan::Span;
 use super::fragment::Fragment;
 
 /// Methods that by convention only look at their receiver.
-const LOOKING: &[&str] = &["clone", "into", "iter", "len", "to_owned", "to_string", "to_vec"];
+const LOOKING: &[&str] =
+    &["abs", "bytes", "chars", "clone", "contains", "into", "iter", "len", "to_owned", "to_string", "to_vec", "trim"];
+/// The standard library's types whose constructors only build a value.
+const PLAIN_TYPES: &str = "Arc BTreeMap BTreeSet Box Cell Default Duration HashMap HashSet Mutex OsString Path PathBuf \
+    Rc RefCell String Vec VecDeque f32 f64 i16 i32 i64 isize u16 u32 u64 usize";
 const BUILDING_MACROS: &[&str] = &["concat", "format", "stringify", "vec"];
 
 pub(super) fn of(top: &SyntaxNode, fragment: &Fragment) -> Effects {
@@ -23,6 +27,7 @@ pub(super) fn of(top: &SyntaxNode, fragment: &Fragment) -> Effects {
             Some(Expr::CallExpr(call)) => match callee(&call) {
                 // A tuple struct or a variant.
                 Some(name) if name.text().starts_with(char::is_uppercase) => {}
+                Some(name) if builds_plain_value(&name) => {}
                 Some(name) => effects.calls.push(Span::new(&fragment.path, fragment.range(&name))),
                 None => effects.add(Effect::Acts),
             },
@@ -36,6 +41,14 @@ pub(super) fn of(top: &SyntaxNode, fragment: &Fragment) -> Effects {
 fn callee(call: &ast::CallExpr) -> Option<ast::NameRef> {
     let Expr::PathExpr(path) = call.expr()? else { return None };
     path.path()?.segment()?.name_ref()
+}
+
+fn builds_plain_value(name: &ast::NameRef) -> bool {
+    let owner =
+        name.syntax().ancestors().find_map(ast::Path::cast).and_then(|path| path.qualifier()?.segment()?.name_ref());
+    let word = name.text();
+    (matches!(&*word, "new" | "default" | "clone" | "with_capacity") || word.starts_with("from"))
+        && owner.is_some_and(|owner| PLAIN_TYPES.split(' ').any(|known| owner.text() == known))
 }
 
 fn effect(expression: &Expr) -> Effect {

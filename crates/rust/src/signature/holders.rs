@@ -1,17 +1,18 @@
 //! The items and entries that go when a name is deleted.
 
 use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, ast};
-use regraft_code::{
-    relocate::lines,
-    signature::{Holder, WhenEmpty},
-};
+use regraft_code::signature::{Holder, WhenEmpty};
 use regraft_plan::Span;
 
-use crate::syntax::{Source, range};
+use crate::{
+    relocate::{comments, extent},
+    syntax::{Source, range},
+};
 
 pub(super) fn of(source: &Source, site: &Span) -> Option<Vec<Holder>> {
     let name = source.opened_token_at(site.start)?.parent()?;
-    let item = |node: &SyntaxNode| Holder::statement(lines::extent(&source.text, range(node), &[]));
+    let comments = comments(source);
+    let item = |node: &SyntaxNode| Holder::statement(extent(source, node, &comments));
     let entry = |node: &SyntaxNode, when_empty| {
         let siblings = node.parent()?.children().filter(|sibling| sibling.kind() == node.kind());
         Some(Holder::entry(range(node), siblings.map(|sibling| range(&sibling)).collect(), when_empty))
@@ -26,7 +27,14 @@ pub(super) fn of(source: &Source, site: &Span) -> Option<Vec<Holder>> {
         (SyntaxKind::NAME, owner) if matches!(owner.kind(), SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT) => {
             Some(vec![entry(&owner, WhenEmpty::Stay)?])
         }
-        (SyntaxKind::NAME, owner) if ast::Item::can_cast(owner.kind()) => Some(vec![item(&owner)]),
+        (SyntaxKind::NAME, owner) if ast::Item::can_cast(owner.kind()) => {
+            let Some(block) = owner.ancestors().nth(2).and_then(ast::Impl::cast).filter(|it| it.trait_().is_none())
+            else {
+                return Some(vec![item(&owner)]);
+            };
+            let siblings = owner.parent()?.children().map(|sibling| item(&sibling).range).collect();
+            Some(vec![Holder { siblings, when_empty: WhenEmpty::Go, ..item(&owner) }, item(block.syntax())])
+        }
         (SyntaxKind::NAME_REF, _) => implemented(&name).map(|block| vec![item(block.syntax())]),
         _ => None,
     }

@@ -7,12 +7,12 @@ mod usages;
 
 use ra_ap_syntax::{AstNode, Edition, SourceFile, ast};
 use regraft_code::{
-    Definition, Site,
+    Definition, Kind, Site,
     signature::{Effects, Form, Gaps, Holder, NewParameter, Signature, Signatures, Usage},
 };
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
-use crate::Rust;
+use crate::{Rust, resolve::Reader};
 
 impl Signatures for Rust {
     fn gaps(&self) -> Gaps {
@@ -21,7 +21,12 @@ impl Signatures for Rust {
 
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
         let text = snapshot.text(path)?;
-        Ok(sites.iter().filter_map(|site| usages::of(&text, site)).collect())
+        let (analysis, mut usages) = (self.analysis(snapshot)?, Vec::new());
+        let mut reader = Reader::new(&analysis);
+        for site in sites {
+            usages.extend(usages::of(&text, site, &reader.read(&site.span)?.setting));
+        }
+        Ok(usages)
     }
 
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter> {
@@ -38,6 +43,13 @@ impl Signatures for Rust {
         // A function with no body may not have patterns.
         let text = if signature.form == Form::Declaration { text.trim_start_matches("mut ") } else { text };
         Some(NewParameter { name, text: text.into(), optional: false })
+    }
+
+    fn is_called_directly(&self, snapshot: &Snapshot, function: &Definition) -> Result<bool> {
+        let owner = &function.names[..function.names.len() - 1];
+        let is_trait = |it: &Definition| it.kind == Kind::Interface && it.names == owner;
+        let in_trait = self.analysis(snapshot)?.source(&function.span.path)?.definitions().iter().any(is_trait);
+        Ok(matches!(function.kind, Kind::Function | Kind::Method) && !in_trait)
     }
 
     fn body_effects(&self, snapshot: &Snapshot, function: &Definition) -> Result<Option<Effects>> {

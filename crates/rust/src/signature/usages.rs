@@ -13,14 +13,14 @@ use super::{
     effects,
     fragment::{self, Fragment},
 };
-use crate::syntax::{next_token, previous_token, token_range, words};
+use crate::{
+    resolve::Setting,
+    syntax::{call_at, previous_token, token_range, words},
+};
 
-pub(super) fn of(text: &str, site: &Site) -> Option<Usage> {
-    let line = &text[lines::start(text, site.span.start)..site.span.start];
-    let in_docs = site.role == Role::Prose || line.trim_start().starts_with("//");
-    let is_link = in_docs
-        && (line.matches('`').count() % 2 == 1
-            || line.matches('[').count() > line.matches(']').count() && !line.contains("!["));
+pub(super) fn of(text: &str, site: &Site, setting: &Setting) -> Option<Usage> {
+    let in_docs = matches!(setting, Setting::Example(_));
+    let is_link = matches!(setting, Setting::DocLink { .. } | Setting::Prose);
     let (before, after) =
         (text[..site.span.start].trim_end_matches("r#").trim_end(), text[site.span.end..].trim_start());
     let unreadable = || Usage::Unreadable(site.span.clone());
@@ -34,8 +34,8 @@ pub(super) fn of(text: &str, site: &Site) -> Option<Usage> {
                 .map_or_else(unreadable, Usage::Definition),
         )
     } else if after.starts_with('(') || after.starts_with("::<") {
-        let receiver =
-            if before.ends_with('.') && !before.ends_with("..") { Receiver::Implied } else { Receiver::ThroughType };
+        // A method's bare name stands among the arguments of a macro, which supplies the receiver.
+        let receiver = if before.ends_with("::") { Receiver::ThroughType } else { Receiver::Implied };
         let found = fragment::arguments(text, &site.span, in_docs);
         Some(found.map_or_else(unreadable, |(list, fragment)| Usage::Call(call(site, &list, &fragment, receiver))))
     } else {
@@ -116,12 +116,13 @@ fn names(token: &SyntaxToken) -> Vec<Range<usize>> {
         .is_some_and(|node| matches!(node.kind(), SyntaxKind::RECORD_EXPR_FIELD | SyntaxKind::RECORD_PAT_FIELD));
     let follows_dot =
         previous_token(token).is_some_and(|dot| dot.kind() == T![.] && !is(previous_token(&dot), &[T![.]]));
+    // Among a macro's tokens `::` is two colons.
+    let is_colons = |step: fn(&SyntaxToken) -> Option<SyntaxToken>| {
+        step(token).is_some_and(|it| it.kind() == T![::] || it.kind() == T![:] && is(step(&it), &[T![:]]))
+    };
+    let is_in_path = is_colons(SyntaxToken::prev_token) || is_colons(SyntaxToken::next_token);
     match token.kind() {
-        SyntaxKind::IDENT
-            if is_label || follows_dot || is(previous_token(token), &[T![::]]) || is(next_token(token), &[T![::]]) =>
-        {
-            Vec::new()
-        }
+        SyntaxKind::IDENT if is_label || follows_dot || is_in_path || call_at(token).is_some() => Vec::new(),
         SyntaxKind::IDENT => vec![own],
         SyntaxKind::STRING if token.parent().is_some_and(|parent| parent.kind() == SyntaxKind::TOKEN_TREE) => {
             let text = token.text().replace("{{", "  ");

@@ -78,6 +78,16 @@ impl Cfg {
         Self::Not(Box::new(self))
     }
 
+    /// The attribute that puts an item under this condition, unless it always holds.
+    pub fn attribute(&self) -> Option<String> {
+        (*self != Self::ALWAYS).then(|| format!("#[cfg({self})]"))
+    }
+
+    /// Whether every build that has this has `other` too.
+    pub fn implies(&self, other: &Self) -> bool {
+        self.clone().excludes(other.clone().negated())
+    }
+
     /// Whether no build has both.
     pub fn excludes(self, other: Self) -> bool {
         self.and(other).world(&|_| None).is_none()

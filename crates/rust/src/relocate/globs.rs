@@ -1,0 +1,114 @@
+//! What depends on a glob import, or on an import that a glob passes down.
+
+use ra_ap_syntax::{
+    AstNode,
+    ast::{self, HasName},
+};
+use regraft_code::relocate::Imported;
+use regraft_plan::RelPath;
+
+use super::{
+    anatomy::all_paths,
+    leaves::{Leaf, names},
+    paths::Path,
+    repath::Repath,
+    scopes::{Binding, Place, Scope, Scopes},
+};
+
+/// Names that need no import.
+const PRELUDE: &str = "AsMut AsRef Box Clone Copy Debug Default DoubleEndedIterator Drop Eq Err ExactSizeIterator \
+    Extend Fn FnMut FnOnce From FromIterator Hash Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd \
+    Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec align_of drop size_of size_of_val";
+
+/// The globs that may bring the first name of `path`, which the module tree does not show: that of an enum with
+/// such a variant, or else those of libraries.
+pub(super) fn unseen<'s>(scopes: &Scopes, scope: &'s Scope, path: &Path) -> Vec<&'s Leaf> {
+    let first = &path.segments[0];
+    let is_item = first.name.starts_with(char::is_uppercase) || scope.source.text[first.range.end..].starts_with('(');
+    if !is_item || PRELUDE.split(' ').any(|name| name == first.name) {
+        return Vec::new();
+    }
+    let has_variant = |place: &Place| {
+        let mut variants =
+            scopes.declaration(place).flat_map(|(_, it)| it.node.descendants().filter_map(ast::Variant::cast));
+        !place.is_module && variants.any(|variant| variant.name().is_some_and(|own| own.text() == first.name.as_str()))
+    };
+    let found = leading_to(scopes, scope, &has_variant, 3);
+    if found.is_empty() { leading_to(scopes, scope, &|place| place.krate.is_none(), 3) } else { found }
+}
+
+/// The globs of `scope` that take all names from a place that is `wanted`, directly or through other modules.
+fn leading_to<'s>(scopes: &Scopes, scope: &'s Scope, wanted: &dyn Fn(&Place) -> bool, depth: u8) -> Vec<&'s Leaf> {
+    let passes_on = |inner: &Scope| {
+        let found = leading_to(scopes, inner, wanted, depth - 1);
+        found.iter().any(|glob| scope.place.sees(&inner.place, &glob.visibility))
+    };
+    let leads = |place: Place| wanted(&place) || depth > 0 && scopes.at(&place).any(passes_on);
+    let globs = scope.leaves.iter().filter(|leaf| leaf.is_glob && leaf.block.is_none());
+    globs.filter(|glob| scopes.target(scope, glob).is_some_and(leads)).collect()
+}
+
+fn passes(binding: &Binding, leaf: &Leaf) -> bool {
+    binding.globs.iter().copied().chain(binding.import).any(|it| std::ptr::eq(it, leaf))
+}
+
+/// Whether a module inside the file's own gets a name through `import`.
+pub(super) fn is_used_below(scopes: &Scopes, file: &RelPath, import: &Imported) -> bool {
+    let Some(own) = scopes.of_file(file) else { return false };
+    let Some(leaf) = own.leaves.iter().find(|leaf| leaf.range == import.entry) else { return false };
+    scopes.within(&own.place).filter(|scope| scope.place != own.place).any(|scope| {
+        let code = all_paths(scopes, scope).into_iter();
+        let mut steps = code.flat_map(|(path, _)| scopes.walk(scope, &names(&path.segments), path.start()));
+        steps.any(|step| step.binding.is_some_and(|binding| passes(&binding, leaf)))
+    })
+}
+
+impl<'s> Repath<'s> {
+    /// Removes the private globs that brought only what has moved, or what only moved code used.
+    pub fn drop_spent_globs(&mut self) {
+        let (scopes, change) = (self.scopes, self.change);
+        for scope in scopes.all.iter().filter(|scope| change.touches(scope)) {
+            let staying = scope.leaves.iter().filter(|leaf| change.home_of(scope, leaf.range.start) == scope.place);
+            for glob in staying.filter(|leaf| leaf.is_glob && leaf.visibility.is_empty()) {
+                let Some(from) = scopes.target(scope, glob) else { continue };
+                let is_concerned =
+                    change.cargo.as_ref().is_some_and(|it| it.source == scope.place || it.source == from);
+                if is_concerned && self.is_spent(scope, glob, &from) {
+                    self.imports.remove(&scope.module.file, &glob.range);
+                }
+            }
+        }
+    }
+
+    fn is_spent(&self, owner: &'s Scope<'s>, glob: &Leaf, from: &Place) -> bool {
+        let scopes = self.scopes;
+        // All that a library's module brings cannot be known, but an enum brings only capitalised names.
+        let is_unknown = |place: &Place| place.krate.is_none() && !place.name().starts_with(char::is_uppercase);
+        if is_unknown(from) || scopes.at(from).any(|it| !leading_to(scopes, it, &is_unknown, 3).is_empty()) {
+            return false;
+        }
+        let mut was_used = false;
+        for scope in scopes.within(&owner.place) {
+            for (path, leaf) in all_paths(scopes, scope) {
+                let (old, at) = (names(&path.segments), leaf.map_or(path.start(), |leaf| leaf.range.start));
+                let steps = scopes.walk(scope, &old, at);
+                let may_be_brought = || {
+                    let globs = unseen(scopes, scope, &path);
+                    globs.iter().any(|it| scope.place != owner.place || std::ptr::eq(*it, glob))
+                        || path.is_macro && scopes.declaration(&from.child(&old[0], false)).next().is_some()
+                        || glob.block.is_some() && old[0].starts_with(char::is_uppercase) && !from.is_module
+                };
+                if steps.iter().flat_map(|step| &step.binding).any(|it| passes(it, glob))
+                    || steps.is_empty() && may_be_brought()
+                {
+                    let stand = self.change.stand(scope, at, leaf.is_some());
+                    if stand.home == scope.place && self.change.respell(scopes, &stand, &old).orphan.is_none() {
+                        return false;
+                    }
+                    was_used = true;
+                }
+            }
+        }
+        was_used
+    }
+}
