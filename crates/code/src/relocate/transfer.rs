@@ -99,7 +99,7 @@ impl Transfer {
     /// `origin` once the items have moved.
     pub(super) fn moved(&self, origin: Origin) -> Origin {
         match origin {
-            Origin::Item(path, name) if path == self.source && self.names.contains(&name) => {
+            Origin::Item(path, name) if path == self.source && name.split("::").take(1).any(|top| self.names.contains(top)) => {
                 Origin::Item(self.destination.clone(), name)
             }
             origin => origin,

@@ -48,7 +48,7 @@ pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dy
             Err(error) if error.code == "dependencies-missing" && !runs.contains(&run) => continue,
             found => faults.extend(found?),
         }
-        if has_links && runs.contains(&run) {
+        if has_links && runs.contains(&run) && run.keeps_defaults() {
             faults.extend(checker.run(&["doc", "--no-deps", "--document-private-items"], &run)?);
         }
     }

@@ -76,6 +76,10 @@ impl Configuration {
         self.package.is_none() && !self.release
     }
 
+    pub fn keeps_defaults(&self) -> bool {
+        !self.no_defaults && !self.release
+    }
+
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments =
             vec![self.package.as_ref().map_or("--workspace".into(), |name| format!("--package={name}"))];

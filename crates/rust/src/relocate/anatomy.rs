@@ -34,6 +34,8 @@ pub(super) fn of(scopes: &Scopes, path: &RelPath) -> Result<Anatomy> {
         let (name, entry) = (module.name.clone(), range(&module.node));
         anatomy.imports.push(Imported { name, entry, origin, form: ImportForm::Reexport });
     }
+    // Of the imports that `cfg` chooses between, the project's own stands for the name, as its definition does.
+    anatomy.imports.sort_by_key(|import| matches!(import.origin, Origin::Outside(_)));
     let mut starred = BTreeSet::new();
     for (path, leaf) in all_paths(scopes, scope) {
         let first = &path.segments[0];

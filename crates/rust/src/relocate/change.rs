@@ -25,6 +25,8 @@ pub(super) struct Cargo {
     pub lost: BTreeSet<String>,
     /// The names that the destination has afterwards.
     pub gained: BTreeSet<String>,
+    /// The source goes on exporting the items.
+    pub is_re_exported: bool,
 }
 
 /// Where a path stands, before and after.

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     analysis::{Analysis, is_rust},
     modules::{Module, Placement},
-    syntax::{range, token_range},
+    syntax::token_range,
 };
 
 /// A module's file and the folder of its children move together.

@@ -9,6 +9,8 @@ use regraft_plan::RelPath;
 
 use super::{
     anatomy::all_paths,
+    change::{Stand, path_to},
+    imports::{Import, Imports},
     leaves::{Leaf, names},
     paths::Path,
     repath::Repath,
@@ -52,15 +54,31 @@ fn passes(binding: &Binding, leaf: &Leaf) -> bool {
     binding.globs.iter().copied().chain(binding.import).any(|it| std::ptr::eq(it, leaf))
 }
 
-/// Whether a module inside the file's own gets a name through `import`.
-pub(super) fn is_used_below(scopes: &Scopes, file: &RelPath, import: &Imported) -> bool {
-    let Some(own) = scopes.of_file(file) else { return false };
-    let Some(leaf) = own.leaves.iter().find(|leaf| leaf.range == import.entry) else { return false };
-    scopes.within(&own.place).filter(|scope| scope.place != own.place).any(|scope| {
-        let code = all_paths(scopes, scope).into_iter();
-        let mut steps = code.flat_map(|(path, _)| scopes.walk(scope, &names(&path.segments), path.start()));
-        steps.any(|step| step.binding.is_some_and(|binding| passes(&binding, leaf)))
-    })
+/// Removes an import that its own module no longer uses. The modules inside that got it by a glob import it
+/// themselves; for one that spells a path to it, it stays.
+pub(super) fn retire(scopes: &Scopes, file: &RelPath, import: &Imported, imports: &mut Imports) {
+    let Some(own) = scopes.of_file(file) else { return };
+    let Some(leaf) = own.leaves.iter().find(|leaf| leaf.range == import.entry) else { return };
+    let mut heirs = Vec::new();
+    for scope in scopes.within(&own.place).filter(|scope| scope.place != own.place) {
+        for (path, _) in all_paths(scopes, scope) {
+            let steps = scopes.walk(scope, &names(&path.segments), path.start());
+            match steps
+                .iter()
+                .enumerate()
+                .find_map(|(at, step)| Some((at, step.binding.as_ref().filter(|it| passes(it, leaf))?)))
+            {
+                Some((0, Binding { globs, target, .. })) if !globs.is_empty() => {
+                    let stand = Stand { scope, home: scope.place.clone(), offset: path.start(), is_import: true };
+                    heirs.push((scope, globs[0], Import::like(leaf, path_to(scopes, target, &stand, "crate", false))));
+                }
+                Some(_) => return,
+                None => {}
+            }
+        }
+    }
+    heirs.into_iter().for_each(|(scope, glob, import)| imports.add_beside(&scope.module.file, glob, import));
+    imports.remove(file, &import.entry);
 }
 
 impl<'s> Repath<'s> {

@@ -66,7 +66,7 @@ fn reads(scopes: &Scopes, scope: &Scope, name: &str, candidates: &[Candidate]) -
                 && (first.name.starts_with(char::is_uppercase)
                     || home.source.text[first.range.end..].starts_with(['(', '!', ':']))
         });
-        for path in spelled.chain(traits::calls(&item.node, candidates)) {
+        for path in spelled.chain(traits::calls(scopes, &item.node, candidates)) {
             let (first, is_macro) = (&path.segments[0].name, path.is_macro && path.segments.len() == 1);
             if found.insert((first.clone(), is_macro)) && is_macro {
                 waiting.push(first.clone());

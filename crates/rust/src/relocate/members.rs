@@ -89,7 +89,7 @@ pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<
 }
 
 /// The fields of a struct or the items of an inherent `impl`, each with its type's name and its own.
-fn members_of(item: &SyntaxNode) -> Vec<(String, String, SyntaxNode)> {
+pub(super) fn members_of(item: &SyntaxNode) -> Vec<(String, String, SyntaxNode)> {
     let name_of = |node: &SyntaxNode| Some(ast::AnyHasName::cast(node.clone())?.name()?.text().to_string());
     let owner = match ast::Impl::cast(item.clone()) {
         Some(block) => self_type(item).filter(|_| block.trait_().is_none()),

@@ -44,9 +44,7 @@ impl Relocating for Rust {
         let analysis = self.analysis(edits.snapshot())?;
         let mut imports = imports::Imports::default();
         let scopes = scopes::Scopes::of(self, &analysis)?;
-        for import in unused.iter().filter(|import| !globs::is_used_below(&scopes, path, import)) {
-            imports.remove(path, &import.entry);
-        }
+        unused.iter().for_each(|import| globs::retire(&scopes, path, import, &mut imports));
         imports.write(&analysis, edits)
     }
 

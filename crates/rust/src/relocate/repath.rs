@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_code::relocate::Edits;
-use regraft_plan::{RelPath, Result, Span};
+use regraft_plan::{RelPath, Result};
 
 use super::{
-    change::{Change, Respelled, Stand, path_to},
+    change::{Cargo, Change, Respelled, Stand, path_to},
     imports::{Import, Imports},
     leaves::{Leaf, Segment, names},
     macros,
@@ -77,7 +77,7 @@ impl<'s> Repath<'s> {
             (Setting::Code | Setting::Implied, Some(_)) => self.adopt(&stand, &old[0], &new),
             (Setting::Implied, None) => self.demand(&new, &stand.home),
             (Setting::Shortcut(end), _)
-                if old != new.names && !matches!(old[0].as_str(), "crate" | "super" | "self") =>
+                if old != new.names && self.scopes.walk(scope, &old, path.start()).len() == 1 =>
             {
                 edits.insert(file, *end, format!("({})", new.names.join("::")));
             }
@@ -149,7 +149,9 @@ impl<'s> Repath<'s> {
                 && leaf.alias.is_none()
                 && !leaf.is_glob;
             let was_home = self.scopes.target(scope, leaf).is_some_and(|it| it.parent() == scope.place);
-            if is_home && !was_home && leaf.block.is_none() {
+            if self.is_superseded(scope, leaf) {
+                self.imports.remove(file, &leaf.range);
+            } else if is_home && !was_home && leaf.block.is_none() {
                 self.imports.remove(file, &leaf.range);
                 new.target
                     .iter()
@@ -189,27 +191,52 @@ impl<'s> Repath<'s> {
         }
     }
 
+    /// Whether `leaf` privately imports what the named re-export beside a glob is going to bring.
+    fn is_superseded(&self, scope: &Scope, leaf: &Leaf) -> bool {
+        let is_plain = leaf.visibility.is_empty() && leaf.block.is_none() && leaf.alias.is_none() && !leaf.is_glob;
+        let target = self.scopes.target(scope, leaf).filter(|_| is_plain);
+        let mut patched = scope.leaves.iter().flat_map(|glob| self.patches(scope, glob));
+        target.is_some_and(|target| patched.any(|(old, ..)| *old == target))
+    }
+
+    /// The items that leave a glob which re-exports the source: the old and new place, and the visibility of each.
+    fn patches(&self, scope: &Scope, glob: &Leaf) -> Vec<(&'s Place, &'s Place, String)> {
+        let cargo = self.change.cargo.as_ref().filter(|_| glob.is_glob && !glob.visibility.is_empty());
+        let is_concerned = |cargo: &&Cargo| {
+            self.scopes.target(scope, glob).as_ref() == Some(&cargo.source)
+                && scope.place != cargo.destination
+                && !cargo.is_re_exported
+        };
+        let Some(cargo) = cargo.filter(is_concerned) else { return Vec::new() };
+        let is_shadowed = |old: &Place| {
+            let hides =
+                |leaf: &Leaf| !leaf.visibility.is_empty() || self.scopes.target(scope, leaf).as_ref() != Some(old);
+            scope.declared.iter().any(|it| it.name == old.name())
+                || scope
+                    .leaves
+                    .iter()
+                    .any(|leaf| leaf.block.is_none() && leaf.name().as_deref() == Some(old.name()) && hides(leaf))
+        };
+        let patch = |(old, new): &'s (Place, Place)| {
+            let (_, item) = self
+                .scopes
+                .declaration(old)
+                .find(|(_, it)| !it.is_macro() && scope.place.sees(&cargo.source, &it.visibility))?;
+            let visibility =
+                if item.visibility == "pub" || glob.visibility != "pub" { &glob.visibility } else { "pub(crate)" };
+            (!is_shadowed(old)).then(|| (old, new, visibility.into()))
+        };
+        self.change.moved.iter().filter_map(patch).collect()
+    }
+
     /// A glob that re-exports the source gets a named re-export for each item that leaves it.
     fn patch_glob(&mut self, stand: &Stand, leaf: &Leaf) {
-        let Some(cargo) = self.change.cargo.as_ref().filter(|_| leaf.is_glob && !leaf.visibility.is_empty()) else {
-            return;
-        };
-        if self.scopes.target(stand.scope, leaf).as_ref() != Some(&cargo.source) || stand.home == cargo.destination {
-            return;
-        }
-        for (old, new) in &self.change.moved {
-            let Some((_, item)) =
-                self.scopes.declaration(old).find(|(_, it)| stand.home.sees(&cargo.source, &it.visibility))
-            else {
-                continue;
-            };
-            let visibility =
-                if item.visibility == "pub" || leaf.visibility != "pub" { &leaf.visibility } else { "pub(crate)" };
+        for (_, new, visibility) in self.patches(stand.scope, leaf) {
             let path = path_to(self.scopes, new, stand, &leaf.segments[0].name, false);
-            let import = Import { visibility: visibility.into(), ending: String::new(), ..Import::like(leaf, path) };
+            let import = Import { visibility: visibility.clone(), ending: String::new(), ..Import::like(leaf, path) };
             self.imports.add_beside(&stand.scope.module.file, leaf, import);
             (1..new.path.len()).for_each(|depth| self.demands.add(&new.ancestor(depth), &stand.home));
-            self.demands.add(new, &stand.home.reach(visibility).unwrap_or_default());
+            self.demands.add(new, &stand.home.reach(&visibility).unwrap_or_default());
         }
     }
 }

@@ -94,10 +94,12 @@ impl Declared {
         self.node.kind() == SyntaxKind::MACRO_RULES
     }
 
-    /// Whether it has an attribute that starts with `name`, also under `cfg_attr`.
+    /// Whether it has the attribute `name`, also under `cfg_attr`.
     pub fn has_attribute(&self, name: &str) -> bool {
         let attributes = self.node.children().filter_map(ast::Attr::cast);
-        attributes.flat_map(|it| it.skip_cfg_attrs()).any(|meta| meta.to_string().starts_with(name))
+        attributes
+            .flat_map(|it| it.skip_cfg_attrs())
+            .any(|meta| meta.to_string().split(['(', ' ']).next() == Some(name))
     }
 
     pub fn is_module(&self) -> bool {
@@ -211,7 +213,7 @@ impl<'a> Scopes<'a> {
         scope.paths.get_or_init(|| {
             let candidates = traits::in_scope(self, scope);
             let mut all = paths::of(&scope.source, &scope.list);
-            all.extend(traits::calls(&scope.list, &candidates));
+            all.extend(traits::calls(self, &scope.list, &candidates));
             all.retain(|path| !path.segments.is_empty() && scope.holds(path.start()));
             all.extend(macros::implied(self, scope, &all, &candidates));
             all

@@ -5,6 +5,7 @@ use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, SyntaxToken, T, ast};
 use super::{
     leaves::{Leaf, Segment},
     libraries,
+    members::members_of,
     paths::{self, Path, Setting},
     scopes::{Place, Scope, Scopes},
 };
@@ -128,8 +129,23 @@ fn needs_no_trait(name: &SyntaxToken) -> bool {
         || name.text() == "fmt" && name.parent_ancestors().filter_map(ast::Impl::cast).any(implements)
 }
 
+/// Whether `name` follows `self` or a type of the project that has a member of its own by that name.
+fn is_inherent(scopes: &Scopes, name: &SyntaxToken) -> bool {
+    let mut before = std::iter::successors(previous_token(name), previous_token);
+    let owner = match before.find(|it| !matches!(it.kind(), T![:] | T![::] | T![.])) {
+        Some(own) if matches!(own.kind(), T![self] | T![Self]) => {
+            name.parent_ancestors().find_map(|it| paths::self_type(&it))
+        }
+        other => other.map(|it| it.text().to_owned()).filter(|it| it.starts_with(char::is_uppercase)),
+    };
+    let blocks = scopes.all.iter().flat_map(|scope| scope.list.children()).filter(|it| it.kind() == SyntaxKind::IMPL);
+    owner.is_some_and(|owner| {
+        blocks.flat_map(|it| members_of(&it)).any(|(of, member, _)| of == owner && member == name.text())
+    })
+}
+
 /// Each call in `code` that may need one of `candidates`, as a path that spells nothing.
-pub(super) fn calls(code: &SyntaxNode, candidates: &[Candidate]) -> Vec<Path> {
+pub(super) fn calls(scopes: &Scopes, code: &SyntaxNode, candidates: &[Candidate]) -> Vec<Path> {
     let mut found = Vec::new();
     for window in paths::tokens(code).windows(3) {
         let [before, name, after] = window else { continue };
@@ -149,7 +165,7 @@ pub(super) fn calls(code: &SyntaxNode, candidates: &[Candidate]) -> Vec<Path> {
         };
         let at = token_range(name).start;
         let path = |it: &Candidate| Path::new(vec![Segment { name: it.name.clone(), range: at..at }], Setting::Implied);
-        found.extend(candidates.iter().filter(provides).map(path));
+        found.extend(candidates.iter().filter(provides).filter(|_| !is_inherent(scopes, name)).map(path));
     }
     found
 }

@@ -1,7 +1,7 @@
 //! The imports of the two modules between which items move, and the declaration of a new one.
 
 use ra_ap_syntax::{Edition, SyntaxKind};
-use regraft_code::relocate::{Edits, ImportForm, Imported, Need, Origin, Transfer, lines};
+use regraft_code::relocate::{Edits, ImportForm, Imported, Need, Origin, Read, Transfer, lines};
 use regraft_plan::{Error, Result};
 
 use super::{
@@ -11,11 +11,11 @@ use super::{
     imports::Import,
     macros::Landing,
     repath::Repath,
-    scopes::{Place, Scope, Scopes, visibility_range},
+    scopes::{Declared, Place, Scope, Scopes, visibility_range},
 };
 use crate::{
     cargo::Crate,
-    syntax::{Cfg, range},
+    syntax::{Atom, Cfg, range},
 };
 
 pub(super) fn write(scopes: &Scopes, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
@@ -110,6 +110,7 @@ fn change(source: &Scope, destination: &Place, transfer: &Transfer) -> Result<Ch
         transfer.into.items.iter().flat_map(|item| &item.names).chain(transfer.into.imports.iter().map(|it| &it.name));
     let read = transfer.from.reads.iter().filter(|read| read.is_within(&transfer.cargo)).map(|read| &read.name);
     let cargo = Cargo {
+        is_re_exported: transfer.keep_export,
         file: transfer.source.clone(),
         to: transfer.destination.clone(),
         extents: transfer.cargo.clone(),
@@ -154,6 +155,9 @@ impl<'s> Both<'s> {
             .iter()
             .filter(|need| transfer.into.import(&need.name).is_none_or(|it| it.form == ImportForm::Star))
         {
+            if self.is_re_exported_there(&need.name) {
+                continue;
+            }
             let is_declared = source.declared.iter().any(|it| it.name == need.name);
             // A name can be both defined and imported, under different conditions or in different namespaces.
             let is_leaf =
@@ -175,6 +179,18 @@ impl<'s> Both<'s> {
                 .iter()
                 .for_each(|step| self.repath.demands.add(&self.repath.change.place_of(&step.place), &self.destination));
         }
+    }
+
+    /// Whether a glob of the destination passes `name` on, which an import of it would hide from other modules.
+    fn is_re_exported_there(&self, name: &String) -> bool {
+        let scopes = self.repath.scopes;
+        let binding = |scope| scopes.walk(scope, std::slice::from_ref(name), usize::MAX).pop()?.binding;
+        let both = scopes.at(&self.destination).next().and_then(binding).zip(binding(self.source));
+        both.is_some_and(|(there, here)| {
+            there.target == here.target
+                && there.globs.first().is_some_and(|glob| !glob.visibility.is_empty())
+                && !(there.holder == self.source.place && there.import.is_some_and(|leaf| leaf.visibility.is_empty()))
+        })
     }
 
     /// One of the source's imports, as the destination must write it.
@@ -231,7 +247,21 @@ impl<'s> Both<'s> {
 
     /// The condition that all the reads share, without which their import would be unused.
     fn guard_of_reads(&self, need: &Need) -> Cfg {
-        let mut guards = need.reads.iter().map(|read| self.source.source.guard_at(read.range.start));
+        let guard = |read: &Read| {
+            let holds = |it: &&Declared| range(&it.node).contains(&read.range.start);
+            let is_test = self
+                .source
+                .declared
+                .iter()
+                .filter(holds)
+                .any(|it| it.has_attribute("test") || it.has_attribute("tokio::test"));
+            self.source.source.guard_at(read.range.start).and(if is_test {
+                Cfg::Atom(Atom::flag("test"))
+            } else {
+                Cfg::ALWAYS
+            })
+        };
+        let mut guards = need.reads.iter().map(guard);
         let first = guards.next().unwrap_or(Cfg::ALWAYS);
         if guards.all(|other| other.implies(&first)) { first } else { Cfg::ALWAYS }
     }

@@ -8,6 +8,13 @@ use regraft_plan::{RelPath, Span};
 
 use crate::syntax::range;
 
+/// How the text at a site is to be read.
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
+    pub edition: Edition,
+    pub in_docs: bool,
+}
+
 /// Maps the ranges of a fragment's tree back to the file.
 pub(super) struct Fragment {
     pub path: RelPath,
@@ -26,9 +33,9 @@ impl Fragment {
     }
 }
 
-pub(super) fn arguments(text: &str, site: &Span, in_docs: bool) -> Option<(ast::ArgList, Fragment)> {
+pub(super) fn arguments(text: &str, site: &Span, dialect: Dialect) -> Option<(ast::ArgList, Fragment)> {
     const START: &str = "fn f() { f";
-    parse(text, site, START, in_docs, |root| {
+    parse(text, site, START, dialect, |root| {
         let mut calls = root.descendants().filter_map(ast::CallExpr::cast);
         let call = calls.find(|call| {
             range(call.syntax()).start == START.len() - 1 && matches!(call.expr(), Some(ast::Expr::PathExpr(_)))
@@ -37,8 +44,8 @@ pub(super) fn arguments(text: &str, site: &Span, in_docs: bool) -> Option<(ast::
     })
 }
 
-pub(super) fn function(text: &str, site: &Span, in_docs: bool) -> Option<(ast::Fn, Fragment)> {
-    parse(text, site, "fn f", in_docs, |root| {
+pub(super) fn function(text: &str, site: &Span, dialect: Dialect) -> Option<(ast::Fn, Fragment)> {
+    parse(text, site, "fn f", dialect, |root| {
         let is_closed = |function: &ast::Fn| {
             function.semicolon_token().is_some()
                 || function.body().and_then(|body| body.stmt_list()?.r_curly_token()).is_some()
@@ -52,7 +59,7 @@ fn parse<N: AstNode>(
     text: &str,
     site: &Span,
     start: &str,
-    in_docs: bool,
+    dialect: Dialect,
     find: impl Fn(&SyntaxNode) -> Option<N>,
 ) -> Option<(N, Fragment)> {
     let rest = &text[site.end..];
@@ -60,8 +67,8 @@ fn parse<N: AstNode>(
     loop {
         let window = &rest[..rest.floor_char_boundary(length)];
         // A macro's `$name` reads as a name of the same length.
-        let code = if in_docs { uncommented(window) } else { window.into() }.replace('$', "_");
-        let parse = SourceFile::parse(&format!("{start}{code}"), Edition::CURRENT);
+        let code = if dialect.in_docs { uncommented(window) } else { window.into() }.replace('$', "_");
+        let parse = SourceFile::parse(&format!("{start}{code}"), dialect.edition);
         if let Some(node) = find(&parse.syntax_node())
             .filter(|node| range(node.syntax()).end < start.len() + code.len() || length >= rest.len())
         {

@@ -24,13 +24,13 @@ impl Signatures for Rust {
         let (analysis, mut usages) = (self.analysis(snapshot)?, Vec::new());
         let mut reader = Reader::new(&analysis);
         for site in sites {
-            usages.extend(usages::of(&text, site, &reader.read(&site.span)?.setting));
+            usages.extend(usages::of(&text, site, &reader.read(&site.span)?.setting, analysis.edition(path)));
         }
         Ok(usages)
     }
 
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter> {
-        let file = SourceFile::parse(&format!("fn f({text}) {{}}"), Edition::CURRENT).ok().ok()?;
+        let file = SourceFile::parse(&format!("fn f({text}) {{}}"), Edition::Edition2021).ok().ok()?;
         let parameter = file
             .syntax()
             .descendants()
@@ -53,7 +53,9 @@ impl Signatures for Rust {
     }
 
     fn body_effects(&self, snapshot: &Snapshot, function: &Definition) -> Result<Option<Effects>> {
-        let found = fragment::function(&snapshot.text(&function.span.path)?, &function.span, false);
+        let dialect =
+            fragment::Dialect { edition: self.analysis(snapshot)?.edition(&function.span.path), in_docs: false };
+        let found = fragment::function(&snapshot.text(&function.span.path)?, &function.span, dialect);
         Ok(found.and_then(|(function, fragment)| Some(effects::of(function.body()?.syntax(), &fragment))))
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxToken, T, ast};
+use ra_ap_syntax::{AstNode, Edition, SyntaxKind, SyntaxToken, T, ast};
 use regraft_code::{
     Role, Site,
     relocate::lines,
@@ -11,15 +11,16 @@ use regraft_code::{
 
 use super::{
     effects,
-    fragment::{self, Fragment},
+    fragment::{self, Dialect, Fragment},
 };
 use crate::{
     resolve::Setting,
     syntax::{call_at, previous_token, token_range, words},
 };
 
-pub(super) fn of(text: &str, site: &Site, setting: &Setting) -> Option<Usage> {
+pub(super) fn of(text: &str, site: &Site, setting: &Setting, edition: Edition) -> Option<Usage> {
     let in_docs = matches!(setting, Setting::Example(_));
+    let dialect = Dialect { edition, in_docs };
     let is_link = matches!(setting, Setting::DocLink { .. } | Setting::Prose);
     let (before, after) =
         (text[..site.span.start].trim_end_matches("r#").trim_end(), text[site.span.end..].trim_start());
@@ -27,7 +28,7 @@ pub(super) fn of(text: &str, site: &Site, setting: &Setting) -> Option<Usage> {
     if is_link || site.role == Role::Import {
         None
     } else if before.ends_with("fn") && !before[..before.len() - 2].ends_with(unicode_ident::is_xid_continue) {
-        let found = fragment::function(text, &site.span, in_docs);
+        let found = fragment::function(text, &site.span, dialect);
         Some(
             found
                 .and_then(|(function, fragment)| signature(text, site, &function, &fragment))
@@ -36,7 +37,7 @@ pub(super) fn of(text: &str, site: &Site, setting: &Setting) -> Option<Usage> {
     } else if after.starts_with('(') || after.starts_with("::<") {
         // A method's bare name stands among the arguments of a macro, which supplies the receiver.
         let receiver = if before.ends_with("::") { Receiver::ThroughType } else { Receiver::Implied };
-        let found = fragment::arguments(text, &site.span, in_docs);
+        let found = fragment::arguments(text, &site.span, dialect);
         Some(found.map_or_else(unreadable, |(list, fragment)| Usage::Call(call(site, &list, &fragment, receiver))))
     } else {
         (!in_docs && site.role != Role::Definition).then(|| Usage::Value(site.span.clone()))
