@@ -80,6 +80,8 @@ pub struct Read {
     pub time: Time,
     /// It gives the variable another value.
     pub is_write: bool,
+    /// It changes the value in place, as `name[key] = 1` and `name.append(1)` do.
+    pub is_change: bool,
     /// It is a key as well, as in `{ name }`.
     pub is_shorthand: bool,
     /// In `name.member`, the member's token.
@@ -88,7 +90,7 @@ pub struct Read {
 
 impl Read {
     pub fn new(name: impl Into<String>, range: Range<usize>, time: Time) -> Self {
-        Self { name: name.into(), range, time, is_write: false, is_shorthand: false, member: None }
+        Self { name: name.into(), range, time, is_write: false, is_change: false, is_shorthand: false, member: None }
     }
 
     pub fn is_within(&self, ranges: &[Range<usize>]) -> bool {
@@ -107,6 +109,11 @@ impl Anatomy {
 
     pub fn reads_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Read> {
         self.reads.iter().filter(move |read| read.name == name)
+    }
+
+    pub fn reads_in(&self, extent: &Range<usize>) -> &[Read] {
+        let index = |offset: usize| self.reads.partition_point(|read| read.range.start < offset);
+        self.reads.get(index(extent.start)..index(extent.end)).unwrap_or_default()
     }
 
     /// The items that define `name` or serve it.

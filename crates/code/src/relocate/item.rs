@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot};
 
 use super::{
-    Anatomy, Edits, Item, ModuleSystem, MoveItem, Need, Origin, Time, Transfer,
+    Anatomy, Edits, Item, ModuleSystem, MoveItem, Need, Origin, Time, Transfer, leftovers,
     loading::Loading,
     meaning,
     transfer::{Request, quoted},
@@ -67,7 +67,7 @@ impl MoveItem {
         let request = Request { source, destination: to, is_new, keep_export: self.keep_export, names, system };
         let transfer = Transfer::decide(ahead, request, from, into)?;
         // Only where a module is a value can a name be reached in ways that its imports do not show.
-        let watched = definitions.into_iter().filter(|_| system != ModuleSystem::Compiled && !self.keep_export);
+        let watched = definitions.into_iter().filter(|_| system != ModuleSystem::Compiled && !transfer.keep_export);
         let censuses = watched.map(|it| planner.census_of(vec![it])).collect::<Result<Vec<_>>>()?;
 
         let (mut first_failure, mut tried) = (None, Vec::new());
@@ -86,7 +86,7 @@ impl MoveItem {
             }
             meaning::check(language, snapshot, &transfer, &plan)?;
             plan.warnings.extend(warnings(&transfer, &loading)?);
-            return Ok(plan);
+            return leftovers::keep_modules(planner, plan, Some(source));
         }
         let failure = first_failure.ok_or_else(|| Error::bug("no way to move was tried"))?;
         Err(failure.error(&format!("moving {} to {to}", transfer.listed()), way_out(&transfer)))
@@ -218,7 +218,12 @@ fn warnings(transfer: &Transfer, loading: &Loading) -> Result<Vec<String>> {
         warnings
             .push(format!("loading {source} no longer defines {names}; if that registered it, import {destination}"));
     }
-    for need in transfer.returns.iter().filter(|need| need.time() == Time::Load) {
+    if let Some(range) = &transfer.filled_at {
+        let place = transfer.place(source, range);
+        warnings
+            .push(format!("{place} changes what moves while {source} loads, so its users still take it from there"));
+    }
+    for need in transfer.returns.iter().filter(|need| need.time() == Time::Load && transfer.filled_at.is_none()) {
         let mut acts =
             transfer.from.items.iter().filter(|item| item.names.is_empty() && !item.is_trailer || item.registers);
         let is_used =

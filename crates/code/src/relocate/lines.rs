@@ -35,8 +35,17 @@ pub fn extent(text: &str, statement: Range<usize>, comments: &[Range<usize>]) ->
         return statement.start..text.len() - rest.len();
     };
     let own = lines.start;
-    let above = &comments[..comments.partition_point(|comment| comment.end <= statement.start)];
-    for comment in above.iter().rev() {
+    let (above, below) = comments.split_at(comments.partition_point(|comment| comment.end <= statement.start));
+    // A comment that is indented further closes the block above it.
+    let is_inner = |comment: &Range<usize>| indent(text, comment.start).len() > indent(text, statement.start).len();
+    for comment in below {
+        match whole(text, comment) {
+            _ if comment.start < lines.end => {}
+            Some(more) if is_inner(comment) && text[lines.end..more.start].trim().is_empty() => lines.end = more.end,
+            _ => break,
+        }
+    }
+    for comment in above.iter().rev().take_while(|comment| !is_inner(comment)) {
         match whole(text, comment) {
             Some(more) if more.end == lines.start && !is_pragma(&text[comment.clone()]) => lines.start = more.start,
             _ => break,

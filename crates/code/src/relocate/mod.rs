@@ -6,7 +6,9 @@
 mod anatomy;
 mod edits;
 mod file;
+mod filling;
 mod item;
+pub(crate) mod leftovers;
 pub mod lines;
 mod list;
 mod loading;
@@ -35,6 +37,11 @@ pub trait Relocating {
 
     /// Takes `imports` of the file at `path` out of their statements, and the statements that this empties.
     fn remove_imports(&self, path: &RelPath, imports: &[Imported], edits: &mut Edits) -> Result<()>;
+
+    /// Keeps the file at `path` a module, if its text `was` one and it has lost what made it so.
+    fn keep_module(&self, _path: &RelPath, _was: &str, _edits: &mut Edits) -> Result<()> {
+        Ok(())
+    }
 
     /// Writes all of a transfer but the carrying of its text: the imports and exports of both files, and every user.
     /// Edits inside the items go along with them.

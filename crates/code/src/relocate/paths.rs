@@ -9,7 +9,7 @@ use super::{Edits, Moves, lines};
 const RULE: &str = "a path";
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// What shows that a line of code builds a path from its own file's place.
-const ANCHORS: [&str; 7] = ["__file__", "__dirname", "import.meta", "include", "<reference", "@import", "src="];
+const ANCHORS: [&str; 5] = ["import.meta", "include", "<reference", "@import", "src="];
 /// The settings under which a bare word is a folder and not just a name.
 const FOLDER_KEYS: [&str; 22] = [
     "baseurl",
@@ -155,6 +155,11 @@ impl Spelling<'_> {
         if is_key && self.path.file_name() == "package.json" && self.is_public_subpath(range) {
             return false;
         }
+        if self.host == Host::Code
+            && let Some(is_first) = self.follows_own_folder(range)
+        {
+            return is_first;
+        }
         if !lead.is_empty() {
             let is_rooted = ["<rootDir>", "}", ")"].iter().any(|variable| before.ends_with(variable));
             return self.host == Host::Data && (is_rooted || self.path.file_name().starts_with('.'));
@@ -168,6 +173,16 @@ impl Spelling<'_> {
             Host::Code => is_quoted && has_extension,
             Host::Data => token.contains('/') || has_extension || self.is_under_folder_key(range),
         }
+    }
+
+    /// For a string that is joined to a place which its file's own gives, whether it starts from the file's folder.
+    fn follows_own_folder(&self, range: &Range<usize>) -> Option<bool> {
+        let before = &self.text[lines::start(self.text, range.start)..range.start];
+        let anchor = ["__dirname", "__file__", "import.meta.dirname"].into_iter().find(|it| before.contains(it))?;
+        let between = before.rsplit(anchor).next()?.strip_suffix(['"', '\'', '`', '}']);
+        let ups = before.matches("dirname(").count() + before.matches(".parent").count();
+        let joins = |it: &str| !it.contains(QUOTES) && (it.is_empty() || it.trim_end().ends_with([',', '+', '/']));
+        Some(between.is_some_and(joins) && ups == usize::from(anchor == "__file__") && !before.contains(".parents"))
     }
 
     fn is_public_subpath(&self, range: &Range<usize>) -> bool {
@@ -193,6 +208,9 @@ impl Spelling<'_> {
         let token = &self.text[range.clone()];
         let line = &self.text[lines::start(self.text, range.start)..lines::next(self.text, range.start)];
         let own = Base { old: self.path.parent(), new: self.moves.place_of(self.path).parent() };
+        if self.host == Host::Code && self.follows_own_folder(range).is_some() {
+            return vec![own];
+        }
         let is_anchored = ANCHORS.iter().any(|anchor| line.contains(anchor));
         let mut bases = Vec::new();
         // A script is run from the top of its package, whatever its own place.

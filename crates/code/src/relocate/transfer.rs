@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, ops::Range};
 
 use regraft_plan::{Error, Place, RelPath, Result, Snapshot, Span};
 
-use super::{Anatomy, Edits, ImportForm, Imported, ModuleSystem, Origin, Read, Time, lines};
+use super::{Anatomy, Edits, ImportForm, Imported, Item, ModuleSystem, Origin, Read, Time, filling, lines};
 
 /// Items on their way from one file to another.
 #[derive(Clone)]
@@ -15,6 +15,10 @@ pub struct Transfer {
     pub destination: RelPath,
     pub is_new: bool,
     pub keep_export: bool,
+    /// Where loading the source fills a moved value. Its users then go on taking it from the source.
+    pub filled_at: Option<Range<usize>>,
+    /// Loading the cargo changes a value that stays, so the source must go on loading it.
+    pub enrols: bool,
     pub names: BTreeSet<String>,
     pub from: Anatomy,
     pub into: Anatomy,
@@ -62,8 +66,21 @@ impl Transfer {
     pub(super) fn decide(snapshot: Snapshot, request: Request, from: Anatomy, into: Anatomy) -> Result<Self> {
         let Request { source, destination, is_new, keep_export, names, system } = request;
         let goes = |name: &String| names.contains(name);
-        let items = from.items.iter().filter(|item| item.names.iter().chain(&item.serves).any(goes));
-        let cargo: Vec<Range<usize>> = items.map(|item| item.extent.clone()).collect();
+        let fillers: Vec<usize> =
+            names.iter().flat_map(|name| filling::fillers(&from, name)).map(|it| it.extent.start).collect();
+        let (moving, staying): (Vec<&Item>, Vec<&Item>) = from
+            .items
+            .iter()
+            .partition(|item| item.names.iter().chain(&item.serves).any(goes) || fillers.contains(&item.extent.start));
+        let cargo: Vec<Range<usize>> = moving.iter().map(|item| item.extent.clone()).collect();
+        let text = snapshot.text(source)?;
+        let run = staying.iter().filter(|item| !item.is_trailer).map(|item| &item.extent);
+        let filled_at = filling::changes(&from, &text, run)
+            .into_iter()
+            .find(|read| goes(&read.name))
+            .map(|read| read.range.clone());
+        let stays = |read: &&Read| !goes(&read.name) && matches!(from.meaning(source, &read.name), Origin::Item(..));
+        let enrols = filling::changes(&from, &text, cargo.iter()).iter().any(stays);
         let mut transfer = Self {
             unused: from.imports_only_for(&cargo),
             source: source.clone(),
@@ -74,7 +91,9 @@ impl Transfer {
             respelled: Vec::new(),
             snapshot,
             is_new,
-            keep_export,
+            keep_export: keep_export || filled_at.is_some(),
+            filled_at,
+            enrols,
             names,
             from,
             into,

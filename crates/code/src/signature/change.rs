@@ -12,7 +12,7 @@ use super::{
     lists::{self, Piece, Rewrite},
     parameters::{Shape, named, token},
 };
-use crate::{Definition, Kind, Language, Planner, Referent};
+use crate::{Definition, Kind, Language, Planner, Referent, relocate::leftovers};
 
 impl ChangeSignature {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
@@ -57,7 +57,7 @@ impl ChangeSignature {
         }
 
         let rewrites = family.rewrite_calls(&shape, target, self.value.as_deref(), &mut draft);
-        let dropped = rewrites.as_deref().map(dropped_arguments).unwrap_or_default();
+        let dropped = rewrites.as_deref().map(dropped_entries).unwrap_or_default();
         // A parameter that is still used is the first thing to say, even if a call is in the way too.
         family
             .definitions
@@ -83,8 +83,11 @@ impl ChangeSignature {
             )?;
             rewrites.push(rewrite);
         }
+        let dropped = dropped_entries(&rewrites);
+        let mut gone: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        dropped.iter().for_each(|entry| gone.entry(&entry.path).or_default().push(entry.range()));
         lists::write(rewrites, &mut draft)?;
-        draft.finish()
+        leftovers::remove_spent_imports(planner, draft.finish()?, &gone)
     }
 
     /// The target, or for a constructor its class, since that is what calls name.
@@ -317,7 +320,7 @@ impl Family<'_> {
     }
 }
 
-fn dropped_arguments(rewrites: &[Rewrite]) -> Vec<Span> {
+fn dropped_entries(rewrites: &[Rewrite]) -> Vec<Span> {
     let dropped = |rewrite: &Rewrite| {
         let is_kept =
             |index: usize| rewrite.pieces.iter().any(|piece| matches!(piece, Piece::Old(kept, ..) if *kept == index));

@@ -7,7 +7,7 @@ use regraft_plan::{Error, Plan, RelPath, Result, Span};
 use super::{DeleteSymbol, Holder, WhenEmpty, aliases};
 use crate::{
     Census, Class, Definition, Kind, Planner, Role, Site,
-    relocate::{Edits, List, lines},
+    relocate::{Edits, List, leftovers, lines},
 };
 
 /// By file, the holders around each site that goes.
@@ -63,8 +63,8 @@ impl DeleteSymbol {
                 &mut edits,
             )?;
         }
-        let plan = edits.finish()?;
-        Ok(plan.clone().then(remove_spent_imports(planner, &plan, &gone)?))
+        let plan = leftovers::remove_spent_imports(planner, edits.finish()?, &gone)?;
+        leftovers::keep_modules(planner, plan, None)
     }
 }
 
@@ -181,24 +181,4 @@ fn account<'s>(symbol: &Definition, remaining: impl Iterator<Item = &'s Site>, e
         .into_iter()
         .take(20)
         .fold(error, |error, span| error.note(snapshot.disk_place(span), snapshot.excerpt(span))))
-}
-
-/// Takes out the imports that only the deleted text used.
-fn remove_spent_imports(planner: &Planner, plan: &Plan, gone: &BTreeMap<&RelPath, Vec<Range<usize>>>) -> Result<Plan> {
-    let after = planner.snapshot.with(plan);
-    let mut edits = Edits::new(&after, planner.decisions, "");
-    for (path, ranges) in gone.iter().filter(|(_, ranges)| !ranges.is_empty()) {
-        let (language, paths) = (planner.languages.require(path)?, std::slice::from_ref(*path));
-        let spent: Vec<_> = language
-            .anatomies(planner.snapshot, paths)?
-            .iter()
-            .flat_map(|anatomy| anatomy.imports_only_for(ranges))
-            .collect();
-        if !spent.is_empty() {
-            let now = language.anatomies(&after, paths)?.into_iter().flat_map(|anatomy| anatomy.imports);
-            let imports: Vec<_> = now.filter(|import| spent.iter().any(|old| old.name == import.name)).collect();
-            language.remove_imports(path, &imports, &mut edits)?;
-        }
-    }
-    edits.finish()
 }

@@ -1,6 +1,6 @@
 //! A file's top-level items and imports, and where it reads their names.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use oxc_ast::{
     AstKind,
@@ -8,6 +8,7 @@ use oxc_ast::{
 };
 use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
+use regex::Regex;
 use regraft_code::relocate::{Anatomy, ImportForm, Imported, Item, Origin, Read, Time, lines};
 use regraft_plan::{RelPath, Result};
 
@@ -17,12 +18,23 @@ use super::{
 };
 use crate::{
     modules::{Reach, Route},
+    pattern,
     project::Project,
     syntax::{
-        Parsed,
-        tree::{dotted, member_of},
+        Parsed, is_typed,
+        tree::{callee_name, dotted, member_of},
     },
 };
+
+/// How the names of methods start that change their receiver.
+static CHANGER: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^(add|clear|delete|push|register|set|sort|splice|unshift|use$)"));
+/// Functions that change their first argument.
+const SHAPERS: [&str; 7] =
+    ["assign", "defineProperties", "defineProperty", "freeze", "inherits", "seal", "setPrototypeOf"];
+static DOC_TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"@\w+[ \t]*\{(.*)\}"));
+/// A name that is no member and no key, or a quoted text to pass over.
+static DOC_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"'[^']*'|"[^"]*"|\.\.\.|\.[\w$]+|[\w$]+\??:|([\w$]+)"#));
 
 pub(super) fn of(project: &Project, parsed: &Parsed) -> Result<Anatomy> {
     let text = project.snapshot.text(parsed.path)?;
@@ -58,6 +70,8 @@ pub(super) fn of(project: &Project, parsed: &Parsed) -> Result<Anatomy> {
     let linking: Vec<Range<usize>> =
         links.iter().filter(|it| it.is_import()).map(|it| it.range.clone()).chain(listed).collect();
     anatomy.reads = reads(parsed).into_iter().filter(|read| !read.is_within(&linking)).collect();
+    anatomy.reads.extend(documented(parsed, &anatomy.imports));
+    anatomy.reads.sort_by_key(|read| read.range.start);
     let defined: Vec<String> = anatomy.items.iter().flat_map(|item| item.names.clone()).collect();
     anatomy.items.iter_mut().for_each(|item| item.serves = item.serves.take().filter(|name| defined.contains(name)));
     Ok(anatomy)
@@ -137,6 +151,7 @@ pub(super) fn reads(parsed: &Parsed) -> Vec<Read> {
             let is_type = !reference.is_value() || reference.flags().is_value_as_type();
             Some(Read {
                 is_write: reference.is_write(),
+                is_change: is_change(parsed, node.id()),
                 is_shorthand: parent.as_object_property().is_some_and(|property| property.shorthand),
                 member: member_token(parent, name.span),
                 ..Read::new(
@@ -162,6 +177,41 @@ pub(super) fn reads(parsed: &Parsed) -> Vec<Read> {
     };
     let mut reads: Vec<Read> = parsed.nodes().iter().filter_map(read).collect();
     reads.sort_by_key(|read| read.range.start);
+    reads
+}
+
+/// Whether the value at `node`, or a part of it, is changed in place.
+fn is_change(parsed: &Parsed, node: NodeId) -> bool {
+    let (own, user) = (parsed.kind(node), parsed.user(node));
+    let starts_with_own = |it: oxc_span::Span| it.start == own.span().start;
+    let is_part = own.as_member_expression_kind().is_some();
+    match user.kind() {
+        kind if kind.as_member_expression_kind().is_some() => {
+            starts_with_own(kind.span()) && is_change(parsed, user.id())
+        }
+        AstKind::AssignmentExpression(it) => is_part && starts_with_own(it.span),
+        AstKind::UpdateExpression(_) => is_part,
+        AstKind::CallExpression(call) if starts_with_own(call.span) => is_part && CHANGER.is_match(callee_name(call)),
+        AstKind::CallExpression(call) => {
+            call.arguments.first().is_some_and(|first| starts_with_own(first.span()))
+                && SHAPERS.contains(&callee_name(call))
+        }
+        _ => false,
+    }
+}
+
+/// The imports that the types in a JavaScript file's JSDoc name.
+fn documented(parsed: &Parsed, imports: &[Imported]) -> Vec<Read> {
+    let mut reads = Vec::new();
+    for comment in parsed.program.comments.iter().filter(|it| it.is_jsdoc() && !is_typed(parsed.path)) {
+        for written in DOC_TYPE.captures_iter(parsed.source(comment.span)).filter_map(|found| found.get(1)) {
+            let names = DOC_NAME.captures_iter(written.as_str()).filter_map(|found| found.get(1));
+            for name in names.filter(|name| imports.iter().any(|import| import.name == name.as_str())) {
+                let start = comment.span.start as usize + written.start() + name.start();
+                reads.push(Read::new(name.as_str(), start..start + name.len(), Time::Types));
+            }
+        }
+    }
     reads
 }
 

@@ -4,10 +4,10 @@ use std::{collections::BTreeSet, sync::LazyLock};
 
 use oxc_ast::ast::Expression;
 use regex::Regex;
-use regraft_code::relocate::{Edits, Moves};
+use regraft_code::relocate::{Edits, ImportOrder, Moves};
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
-use super::specifier::stem;
+use super::{header::Header, links::Link, specifier::stem, transfer::OF_THE_MODULE};
 use crate::{
     modules::{loaded_by, manifest::Manifest},
     pattern,
@@ -54,7 +54,7 @@ pub(super) fn write(before: &Project, after: &Project, moves: &Moves, edits: &mu
     }
     for path in &paths {
         if before.snapshot.try_text(path)?.is_some() {
-            before.parse(path, |parsed| follower.follow_in(parsed, edits))?;
+            before.parse(path, |parsed| follower.follow_in(parsed, edits))??;
         }
     }
     before.resolver.manifests.iter().try_for_each(|manifest| follower.follow_built_files(manifest, edits))
@@ -67,10 +67,24 @@ struct Follower<'p> {
 }
 
 impl Follower<'_> {
-    fn follow_in(&self, parsed: &Parsed, edits: &mut Edits) {
+    fn follow_in(&self, parsed: &Parsed, edits: &mut Edits) -> Result<()> {
         let path = parsed.path;
+        let (header, mut respelled) = (Header::of(self.before, parsed, edits.text(path)?), Vec::new());
         for import in &self.before.module_of(parsed).imports {
-            self.follow(path, &import.specifier, &import.span, edits);
+            let is_its = |link: &Link| link.specifier.as_ref().is_some_and(|(_, range)| *range == import.span.range());
+            match header.links.iter().position(is_its).filter(|_| self.moves.order == ImportOrder::Sorted) {
+                Some(index) => {
+                    edits.claim(&import.span);
+                    respelled.extend(self.respelled(path, &import.specifier).map(|new| (index, new)));
+                }
+                None => self.follow(path, &import.specifier, &import.span, edits),
+            }
+        }
+        header.respell(respelled, edits);
+        let home = self.moves.place_of(path);
+        let is_lifted = self.moves.folders.is_empty() && home.parent() != path.parent();
+        if let Some(name) = OF_THE_MODULE.iter().find(|name| is_lifted && header.text.contains(**name)) {
+            edits.draft.warn(format!("{home} reads `{name}`; check the paths that it builds from its new folder"));
         }
         for comment in &parsed.program.comments {
             for found in IN_COMMENT.captures_iter(parsed.source(comment.span)).filter_map(|found| found.get(1)) {
@@ -91,32 +105,33 @@ impl Follower<'_> {
                 self.follow(&base, key, &parsed.span(token), edits);
             }
         }
+        Ok(())
     }
 
     /// Rewrites the `specifier` at `span`, which is resolved from the file `from`.
     fn follow(&self, from: &RelPath, specifier: &str, span: &Span, edits: &mut Edits) {
+        edits.claim(span);
+        if let Some(new) = self.respelled(from, specifier) {
+            edits.replace(&span.path, span.range(), new);
+        }
+    }
+
+    fn respelled(&self, from: &RelPath, specifier: &str) -> Option<String> {
         let home = self.moves.place_of(from);
         let Some(sample) = self.before.sample(from, specifier) else {
             // What is not built or generated yet must still be looked for in the same place.
-            let missing = from.parent().join(specifier).ok().filter(|_| specifier.starts_with('.'));
-            if let Some(way) = missing
-                .map(|it| self.moves.place_of(&it).relative_to(&home.parent()))
-                .filter(|_| home.parent() != from.parent())
-            {
-                edits.replace(&span.path, span.range(), if way.starts_with('.') { way } else { format!("./{way}") });
-            }
-            return edits.claim(span);
+            let missing = from.parent().join(specifier).ok().filter(|_| specifier.starts_with('.'))?;
+            let way = self.moves.place_of(&missing).relative_to(&home.parent());
+            return (home.parent() != from.parent())
+                .then(|| if way.starts_with("..") { way } else { format!("./{way}") });
         };
-        edits.claim(span);
         let target = self.moves.place_of(&sample.target);
         // The resolver tries extensions that Node does not, so a specifier that spells a renamed file always changes.
         let is_intact = self.after.names(&home, specifier, &target)
             && (sample.target.file_name() == target.file_name()
                 || !specifier.starts_with('.')
                 || stem(&target) != "index" && sample.target.extension() != target.extension());
-        if !is_intact && !self.is_public_name(specifier) {
-            edits.replace(&span.path, span.range(), self.after.specifier(&home, &target, &sample));
-        }
+        (!is_intact && !self.is_public_name(specifier)).then(|| self.after.specifier(&home, &target, &sample))
     }
 
     /// Whether a manifest gives this very name to a file, so that the manifest changes and not the specifier.

@@ -14,6 +14,9 @@ use super::{
 use crate::{project::Project, syntax::Parsed};
 
 const WIDTH: usize = 80;
+/// What comments say that are about the next line alone.
+const SUPPRESSIONS: [&str; 5] =
+    ["@ts-expect-error", "@ts-ignore", "biome-ignore", "disable-next-line", "prettier-ignore"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Habits {
@@ -34,11 +37,13 @@ pub(super) struct Addition {
     pub specifier: Option<String>,
     pub entry: Entry,
     pub attributes: String,
+    /// The lines of comments for tools that stand above it.
+    pub remark: String,
 }
 
 impl Addition {
     pub fn new(verb: Verb, specifier: Option<String>, entry: Entry) -> Self {
-        Self { beside: None, verb, specifier, entry, attributes: String::new() }
+        Self { beside: None, verb, specifier, entry, attributes: String::new(), remark: String::new() }
     }
 
     fn is_listed(&self) -> bool {
@@ -97,6 +102,14 @@ impl Header {
         })
     }
 
+    /// The text of `link`, with the comments above it that silence a tool.
+    pub fn extent(&self, link: &Link) -> Range<usize> {
+        let silences =
+            |comment: &&Range<usize>| SUPPRESSIONS.iter().any(|it| self.text[(*comment).clone()].contains(it));
+        let comments: Vec<Range<usize>> = self.comments.iter().filter(silences).cloned().collect();
+        lines::extent(&self.text, link.range.clone(), &comments)
+    }
+
     pub fn remove(&mut self, entry: &Range<usize>) {
         self.removed.push(entry.clone());
     }
@@ -118,16 +131,18 @@ impl Header {
                 None => new.push(addition),
             }
         }
+        let mut respelled = Vec::new();
         for (index, link) in self.links.iter().enumerate() {
             let own: Vec<&Addition> = new.iter().copied().filter(|it| it.beside == Some(index)).collect();
-            match (&link.specifier, self.successor(link, &own)) {
-                (Some((_, range)), Some(specifier)) => {
-                    edits.replace(&self.path, range.clone(), specifier);
+            match self.successor(link, &own) {
+                Some(specifier) => {
+                    respelled.push((index, specifier));
                     new.retain(|it| it.beside != Some(index));
                 }
-                _ => self.edit(link, &joined[index], edits),
+                None => self.edit(link, &joined[index], edits),
             }
         }
+        self.respell(respelled, edits);
         self.insert(new, edits);
     }
 
@@ -159,7 +174,7 @@ impl Header {
 
     fn edit(&self, link: &Link, added: &[String], edits: &mut Edits) {
         if !self.stays(link) {
-            return edits.remove(&self.path, lines::extent(&self.text, link.range.clone(), &[]));
+            return edits.remove(&self.path, self.extent(link));
         }
         let braces = link.braces.clone().unwrap_or_default();
         let ranges = link.entries.iter().map(|(_, range)| range.clone());
@@ -193,7 +208,7 @@ impl Header {
         };
         let (mut opening, mut closing) = (String::new(), String::new());
         for group in new.chunk_by(together) {
-            let statement = self.statement(group);
+            let statement = group[0].remark.clone() + &self.statement(group);
             match (self.place(group[0]), group[0].specifier.is_some()) {
                 (Some((offset, indent)), _) if self.text[..offset].ends_with('\n') || offset == 0 => {
                     edits.insert(&self.path, offset, format!("{indent}{statement}\n"))
@@ -216,7 +231,7 @@ impl Header {
     }
 
     /// Imports come before re-exports, libraries before the project, and types last where the file has it so.
-    fn rank(&self, verb: Verb, specifier: Option<&str>, is_type: bool) -> (bool, bool, bool) {
+    pub fn rank(&self, verb: Verb, specifier: Option<&str>, is_type: bool) -> (bool, bool, bool) {
         let imports = self.links.iter().filter(|link| link.is_import());
         let types_last = imports.map(|link| link.is_type).is_sorted();
         (
@@ -233,11 +248,12 @@ impl Header {
             (end, lines::indent(&self.text, link.range.start))
         };
         let before = |link: &Link| {
-            let start = lines::whole(&self.text, &link.range).map(|lines| lines.start);
+            let start = lines::whole(&self.text, &link.range).map(|_| self.extent(link).start);
             start.map_or_else(|| after(link), |start| (start, after(link).1))
         };
         if let Some(beside) = addition.beside {
-            return self.links.get(beside).map(after);
+            let sorted = addition.specifier.as_deref().and_then(|specifier| self.sorted_place(beside, specifier));
+            return sorted.map(|offset| (offset, "")).or(self.links.get(beside).map(after));
         }
         let Some(specifier) = addition.specifier.as_deref() else {
             return self.links.iter().rfind(|link| link.verb == addition.verb && link.verb == Verb::Assign).map(after);

@@ -90,13 +90,7 @@ impl Run<'_, '_> {
     }
 
     fn reads_in(&self, extent: &std::ops::Range<usize>, time: Time) -> Vec<Read> {
-        let reads = &self.anatomy.reads[self.anatomy.reads.partition_point(|read| read.range.start < extent.start)..];
-        reads
-            .iter()
-            .take_while(|read| read.range.start < extent.end)
-            .filter(|read| read.time <= time)
-            .cloned()
-            .collect()
+        self.anatomy.reads_in(extent).iter().filter(|read| read.time <= time).cloned().collect()
     }
 
     /// Runs `reads`, and the bodies of this file's functions that they call.

@@ -7,15 +7,20 @@ mod links;
 mod loading;
 mod members;
 mod mocks;
+mod order;
 mod specifier;
 mod transfer;
 mod users;
 
+use oxc_ast::ast::Statement;
 use rayon::prelude::*;
 use regraft_code::relocate::{Anatomy, Edits, Imported, LoadStep, ModuleSystem, Moves, Relocating, Transfer};
 use regraft_plan::{RelPath, Result, Snapshot};
 
-use crate::TypeScript;
+use crate::{
+    TypeScript,
+    syntax::{is_typed, parse},
+};
 
 impl Relocating for TypeScript {
     fn module_system(&self, snapshot: &Snapshot, path: &RelPath) -> ModuleSystem {
@@ -34,6 +39,24 @@ impl Relocating for TypeScript {
         let mut header = header::Header::read(&self.project(edits.snapshot()), path)?;
         imports.iter().for_each(|import| header.remove(&import.entry));
         header.write(edits);
+        Ok(())
+    }
+
+    fn keep_module(&self, path: &RelPath, was: &str, edits: &mut Edits) -> Result<()> {
+        let is_module = |text: &str| {
+            parse(path, text, |parsed| {
+                parsed
+                    .program
+                    .body
+                    .iter()
+                    .any(|it| it.is_module_declaration() || matches!(it, Statement::TSImportEqualsDeclaration(_)))
+            })
+        };
+        let text = edits.text(path)?;
+        if is_typed(path) && !is_module(&text) && is_module(was) {
+            let end = if was.lines().any(|line| line.ends_with(';')) { ";" } else { "" };
+            edits.append(path, format!("{}export {{}}{end}\n", if text.trim().is_empty() { "" } else { "\n" }));
+        }
         Ok(())
     }
 

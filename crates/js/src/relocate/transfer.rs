@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Names whose value depends on the file that they are in.
-const OF_THE_MODULE: [&str; 3] = ["__dirname", "__filename", "import.meta.url"];
+pub(super) const OF_THE_MODULE: [&str; 4] = ["__dirname", "__filename", "import.meta.dirname", "import.meta.url"];
 
 pub(super) fn write(project: &Project, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
     let (source, destination) =
@@ -106,6 +106,7 @@ impl Both<'_> {
                     let specifier = link.specifier().map(|specifier| self.seen_by_destination(specifier));
                     Addition {
                         attributes: link.attributes.clone(),
+                        remark: self.source.text[self.source.extent(link).start..link.range.start].trim_start().into(),
                         ..Addition::new(link.verb, specifier, entry.clone())
                     }
                 }
@@ -277,7 +278,16 @@ fn statements_of(project: &Project, path: &RelPath, anatomy: &Anatomy, name: &st
                 }
                 _ => None,
             };
-            Declaring { start: whole.start, export }
+            // By custom `export` comes after the decorators.
+            let decorated = match statement {
+                Statement::ClassDeclaration(class) => class.decorators.last().map(|last| last.span.end as usize),
+                _ => None,
+            };
+            let text = parsed.program.source_text;
+            Declaring {
+                start: decorated.map_or(whole.start, |end| text.len() - text[end..].trim_start().len()),
+                export,
+            }
         };
         parsed.program.body.iter().filter(|it| declares(it.span().start as usize)).map(declaring).collect()
     })

@@ -87,7 +87,9 @@ impl<'p> Users<'p> {
             self.exports.iter().map(|export| export.name.as_str()).filter(|it| *it != "default").collect();
         let mut paths: BTreeSet<RelPath> = self.project.importers(source)?.into_iter().collect();
         paths.extend(self.project.snapshot.containing_any(&names, is_source)?);
-        for path in paths.iter().filter(|path| *path != source && *path != destination) {
+        for path in
+            paths.iter().filter(|path| *path != source && *path != destination && self.transfer.filled_at.is_none())
+        {
             let mut header = Header::read(self.project, path)?;
             self.repoint_in(&mut header, edits)?;
             header.write(edits);

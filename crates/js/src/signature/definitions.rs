@@ -46,8 +46,16 @@ pub(super) fn signature(parsed: &Parsed, name: &Span, function: &AstNode) -> Opt
         AstKind::ArrowFunctionExpression(_) => Form::WithBody,
         _ => Form::Declaration,
     };
-    let is_name =
-        |node: &&AstNode| matches!(node.kind(), AstKind::IdentifierReference(_) | AstKind::BindingIdentifier(_));
+    // What an inner function or block binds for itself cannot meet a parameter.
+    let is_inner = |symbol| {
+        let scope = parsed.scoping().get_node_id(parsed.scoping().symbol_scope_id(symbol));
+        parsed.nodes().ancestor_ids(scope).any(|up| up == function.id())
+    };
+    let is_name = |node: &&AstNode| match node.kind() {
+        AstKind::IdentifierReference(name) => !parsed.symbol_of(name).is_some_and(is_inner),
+        AstKind::BindingIdentifier(name) => !name.symbol_id.get().is_some_and(is_inner),
+        _ => false,
+    };
     let names: Vec<&AstNode> =
         subtree(parsed, function).filter(is_name).filter(|node| node.kind().span().start >= list.span.start).collect();
     let is_own_arguments = |node: &&&AstNode| {

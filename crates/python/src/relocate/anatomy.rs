@@ -58,7 +58,13 @@ pub(super) fn of<'a>(program: &Program<'a>, module: &'a Module, path: &RelPath) 
             let is_assignment = matches!(statement, Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::TypeAlias(_));
             let docstring = body.get(index + 1).filter(|next| is_assignment && is_docstring(next));
             let range = statement.range().cover(docstring.unwrap_or(statement).range());
-            anatomy.items.push(item(module, statement, lines::extent(module.text(), range.into(), &comments)));
+            let mut item = item(module, statement, lines::extent(module.text(), range.into(), &comments));
+            // A loop's variable, or the `_` of a registered function, is defined only in passing.
+            item.names.retain(|name| {
+                let is_passing = statement.is_for_stmt() || name == "_" && item.registers;
+                !is_passing || anatomy.reads_of(name).any(|read| !item.extent.contains(&read.range.start))
+            });
+            anatomy.items.push(item);
         }
     }
     let unbound: BTreeSet<&str> = anatomy.reads.iter().map(|read| read.name.as_str()).collect();

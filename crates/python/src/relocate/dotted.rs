@@ -10,7 +10,11 @@ use super::{
     statement::comments,
     users::{Access, Users},
 };
-use crate::{program::Program, project::is_python, syntax::pattern};
+use crate::{
+    program::Program,
+    project::is_python,
+    syntax::{pattern, range_of},
+};
 
 const RULE: &str = "a dotted path";
 const EXAMPLE: &str = "an import in an example";
@@ -144,6 +148,10 @@ pub(super) fn follow_items(program: &Program, users: &Users, edits: &mut Edits) 
                 let is_deeper = text[range.end + 1 + name.len()..].starts_with('.');
                 let is_spent = users.transfer.unused.iter().any(|import| import.name == name);
                 let follows = match (is_patch, is_deeper) {
+                    (true, false) if users.is_copied(name) && is_python(&prose.path) => {
+                        let token = range_of(&Span::new(&prose.path, range.clone()));
+                        users.is_patched_for_cargo(name, program.module(&prose.path)?, token)
+                    }
                     (true, false) => users.follows(name, Access::Patch),
                     _ => users.follows(name, Access::Read) || is_patch && is_spent,
                 };

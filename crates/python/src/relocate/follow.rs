@@ -21,6 +21,8 @@ use crate::{
     syntax::{ScopeId, last_name, span_of},
 };
 
+const LOADED: &str = "a module that is imported by name";
+
 /// A stub goes with its module. Bytecode goes for good: a folder that held only that would still be a package.
 pub(super) fn complete(snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
     let is_bytecode = |path: &RelPath| path.parent().file_name() == "__pycache__";
@@ -291,17 +293,36 @@ impl<'a> Follower<'_, 'a> {
             .and_then(Expr::as_string_literal_expr)
             .and_then(|it| it.as_single_part_string());
         let own = if self.imports.path.stem() == "__init__" { "__name__" } else { "__package__" };
-        let is_own = call
-            .arguments
-            .find_argument_value("package", 1)
-            .and_then(last_name)
-            .is_some_and(|it| it == own || it == "__package__");
-        let Some(name) = name.filter(|name| is_own && name.starts_with('.')) else { return Ok(()) };
+        let package = call.arguments.find_argument_value("package", 1);
+        let Some(name) = name.filter(|name| name.starts_with('.')) else { return Ok(()) };
+        if let Some(package) = package.and_then(Expr::as_string_literal_expr) {
+            return self.named_in_package(name, package.value.to_str(), edits);
+        }
+        if !package.and_then(last_name).is_some_and(|it| it == own || it == "__package__") {
+            return Ok(());
+        }
         let module = name.trim_start_matches('.');
         let source = Source::new((name.len() - module.len()) as u32, module);
         if let Some(old) = self.program.address_of(self.imports.module, &source) {
             let span = span_of(&self.imports.path, name.content_range());
-            edits.by_rule(&span, self.respell(&source, &old, &old)?.to_string(), "a module that is imported by name");
+            edits.by_rule(&span, self.respell(&source, &old, &old)?.to_string(), LOADED);
+        }
+        Ok(())
+    }
+
+    /// `import_module(".name", "package")`.
+    fn named_in_package(&self, name: &ast::StringLiteral, package: &str, edits: &mut Edits) -> Result<()> {
+        let find = |dotted: &str| self.program.address_of(self.imports.module, &Source::new(0, dotted));
+        let (Some(base), Some(old)) = (find(package), find(&format!("{package}{}", &name.value))) else {
+            return Ok(());
+        };
+        let new = moved(self.moves, &old);
+        let text = match new.below(&moved(self.moves, &base)) {
+            Some(below) => format!(".{}", below.replace('/', ".")),
+            None => self.program.dotted(&new, None)?,
+        };
+        if new != old {
+            edits.by_rule(&span_of(&self.imports.path, name.content_range()), text, LOADED);
         }
         Ok(())
     }

@@ -26,6 +26,8 @@ pub(super) struct Imports<'p, 'a> {
     pub gone: Vec<Range<usize>>,
     pub removed: Vec<TextRange>,
     pub added: Vec<Addition>,
+    /// The comments that added entries bring along.
+    pub remarks: Vec<(Entry, &'a str)>,
 }
 
 impl<'p, 'a> Imports<'p, 'a> {
@@ -41,6 +43,7 @@ impl<'p, 'a> Imports<'p, 'a> {
             gone: Vec::new(),
             removed: Vec::new(),
             added: Vec::new(),
+            remarks: Vec::new(),
         })
     }
 
@@ -102,6 +105,13 @@ impl<'p, 'a> Imports<'p, 'a> {
             }
         }
         Ok(false)
+    }
+
+    /// The comment by which a type checker is told to pass over `statement`.
+    pub fn type_remark(&self, statement: &Stmt) -> Option<&'a str> {
+        let (text, end) = (self.module.text(), statement.end().into());
+        let rest = text[end..lines::next(text, end)].trim_end();
+        (rest.trim_start().starts_with('#') && rest.contains(": ignore")).then_some(rest)
     }
 
     pub fn survives(&self, statement: &Stmt) -> bool {

@@ -284,12 +284,13 @@ impl<'a> Imports<'_, 'a> {
                 names.insert(sorted_place(&names.iter().map(String::as_str).collect::<Vec<_>>(), &name), name);
             }
             let (head, unit) = (group[0].head(), self.indent_unit());
-            let line = format!("{indent}{head}{}\n", names.join(", "));
-            if line.len() <= WIDTH + 1 || names.len() == 1 {
-                return (self.key(group[0]), line);
+            let remark = self.remarks.iter().find(|(entry, _)| entry == group[0]).map_or("", |(_, remark)| remark);
+            let line = format!("{indent}{head}{}", names.join(", "));
+            if line.len() <= WIDTH || names.len() == 1 {
+                return (self.key(group[0]), format!("{line}{remark}\n"));
             }
             let rows: String = names.iter().map(|name| format!("{indent}{unit}{name},\n")).collect();
-            (self.key(group[0]), format!("{indent}{head}(\n{rows}{indent})\n"))
+            (self.key(group[0]), format!("{indent}{head}({remark}\n{rows}{indent})\n"))
         };
         all.chunk_by(together).map(statement).collect()
     }

@@ -8,9 +8,9 @@ use ruff_python_ast::{
     self as ast, Expr, Stmt,
     visitor::{self, Visitor},
 };
-use ruff_text_size::Ranged;
+use ruff_text_size::{Ranged, TextSize};
 
-use super::statement::{is_docstring, types_block};
+use super::statement::{comments, is_docstring, types_block};
 use crate::{
     program::Program,
     syntax::{Module, ScopeId, last_name, pattern},
@@ -20,6 +20,10 @@ use crate::{
 static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"'[^'\n]*'|"[^"\n]*"|#.*|\.\s*\w+|\w+=[^=]|(\w+)"#));
 static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t]*(?:>>>|\.\.\.) (.*)$"));
 
+/// How the names of methods start that change their receiver.
+static CHANGER: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^(add|append|clear|discard|extend|insert|pop|register|remove|set|sort|update)"));
+
 pub(super) fn of<'a>(program: &Program<'a>, module: &'a Module) -> Vec<Read> {
     let mut reader = Reader {
         program,
@@ -28,8 +32,13 @@ pub(super) fn of<'a>(program: &Program<'a>, module: &'a Module) -> Vec<Read> {
         in_type: false,
         lazy_annotations: has_lazy_annotations(module),
         reads: Vec::new(),
+        changed: None,
     };
     reader.visit_body(module.body());
+    for comment in comments(module) {
+        let written = module.text()[comment.clone()].strip_prefix("# type: ").filter(|it| !it.starts_with("ignore"));
+        written.into_iter().for_each(|code| reader.quoted_code(code, comment.end - code.len(), Time::Types, |_| false));
+    }
     reader.reads.sort_by_key(|read| read.range.start);
     reader.reads
 }
@@ -46,6 +55,8 @@ struct Reader<'p, 'a> {
     /// A string here spells a type.
     in_type: bool,
     lazy_annotations: bool,
+    /// The start of the expression that was last seen to change a value, and so of the name that holds it.
+    changed: Option<TextSize>,
     reads: Vec<Read>,
 }
 
@@ -62,6 +73,7 @@ impl<'a> Reader<'_, 'a> {
         if is_global && !(name.ctx.is_store() && self.time == Time::Load) {
             self.reads.push(Read {
                 is_write: !name.ctx.is_load() && self.time != Time::Load,
+                is_change: self.changed == Some(name.start()),
                 member: member.map(|member| member.range.into()),
                 ..Read::new(name.id.as_str(), name.range.into(), self.time)
             });
@@ -131,7 +143,17 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
         self.with(if self.lazy_annotations { lazy } else { self.time }, true, |this| this.visit_expr(annotation));
     }
 
+    fn visit_decorator(&mut self, decorator: &'a ast::Decorator) {
+        if ast::helpers::map_callable(&decorator.expression).is_attribute_expr() {
+            self.changed = Some(decorator.expression.start());
+        }
+        self.visit_expr(&decorator.expression);
+    }
+
     fn visit_expr(&mut self, expression: &'a Expr) {
+        if is_change(expression) {
+            self.changed = Some(expression.start());
+        }
         match expression {
             Expr::Name(name) => self.name(name, None),
             Expr::Attribute(attribute) if let Expr::Name(name) = &*attribute.value => {
@@ -168,5 +190,14 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
             }
             _ => visitor::walk_expr(self, expression),
         }
+    }
+}
+
+fn is_change(expression: &Expr) -> bool {
+    match expression {
+        Expr::Attribute(it) => !it.ctx.is_load(),
+        Expr::Subscript(it) => !it.ctx.is_load(),
+        Expr::Call(call) => call.func.as_attribute_expr().is_some_and(|method| CHANGER.is_match(&method.attr)),
+        _ => false,
     }
 }

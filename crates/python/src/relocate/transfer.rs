@@ -31,11 +31,14 @@ pub(super) fn write(program: &Program, transfer: &Transfer, edits: &mut Edits) -
     }
     both.supply_needs(edits)?;
     both.supply_returns(edits)?;
+    both.keep_loading(edits)?;
     both.respell_inner_imports()?;
     both.move_exports(edits);
     let users = Users::new(program, transfer);
     let repointed = users.repoint([&mut both.source, &mut both.destination], edits)?;
-    dotted::follow_items(program, &users, edits)?;
+    if transfer.filled_at.is_none() {
+        dotted::follow_items(program, &users, edits)?;
+    }
     both.source.remove_unless_taken(&transfer.unused, &repointed)?;
     for import in &transfer.displaced {
         both.destination.removed.extend(both.destination.entry_at(import.entry.start).map(|(_, _, range)| range));
@@ -79,7 +82,10 @@ impl Both<'_, '_> {
                         .iter()
                         .any(|it| item.extent.contains(&it.start().into()) && types_block(it).is_some())
                 });
+            let statement = need.imports.first().and_then(|import| self.source.entry_at(import.entry.start));
+            let remark = statement.and_then(|(statement, ..)| self.source.type_remark(statement));
             for entry in self.entries_for(need)? {
+                self.destination.remarks.extend(remark.map(|remark| (entry.clone(), remark)));
                 match (is_unrun, need.is_deferred) {
                     (true, _) => self.destination.add(entry, Spot::Types),
                     (false, false) => self.destination.add(entry, Spot::Top),
@@ -166,6 +172,21 @@ impl Both<'_, '_> {
                 _ => self.source.add(entry, Spot::Top),
             }
         }
+        Ok(())
+    }
+
+    /// Where the cargo registered itself, the source now loads it. At the top that would be too early.
+    fn keep_loading(&self, edits: &mut Edits) -> Result<()> {
+        let Transfer { source, destination, names, cargo, enrols, .. } = self.transfer;
+        let is_loaded = names.iter().any(|name| self.transfer.source_keeps(name));
+        let Some(place) = cargo.last().filter(|_| *enrols && !is_loaded) else { return Ok(()) };
+        let mut entry =
+            Entry::last_of(&self.program.spell(source, &address(destination), &self.program.style_of(source))?);
+        if !self.source.is_free(entry.bound()) {
+            entry.alias = Some(format!("_{}", entry.bound()));
+        }
+        edits.insert(source, place.end, format!("{}{}  # noqa: E402, F401\n", entry.head(), entry.text()));
+        edits.draft.warn(format!("what moves registers itself as it loads, so {source} imports {destination}"));
         Ok(())
     }
 

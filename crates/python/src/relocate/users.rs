@@ -20,7 +20,7 @@ use crate::{
     names::is_exported,
     program::Program,
     project::is_python,
-    syntax::{ScopeId, last_name, span_of},
+    syntax::{Module, ScopeId, last_name, span_of},
 };
 
 /// Calls that take a module and the name of an attribute, to read it or to put something in its place.
@@ -61,15 +61,39 @@ impl<'p, 'a> Users<'p, 'a> {
         }
     }
 
+    /// Whether the source and the destination will each read a copy of `name`, which stays.
+    pub fn is_copied(&self, name: &str) -> bool {
+        self.transfer.needs.iter().any(|need| need.name == name && !need.is_deferred)
+            && !self.follows(name, Access::Patch)
+    }
+
+    /// Whether the patch of a copied name at `token` is in a test that calls the moved code, and no other reader.
+    pub fn is_patched_for_cargo(&self, name: &str, module: &Module, token: TextRange) -> bool {
+        let around = module.ancestors(token);
+        let Some(test) = around.iter().find(|node| node.is_stmt_function_def()) else { return false };
+        let words: Vec<&str> = module.text()[test.range()].split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let from = &self.transfer.from;
+        let called = from.items.iter().filter(|item| item.names.iter().any(|own| words.contains(&own.as_str())));
+        let readers = called.filter(|item| from.reads_in(&item.extent).iter().any(|read| read.name == name));
+        let moves: Vec<bool> = readers.map(|item| self.transfer.carries(item.extent.start)).collect();
+        self.is_copied(name) && !moves.is_empty() && !moves.contains(&false)
+    }
+
     /// `ends` gather the imports of the source and the destination. Gives the names whose patches have followed.
     pub fn repoint(&self, ends: [&mut Imports<'p, 'a>; 2], edits: &mut Edits) -> Result<Vec<String>> {
         let Transfer { names, source, destination, .. } = self.transfer;
-        let patched =
-            self.followers.iter().flat_map(|name| [format!("\"{name}\""), format!("'{name}'"), format!(".{name} =")]);
+        let patched = self
+            .transfer
+            .needs
+            .iter()
+            .map(|need| &need.name)
+            .flat_map(|name| [format!("\"{name}\""), format!("'{name}'"), format!(".{name} =")]);
         let needles: Vec<String> =
             names.iter().cloned().chain(patched).chain([format!("{} import *", self.old.file_name())]).collect();
         let needles: Vec<&str> = needles.iter().map(String::as_str).collect();
-        let is_other = |path: &RelPath| is_python(path) && path != source && path != destination;
+        let is_other = |path: &RelPath| {
+            is_python(path) && path != source && path != destination && self.transfer.filled_at.is_none()
+        };
         for path in self.program.snapshot.containing_any(&needles, is_other)? {
             let mut imports = Imports::of(self.program, &path)?;
             self.repoint_in(&mut imports, edits)?;
@@ -128,19 +152,22 @@ impl<'p, 'a> Users<'p, 'a> {
         let (module, path) = (imports.module, imports.path.clone());
         let mut rewritten: Vec<&Expr> = Vec::new();
         for (holder, name, token, access) in expressions(module).into_iter().filter_map(access) {
-            let is_ours = self.transfer.names.contains(name) || self.follows(name, access);
+            let is_copy = access == Access::Patch && self.is_copied(name);
+            let follows = self.follows(name, access)
+                || is_copy && is_test_path(&path) && self.is_patched_for_cargo(name, module, token);
+            let is_ours = self.transfer.names.contains(name) || follows || is_copy;
             let held = || self.program.namespace_address(&self.program.module_value(module, holder)?);
             if !is_ours || held().as_ref() != Some(&self.old) {
                 continue;
             }
             let span = span_of(&path, token);
             edits.claim(&span);
-            let is_shared = !self.follows(name, access) && !is_test_path(&path);
+            let is_shared = !follows && !is_test_path(&path);
             let reason = || {
                 format!("{} reads its own copy of `{name}`, so one assignment cannot reach both", self.transfer.source)
             };
             let is_included = is_shared && edits.ask(&span, "an assignment to a moved name", reason());
-            if !is_included && (!self.follows(name, access) || edits.choice(&span) == Some(false)) {
+            if !is_included && (!follows || edits.choice(&span) == Some(false)) {
                 continue;
             }
             let is_dotted = module.text()[TextRange::new(holder.end(), token.start())].trim() == ".";

@@ -12,7 +12,11 @@ use ruff_python_ast::{
 use ruff_python_parser::parse_module;
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::{syntax::span_of, types::Function};
+use crate::{
+    program::Program,
+    syntax::{ScopeId, span_of},
+    types::Function,
+};
 
 /// Decorators that pass a call's arguments on as they are.
 const TRANSPARENT: &[&str] = &[
@@ -31,9 +35,9 @@ const TRANSPARENT: &[&str] = &[
     "wraps",
 ];
 
-pub(super) fn signature(path: &RelPath, function: Function) -> Signature {
+pub(super) fn signature<'a>(program: &Program<'a>, path: &RelPath, function: Function<'a>) -> Signature {
     let node = function.node;
-    let mut names = Names::default();
+    let mut names = Names { program, function, found: Vec::new() };
     names.visit_parameters_of(node);
     names.visit_body(&node.body);
     let within = |range: &TextRange| node.range.contains_range(*range) && *range != node.name.range;
@@ -121,21 +125,32 @@ pub(super) fn new_parameter(text: &str) -> Option<NewParameter> {
     })
 }
 
-#[derive(Default)]
-struct Names {
+struct Names<'p, 'a> {
+    program: &'p Program<'a>,
+    function: Function<'a>,
     found: Vec<Range<usize>>,
 }
 
-impl Names {
+impl Names<'_, '_> {
     /// Defaults and annotations are left out: they are evaluated outside the function.
     fn visit_parameters_of(&mut self, function: &ast::StmtFunctionDef) {
         self.found.extend(function.parameters.iter().map(|parameter| Range::from(parameter.name().range)));
     }
 }
 
-impl<'a> Visitor<'a> for Names {
+impl<'a> Visitor<'a> for Names<'_, 'a> {
     fn visit_expr(&mut self, expression: &'a Expr) {
-        self.found.extend(expression.as_name_expr().map(|name| Range::from(name.range)));
+        // What an inner function or a comprehension binds for itself cannot meet a parameter.
+        let Function { module, scope, node, .. } = self.function;
+        let is_inner = |name: &ast::ExprName| {
+            let variable =
+                self.program.variable(module, name).filter(|it| it.scope != scope && it.scope != ScopeId::MODULE);
+            variable.is_some_and(|it| {
+                it.binders()
+                    .all(|binder| node.parameters.end() < binder.range.start() && binder.range.end() <= node.end())
+            })
+        };
+        self.found.extend(expression.as_name_expr().filter(|name| !is_inner(name)).map(|name| Range::from(name.range)));
         walk_expr(self, expression);
     }
 }

@@ -66,7 +66,7 @@ impl<'a> File<'_, 'a> {
             let is_property =
                 function.decorators().any(|name| name.ends_with("property") || ["setter", "deleter"].contains(&name));
             return Vec::from_iter(
-                (!is_property).then(|| Usage::Definition(definitions::signature(self.path, function))),
+                (!is_property).then(|| Usage::Definition(definitions::signature(self.program, self.path, function))),
             );
         }
         if let Some(class) = Class::at(self.module, token) {
@@ -138,8 +138,8 @@ impl<'a> File<'_, 'a> {
 
     /// The class's own constructor, and the calls by which it makes more of itself.
     fn class(&self, class: Class<'a>) -> Vec<Usage> {
-        let signatures =
-            constructors(class).map(|function| Usage::Definition(definitions::signature(self.path, function)));
+        let signatures = constructors(class)
+            .map(|function| Usage::Definition(definitions::signature(self.program, self.path, function)));
         let makes_itself =
             |callee: &Expr| ["cls", "type(self)", "self.__class__"].contains(&&self.module.text()[callee.range()]);
         signatures.chain(self.calls_in(class, &class.node.body, makes_itself)).collect()
