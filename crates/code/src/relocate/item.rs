@@ -78,6 +78,7 @@ impl MoveItem {
             }
             tried.push(deferred_names(&transfer));
             let mut plan = write(planner, language, &transfer, &censuses)?;
+            check_dialect(language, &snapshot.with(&plan), &transfer)?;
             // Tools load any Python module first; a new linked module is loaded only by the files that import it.
             let loading = Loading::of(language, snapshot, &plan, (system == ModuleSystem::Copied).then_some(source))?;
             if let Some(failure) = loading.new_failure()? {
@@ -145,6 +146,16 @@ fn both_anatomies(language: &dyn Language, snapshot: &Snapshot, paths: [&RelPath
     }
     let found = language.anatomies(snapshot, &paths.map(RelPath::clone))?;
     found.try_into().map_err(|_| Error::bug("a file has no anatomy"))
+}
+
+/// Types or JSX do not parse in every file of the language.
+fn check_dialect(language: &dyn Language, after: &Snapshot, transfer: &Transfer) -> Result<()> {
+    let Transfer { source, destination, .. } = transfer;
+    if source.extension() == destination.extension() || language.check_syntax(after, destination)?.is_empty() {
+        return Ok(());
+    }
+    let message = format!("{} is written in syntax that {destination} cannot hold", transfer.listed());
+    Err(Error::invalid("bad-destination", message, format!("name a file that ends with .{}", source.extension())))
 }
 
 /// The first definition of each name, which must be one of the file's items.

@@ -67,6 +67,15 @@ pub(super) fn follow(
         let has_moved = moves.files.contains_key(path);
         for range in tokens(&text) {
             let (token, span) = (&text[range.clone()], Span::new(path, range.clone()));
+            if let Some((all, new)) = file.joined(&range) {
+                let span = Span::new(path, all.clone());
+                if new == text[all] {
+                    edits.claim(&span)
+                } else {
+                    edits.by_rule(&span, new, RULE)
+                }
+                continue;
+            }
             if !(has_moved || stems.iter().any(|stem| token.contains(stem))) || edits.is_claimed(&span) {
                 continue;
             }
@@ -133,6 +142,24 @@ impl Spelling<'_> {
             let dot = if fixed.starts_with('.') && fixed.contains("./") && !way.starts_with("..") { "./" } else { "" };
             Some(format!("{lead}{dot}{way}{tail}"))
         })
+    }
+
+    /// A path in several strings, as in `join(__dirname, "lib", "a.js")`, from the one at `first`, and what it becomes.
+    fn joined(&self, first: &Range<usize>) -> Option<(Range<usize>, String)> {
+        let rest = &self.text[first.end..];
+        let quote = rest.chars().next().filter(|c| self.host == Host::Code && QUOTES.contains(c))?;
+        let joint =
+            [", ", " / ", ","].map(|it| format!("{quote}{it}{quote}")).into_iter().find(|it| rest.starts_with(it))?;
+        let mut end = first.end;
+        while let Some(length) = self.text[end..].strip_prefix(&joint).and_then(|part| part.find(quote)) {
+            end += joint.len() + length;
+        }
+        let written = &self.text[first.start..end];
+        let old = self.path.parent().join(&written.replace(&joint, "/")).ok()?;
+        let (old, new) = self.target(&old, "").filter(|_| self.follows_own_folder(first) == Some(true))?;
+        let home = self.moves.place_of(self.path).parent();
+        let is_same = new.relative_to(&home) == old.relative_to(&self.path.parent());
+        Some((first.start..end, if is_same { written.into() } else { new.relative_to(&home).replace('/', &joint) }))
     }
 
     /// The place of what `path` names, before and after. Settings may leave out a script's extension.

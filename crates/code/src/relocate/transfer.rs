@@ -251,7 +251,9 @@ impl Transfer {
         let plain = |read: &Read| {
             let member = read.member.clone()?;
             let name = &text[member.clone()];
-            let is_free = |(at, _): (usize, &str)| !self.carries(at) || text[..at].ends_with(['.', ':']);
+            let is_word = |c: char| c.is_alphanumeric() || c == '_';
+            let is_part = |at: usize| text[..at].ends_with(is_word) || text[at + name.len()..].starts_with(is_word);
+            let is_free = |(at, _): (usize, &str)| !self.carries(at) || text[..at].ends_with(['.', ':']) || is_part(at);
             (self.into.item(name).is_some() && text.match_indices(name).all(is_free))
                 .then(|| (Span::new(&self.source, read.range.start..member.end), name.to_string()))
         };

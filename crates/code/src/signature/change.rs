@@ -65,8 +65,12 @@ impl ChangeSignature {
             .try_for_each(|signature| family.check_body(&shape, signature, &dropped, &mut draft))?;
         let mut rewrites = rewrites?;
         for signature in &family.definitions {
-            let rewrite =
+            let mut rewrite =
                 shape.rewrite(planner.snapshot, signature, added(signature)?, family.basis(&signature.name))?;
+            if let (Gaps::Filler(filler), Some(added), Some(_)) = (language.gaps(), added(signature)?, &self.value) {
+                let unused = |name: &str| language.new_parameter(&format!("{name} = {filler}"), signature);
+                rewrite.pieces.extend(shape.padding(signature, added, unused));
+            }
             // The list of a bare parameter is written anew as one piece.
             let bare = [Piece::kept(0), Piece::New(String::new())];
             let pieces = if signature.form == Form::Bare && shape.removed().is_none() {
@@ -177,7 +181,7 @@ impl Family<'_> {
     fn target(&self, symbol: &Definition) -> Result<&Signature> {
         let own = self.language.definitions(self.planner.snapshot, &symbol.span.path)?;
         let is_own = |signature: &&Signature| {
-            own.iter().any(|twin| twin.names == symbol.names && twin.extent.contains(&signature.name))
+            own.iter().chain([symbol]).any(|twin| twin.names == symbol.names && twin.extent.contains(&signature.name))
         };
         self.definitions.iter().filter(is_own).max_by_key(|signature| named(signature).count()).ok_or_else(|| {
             let message = format!("{} has no list of parameters of its own", symbol.target());

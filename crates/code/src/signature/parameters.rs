@@ -169,6 +169,24 @@ impl Shape {
         Ok(Rewrite { path: signature.name.path.clone(), inside: signature.inside.clone(), entries, pieces, basis })
     }
 
+    /// What an overload that lacks the last parameters gains, since its calls fill them to reach the added one.
+    pub fn padding(
+        &self,
+        signature: &Signature,
+        added: NewParameter,
+        unused: impl Fn(&str) -> Option<NewParameter>,
+    ) -> Vec<Piece> {
+        let before = self.order.iter().take_while(|source| **source != Source::Added);
+        let is_lacking =
+            |source: &&Source| matches!(source, Source::Old(index) if self.counterpart(signature, *index).is_none());
+        let lacking: Option<Vec<_>> = before.filter(is_lacking).map(|source| unused(self.name(*source))).collect();
+        let is_overload = signature.form == super::Form::Declaration && !has(signature, &[Slot::Rest]);
+        let lacking = lacking.filter(|lacking| is_overload && added.optional && !lacking.is_empty());
+        lacking
+            .map(|lacking| lacking.into_iter().chain([added]).map(|it| Piece::New(it.text)).collect())
+            .unwrap_or_default()
+    }
+
     /// The named parameters of `signature` in their new order, `None` being the added one.
     /// A definition may lack parameters only at the end, and has its further ones after the target's.
     fn own_order(&self, signature: &Signature, adds: bool) -> Option<Vec<Option<usize>>> {

@@ -130,7 +130,9 @@ pub(super) fn origin(project: &Project, from: &RelPath, link: &Link, entry: &Ent
         Reach::Item(span) => Origin::Item(span.path.clone(), project.snapshot.text(&span.path)?[span.range()].into()),
         Reach::Module(path) => Origin::Module(path),
         Reach::Member | Reach::Library | Reach::Missing => {
-            let module = project.sample(from, specifier).map_or_else(|| specifier.into(), |it| it.target.to_string());
+            let module = project
+                .sample(from, specifier)
+                .map_or_else(|| specifier.trim_start_matches("node:").into(), |it| it.target.to_string());
             Origin::Outside(format!("{module}::{}", entry.name().unwrap_or("*")))
         }
     })

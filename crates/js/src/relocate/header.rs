@@ -2,7 +2,6 @@
 
 use std::{ops::Range, sync::Arc};
 
-use oxc_ast::ast::Statement;
 use oxc_span::GetSpan;
 use regraft_code::relocate::{Edits, List, lines};
 use regraft_plan::{RelPath, Result, Text};
@@ -10,24 +9,13 @@ use regraft_plan::{RelPath, Result, Text};
 use super::{
     links::{Entry, Link, Taken, Verb},
     range,
+    wording::Habits,
 };
 use crate::{project::Project, syntax::Parsed};
 
-const WIDTH: usize = 80;
 /// What comments say that are about the next line alone.
 const SUPPRESSIONS: [&str; 5] =
     ["@ts-expect-error", "@ts-ignore", "biome-ignore", "disable-next-line", "prettier-ignore"];
-
-#[derive(Clone, Debug)]
-pub(super) struct Habits {
-    pub is_commonjs: bool,
-    pub quote: char,
-    /// `;` or nothing.
-    pub end: &'static str,
-    /// What stands inside braces, beside their content.
-    pub pad: &'static str,
-    pub indent: String,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Addition {
@@ -36,6 +24,10 @@ pub(super) struct Addition {
     pub verb: Verb,
     pub specifier: Option<String>,
     pub entry: Entry,
+    /// Whether its statement is one of types alone. Otherwise a type is marked in the list.
+    pub is_type: bool,
+    /// Among new statements of its kind, lower ones come first.
+    pub turn: usize,
     pub attributes: String,
     /// The lines of comments for tools that stand above it.
     pub remark: String,
@@ -43,10 +35,19 @@ pub(super) struct Addition {
 
 impl Addition {
     pub fn new(verb: Verb, specifier: Option<String>, entry: Entry) -> Self {
-        Self { beside: None, verb, specifier, entry, attributes: String::new(), remark: String::new() }
+        Self {
+            beside: None,
+            is_type: entry.is_type,
+            turn: usize::MAX,
+            verb,
+            specifier,
+            entry,
+            attributes: String::new(),
+            remark: String::new(),
+        }
     }
 
-    fn is_listed(&self) -> bool {
+    pub fn is_listed(&self) -> bool {
         matches!(self.entry.taken, Taken::Name(_)) || self.entry.taken == Taken::Default && self.verb != Verb::Import
     }
 }
@@ -78,7 +79,7 @@ impl Header {
         let opening =
             program.body.first().map_or(text.len(), |first| lines::extent(&text, range(first.span()), &comments).start);
         Self {
-            habits: habits(project, parsed, &links),
+            habits: Habits::of(project, parsed, &links),
             directives: program.directives.iter().map(|directive| range(directive.span)).collect(),
             path: parsed.path.clone(),
             removed: Vec::new(),
@@ -110,14 +111,27 @@ impl Header {
         lines::extent(&self.text, link.range.clone(), &comments)
     }
 
+    /// Whether the imports of each kind are in alphabetical order.
+    pub fn is_sorted(&self) -> bool {
+        let rank = |link: &Link| self.rank(link.verb, link.specifier(), link.is_type);
+        let imports: Vec<&Link> = self.links.iter().filter(|link| link.is_import()).collect();
+        imports.windows(2).all(|pair| rank(pair[0]) != rank(pair[1]) || pair[0].specifier() <= pair[1].specifier())
+    }
+
     pub fn remove(&mut self, entry: &Range<usize>) {
         self.removed.push(entry.clone());
     }
 
     pub fn add(&mut self, addition: Addition) {
-        let is_same = |it: &Addition| it.verb == addition.verb && it.entry == addition.entry;
-        if !self.added.iter().any(is_same) {
-            self.added.push(addition);
+        let Entry { taken, given, is_type } = &addition.entry;
+        match self
+            .added
+            .iter_mut()
+            .find(|it| (it.verb, &it.entry.taken, &it.entry.given) == (addition.verb, taken, given))
+        {
+            Some(weaker) if weaker.entry.is_type && !is_type => *weaker = addition,
+            Some(_) => {}
+            None => self.added.push(addition),
         }
     }
 
@@ -127,7 +141,7 @@ impl Header {
         let mut new = Vec::new();
         for addition in &self.added {
             match self.links.iter().position(|link| self.can_join(link, addition)) {
-                Some(host) => joined[host].push(self.listed(addition)),
+                Some(host) => joined[host].push(addition.listed(self.links[host].is_type)),
                 None => new.push(addition),
             }
         }
@@ -158,7 +172,10 @@ impl Header {
             listed.any(|(_, range)| link.verb == Verb::Exports || !self.removed.contains(range))
         });
         let is_same = link.verb == addition.verb && link.specifier() == addition.specifier.as_deref();
-        is_same && has_list && addition.is_listed() && link.is_type == addition.entry.is_type
+        is_same
+            && has_list
+            && addition.is_listed()
+            && (link.is_type == addition.is_type || link.is_type && addition.entry.is_type)
     }
 
     /// The one specifier that all of a link's entries go to as they are.
@@ -194,19 +211,21 @@ impl Header {
     fn insert(&self, mut new: Vec<&Addition>, edits: &mut Edits) {
         new.sort_by_key(|it| {
             (
-                self.rank(it.verb, it.specifier.as_deref(), it.entry.is_type),
+                self.rank(it.verb, it.specifier.as_deref(), it.is_type),
                 it.beside,
+                it.turn,
                 it.specifier.clone(),
-                !it.is_listed(),
+                it.is_type,
+                it.is_listed(),
             )
         });
         let together = |a: &&Addition, b: &&Addition| {
-            (a.verb, &a.specifier, a.entry.is_type) == (b.verb, &b.specifier, b.entry.is_type)
-                && a.is_listed()
+            (a.verb, &a.specifier, a.is_type) == (b.verb, &b.specifier, b.is_type)
+                && (a.is_listed() || a.entry.taken == Taken::Default && !a.is_type)
                 && b.is_listed()
                 && a.verb != Verb::Assign
         };
-        let (mut opening, mut closing) = (String::new(), String::new());
+        let (mut opening, mut closing, mut last_rank) = (String::new(), String::new(), None);
         for group in new.chunk_by(together) {
             let statement = group[0].remark.clone() + &self.statement(group);
             match (self.place(group[0]), group[0].specifier.is_some()) {
@@ -214,7 +233,12 @@ impl Header {
                     edits.insert(&self.path, offset, format!("{indent}{statement}\n"))
                 }
                 (Some((offset, indent)), _) => edits.insert(&self.path, offset, format!("\n{indent}{statement}")),
-                (None, true) => opening += &format!("{statement}\n"),
+                (None, true) => {
+                    let rank = self.rank(group[0].verb, group[0].specifier.as_deref(), group[0].is_type);
+                    let is_apart =
+                        last_rank.replace(rank).is_some_and(|last| last.2 != rank.2 && self.habits.has_groups);
+                    opening += &format!("{}{statement}\n", if is_apart { "\n" } else { "" });
+                }
                 (None, false) => closing += &format!("{statement}\n"),
             }
         }
@@ -260,7 +284,7 @@ impl Header {
         };
         let leading = self.leading_links();
         let rank = |link: &&Link| self.rank(link.verb, link.specifier(), link.is_type);
-        let own = self.rank(addition.verb, Some(specifier), addition.entry.is_type);
+        let own = self.rank(addition.verb, Some(specifier), addition.is_type);
         let same: Vec<&Link> = leading.iter().filter(|link| rank(link) == own).collect();
         let is_sorted = same.len() > 1 && same.is_sorted_by_key(|link| link.specifier());
         let next = same.iter().find(|link| is_sorted && link.specifier() > Some(specifier));
@@ -278,74 +302,5 @@ impl Header {
             link.specifier.is_some() && (is_next || link.verb == Verb::Import)
         };
         &self.links[..self.links.iter().take_while(is_leading).count()]
-    }
-
-    fn listed(&self, addition: &Addition) -> String {
-        let (taken, given) = (addition.entry.name().unwrap_or_default(), &addition.entry.given);
-        match addition.verb {
-            _ if taken == given => taken.into(),
-            Verb::Require => format!("{taken}: {given}"),
-            Verb::Exports => format!("{given}: {taken}"),
-            _ => format!("{taken} as {given}"),
-        }
-    }
-
-    /// The text of one statement for additions that share a list, or for a single other one.
-    pub fn statement(&self, group: &[&Addition]) -> String {
-        let Habits { quote, end, pad, indent, .. } = &self.habits;
-        let Addition { verb, specifier, entry, attributes, .. } = group[0];
-        let source = specifier.as_ref().map(|it| format!("{quote}{it}{quote}")).unwrap_or_default();
-        let from = if source.is_empty() { String::new() } else { format!(" from {source}{attributes}") };
-        let kind = if entry.is_type { "type " } else { "" };
-        let write = |what: &str| match verb {
-            Verb::Import => format!("import {kind}{what}{from}{end}"),
-            Verb::Export => format!("export {kind}{what}{from}{end}"),
-            Verb::Require => format!("const {what} = require({source}){end}"),
-            Verb::Equals => format!("import {kind}{what} = require({source}){end}"),
-            Verb::Exports => format!("module.exports = {what}{end}"),
-            Verb::Assign => format!("module.exports.{} = {}{end}", entry.given, entry.name().unwrap_or_default()),
-        };
-        match entry.taken {
-            Taken::Whole if matches!(verb, Verb::Import | Verb::Export) => write(&format!("* as {}", entry.given)),
-            _ if !group[0].is_listed() => write(&entry.given),
-            _ => {
-                let mut names: Vec<String> = group.iter().map(|addition| self.listed(addition)).collect();
-                names.sort_by_key(|name| name.to_lowercase());
-                let line = write(&format!("{{{pad}{}{pad}}}", names.join(", ")));
-                let rows: String = names.iter().map(|name| format!("{indent}{name},\n")).collect();
-                let longest =
-                    self.links.iter().flat_map(|link| self.text[link.range.clone()].lines()).map(str::len).max();
-                if line.len() <= longest.unwrap_or(0).max(WIDTH) || names.len() == 1 {
-                    line
-                } else {
-                    write(&format!("{{\n{rows}}}"))
-                }
-            }
-        }
-    }
-}
-
-fn habits(project: &Project, parsed: &Parsed, links: &[Link]) -> Habits {
-    let (program, text) = (parsed.program, parsed.program.source_text);
-    let has_syntax = program.body.iter().any(Statement::is_module_declaration);
-    let requires = project.module_of(parsed).is_commonjs || links.iter().any(|link| link.verb == Verb::Require);
-    let strings = parsed.nodes().iter().filter_map(|node| node.kind().as_string_literal());
-    let singles: isize = strings.take(40).map(|it| if parsed.source(it.span).starts_with('\'') { 1 } else { -1 }).sum();
-    let first_quote = links.iter().find_map(|link| text[..link.specifier.as_ref()?.1.start].chars().next_back());
-    let ended = text.lines().filter(|line| line.trim_end().ends_with(';')).count();
-    let last = links.first().map(|link| text[link.range.clone()].ends_with(';'));
-    let is_tight = links
-        .iter()
-        .filter_map(|link| text[link.braces.clone()?].chars().nth(1))
-        .find(|c| !matches!(c, '\n' | '\r' | '}'));
-    let indented = text
-        .lines()
-        .find(|line| line.starts_with([' ', '\t']) && !line.trim_start().starts_with('*') && !line.trim().is_empty());
-    Habits {
-        is_commonjs: !has_syntax && (requires || parsed.path.extension() == "cjs"),
-        quote: first_quote.filter(|quote| *quote != '`').unwrap_or(if singles >= 0 { '\'' } else { '"' }),
-        end: if last.unwrap_or(ended > 0) { ";" } else { "" },
-        pad: if is_tight.is_some_and(|c| c != ' ') { "" } else { " " },
-        indent: indented.map_or("  ", |line| lines::indent(line, 0)).into(),
     }
 }

@@ -86,7 +86,8 @@ impl<'a> Members<'_, 'a> {
         if *parsed.path == users.transfer.destination && is_dotted && !self.binds(&departure.local) {
             edits.replace(parsed.path, holder.start..span.end, &departure.local);
         } else {
-            let (range, text) = self.new_module(holder.clone(), departure)?;
+            let lazy = self.lazy_load(module).map(|(range, old)| (range, users.respell(parsed.path, &old)));
+            let (range, text) = lazy.map_or_else(|| self.new_module(holder.clone(), departure), Ok)?;
             edits.replace(parsed.path, range, text);
             if departure.local != name {
                 edits.replace(parsed.path, span.range(), &departure.local);
@@ -94,6 +95,31 @@ impl<'a> Members<'_, 'a> {
         }
         self.rewritten.push(holder);
         Ok(())
+    }
+
+    /// The specifier of the late import that gives the variable at `module` its value, if only moved names are read of it.
+    fn lazy_load(&self, module: NodeId) -> Option<(Range<usize>, String)> {
+        let (parsed, users) = (self.parsed, self.users);
+        let symbol = parsed.symbol_of(parsed.kind(module).as_identifier_reference()?)?;
+        let departs = |node: NodeId| {
+            member_of(parsed.user(node).kind()).is_some_and(|(_, name, _)| users.departure(name).is_some())
+        };
+        let declaration = parsed.scoping().symbol_declaration(symbol);
+        let loader = match parsed.kind(declaration) {
+            AstKind::VariableDeclarator(it) if it.id.is_binding_identifier() => it.span,
+            AstKind::FormalParameter(it) if it.pattern.is_binding_identifier() => {
+                parsed.nodes().ancestor_kinds(declaration).find_map(|it| it.as_call_expression())?.callee.span()
+            }
+            _ => return None,
+        };
+        let table = users.project.module_of(parsed);
+        let import = table
+            .imports
+            .iter()
+            .find(|it| range(loader).contains(&it.span.start) && users.is_source(parsed.path, &it.specifier))?;
+        let is_late = self.header.links.iter().all(|link| !link.range.contains(&import.span.start));
+        let is_spent = parsed.scoping().get_resolved_references(symbol).all(|it| departs(it.node_id()));
+        (is_late && is_spent).then(|| (import.span.range(), import.specifier.clone()))
     }
 
     /// The edit that makes the expression at `holder` the destination: its specifier, or else all of it.

@@ -11,11 +11,12 @@ mod order;
 mod specifier;
 mod transfer;
 mod users;
+mod wording;
 
 use oxc_ast::ast::Statement;
 use rayon::prelude::*;
 use regraft_code::relocate::{Anatomy, Edits, Imported, LoadStep, ModuleSystem, Moves, Relocating, Transfer};
-use regraft_plan::{RelPath, Result, Snapshot};
+use regraft_plan::{RelPath, Result, Snapshot, Text};
 
 use crate::{
     TypeScript,
@@ -55,7 +56,10 @@ impl Relocating for TypeScript {
         let text = edits.text(path)?;
         if is_typed(path) && !is_module(&text) && is_module(was) {
             let end = if was.lines().any(|line| line.ends_with(';')) { ";" } else { "" };
-            edits.append(path, format!("{}export {{}}{end}\n", if text.trim().is_empty() { "" } else { "\n" }));
+            match text.trim().is_empty() {
+                true => edits.draft.write_text(path, &format!("export {{}}{end}{}", Text::new(was).newline()))?,
+                false => edits.append(path, format!("\nexport {{}}{end}\n")),
+            }
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::{
     links::{Entry, Verb},
     range,
     specifier::Sample,
-    users::Users,
+    users::{Users, names_a_type},
 };
 use crate::{
     modules::ImportKind,
@@ -26,7 +26,8 @@ pub(super) const OF_THE_MODULE: [&str; 4] = ["__dirname", "__filename", "import.
 pub(super) fn write(project: &Project, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
     let (source, destination) =
         (Header::read(project, &transfer.source)?, Header::read(project, &transfer.destination)?);
-    let mut both = Both { project, transfer, habit: project.habit(&transfer.source)?, source, destination };
+    let mut both =
+        Both { project, transfer, habit: project.habit(&transfer.source)?, source, destination, deferred: Vec::new() };
     both.check_systems()?;
     if both.destination.text.trim().is_empty() {
         both.open_destination(edits);
@@ -34,6 +35,7 @@ pub(super) fn write(project: &Project, transfer: &Transfer, edits: &mut Edits) -
     let users = Users::new(project, transfer)?;
     both.supply_needs(edits)?;
     both.supply_returns(&users, edits)?;
+    both.write_deferred(edits);
     both.respell_inner_specifiers(edits)?;
     transfer.unused.iter().for_each(|import| both.source.remove(&import.entry));
     transfer.displaced.iter().for_each(|import| both.destination.remove(&import.entry));
@@ -51,6 +53,8 @@ struct Both<'p> {
     habit: Sample,
     source: Header,
     destination: Header,
+    /// What functions require for themselves, by the start of their first statement.
+    deferred: Vec<(usize, Addition)>,
 }
 
 impl Both<'_> {
@@ -101,10 +105,12 @@ impl Both<'_> {
                 _ if self.transfer.into.import(&need.name).is_some_and(|it| !self.transfer.displaced.contains(it)) => {
                     continue;
                 }
-                Some((link, entry)) => {
-                    let link = &self.source.links[link];
+                Some((index, entry)) => {
+                    let link = &self.source.links[index];
                     let specifier = link.specifier().map(|specifier| self.seen_by_destination(specifier));
                     Addition {
+                        is_type: link.is_type,
+                        turn: if self.source.is_sorted() { usize::MAX } else { index },
                         attributes: link.attributes.clone(),
                         remark: self.source.text[self.source.extent(link).start..link.range.start].trim_start().into(),
                         ..Addition::new(link.verb, specifier, entry.clone())
@@ -183,11 +189,13 @@ impl Both<'_> {
     /// Decorators may emit the classes that annotations name, which an import of a type would not provide.
     fn is_type(&self, need: &Need) -> bool {
         let has_decorators = self.source.text.lines().any(|line| line.trim_start().starts_with('@'));
-        need.time() == Time::Types && is_typed(&self.transfer.source) && !has_decorators
+        let may_be_emitted =
+            || has_decorators && !names_a_type(self.project, &self.transfer.source, &need.name).unwrap_or_default();
+        need.time() == Time::Types && is_typed(&self.transfer.source) && !may_be_emitted()
     }
 
     /// Makes the reads plain names. If the need is deferred, requires it in each function that reads it, and says so.
-    fn defer(&self, need: &Need, addition: &Addition, edits: &mut Edits) -> Result<bool> {
+    fn defer(&mut self, need: &Need, addition: &Addition, edits: &mut Edits) -> Result<bool> {
         let (path, text) = (&self.transfer.source, &self.source.text);
         for read in need.reads.iter().filter(|read| !read.range.is_empty() && text[read.range.clone()] != need.name) {
             edits.replace(path, read.range.clone(), &need.name);
@@ -195,19 +203,29 @@ impl Both<'_> {
         if !need.is_deferred {
             return Ok(false);
         }
-        let statement = self.source.statement(&[addition]);
         self.project.parse(path, |parsed| {
             for read in &need.reads {
                 let mut bodies = parsed.nodes().iter().filter_map(|node| node.kind().as_function_body());
                 let first = bodies
                     .find(|body| range(body.span).contains(&read.range.start))
                     .and_then(|body| body.statements.first());
-                if let Some(start) = first.map(|first| first.span().start as usize) {
-                    edits.insert(path, start, format!("{statement}\n{}", lines::indent(text, start)));
-                }
+                self.deferred.extend(first.map(|first| (first.span().start as usize, addition.clone())));
             }
             true
         })
+    }
+
+    fn write_deferred(&mut self, edits: &mut Edits) {
+        self.deferred.sort();
+        self.deferred.dedup();
+        let together = |(here, a): &(usize, Addition), (there, b): &(usize, Addition)| {
+            here == there && a.specifier == b.specifier && a.is_listed() && b.is_listed()
+        };
+        for group in self.deferred.chunk_by(together) {
+            let statement = self.source.statement(&group.iter().map(|(_, addition)| addition).collect::<Vec<_>>());
+            let start = group[0].0;
+            edits.insert(&self.source.path, start, format!("{statement}\n{}", lines::indent(&self.source.text, start)));
+        }
     }
 
     fn seen_by_destination(&self, specifier: &str) -> String {

@@ -32,12 +32,7 @@ pub(super) struct Users<'p> {
 impl<'p> Users<'p> {
     pub fn new(project: &'p Project, transfer: &'p Transfer) -> Result<Self> {
         let header = Header::read(project, &transfer.source)?;
-        let is_type = |name: &str| {
-            project.parse(&transfer.source, |parsed| {
-                let symbol = parsed.scoping().get_root_binding(name.into());
-                symbol.is_some_and(|symbol| !parsed.scoping().symbol_flags(symbol).is_value())
-            })
-        };
+
         let mut exports: Vec<Departure> = Vec::new();
         for export in &project.module(&transfer.source)?.exports {
             let lists = header.links.iter().filter(|link| link.specifier.is_none()).flat_map(|link| &link.entries);
@@ -54,7 +49,7 @@ impl<'p> Users<'p> {
                 exports.push(Departure {
                     name: export.name.clone(),
                     local: local.into(),
-                    is_type: is_type(local)?,
+                    is_type: names_a_type(project, &transfer.source, local)?,
                     entry,
                 });
             }
@@ -106,6 +101,7 @@ impl<'p> Users<'p> {
             let is_home = path == self.transfer.destination;
             let beside = |entry: Entry| Addition {
                 beside: Some(index),
+                is_type: link.is_type || entry.is_type && link.braces.is_none(),
                 ..Addition::new(link.verb, (!is_home).then(|| self.respell(&path, specifier)), entry)
             };
             for (entry, range) in &link.entries {
@@ -137,4 +133,12 @@ impl<'p> Users<'p> {
         });
         Ok(lost.map(|it| Entry::named(&it.local, &it.name, it.is_type || star.is_type)).collect())
     }
+}
+
+/// Whether the file's top-level `name` is a type and no value.
+pub(super) fn names_a_type(project: &Project, path: &RelPath, name: &str) -> Result<bool> {
+    project.parse(path, |parsed| {
+        let symbol = parsed.scoping().get_root_binding(name.into());
+        symbol.is_some_and(|symbol| !parsed.scoping().symbol_flags(symbol).is_value())
+    })
 }

@@ -137,6 +137,7 @@ fn type_of(literal: &Expression) -> &'static str {
         Expression::BooleanLiteral(_) => "boolean",
         Expression::NumericLiteral(_) => "number",
         Expression::StringLiteral(_) | Expression::TemplateLiteral(_) => "string",
+        value if value.is_undefined() => "undefined",
         _ => "any",
     }
 }

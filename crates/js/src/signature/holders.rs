@@ -37,7 +37,9 @@ pub(super) fn of(parsed: &Parsed, site: &Span) -> Option<Vec<Holder>> {
             AstKind::ImportDefaultSpecifier(_)
                 if parent.kind().as_import_declaration()?.specifiers.as_ref()?.len() > 1 =>
             {
-                return None;
+                let (text, own) = (parsed.program.source_text, range(&node.kind()));
+                let rest = text[own.end..].trim_start().strip_prefix(',')?.trim_start();
+                return Some(vec![Holder::statement(own.start..text.len() - rest.len())]);
             }
             AstKind::BindingProperty(_)
             | AstKind::ExportSpecifier(_)

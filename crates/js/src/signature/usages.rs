@@ -16,8 +16,18 @@ use crate::syntax::{
     tree::{bare, callee_name, member_of},
 };
 
-/// Test helpers that look at what they are given and never call it.
-const LOOKERS: &[&str] = &["expectTypeOf", "instanceOf", "mocked", "toBe", "toBeInstanceOf", "toThrow", "toThrowError"];
+/// Functions that look at what they are given and never call it.
+const LOOKERS: &[&str] = &[
+    "expectTypeOf",
+    "inherits",
+    "instanceOf",
+    "mocked",
+    "setPrototypeOf",
+    "toBe",
+    "toBeInstanceOf",
+    "toThrow",
+    "toThrowError",
+];
 
 pub(super) fn of(parsed: &Parsed, site: &Site) -> Vec<Usage> {
     let Some(token) = node_at(parsed, &site.span).filter(|_| site.role != Role::Prose) else { return Vec::new() };
@@ -31,11 +41,15 @@ pub(super) fn of(parsed: &Parsed, site: &Site) -> Vec<Usage> {
         (false, _) => parent,
     };
     let defined = defined(parsed, &site.span, holder);
-    let is_taken_out = matches!(holder.kind(), AstKind::BindingProperty(_)) && site.role != Role::Import;
+    let is_imported =
+        || site.role == Role::Import || parsed.route_at(holder.id()).is_some_and(|route| route.names.len() == 1);
+    let is_taken_out = matches!(holder.kind(), AstKind::BindingProperty(_)) && !is_imported();
     let stands_for_another = match holder.kind() {
         AstKind::ObjectProperty(_) => site.role == Role::Definition,
         AstKind::PropertyDefinition(field) => field.value.is_some(),
-        AstKind::AssignmentExpression(_) => site.role != Role::Import && !parsed.becomes_exports(expression.id()),
+        AstKind::AssignmentExpression(it) => {
+            site.role != Role::Import && !parsed.becomes_exports(expression.id()) && !exports_plainly(parsed, it)
+        }
         _ => false,
     };
     if defined.is_empty() && (is_taken_out || stands_for_another) {
@@ -101,6 +115,7 @@ fn used<'a>(parsed: &Parsed<'a>, site: &Site, expression: &AstNode<'a>) -> Vec<U
             _ => Vec::new(),
         },
         AstKind::Class(_) => as_base(parsed, user),
+        AstKind::AssignmentExpression(it) if exports_plainly(parsed, it) => Vec::new(),
         _ if site.role == Role::Import || parsed.becomes_exports(expression.id()) => Vec::new(),
         AstKind::ObjectProperty(_) if parsed.becomes_exports(parsed.parent(user.id()).id()) => Vec::new(),
         AstKind::LogicalExpression(it) if it.operator.is_and() && it.left.span().contains_inclusive(span) => Vec::new(),
@@ -118,6 +133,17 @@ fn used<'a>(parsed: &Parsed<'a>, site: &Site, expression: &AstNode<'a>) -> Vec<U
         | AstKind::UnaryExpression(_) => Vec::new(),
         _ => value(),
     }
+}
+
+/// Whether it exports a variable under its own name, or as the default.
+fn exports_plainly<'a>(parsed: &Parsed<'a>, assignment: &ast::AssignmentExpression<'a>) -> bool {
+    let (Some(target), Some(value)) =
+        (assignment.left.as_member_expression(), assignment.right.get_identifier_reference())
+    else {
+        return false;
+    };
+    parsed.route(target.object()).is_some_and(|route| route.is_own_exports())
+        && target.static_property_name().is_some_and(|name| name == "default" || name == value.name.as_str())
 }
 
 /// Whether `expect(f)` goes on to `.toThrow()`, which calls `f`.

@@ -1,6 +1,6 @@
 //! Editing `__all__`.
 
-use std::ops::Range;
+use std::{fmt::Display, ops::Range};
 
 use regraft_code::relocate::{Edits, List, lines};
 use regraft_plan::RelPath;
@@ -43,25 +43,37 @@ pub(super) fn remove(module: &Module, path: &RelPath, goes: impl Fn(&str) -> boo
 
 /// Adds `names` to the `__all__` that the module assigns, if it has one.
 pub(super) fn add(module: &Module, path: &RelPath, names: &[&String], edits: &mut Edits) {
-    let value = module.body().iter().find_map(|statement| match statement {
-        Stmt::Assign(it) if it.targets.iter().any(|target| last_name(target) == Some("__all__")) => Some(&*it.value),
-        Stmt::AnnAssign(it) if last_name(&it.target) == Some("__all__") => it.value.as_deref(),
-        _ => None,
-    });
-    let (value, elements) = match value {
+    let (value, elements) = match assigned(module) {
         Some(value @ Expr::List(list)) => (value, &list.elts[..]),
         Some(value @ Expr::Tuple(tuple)) => (value, &tuple.elts[..]),
         _ => return,
     };
-    let quote = if module.text()[value.range()].contains('\'') { '\'' } else { '"' };
-    let added: Vec<String> =
-        names.iter().filter(|name| !lists(module, name)).map(|name| format!("{quote}{name}{quote}")).collect();
+    let added = quoted(module, names.iter().filter(|name| !lists(module, name)));
     if !elements.is_empty() {
         list(module, path, elements).edit(|_| false, &added, edits);
     } else if !added.is_empty() {
         let comma = if value.is_tuple_expr() && added.len() == 1 { "," } else { "" };
         edits.insert(path, usize::from(value.start()) + 1, added.join(", ") + comma);
     }
+}
+
+/// `names` as a value that can be added to the module's `__all__`.
+pub(super) fn literal(module: &Module, names: &[&String]) -> String {
+    let names = quoted(module, names.iter()).join(", ");
+    if assigned(module).is_some_and(Expr::is_tuple_expr) { format!("({names},)") } else { format!("[{names}]") }
+}
+
+fn assigned(module: &Module) -> Option<&Expr> {
+    module.body().iter().find_map(|statement| match statement {
+        Stmt::Assign(it) if it.targets.iter().any(|target| last_name(target) == Some("__all__")) => Some(&*it.value),
+        Stmt::AnnAssign(it) if last_name(&it.target) == Some("__all__") => it.value.as_deref(),
+        _ => None,
+    })
+}
+
+fn quoted(module: &Module, names: impl Iterator<Item = impl Display>) -> Vec<String> {
+    let quote = if assigned(module).is_some_and(|all| module.text()[all.range()].contains('\'')) { '\'' } else { '"' };
+    names.map(|name| format!("{quote}{name}{quote}")).collect()
 }
 
 fn list<'a>(module: &'a Module, path: &'a RelPath, elements: &[Expr]) -> List<'a> {

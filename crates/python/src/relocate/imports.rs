@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use regraft_code::relocate::{Edits, ImportOrder, Imported, List, lines};
 use regraft_plan::{RelPath, Result};
-use ruff_python_ast::Stmt;
+use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     address::address,
     placement::{Addition, Spot},
+    qualifier::expressions,
     reads,
     statement::{Entry, all_imports, entries, is_import, suites, types_block},
 };
@@ -61,6 +62,11 @@ impl<'p, 'a> Imports<'p, 'a> {
     /// Puts `new` in the place of the entry at `range` of `statement`.
     pub fn replace(&mut self, statement: &Stmt, range: TextRange, new: Entry) {
         self.remove(range);
+        let (text, end) = (self.module.text(), range.end().into());
+        let rest = text[end..lines::next(text, end)].trim_start_matches(',').trim_end();
+        if rest.trim_start().starts_with('#') && range.end() < statement.end() {
+            self.remarks.push((new.clone(), rest));
+        }
         self.added.push(Addition { entry: new, spot: Spot::Beside(statement.range()), replaces: Some(range) });
     }
 
@@ -98,7 +104,13 @@ impl<'p, 'a> Imports<'p, 'a> {
                     || by_star() && reads::of(program, user).iter().any(|it| it.name == name))
                     && program.address_of(user, &entry.source).as_ref() == Some(&own)
             };
+            let is_member = |it: &Expr| {
+                let member = it.as_attribute_expr().filter(|member| &member.attr == name && member.ctx.is_load());
+                let holder = member.and_then(|member| program.module_value(user, &member.value));
+                holder.and_then(|holder| program.namespace_address(&holder)).as_ref() == Some(&own)
+            };
             if !is_repointed && dotted.is_match(&text)
+                || expressions(user).into_iter().any(is_member)
                 || all_imports(user).into_iter().flat_map(entries).any(|it| takes(&it))
             {
                 return Ok(true);

@@ -241,7 +241,8 @@ impl<'a> Imports<'_, 'a> {
     fn open(&self, run: Run, imports: String, edits: &mut Edits) {
         let text = self.module.text();
         let is_top = std::ptr::eq(run.suite, self.module.body());
-        let next = run.suite.get(run.end).map(|next| (next, self.lines_of(next).start));
+        let is_gone = |it: &&Stmt| is_top && self.gone.iter().any(|gone| gone.contains(&it.start().into()));
+        let next = run.suite[run.end..].iter().find(|it| !is_gone(it)).map(|next| (next, self.lines_of(next).start));
         let gap =
             next.map_or(
                 0,
@@ -284,7 +285,10 @@ impl<'a> Imports<'_, 'a> {
                 names.insert(sorted_place(&names.iter().map(String::as_str).collect::<Vec<_>>(), &name), name);
             }
             let (head, unit) = (group[0].head(), self.indent_unit());
-            let remark = self.remarks.iter().find(|(entry, _)| entry == group[0]).map_or("", |(_, remark)| remark);
+            let remarks = self.remarks.iter().filter(|(entry, _)| group.contains(&entry));
+            let mut remarks: Vec<&str> = remarks.map(|(_, remark)| *remark).collect();
+            remarks.dedup();
+            let remark = remarks.concat();
             let line = format!("{indent}{head}{}", names.join(", "));
             if line.len() <= WIDTH || names.len() == 1 {
                 return (self.key(group[0]), format!("{line}{remark}\n"));

@@ -82,9 +82,10 @@ impl Both<'_, '_> {
                         .iter()
                         .any(|it| item.extent.contains(&it.start().into()) && types_block(it).is_some())
                 });
-            let statement = need.imports.first().and_then(|import| self.source.entry_at(import.entry.start));
-            let remark = statement.and_then(|(statement, ..)| self.source.type_remark(statement));
             for entry in self.entries_for(need)? {
+                let mut olds = need.imports.iter().filter_map(|import| self.source.entry_at(import.entry.start));
+                let old = olds.find(|(_, old, _)| old.member.is_some() || *old == entry);
+                let remark = old.and_then(|(statement, ..)| self.source.type_remark(statement));
                 self.destination.remarks.extend(remark.map(|remark| (entry.clone(), remark)));
                 match (is_unrun, need.is_deferred) {
                     (true, _) => self.destination.add(entry, Spot::Types),
@@ -235,6 +236,12 @@ impl Both<'_, '_> {
         let (transfer, source) = (self.transfer, self.source.module);
         let public: Vec<&String> =
             transfer.names.iter().filter(|name| crate::names::is_exported(source, name)).collect();
+        if let Some(name) =
+            public.iter().find(|name| transfer.source.stem() == "__init__" && !transfer.source_keeps(name))
+        {
+            let package = transfer.source.parent();
+            edits.draft.warn(format!("the package {package} no longer offers `{name}`; --keep-export keeps it"));
+        }
         exports::add(self.destination.module, &transfer.destination, &public, edits);
         exports::remove(source, &transfer.source, |name| transfer.names.contains(name) && !transfer.keep_export, edits);
     }

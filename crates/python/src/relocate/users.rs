@@ -10,6 +10,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     address::{Style, address},
+    exports,
     imports::Imports,
     placement::Spot,
     qualifier::{expressions, root},
@@ -116,7 +117,9 @@ impl<'p, 'a> Users<'p, 'a> {
                 }
                 let source = || self.program.spell(&path, &self.new, &Style::of(&entry.source, &self.old));
                 if entry.is_star() {
-                    for name in self.lost_by_star(imports)? {
+                    let lost = self.lost_by_star(imports)?;
+                    self.extend_borrowed_list(imports, &lost, edits)?;
+                    for name in lost {
                         imports.add(Entry::member(source()?, name), Spot::Beside(statement.range()));
                     }
                 } else if path != self.transfer.destination
@@ -142,10 +145,28 @@ impl<'p, 'a> Users<'p, 'a> {
         let is_hub = imports.path.stem() == "__init__"
             || !self.program.snapshot.containing_any(&[&format!("{} import ", own.file_name())], is_python)?.is_empty();
         let is_lost = |name: &&String| {
-            let is_used = is_hub || reads.iter().any(|read| read.name == **name) || super::exports::lists(module, name);
+            let is_used = is_hub || reads.iter().any(|read| read.name == **name) || exports::lists(module, name);
             is_used && is_exported(source, name) && !module.outline.binds(ScopeId::MODULE, name)
         };
         Ok(transfer.names.iter().filter(is_lost).collect())
+    }
+
+    /// A package whose `__all__` is built from the source's must now list the `lost` names itself.
+    fn extend_borrowed_list(&self, imports: &Imports<'p, 'a>, lost: &[&String], edits: &mut Edits) -> Result<()> {
+        let is_borrowed = |it: &&Expr| {
+            let list = it.as_attribute_expr().filter(|list| &list.attr == "__all__");
+            let holder = list.and_then(|list| self.program.module_value(imports.module, &list.value));
+            // A package has the submodules that it imports from, although nothing binds their names.
+            holder.map_or_else(
+                || list.and_then(|list| last_name(&list.value)) == Some(self.old.file_name()),
+                |holder| self.program.namespace_address(&holder).as_ref() == Some(&self.old),
+            )
+        };
+        let source = self.program.module(&self.transfer.source)?;
+        for list in expressions(imports.module).into_iter().filter(is_borrowed).filter(|_| !lost.is_empty()) {
+            edits.insert(&imports.path, list.end().into(), format!(" + {}", exports::literal(source, lost)));
+        }
+        Ok(())
     }
 
     fn repoint_attributes(&self, imports: &mut Imports<'p, 'a>, edits: &mut Edits) -> Result<()> {

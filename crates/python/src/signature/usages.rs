@@ -37,10 +37,11 @@ const LOOK_AT_FIRST: &[&str] = &["assertRaises", "assertRaisesRegex", "cast", "r
 pub(super) fn of(program: &Program, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
     let text = program.snapshot.text(path)?;
     let module = if is_python(path) { Some(program.module(path)?) } else { None };
+    let is_document = matches!(path.extension(), "" | "md" | "rst" | "txt");
     let mut found = Vec::new();
     for site in sites {
         match (site.role, module) {
-            (Role::Prose, _) => found.extend(
+            (role, _) if role == Role::Prose || module.is_none() && is_document => found.extend(
                 calls::in_doctest(&text, &site.span)
                     .map(|call| call.map_or_else(|()| Usage::Unreadable(site.span.clone()), Usage::Call)),
             ),

@@ -3,14 +3,42 @@
 use crate::generated::Generated;
 
 const SPLINTERS: &[&str] = &[
-    "", "\n", "\r", "é", "🙂", "#", "## ", "{#", "}", "`", "```", "@fact:", "spec://", "~r", "99999999999999999999", "<", ">",
-    "</", "&", "<![CDATA[", "\"", "[", "](", ")", "=", "\t", "- ", "|", "\0",
+    "",
+    "\n",
+    "\r",
+    "é",
+    "🙂",
+    "#",
+    "## ",
+    "{#",
+    "}",
+    "`",
+    "```",
+    "@fact:",
+    "spec://",
+    "~r",
+    "99999999999999999999",
+    "<",
+    ">",
+    "</",
+    "&",
+    "<![CDATA[",
+    "\"",
+    "[",
+    "](",
+    ")",
+    "=",
+    "\t",
+    "- ",
+    "|",
+    "\0",
 ];
 
 #[test]
 fn no_damaged_file_crashes_a_reader() {
     crate::for_each_seed(|generated| {
-        let files = Vec::from_iter(generated.project.tree().into_iter().filter(|(path, _)| !path.contains("vibedeps/")));
+        let files =
+            Vec::from_iter(generated.project.tree().into_iter().filter(|(path, _)| !path.contains("vibedeps/")));
         for _ in 0..25 {
             let (path, file) = generated.dice.pick(&files);
             let text = damaged(generated, String::from_utf8_lossy(&file.bytes).into_owned());
