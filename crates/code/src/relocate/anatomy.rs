@@ -26,7 +26,7 @@ pub struct Item {
     pub is_trailer: bool,
     /// Defining it tells other code about it, as a decorator may.
     pub registers: bool,
-    /// Another file's item of the same text serves as well, as with a type variable.
+    /// Another file's item of the same text serves as well, as with a type variable or an ambient declaration.
     pub is_interchangeable: bool,
 }
 

@@ -24,6 +24,8 @@ pub struct Transfer {
     pub into: Anatomy,
     /// The extents that move, in order.
     pub cargo: Vec<Range<usize>>,
+    /// The interchangeable items that the destination gets a copy of.
+    copies: Vec<Range<usize>>,
     /// What the destination must import for them.
     pub needs: Vec<Need>,
     /// The moved names that the source must import.
@@ -85,6 +87,7 @@ impl Transfer {
             unused: from.imports_only_for(&cargo),
             source: source.clone(),
             destination: destination.clone(),
+            copies: Vec::new(),
             needs: Vec::new(),
             returns: Vec::new(),
             displaced: Vec::new(),
@@ -102,6 +105,7 @@ impl Transfer {
         transfer.check_whole_statements()?;
         transfer.check_shared_variables(system)?;
         transfer.make_room()?;
+        transfer.copies = transfer.find_copies();
         transfer.find_needs()?;
         Ok(transfer)
     }
@@ -118,7 +122,9 @@ impl Transfer {
     /// `origin` once the items have moved.
     pub(super) fn moved(&self, origin: Origin) -> Origin {
         match origin {
-            Origin::Item(path, name) if path == self.source && name.split("::").take(1).any(|top| self.names.contains(top)) => {
+            Origin::Item(path, name)
+                if path == self.source && name.split("::").take(1).any(|top| self.names.contains(top)) =>
+            {
                 Origin::Item(self.destination.clone(), name)
             }
             origin => origin,
@@ -184,9 +190,26 @@ impl Transfer {
         Ok(())
     }
 
+    fn find_copies(&self) -> Vec<Range<usize>> {
+        let is_outside = |read: &Read| matches!(self.from.meaning(&self.source, &read.name), Origin::Outside(_));
+        let is_wanted = |name: &String| {
+            let is_taken = self.into.item(name).is_some() || self.into.import(name).is_some();
+            !is_taken && !self.names.contains(name) && self.from.reads_of(name).any(|read| read.is_within(&self.cargo))
+        };
+        let items = self.from.items.iter().filter(|item| item.is_interchangeable && item.names.iter().any(is_wanted));
+        items
+            .filter(|item| self.from.reads_in(&item.extent).iter().all(is_outside))
+            .map(|item| item.extent.clone())
+            .collect()
+    }
+
     fn find_needs(&mut self) -> Result<()> {
-        let (inside, outside): (Vec<Read>, Vec<Read>) =
-            self.from.reads.iter().cloned().partition(|read| read.is_within(&self.cargo));
+        let (inside, outside): (Vec<Read>, Vec<Read>) = self
+            .from
+            .reads
+            .iter()
+            .cloned()
+            .partition(|read| read.is_within(&self.cargo) || read.is_within(&self.copies));
         for name in &self.names {
             let reads: Vec<Read> = outside.iter().filter(|read| read.name == *name).cloned().collect();
             if !reads.is_empty() {
@@ -242,7 +265,8 @@ impl Transfer {
             let item = anatomy.item(name).filter(|item| item.is_interchangeable)?;
             Some(self.snapshot.text(path).ok()?[item.extent.clone()].trim().lines().last()?.to_string())
         };
-        text(&self.source, &self.from).is_some_and(|own| Some(own) == text(&self.destination, &self.into))
+        self.from.item(name).is_some_and(|item| self.copies.contains(&item.extent))
+            || text(&self.source, &self.from).is_some_and(|own| Some(own) == text(&self.destination, &self.into))
     }
 
     /// Turns `destination.name` into `name`, if every read is of that form and no such name is spelled already.
@@ -282,7 +306,9 @@ impl Transfer {
         let spelled = self.respelled.iter().filter(|(span, _)| !span.range().is_empty());
         spelled.for_each(|(span, text)| edits.replace(&span.path, span.range(), text));
         let (source, gap) = (edits.text(&self.source)?, "\n".repeat(self.from.gap));
-        let mut text = String::new();
+        let mut text: String =
+            self.copies.iter().map(|copy| format!("{}\n", source[copy.clone()].trim_end())).collect();
+        text.push_str(if self.copies.is_empty() { "" } else { &gap });
         for (index, extent) in self.cargo.iter().enumerate() {
             if let Some(previous) = index.checked_sub(1).map(|index| &self.cargo[index]) {
                 let between = &source[previous.end..extent.start];

@@ -134,25 +134,29 @@ impl Family<'_> {
                 census.account(draft);
                 self.bases
                     .extend(census.sites.iter().filter_map(|site| Some((site.span.clone(), site.class.basis()?))));
+                let mut usages = self.language.unspelled_usages(self.planner.snapshot, &census)?;
                 for sites in aliases::by_file(&census) {
-                    for usage in self.language.usages(self.planner.snapshot, &sites[0].span.path, &sites)? {
-                        match usage {
-                            Usage::Definition(signature)
-                                if self.definitions.iter().any(|known| {
-                                    (&known.name, &known.inside) == (&signature.name, &signature.inside)
-                                }) => {}
-                            Usage::Definition(signature) => self.definitions.push(signature),
-                            Usage::Call(call) => self.calls.push(call),
-                            Usage::Heir(class) => waiting.push(class),
-                            Usage::Value(site) => self.ask(
-                                &site,
-                                "passed as a value",
-                                "what gets it may call it with the old arguments",
-                                draft,
-                            ),
-                            Usage::Unreadable(site) => {
-                                self.ask(&site, "a list that cannot be read", "change it by hand afterwards", draft)
-                            }
+                    usages.extend(self.language.usages(self.planner.snapshot, &sites[0].span.path, &sites)?);
+                }
+                for usage in usages {
+                    match usage {
+                        Usage::Definition(signature)
+                            if self
+                                .definitions
+                                .iter()
+                                .any(|known| (&known.name, &known.inside) == (&signature.name, &signature.inside)) => {}
+                        Usage::Definition(signature) => self.definitions.push(signature),
+                        Usage::Call(call) if self.calls.iter().any(|known| known.site == call.site) => {}
+                        Usage::Call(call) => self.calls.push(call),
+                        Usage::Heir(class) => waiting.push(class),
+                        Usage::Value(site) => self.ask(
+                            &site,
+                            "passed as a value",
+                            "what gets it may call it with the old arguments",
+                            draft,
+                        ),
+                        Usage::Unreadable(site) => {
+                            self.ask(&site, "a list that cannot be read", "change it by hand afterwards", draft)
                         }
                     }
                 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use regraft_plan::{Error, Plan, RelPath, Result, Span};
 
-use super::{DeleteSymbol, Holder, WhenEmpty, aliases};
+use super::{DeleteSymbol, Holder, Usage, WhenEmpty, aliases};
 use crate::{
     Census, Class, Definition, Kind, Planner, Role, Site,
     relocate::{Edits, List, leftovers, lines},
@@ -57,8 +57,10 @@ impl DeleteSymbol {
                     edits.draft.warn("later variants that have no explicit value are numbered anew");
                 }
             }
+            let unspelled = census.language.unspelled_usages(planner.snapshot, census)?;
             account(
                 symbol,
+                unspelled.iter().map(Usage::site).filter(|site| !is_gone(site)).collect(),
                 census.sites.iter().filter(|site| !is_gone(&site.span) && !overrides.contains(&site.span)),
                 &mut edits,
             )?;
@@ -160,9 +162,13 @@ fn remove_entries(path: &RelPath, text: &str, holder: &Holder, gone: &[Range<usi
     List { path, text, entries: holder.siblings.clone() }.edit(|entry| gone.contains(entry), &[], edits);
 }
 
-/// Refuses while one of the `remaining` sites uses the symbol, and lists those that might.
-fn account<'s>(symbol: &Definition, remaining: impl Iterator<Item = &'s Site>, edits: &mut Edits) -> Result<()> {
-    let mut uses = Vec::new();
+/// Refuses while there are `uses` or one of the `remaining` sites uses the symbol, and lists those that might.
+fn account<'s>(
+    symbol: &Definition,
+    mut uses: Vec<&'s Span>,
+    remaining: impl Iterator<Item = &'s Site>,
+    edits: &mut Edits,
+) -> Result<()> {
     for site in remaining {
         match &site.class {
             Class::Undecided { cause, reason } => edits.draft.undecided(&site.span, *cause, reason),

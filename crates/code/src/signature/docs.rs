@@ -27,13 +27,14 @@ pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str
     let entries = entries(&text, docs.clone(), signature);
     let (Some(first), Some(last)) = (entries.first(), entries.last()) else { return Ok(()) };
 
-    let mut new = String::new();
+    let (mut new, mut unlisted) = (String::new(), added);
     for piece in pieces {
-        match (piece, added) {
+        match (piece, unlisted) {
             (Piece::Old(index, ..), _) => new.extend(
                 entries.iter().filter(|entry| entry.parameter == *index).map(|entry| &text[entry.lines.clone()]),
             ),
             (Piece::New(_), Some(name)) => {
+                unlisted = None;
                 new += &format!("{}{name}{}\n", first.head.0, first.head.1);
                 draft.warn(format!("`{name}` has an empty entry in the documentation; describe it there"));
             }

@@ -43,7 +43,9 @@ fn effect(snapshot: &Snapshot, language: &dyn Language, effects: &Effects, depth
             return Ok(Effect::Acts);
         }
         let body = match language.definition_of(snapshot, callee)? {
-            Some(function) if language.is_called_directly(snapshot, &function)? => language.body_effects(snapshot, &function)?,
+            Some(function) if language.is_called_directly(snapshot, &function)? => {
+                language.body_effects(snapshot, &function)?
+            }
             _ => None,
         };
         found = found.max(body.map_or(Ok(Effect::Acts), |body| effect(snapshot, language, &body, depth - 1))?);

@@ -44,6 +44,11 @@ pub trait Signatures {
         Ok(Vec::new())
     }
 
+    /// What is done with the symbol where no name of it is spelled, as in `module.default(..)`.
+    fn unspelled_usages(&self, _snapshot: &Snapshot, _census: &Census) -> Result<Vec<Usage>> {
+        Ok(Vec::new())
+    }
+
     /// `text` as `signature` must write it, or `None` if it is not one plain parameter.
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter>;
 

@@ -17,6 +17,17 @@ pub enum Usage {
     Heir(Definition),
 }
 
+impl Usage {
+    pub(super) fn site(&self) -> &Span {
+        match self {
+            Self::Definition(signature) => &signature.name,
+            Self::Call(call) => &call.site,
+            Self::Value(site) | Self::Unreadable(site) => site,
+            Self::Heir(class) => &class.span,
+        }
+    }
+}
+
 /// How a call passes a value after a parameter that it leaves out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Gaps {

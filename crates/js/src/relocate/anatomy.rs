@@ -96,7 +96,17 @@ fn describe(statement: &Statement, item: Item) -> Item {
         },
         other => other.as_declaration().map(declared).unwrap_or_default(),
     };
-    Item { names, ..item }
+    // An ambient value is not there to be exported.
+    let is_ambient = |it: &Declaration| {
+        it.declare()
+            && matches!(
+                it,
+                Declaration::VariableDeclaration(_)
+                    | Declaration::FunctionDeclaration(_)
+                    | Declaration::ClassDeclaration(_)
+            )
+    };
+    Item { names, is_interchangeable: statement.as_declaration().is_some_and(is_ambient), ..item }
 }
 
 fn declared(declaration: &Declaration) -> Vec<String> {

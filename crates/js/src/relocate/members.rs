@@ -64,6 +64,29 @@ impl<'a> Members<'_, 'a> {
             }
         }
         self.remove_spent_imports();
+        self.escapes(edits)
+    }
+
+    /// Where the old module is handed on whole, nothing shows which of its exports are read.
+    fn escapes(&self, edits: &mut Edits) -> Result<()> {
+        let (users, text) = (self.users, &self.header.text);
+        for (route, span) in users.project.module_of(self.parsed).escapes.iter().filter(|_| !users.transfer.keep_export)
+        {
+            if !self.is_old_module(Some(route.clone()))? {
+                continue;
+            }
+            let reason = format!(
+                "what gets {} may read an export that leaves it; --keep-export serves it",
+                users.transfer.source
+            );
+            if users.departure("default").is_some() && !self.header.habits.is_commonjs
+                || text[span.end..].starts_with('[')
+            {
+                edits.ask(span, "the old module as a value", reason);
+            } else {
+                edits.draft.warn(format!("at {}, {reason}", edits.snapshot().disk_place(span)));
+            }
+        }
         Ok(())
     }
 
@@ -86,7 +109,7 @@ impl<'a> Members<'_, 'a> {
         if *parsed.path == users.transfer.destination && is_dotted && !self.binds(&departure.local) {
             edits.replace(parsed.path, holder.start..span.end, &departure.local);
         } else {
-            let lazy = self.lazy_load(module).map(|(range, old)| (range, users.respell(parsed.path, &old)));
+            let lazy = self.lazy_load(module);
             let (range, text) = lazy.map_or_else(|| self.new_module(holder.clone(), departure), Ok)?;
             edits.replace(parsed.path, range, text);
             if departure.local != name {
@@ -97,17 +120,23 @@ impl<'a> Members<'_, 'a> {
         Ok(())
     }
 
-    /// The specifier of the late import that gives the variable at `module` its value, if only moved names are read of it.
+    /// The edit of the late import that gives the variable at `module` its value, if only moved names are read of it.
     fn lazy_load(&self, module: NodeId) -> Option<(Range<usize>, String)> {
         let (parsed, users) = (self.parsed, self.users);
         let symbol = parsed.symbol_of(parsed.kind(module).as_identifier_reference()?)?;
         let departs = |node: NodeId| {
             member_of(parsed.user(node).kind()).is_some_and(|(_, name, _)| users.departure(name).is_some())
         };
-        let declaration = parsed.scoping().symbol_declaration(symbol);
+        let is_spent = parsed.scoping().get_resolved_references(symbol).all(|it| departs(it.node_id()));
+        self.reload(parsed.scoping().symbol_declaration(symbol)).filter(|_| is_spent)
+    }
+
+    /// The edit that makes a variable, or the parameter of a `then`, get the destination where it got the source.
+    fn reload(&self, declaration: NodeId) -> Option<(Range<usize>, String)> {
+        let (parsed, users) = (self.parsed, self.users);
         let loader = match parsed.kind(declaration) {
             AstKind::VariableDeclarator(it) if it.id.is_binding_identifier() => it.span,
-            AstKind::FormalParameter(it) if it.pattern.is_binding_identifier() => {
+            AstKind::FormalParameter(_) => {
                 parsed.nodes().ancestor_kinds(declaration).find_map(|it| it.as_call_expression())?.callee.span()
             }
             _ => return None,
@@ -118,8 +147,7 @@ impl<'a> Members<'_, 'a> {
             .iter()
             .find(|it| range(loader).contains(&it.span.start) && users.is_source(parsed.path, &it.specifier))?;
         let is_late = self.header.links.iter().all(|link| !link.range.contains(&import.span.start));
-        let is_spent = parsed.scoping().get_resolved_references(symbol).all(|it| departs(it.node_id()));
-        (is_late && is_spent).then(|| (import.span.range(), import.specifier.clone()))
+        is_late.then(|| (import.span.range(), users.respell(parsed.path, &import.specifier)))
     }
 
     /// The edit that makes the expression at `holder` the destination: its specifier, or else all of it.
@@ -214,6 +242,12 @@ impl<'a> Members<'_, 'a> {
         let variable = parsed.parent(node);
         let value = variable.kind().as_variable_declarator().and_then(|it| it.init.as_ref());
         let is_same = moved.iter().all(|(_, _, it)| it.name == it.local);
+        let takes_all = moved.len() == pattern.properties.len() && pattern.rest.is_none();
+        if let Some((specifier, new)) = self.reload(variable.id()).filter(|_| is_same && takes_all) {
+            moved.iter().for_each(|(_, token, _)| edits.claim(&parsed.span(*token)));
+            edits.replace(parsed.path, specifier, new);
+            return Ok(());
+        }
         let Some(value) = value.filter(|_| is_same).map(|value| range(value.span())) else {
             let reason =
                 "it takes a moved name from the old module in a way that cannot be split; --keep-export serves it";
@@ -222,7 +256,7 @@ impl<'a> Members<'_, 'a> {
         };
         moved.iter().for_each(|(_, token, _)| edits.claim(&parsed.span(*token)));
         let (replaced, new) = self.new_module(value.clone(), departure)?;
-        if moved.len() == pattern.properties.len() && pattern.rest.is_none() {
+        if takes_all {
             self.rewritten.push(value);
             edits.replace(parsed.path, replaced, new);
             return Ok(());

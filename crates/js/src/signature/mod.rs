@@ -3,6 +3,7 @@
 mod definitions;
 mod effects;
 mod holders;
+mod routes;
 mod usages;
 
 use std::ops::Range;
@@ -17,7 +18,7 @@ use regraft_plan::{RelPath, Result, Snapshot, Span};
 
 use crate::{
     TypeScript,
-    syntax::{Parsed, definitions::definition_at, is_source},
+    syntax::{Parsed, is_source},
 };
 
 impl Signatures for TypeScript {
@@ -37,36 +38,16 @@ impl Signatures for TypeScript {
                 .map(|site| Usage::Value(site.span.clone()))
                 .collect());
         }
-        self.project(snapshot).parse(path, |parsed| sites.iter().flat_map(|site| usages::of(parsed, site)).collect())
+        let project = self.project(snapshot);
+        project.parse(path, |parsed| sites.iter().flat_map(|site| usages::of(&project, parsed, site)).collect())
     }
 
     fn unspelled_aliases(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Definition>> {
-        let (project, mut found) = (self.project(snapshot), Vec::new());
-        let mut homes: Vec<&RelPath> =
-            census.references().map(|site| &site.span.path).filter(|path| is_source(path)).collect();
-        homes.dedup();
-        let exports_whole = |path: &&RelPath| {
-            snapshot
-                .text(path)
-                .is_ok_and(|text| text.contains("default") || text.contains("exports") || text.contains("export ="))
-        };
-        for home in homes.into_iter().filter(exports_whole).filter(|_| !census.symbol().kind.is_member()) {
-            for path in project.importers(home)? {
-                found.extend(project.parse(&path, |parsed| {
-                    let imported =
-                        parsed.scoping().symbol_ids().filter_map(|symbol| Some((symbol, parsed.symbol_route(symbol)?)));
-                    let is_ours = |route| {
-                        project
-                            .origin(&path, &route)
-                            .is_ok_and(|origin| origin.is_some_and(|origin| census.binding.family.contains(&origin)))
-                    };
-                    let ours = imported.filter(|(_, route)| route.specifier.is_some() && is_ours(route.clone()));
-                    ours.filter_map(|(symbol, _)| definition_at(parsed, &parsed.symbol_span(symbol)))
-                        .collect::<Vec<_>>()
-                })?);
-            }
-        }
-        Ok(found)
+        routes::aliases(&self.project(snapshot), census)
+    }
+
+    fn unspelled_usages(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Usage>> {
+        routes::expressions(&self.project(snapshot), census)
     }
 
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter> {

@@ -9,11 +9,14 @@ use regraft_code::{
 };
 use regraft_plan::Span;
 
-use super::{children, definitions, effects, node_at, range, subtree};
-use crate::syntax::{
-    Parsed,
-    definitions::definition_at,
-    tree::{bare, callee_name, member_of},
+use super::{children, definitions, effects, node_at, range, routes, subtree};
+use crate::{
+    project::Project,
+    syntax::{
+        Parsed,
+        definitions::definition_at,
+        tree::{bare, callee_name, member_of},
+    },
 };
 
 /// Functions that look at what they are given and never call it.
@@ -29,21 +32,20 @@ const LOOKERS: &[&str] = &[
     "toThrowError",
 ];
 
-pub(super) fn of(parsed: &Parsed, site: &Site) -> Vec<Usage> {
+pub(super) fn of(project: &Project, parsed: &Parsed, site: &Site) -> Vec<Usage> {
     let Some(token) = node_at(parsed, &site.span).filter(|_| site.role != Role::Prose) else { return Vec::new() };
     let parent = parsed.parent(token.id());
     let is_member = member_of(parent.kind()).is_some_and(|(_, _, name)| range(&name).end == site.span.end);
     let is_reference = is_member || matches!(token.kind(), AstKind::IdentifierReference(_));
     let expression = if is_member { parent } else { token };
     let holder = match (is_reference, parsed.assigned_to(expression.id())) {
-        (true, None) => return used(parsed, site, expression),
+        (true, None) => return used(project, parsed, &site.span, site.role == Role::Import, expression),
         (true, Some(_)) => parsed.user(expression.id()),
         (false, _) => parent,
     };
     let defined = defined(parsed, &site.span, holder);
-    let is_imported =
-        || site.role == Role::Import || parsed.route_at(holder.id()).is_some_and(|route| route.names.len() == 1);
-    let is_taken_out = matches!(holder.kind(), AstKind::BindingProperty(_)) && !is_imported();
+    let is_taken_out = site.role != Role::Import
+        && holder.kind().as_binding_property().is_some_and(|it| !routes::is_alias(project, parsed, &it.value));
     let stands_for_another = match holder.kind() {
         AstKind::ObjectProperty(_) => site.role == Role::Definition,
         AstKind::PropertyDefinition(field) => field.value.is_some(),
@@ -90,15 +92,21 @@ fn constructors<'p, 'a>(parsed: &'p Parsed<'a>, class: &AstNode<'a>) -> Vec<(Spa
     members.filter_map(|node| Some((key(node)?, node))).collect()
 }
 
-fn used<'a>(parsed: &Parsed<'a>, site: &Site, expression: &AstNode<'a>) -> Vec<Usage> {
+pub(super) fn used<'a>(
+    project: &Project,
+    parsed: &Parsed<'a>,
+    site: &Span,
+    is_import: bool,
+    expression: &AstNode<'a>,
+) -> Vec<Usage> {
     let (user, span) = (parsed.user(expression.id()), expression.kind().span());
-    let value = || vec![Usage::Value(site.span.clone())];
+    let value = || vec![Usage::Value(site.clone())];
     match user.kind() {
         AstKind::CallExpression(it) if it.callee.span().contains_inclusive(span) => {
-            vec![call(parsed, &site.span, user, Receiver::Implied)]
+            vec![call(parsed, site, user, Receiver::Implied)]
         }
         AstKind::NewExpression(it) if it.callee.span().contains_inclusive(span) => {
-            vec![call(parsed, &site.span, user, Receiver::Implied)]
+            vec![call(parsed, site, user, Receiver::Implied)]
         }
         AstKind::CallExpression(it)
             if LOOKERS.contains(&callee_name(it))
@@ -109,14 +117,15 @@ fn used<'a>(parsed: &Parsed<'a>, site: &Site, expression: &AstNode<'a>) -> Vec<U
         AstKind::StaticMemberExpression(member) => match (member.property.name.as_str(), parsed.user(user.id())) {
             ("call", outer) if matches!(outer.kind(), AstKind::CallExpression(it) if bare(&it.callee).span() == member.span) =>
             {
-                vec![call(parsed, &site.span, outer, Receiver::First)]
+                vec![call(parsed, site, outer, Receiver::First)]
             }
             ("call" | "apply" | "bind", _) => value(),
             _ => Vec::new(),
         },
+        AstKind::VariableDeclarator(it) if routes::is_alias(project, parsed, &it.id) => Vec::new(),
         AstKind::Class(_) => as_base(parsed, user),
         AstKind::AssignmentExpression(it) if exports_plainly(parsed, it) => Vec::new(),
-        _ if site.role == Role::Import || parsed.becomes_exports(expression.id()) => Vec::new(),
+        _ if is_import || parsed.becomes_exports(expression.id()) => Vec::new(),
         AstKind::ObjectProperty(_) if parsed.becomes_exports(parsed.parent(user.id()).id()) => Vec::new(),
         AstKind::LogicalExpression(it) if it.operator.is_and() && it.left.span().contains_inclusive(span) => Vec::new(),
         AstKind::BinaryExpression(_)
@@ -135,15 +144,11 @@ fn used<'a>(parsed: &Parsed<'a>, site: &Site, expression: &AstNode<'a>) -> Vec<U
     }
 }
 
-/// Whether it exports a variable under its own name, or as the default.
+/// Whether it is of the form `exports.name = variable`.
 fn exports_plainly<'a>(parsed: &Parsed<'a>, assignment: &ast::AssignmentExpression<'a>) -> bool {
-    let (Some(target), Some(value)) =
-        (assignment.left.as_member_expression(), assignment.right.get_identifier_reference())
-    else {
-        return false;
-    };
-    parsed.route(target.object()).is_some_and(|route| route.is_own_exports())
-        && target.static_property_name().is_some_and(|name| name == "default" || name == value.name.as_str())
+    let target = assignment.left.as_member_expression().filter(|target| target.static_property_name().is_some());
+    assignment.right.is_identifier_reference()
+        && target.and_then(|it| parsed.route(it.object())).is_some_and(|route| route.is_own_exports())
 }
 
 /// Whether `expect(f)` goes on to `.toThrow()`, which calls `f`.

@@ -12,7 +12,7 @@ use crate::{
     names::Target,
     program::{Namespace, Program},
     project::is_python,
-    syntax::Module,
+    syntax::{Module, pattern},
 };
 
 pub(super) fn address(file: &RelPath) -> RelPath {
@@ -47,8 +47,20 @@ pub(super) fn create_packages(program: &Program, file: &RelPath, like: &RelPath,
     let is_imported = like.parent() == program.root_of(like) && outer == root;
     if is_package(before, &outer) || is_package(before, &like.parent()) || is_imported {
         let lacking = folders.iter().filter(|folder| !is_package(ahead, folder));
-        lacking.filter_map(|folder| folder.join("__init__.py").ok()).for_each(|init| edits.create(&init));
+        for init in lacking.filter_map(|folder| folder.join("__init__.py").ok()) {
+            edits.create(&init);
+            if let Some(manifest) = package_list(before, &init) {
+                edits.draft.warn(format!("{manifest} lists the packages to install; add {}", init.parent()));
+            }
+        }
     }
+}
+
+/// The manifest above `file` that has setuptools install only the packages that it names.
+fn package_list(snapshot: &Snapshot, file: &RelPath) -> Option<RelPath> {
+    let listing = pattern(r#"setuptools[\s\S]*\bpackages *= *\[\s*["']"#);
+    let manifests = file.ancestors().flat_map(|folder| ["pyproject.toml", "setup.py"].map(|name| folder.join(name)));
+    manifests.flatten().find(|manifest| snapshot.text(manifest).is_ok_and(|text| listing.is_match(&text)))
 }
 
 impl<'a> Program<'a> {

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Decorators that return a value and tell nothing else of it.
-const PLAIN_DECORATORS: [&str; 16] = [
+const PLAIN_DECORATORS: [&str; 17] = [
     "asynccontextmanager",
     "cache",
     "contextmanager",
@@ -26,6 +26,7 @@ const PLAIN_DECORATORS: [&str; 16] = [
     "define",
     "deprecated",
     "final",
+    "fixture",
     "frozen",
     "lru_cache",
     "overload",

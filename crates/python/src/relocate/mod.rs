@@ -4,6 +4,7 @@ mod address;
 mod anatomy;
 mod dotted;
 mod exports;
+mod fixtures;
 mod follow;
 mod imports;
 mod loading;

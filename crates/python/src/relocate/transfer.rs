@@ -7,7 +7,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     address::{Style, address, create_packages},
-    dotted, exports,
+    dotted, exports, fixtures,
     imports::Imports,
     placement::Spot,
     reads::has_lazy_annotations,
@@ -98,6 +98,17 @@ impl Both<'_, '_> {
                 }
             }
         }
+        for name in fixtures::needed(self.source.module, transfer) {
+            for entry in self.entries_for(&Need {
+                name: name.into(),
+                imports: Vec::new(),
+                reads: Vec::new(),
+                is_deferred: false,
+            })? {
+                self.destination.remarks.push((entry.clone(), fixtures::REMARK));
+                self.destination.add(entry, Spot::Top);
+            }
+        }
         let has_annotations =
             transfer.from.reads.iter().any(|read| read.time == Time::Types && read.is_within(&transfer.cargo));
         let (source, destination) = (self.source.module, self.destination.module);
@@ -156,7 +167,8 @@ impl Both<'_, '_> {
         };
         for name in &transfer.names {
             let need = transfer.returns.iter().find(|need| need.name == *name);
-            if need.is_none() && !transfer.keep_export {
+            let is_fixture = fixtures::is_lost(self.source.module, transfer, name);
+            if need.is_none() && !transfer.keep_export && !is_fixture {
                 continue;
             }
             let entry = Entry::member(spelled()?, name);
@@ -165,6 +177,10 @@ impl Both<'_, '_> {
                     if self.defer(&entry, &need.reads, edits) {
                         self.source.add(entry, Spot::Types);
                     }
+                }
+                None if is_fixture => {
+                    self.source.remarks.push((entry.clone(), fixtures::REMARK));
+                    self.source.add(entry, Spot::Top);
                 }
                 // Linters and type checkers take `name as name` for a re-export.
                 None if !exports::lists(self.source.module, name) => {
