@@ -17,6 +17,8 @@ use crate::{
     syntax::{pattern, words},
 };
 
+/// `#![feature]` on a stable compiler.
+const UNSTABLE: &str = "E0554";
 const BROKEN_LINK: &str = "rustdoc::broken_intra_doc_links";
 /// Warnings that show that a renamed constant, variant or method left behind a name that now means something else.
 const SIGNS_OF_REBINDING: &[&str] = &["unreachable_patterns", "bindings_with_variant_name", "unconditional_recursion"];
@@ -43,7 +45,8 @@ pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dy
         if !analysis.layout.packages.iter().any(|package| package.workspace == run.workspace) {
             continue;
         }
-        match checker.run(&["check", "--all-targets"], &run) {
+        let command: &[&str] = if run.skips_tests { &["check"] } else { &["check", "--all-targets"] };
+        match checker.run(command, &run) {
             // A workspace with no changed file, such as a fuzzer's, need not be ready to build.
             Err(error) if error.code == "dependencies-missing" && !runs.contains(&run) => continue,
             found => faults.extend(found?),
@@ -121,8 +124,10 @@ impl Checker<'_> {
                 let target = RelPath::within(root, message.target.src_path.as_std_path());
                 let anywhere = Place { path: target.unwrap_or_else(|| workspace.clone()), line: 1, column: 1 };
                 let place = self.place(diagnostic, root, workspace).unwrap_or(anywhere);
-                let code = diagnostic.code.as_ref().map_or("rustc", |code| &code.code).into();
-                faults.push(Fault { place, code, message: diagnostic.message.clone() });
+                let code: String = diagnostic.code.as_ref().map_or("rustc", |code| &code.code).into();
+                if code != UNSTABLE || !self.was_unstable(&place.path) {
+                    faults.push(Fault { place, code, message: diagnostic.message.clone() });
+                }
             }
         }
         if !explained {
@@ -137,6 +142,11 @@ impl Checker<'_> {
             faults.push(manifest_fault(workspace, complaint.lines().next().unwrap_or("cargo failed"))?);
         }
         Ok(faults)
+    }
+
+    /// Many benchmarks need a nightly compiler. Knowing that to be an old fault saves compiling the tree before.
+    fn was_unstable(&self, path: &RelPath) -> bool {
+        self.analysis.snapshot.on_disk().text(path).is_ok_and(|text| text.contains("#![feature("))
     }
 
     fn counts(&self, diagnostic: &Diagnostic) -> bool {

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cargo_metadata::TargetKind;
 use regraft_plan::{Plan, RelPath, Result, Span};
 
 use super::Package;
 use crate::{
     analysis::{Analysis, is_rust},
+    modules::Module,
     syntax::{Atom, Cfg},
 };
 
@@ -19,6 +21,8 @@ pub(crate) struct Configuration {
     no_defaults: bool,
     release: bool,
     features: BTreeSet<String>,
+    /// Only libraries and programs have code that needs this run.
+    pub skips_tests: bool,
 }
 
 impl Configuration {
@@ -57,7 +61,12 @@ impl Configuration {
         for (analysis, span) in touched(plan, trees)? {
             let Some(package) = analysis.package_of(&span.path)? else { continue };
             wanted.push(Self::usual(&package.workspace));
-            wanted.extend(Self::reaching(package, &analysis.guard(&span)?, host));
+            let guard = analysis.guard(&span)?;
+            let is_main = |module: &Module| module.krate.is_library() || module.krate.kind == TargetKind::Bin;
+            let needs_tests =
+                guard.implies(&Cfg::Atom(Atom::flag("test"))) || !analysis.modules()?.of_file(&span.path).all(is_main);
+            let found = Self::reaching(package, &guard, host);
+            wanted.extend(found.map(|run| Self { skips_tests: !needs_tests && !run.keeps_defaults(), ..run }));
         }
         // Features add up, so one run serves all that keep the default ones.
         let mut runs = BTreeMap::<Self, BTreeSet<String>>::new();

@@ -11,10 +11,10 @@ use super::{
     change::Change,
     leaves::visibility_of,
     paths::{colons, self_type, tokens},
-    scopes::{Place, Scope, Scopes},
+    scopes::{Declared, Place, Scope, Scopes},
     visibility::holds_at,
 };
-use crate::syntax::{range, token_range};
+use crate::syntax::{enclosing_call, range, token_range};
 
 pub(super) struct Hidden<'s> {
     pub scope: &'s Scope<'s>,
@@ -45,6 +45,11 @@ struct Region {
 
 pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<'s>> {
     let concerned = || scopes.all.iter().filter(|scope| change.touches(scope));
+    // The macros that take the name of a member as an argument.
+    let takes_member =
+        |it: &&Declared| it.is_macro() && [".$", "::$"].iter().any(|mark| it.node.to_string().contains(mark));
+    let takers: BTreeSet<&str> =
+        concerned().flat_map(|scope| &scope.declared).filter(takes_member).map(|it| &*it.name).collect();
     let mut regions: BTreeMap<(&Place, Place), Region> = BTreeMap::new();
     for scope in concerned() {
         let tokens = tokens(&scope.list);
@@ -56,6 +61,13 @@ pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<
             let region = regions.entry((&scope.place, change.home_of(scope, token_range(token).start))).or_default();
             region.words.insert(token.text().into());
             region.uses.extend(uses_at(&tokens, index));
+            if enclosing_call(token).any(|call| takers.contains(call.name.text())) {
+                region.uses.extend([true, false].map(|is_field| Use {
+                    name: Some(token.text().into()),
+                    is_field,
+                    owner: None,
+                }));
+            }
         }
     }
     let mut found = Vec::new();
