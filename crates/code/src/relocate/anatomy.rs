@@ -24,6 +24,8 @@ pub struct Item {
     pub serves: Option<String>,
     /// It belongs at the end of its file, as a main block or a test module does.
     pub is_trailer: bool,
+    /// One blank line parts it from the imports, whatever the gap between items.
+    pub follows_closely: bool,
     /// Defining it tells other code about it, as a decorator may.
     pub registers: bool,
     /// Another file's item of the same text serves as well, as with a type variable or an ambient declaration.

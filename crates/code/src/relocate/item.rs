@@ -234,11 +234,15 @@ fn warnings(transfer: &Transfer, loading: &Loading) -> Result<Vec<String>> {
         warnings
             .push(format!("{place} changes what moves while {source} loads, so its users still take it from there"));
     }
+    let text = transfer.snapshot.text(source)?;
     for need in transfer.returns.iter().filter(|need| need.time() == Time::Load && transfer.filled_at.is_none()) {
         let mut acts =
             transfer.from.items.iter().filter(|item| item.names.is_empty() && !item.is_trailer || item.registers);
-        let is_used =
-            |item: &Item| need.reads.iter().any(|it| it.time == Time::Load && item.extent.contains(&it.range.start));
+        let is_used = |item: &Item| {
+            need.reads.iter().any(|it| {
+                it.time == Time::Load && item.extent.contains(&it.range.start) && !text[it.range.end..].starts_with('(')
+            })
+        };
         if acts.any(is_used) {
             let name = &need.name;
             warnings.push(format!(

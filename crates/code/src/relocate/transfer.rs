@@ -321,7 +321,11 @@ impl Transfer {
         let offset = self.landing()?.unwrap_or(destination.len());
         let before = edits.text_before(&self.destination, offset)?;
         let ends = before[before.trim_end().len()..].matches('\n').count();
-        let missing = if before.trim().is_empty() { 0 } else { (self.from.gap + 1).saturating_sub(ends) };
+        let first =
+            self.from.items.iter().find(|item| self.copies.first().or(self.cargo.first()) == Some(&item.extent));
+        let opens = self.into.items.first().is_none_or(|item| offset <= item.extent.start);
+        let above = if opens && first.is_some_and(|item| item.follows_closely) { 1 } else { self.from.gap };
+        let missing = if before.trim().is_empty() { 0 } else { (above + 1).saturating_sub(ends) };
         let below = destination[lines::blank_after(&destination, offset)].matches('\n').count();
         let after = if offset == destination.len() { 0 } else { self.from.gap.saturating_sub(below) };
         edits.insert(&self.destination, offset, format!("{}{text}{}", "\n".repeat(missing), "\n".repeat(after)));

@@ -7,7 +7,7 @@ use regraft_plan::{Error, Plan, RelPath, Result, Span};
 use super::{DeleteSymbol, Holder, Usage, WhenEmpty, aliases};
 use crate::{
     Census, Class, Definition, Kind, Planner, Role, Site,
-    relocate::{Edits, List, leftovers, lines},
+    relocate::{Edits, List, ModuleSystem, leftovers, lines},
 };
 
 /// By file, the holders around each site that goes.
@@ -35,6 +35,7 @@ impl DeleteSymbol {
                 overrides.extend(find_removals(planner, symbol, &census, &mut removals)?);
                 censuses.push((symbol, census));
             }
+            removals.entry(symbol.span.path.clone()).or_default().extend(completions(planner, symbol)?);
         }
 
         let gone: BTreeMap<&RelPath, Vec<Range<usize>>> = removals
@@ -97,6 +98,19 @@ fn find_removals(
         removals.entry(path.clone()).or_default().extend(chains);
     }
     Ok(overrides)
+}
+
+/// The statements that complete a function or a class, as `name.attribute = ..` does.
+fn completions(planner: &Planner, symbol: &Definition) -> Result<Vec<Vec<Holder>>> {
+    let (snapshot, path) = (planner.snapshot, &symbol.span.path);
+    let language = planner.languages.require(path)?;
+    let is_item = symbol.names.len() == 1 && matches!(symbol.kind, Kind::Function | Kind::Class);
+    if !is_item || language.module_system(snapshot, path) == ModuleSystem::Compiled {
+        return Ok(Vec::new());
+    }
+    let items = language.anatomies(snapshot, std::slice::from_ref(path))?.into_iter().flat_map(|anatomy| anatomy.items);
+    let serving = items.filter(|item| item.serves.as_deref() == Some(symbol.name()));
+    Ok(serving.map(|item| vec![Holder::statement(item.extent)]).collect())
 }
 
 fn module_name(path: &RelPath) -> Option<&str> {

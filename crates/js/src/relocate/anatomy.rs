@@ -14,7 +14,7 @@ use regraft_plan::{RelPath, Result};
 
 use super::{
     links::{Entry, Link, Verb, own_export},
-    range,
+    own_range, range,
 };
 use crate::{
     modules::{Reach, Route},
@@ -44,7 +44,8 @@ pub(super) fn of(project: &Project, parsed: &Parsed) -> Result<Anatomy> {
     for statement in &parsed.program.body {
         let link = Link::read(parsed, statement);
         if link.as_ref().is_none_or(|link| link.specifier.is_none()) {
-            let item = Item { extent: lines::extent(&text, range(statement.span()), &comments), ..Item::default() };
+            let item =
+                Item { extent: lines::extent(&text, own_range(parsed, statement), &comments), ..Item::default() };
             anatomy.items.push(if link.is_some() {
                 Item { is_trailer: true, ..item }
             } else {

@@ -11,7 +11,7 @@ use oxc_ast::{
 };
 use oxc_span::GetSpan;
 
-use super::range;
+use super::{own_range, range};
 use crate::{
     modules::loaded_by,
     syntax::{
@@ -100,7 +100,7 @@ impl Link {
 
     pub fn read(parsed: &Parsed, statement: &Statement) -> Option<Self> {
         let link = |verb| Self {
-            range: range(statement.span()),
+            range: own_range(parsed, statement),
             verb,
             specifier: None,
             is_type: false,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use oxc_ast::{
     AstKind,
-    ast::{ObjectPattern, TSImportType},
+    ast::{CallExpression, ObjectPattern, TSImportType},
 };
 use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
@@ -16,9 +16,10 @@ use super::{
     links::{Entry, Taken},
     range,
     users::{Departure, Users},
+    wording::Habits,
 };
 use crate::{
-    modules::{Reach, Route},
+    modules::{Reach, Route, loaded_by},
     syntax::{
         Parsed,
         tree::{argument, callee_name, key_of, member_of, string_of},
@@ -47,8 +48,15 @@ impl<'a> Members<'_, 'a> {
                 AstKind::JSXMemberExpression(it) => {
                     self.member(it.object.node_id(), &it.property.name, it.property.span, edits)?
                 }
+                AstKind::ComputedMemberExpression(it) if string_of(&it.expression).is_none() => {
+                    if !self.users.transfer.keep_export && self.is_old_module(parsed.route(&it.object))? {
+                        let reason = "the key may name an export that leaves the module; --keep-export serves it";
+                        edits.ask(&parsed.span(it.span), "a computed member of the old module", reason);
+                    }
+                }
                 AstKind::CallExpression(call) => {
                     self.mock(call, edits);
+                    self.barrel(node.id(), call, edits);
                     let is_spy = matches!(callee_name(call), "spyOn" | "stub" | "spy" | "method" | "replaceProperty");
                     if let (true, Some(module), Some((name, token))) =
                         (is_spy, argument(call, 0), argument(call, 1).and_then(string_of))
@@ -69,7 +77,7 @@ impl<'a> Members<'_, 'a> {
 
     /// Where the old module is handed on whole, nothing shows which of its exports are read.
     fn escapes(&self, edits: &mut Edits) -> Result<()> {
-        let (users, text) = (self.users, &self.header.text);
+        let users = self.users;
         for (route, span) in users.project.module_of(self.parsed).escapes.iter().filter(|_| !users.transfer.keep_export)
         {
             if !self.is_old_module(Some(route.clone()))? {
@@ -79,9 +87,7 @@ impl<'a> Members<'_, 'a> {
                 "what gets {} may read an export that leaves it; --keep-export serves it",
                 users.transfer.source
             );
-            if users.departure("default").is_some() && !self.header.habits.is_commonjs
-                || text[span.end..].starts_with('[')
-            {
+            if users.departure("default").is_some() && !self.header.habits.is_commonjs {
                 edits.ask(span, "the old module as a value", reason);
             } else {
                 edits.draft.warn(format!("at {}, {reason}", edits.snapshot().disk_place(span)));
@@ -290,6 +296,29 @@ impl<'a> Members<'_, 'a> {
             _ => edits.insert(parsed.path, variable.kind().span().end as usize, format!(", {binding}")),
         }
         Ok(())
+    }
+
+    /// A CommonJS file that passes on all of the old module must now name what has left it.
+    fn barrel(&self, node: NodeId, call: &CallExpression<'a>, edits: &mut Edits) {
+        let (parsed, users, path) = (self.parsed, self.users, self.parsed.path);
+        let is_stale = |specifier: &str| {
+            users.is_source(path, specifier) && !users.transfer.keep_export && *path != users.transfer.destination
+        };
+        let Some((specifier, _)) = loaded_by(call).filter(|(specifier, _)| is_stale(specifier)) else { return };
+        let Habits { quote, pad, .. } = self.header.habits;
+        let (whole, new) = (range(call.span), users.respell(path, specifier));
+        let entry = |it: &Departure| format!(", {}: require({quote}{new}{quote}).{}", it.name, it.local);
+        let (entries, user) = (users.exports.iter().map(entry).collect::<String>(), parsed.user(node));
+        let is_object = users.project.module(&users.transfer.source).is_ok_and(|module| !module.is_open);
+        match user.kind() {
+            AstKind::SpreadElement(_) if parsed.becomes_exports(parsed.parent(user.id()).id()) => {
+                edits.insert(path, whole.end, entries)
+            }
+            AstKind::AssignmentExpression(_) if is_object && parsed.becomes_exports(node) => {
+                edits.replace(path, whole, format!("{{{pad}...{}{entries}{pad}}}", parsed.source(call.span)));
+            }
+            _ => {}
+        }
     }
 
     fn import_type(&self, import: &TSImportType, edits: &mut Edits) {

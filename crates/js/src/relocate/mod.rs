@@ -14,13 +14,14 @@ mod users;
 mod wording;
 
 use oxc_ast::ast::Statement;
+use oxc_span::GetSpan;
 use rayon::prelude::*;
 use regraft_code::relocate::{Anatomy, Edits, Imported, LoadStep, ModuleSystem, Moves, Relocating, Transfer};
 use regraft_plan::{RelPath, Result, Snapshot, Text};
 
 use crate::{
     TypeScript,
-    syntax::{is_typed, parse},
+    syntax::{Parsed, is_typed, parse},
 };
 
 impl Relocating for TypeScript {
@@ -80,6 +81,15 @@ impl Relocating for TypeScript {
         let project = self.project(snapshot);
         paths.par_iter().map(|path| loading::steps(&project, path)).collect()
     }
+}
+
+/// The range of `statement`, without a semicolon that opens a later line.
+fn own_range(parsed: &Parsed, statement: &Statement) -> std::ops::Range<usize> {
+    let (whole, text) = (range(statement.span()), parsed.source(statement.span()));
+    let body = text.strip_suffix(';').unwrap_or(text).trim_end();
+    let is_borrowed = text[body.len()..].contains('\n')
+        && parsed.semantic.get_comment_at((whole.start + body.len()).saturating_sub(1) as u32).is_none();
+    if is_borrowed { whole.start..whole.start + body.len() } else { whole }
 }
 
 fn range(span: oxc_span::Span) -> std::ops::Range<usize> {

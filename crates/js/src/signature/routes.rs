@@ -73,20 +73,12 @@ fn in_users<T>(
 /// The files that spell the symbol, and those that import one which may export it namelessly, through barrels too.
 fn users(project: &Project, census: &Census) -> Result<BTreeSet<RelPath>> {
     let homes: BTreeSet<RelPath> = census.references().map(|site| site.span.path.clone()).filter(is_source).collect();
-    let (mut found, mut passed, mut waiting) = (homes.clone(), BTreeSet::new(), Vec::new());
-    for home in homes {
-        let module = project.module(&home)?;
+    let mut exporters = BTreeSet::new();
+    for home in &homes {
+        let module = project.module(home)?;
         if module.is_commonjs || module.exports.iter().any(|export| export.name == "default") {
-            waiting.push(home);
+            exporters.insert(home.clone());
         }
     }
-    while let Some(path) = waiting.pop() {
-        for importer in project.importers(&path)? {
-            let module = project.module(&importer)?;
-            let passes_on = !module.stars.is_empty() || module.exports.iter().any(|export| export.route.is_some());
-            waiting.extend((passes_on && passed.insert(importer.clone())).then(|| importer.clone()));
-            found.insert(importer);
-        }
-    }
-    Ok(found)
+    Ok(&homes | &project.holders(&exporters)?)
 }

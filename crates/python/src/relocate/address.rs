@@ -104,9 +104,7 @@ impl<'a> Program<'a> {
 
     /// The folder that the dotted name of `path` starts in. It need not exist.
     pub(super) fn root_of(&self, path: &RelPath) -> RelPath {
-        let roots =
-            self.layout().package_of(path).import_roots.iter().filter(|root| path.starts_with(root) && *root != path);
-        let root = roots.max_by_key(|root| root.as_str().len()).cloned().unwrap_or_default();
+        let root = self.declared_root(path);
         let is_plain = |folder: &RelPath| {
             let own = self.snapshot.files_under(folder).iter().any(|file| is_python(file) && file != path);
             own && !is_package(self.snapshot, folder) && !is_package(self.snapshot, &folder.parent())
@@ -116,6 +114,12 @@ impl<'a> Program<'a> {
             Some(plain) if !self.is_named_in_imports(&plain, &root) => plain,
             _ => root,
         }
+    }
+
+    fn declared_root(&self, path: &RelPath) -> RelPath {
+        let roots =
+            self.layout().package_of(path).import_roots.iter().filter(|root| path.starts_with(root) && *root != path);
+        roots.max_by_key(|root| root.as_str().len()).cloned().unwrap_or_default()
     }
 
     fn is_named_in_imports(&self, folder: &RelPath, root: &RelPath) -> bool {
@@ -140,6 +144,11 @@ impl<'a> Program<'a> {
         let folder = from.parent();
         let shared = from.ancestors().find(|up| address.starts_with(up)).unwrap_or_default();
         let is_plain = |folder: &RelPath| self.snapshot.is_folder(folder) && !is_package(self.snapshot, folder);
+        // A plain folder is a root only for the files in it.
+        let outer = || {
+            let shared = Some(self.root_of(from)).filter(|root| address.starts_with(root));
+            (!from.starts_with(&self.root_of(address))).then(|| shared.unwrap_or_else(|| self.declared_root(address)))
+        };
         match style {
             Style::Relative
                 if (!is_plain(&shared) || is_plain(&folder))
@@ -148,8 +157,11 @@ impl<'a> Program<'a> {
                 let level = folder.parts().count() - shared.parts().count() + 1;
                 Ok(Source::new(level as u32, &importable(address, address.below(&shared).unwrap_or_default())?))
             }
-            Style::Relative => Ok(Source::new(0, &self.dotted(address, None)?)),
-            Style::Absolute(root) => Ok(Source::new(0, &self.dotted(address, root.as_ref())?)),
+            Style::Relative => Ok(Source::new(0, &self.dotted(address, outer().as_ref())?)),
+            Style::Absolute(root) => Ok(Source::new(
+                0,
+                &self.dotted(address, root.clone().filter(|root| address.starts_with(root)).or_else(outer).as_ref())?,
+            )),
         }
     }
 

@@ -92,6 +92,7 @@ fn item(module: &Module, statement: &Stmt, extent: Range<usize>) -> Item {
     Item {
         names: bound.map(|binder| binder.name.to_string()).collect(),
         serves: served(module, statement),
+        follows_closely: own.is_none(),
         is_trailer: statement.as_if_stmt().is_some_and(|it| module.text()[it.test.range()].contains("__main__")),
         registers: decorators.iter().any(|it| !last_name(map_callable(&it.expression)).is_some_and(is_plain)),
         is_interchangeable: maker.is_some_and(|name| matches!(name, "TypeVar" | "ParamSpec" | "TypeVarTuple")),

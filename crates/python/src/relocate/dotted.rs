@@ -122,7 +122,7 @@ fn line_at(text: &str, offset: usize) -> &str {
 }
 
 /// The name after the `.` or the `:` at `offset`.
-fn member_at(text: &str, offset: usize) -> Option<&str> {
+pub(super) fn member_at(text: &str, offset: usize) -> Option<&str> {
     let rest = text[offset..].strip_prefix(['.', ':'])?;
     rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|name| !name.is_empty())
 }
@@ -200,7 +200,10 @@ pub(super) fn follow_module(
                     (member_at(&text, range.end), &text[lines::start(&text, range.start)..range.start]);
                 let is_imported = before.ends_with("from ") && text[range.end..].starts_with(" import")
                     || before.trim_start_matches([' ', '>']) == "import ";
-                let is_loaded = LOADERS.iter().any(|loader| before.contains(loader));
+                let table = text[..range.start].rsplit("\n[").next().and_then(|table| table.lines().next());
+                let is_key =
+                    before.is_empty() && table.is_some_and(|name| name.replace('_', "-").ends_with("package-data]"));
+                let is_loaded = is_key || LOADERS.iter().any(|loader| before.contains(loader));
                 let is_module = is_imported
                     || member.map_or(is_loaded, has)
                     || old.contains('.') && !is_hidden && member != Some("py");

@@ -60,7 +60,16 @@ impl<'a> Imports<'_, 'a> {
         if let Some(bound) = self.bound_module(old, address) {
             return Ok(bound);
         }
-        let binding = root(old).and_then(|root| self.binding(root));
+        self.import_like(root(old).and_then(|root| self.binding(root)), from, address)
+    }
+
+    /// Imports the module at `address` in the manner of `binding`, and gives the expression for it.
+    pub fn import_like(
+        &mut self,
+        binding: Option<(&'a Stmt, Entry, TextRange)>,
+        from: &RelPath,
+        address: &RelPath,
+    ) -> Result<String> {
         let spot = binding.as_ref().map_or(Spot::Top, |(statement, ..)| Spot::Beside(statement.range()));
         let style = binding
             .as_ref()

@@ -2,7 +2,7 @@
 
 use regraft_code::{
     is_test_path,
-    relocate::{Edits, Transfer},
+    relocate::{Edits, ImportForm, Origin, Read, Time, Transfer},
 };
 use regraft_plan::{RelPath, Result};
 use ruff_python_ast::Expr;
@@ -10,6 +10,8 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     address::{Style, address},
+    anatomy,
+    dotted::member_at,
     exports,
     imports::Imports,
     placement::Spot,
@@ -131,7 +133,39 @@ impl<'p, 'a> Users<'p, 'a> {
                 }
             }
         }
+        self.repoint_quoted(imports, edits)?;
         self.repoint_attributes(imports, edits)
+    }
+
+    /// `"module.Name"` as an annotation.
+    fn repoint_quoted(&self, imports: &mut Imports<'p, 'a>, edits: &mut Edits) -> Result<()> {
+        let Transfer { names, source, destination, .. } = self.transfer;
+        let (text, path) = (imports.module.text(), imports.path.clone());
+        if !names.iter().any(|name| text.contains(&format!(".{name}"))) {
+            return Ok(());
+        }
+        let anatomy = anatomy::of(self.program, imports.module, &path);
+        let import_of = |file: &RelPath| anatomy.imports.iter().find(|it| it.origin == Origin::Module(file.clone()));
+        let Some(old) = import_of(source) else { return Ok(()) };
+        let is_moved = |read: &&Read| {
+            read.time == Time::Types
+                && read.member.is_none()
+                && member_at(text, read.range.end).is_some_and(|name| names.contains(name))
+        };
+        let moved: Vec<&Read> = anatomy.reads_of(&old.name).filter(is_moved).collect();
+        let binding = imports.entry_at(old.entry.start);
+        for read in &moved {
+            let new = match import_of(destination) {
+                Some(present) => present.name.clone(),
+                None => imports.import_like(binding.clone(), &path, &self.new)?,
+            };
+            edits.replace(&path, read.range.clone(), new);
+        }
+        let is_spent = !moved.is_empty() && moved.len() == anatomy.reads_of(&old.name).count();
+        if is_spent && old.form != ImportForm::Reexport {
+            imports.remove_unless_taken(std::slice::from_ref(old), &[])?;
+        }
+        Ok(())
     }
 
     /// The moved names that a star import brought into a file that reads them or passes them on.
