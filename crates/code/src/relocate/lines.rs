@@ -72,7 +72,9 @@ fn is_notice(comments: &str) -> bool {
 fn is_pragma(comment: &str) -> bool {
     let words = comment.trim_start_matches(['#', '/', '*', ' ']);
     let starts = ["!", "-*-", "coding", "ruff:", "mypy:", "flake8:", "@ts-nocheck", "@ts-check", "@flow", "<reference"];
-    starts.iter().any(|start| words.starts_with(start)) || words.starts_with("eslint-disable ")
+    let is_overview =
+        ["@fileoverview", "@file ", "@module ", "@packageDocumentation"].iter().any(|tag| comment.contains(tag));
+    is_overview || starts.iter().any(|start| words.starts_with(start)) || words.starts_with("eslint-disable ")
 }
 
 /// The run of blank lines that ends at `offset`, which starts a line.
