@@ -9,8 +9,8 @@ const { isPromise, isProxy } = require("node:util").types;
 const { threadId } = require("node:worker_threads");
 
 // Tests replace globals, and watching must not call their replacements.
-const { getOwnPropertyDescriptor, getPrototypeOf, keys } = Object;
-const { Map, WeakMap, WeakSet } = globalThis;
+const { defineProperty, getOwnPropertyDescriptor, getPrototypeOf, isExtensible, keys } = Object;
+const { Map, Symbol, WeakMap, WeakSet } = globalThis;
 
 const MOST_FINGERPRINTS = 2000;
 const MOST_COMPARED = 500;
@@ -159,15 +159,38 @@ function passing(step) {
   };
 }
 
+/**
+ * A symbol under which every object of the realm of `sample` has a getter that touches it.
+ * @param {number} site
+ * @param {string} name
+ * @param {object} sample
+ */
+function key(site, name, sample) {
+  const symbol = Symbol.for(`regraft.${site}`);
+  const base = getPrototypeOf(sample);
+  if (!(symbol in base) && isExtensible(base)) {
+    defineProperty(base, symbol, {
+      get() {
+        passing(reach)(site, name, this);
+      },
+    });
+  }
+  return symbol;
+}
+
 // Jest gives each test file new globals, but copies what is on `process`.
 Object.assign(process, {
   __regraft: {
     reach: passing(reach),
     search: passing(search),
+    key,
     make: passing((site, name, object) => touch(site, name, object, "made")),
     declare: passing((site, name, object) => {
       declaring.add(object);
       touch(site, name, object, "made");
+      // An override must keep the name of what it overrides, even where the base is a parameter.
+      const base = parent(object);
+      if (base && !isProxy(base) && name in base) reach(site, name, base);
     }),
   },
 });

@@ -1,14 +1,15 @@
 //! What the name at a position refers to.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use oxc_ast::AstKind;
+use oxc_span::GetSpan;
 use rayon::prelude::*;
 use regraft_code::{Definition, Kind, Referent};
 use regraft_plan::{RelPath, Result, Span};
 
 use crate::{
-    bind::{Analysis, Key},
+    bind::{Analysis, JSDOC, Key},
     engine::{Answer, Engine},
     modules::Reach,
     project::Project,
@@ -17,19 +18,20 @@ use crate::{
 
 /// The variable that each span names in its own file. Members are left to the search for collisions.
 pub(crate) fn referents(project: &Project, spans: &[Span]) -> Result<Vec<Referent>> {
-    let mut by_file: HashMap<&RelPath, Vec<usize>> = HashMap::new();
+    let mut by_file: HashMap<&RelPath, BTreeSet<usize>> = HashMap::new();
     spans
         .iter()
         .filter(|span| is_source(&span.path))
-        .for_each(|span| by_file.entry(&span.path).or_default().push(span.start));
-    let read = |(path, starts): (&&RelPath, &Vec<usize>)| project.parse(path, |parsed| variables(parsed, starts));
+        .for_each(|span| _ = by_file.entry(&span.path).or_default().insert(span.start));
+    let read = |(path, starts): (&&RelPath, &BTreeSet<usize>)| project.parse(path, |parsed| variables(parsed, starts));
     let known: HashMap<Span, Referent> =
         by_file.par_iter().map(read).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     Ok(spans.iter().map(|span| known.get(span).cloned().unwrap_or(Referent::Unknown)).collect())
 }
 
-fn variables(parsed: &Parsed, starts: &[usize]) -> Vec<(Span, Referent)> {
+fn variables(parsed: &Parsed, starts: &BTreeSet<usize>) -> Vec<(Span, Referent)> {
     let names = parsed.nodes().iter().filter_map(|node| match node.kind() {
+        _ if !starts.contains(&(node.kind().span().start as usize)) => None,
         // A shorthand may have been a member's site.
         _ if is_shorthand(parsed.parent(node.id()).kind()) => None,
         AstKind::IdentifierReference(name) => Some((name.span, parsed.symbol_of(name))),
@@ -40,7 +42,7 @@ fn variables(parsed: &Parsed, starts: &[usize]) -> Vec<(Span, Referent)> {
         let outside = || Referent::Outside(parsed.source(span).into());
         (parsed.span(span), symbol.map_or_else(outside, |symbol| Referent::Project(parsed.symbol_span(symbol))))
     };
-    names.filter(|(span, _)| starts.contains(&(span.start as usize))).map(referent).collect()
+    names.map(referent).collect()
 }
 
 fn is_shorthand(property: AstKind) -> bool {
@@ -60,7 +62,15 @@ pub(crate) fn definition_of(
     let Some(token) = analysis.token_at(span).cloned() else { return Ok(None) };
     let declared = match (&token.label, &token.value) {
         (Some(Key::Export(module)), _) => return exported(project, module, name),
-        (_, Some(Key::Binding(binding))) => defined_at(project, binding)?,
+        (_, Some(Key::Binding(binding))) | (Some(Key::Binding(binding)), _) => {
+            // Labels and JSDoc's types are declared by no node that `definitions` lists.
+            let rule = analysis.token_at(binding).and_then(|token| token.rule);
+            let kind = if rule.is_some() { Kind::TypeAlias } else { Kind::Local };
+
+            let unlisted =
+                Definition { names: vec![name.into()], kind, span: binding.clone(), extent: binding.clone() };
+            defined_at(project, binding)?.or(rule.is_none_or(|rule| rule == JSDOC).then_some(unlisted))
+        }
         _ => None,
     };
     match declared {

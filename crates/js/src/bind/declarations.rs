@@ -134,6 +134,19 @@ impl<'a> Reader<'_, 'a> {
         Ok(())
     }
 
+    /// A name that has no symbol: the label of a statement, of a tuple's element or of an index signature.
+    pub fn label(&self, token: &mut Token, node: NodeId) {
+        let is_jump =
+            matches!(self.parsed.parent(node).kind(), AstKind::BreakStatement(_) | AstKind::ContinueStatement(_));
+        let mut labels = self.parsed.nodes().ancestor_kinds(node).filter_map(|up| up.as_labeled_statement());
+        if is_jump {
+            let target = labels.find(|statement| statement.label.name == self.name);
+            token.value = target.map(|statement| Key::Binding(self.parsed.span(statement.label.span)));
+        } else {
+            (token.value, token.role) = (Some(Key::Binding(token.span.clone())), Role::Definition);
+        }
+    }
+
     pub fn private(&self, token: &mut Token, node: NodeId) {
         let declares = |element: &ClassElement| {
             element

@@ -5,11 +5,22 @@ use std::sync::LazyLock;
 use oxc_ast::AstKind;
 use oxc_semantic::{AstNode, NodeId, SymbolId};
 use oxc_span::{GetSpan, SPAN};
+use oxc_syntax::identifier::is_identifier_part;
 use regex::Regex;
-use regraft_plan::Result;
+use regraft_code::Role;
+use regraft_plan::{RelPath, Result, Span};
 
-use super::{read::Reader, token::Token};
-use crate::{modules::Route, pattern};
+use super::{
+    read::Reader,
+    token::{Key, Token},
+};
+use crate::{
+    modules::Route,
+    pattern,
+    syntax::{component::closing_brace, is_typed},
+};
+
+pub(crate) const JSDOC: &str = "JSDoc";
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\s*{]@"));
 // Each of these is matched against the comment from its last tag up to the site.
@@ -17,7 +28,9 @@ static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"@(?:param|arg|argument|template|typeParam)\s+(?:\{(?s:.*)\}\s*)?\[?(?:\.\.\.)?(?:[\w$]+,\s*)*$")
 });
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?:\{@link(?:code|plain)?|@(?:see|extends|augments|implements|memberof|throws|this))\s+(?:[\w$]+[.#])*$")
+    pattern(
+        r"(?:\{@link(?:code|plain)?|@(?:see|extends|augments|implements|memberof|throws|this|jsx|jsxFrag))\s+(?:[\w$]+[.#])*$",
+    )
 });
 static PROPERTY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"@(?:(?:property|prop)\s+(?:\{(?s:.*)\}\s*)?\[?|param\s+(?:\{(?s:.*)\}\s*)?\[?[\w$\[\]]+\.)(?:[\w$]+\.)*$")
@@ -25,6 +38,7 @@ static PROPERTY: LazyLock<Regex> = LazyLock::new(|| {
 static TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\s*]@\w+\s*(\{(?s:.*))$"));
 static QUALIFIER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:import\(\s*["']([^"']+)["']\s*\)\.)?((?:[\w$]+[.#])*)$"#));
+static TYPEDEF: LazyLock<Regex> = LazyLock::new(|| pattern(r"@(?:typedef|callback)\s"));
 static IMPORTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"@import\s*\{([^}]*)\}\s*from\s*["']([^"']+)["']"#));
 
 impl<'a> Reader<'_, 'a> {
@@ -37,8 +51,10 @@ impl<'a> Reader<'_, 'a> {
         }
         let before = &before[TAG.find_iter(before).last().map_or(before.len(), |tag| tag.start())..];
         let (after, end) = (source[token.span.end..].trim_start(), comment.span.end);
-        let in_type = TYPE.captures(before).is_some_and(|found| is_open(&found[1]));
-        if PROPERTY.is_match(before) || in_type && (after.starts_with(':') || after.starts_with("?:")) {
+        let in_type = TYPE.captures(before).is_some_and(|found| closing_brace(&found[1][1..]).is_none());
+        if typedef_name(before.get(1..).unwrap_or_default()) == Some("") {
+            (token.value, token.role) = (Some(Key::Binding(token.span.clone())), Role::Definition);
+        } else if PROPERTY.is_match(before) || in_type && (after.starts_with(':') || after.starts_with("?:")) {
             self.take_from(token, None, NodeId::ROOT)?;
         } else if PARAMETER.is_match(before) && !in_type {
             token.value = self.in_documented(end).map(|symbol| self.symbol_key(symbol));
@@ -46,7 +62,7 @@ impl<'a> Reader<'_, 'a> {
             self.documented_name(token, before, end)?;
         }
         if token.keys().next().is_some() {
-            token.rule = Some("JSDoc");
+            token.rule = Some(JSDOC);
         }
         Ok(())
     }
@@ -63,6 +79,9 @@ impl<'a> Reader<'_, 'a> {
             }
             None => {
                 token.value = self.in_documented(end).or_else(|| find(self.name)).map(|symbol| self.symbol_key(symbol));
+                if token.value.is_none() {
+                    token.value = self.typedef_in(self.parsed.path)?;
+                }
                 if token.value.is_some() {
                     return Ok(());
                 }
@@ -70,6 +89,16 @@ impl<'a> Reader<'_, 'a> {
             }
         };
         self.take_from(token, start.map(|start| names.fold(start, Route::then)).as_ref(), NodeId::ROOT)
+    }
+
+    /// The type of this name that a `@typedef` or `@callback` of `path` declares, and so exports.
+    pub fn typedef_in(&self, path: &RelPath) -> Result<Option<Key>> {
+        let Some(text) = self.project.snapshot.try_text(path)?.filter(|_| !is_typed(path)) else { return Ok(None) };
+        let mut rests = TYPEDEF.find_iter(&text).filter_map(|tag| typedef_name(&text[tag.start()..]));
+        let found =
+            rests.find(|rest| rest.strip_prefix(self.name).is_some_and(|rest| !rest.starts_with(is_identifier_part)));
+        let start = found.map(|rest| text.len() - rest.len());
+        Ok(start.map(|start| Key::Binding(Span::new(path, start..start + self.name.len()))))
     }
 
     /// The module that an `@import` of this file takes the name from.
@@ -119,11 +148,12 @@ impl<'a> Reader<'_, 'a> {
     }
 }
 
-/// Whether the brace that `text` starts with is still open at its end.
-fn is_open(text: &str) -> bool {
-    let mut depth = 0;
-    text.chars().all(|c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        depth > 0
-    })
+/// If `text` starts with a tag that declares a type, the rest of it from that type's name.
+fn typedef_name(text: &str) -> Option<&str> {
+    let rest = text[TYPEDEF.find(text).filter(|tag| tag.start() == 0)?.end()..].trim_start();
+    let end = match rest.strip_prefix('{') {
+        Some(inside) => closing_brace(inside)? + 2,
+        None => 0,
+    };
+    Some(rest[end..].trim_start_matches(|c: char| c.is_whitespace() || c == '*'))
 }

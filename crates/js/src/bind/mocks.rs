@@ -24,6 +24,12 @@ impl Reader<'_, '_> {
         let factory = match user.kind() {
             AstKind::ArrowFunctionExpression(_) => Some(user),
             AstKind::ReturnStatement(_) => parsed.nodes().ancestors(object).find(|up| up.kind().is_function_like()),
+            AstKind::VariableDeclarator(variable) => {
+                let symbol = variable.id.get_binding_identifier()?.symbol_id.get()?;
+                let uses = parsed.scoping().get_resolved_references(symbol).map(|reference| reference.node_id());
+                let mut handed = uses.filter(|&node| parsed.user(node).kind().as_variable_declarator().is_none());
+                return handed.find_map(|node| self.mocked_module(node));
+            }
             AstKind::ObjectProperty(property) => {
                 let stubs = parsed.parent(user.id()).id();
                 return key_of(&property.key).and_then(|(key, _)| self.stubbed(key, stubs));

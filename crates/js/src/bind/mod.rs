@@ -18,6 +18,7 @@ mod verdict;
 use std::collections::{BTreeSet, HashMap};
 
 pub(crate) use groups::{Group, Groups};
+pub(crate) use jsdoc::JSDOC;
 use rayon::prelude::*;
 use regraft_code::{Class, Definition, Role};
 use regraft_plan::{RelPath, Result, Span};

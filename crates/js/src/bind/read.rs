@@ -8,9 +8,12 @@ use regraft_plan::{RelPath, Result, Span};
 
 use super::token::{Key, Link, Otherwise, Token};
 use crate::{
-    modules::{Module, Reach, Route},
+    modules::{Module, Reach, Route, Target, loaded_by},
     project::Project,
-    syntax::Parsed,
+    syntax::{
+        Parsed, is_source,
+        tree::{argument, string_of},
+    },
 };
 
 pub(super) struct Reader<'p, 'a> {
@@ -55,8 +58,8 @@ fn leaf_text(kind: AstKind) -> Option<oxc_span::Span> {
         | AstKind::LabelIdentifier(_)
         | AstKind::JSXIdentifier(_)
         | AstKind::TemplateElement(_)
-        | AstKind::RegExpLiteral(_)
-        | AstKind::TSIndexSignatureName(_) => Some(kind.span()),
+        | AstKind::RegExpLiteral(_) => Some(kind.span()),
+        AstKind::TSIndexSignatureName(key) => Some(oxc_span::Span::sized(key.span.start, key.name.len() as u32)),
         AstKind::PrivateIdentifier(name) => Some(name.span.shrink_left(1)),
         AstKind::StringLiteral(string) => Some(string.span.shrink(1)),
         _ => None,
@@ -83,7 +86,10 @@ impl<'a> Reader<'_, 'a> {
                 Ok(())
             }
             AstKind::IdentifierName(_) | AstKind::JSXIdentifier(_) => self.property(token, node.id()),
-            _ => Ok(()),
+            _ => {
+                self.label(token, node.id());
+                Ok(())
+            }
         }
     }
 
@@ -99,7 +105,7 @@ impl<'a> Reader<'_, 'a> {
     pub fn export_key(&mut self, module: &RelPath) -> Result<Option<Key>> {
         let found = self.project.lookup(module, self.name)?.found;
         let mut keys = found.into_iter().map(|export| Key::Export(export.span.path));
-        let Some(first) = keys.next() else { return Ok(None) };
+        let Some(first) = keys.next() else { return self.typedef_in(module) };
         keys.for_each(|other| self.same(&first, other));
         Ok(Some(first))
     }
@@ -131,6 +137,9 @@ impl<'a> Reader<'_, 'a> {
                 );
             }
             _ => {}
+        }
+        if self.parsed.nodes().ancestor_kinds(node).any(|up| up.as_with_statement().is_some()) {
+            token.otherwise = Otherwise::Unread { cause: "in a `with` statement", as_member: true };
         }
         if symbol.is_none() {
             match self.enclosing_block(node) {
@@ -183,6 +192,10 @@ impl<'a> Reader<'_, 'a> {
                 self.take_from(token, None, id)
             }
             AstKind::JSXAttribute(_) => self.take_from(token, None, id),
+            AstKind::TSNamedTupleMember(_) => {
+                self.label(token, node);
+                Ok(())
+            }
             AstKind::TSTypePredicate(_) => {
                 token.value = self.visible(parent).map(|symbol| self.symbol_key(symbol));
                 Ok(())
@@ -211,7 +224,14 @@ impl<'a> Reader<'_, 'a> {
     fn is_unknown_module(&self, node: NodeId) -> bool {
         match self.parsed.source_of_value(node) {
             AstKind::ImportExpression(import) => !import.source.is_string_literal(),
-            AstKind::CallExpression(call) => call.callee.is_specific_id("require") && !call.is_require_call(),
+            AstKind::CallExpression(call) if call.callee.is_specific_id("require") => !call.is_require_call(),
+            // A loader of another name, as from `createRequire`.
+            AstKind::CallExpression(call) if loaded_by(call).is_none() => {
+                argument(call, 0).and_then(string_of).is_some_and(|(path, _)| {
+                    path.starts_with('.')
+                        && matches!(self.project.resolve(self.parsed.path, path), Target::File(file) if is_source(&file))
+                })
+            }
             _ => false,
         }
     }

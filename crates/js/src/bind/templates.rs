@@ -3,20 +3,28 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use regraft_code::Role;
-use regraft_plan::{Span, Text};
+use regraft_code::{Role, Spelling};
+use regraft_plan::{RelPath, Span, Text};
 
 use super::{
     read::Reader,
-    token::{Otherwise, Token},
+    token::{Key, Otherwise, Token},
 };
-use crate::pattern;
+use crate::{
+    modules::Target,
+    pattern,
+    syntax::component::{is_component, tag_around},
+};
 
 const IN_TEMPLATE: &str = "in a template";
 
 /// What stands before a name that markup takes from the script.
 static NAMES_VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?:</?|\s(?:use|transition|in|out|animate):|v-bind\(\s*["']?)$"#));
+    LazyLock::new(|| pattern(r#"(?:</?|\s(?:use|transition|in|out|animate):|v-bind\(\s*["']?|[:@#]\[)$"#));
+/// What stands before an attribute that, with no value, takes the variable of its own name.
+static TAKES_NAMESAKE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s(?:bind:|class:|style:|v-bind:|:)$"));
+/// What stands before an attribute that may set a component's prop.
+static SETS_PROP: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s(?:bind:|v-bind:|v-model:|:|\{)?$"));
 /// What stands before a name that is also the name of an attribute, or that the template declares.
 static MAY_BE_CODE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:\s(?:bind:|class:|style:|let:|v-bind:|:)|\sref=["']|[\[.])$"#));
@@ -34,8 +42,14 @@ impl Reader<'_, '_> {
             || text.match_indices(self.name).any(|(at, _)| in_unread(at) && is_word(&text, at, self.name));
         let root = self.parsed.scoping().get_root_binding(self.name.into()).filter(|_| component.shares_scope);
         let unread = |as_member| Otherwise::Unread { cause: IN_TEMPLATE, as_member };
+        let tag = tag_around(&text, token.span.start).filter(|_| !after.starts_with('-'));
         if token.role == Role::Prose {
-            if NAMES_VARIABLE.is_match(before) && root.is_some() && !after.starts_with('-') {
+            let is_bare = tag.is_some() && after.starts_with(|c: char| c.is_whitespace() || c == '/' || c == '>');
+            if is_bare && TAKES_NAMESAKE.is_match(before) && root.is_some() && !is_declared_here() {
+                let [open, close] = if self.parsed.path.extension() == "vue" { ["\"", "\""] } else { ["{", "}"] };
+                token.spelling = Spelling { before: format!("{}={open}", self.name), after: close.into() };
+                (token.role, token.value) = (Role::Use, root.map(|symbol| self.symbol_key(symbol)));
+            } else if NAMES_VARIABLE.is_match(before) && root.is_some() && !after.starts_with('-') {
                 (token.role, token.value) = (Role::Use, root.map(|symbol| self.symbol_key(symbol)));
             } else if in_unread(token.span.start) || MAY_BE_CODE.is_match(before) && !after.starts_with(['=', '-']) {
                 (token.role, token.otherwise) =
@@ -43,9 +57,22 @@ impl Reader<'_, '_> {
             }
         } else if token.value.is_some() && (!component.shares_scope || is_declared_here()) {
             (token.value, token.otherwise) = (None, unread(!component.shares_scope));
+        } else if token.value == Some(Key::Global) {
+            token.otherwise = Otherwise::Prop;
+        }
+        if let Some(tag) = tag.filter(|tag| tag.is_component() && SETS_PROP.is_match(before)) {
+            token.otherwise = Otherwise::Attribute(self.file_of_tag(tag.0));
         }
         if token.value.is_some() {
             token.rule = Some("a use in a template");
+        }
+    }
+
+    fn file_of_tag(&self, tag: &str) -> Option<RelPath> {
+        let route = self.parsed.symbol_route(self.parsed.scoping().get_root_binding(tag.into())?)?;
+        match self.project.resolve(self.parsed.path, &route.specifier?) {
+            Target::File(file) if is_component(&file) => Some(file),
+            _ => None,
         }
     }
 }

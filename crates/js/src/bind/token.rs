@@ -1,7 +1,7 @@
 //! What syntax and modules say of one site, before any type is known.
 
 use oxc_semantic::NodeId;
-use regraft_code::Role;
+use regraft_code::{Role, Spelling};
 use regraft_plan::{RelPath, Span};
 
 use crate::members::Owner;
@@ -43,6 +43,10 @@ pub(crate) enum Otherwise {
     Opaque(&'static str),
     /// A page or a setting, which could name a global.
     Page,
+    /// A name in a template that the script does not declare, so it may be a prop.
+    Prop,
+    /// An attribute of a component's tag. Holds that component's file, if it is known.
+    Attribute(Option<RelPath>),
     /// A string in a list with these others.
     Listed(Vec<String>),
 }
@@ -62,6 +66,8 @@ pub(crate) struct Token {
     /// Why code outside the project relies on what it names.
     pub outside: Option<String>,
     pub otherwise: Otherwise,
+    /// What must go around a new name, in an attribute that also stands for its value.
+    pub spelling: Spelling,
     /// Its receiver was loaded by a computed specifier, so it could be any module.
     pub on_unknown_module: bool,
 }
@@ -77,6 +83,7 @@ impl Token {
             rule: None,
             outside: None,
             otherwise: Otherwise::Mention,
+            spelling: Spelling::default(),
             on_unknown_module: false,
         }
     }

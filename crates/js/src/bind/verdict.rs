@@ -6,7 +6,7 @@ use regraft_code::{Binding, Class, Role, Site, Spelling};
 use regraft_plan::{Note, RelPath};
 
 use super::{Analysis, Key, Otherwise, Token};
-use crate::members;
+use crate::{members, syntax::component::is_component};
 
 /// How far the family is visible, which decides what unread code could reach it.
 struct Visibility {
@@ -15,6 +15,8 @@ struct Visibility {
     member: bool,
     /// The files in which it is a variable.
     variable_in: BTreeSet<RelPath>,
+    /// The components in which it may be a prop.
+    prop_in: BTreeSet<RelPath>,
 }
 
 impl Analysis<'_> {
@@ -25,6 +27,7 @@ impl Analysis<'_> {
             global: self.is_family(&Key::Global),
             member: self.has_members(),
             variable_in: variables.map(|token| token.span.path.clone()).collect(),
+            prop_in: self.components_with_prop(),
         };
         let mut binding = Binding::default();
         for (site, token) in sites.iter_mut().zip(&self.tokens) {
@@ -47,6 +50,22 @@ impl Analysis<'_> {
         }
         binding.warnings = if visibility.member { members::warnings(self) } else { Vec::new() };
         binding
+    }
+
+    /// The components that use the family as a member or export it, and those whose props it may declare elsewhere.
+    fn components_with_prop(&self) -> BTreeSet<RelPath> {
+        let has_members = self.has_members();
+        let has_prop = |tokens: &&[Token]| {
+            let is_member = |token: &Token| token.label.as_ref().is_some_and(|key| self.is_family(key));
+            let declares = |token: &Token| token.member.is_some() && token.role == Role::Definition;
+            tokens.iter().any(is_member)
+                || has_members
+                    && tokens.iter().any(|token| token.otherwise == Otherwise::Prop)
+                    && !tokens.iter().any(declares)
+        };
+        let files = self.tokens.chunk_by(|a, b| a.span.path == b.span.path);
+        let components = files.filter(|tokens| is_component(&tokens[0].span.path));
+        components.filter(has_prop).map(|tokens| tokens[0].span.path.clone()).collect()
     }
 
     fn class(&self, token: &Token, visibility: &Visibility) -> Class {
@@ -76,6 +95,17 @@ impl Analysis<'_> {
             Otherwise::Opaque(cause) if is_variable || visibility.exported || visibility.member => {
                 Class::undecided(cause, "Regraft cannot read the code around it")
             }
+            Otherwise::Prop if visibility.member && visibility.prop_in.contains(&token.span.path) => {
+                Class::undecided("in a template", "the script declares no such variable, so it may be this prop")
+            }
+            Otherwise::Attribute(component)
+                if visibility
+                    .prop_in
+                    .iter()
+                    .any(|file| component.as_ref().map_or(*file != token.span.path, |own| own == file)) =>
+            {
+                Class::undecided("an attribute of a component", format!("it may set the component's `{name}`"))
+            }
             Otherwise::Page if visibility.global => {
                 Class::undecided("in a page", format!("`{name}` is a global, which a page's scripts can use"))
             }
@@ -94,7 +124,7 @@ impl Analysis<'_> {
 
     /// A shorthand property is written out when only its key or only its value changes.
     fn spelling(&self, token: &Token) -> Spelling {
-        let (Some(value), Some(label)) = (&token.value, &token.label) else { return Spelling::default() };
+        let (Some(value), Some(label)) = (&token.value, &token.label) else { return token.spelling.clone() };
         let name = self.name;
         if self.groups.together(value, label) {
             Spelling::default()

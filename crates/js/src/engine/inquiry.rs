@@ -39,6 +39,16 @@ pub(crate) enum Answer {
     Library(String),
 }
 
+impl Answer {
+    pub fn span(&self) -> Option<&Span> {
+        if let Self::Project(span) = self { Some(span) } else { None }
+    }
+
+    pub fn library(&self) -> Option<&String> {
+        if let Self::Library(file) = self { Some(file) } else { None }
+    }
+}
+
 /// A file as the server sees it.
 struct Shown {
     path: RelPath,
@@ -93,7 +103,7 @@ impl<'s> Inquiry<'s> {
         };
         let mut additions: Vec<(usize, usize, usize, &String)> = indices.iter().flat_map(additions_of).collect();
         additions.sort();
-        for &index in indices {
+        for &index in indices.iter().filter(|&&index| questions[index].inside.is_none()) {
             let start = questions[index].span.start;
             let start = start
                 + additions.iter().take_while(|(at, ..)| *at <= start).map(|(.., text)| text.len()).sum::<usize>();

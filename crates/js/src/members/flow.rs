@@ -25,18 +25,30 @@ pub(super) fn handed_over<'a>(parsed: &Parsed<'a>, owners: Owners<'_, 'a>) -> Ve
     let is_value = |node: &&AstNode| {
         matches!(node.kind(), AstKind::IdentifierReference(_) | AstKind::NewExpression(_) | AstKind::ThisExpression(_))
     };
-    let values = parsed.nodes().iter().filter(is_value).filter(|node| has_expected_type(parsed, node));
+    // These questions add no parentheses, and `??` mixes with no other operator.
+    let stands_alone = |node: &&AstNode| match parsed.parent(node.id()).kind() {
+        AstKind::ObjectProperty(property) => !property.shorthand,
+        parent => !matches!(parent, AstKind::LogicalExpression(_) | AstKind::TSSatisfiesExpression(_)),
+    };
+    let values =
+        parsed.nodes().iter().filter(is_value).filter(stands_alone).filter(|node| has_expected_type(parsed, node));
     values.filter_map(|node| Some((owners.of_node(node.id())?, parsed.span(node.kind().span())))).collect()
 }
 
-fn has_expected_type(parsed: &Parsed, node: &AstNode) -> bool {
+pub(super) fn has_expected_type(parsed: &Parsed, node: &AstNode) -> bool {
     let span = node.kind().span();
     match parsed.parent(node.id()).kind() {
         AstKind::CallExpression(call) => call.callee.span() != span,
         AstKind::NewExpression(call) => call.callee.span() != span,
         AstKind::VariableDeclarator(variable) => variable.type_annotation.is_some(),
         AstKind::AssignmentExpression(assignment) => assignment.right.span() == span,
-        AstKind::ObjectProperty(property) => !property.shorthand && property.value.span() == span,
+        AstKind::ObjectProperty(property) => property.value.span() == span,
+        AstKind::PropertyDefinition(field) => field.type_annotation.is_some() && field.key.span() != span,
+        AstKind::ArrowFunctionExpression(_) | AstKind::JSXSpreadAttribute(_) | AstKind::TSSatisfiesExpression(_) => {
+            true
+        }
+        AstKind::ConditionalExpression(choice) => choice.test.span() != span,
+        AstKind::LogicalExpression(choice) => !choice.operator.is_and() || choice.right.span() == span,
         AstKind::ReturnStatement(_) | AstKind::ArrayExpression(_) | AstKind::JSXExpressionContainer(_) => true,
         _ => false,
     }

@@ -4,6 +4,7 @@ use std::{
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
+    process::{Command, Stdio},
 };
 
 use rayon::prelude::*;
@@ -11,13 +12,24 @@ use regex::Regex;
 use regraft_plan::{RelPath, Result};
 use walkdir::WalkDir;
 
+use super::owner::LibraryClass;
 use crate::{engine::Engine, modules::Target, pattern, project::Project};
 
 /// Libraries whose objects stay inside the calls that tests make on them.
 const TEST_RUNNERS: [&str; 9] =
     ["node:test", "node:assert", "assert", "vitest", "@jest/globals", "mocha", "tap", "tape", "ava"];
-// What Node's own base classes have, for projects that have not installed its types.
+// What the base classes of Node and React have or call, for projects that have not installed their types.
 const OF_ERRORS: [&str; 4] = ["name", "message", "stack", "cause"];
+const OF_COMPONENTS: [&str; 8] = [
+    "render",
+    "state",
+    "props",
+    "context",
+    "setState",
+    "shouldComponentUpdate",
+    "getSnapshotBeforeUpdate",
+    "defaultProps",
+];
 const OF_EMITTERS: [&str; 8] =
     ["on", "once", "off", "emit", "addListener", "removeListener", "removeAllListeners", "listeners"];
 const OF_STREAMS: [&str; 16] = [
@@ -60,14 +72,33 @@ pub(super) fn define(name: &str, project: &Project, files: &BTreeSet<RelPath>, e
 }
 
 /// Whether `base`, which `file` takes from outside the project, could have or call a member `name`.
-pub(super) fn base_has(base: &str, name: &str, project: &Project, file: &RelPath) -> Result<bool> {
-    Ok(match base {
-        _ if base.ends_with("Error") => OF_ERRORS.contains(&name),
+pub(super) fn base_has(base: &LibraryClass, name: &str, project: &Project, file: &RelPath) -> Result<bool> {
+    let is_known = match base.name.as_str() {
+        error if error.ends_with("Error") => return Ok(OF_ERRORS.contains(&name)),
         "EventEmitter" | "EE" | "Emitter" => OF_EMITTERS.contains(&name),
         "Stream" | "Readable" | "Writable" | "Duplex" | "Transform" | "PassThrough" | "IncomingMessage"
         | "ServerResponse" => OF_EMITTERS.contains(&name) || OF_STREAMS.contains(&name),
-        _ => any_defines(&imported(project, &BTreeSet::from([file.clone()]))?, name),
-    })
+        "Component" | "PureComponent" => {
+            OF_COMPONENTS.contains(&name)
+                || ["component", "getDerivedState"].iter().any(|start| name.starts_with(start))
+        }
+        _ => false,
+    };
+    let is_installed =
+        !base.specifier.is_empty() && matches!(project.resolve(file, &base.specifier), Target::Library(Some(_)));
+    Ok(is_known
+        || match (!is_installed).then(|| node_has(base, name)).flatten() {
+            Some(answer) => answer,
+            None => any_defines(&imported(project, &BTreeSet::from([file.clone()]))?, name),
+        })
+}
+
+/// Node's own answer, since its types are often not installed. `None` if there is no Node, or it has no such class.
+fn node_has(base: &LibraryClass, name: &str) -> Option<bool> {
+    let mut node = Command::new(which::which("node").ok()?);
+    node.args(["--eval", include_str!("../../inject/regraft-inherits.cjs"), "--", &base.specifier, &base.name, name]);
+    let output = node.env_remove("NODE_OPTIONS").stdin(Stdio::null()).output().ok()?;
+    (!output.stdout.is_empty()).then(|| output.stdout.starts_with(b"true"))
 }
 
 fn any_defines(sources: &[PathBuf], name: &str) -> bool {

@@ -7,7 +7,7 @@ use regraft_plan::{RelPath, Result};
 use super::{
     facts::{Fact, Facts, Form},
     libraries,
-    owner::{Base, Owner, Owners},
+    owner::{Base, LibraryClass, Owner, Owners},
 };
 use crate::{
     bind::{Analysis, Key},
@@ -25,8 +25,8 @@ struct Heritage<'p> {
 #[derive(Default)]
 struct Ancestry {
     in_project: Vec<Owner>,
-    /// The name of each base from outside, and the file that names it.
-    in_libraries: Vec<(String, RelPath)>,
+    /// Each base from outside, and the file that names it.
+    in_libraries: Vec<(LibraryClass, RelPath)>,
 }
 
 impl Heritage<'_> {
@@ -41,7 +41,7 @@ impl Heritage<'_> {
                 match base {
                     Base::Project(base) if ancestry.in_project.contains(base) => {}
                     Base::Project(base) => waiting.push(ancestry.in_project.push_mut(base.clone()).clone()),
-                    Base::Library(name) => ancestry.in_libraries.push((name.clone(), file.clone())),
+                    Base::Library(class) => ancestry.in_libraries.push((class.clone(), file.clone())),
                 }
             }
         }
@@ -65,12 +65,14 @@ pub(super) fn join_heirs(analysis: &mut Analysis, facts: &Facts) -> Result<()> {
         }
         on_libraries.extend(ancestry.in_libraries.into_iter().map(|base| (fact, base)));
     }
+    let mut asked = BTreeSet::new();
     for (fact, (base, file)) in on_libraries {
         if matches!(fact.form, Form::Declared { .. })
             && analysis.is_family(&analysis.key_of(fact))
+            && asked.insert((base.clone(), file.clone()))
             && libraries::base_has(&base, analysis.name, analysis.project, &file)?
         {
-            analysis.tokens[fact.site].outside.get_or_insert(format!("`{base}` has a member of this name"));
+            analysis.tokens[fact.site].outside.get_or_insert(format!("`{}` has a member of this name", base.name));
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 mod data;
 mod facts;
 mod flow;
+mod handover;
 mod libraries;
 mod lineage;
 mod loose;
@@ -24,8 +25,21 @@ use crate::{
     engine::{Answer, Engine, Inquiry},
 };
 
-/// Members that the language itself calls.
-const PROTOCOL: [&str; 6] = ["toString", "toJSON", "valueOf", "toLocaleString", "then", "constructor"];
+/// Members that the language or the browser itself calls.
+const PROTOCOL: [&str; 11] = [
+    "toString",
+    "toJSON",
+    "valueOf",
+    "toLocaleString",
+    "then",
+    "constructor",
+    "connectedCallback",
+    "disconnectedCallback",
+    "adoptedCallback",
+    "attributeChangedCallback",
+    "observedAttributes",
+];
+const OF_ITERATORS: [&str; 3] = ["next", "return", "throw"];
 
 pub(crate) fn join(analysis: &mut Analysis, engine: &Engine) -> Result<Facts> {
     let mut facts = read_facts(analysis)?;
@@ -43,7 +57,13 @@ pub(crate) fn join(analysis: &mut Analysis, engine: &Engine) -> Result<Facts> {
         lineage::join_declaration_twins(analysis, &facts);
         join_related(analysis, &facts, inquiry)
     })?;
-    mark_protocols(analysis, &facts);
+    let size = |analysis: &Analysis| analysis.tokens.iter().filter(|token| analysis.reaches_family(token)).count();
+    let (alone, handovers) = (size(analysis), handover::find(analysis, &facts, engine)?);
+    handover::join(analysis, &handovers);
+    if size(analysis) > alone {
+        engine.inquire(analysis.project, &questions, |inquiry| join_related(analysis, &facts, inquiry))?;
+    }
+    mark_protocols(analysis, &facts)?;
     Ok(facts)
 }
 
@@ -159,10 +179,16 @@ fn join_related(analysis: &mut Analysis, facts: &Facts, inquiry: &mut Inquiry) -
     }
 }
 
-fn mark_protocols(analysis: &mut Analysis, facts: &Facts) {
-    if PROTOCOL.contains(&analysis.name) {
-        for fact in facts.members.iter().filter(|fact| matches!(fact.form, Form::Declared { .. } | Form::Literal)) {
-            analysis.tokens[fact.site].outside.get_or_insert("JavaScript itself calls a member of this name".into());
+fn mark_protocols(analysis: &mut Analysis, facts: &Facts) -> Result<()> {
+    for fact in facts.members.iter().filter(|fact| matches!(fact.form, Form::Declared { .. } | Form::Literal)) {
+        let token = &mut analysis.tokens[fact.site];
+        let text = analysis.project.snapshot.text(&token.span.path)?;
+        let iterates = OF_ITERATORS.contains(&analysis.name)
+            && text[token.span.end..].trim_start().starts_with('(')
+            && ["[Symbol.iterator]", "[Symbol.asyncIterator]"].iter().any(|key| text.contains(key));
+        if iterates || PROTOCOL.contains(&analysis.name) {
+            token.outside.get_or_insert("JavaScript itself calls a member of this name".into());
         }
     }
+    Ok(())
 }

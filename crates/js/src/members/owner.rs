@@ -11,7 +11,7 @@ use oxc_span::GetSpan;
 use regraft_plan::{Result, Span};
 
 use crate::{
-    modules::Reach,
+    modules::{Reach, Route},
     project::Project,
     syntax::{
         Parsed,
@@ -64,8 +64,15 @@ impl Owner {
 #[derive(Clone, Debug)]
 pub(super) enum Base {
     Project(Owner),
-    /// Holds the name that the file uses for it.
-    Library(String),
+    Library(LibraryClass),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct LibraryClass {
+    /// Empty for a global.
+    pub specifier: String,
+    /// As the library exports it, or else as the file calls it.
+    pub name: String,
 }
 
 #[derive(Clone, Copy)]
@@ -262,12 +269,14 @@ impl<'p, 'a> Owners<'p, 'a> {
             };
             let Some((heir, base)) = pair else { continue };
             let route = self.parsed.route(base);
-            let reach = route.map(|route| self.project.follow(self.parsed.path, &route)).transpose()?;
+            let reach = route.as_ref().map(|route| self.project.follow(self.parsed.path, route)).transpose()?;
             match self.of_value(base).filter(|_| reach != Some(Reach::Library)) {
                 Some(base) => bases.push((heir, Base::Project(base.clone().constructor().unwrap_or(base)))),
                 None => {
-                    let name = dotted(base).into_iter().rfind(|name| *name != PROTOTYPE).unwrap_or_default();
-                    bases.push((heir, Base::Library(name.into())));
+                    let Route { specifier, names } = route.unwrap_or_default();
+                    let mut names = dotted(base).into_iter().chain(names.iter().map(String::as_str));
+                    let name = names.rfind(|name| !matches!(*name, PROTOTYPE | "default")).unwrap_or_default().into();
+                    bases.push((heir, Base::Library(LibraryClass { specifier: specifier.unwrap_or_default(), name })));
                 }
             }
         }

@@ -129,7 +129,13 @@ impl<'a> Writer<'_, 'a> {
                 Some(value) => self.wrap("search", site, value.span()),
                 None => self.wrap("make", site, parent.kind().span()),
             },
-            AstKind::BindingProperty(_) => self.pattern(site, parent.id())?,
+            AstKind::BindingProperty(_) if self.pattern(site, parent.id()).is_some() => {}
+            AstKind::BindingProperty(_)
+            | AstKind::AssignmentTargetPropertyIdentifier(_)
+            | AstKind::AssignmentTargetPropertyProperty(_) => {
+                // No expression stands for the object here, so the pattern reads one more key, which is a getter.
+                self.insert(parsed.kind(node).span().start, format!("[{}{{}})]: {{}} = 0, ", self.call("key", site)));
+            }
             AstKind::MethodDefinition(method) => self.class(site, node, method.r#static)?,
             AstKind::PropertyDefinition(field) => self.class(site, node, field.r#static)?,
             AstKind::FormalParameter(_) => self.class(site, node, false)?,

@@ -20,9 +20,32 @@ static VUE_CODE: LazyLock<Regex> = LazyLock::new(|| {
 // These match ASCII only, because one byte of what they match is overwritten.
 static VUE_LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\s(?:in|of)\s"));
 static SVELTE_OPENER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?-u)^\s*(?:\.\.\.|#(?:if|key|each|await)\s|:else\s+if\s|@(?:html|render|debug|attach)\s)?")
+    pattern(
+        r"(?-u)^\s*(?:\.\.\.|#(?:if|key|each|await)\s|:else\s+if\s|@(?:html|render|debug|attach)\s|@const\s+\w+\s*=)?",
+    )
 });
 static SVELTE_BINDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\s(?:as|then|catch)\b"));
+
+static TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^<([A-Za-z][\w.:-]*)\s(?:"[^"]*"|'[^']*'|\{(?:[^{}]|\{[^{}]*\})*\}|[^<>"'{])*\{?$"#));
+/// How far to look for the end of a Svelte tag whose first closing brace is in a string.
+const MOST_BRACES: usize = 8;
+
+/// The name of an opening tag.
+pub(crate) struct Tag<'t>(pub &'t str);
+
+impl Tag<'_> {
+    pub fn is_component(&self) -> bool {
+        self.0.contains(|c: char| c.is_uppercase() || matches!(c, '-' | ':' | '.')) || self.0 == "component"
+    }
+}
+
+/// The tag in which an attribute's name could stand at `offset`.
+pub(crate) fn tag_around(text: &str, offset: usize) -> Option<Tag<'_>> {
+    const MOST_OPENERS: usize = 6;
+    let mut starts = text[..offset].rmatch_indices('<').take(MOST_OPENERS);
+    starts.find_map(|(start, _)| Some(Tag(TAG.captures(&text[start..offset])?.get(1)?.as_str())))
+}
 
 pub(crate) fn is_component(path: &RelPath) -> bool {
     matches!(path.extension(), "vue" | "svelte")
@@ -97,7 +120,17 @@ impl Reader<'_> {
     }
 
     fn expression(&mut self, range: Range<usize>) {
-        if is_expression(&self.text[range.clone()]) { self.keep(range, *b"[]") } else { self.unread.push(range) }
+        let code = &self.text[range.clone()];
+        // A handler may be several expressions with semicolons between.
+        let list = code.trim_end_matches([';', ' ', '\t', '\r', '\n']).replace(';', ",");
+        if is_expression(code) {
+            self.keep(range, *b"[]");
+        } else if code.contains(';') && is_expression(&list) {
+            self.keep(range.start..range.start + list.len(), *b"[]");
+            self.code[range.start..range.start + list.len()].copy_from_slice(list.as_bytes());
+        } else {
+            self.unread.push(range);
+        }
     }
 
     fn vue(&mut self, part: Range<usize>) {
@@ -119,7 +152,13 @@ impl Reader<'_> {
     fn svelte(&mut self, part: Range<usize>) {
         let mut from = part.start;
         while let Some(start) = self.text[from..part.end].find('{').map(|at| from + at + 1) {
-            let Some(length) = closing_brace(&self.text[start..part.end]) else { return };
+            let rest = &self.text[start..part.end];
+            let Some(mut length) = closing_brace(rest) else { return };
+            // The brace may have been in a string.
+            if rest[..length].matches(['"', '\'']).count() % 2 == 1 && !is_expression(&rest[..length]) {
+                let mut later = rest.match_indices('}').map(|(at, _)| at).take(MOST_BRACES);
+                length = later.find(|&at| is_expression(&rest[..at])).unwrap_or(length);
+            }
             let (tag, end) = (&self.text[start..start + length], start + length);
             let opener = SVELTE_OPENER.find(tag).map_or("", |opener| opener.as_str());
             let binds = opener.contains("#each") || opener.contains("#await");
@@ -128,14 +167,20 @@ impl Reader<'_> {
                     self.expression(start + opener.len()..start + binder.start());
                     self.unread.push(start + binder.end()..end);
                 }
-                None => self.expression(start + opener.len()..end),
+                None => {
+                    if opener.contains("@const") {
+                        self.unread.push(start..start + opener.len());
+                    }
+                    self.expression(start + opener.len()..end);
+                }
             }
             from = end;
         }
     }
 }
 
-fn closing_brace(text: &str) -> Option<usize> {
+/// Where the brace that stands before `text` is closed.
+pub(crate) fn closing_brace(text: &str) -> Option<usize> {
     let mut depth = 0;
     text.bytes().position(|byte| {
         depth += i32::from(byte == b'{') - i32::from(byte == b'}');

@@ -1,23 +1,25 @@
 //! What a rename needs besides the census: valid names, collisions, and the edits that are not sites.
 
-use std::collections::BTreeSet;
+mod components;
+mod shorthand;
 
-use oxc_ast::{AstKind, ast::JSXElementName};
-use oxc_span::GetSpan;
+use oxc_ast::ast::JSXElementName;
 use oxc_syntax::{identifier::is_identifier_name, keyword::is_reserved_keyword};
 use regraft_code::{Census, Class, Definition, Kind, Role, Site, whole_words};
 use regraft_plan::{Draft, Error, Note, RelPath, Result, Span};
 
 use crate::{
     TypeScript,
-    bind::{Analysis, Key},
-    members, pattern,
+    bind::{Analysis, Key, Otherwise, Token},
+    members,
     project::Project,
-    syntax::{Parsed, is_source, tree::key_of},
+    syntax::{Parsed, is_source},
 };
 
 const NOT_VARIABLES: [&str; 5] = ["arguments", "eval", "undefined", "NaN", "Infinity"];
 const NOT_TYPES: [&str; 9] = ["any", "unknown", "never", "number", "bigint", "boolean", "string", "symbol", "object"];
+/// The parameters of the function that Node wraps a CommonJS module in.
+const OF_COMMONJS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
 const NOT_MEMBERS: [&str; 3] = ["constructor", "prototype", "__proto__"];
 
 pub(crate) fn check_name(symbol: &Definition, name: &str) -> Result<()> {
@@ -55,8 +57,17 @@ impl TypeScript {
         let (before, symbol) = (&project.snapshot, census.symbol());
         let in_reach =
             |path: &RelPath| if symbol.kind.is_local() { *path == symbol.span.path } else { is_source(path) };
+        if OF_COMMONJS.contains(&name)
+            && symbol.names.len() == 1
+            && !symbol.kind.is_local()
+            && project.module(&symbol.span.path)?.is_commonjs
+        {
+            let text = format!("a CommonJS module has its own `{name}`");
+            return Ok(vec![Note { site: before.disk_place(&symbol.span), text }]);
+        }
         let namesakes = whole_words(before, self, name, in_reach)?;
-        if namesakes.is_empty() && !symbol.kind.is_member() {
+        let is_code = |token: &Token| token.keys().next().is_some() || token.otherwise != Otherwise::Mention;
+        if !symbol.kind.is_member() && !Analysis::read(project, name, &namesakes)?.tokens.iter().any(is_code) {
             return Ok(Vec::new());
         }
         let mut draft = Draft::new(before, "");
@@ -128,7 +139,7 @@ pub(crate) fn complete(project: &Project, census: &Census, name: &str, draft: &m
         let text = project.snapshot.text(path)?;
         if hides_tag || text.contains(name) {
             project.parse(path, |parsed| {
-                shorten(parsed, sites, name, draft);
+                shorthand::shorten(parsed, sites, name, draft);
                 if hides_tag { check_tags(project, parsed, sites, name) } else { Ok(()) }
             })??;
         }
@@ -137,41 +148,11 @@ pub(crate) fn complete(project: &Project, census: &Census, name: &str, draft: &m
             .any(|site| matches!(site.role, Role::Definition | Role::Import) && site.spelling.after.is_empty())
             && !census.symbol().kind.is_member()
         {
-            respell_in_component(project, path, sites, (census.name(), name), draft)?;
+            components::respell(project, path, sites, (census.name(), name), draft)?;
         }
     }
+    components::list_dashed_props(project, census, draft)?;
     members::keep_outside_names(project, census, draft)
-}
-
-/// Writes `{ name: name }` as `{ name }` where the rename makes the two alike, so that renaming back restores it.
-fn shorten(parsed: &Parsed, sites: &[&Site], name: &str, draft: &mut Draft) {
-    let edited: BTreeSet<usize> = sites.iter().map(|site| site.span.start).collect();
-    for node in parsed.nodes().iter() {
-        let (key, value) = match node.kind() {
-            AstKind::ObjectProperty(property) if !property.computed => (
-                &property.key,
-                property
-                    .value
-                    .get_identifier_reference()
-                    .filter(|value| value.span == property.value.span())
-                    .map(|value| value.span),
-            ),
-            AstKind::BindingProperty(property) if !property.computed => {
-                (&property.key, property.value.get_binding_identifier().map(|value| value.span))
-            }
-            _ => continue,
-        };
-        let (Some((_, key)), Some(value)) = (key_of(key).filter(|_| key.is_identifier()), value) else { continue };
-        if key.end > value.start || parsed.source(oxc_span::Span::new(key.end, value.start)) != ": " {
-            continue;
-        }
-        let is_edited = |span: oxc_span::Span| edited.contains(&(span.start as usize));
-        if is_edited(value) && parsed.source(key) == name {
-            draft.replace(&parsed.span(oxc_span::Span::new(key.start, value.start)), "");
-        } else if is_edited(key) && parsed.source(value) == name {
-            draft.replace(&parsed.span(oxc_span::Span::new(key.end, value.end)), "");
-        }
-    }
 }
 
 /// JSX reads a tag that starts with a small letter as an HTML element.
@@ -189,51 +170,4 @@ fn check_tags(project: &Project, parsed: &Parsed, sites: &[&Site], name: &str) -
         .note(project.snapshot.disk_place(&tag), "used as a component here")),
         None => Ok(()),
     }
-}
-
-/// Svelte's `$store` and `{attribute}`, and Vue's `<kebab-tag>`, spell a variable without being sites of it.
-fn respell_in_component(
-    project: &Project,
-    path: &RelPath,
-    sites: &[&Site],
-    (old, new): (&str, &str),
-    draft: &mut Draft,
-) -> Result<()> {
-    let text = project.snapshot.text(path)?;
-    let (spelling, replacement) = match path.extension() {
-        "svelte" => (format!(r"[^\w$.]\$({})(?:[^\w$]|$)", regex::escape(old)), new.to_owned()),
-        "vue" if kebab(old).contains('-') => (
-            format!(r"</?({})[\s/>]", regex::escape(&kebab(old))),
-            if kebab(new).contains('-') { kebab(new) } else { new.into() },
-        ),
-        _ => return Ok(()),
-    };
-    let at_top = project.parse(path, |parsed| {
-        let symbol = parsed
-            .scoping()
-            .get_root_binding(old.into())
-            .filter(|_| parsed.component.is_some_and(|component| component.shares_scope));
-        symbol.is_some_and(|symbol| sites.iter().any(|site| site.span == parsed.symbol_span(symbol)))
-    })?;
-    for found in pattern(&spelling).captures_iter(&text).filter_map(|found| found.get(1)).filter(|_| at_top) {
-        draft.replace(&Span::new(path, found.range()), &replacement);
-    }
-    for site in sites.iter().filter(|site| path.extension() == "svelte" && matches!(site.class, Class::Rule(_))) {
-        let (before, after) = (&text[..site.span.start], &text[site.span.end..]);
-        let in_tag = before.rfind('<') > before.replace("=>", "  ").rfind('>');
-        if in_tag
-            && after.starts_with('}')
-            && before.strip_suffix('{').is_some_and(|before| before.ends_with(char::is_whitespace))
-        {
-            draft.insert(path, site.span.start - 1, format!("{old}="));
-        }
-    }
-    Ok(())
-}
-
-fn kebab(name: &str) -> String {
-    let dashed = name
-        .char_indices()
-        .flat_map(|(at, c)| (at > 0 && c.is_uppercase()).then_some('-').into_iter().chain(c.to_lowercase()));
-    dashed.collect()
 }
