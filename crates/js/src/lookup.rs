@@ -11,6 +11,7 @@ use regraft_plan::{RelPath, Result, Span};
 use crate::{
     bind::{Analysis, JSDOC, Key},
     engine::{Answer, Engine},
+    members::Facts,
     modules::Reach,
     project::Project,
     syntax::{Parsed, definitions::definition_at, is_source},
@@ -60,6 +61,8 @@ pub(crate) fn definition_of(
     let name = &text[span.range()];
     let mut analysis = Analysis::read(project, name, words)?;
     let Some(token) = analysis.token_at(span).cloned() else { return Ok(None) };
+    let unlisted =
+        |kind, span: &Span| Definition { names: vec![name.into()], kind, span: span.clone(), extent: span.clone() };
     let declared = match (&token.label, &token.value) {
         (Some(Key::Export(module)), _) => return exported(project, module, name),
         (_, Some(Key::Binding(binding))) | (Some(Key::Binding(binding)), _) => {
@@ -67,9 +70,7 @@ pub(crate) fn definition_of(
             let rule = analysis.token_at(binding).and_then(|token| token.rule);
             let kind = if rule.is_some() { Kind::TypeAlias } else { Kind::Local };
 
-            let unlisted =
-                Definition { names: vec![name.into()], kind, span: binding.clone(), extent: binding.clone() };
-            defined_at(project, binding)?.or(rule.is_none_or(|rule| rule == JSDOC).then_some(unlisted))
+            defined_at(project, binding)?.or(rule.is_none_or(|rule| rule == JSDOC).then(|| unlisted(kind, binding)))
         }
         _ => None,
     };
@@ -89,15 +90,15 @@ pub(crate) fn definition_of(
     }
     // What is left is defined by whatever its group declares: an import, a global, a member of a prototype.
     let kind = if token.value.is_some() { Kind::Variable } else { Kind::Field };
-    analysis
-        .join(engine, &[Definition { names: vec![name.into()], kind, span: span.clone(), extent: span.clone() }])?;
+    let facts = analysis.join(engine, &[unlisted(kind, span)])?;
     for token in analysis.tokens.iter().filter(|token| analysis.reaches_family(token)) {
         if let Some(definition) = defined_at(project, &token.span)?.filter(|definition| definition.kind != Kind::Import)
         {
             return Ok(Some(definition));
         }
     }
-    Ok(None)
+    let mut makers = facts.iter().flat_map(Facts::makers).map(|site| &analysis.tokens[site]);
+    Ok(makers.find(|token| analysis.reaches_family(token)).map(|token| unlisted(Kind::Field, &token.span)))
 }
 
 /// The definition of an export: the nearest that gives it this name.

@@ -65,6 +65,13 @@ impl Reader<'_, '_> {
         self.export_key(self.parsed.path)?;
         self.mocked_by_folder(&key)?;
         let local = export.local.as_ref().filter(|(name, _)| name == self.name && !export.aliased);
+        if let Some(variable) = token.value.clone().filter(|_| token.label.is_some() && token.role == Role::Definition)
+        {
+            // In `export const { name } = value` the key belongs to the value.
+            token.is_exported = true;
+            self.same(&key, variable);
+            return Ok(());
+        }
         let passed_on = token.label.take().filter(|_| token.role == Role::Import);
         let same =
             local.map(|(_, span)| Key::Binding(span.clone())).into_iter().chain(passed_on).chain([token.member_key()]);

@@ -8,7 +8,7 @@ use regraft_plan::{RelPath, Result, Span};
 
 use super::token::{Key, Link, Otherwise, Token};
 use crate::{
-    modules::{Module, Reach, Route, Target, loaded_by},
+    modules::{Module, Reach, Route, Target},
     project::Project,
     syntax::{
         Parsed, is_source,
@@ -225,8 +225,8 @@ impl<'a> Reader<'_, 'a> {
         match self.parsed.source_of_value(node) {
             AstKind::ImportExpression(import) => !import.source.is_string_literal(),
             AstKind::CallExpression(call) if call.callee.is_specific_id("require") => !call.is_require_call(),
-            // A loader of another name, as from `createRequire`.
-            AstKind::CallExpression(call) if loaded_by(call).is_none() => {
+            // A loader of another name, such as `importFresh`.
+            AstKind::CallExpression(call) if self.parsed.route_at(call.node_id()).is_none() => {
                 argument(call, 0).and_then(string_of).is_some_and(|(path, _)| {
                     path.starts_with('.')
                         && matches!(self.project.resolve(self.parsed.path, path), Target::File(file) if is_source(&file))

@@ -70,6 +70,8 @@ pub(crate) struct Token {
     pub spelling: Spelling,
     /// Its receiver was loaded by a computed specifier, so it could be any module.
     pub on_unknown_module: bool,
+    /// Its variable is an export, although its label is something else.
+    pub is_exported: bool,
 }
 
 impl Token {
@@ -85,6 +87,7 @@ impl Token {
             otherwise: Otherwise::Mention,
             spelling: Spelling::default(),
             on_unknown_module: false,
+            is_exported: false,
         }
     }
 
@@ -99,7 +102,11 @@ impl Token {
 
     /// The file whose export it names.
     pub fn exporter(&self) -> Option<&RelPath> {
-        if let Some(Key::Export(path)) = &self.label { Some(path) } else { None }
+        match &self.label {
+            _ if self.is_exported => Some(&self.span.path),
+            Some(Key::Export(path)) => Some(path),
+            _ => None,
+        }
     }
 
     pub fn member_key(&self) -> Key {

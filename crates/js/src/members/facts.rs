@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use oxc_ast::{
     AstKind,
-    ast::{Expression, TSAccessibility, TSType},
+    ast::{Expression, JSXElementName, TSAccessibility, TSType},
 };
 use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
@@ -66,6 +66,8 @@ pub(super) struct Fact {
     pub question: Question,
     /// It is declared `private` or `protected`.
     pub hidden: bool,
+    /// It is declared in an enum, which no object can stand in for.
+    pub in_enum: bool,
     /// Set by the engine: whether types tie it to any declaration but itself.
     pub typed: bool,
 }
@@ -94,6 +96,12 @@ impl Facts {
         })
     }
 
+    /// The sites that give a member a value or a declaration.
+    pub fn makers(&self) -> impl Iterator<Item = usize> {
+        let makes = |fact: &&Fact| matches!(fact.form, Form::Declared { .. } | Form::Literal | Form::Written);
+        self.members.iter().filter(makes).map(|fact| fact.site)
+    }
+
     pub fn merge(mut self, other: Self) -> Self {
         self.members.extend(other.members);
         self.bases.extend(other.bases);
@@ -120,6 +128,7 @@ impl<'a> FactReader<'_, 'a> {
             source: Source::Project,
             question: Question::at(&token.span),
             hidden: is_hidden(kind),
+            in_enum: kind.as_ts_enum_member().is_some(),
             typed: false,
         };
         if token.value.is_some() && token.label.is_some() {
@@ -131,7 +140,9 @@ impl<'a> FactReader<'_, 'a> {
             AstKind::StringLiteral(_) | AstKind::TemplateLiteral(_) => self.looked_up(&mut fact, node),
             AstKind::StaticMemberExpression(_) | AstKind::ComputedMemberExpression(_) => self.access(&mut fact, node),
             AstKind::ObjectProperty(_) => self.literal(&mut fact, parsed.parent(node).id()),
-            AstKind::JSXAttribute(_) => fact.form = Form::Literal,
+            AstKind::JSXAttribute(_) => {
+                (fact.form, fact.source) = (Form::Literal, self.element(parsed.parent(node).id()))
+            }
             AstKind::BindingProperty(_) => fact.source = self.source(parsed.parent(node).id()),
             AstKind::IdentifierReference(_) | AstKind::TSQualifiedName(_) => fact.form = Form::Quoted,
             AstKind::TSPropertySignature(_) | AstKind::TSMethodSignature(_) if is_in_cast(parsed, node) => {
@@ -151,8 +162,8 @@ impl<'a> FactReader<'_, 'a> {
         let Some((receiver, _, token)) = member_of(parsed.kind(node)) else { return };
         fact.source = self.source(parsed.node_of(receiver));
         if parsed.assigned_to(node).is_some() {
-            let names = dotted(receiver);
-            let on_class = (names == ["this"] || names.last() == Some(&"prototype")) && fact.owner.is_some();
+            let on_class =
+                (parsed.is_this(receiver) || dotted(receiver).last() == Some(&"prototype")) && fact.owner.is_some();
             let declares = on_class && !parsed.program.source_type.is_typescript();
             fact.form = if declares { Form::Declared { optional: false } } else { Form::Written };
         }
@@ -215,6 +226,15 @@ impl<'a> FactReader<'_, 'a> {
             if !builds && self.source(self.parsed.node_of(&call.callee)) != Source::Project {
                 fact.source = Source::Foreign;
             }
+        }
+    }
+
+    /// Who reads the attributes of a JSX element.
+    fn element(&self, opening: NodeId) -> Source {
+        match self.parsed.kind(opening).as_jsx_opening_element().map(|element| &element.name) {
+            Some(JSXElementName::Identifier(_) | JSXElementName::NamespacedName(_)) => Source::Library,
+            Some(component) if self.source(component.node_id()) != Source::Project => Source::Foreign,
+            _ => Source::Project,
         }
     }
 

@@ -64,7 +64,7 @@ fn files(analysis: &Analysis, facts: &Facts) -> Result<BTreeSet<RelPath>> {
     Ok(files)
 }
 
-/// Two for each value, in `(value ?? { name: value.name })`: at the access, then at the key.
+/// Two for each value, in `(value.name, value ?? { name: 0 })`: at the access, then at the key.
 fn questions(parsed: &Parsed, name: &str) -> Vec<Question> {
     let pair = |node: &AstNode| {
         let span = node.kind().span();
@@ -76,19 +76,14 @@ fn questions(parsed: &Parsed, name: &str) -> Vec<Question> {
         }
         let (start, end) = (span.start as usize, span.end as usize);
         let (mut key, mut access) = (Question::at(&parsed.span(span)), Question::at(&parsed.span(span)));
-        let value = format!("({})!.", parsed.source(span));
+        let value = parsed.source(span);
         let is_shorthand = parent.kind().as_object_property().is_some_and(|property| property.shorthand);
-        let opening = if is_shorthand { format!("{}: (", parsed.source(span)) } else { "(".into() };
-        // Additions at one offset keep the order of their questions, so the key follows the access.
-        access.ask_in(end, &format!(" ?? {{ [{value}"), &format!("{name}]: 0, "));
-        access.additions.push((start, opening));
-        key.ask_in(end, "", &format!("{name}: {value}{name} }})"));
+        let label = if is_shorthand { format!("{value}: ") } else { String::new() };
+        access.ask_in(start, &format!("{label}(({value})!."), &format!("{name}, "));
+        key.ask_in(end, " ?? { ", &format!("{name}: 0 as never }})"));
         Some([access, key])
     };
-    // Nodes come outermost first, and an inner value that ends with an outer one must close before it.
-    let mut pairs: Vec<_> = parsed.nodes().iter().filter_map(pair).collect();
-    pairs.reverse();
-    pairs.into_iter().flatten().collect()
+    parsed.nodes().iter().filter_map(pair).flatten().collect()
 }
 
 fn is_plain_value(kind: AstKind) -> bool {

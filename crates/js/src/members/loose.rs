@@ -65,7 +65,8 @@ pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &Engine) -> R
     let (rivals, loose): (Vec<_>, Vec<_>) = clusters.into_iter().partition(|(_, cluster)| is_settled(cluster));
     let judge = Judge {
         name: analysis.name,
-        is_export: !family.has(|form| !matches!(form, Form::Read | Form::Quoted)),
+        is_sealed: !family.has(|form| !matches!(form, Form::Read | Form::Quoted))
+            || family.facts.iter().any(|fact| fact.in_enum),
         family: &family,
     };
     let mut rivals: Vec<Cluster> = rivals.into_iter().map(|(_, cluster)| cluster).collect();
@@ -158,8 +159,8 @@ fn clusters<'f>(analysis: &Analysis, facts: &'f Facts) -> BTreeMap<Group, Cluste
 struct Judge<'j> {
     name: &'j str,
     family: &'j Cluster<'j>,
-    /// The family is an export, which other members can only read.
-    is_export: bool,
+    /// The family is an export or in an enum, which other members can only read.
+    is_sealed: bool,
 }
 
 impl Judge<'_> {
@@ -170,7 +171,7 @@ impl Judge<'_> {
         let is_shut_out = self.family.facts.iter().any(|fact| fact.hidden)
             && !cluster.files.iter().any(|file| is_test_path(file) || self.family.files.contains(file));
         is_shut_out
-            || makes_objects && (self.is_export || cluster.is_unlike(self.family) && !self.family.shape.is_empty())
+            || makes_objects && (self.is_sealed || cluster.is_unlike(self.family) && !self.family.shape.is_empty())
     }
 
     /// Whether `tsc` would report it if one of the cluster's objects were used as the family's.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use oxc_ast::{
     AstKind,
-    ast::{CallExpression, Expression, IdentifierReference},
+    ast::{AssignmentExpression, CallExpression, Expression, IdentifierReference},
 };
 use oxc_semantic::{NodeId, SymbolId};
 use oxc_span::GetSpan;
@@ -226,25 +226,48 @@ impl<'p, 'a> Owners<'p, 'a> {
         let scope = self.parsed.this_scope(node)?;
         let user = self.parsed.user(scope.id());
         let AstKind::Function(function) = scope.kind() else { return Some(self.of_declared(scope.id())) };
-        let own_name = function.id.as_ref().map(|id| id.name.as_str());
+
         match user.kind() {
             AstKind::MethodDefinition(_) => Some(self.of_declared(user.id())),
             AstKind::ObjectProperty(_) => {
                 let object = self.parsed.parent(user.id()).id();
                 self.described(object).or_else(|| Some(self.of_literal(object)))
             }
-            AstKind::AssignmentExpression(assignment) => match member_of(self.parsed.kind(assignment.left.node_id())) {
-                Some((receiver, name, _)) if !name.starts_with(char::is_uppercase) && name != "exports" => {
-                    self.of_value(receiver)
-                }
-                _ => Some(self.of_item(scope.id()).instances()),
-            },
-            AstKind::VariableDeclarator(variable) => {
-                let name = variable.id.get_binding_identifier()?.name.as_str();
-                name.starts_with(char::is_uppercase).then(|| self.of_item(scope.id()).instances())
+            AstKind::AssignmentExpression(assignment) => {
+                self.given_as_method(assignment).unwrap_or_else(|| Some(self.of_item(scope.id()).instances()))
             }
-            _ => own_name?.starts_with(char::is_uppercase).then(|| self.of_item(scope.id()).instances()),
+            kind => {
+                let variable = kind.as_variable_declarator().and_then(|variable| variable.id.get_binding_identifier());
+                let id = variable.or(function.id.as_ref())?;
+                match id.name.starts_with(char::is_uppercase) {
+                    true => Some(self.of_item(scope.id()).instances()),
+                    false => self.of_method_symbol(id.symbol_id.get()?),
+                }
+            }
         }
+    }
+
+    /// The owner of the member that `assignment` sets, unless that names a constructor.
+    fn given_as_method(self, assignment: &AssignmentExpression<'a>) -> Option<Option<Owner>> {
+        let target = assignment.left.as_member_expression()?;
+        let name = target.static_property_name().unwrap_or_default();
+        (!name.starts_with(char::is_uppercase) && name != "exports").then(|| self.of_value(target.object()))
+    }
+
+    /// The one owner that a function is given to as a method, if it is used in no other way.
+    fn of_method_symbol(self, function: SymbolId) -> Option<Owner> {
+        // Each use is followed, so the depth must fall quickly.
+        let next = Self { depth: self.depth.checked_sub(1)? / 2, ..self };
+        let mut owners = self.parsed.scoping().get_resolved_references(function).map(|reference| {
+            let user = self.parsed.user(reference.node_id());
+            match user.kind() {
+                AstKind::AssignmentExpression(assignment) => next.given_as_method(assignment)?,
+                AstKind::ObjectProperty(_) => Some(next.of_literal(self.parsed.parent(user.id()).id())),
+                _ => None,
+            }
+        });
+        let owner = owners.next()??;
+        owners.all(|other| other.as_ref() == Some(&owner)).then_some(owner)
     }
 
     /// The object whose property the descriptor at `object` defines.

@@ -155,6 +155,10 @@ impl<'a> Tracer<'_, 'a> {
         if matches!(callee_name(call), "mocked" | "__importStar" | "_interopRequireWildcard" | "__toESM") {
             return self.expression(argument(call, 0)?);
         }
+        let maker = self.parsed.source_of_value(self.parsed.node_of(&call.callee)).as_call_expression();
+        if maker.is_some_and(|maker| callee_name(maker) == "createRequire") {
+            return Some(Route::module(string_of(argument(call, 0)?)?.0));
+        }
         // vitest hands a mock's factory a function that loads the original.
         let loader = self.parsed.symbol_of(call.callee.get_identifier_reference()?)?;
         let factory = self.first_parameter_of(self.parsed.scoping().symbol_declaration(loader))?;

@@ -190,6 +190,6 @@ pub(crate) fn closing_brace(text: &str) -> Option<usize> {
 
 fn is_expression(code: &str) -> bool {
     // Brackets that follow others read as an index, so the code must be valid as both.
-    let wrapped = format!("[{code}][{code}]");
+    let wrapped = format!("[{code}]\n[{code}]");
     !Parser::new(&Allocator::default(), &wrapped, SourceType::ts()).parse().diagnostics.has_errors()
 }

@@ -231,10 +231,11 @@ fn assigned_member(parsed: &Parsed, node: &AstNode) -> Option<Definition> {
     let value = parsed.assigned_to(node.id())?;
     let (receiver, name, span) = member_of(node.kind())?;
     let assignment = parsed.user(node.id());
+    let this = parsed.source_of_value(parsed.node_of(receiver)).as_this_expression().map(|this| this.node_id());
     let names = match dotted(receiver)[..] {
         // TypeScript declares its fields.
-        ["this"] if parsed.program.source_type.is_typescript() => return None,
-        ["this"] => [this_names(parsed, node.id())?, vec![name.into()]].concat(),
+        _ if this.is_some() && parsed.program.source_type.is_typescript() => return None,
+        _ if this.is_some() => [this_names(parsed, this?)?, vec![name.into()]].concat(),
         ["module"] | ["", ..] | ["this", ..] => return None,
         ["exports"] | [.., "exports" | "prototype"] => assigned_names(parsed, assignment),
         _ if name == "prototype" || parsed.in_function(node.id()) => return None,

@@ -142,6 +142,11 @@ impl<'a> Parsed<'a> {
             .filter(|_| variable.id.is_binding_identifier() && !self.scoping().symbol_is_mutated(symbol))
     }
 
+    /// Whether `value` is `this`, or a variable that only holds it.
+    pub fn is_this(&self, value: &Expression<'a>) -> bool {
+        self.source_of_value(self.node_of(value)).as_this_expression().is_some()
+    }
+
     pub fn in_function(&self, node: NodeId) -> bool {
         self.nodes().ancestor_kinds(node).any(AstKind::is_function_like)
     }
