@@ -11,7 +11,7 @@ use regex::Regex;
 use regraft_plan::{File, RelPath, Result, Snapshot, Text};
 
 use crate::{
-    modules::{Lookup, Module, Resolver, Target},
+    modules::{Lookup, Module, Resolver, Target, manifest::Manifest},
     pattern,
     syntax::{self, Parsed, is_source, is_typed},
 };
@@ -27,6 +27,10 @@ static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
 /// The extensions of code, each with that of the declarations that may describe it.
 const DECLARED: [(&str, &str); 4] = [(".js", ".d.ts"), (".jsx", ".d.ts"), (".mjs", ".d.mts"), (".cjs", ".d.cts")];
 
+/// The entry points of packages, each with its package's folder, by the stems of the files that they could name.
+/// A package may have hundreds, and resolving them all would take longer than a rename.
+type Entries = HashMap<String, Vec<(RelPath, Vec<String>)>>;
+
 pub(crate) struct Project {
     pub snapshot: Snapshot,
     pub resolver: Resolver,
@@ -36,7 +40,7 @@ pub(crate) struct Project {
     targets: Memo<(RelPath, String), Target>,
     relative_targets: Memo<(RelPath, bool, String), Target>,
     pub lookups: Memo<(RelPath, String), Lookup>,
-    entries: OnceLock<Vec<Vec<RelPath>>>,
+    entries: OnceLock<Entries>,
     twins: Memo<RelPath, Vec<RelPath>>,
     importers: OnceLock<HashMap<RelPath, Vec<RelPath>>>,
 }
@@ -108,8 +112,7 @@ impl Project {
     }
 
     fn find_twins(&self, path: &RelPath) -> Vec<RelPath> {
-        let groups = self.entries.get_or_init(|| self.entry_groups()).iter().filter(|group| group.contains(path));
-        let mut twins: Vec<RelPath> = std::iter::once(path).chain(groups.flatten()).cloned().collect();
+        let mut twins = [vec![path.clone()], self.entry_twins(path)].concat();
         let swap = |path: &RelPath, from: &str, to: &str| {
             RelPath::new(&format!("{}{to}", path.as_str().strip_suffix(from)?)).ok()
         };
@@ -122,19 +125,19 @@ impl Project {
         twins
     }
 
-    fn entry_groups(&self) -> Vec<Vec<RelPath>> {
-        let groups = self.resolver.manifests.iter().flat_map(|manifest| {
-            manifest.entries().into_iter().map(|group| {
-                let files = group.into_iter().filter_map(|entry| {
-                    match self.resolve(&manifest.folder.join("package.json").ok()?, &format!("./{entry}")) {
-                        Target::File(path) if is_source(&path) && self.snapshot.lists(&path) => Some(path),
-                        _ => None,
-                    }
-                });
-                files.collect()
-            })
+    /// The files that a `package.json` offers for the same entry point as `path`.
+    fn entry_twins(&self, path: &RelPath) -> Vec<RelPath> {
+        let candidates =
+            self.entries.get_or_init(|| entries_by_stem(&self.resolver.manifests)).get(stem(path.as_str()));
+        let groups = candidates.into_iter().flatten().filter(|(folder, _)| path.starts_with(folder));
+        let files = groups.map(|(folder, group)| -> Vec<RelPath> {
+            let file = |entry: &String| match self.resolve(&folder.join("package.json").ok()?, &format!("./{entry}")) {
+                Target::File(path) if is_source(&path) && self.snapshot.lists(&path) => Some(path),
+                _ => None,
+            };
+            group.iter().filter_map(file).collect()
         });
-        groups.collect()
+        files.filter(|files| files.contains(path)).flatten().collect()
     }
 
     /// The files that may import `path` or a twin of it, sorted. A few that only quote its name can be among them.
@@ -169,6 +172,26 @@ impl Project {
         }
         Ok(index)
     }
+}
+
+fn entries_by_stem(manifests: &[Manifest]) -> Entries {
+    let mut by_stem = Entries::new();
+    for manifest in manifests {
+        for group in manifest.entries() {
+            let is_folder = |entry: &&str| !RelPath::new(entry).is_ok_and(|path| is_source(&path));
+            let index = group.iter().any(is_folder).then_some("index");
+            for stem in group.iter().map(|entry| stem(entry)).chain(index).collect::<BTreeSet<_>>() {
+                let entries = group.iter().map(|entry| entry.to_string()).collect();
+                by_stem.entry(stem.into()).or_default().push((manifest.folder.clone(), entries));
+            }
+        }
+    }
+    by_stem
+}
+
+/// The file's name up to its first dot, which a build keeps.
+fn stem(path: &str) -> &str {
+    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default()
 }
 
 pub(crate) struct Memo<K, V>(Mutex<HashMap<K, V>>);
