@@ -55,6 +55,9 @@ impl<'a> Reader<'_, 'a> {
         if typedef_name(before.get(1..).unwrap_or_default()) == Some("") {
             (token.value, token.role) = (Some(Key::Binding(token.span.clone())), Role::Definition);
         } else if PROPERTY.is_match(before) || in_type && (after.starts_with(':') || after.starts_with("?:")) {
+            if PROPERTY.is_match(before) && TYPEDEF.is_match(self.parsed.source(comment.span)) {
+                token.role = Role::Definition;
+            }
             self.take_from(token, None, NodeId::ROOT)?;
         } else if PARAMETER.is_match(before) && !in_type {
             token.value = self.in_documented(end).map(|symbol| self.symbol_key(symbol));

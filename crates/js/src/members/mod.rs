@@ -113,6 +113,13 @@ fn join_answers(analysis: &mut Analysis, fact: &Fact, answers: Vec<Answer>) -> b
 
 /// Joins an owner's member with the one that is expected where the owner is handed over.
 fn join_flow(analysis: &mut Analysis, facts: &Facts, owner: &Owner, answers: Vec<Answer>) {
+    // A value that is one of an expected union has nothing to do with the others.
+    let own = || facts.members.iter().filter(|fact| fact.typed && fact.owner.as_ref() == Some(owner));
+    let mut expected = answers.iter().filter_map(|answer| analysis.token_at(answer.span()?)).map(Token::member_key);
+    if answers.len() > 1 && expected.any(|key| own().any(|fact| analysis.groups.together(&key, &analysis.key_of(fact))))
+    {
+        return;
+    }
     for answer in answers {
         match answer {
             Answer::Project(span) => {
