@@ -70,7 +70,8 @@ impl Project {
 
     /// The tree as it is now.
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot::open(&self.root, &self.config.exclude)?.monitored(self.monitor.clone()))
+        let (snapshot, languages) = (Snapshot::open(&self.root, &self.config.exclude)?, self.languages.clone());
+        Ok(snapshot.monitored(self.monitor.clone()).with_code(move |path| languages.of(path).is_some()))
     }
 
     /// The gates as the configuration sets them; `options` win over it.

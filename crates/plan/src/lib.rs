@@ -9,6 +9,7 @@ mod error;
 mod file;
 mod filter;
 mod monitor;
+mod nesting;
 mod patch;
 mod path;
 mod place;

@@ -14,7 +14,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::{
-    Error, File, Monitor, PathSet, Place, Plan, RelPath, Result, Span, Stamps, Text, path::outside_root, walk,
+    Error, File, Monitor, PathSet, Place, Plan, RelPath, Result, Span, Stamps, Text, nesting, path::outside_root, walk,
 };
 
 /// Larger files are data: they are not searched, parsed or edited as text.
@@ -30,6 +30,7 @@ pub struct Snapshot {
     disk: Arc<Disk>,
     overlay: Arc<Overlay>,
     monitor: Monitor,
+    is_code: Arc<dyn Fn(&RelPath) -> bool + Send + Sync>,
 }
 
 struct Disk {
@@ -78,11 +79,21 @@ impl Snapshot {
             files: Memo::default(),
             texts: Memo::default(),
         };
-        Ok(Self { disk: Arc::new(disk), overlay: Arc::default(), monitor: Monitor::default() })
+        Ok(Self {
+            disk: Arc::new(disk),
+            overlay: Arc::default(),
+            monitor: Monitor::default(),
+            is_code: Arc::new(|_| false),
+        })
     }
 
     pub fn monitored(self, monitor: Monitor) -> Self {
         Self { monitor, ..self }
+    }
+
+    /// Says which files will be parsed, so that reading one that nests too deep is an error.
+    pub fn with_code(self, is_code: impl Fn(&RelPath) -> bool + Send + Sync + 'static) -> Self {
+        Self { is_code: Arc::new(is_code), ..self }
     }
 
     /// This view as it would be after `plan`, which was made from it.
@@ -223,7 +234,11 @@ impl Snapshot {
                 Ok(real) if real != *path => self.try_text(&real),
                 _ => Ok(None),
             },
-            file => memo.get_or(path, || Ok(file.and_then(|file| Text::decode(&file.bytes)).map(Arc::new))),
+            file => memo.get_or(path, || {
+                let text = file.and_then(|file| Text::decode(&file.bytes));
+                text.iter().filter(|_| (self.is_code)(path)).try_for_each(|text| nesting::check(path, text))?;
+                Ok(text.map(Arc::new))
+            }),
         }
     }
 

@@ -1,14 +1,15 @@
 //! Strings that a convention evaluates as a name.
 
 use regraft_code::Role;
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, helpers::any_over_body};
+use ruff_python_parser::parse_module;
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{Access, Gap, Reach, Reference, chain_before, whole_path};
 use crate::{
     names::Variable,
     program::Program,
-    syntax::{Module, is_name_char, last_name, string_value},
+    syntax::{Module, Outline, is_name_char, last_name, string_value},
     types::{Class, Value, assigned_value},
 };
 
@@ -77,7 +78,8 @@ impl<'a> Program<'a> {
         let around = module.ancestors(string.range).into_iter().filter(|node| node.range() != string.range).collect();
         let quoted = Quoted { program: self, module, string, range, name, around };
         let direct = |reach| (Access::Direct, reach);
-        let found = quoted.annotation().or_else(|| self.pytest_name(module, quoted.call()?, range)).map(direct);
+        let found = quoted.annotation().or_else(|| quoted.evaluated());
+        let found = found.or_else(|| self.pytest_name(module, quoted.call()?, range)).map(direct);
         let found = found.or_else(|| if is_exact { quoted.exact() } else { quoted.part() });
         let (access, reach) = found.unwrap_or((Access::Text, Reach::default()));
         Reference { role: Role::String, access, reach }
@@ -148,6 +150,24 @@ impl<'a> Quoted<'_, 'a> {
             inner.rsplit_once("Literal[").is_some_and(|(_, rest)| !rest.contains(']')) && inner.ends_with(['"', '\'']);
         ((written || is_cast || inferred()) && !in_literal)
             .then(|| self.program.quoted(self.module, Some(self.string.into()), self.range).by("a type in quotes"))
+            .filter(|reach| !reach.is_empty())
+    }
+
+    /// Code that `eval` or `exec` runs in the scope of the call.
+    fn evaluated(&self) -> Option<Reach<'a>> {
+        let (call, _) = self.argument().filter(|(call, _)| call.arguments.len() == 1)?;
+        let runs = matches!(self.program.qualified_name(self.module, &call.func)?.as_str(), "eval" | "exec");
+        let code = self.string.as_single_part_string().filter(|_| runs)?.content_range();
+        let parsed = parse_module(&self.module.text()[code]).ok()?;
+        let word = self.range - code.start();
+        let is_read = |expression: &Expr| match expression {
+            Expr::Name(name) => name.range == word,
+            Expr::Attribute(attribute) => attribute.attr.range == word,
+            _ => false,
+        };
+        let binds_it = Outline::of(parsed.syntax()).binders.iter().any(|binder| binder.name == self.name);
+        (!binds_it && any_over_body(parsed.suite(), &is_read))
+            .then(|| self.program.quoted(self.module, Some(self.string.into()), self.range).by("code in a string"))
             .filter(|reach| !reach.is_empty())
     }
 

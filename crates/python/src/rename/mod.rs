@@ -2,9 +2,12 @@
 
 mod storage;
 
+use std::collections::BTreeMap;
+
 use regraft_code::{Census, Definition, Kind, Referent, Role, whole_words};
 use regraft_plan::{Basis, Draft, Error, Note, Result, Span};
 use ruff_python_ast::helpers::is_dunder;
+use ruff_python_parser::parse_expression;
 use ruff_python_stdlib::{
     identifiers::{is_identifier, is_mangled_private},
     keyword::is_keyword,
@@ -38,6 +41,12 @@ pub(crate) fn check_name(symbol: &Definition, name: &str) -> Result<()> {
     if !is_identifier(name) {
         let hint = "use letters, digits and underscores, and do not start with a digit";
         return Err(Error::invalid("bad-name", format!("`{name}` is not a Python name"), hint));
+    }
+    if let Ok(parsed) = parse_expression(name)
+        && let Some(read) = parsed.expr().as_name_expr().filter(|read| read.id != name)
+    {
+        let message = format!("Python normalises `{name}` to `{}`", read.id);
+        return Err(Error::invalid("bad-name", message, format!("write it as `{}`", read.id)));
     }
     match [symbol.name(), name].into_iter().find(|name| is_reserved(symbol, name)) {
         Some(special) => Err(Error::refused(
@@ -174,13 +183,26 @@ fn mangled_apart(program: &Program, census: &Census, name: &str) -> Result<Optio
 
 /// Code outside a class reaches its private `__name` as `_Class__name`, which is not a site of the census.
 pub(crate) fn follow_mangled(census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
-    let [.., class, old] = &census.symbol().names[..] else { return Ok(()) };
-    if census.symbol().kind.is_member() && is_mangled_private(old) {
-        let mangle = |name: &str| {
-            if is_mangled_private(name) { format!("_{}{name}", class.trim_start_matches('_')) } else { name.into() }
-        };
-        for span in whole_words(draft.snapshot(), &*census.language, &mangle(old), crate::project::is_python)? {
-            draft.replace_because(&span, mangle(name), Basis::Rule, Some("the mangled form of a private name".into()));
+    let mangle = |class: &str, member: &str| match is_mangled_private(member) {
+        true => format!("_{}{member}", class.trim_start_matches('_')),
+        false => member.into(),
+    };
+    let symbol = census.symbol();
+    let mut changes = BTreeMap::new();
+    for found in census.language.definitions(draft.snapshot(), &symbol.span.path)? {
+        let [.., class, member] = &found.names[..] else { continue };
+        if !found.kind.is_member() || !is_mangled_private(member) {
+            continue;
+        }
+        if found.names == symbol.names {
+            changes.insert(mangle(class, member), mangle(class, name));
+        } else if found.names[..found.names.len() - 1] == symbol.names {
+            changes.insert(mangle(class, member), mangle(name, member));
+        }
+    }
+    for (old, new) in changes.iter().filter(|(old, new)| old != new) {
+        for span in whole_words(draft.snapshot(), &*census.language, old, crate::project::is_python)? {
+            draft.replace_because(&span, new, Basis::Rule, Some("the mangled form of a private name".into()));
         }
     }
     Ok(())

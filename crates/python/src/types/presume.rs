@@ -104,7 +104,9 @@ impl<'a> Program<'a> {
             Form::Parameter => {
                 Function::taking(variable).and_then(|function| self.parameter_values(function, variable))
             }
-            _ if let Some(manager) = entered_value(module, binder) => Some(self.entered_values(module, manager)),
+            _ if let Some((manager, method)) = entered_value(module, binder) => {
+                Some(self.entered_values(module, manager, method))
+            }
             _ => assigned_value(module, binder)
                 .map(|value| self.values(module, value).on(if variable.is_member() { STORED } else { ASSIGNED })),
         };
@@ -174,6 +176,9 @@ impl<'a> Program<'a> {
         let callee = self.values(module, &call.func);
         let results = callee.items.iter().map(|callee| match callee {
             Value::Class(class) if class.module.is_own() => Values::from(Value::Instance(*class)).on(ASSIGNED),
+            Value::Function(function) if function.module.is_own() && function.results().is_generator => {
+                Value::Foreign.into()
+            }
             Value::Function(function) if function.module.is_own() => self.returned_values(*function),
             Value::Function(function) => library_value(function.module),
             Value::FromLibrary => Value::FromLibrary.into(),
@@ -183,14 +188,30 @@ impl<'a> Program<'a> {
     }
 
     /// What `with manager as name` binds.
-    fn entered_values(&self, module: &'a Module, manager: &'a Expr) -> Values<'a> {
-        let methods = self.attribute(module, manager, "__enter__");
+    fn entered_values(&self, module: &'a Module, manager: &'a Expr, method: &str) -> Values<'a> {
+        if let Some(values) = manager.as_call_expr().and_then(|call| self.yielded_by_manager(module, call)) {
+            return values;
+        }
+        let methods = self.attribute(module, manager, method);
         let own = methods.variables.iter().flat_map(Function::bound_to).map(|method| match method.module.is_own() {
             true => self.returned_values(method),
             false => Value::Unknown.into(),
         });
         let rest = (methods.gap.is_some() || methods.variables.is_empty()).then_some(Value::Unknown.into());
         own.chain(rest).collect::<Values>().on(methods.ground)
+    }
+
+    /// What the callee yields, if `contextmanager` is its only decorator.
+    fn yielded_by_manager(&self, module: &'a Module, call: &'a ast::ExprCall) -> Option<Values<'a>> {
+        let callee = self.variable(module, call.func.as_name_expr()?)?;
+        let [Target::Variable(origin)] = &self.origins(Target::Variable(callee))[..] else { return None };
+        let function = Function::bound_to(origin).next().filter(|_| origin.binders().count() == 1)?;
+        let is_manager =
+            matches!(function.decorators().collect::<Vec<_>>()[..], ["contextmanager" | "asynccontextmanager"]);
+        let yielded = function.results().yielded;
+        (is_manager && function.module.is_own() && !yielded.is_empty()).then(|| {
+            yielded.into_iter().map(|value| self.values(function.module, value)).collect::<Values>().on(RETURNED)
+        })
     }
 
     fn returned_values(&self, function: Function<'a>) -> Values<'a> {
@@ -211,9 +232,12 @@ fn library_value<'a>(module: &Module) -> Values<'a> {
     if standard.is_some_and(|name| CARRIERS.contains(&name)) { Value::Unknown } else { Value::FromLibrary }.into()
 }
 
-fn entered_value<'a>(module: &'a Module, binder: &Binder) -> Option<&'a Expr> {
-    let item = module.ancestors(binder.range).into_iter().find_map(AnyNodeRef::with_item)?;
-    (item.optional_vars.as_ref()?.range() == binder.range).then_some(&item.context_expr)
+/// The manager whose value `with` gives to `binder`, and the method that supplies it.
+fn entered_value<'a>(module: &'a Module, binder: &Binder) -> Option<(&'a Expr, &'static str)> {
+    let around = module.ancestors(binder.range);
+    let item = around.iter().find_map(|node| node.with_item())?;
+    let method = if around.iter().find_map(|node| node.stmt_with())?.is_async { "__aenter__" } else { "__enter__" };
+    (item.optional_vars.as_ref()?.range() == binder.range).then_some((&item.context_expr, method))
 }
 
 /// The expression that a plain assignment gives to `binder`.

@@ -76,18 +76,6 @@ fn odd_files_elsewhere_do_not_stop_a_rename() {
 }
 
 #[test]
-fn deep_nesting_does_not_overflow_the_stack() {
-    let (open, close) = ("(".repeat(3000), ")".repeat(3000));
-    let project = shop();
-    project.write("deep.py", format!("from price import total\nx = {open}total{close}\n"));
-    project.write("deep.js", format!("export const cost = 1;\nexport const x = {open}cost{close};\n"));
-    for target in ["price.py::total", "deep.js::cost"] {
-        let reply = project.regraft(&["--json", "rename", target, "amount", "--dry-run"]).json();
-        assert_ne!(reply["status"], "failed", "{reply:#}");
-    }
-}
-
-#[test]
 fn escape_sequences_do_not_reach_the_terminal() {
     let project = shop();
     project.write("price.py", format!("{PRICE}# total \x1b]0;title\x07 \x1b[2J\n"));

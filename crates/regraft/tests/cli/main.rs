@@ -6,6 +6,7 @@ mod compatibility;
 mod crashes;
 mod docs;
 mod input;
+mod limits;
 mod mcp;
 mod previews;
 mod writes;

@@ -1,0 +1,57 @@
+//! A limit on how deep code may nest, checked before a parser can run out of stack on it.
+
+use crate::{Error, RelPath, Result, Text};
+
+/// Open brackets and chained operators count alike, since each adds a level to the syntax tree.
+const MAX_NESTING: usize = 10_000;
+
+pub(crate) fn check(path: &RelPath, text: &Text) -> Result<()> {
+    let Some(offset) = (text.len() > MAX_NESTING).then(|| too_deep_at(text.as_bytes())).flatten() else {
+        return Ok(());
+    };
+    let (line, column) = text.position(offset);
+    Err(Error::refused(
+        "too-deep",
+        format!("{path}:{line}:{column}: brackets and operators nest more than {MAX_NESTING} deep"),
+        "split that expression, or list the file in .gitignore",
+    ))
+}
+
+/// Reads no one language, and errs towards too little: a quote or a comment mark hides the rest of its line at most.
+fn too_deep_at(bytes: &[u8]) -> Option<usize> {
+    // The depth just inside each open bracket.
+    let mut floors: Vec<usize> = Vec::new();
+    let (mut depth, mut at) = (0, 0);
+    let (mut after_operator, mut after_line) = (false, false);
+    while let Some(&byte) = bytes.get(at) {
+        let rest = &bytes[at + 1..];
+        let up_to = |end: u8| memchr::memchr2(end, b'\n', rest).unwrap_or(rest.len());
+        let is_operator = b"+-*/%.&|^<>!~?=".contains(&byte);
+        match byte {
+            b'\n' => after_line = true,
+            b' ' | b'\t' | b'\r' => {}
+            b'#' => at += up_to(b'\n'),
+            b'/' if rest.starts_with(b"/") => at += up_to(b'\n'),
+            _ => {
+                if matches!(byte, b',' | b';') || after_line && !after_operator && !is_operator {
+                    depth = floors.last().copied().unwrap_or(0);
+                }
+                match byte {
+                    b'(' | b'[' | b'{' => {
+                        depth += 1;
+                        floors.push(depth);
+                    }
+                    b')' | b']' | b'}' => depth = floors.pop().map_or(0, |floor| floor - 1),
+                    b'"' | b'\'' | b'`' => at += up_to(byte) + 1,
+                    _ => depth += usize::from(is_operator),
+                }
+                (after_operator, after_line) = (is_operator, false);
+            }
+        }
+        if depth > MAX_NESTING {
+            return Some(at);
+        }
+        at += 1;
+    }
+    None
+}
