@@ -62,7 +62,7 @@ test("undecided sites are decided in the preview, and a stale plan is previewed 
   await editor.shows("your choice");
   await editor.shows("Nothing is written until you apply");
   await editor.screenshot("preview-dark");
-  editor.configure({ "workbench.colorTheme": "Default Light Modern" });
+  await editor.command("Preferences: Toggle between Light/Dark Themes");
   await editor.view.locator("body.vscode-light").waitFor();
   await editor.screenshot("preview-light");
 

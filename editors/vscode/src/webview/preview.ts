@@ -21,17 +21,26 @@ export function previewPage(view: PreviewView): Child[] {
       status,
     ),
     view.gates.length > 0 && element("ol", "gates", ...view.gates.map(gate)),
-    view.error && element("div", "error", element("pre", "", view.error.message), !view.shown && element("p", "", view.error.hint)),
+    !isRejected(view) && view.error && element("div", "error", element("pre", "", view.error.message), !view.shown && element("p", "", view.error.hint)),
     ...(plan ? details(plan, isIdle) : []),
   ];
 }
 
-function statusOf({ step, applied, error, shown }: PreviewView): string {
+/** The failed gate lists its problems, so the error would only repeat them. */
+function isRejected({ error, gates }: PreviewView): boolean {
+  return error?.code !== "undecided" && gates.some(({ result, problems }) => result === "fail" && problems.length > 0);
+}
+
+function statusOf(view: PreviewView): string {
+  const { step, applied, error, shown } = view;
   if (step !== undefined) {
     return `${step}…`;
   }
   if (applied) {
     return "Applied. “Regraft: Undo Last Change” takes it back.";
+  }
+  if (isRejected(view)) {
+    return "Nothing was written: a gate rejected the change.";
   }
   return error && shown && error.code !== "undecided" && error.code !== "plan-grew"
     ? `Nothing was written: ${error.hint}.`
