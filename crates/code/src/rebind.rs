@@ -14,6 +14,8 @@ pub(crate) fn check_rename(snapshot: &Snapshot, census: &Census, name: &str, pla
     let confined = matches!(census.symbol().kind, Kind::Local | Kind::TypeParameter);
     let in_reach = |path: &RelPath| language.owns(path) && (!confined || plan.changes().contains_key(path));
     let namesakes = whole_words(snapshot, language, name, in_reach)?;
+    // Asked first, so that the engine turns to the changed tree only once.
+    let collisions = language.collisions(snapshot, census, name)?;
     let check = Rebind {
         before: snapshot,
         after: snapshot.with(plan),
@@ -27,7 +29,6 @@ pub(crate) fn check_rename(snapshot: &Snapshot, census: &Census, name: &str, pla
         check.no_namesake_is_captured(&namesakes)?;
         check.no_reference_is_shadowed()?;
     }
-    let collisions = language.collisions(snapshot, census, name)?;
     if collisions.is_empty() {
         return Ok(());
     }

@@ -22,25 +22,23 @@ pub(crate) struct Formatter {
     pub folder: RelPath,
 }
 
-impl Formatter {
-    /// The arguments that format standard input as the file `name`.
-    pub fn filter_args(&self, name: &str) -> Vec<String> {
-        let args = |fixed: &[&str], last: String| fixed.iter().map(|arg| (*arg).into()).chain([last]).collect();
-        match &self.tool {
-            Tool::Ruff => args(&["format", "--no-cache", "--force-exclude"], format!("--stdin-filename={name}")),
-            Tool::Black => args(&["--quiet", "-"], format!("--stdin-filename={name}")),
-            Tool::Prettier => args(&[], format!("--stdin-filepath={name}")),
-            Tool::Biome => args(&["format"], format!("--stdin-file-path={name}")),
-            Tool::Rustfmt { edition } => args(&["--quiet"], format!("--edition={edition}")),
-        }
-    }
+/// How a formatter is given its files.
+pub(crate) enum Call {
+    /// It rewrites the files that are named after these arguments.
+    InPlace(&'static [&'static str]),
+    /// It formats standard input.
+    Filter(Vec<String>),
+}
 
-    /// The arguments that name the unformatted files among those that follow, for tools that are slow to start.
-    pub fn list_args(&self) -> Option<&'static [&'static str]> {
-        match self.tool {
-            Tool::Black => Some(&["--check"]),
-            Tool::Prettier => Some(&["--list-different"]),
-            Tool::Ruff | Tool::Biome | Tool::Rustfmt { .. } => None,
+impl Formatter {
+    pub fn call(&self) -> Call {
+        match &self.tool {
+            Tool::Ruff => Call::InPlace(&["format", "--no-cache", "--force-exclude"]),
+            Tool::Black => Call::InPlace(&["--quiet", "--fast"]),
+            Tool::Prettier => Call::InPlace(&["--write"]),
+            Tool::Biome => Call::InPlace(&["format", "--write"]),
+            // Given a file, it would go on into the file's modules.
+            Tool::Rustfmt { edition } => Call::Filter(vec!["--quiet".into(), format!("--edition={edition}")]),
         }
     }
 }

@@ -1,14 +1,19 @@
 //! Keeping files clean under the project's own formatter, which runs in the shadow.
 
-use std::{collections::BTreeMap, ffi::OsString};
+use std::{collections::BTreeMap, ffi::OsString, fs, path::PathBuf};
 
 use regraft_code::{Process, Workbench};
-use regraft_plan::{Draft, File, Outcome, Plan, RelPath, Result, Snapshot};
+use regraft_plan::{Draft, Error, File, Outcome, Plan, RelPath, Result, Snapshot};
 
 use crate::{
     Options, Project,
-    formatters::{self, Formatter},
+    formatters::{self, Call, Formatter},
 };
+
+/// Few enough for any system's command line.
+const FILES_PER_RUN: usize = 200;
+
+type Files<'p> = BTreeMap<&'p RelPath, File>;
 
 /// `plan`, followed by what the formatter changes in those of its files that were clean before.
 /// A file that was not clean is left, since formatting it would touch lines that the plan does not.
@@ -52,41 +57,55 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn tidy(&self, paths: &[&RelPath], draft: &mut Draft) -> Result<()> {
-        for path in self.unformatted(paths)? {
-            let Some(file) = draft.snapshot().file(path)? else { continue };
-            let Some(formatted) = self.format(path, &file)?.filter(|formatted| *formatted != file) else { continue };
+        let mut edited = Files::new();
+        for &path in paths {
+            let is_plain = |file: &File| !file.mode.is_link() && std::str::from_utf8(&file.bytes).is_ok();
+            edited.extend(draft.snapshot().file(path)?.filter(is_plain).map(|file| (path, file)));
+        }
+        let changed = self.reformatted(&edited)?;
+        let mut models = Files::new();
+        for &path in changed.keys() {
             // A new file follows the files that its code came from.
-            let mut models = std::iter::once(&path).chain(paths).filter_map(|path| self.plan.old_path(path));
-            if models.next().map_or(Ok(true), |model| self.was_clean(&model))? {
-                draft.write_file(path, formatted);
+            if let Some(model) = std::iter::once(&path).chain(paths).find_map(|path| self.plan.old_path(path)) {
+                models.extend(self.before.file(&model)?.map(|file| (path, file)));
             }
+        }
+        let unclean = self.reformatted(&models)?;
+        for (path, formatted) in changed.into_iter().filter(|(path, _)| !unclean.contains_key(path)) {
+            draft.write_file(path, formatted);
         }
         Ok(())
     }
 
-    /// Asks in one run which files need formatting, where starting the formatter is slow.
-    fn unformatted<'p>(&self, paths: &[&'p RelPath]) -> Result<Vec<&'p RelPath>> {
-        let Some(args) = self.formatter.list_args().filter(|_| paths.len() > 1) else { return Ok(paths.into()) };
-        let files = paths.iter().map(|path| format!("./{}", path.relative_to(&self.formatter.folder)));
-        let output = self.bench.run(&self.process(args.iter().map(|arg| (*arg).into()).chain(files), None))?;
-        let listed = output.stdout + &output.stderr;
-        Ok(paths.iter().copied().filter(|path| listed.contains(&path.relative_to(&self.formatter.folder))).collect())
-    }
-
-    fn was_clean(&self, path: &RelPath) -> Result<bool> {
-        let Some(file) = self.before.file(path)? else { return Ok(false) };
-        Ok(self.format(path, &file)?.is_some_and(|formatted| formatted == file))
-    }
-
-    /// `None` where the formatter declines, as it does on a syntax error, which gate 1 then reports.
-    fn format(&self, path: &RelPath, file: &File) -> Result<Option<File>> {
-        if std::str::from_utf8(&file.bytes).is_err() {
-            return Ok(None);
+    /// Those of `files` that the formatter changes. It leaves one with a syntax error, which gate 1 then reports.
+    fn reformatted<'p>(&self, files: &Files<'p>) -> Result<Files<'p>> {
+        let mut formatted = Files::new();
+        for batch in Vec::from_iter(files).chunks(FILES_PER_RUN) {
+            let outputs = match self.formatter.call() {
+                Call::InPlace(args) => self.in_place(args, batch)?,
+                Call::Filter(args) => batch.iter().map(|(_, file)| self.filter(&args, file)).collect::<Result<_>>()?,
+            };
+            let changed = batch.iter().zip(outputs).filter(|((_, file), bytes)| **bytes != *file.bytes);
+            formatted.extend(changed.map(|((path, file), bytes)| (**path, File::new(bytes, file.mode))));
         }
-        let args = self.formatter.filter_args(&path.relative_to(&self.formatter.folder));
-        let output = self.bench.run(&self.process(args.into_iter(), Some(file.bytes.to_vec())))?;
-        Ok((output.code == Some(0) && !output.stdout.is_empty())
-            .then(|| File::new(output.stdout.into_bytes(), file.mode)))
+        Ok(formatted)
+    }
+
+    fn in_place(&self, args: &[&str], files: &[(&&RelPath, &File)]) -> Result<Vec<Vec<u8>>> {
+        let root = self.bench.root()?;
+        for (path, file) in files {
+            fs::write(path.under(root), &file.bytes).map_err(|cause| Error::io("write", path.under(root), &cause))?;
+        }
+        let names = files.iter().map(|(path, _)| format!("./{}", path.relative_to(&self.formatter.folder)));
+        self.bench.run(&self.process(args.iter().map(|arg| (*arg).into()).chain(names), None))?;
+        let read = |path: PathBuf| fs::read(&path).map_err(|cause| Error::io("read", &path, &cause));
+        files.iter().map(|(path, _)| read(path.under(root))).collect()
+    }
+
+    fn filter(&self, args: &[String], file: &File) -> Result<Vec<u8>> {
+        let output = self.bench.run(&self.process(args.iter().cloned(), Some(file.bytes.to_vec())))?;
+        let has_formatted = output.code == Some(0) && !output.stdout.is_empty();
+        Ok(if has_formatted { output.stdout.into_bytes() } else { file.bytes.to_vec() })
     }
 
     fn process(&self, args: impl Iterator<Item = String>, input: Option<Vec<u8>>) -> Process {

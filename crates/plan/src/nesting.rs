@@ -26,13 +26,14 @@ fn too_deep_at(bytes: &[u8]) -> Option<usize> {
     while let Some(&byte) = bytes.get(at) {
         let rest = &bytes[at + 1..];
         let up_to = |end: u8| memchr::memchr2(end, b'\n', rest).unwrap_or(rest.len());
-        let is_operator = b"+-*/%.&|^<>!~?=".contains(&byte);
         match byte {
             b'\n' => after_line = true,
-            b' ' | b'\t' | b'\r' => {}
+            b' ' | b'\t' | b'\r' => at += rest.iter().take_while(|next| **next == b' ').count(),
             b'#' => at += up_to(b'\n'),
             b'/' if rest.starts_with(b"/") => at += up_to(b'\n'),
             _ => {
+                let is_operator =
+                    matches!(byte, b'!' | b'%' | b'&' | b'*' | b'+' | b'-'..=b'/' | b'<'..=b'?' | b'^' | b'|' | b'~');
                 if matches!(byte, b',' | b';') || after_line && !after_operator && !is_operator {
                     depth = floors.last().copied().unwrap_or(0);
                 }
@@ -43,7 +44,8 @@ fn too_deep_at(bytes: &[u8]) -> Option<usize> {
                     }
                     b')' | b']' | b'}' => depth = floors.pop().map_or(0, |floor| floor - 1),
                     b'"' | b'\'' | b'`' => at += up_to(byte) + 1,
-                    _ => depth += usize::from(is_operator),
+                    _ if is_operator => depth += 1,
+                    _ => at += rest.iter().take_while(|next| next.is_ascii_alphanumeric() || **next == b'_').count(),
                 }
                 (after_operator, after_line) = (is_operator, false);
             }

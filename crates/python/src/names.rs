@@ -71,6 +71,12 @@ impl<'a> Program<'a> {
 
     /// What `name` would mean in the place of the expression `at`.
     pub fn lookup(&self, module: &'a Module, at: ExprRef, name: &str) -> Option<Variable<'a>> {
+        let is_builtin = is_python_builtin(name, ast::PythonVersion::latest_ty().minor, false);
+        // Indexing a file costs more than parsing it, and is needless for a name that has one possible meaning.
+        let mut around = module.outline.scopes().skip(1).filter(|(_, scope)| scope.range.contains_range(at.range()));
+        if !is_builtin && !around.any(|(id, _)| module.outline.binds(id, name)) {
+            return self.global(module, name);
+        }
         let index = semantic_index(self.db, self.db.program_file(module.file));
         let Some(innermost) = index.try_expression_scope_id(&at) else { return self.global(module, name) };
         for (id, scope) in index.visible_ancestor_scopes(innermost).filter(|(id, _)| !id.is_global()) {
@@ -87,9 +93,8 @@ impl<'a> Program<'a> {
             }
         }
         let global = self.global(module, name)?;
-        let is_builtin = || is_python_builtin(name, ast::PythonVersion::latest_ty().minor, false);
         let too_early = innermost.is_global() && global.module == module && !is_bound_at(&global, at.range());
-        (!(too_early && is_builtin())).then_some(global)
+        (!(too_early && is_builtin)).then_some(global)
     }
 
     /// The top-level `name` of `module`: its own, or one that a star import brings.

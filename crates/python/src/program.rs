@@ -81,13 +81,19 @@ impl<'a> Program<'a> {
         Ok(self.module_of(file.map_err(|_| Error::bug(format!("the Python engine cannot see {path}")))?))
     }
 
-    /// The same for many files, parsed and indexed on all cores.
+    /// The same for many files, parsed on all cores.
     pub fn modules(&self, paths: &[RelPath]) -> Result<Vec<&'a Module>> {
-        self.in_parallel(paths, |program, path| {
+        self.in_parallel(paths, |program, path| program.module(path).map(drop))?;
+        paths.iter().map(|path| self.module(path)).collect()
+    }
+
+    /// Has ty index these files on all cores, ahead of inference in them.
+    pub fn index(&self, paths: &[RelPath]) -> Result<()> {
+        let index = |program: &Program, path: &RelPath| {
             semantic_index(program.db, program.db.program_file(program.module(path)?.file));
             Ok(())
-        })?;
-        paths.iter().map(|path| self.module(path)).collect()
+        };
+        self.in_parallel(paths, index).map(drop)
     }
 
     /// The text of all the project's Python files, for questions that search it again and again.

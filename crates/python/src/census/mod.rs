@@ -69,6 +69,9 @@ impl<'p, 'a> Survey<'p, 'a> {
         let is_plain =
             |seed: &Variable<'a>| !program.is_request(seed) && !Function::bound_to(seed).any(|it| is_fixture(&it));
         let shapes: Vec<Option<Shape>> = seeds.iter().map(|seed| is_plain(seed).then(|| family::shape(seed))).collect();
+        if shapes.iter().any(|shape| *shape != Some(Shape::Global)) {
+            program.index(&code)?;
+        }
         let mut entries = Vec::new();
         for (index, site) in sites.iter().enumerate().filter(|(_, site)| wanted(site)) {
             program.snapshot.monitor().check()?;
