@@ -21,7 +21,7 @@ use crate::syntax::range;
 type Macro<'s> = (&'s Scope<'s>, &'s Declared);
 
 /// The macro of this name that `scope` most likely calls: the one that is nearest in the module tree.
-fn definition<'s>(scopes: &'s Scopes<'s>, scope: &Scope, name: &str) -> Option<Macro<'s>> {
+pub(super) fn definition<'s>(scopes: &'s Scopes<'s>, scope: &Scope, name: &str) -> Option<Macro<'s>> {
     let homes = scopes.all.iter().filter(|it| it.place.krate == scope.place.krate);
     let all = homes.flat_map(|home| home.declared.iter().map(move |it| (home, it)));
     let named = all.filter(|(_, it)| it.name == name && it.is_macro());

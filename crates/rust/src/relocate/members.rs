@@ -10,11 +10,12 @@ use ra_ap_syntax::{
 use super::{
     change::Change,
     leaves::visibility_of,
+    macros,
     paths::{colons, self_type, tokens},
-    scopes::{Declared, Place, Scope, Scopes},
+    scopes::{Place, Scope, Scopes},
     visibility::holds_at,
 };
-use crate::syntax::{enclosing_call, range, token_range};
+use crate::syntax::{call_at, range, token_range};
 
 pub(super) struct Hidden<'s> {
     pub scope: &'s Scope<'s>,
@@ -43,13 +44,36 @@ struct Region {
     words: BTreeSet<String>,
 }
 
+/// What a call of one of the project's macros does with members. Their privacy is judged at the call.
+#[derive(Default)]
+struct Expansion {
+    uses: BTreeSet<Use>,
+    /// One of its arguments may be a member's name.
+    takes_member: bool,
+}
+
+impl Expansion {
+    fn of(scopes: &Scopes, caller: &Scope, name: &str) -> Self {
+        let (mut found, mut names, mut next) = (Self::default(), vec![name.to_owned()], 0);
+        while let Some(name) = names.get(next).cloned() {
+            next += 1;
+            let Some((_, item)) = macros::definition(scopes, caller, &name) else { continue };
+            let (text, tokens) = (item.node.to_string(), tokens(&item.node));
+            found.takes_member |= text.contains(".$") || text.contains("::$");
+            for (index, token) in tokens.iter().enumerate().filter(|(_, it)| it.kind() == K::IDENT) {
+                found.uses.extend(uses_at(&tokens, index));
+                if call_at(token).is_some() && !names.iter().any(|known| known == token.text()) {
+                    names.push(token.text().into());
+                }
+            }
+        }
+        found
+    }
+}
+
 pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<'s>> {
     let concerned = || scopes.all.iter().filter(|scope| change.touches(scope));
-    // The macros that take the name of a member as an argument.
-    let takes_member =
-        |it: &&Declared| it.is_macro() && [".$", "::$"].iter().any(|mark| it.node.to_string().contains(mark));
-    let takers: BTreeSet<&str> =
-        concerned().flat_map(|scope| &scope.declared).filter(takes_member).map(|it| &*it.name).collect();
+    let mut expansions: BTreeMap<(&Place, String), Expansion> = BTreeMap::new();
     let mut regions: BTreeMap<(&Place, Place), Region> = BTreeMap::new();
     for scope in concerned() {
         let tokens = tokens(&scope.list);
@@ -61,9 +85,15 @@ pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<
             let region = regions.entry((&scope.place, change.home_of(scope, token_range(token).start))).or_default();
             region.words.insert(token.text().into());
             region.uses.extend(uses_at(&tokens, index));
-            if enclosing_call(token).any(|call| takers.contains(call.name.text())) {
+            let Some(call) = call_at(token) else { continue };
+            let key = (&scope.place, token.text().to_owned());
+            let expansion = expansions.entry(key).or_insert_with(|| Expansion::of(scopes, scope, token.text()));
+            region.uses.extend(expansion.uses.iter().cloned());
+            for word in
+                self::tokens(&call.arguments).iter().filter(|it| expansion.takes_member && it.kind() == K::IDENT)
+            {
                 region.uses.extend([true, false].map(|is_field| Use {
-                    name: Some(token.text().into()),
+                    name: Some(word.text().into()),
                     is_field,
                     owner: None,
                 }));
