@@ -38,6 +38,15 @@ def timed(command: Sequence[str | Path], folder: Path, env: Mapping[str, str], o
     return Sample(seconds, megabytes, text)
 
 
+def processor_time(run: Callable[[], Sample]) -> Sample:
+    """What `run` gives, with the CPU time of all the processes that it waited for in place of the wall time."""
+    before = os.times()
+    sample = run()
+    after = os.times()
+    seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    return Sample(seconds, sample.megabytes, sample.output)
+
+
 def interleaved(work: str, contenders: Mapping[str, Callable[[], Sample]], rounds: int) -> dict[str, Any]:
     """Run each contender once a round, so that all meet the same load. The second is the yardstick."""
     samples: dict[str, list[Sample]] = {name: [] for name in contenders}

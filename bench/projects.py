@@ -122,3 +122,13 @@ SWEPT = [
     Project("rust", "rustc-demangle@0.1.27", CARGO_TEST),
     Project("rust", "strsim@0.11.1", CARGO_TEST),
 ]
+
+NO_TOOLS = "npm pkg delete devDependencies scripts"
+OLD = [
+    Project("python", "cssselect==1.2.0", PYTEST, ("pytest==9.2.0", "lxml")),
+    Project("python", "tomlkit==0.7.0", PYTEST, ("pytest==9.2.0", "pyyaml")),
+    Project("python", "marshmallow==3.10.0", PYTEST, ("pytest==9.2.0", "pytz", "simplejson", "'setuptools<80'")),
+    Project("js", "minimist@1.2.5", "npx tape test/*.js", ("tape@4.17.0",), NO_TOOLS),
+    Project("js", "qs@6.5.2", "node test", ("tape@4.17.0", "iconv-lite@0.4.24", "safer-buffer@2.1.2"), f"{NO_TOOLS} && rm -r dist"),
+    Project("js", "url@0.11.0", "npx mocha --ui qunit test.js", ("mocha@10.8.2",), NO_TOOLS),
+]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from generated import GENERATORS
-from measure import Sample, interleaved, timed
+from measure import Sample, interleaved, processor_time, timed
 from projects import DJANGO, EFFECT, HOME, JINJA, SEMVER, Project
 from servers import Server
 
@@ -150,6 +150,26 @@ class Bench:
         }
         yield interleaved("Preview of the default transforms, Django", contenders, self.rounds)
 
+    def dead_code(self, project: Project = DJANGO) -> Results:
+        project.reset()
+
+        def review_graph() -> Sample:
+            with tempfile.TemporaryDirectory(dir=HOME) as folder:
+                # It notes each data folder in the user's home.
+                env, flags = project.env | {"HOME": folder}, ["--repo", ".", "--data-dir", f"{folder}/graph"]
+                peer = PYTHON_PEERS / "code-review-graph"
+                built = timed([peer, "build", *flags], project.root, env)
+                found = timed([peer, "dead-code", "--json", *flags], project.root, env)
+            if '"qualified_name"' not in found.output:
+                raise RuntimeError(f"code-review-graph found nothing:\n{found.output[-2000:]}")
+            return Sample(built.seconds + found.seconds, max(built.megabytes, found.megabytes), found.output)
+
+        contenders = {
+            "Regraft": lambda: processor_time(lambda: self.regraft(project, "dead-code")),
+            "code-review-graph": lambda: processor_time(review_graph),
+        }
+        yield interleaved(f"Dead code, CPU time, {project.name.title()}", contenders, self.rounds)
+
     def scale(self) -> Results:
         for name in GENERATORS:
             with tempfile.TemporaryDirectory(dir=HOME) as folder:
@@ -167,4 +187,4 @@ class Bench:
                 yield interleaved(f"Ten times the files, {name}", contenders, self.rounds)
 
 
-WORK = [Bench.python, Bench.typescript, Bench.rust, Bench.verified, Bench.transforms, Bench.scale]
+WORK: list[Callable[[Bench], Results]] = [Bench.python, Bench.typescript, Bench.rust, Bench.verified, Bench.transforms, Bench.dead_code, Bench.scale]

@@ -19,7 +19,7 @@ pub(super) struct Group {
 impl Group {
     /// Whether its sites spell the name, so that an engine can be asked about them.
     pub fn is_by_name(&self) -> bool {
-        matches!(self.reach, Reach::Member(_) | Reach::Name(_))
+        matches!(self.reach, Reach::Member(_) | Reach::Inherited(..) | Reach::Name(_))
     }
 }
 
@@ -88,6 +88,14 @@ impl<'a> Index<'a> {
         match reach {
             Reach::Definition(token) => found.extend(self.nodes.holding(&token.path, token.start)),
             Reach::Member(name) => found.extend(named(name).filter(|id| node(id).is_member())),
+            Reach::Inherited(token, name) => {
+                let ancestry = Hierarchy::closure(&self.hierarchy.bases, self.nodes.named_by(token));
+                let is_inherited = |id: &&NodeId| node(id).owner.is_some_and(|owner| ancestry.contains(&owner));
+                match named(name).find(is_inherited) {
+                    Some(_) => found.extend(named(name).filter(is_inherited)),
+                    None => self.gather(language, &Reach::Member(name.clone()), seen, found),
+                }
+            }
             Reach::Name(name) => found.extend(named(name)),
             Reach::Pattern { prefix, suffix } => found.extend(any().filter(|id| {
                 node(id).name().strip_prefix(prefix.as_str()).is_some_and(|rest| rest.ends_with(suffix.as_str()))

@@ -81,6 +81,8 @@ pub enum Reach {
     Definition(Span),
     /// Any member of this name.
     Member(String),
+    /// The members of this name that the type with this name token has or inherits; if it has none, any.
+    Inherited(Span, String),
     /// Any definition of this name, a member or not.
     Name(String),
     /// Any definition whose name starts and ends so.

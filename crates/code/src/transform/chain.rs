@@ -79,7 +79,11 @@ fn gather(snapshot: &Snapshot, found: &[Findings]) -> Result<Plan> {
         let Some(about) = transform.filter(|_| is_free) else { continue };
         for (span, text) in edits {
             taken.insert(&span.path);
-            draft.replace_because(span, text, Basis::Resolved, Some(about.id.into()));
+            if snapshot.is_file(&span.path) {
+                draft.replace_because(span, text, Basis::Resolved, Some(about.id.into()));
+            } else {
+                draft.write_text(&span.path, text)?;
+            }
         }
         if let Safety::NamedOnly(change) = about.safety {
             draft.warn(format!("{}: {change}", about.id));

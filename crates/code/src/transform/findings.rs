@@ -41,7 +41,7 @@ impl Findings {
     }
 
     /// Records all of a site's edits, which may reach into other files, or none. Tells whether it did.
-    /// A site that overlaps an earlier one waits for the next pass.
+    /// A site that overlaps an earlier one waits for the next pass. An edit of a file that is not there makes it.
     pub fn site(&mut self, site: Span, outcome: Result<Vec<(Span, String)>, Obstacle>) -> bool {
         match outcome.and_then(|edits| self.allow(&site, edits)) {
             Ok(edits) if edits.iter().any(|(span, _)| self.overlaps(span)) => false,

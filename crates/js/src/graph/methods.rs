@@ -1,16 +1,26 @@
 //! Ways in which a class's methods are called without their names: by a computed one, or by a library.
 
+use std::sync::LazyLock;
+
 use oxc_ast::{
     AstKind,
     ast::{Class, ComputedMemberExpression, Expression},
 };
 use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
+use regex::Regex;
 use regraft_code::graph::{Reach, Relation};
 use regraft_plan::Result;
 
 use super::{routes::End, uses::Reader};
-use crate::syntax::tree::{bare, dotted, member_of};
+use crate::{
+    pattern,
+    syntax::tree::{bare, dotted, member_of},
+};
+
+/// A decorator, or a constructor that may return another object.
+static REPLACING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^(?:export )?@\w|constructor\s*\([^}]*(?:\}[^}]*)?return\s+new"));
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn computed_member(&mut self, node: NodeId, member: &ComputedMemberExpression<'a>) -> Result<()> {
@@ -69,6 +79,28 @@ impl<'a> Reader<'_, 'a> {
             }
             _ => None,
         })
+    }
+
+    /// The name of the class that makes `value`, if that is `new C()` or a constant that holds one and has no other type.
+    pub(super) fn exact_class(&mut self, value: NodeId) -> Result<Option<regraft_plan::Span>> {
+        let parsed = self.parsed;
+        let held = |name| {
+            let symbol = parsed.symbol_of(name)?;
+            let variable = parsed.kind(parsed.scoping().symbol_declaration(symbol)).as_variable_declarator()?;
+            let is_fixed =
+                parsed.scoping().symbol_flags(symbol).is_const_variable() && variable.type_annotation.is_none();
+            parsed.constant(symbol).filter(|_| is_fixed).map(Expression::node_id)
+        };
+        let made = parsed.kind(value).as_identifier_reference().map_or(Some(value), held);
+        let is_cast = parsed.kind(parsed.parent(value).id()).as_ts_as_expression().is_some();
+        let Some(AstKind::NewExpression(call)) = made.filter(|_| !is_cast).map(|it| parsed.kind(it)) else {
+            return Ok(None);
+        };
+        let class = self.definition_of(parsed.node_of(&call.callee))?;
+        let may_be_replaced = |class: &regraft_plan::Span| {
+            self.project.snapshot.text(&class.path).is_ok_and(|it| REPLACING.is_match(&it))
+        };
+        Ok(class.filter(|class| !may_be_replaced(class)))
     }
 
     /// What a class inherits from outside, or is checked against there, may call any of its methods.

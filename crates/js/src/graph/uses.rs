@@ -146,6 +146,8 @@ impl<'a> Reader<'_, 'a> {
             self.routed(node, at)?;
         } else if self.parsed.kind(receiver).as_identifier_reference().is_some_and(is_global) {
             self.add(at, [Reach::Name(name.into())], self.relation(node));
+        } else if let Some(class) = self.exact_class(receiver)? {
+            self.add(at, [Reach::Inherited(class, name.into())], self.relation(node));
         } else {
             self.add_member(Some((name, at)), self.relation(node));
         }

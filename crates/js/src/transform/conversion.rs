@@ -2,7 +2,7 @@
 
 use oxc_ast::{
     AstKind,
-    ast::{BindingPattern, Expression, ObjectExpression, Statement, VariableDeclaration},
+    ast::{BindingPattern, Expression, IdentifierReference, ObjectExpression, Statement, VariableDeclaration},
 };
 use oxc_semantic::SymbolId;
 use oxc_span::GetSpan;
@@ -10,7 +10,10 @@ use oxc_syntax::{identifier::is_identifier_name, keyword::is_reserved_keyword};
 use regraft_code::transform::Obstacle;
 use regraft_plan::Span;
 
-use super::Outcome;
+use super::{
+    Outcome,
+    strictness::{self, Locking},
+};
 use crate::syntax::{
     Parsed,
     tree::{dotted, key_of, member_of},
@@ -24,6 +27,7 @@ pub(super) struct Conversion {
     pub exports: Exports,
     /// Those that turn the exports into declarations.
     pub edits: Vec<(Span, String)>,
+    pub locking: Locking,
     /// Whether `module.exports` was assigned, after which `exports` is another object.
     is_replaced: bool,
 }
@@ -43,6 +47,8 @@ pub(super) struct Require {
     pub quote: char,
     pub terminator: &'static str,
     pub taken: Taken,
+    /// The first statement before it that does something.
+    pub after: Option<Span>,
 }
 
 pub(super) enum Taken {
@@ -59,49 +65,36 @@ pub(super) fn read(parsed: &Parsed) -> Outcome<Conversion> {
     let mut first_effect = None;
     for statement in &parsed.program.body {
         if let Some(require) = require_of(parsed, statement) {
-            if let Some(earlier) = first_effect {
-                return Err(Obstacle::at(
-                    parsed.span(earlier),
-                    "this runs before a `require`, and imports are hoisted",
-                ));
-            }
             understood.push(statement.span());
-            conversion.requires.push(require);
+            conversion.requires.push(Require { after: first_effect.map(|it| parsed.span(it)), ..require });
             continue;
         }
         understood.extend(export(parsed, statement, &mut conversion)?);
-        if !matches!(
-            statement,
-            Statement::FunctionDeclaration(_) | Statement::ImportDeclaration(_) | Statement::EmptyStatement(_)
-        ) {
+        if !only_declares(statement) {
             first_effect.get_or_insert(statement.span());
         }
     }
-    for node in parsed.nodes().iter() {
-        let reason = match node.kind() {
-            AstKind::IdentifierReference(it) if parsed.symbol_of(it).is_none() => {
-                let is_understood = || understood.iter().any(|span| span.contains_inclusive(it.span));
-                match it.reference_id.get().is_some_and(|id| parsed.scoping().get_reference(id).is_write()) {
-                    _ if COMMONJS_GLOBALS.contains(&it.name.as_str()) && !is_understood() => {
-                        "an ES module has nothing like this use of CommonJS"
-                    }
-                    true => "this assigns to a global, which strict mode may forbid",
-                    false => continue,
-                }
-            }
-            AstKind::ThisExpression(_) if parsed.this_scope(node.id()).is_none() => {
-                "`this` is `undefined` in an ES module"
-            }
-            AstKind::ReturnStatement(_) if !parsed.in_function(node.id()) => "an ES module cannot return",
-            AstKind::WithStatement(_) => "strict mode forbids `with`",
-            AstKind::StaticMemberExpression(it) if it.property.name == "callee" => {
-                "strict mode forbids `arguments.callee`"
-            }
-            _ => continue,
-        };
-        return Err(Obstacle::at(parsed.span(node.kind().span()), reason));
+    let is_left = |name: &&IdentifierReference| {
+        COMMONJS_GLOBALS.contains(&name.name.as_str())
+            && parsed.symbol_of(name).is_none()
+            && !understood.iter().any(|span| span.contains_inclusive(name.span))
+    };
+    if let Some(name) = parsed.nodes().iter().filter_map(|node| node.kind().as_identifier_reference()).find(is_left) {
+        return Err(Obstacle::at(parsed.span(name.span), "an ES module has nothing like this use of CommonJS"));
     }
-    Ok(conversion)
+    Ok(Conversion { locking: strictness::check(parsed)?, ..conversion })
+}
+
+fn only_declares(statement: &Statement) -> bool {
+    match statement {
+        Statement::VariableDeclaration(all) => {
+            all.declarations.iter().flat_map(|it| &it.init).all(|value| value.is_literal() || value.is_function())
+        }
+        other => matches!(
+            other,
+            Statement::FunctionDeclaration(_) | Statement::ImportDeclaration(_) | Statement::EmptyStatement(_)
+        ),
+    }
 }
 
 fn require_of<'a>(parsed: &Parsed<'a>, statement: &Statement<'a>) -> Option<Require> {
@@ -145,6 +138,7 @@ fn require_of<'a>(parsed: &Parsed<'a>, statement: &Statement<'a>) -> Option<Requ
         quote: parsed.source(specifier.span).chars().next()?,
         terminator: if parsed.source(span).ends_with(';') { ";" } else { "" },
         taken,
+        after: None,
     })
 }
 

@@ -25,6 +25,7 @@ pub(super) struct Facts {
     is_script: OnceCell<bool>,
     is_in_cycle: OnceCell<bool>,
     has_with: OnceCell<bool>,
+    pub is_whole_program: OnceCell<bool>,
 }
 
 /// `a` of `a.b.c`.

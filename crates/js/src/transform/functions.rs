@@ -6,7 +6,7 @@ use oxc_ast::{
         Expression, FormalParameters, FunctionBody, MethodDefinitionKind, PropertyKind, Statement, TSTypeAnnotation,
     },
 };
-use oxc_semantic::NodeId;
+use oxc_semantic::{NodeId, SymbolId};
 use oxc_span::{GetSpan, Span};
 
 use super::{File, Outcome, require};
@@ -123,7 +123,8 @@ impl<'a> File<'_, 'a> {
     }
 
     /// Fails unless the statements of `inner` before its last would do the same in the body of `outer`.
-    pub fn check_inlining(&self, inner: Callable<'a>, outer: Callable<'a>) -> Outcome<()> {
+    /// `renamed` are the symbols that get names which nothing else has.
+    pub fn check_inlining(&self, inner: Callable<'a>, outer: Callable<'a>, renamed: &[SymbolId]) -> Outcome<()> {
         let is_arrow = matches!(self.parsed.kind(inner.node), AstKind::ArrowFunctionExpression(_));
         require(!inner.is_generator, "a handler is a generator")?;
         let last = match inner.body {
@@ -159,21 +160,47 @@ impl<'a> File<'_, 'a> {
             };
             return Err(self.blocked(kind.span(), reason));
         }
-        self.check_names(inner, outer)
+        self.check_names(inner, outer, renamed)
     }
 
     /// The names that `inner` declares at its top must be spelled nowhere else in `outer`.
-    fn check_names(&self, inner: Callable<'a>, outer: Callable<'a>) -> Outcome<()> {
+    fn check_names(&self, inner: Callable<'a>, outer: Callable<'a>, renamed: &[SymbolId]) -> Outcome<()> {
         let scoping = self.parsed.scoping();
-        let is_inner =
-            |symbol: &oxc_semantic::SymbolId| scoping.get_node_id(scoping.symbol_scope_id(*symbol)) == inner.node;
+        let is_inner = |symbol: &SymbolId| {
+            scoping.get_node_id(scoping.symbol_scope_id(*symbol)) == inner.node && !renamed.contains(symbol)
+        };
         let declared: Vec<&str> =
             scoping.symbol_ids().filter(is_inner).map(|symbol| scoping.symbol_name(symbol)).collect();
         let mut outside = self.within(outer.span).filter(|(_, kind)| !inner.span.contains_inclusive(kind.span()));
-        match outside.find(|(_, kind)| name_of(*kind).is_some_and(|name| declared.contains(&name))) {
+        let stays = |kind: AstKind| self.symbol_at(kind).is_none_or(|symbol| !renamed.contains(&symbol));
+        match outside.find(|(_, kind)| name_of(*kind).is_some_and(|name| declared.contains(&name)) && stays(*kind)) {
             Some((_, clash)) => Err(self.blocked(clash.span(), "a handler declares a name that the function uses too")),
             None => Ok(()),
         }
+    }
+
+    /// The symbol that a name declares or uses.
+    pub fn symbol_at(&self, kind: AstKind) -> Option<SymbolId> {
+        match kind {
+            AstKind::BindingIdentifier(it) => it.symbol_id.get(),
+            other => self.parsed.symbol_of(other.as_identifier_reference()?),
+        }
+    }
+
+    /// The text at `span`, with new names for some symbols.
+    pub fn renamed_text(&self, span: Span, names: &[(SymbolId, String)]) -> String {
+        let renamed = |(node, kind): (NodeId, AstKind)| {
+            let (_, name) = names.iter().find(|(symbol, _)| self.symbol_at(kind) == Some(*symbol))?;
+            let is_shorthand = matches!(self.parsed.parent(node).kind(), AstKind::ObjectProperty(it) if it.shorthand);
+            Some((kind.span(), if is_shorthand { format!("{}: {name}", self.text(kind.span())) } else { name.clone() }))
+        };
+        let mut edits: Vec<(Span, String)> = self.within(span).filter_map(renamed).collect();
+        edits.sort();
+        let mut text = self.text(span).to_owned();
+        for (at, name) in edits.iter().rev() {
+            text.replace_range((at.start - span.start) as usize..(at.end - span.start) as usize, name);
+        }
+        text
     }
 
     /// A name from `base` that is spelled nowhere in `span`.
@@ -185,7 +212,7 @@ impl<'a> File<'_, 'a> {
     }
 
     /// The text at `span` as lines with no indentation in common, to be laid out by [`File::replace_return`].
-    pub fn lines(&self, span: Span) -> Outcome<Vec<String>> {
+    pub fn lines(&self, span: Span, names: &[(SymbolId, String)]) -> Outcome<Vec<String>> {
         let spans_lines = |kind: AstKind| {
             matches!(kind, AstKind::TemplateLiteral(_) | AstKind::StringLiteral(_))
                 && self.text(kind.span()).contains('\n')
@@ -199,7 +226,12 @@ impl<'a> File<'_, 'a> {
         let opens_block = self.text(Span::new(0, span.start)).ends_with('{');
         let below = text.split_once('\n').map(|(_, rest)| rest).filter(|_| opens_block).unwrap_or(text);
         let indent = self.indentation(span.end - below.trim_start().len() as u32);
-        Ok(text.trim().lines().map(|line| line.strip_prefix(indent).unwrap_or(line).to_owned()).collect())
+        Ok(self
+            .renamed_text(span, names)
+            .trim()
+            .lines()
+            .map(|line| line.strip_prefix(indent).unwrap_or(line).to_owned())
+            .collect())
     }
 
     /// Puts `lines` in the place of what `returning` returns.
@@ -213,7 +245,7 @@ impl<'a> File<'_, 'a> {
     }
 }
 
-fn name_of<'a>(kind: AstKind<'a>) -> Option<&'a str> {
+pub(super) fn name_of<'a>(kind: AstKind<'a>) -> Option<&'a str> {
     match kind {
         AstKind::IdentifierReference(it) => Some(it.name.as_str()),
         AstKind::BindingIdentifier(it) => Some(it.name.as_str()),

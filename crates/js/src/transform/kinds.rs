@@ -137,7 +137,10 @@ impl<'a> File<'_, 'a> {
         let is_fixed = flags.is_const_variable() && !self.parsed.constant(symbol).is_some_and(Expression::is_function);
         scoping.scope_flags(scope).contains_direct_eval()
             || self.has_with()
-            || is_top && (self.parsed.component.is_some() || self.is_script()) && !is_fixed
+            || is_top
+                && !is_fixed
+                && (self.parsed.component.is_some()
+                    || self.is_script() && self.shares_global(scoping.symbol_name(symbol)))
     }
 }
 
@@ -174,6 +177,9 @@ impl<'a> Reader<'_, '_, 'a> {
             Expression::AssignmentExpression(it) if it.operator.is_assign() => self.expression(&it.right),
             Expression::StaticMemberExpression(member) if member.property.name == "length" => {
                 Kinds::NUMBER.or(Kinds::UNDEFINED)
+            }
+            Expression::StaticMemberExpression(member) if dotted(&member.object) == ["process", "env"] => {
+                Kinds::STRING.or(Kinds::UNDEFINED)
             }
             Expression::CallExpression(call) => self.call(call),
             Expression::Identifier(name) => match (self.file.parsed.symbol_of(name), name.name.as_str()) {

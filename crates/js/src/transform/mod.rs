@@ -5,7 +5,10 @@ mod edition;
 mod file;
 mod functions;
 mod kinds;
+mod observers;
+mod program;
 mod rules;
+mod strictness;
 mod timing;
 mod typed;
 

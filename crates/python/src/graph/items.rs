@@ -31,7 +31,8 @@ const BUILDERS: &str = "compile getLogger TypeVar ParamSpec TypeVarTuple NewType
     OrderedDict Lock RLock ContextVar getenv join split partial";
 /// Methods that the standard library calls on any object that it is given.
 const PROTOCOLS: &str = "read read1 readline readlines readinto write writelines flush close closed seek tell truncate \
-    fileno isatty readable writable seekable encoding keys items send throw aclose filter";
+    fileno isatty readable writable seekable encoding keys items send throw aclose filter find_spec \
+    find_module find_distributions create_module exec_module load_module invalidate_caches";
 const LOOKED_UP: [&str; 5] = ["urlpatterns", "app_name", "default_app_config", "load_tests", "websocket_urlpatterns"];
 
 fn lists(list: &str, name: &str) -> bool {

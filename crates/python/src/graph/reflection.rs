@@ -1,22 +1,27 @@
 //! Calls that reach definitions without spelling them: lookups, imports at run time, and objects handed to a library.
 
 use regraft_code::graph::{Reach, Relation};
+use regraft_plan::Span;
 use ruff_python_ast::{self as ast, Expr, visitor::Visitor};
 use ruff_text_size::Ranged;
 
 use super::{
+    items::is_only_wrapped,
     strings::fixed_ends,
     uses::{Meaning, Reader},
 };
 use crate::{
     names::{Target, Variable},
-    syntax::{Form, ScopeId, last_name, string_value, word_offsets},
-    types::Value,
+    syntax::{Form, Module, ScopeId, last_name, string_value, word_offsets},
+    types::{Class, Value, assigned_value},
 };
 
 /// They take a class, and call none of its methods.
 const INSPECTORS: [&str; 9] =
     ["isinstance", "issubclass", "super", "cast", "raises", "suppress", "TypeVar", "type", "print"];
+
+/// Standard modules that call methods of the objects that they are given, whatever their class.
+const DUCK_TYPED: [&str; 8] = ["asyncio", "codecs", "copyreg", "importlib", "sqlite3", "threading", "wsgiref", "xml"];
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn call(&mut self, call: &'a ast::ExprCall) {
@@ -47,6 +52,36 @@ impl<'a> Reader<'_, 'a> {
             _ => Vec::new(),
         };
         self.add(call.range(), reaches, Relation::Reference);
+    }
+
+    /// The name of the class that makes `value`, if that is `C()` or a variable that only ever holds one `C()`.
+    pub(super) fn exact_class(&mut self, value: &'a Expr) -> Option<Span> {
+        let module = self.module;
+        let made = match value {
+            _ if module.is_test() => return None,
+            Expr::Name(name) => {
+                let binder = self.sole_binders.get(name.id.as_str()).copied()??;
+                // Other modules may assign to a module's variable, but nothing imports a program.
+                let is_closed = match module.outline.scope(binder.scope) {
+                    _ if binder.scope == ScopeId::MODULE => self.unit.is_program,
+                    scope => scope.kind.is_function_like() && scope.range.contains_range(name.range),
+                };
+                (is_closed && binder.form == Form::Assignment).then(|| assigned_value(module, binder))??
+            }
+            other => other,
+        };
+        let meaning = self.name(made.as_call_expr()?.func.as_name_expr()?);
+        let ([variable], None) = (&meaning.variables[..], &meaning.doubt) else { return None };
+        let [binder] = variable.binders().collect::<Vec<_>>()[..] else { return None };
+        let class = Class::at(variable.module, binder.range).filter(|it| it.module.is_own())?;
+        let ancestry = self.program.ancestry(class);
+        let is_plain = |it: &Class| {
+            !it.module.is_own()
+                || is_only_wrapped(&it.node.decorator_list)
+                    && it.node.keywords().is_empty()
+                    && ["__new__", "__getattribute__"].iter().all(|hook| it.own_member(hook).is_none())
+        };
+        (ancestry.unknown.is_empty() && ancestry.classes.iter().all(is_plain)).then(|| variable.span())?
     }
 
     pub(super) fn all_globals(&self) -> Vec<Reach> {
@@ -161,7 +196,7 @@ impl<'a> Reader<'_, 'a> {
         self.add(argument.range(), tokens.into_iter().map(Reach::Interface), Relation::Reference);
     }
 
-    /// Whether `value` comes from a library other than the standard one, or from something that such a library made.
+    /// Whether `value` comes from a library that may call any method, or from something that such a library made.
     fn is_foreign(&self, value: &'a Expr, depth: usize) -> bool {
         const MOST_STEPS: usize = 6;
         match value {
@@ -170,15 +205,16 @@ impl<'a> Reader<'_, 'a> {
             Expr::Call(call) => self.is_foreign(&call.func, depth + 1),
             Expr::Name(name) if name.id != "self" => {
                 let Some(variable) = self.program.variable(self.module, name) else { return false };
-                let is_known = |module: &crate::syntax::Module| module.is_own() || module.standard_name().is_some();
+                let is_known = |module: &Module| {
+                    module.is_own() || module.standard_name().is_some_and(|name| !DUCK_TYPED.contains(&name))
+                };
                 variable.binders().any(|binder| {
                     match binder.import().map(|it| self.program.imported(variable.module, it)) {
                         Some(None) => true,
                         Some(Some(Target::Variable(it))) => !is_known(it.module),
                         Some(Some(Target::Module(it))) => it.modules.iter().any(|it| !is_known(it)),
                         None => {
-                            let made = (variable.module == self.module)
-                                .then(|| crate::types::assigned_value(self.module, binder));
+                            let made = (variable.module == self.module).then(|| assigned_value(self.module, binder));
                             made.flatten().is_some_and(|made| made.is_call_expr() && self.is_foreign(made, depth + 1))
                         }
                     }

@@ -15,14 +15,16 @@ use super::{Context, classes};
 use crate::{
     names::{Target, Variable, is_exported},
     program::{Namespace, Program},
-    syntax::{Form, Import, Module, ScopeId, last_name},
+    syntax::{Binder, Form, Import, Module, ScopeId, last_name},
     types::Class,
 };
 
 /// Adds the uses and the exports to `unit`, which has its items.
 pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Module, unit: &mut Unit) {
     let mut bindings: HashMap<&str, Bound> = HashMap::new();
+    let mut sole_binders: HashMap<&str, Option<&Binder>> = HashMap::new();
     for binder in &module.outline.binders {
+        sole_binders.entry(binder.name.as_str()).and_modify(|sole| *sole = None).or_insert(Some(binder));
         let is_local = binder.import().is_none() && module.outline.scope(binder.scope).kind.is_function_like();
         let bound = match () {
             () if binder.scope == ScopeId::MODULE => Bound::Globally,
@@ -35,8 +37,18 @@ pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Mod
         }
     }
     let (meanings, held, function) = (HashMap::new(), Vec::new(), None);
-    let mut reader =
-        Reader { program, context, module, unit, bindings, meanings, held, function, in_annotation: false };
+    let mut reader = Reader {
+        program,
+        context,
+        module,
+        unit,
+        bindings,
+        sole_binders,
+        meanings,
+        held,
+        function,
+        in_annotation: false,
+    };
     reader.imports();
     reader.exports();
     reader.visit_body(module.body());
@@ -80,6 +92,8 @@ pub(super) struct Reader<'r, 'a> {
     pub module: &'a Module,
     pub unit: &'r mut Unit,
     bindings: HashMap<&'a str, Bound>,
+    /// `None` for a name that the file binds more than once.
+    pub sole_binders: HashMap<&'a str, Option<&'a Binder>>,
     meanings: HashMap<Variable<'a>, Rc<Meaning<'a>>>,
     /// The modules that a test file uses as values.
     held: Vec<Namespace<'a>>,
@@ -252,7 +266,7 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    fn name(&mut self, name: &'a ast::ExprName) -> Rc<Meaning<'a>> {
+    pub fn name(&mut self, name: &'a ast::ExprName) -> Rc<Meaning<'a>> {
         let is_builtin = || is_python_builtin(&name.id, ast::PythonVersion::latest_ty().minor, false);
         let variable = match self.bindings.get(name.id.as_str()) {
             Some(Bound::Locally) => return Rc::default(),
@@ -287,7 +301,9 @@ impl<'a> Reader<'_, 'a> {
         if name == "__dict__" {
             self.add(attribute.range, receiver.whole_modules(), Relation::Reference);
         }
-        if meaning.doubt.is_none() && (receiver.modules.is_empty() || !receiver.variables.is_empty()) {
+        if let Some(class) = self.exact_class(&attribute.value).filter(|_| !name.starts_with('_')) {
+            self.add(attribute.attr.range, [Reach::Inherited(class, name.into())], relation);
+        } else if meaning.doubt.is_none() && (receiver.modules.is_empty() || !receiver.variables.is_empty()) {
             let is_self = attribute.value.as_name_expr().is_some_and(|it| matches!(it.id.as_str(), "self" | "cls"));
             let reach = if self.context.loads_modules && !is_self { Reach::Name } else { Reach::Member };
             let unmangled = name.strip_prefix('_').and_then(|rest| rest.get(rest.find("__").filter(|at| *at > 0)?..));

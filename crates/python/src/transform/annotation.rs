@@ -1,14 +1,18 @@
 //! Where a type is written, and whether anything evaluates it there.
 
 use regraft_code::transform::Obstacle;
+use regraft_plan::RelPath;
 use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{File, Outcome};
-use crate::syntax::{Module, ScopeId, Token, last_name};
+use crate::syntax::{Binder, Module, ScopeId, Token, last_name};
 
 /// Functions and libraries that evaluate deferred annotations.
 const EVALUATORS: &str = r"get_type_hints\(|eval_str|(?m:^)\s*(?:from|import) (?:pydantic|fastapi|typer|msgspec|cattrs?|dacite|sqlmodel|beartype|typeguard|strawberry)|Mapped\[|singledispatch";
+
+/// Code that looks at annotations, or prints them.
+const READERS: &str = r"__annotations__|get_type_hints\(|get_annotations\(|\.(?:return_)?annotation(?-u:\b)|(?:print|str|repr)\((?:inspect\.)?signature\(|\.type(?-u:\b).* in (?:dataclasses\.)?fields\(|fields\(\w+\)(?:\[\d+\]|:\s.*)\.type(?-u:\b)";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Evaluation {
@@ -52,12 +56,28 @@ impl File<'_, '_> {
     }
 
     fn annotation_evaluation(&self) -> Outcome<Evaluation> {
-        let readers = self.pass.search(r"__annotations__|get_type_hints\(|get_annotations\(|\.annotation(?-u:\b)");
-        if let Some(reader) = readers.iter().find(|reader| reader.path == *self.path) {
-            return Err(Obstacle::at(reader.clone(), "this file reads annotations as values"));
+        if let Some(reader) = self.pass.search(READERS).iter().find(|reader| self.is_in_sight_of(&reader.path)) {
+            return Err(Obstacle::at(reader.clone(), "this reads annotations as values"));
         }
         let is_unread = self.defers_annotations() && self.pass.search(EVALUATORS).is_empty();
         Ok(if is_unread { Evaluation::Never } else { Evaluation::AtRunTime })
+    }
+
+    /// Whether `reader` is this file, or imports from it.
+    fn is_in_sight_of(&self, reader: &RelPath) -> bool {
+        let imports_it = |module: &Module| {
+            let mut imports =
+                module.outline.binders.iter().filter_map(Binder::import).chain(&module.outline.star_imports);
+            imports.any(|it| {
+                it.module
+                    .rsplit('.')
+                    .next()
+                    .into_iter()
+                    .chain(it.member.as_deref())
+                    .any(|name| name == self.path.stem())
+            })
+        };
+        reader == self.path || self.program.module(reader).is_ok_and(imports_it)
     }
 
     /// Whether `holder` only hands the type at `whole` on to type checkers and to other annotations.

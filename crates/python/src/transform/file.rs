@@ -3,17 +3,19 @@
 use regraft_code::transform::{Findings, Obstacle, Pass};
 use regraft_plan::{RelPath, Span};
 use ruff_python_ast::{
-    AnyNodeRef, Expr, PythonVersion, Stmt,
+    AnyNodeRef, Expr, ExprName, PythonVersion, Stmt,
     token::{Token, TokenKind, parenthesized_range},
     visitor::{self, Visitor},
 };
+use ruff_python_stdlib::builtins::is_python_builtin;
 use ruff_python_trivia::leading_indentation;
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::{Outcome, Reaches, imports::ImportChanges};
 use crate::{
+    names::Variable,
     program::Program,
-    syntax::{Form, Import, Module, span_of},
+    syntax::{Binder, Form, Import, Module, ScopeId, span_of},
 };
 
 pub(super) struct File<'f, 'a> {
@@ -141,13 +143,26 @@ impl<'f, 'a> File<'f, 'a> {
         self.text(TextRange::new(self.line_start(offset), offset)).trim().is_empty()
     }
 
+    /// What `name` means. Working out a file's scopes is slow, and needless for a name that no inner scope binds.
+    pub fn variable(&self, module: &'a Module, name: &ExprName) -> Option<Variable<'a>> {
+        let is_inner = |binder: &Binder| binder.scope != ScopeId::MODULE || is_python_builtin(&name.id, u8::MAX, false);
+        match module.outline.binders.iter().filter(|binder| binder.name == name.id).any(is_inner) {
+            true => self.program.variable(module, name),
+            false => self.program.global(module, &name.id),
+        }
+    }
+
     /// The dotted name that `expression` certainly has, such as `functools.cache`. A built-in has its plain name.
     pub fn meaning(&self, expression: &Expr) -> Option<String> {
         let mut root = expression;
         while let Expr::Attribute(attribute) = root {
             root = &attribute.value;
         }
-        if let Some(variable) = self.program.variable(self.module, root.as_name_expr()?) {
+        let variable = self.variable(self.module, root.as_name_expr()?);
+        if let (None, Expr::Name(built_in)) = (&variable, expression) {
+            return Some(built_in.id.to_string());
+        }
+        if let Some(variable) = variable {
             let source = |import: &'a Import| (import.module.split('.').next(), &import.member);
             let sources: Option<Vec<_>> = variable.binders().map(|binder| binder.import().map(source)).collect();
             if variable.module != self.module || sources?.windows(2).any(|pair| pair[0] != pair[1]) {

@@ -1,12 +1,12 @@
-//! What is certain of a value: that it is of a built-in type, that it is a class, or that evaluating it does nothing.
+//! What is certain of a value: that it is of a built-in type, or that it is a class.
 
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Number, helpers::any_over_expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Number};
 use ruff_python_literal::format::FieldNamePart;
 use ruff_python_stdlib::builtins::is_exception;
 use ruff_text_size::Ranged;
 use ty_python_semantic::{HasType, types::Type};
 
-use super::File;
+use super::{File, file::Nodes};
 use crate::{
     names::{Target, Variable},
     syntax::{Binder, Form, Module, last_name},
@@ -35,55 +35,6 @@ const BUILTIN_CLASSES: &[&str] = &[
     "str",
     "tuple",
     "type",
-];
-/// Built-ins that only read their arguments.
-const READING_BUILTINS: &[&str] = &[
-    "abs",
-    "ascii",
-    "bin",
-    "bool",
-    "chr",
-    "float",
-    "format",
-    "getattr",
-    "hasattr",
-    "hex",
-    "id",
-    "int",
-    "isinstance",
-    "len",
-    "list",
-    "max",
-    "min",
-    "oct",
-    "ord",
-    "repr",
-    "round",
-    "sorted",
-    "str",
-    "sum",
-    "tuple",
-    "type",
-];
-/// Methods of strings, dates and mappings that only read, and whose names nothing else uses for a change.
-const READING_METHODS: &[&str] = &[
-    "capitalize",
-    "decode",
-    "encode",
-    "format",
-    "isoformat",
-    "items",
-    "keys",
-    "lower",
-    "lstrip",
-    "rsplit",
-    "rstrip",
-    "split",
-    "strftime",
-    "strip",
-    "title",
-    "upper",
-    "values",
 ];
 /// Decorators of libraries that give back the class that they were given, or that mend `super()` in the new one.
 const KEEPING_DECORATORS: &[&str] = &[
@@ -159,7 +110,7 @@ impl<'a> File<'_, 'a> {
             return Known { types: vec![basic], is_exact: true };
         }
         if !self.is_declared(self.module, expression, MOST_STEPS) {
-            return Known::default();
+            return self.known_from_calls(expression).unwrap_or_default();
         }
         let model = self.program.model(self.module);
         let db = self.program.db;
@@ -179,6 +130,17 @@ impl<'a> File<'_, 'a> {
         };
         let is_exact = members.iter().all(|ty| matches!(ty, Type::LiteralValue(_)));
         Known { types: members.iter().map(basic).collect::<Option<_>>().unwrap_or_default(), is_exact }
+    }
+
+    /// For a parameter of a script's function, where each call passes something whose syntax shows its type.
+    fn known_from_calls(&self, expression: &'a Expr) -> Option<Known> {
+        let parameter = self.variable(self.module, expression.as_name_expr()?)?;
+        if parameter.binders().count() != 1 || !self.has_only_own_callers(&parameter) {
+            return None;
+        }
+        let passed = self.passed(&parameter)?.into_iter();
+        let types = passed.map(|(module, value)| self.evident(value).filter(|_| module == self.module));
+        Some(Known { types: types.collect::<Option<_>>()?, is_exact: true })
     }
 
     /// Whether the gate's type check would pass `value` followed by `accessors`, which it cannot see in a template.
@@ -242,9 +204,7 @@ impl<'a> File<'_, 'a> {
     fn is_declared(&self, module: &'a Module, expression: &'a Expr, steps: usize) -> bool {
         let declared = |part: &'a Expr| self.is_declared(module, part, steps);
         match expression {
-            Expr::Name(name) => {
-                self.program.variable(module, name).is_none_or(|it| self.is_declared_variable(it, steps))
-            }
+            Expr::Name(name) => self.variable(module, name).is_none_or(|it| self.is_declared_variable(it, steps)),
             Expr::Attribute(attribute) => {
                 let is_self = matches!(last_name(&attribute.value), Some("self" | "cls"));
                 let class = Class::around(module, attribute.range).filter(|_| is_self);
@@ -291,20 +251,6 @@ impl<'a> File<'_, 'a> {
         })
     }
 
-    /// Whether evaluating `expression` may change another value. Reading an attribute or an item is taken not to.
-    pub fn has_effects(&self, expression: &Expr) -> bool {
-        any_over_expr(expression, |part: &Expr| match part {
-            Expr::Call(call) => match &*call.func {
-                Expr::Name(name) => !READING_BUILTINS.contains(&name.id.as_str()) || !self.means(&call.func, &name.id),
-                Expr::Attribute(method) => {
-                    !READING_METHODS.contains(&method.attr.as_str()) && !method.value.is_string_literal_expr()
-                }
-                _ => true,
-            },
-            other => matches!(other, Expr::Await(_) | Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Named(_)),
-        })
-    }
-
     /// Whether `expression` is a class when the program runs, and not only to a type checker.
     pub fn is_class(&self, module: &'a Module, expression: &'a Expr) -> bool {
         if let Expr::Name(name) = expression
@@ -325,7 +271,7 @@ impl<'a> File<'_, 'a> {
     /// What a name, or a name in a module, refers to.
     pub fn target(&self, module: &'a Module, expression: &Expr) -> Option<Target<'a>> {
         match expression {
-            Expr::Name(name) => self.program.variable(module, name).map(Target::Variable),
+            Expr::Name(name) => self.variable(module, name).map(Target::Variable),
             Expr::Attribute(attribute) => {
                 match &self.program.defined_values(self.target(module, &attribute.value)?)?.items[..] {
                     [Value::Module(namespace)] => self.program.member(namespace, &attribute.attr),
@@ -358,6 +304,27 @@ impl<'a> File<'_, 'a> {
             !KEEPING_DECORATORS.iter().any(|it| name.starts_with(it))
                 && !values().is_some_and(|it| it.items.iter().all(gives_back))
         })
+    }
+
+    /// Whether making the class may drop the cell through which `super()` finds it.
+    pub fn may_lose_class_cell(&self, class: Class<'a>) -> bool {
+        let drops_cell = |new: Function<'a>| {
+            let Some(namespace) = new.positional().nth(3).map(|parameter| parameter.name()) else { return false };
+            let passes_on = |call: &ast::ExprCall| {
+                matches!(last_name(&call.func), Some("__new__" | "type"))
+                    && call.arguments.args.last().and_then(last_name) == Some(namespace)
+            };
+            let mut calls = Nodes::of(&new.node.body).expressions.into_iter().filter_map(Expr::as_call_expr);
+            !new.module.text()[new.node.range].contains("__classcell__")
+                && (new.local(namespace).binders().count() > 1 || !calls.any(passes_on))
+        };
+        // The bases are searched only in a project that could have such a metaclass.
+        let metaclass = || self.program.metaclass(class).filter(|it| it.module.is_own());
+        class.has_base_named("NamedTuple")
+            || !self.pass.search(r"metaclass\s*=").is_empty()
+                && metaclass()
+                    .and_then(|it| it.own_member("__new__"))
+                    .is_some_and(|it| Function::bound_to(&it).any(drops_cell))
     }
 
     fn makes_keeping_decorator(&self, factory: Function<'a>) -> bool {

@@ -1,6 +1,8 @@
 //! Python's transforms. Each is one file in `rules`; the other files answer what several of them ask.
 
 mod annotation;
+mod callers;
+mod effects;
 mod file;
 mod imports;
 mod known;

@@ -2,7 +2,7 @@
 //!
 //! Node reads all `.js` files of a package in one way, so they change together, and its `type` with them.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use oxc_span::Span as Range;
 use regraft_code::transform::{About, Obstacle, Safety, Tier};
@@ -15,6 +15,7 @@ use crate::{
     transform::{
         File, Outcome, Rule,
         conversion::{self, Conversion, Exports, Require, Taken, aliased},
+        program::is_built_in,
         require,
         timing::is_in_cycle,
     },
@@ -31,8 +32,9 @@ pub(super) const RULE: Rule = Rule {
         before: "const { join } = require(\"path\");\n\nconst home = join(\"a\", \"b\");\nmodule.exports = { home };\n",
         after: "import { join } from \"node:path\";\n\nconst home = join(\"a\", \"b\");\nexport { home };\n",
         preconditions: "ES2015. All `.js` files of a package convert together and `package.json` gets `\"type\": \"module\"`, \
-            or none does; a TypeScript file converts alone. Every `require` is at the top and before other code, and in \
-            no cycle. Nothing else uses `require`, `module`, `exports`, `__dirname` or `__filename`, and no file that \
+            or none does; a TypeScript file converts alone. A project with no `package.json` gets one. Every `require` is at \
+            the top level, in no cycle, and before other code unless it loads a built-in module. Nothing relies on sloppy \
+            mode. Nothing else uses `require`, `module`, `exports`, `__dirname` or `__filename`, and no file that \
             stays CommonJS loads one that converts.",
         trigger: r"(?-u:\b)(?:require\s*\(|exports(?-u:\b))",
     },
@@ -48,10 +50,8 @@ fn find(file: &mut File) {
         return;
     }
     let manifest = project.resolver.manifests_of(path).next();
-    let files = match manifest.filter(|manifest| is_plain(path) && manifest.json["type"] != "module") {
-        Some(manifest) => files_of(project, manifest),
-        None => vec![path.clone()],
-    };
+    let is_alone = !is_plain(path) || manifest.is_some_and(|it| it.json["type"] == "module");
+    let files = if is_alone { vec![path.clone()] } else { files_of(project, manifest) };
     // One file speaks for its package.
     let speaker = files.iter().find(|other| file.pass.is_open(other) && uses_commonjs(project, other));
     if speaker == Some(path) {
@@ -72,11 +72,12 @@ fn uses_commonjs(project: &Project, path: &RelPath) -> bool {
     project.parse(path, has_globals).unwrap_or(false)
 }
 
-fn files_of(project: &Project, manifest: &Manifest) -> Vec<RelPath> {
-    let belongs = |path: &&RelPath| {
-        is_plain(path) && project.resolver.manifests_of(path).next().is_some_and(|it| it.folder == manifest.folder)
-    };
-    project.snapshot.files_under(&manifest.folder).iter().filter(belongs).cloned().collect()
+/// With no manifest, those that are in no package.
+fn files_of(project: &Project, manifest: Option<&Manifest>) -> Vec<RelPath> {
+    let folder = manifest.map(|it| &it.folder);
+    let belongs =
+        |path: &&RelPath| is_plain(path) && project.resolver.manifests_of(path).next().map(|it| &it.folder) == folder;
+    project.snapshot.files().iter().filter(belongs).cloned().collect()
 }
 
 fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outcome {
@@ -85,15 +86,28 @@ fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outco
     let unreadable = |error: Error| Obstacle::new(error.message);
     let mut edits = Vec::new();
     if is_plain(file.parsed.path) {
-        let manifest =
-            manifest.ok_or_else(|| Obstacle::new("only a package.json can say that `.js` files are ES modules"))?;
-        edits.extend(set_type(project, manifest).map_err(unreadable)?);
+        edits.extend(match manifest {
+            Some(manifest) => set_type(project, manifest).map_err(unreadable)?,
+            None => {
+                let path = RelPath::new("package.json").map_err(unreadable)?;
+                require(!project.snapshot.is_file(&path), "package.json cannot be read")?;
+                Some((Span::new(&path, 0..0), "{\n  \"type\": \"module\"\n}\n".into()))
+            }
+        });
     }
     let mut unit = Unit::new();
     for path in files {
         unit.insert(path.clone(), project.parse(path, |parsed| conversion::read(parsed)).map_err(unreadable)??);
     }
+    let locks = unit.values().any(|it| it.locking.locks);
+    if let Some(write) = unit.values().find_map(|it| it.locking.silent_write.clone()).filter(|_| locks) {
+        return Err(Obstacle::at(
+            write,
+            "the package has read-only properties, and in strict mode a write to one throws",
+        ));
+    }
     for (path, conversion) in &unit {
+        let mut names = Vec::new();
         if is_in_cycle(project, path) {
             return Err(Obstacle::at(
                 Span::new(path, 0..0),
@@ -102,7 +116,7 @@ fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outco
         }
         check_importers(project, &unit, path).map_err(unreadable)??;
         for require in &conversion.requires {
-            edits.push((require.statement.clone(), import(project, &unit, require)?));
+            edits.push((require.statement.clone(), import(project, &unit, require, &mut names)?));
         }
         edits.extend(conversion.edits.iter().cloned());
     }
@@ -147,8 +161,9 @@ fn check_importers(project: &Project, unit: &Unit, path: &RelPath) -> regraft_pl
     Ok(Ok(()))
 }
 
-fn import(project: &Project, unit: &Unit, require: &Require) -> Outcome<String> {
-    let Require { statement, specifier, quote, terminator, taken } = require;
+/// `names` holds those that earlier imports of the file made up.
+fn import(project: &Project, unit: &Unit, require: &Require, names: &mut Vec<String>) -> Outcome<String> {
+    let Require { statement, specifier, quote, terminator, taken, after } = require;
     let blocked = |reason: &str| Obstacle::at(statement.clone(), reason);
     let from = &statement.path;
     let (specifier, source) = match project.resolve(from, specifier) {
@@ -166,6 +181,9 @@ fn import(project: &Project, unit: &Unit, require: &Require) -> Outcome<String> 
         Target::Library(None) if is_built_in(project, from, specifier) => {
             (format!("node:{specifier}"), Source::BuiltIn)
         }
+        Target::Library(Some(file)) if has_own_esm(&file) => {
+            return Err(blocked("this package gives `import` another module, which may have no default export"));
+        }
         Target::Library(_)
             if specifier.trim_start_matches('@').matches('/').count() <= usize::from(specifier.starts_with('@')) =>
         {
@@ -173,6 +191,9 @@ fn import(project: &Project, unit: &Unit, require: &Require) -> Outcome<String> 
         }
         _ => return Err(blocked("`import` may not find what this names")),
     };
+    if after.is_some() && !matches!((taken, &source), (Taken::Whole(..), Source::BuiltIn)) {
+        return Err(Obstacle::at(after.clone(), "this runs before a `require`, and imports are hoisted"));
+    }
     let has = |name: &String| !matches!(&source, Source::Names(names) if !names.contains(name));
     let clause = match (taken, &source) {
         (Taken::Nothing, _) => String::new(),
@@ -185,15 +206,36 @@ fn import(project: &Project, unit: &Unit, require: &Require) -> Outcome<String> 
         (Taken::Whole(name, Some(read)), Source::Names(_)) if read.iter().all(has) => format!("* as {name} from "),
         (Taken::Whole(name, Some(_)), Source::BuiltIn) if is_typed(from) => format!("* as {name} from "),
         (Taken::Whole(name, _), Source::BuiltIn | Source::Value) => format!("{name} from "),
+        (Taken::Members(members), Source::Value) => {
+            let text = project.snapshot.text(from).map_err(|error| Obstacle::new(error.message))?;
+            let name = module_name(&specifier, |name| text.contains(name) || names.iter().any(|it| it == name));
+            let member =
+                |(key, local): &(String, String)| if key == local { key.clone() } else { format!("{key}: {local}") };
+            let members = members.iter().map(member).collect::<Vec<_>>().join(", ");
+            names.push(name.clone());
+            return Ok(format!(
+                "import {name} from {quote}{specifier}{quote}{terminator}\nconst {{ {members} }} = {name}{terminator}"
+            ));
+        }
         _ => return Err(blocked("this takes something that the module would not export by name")),
     };
     Ok(format!("import {clause}{quote}{specifier}{quote}{terminator}"))
 }
 
-/// A dependency that is declared but not installed resolves as a built-in module does.
-fn is_built_in(project: &Project, from: &RelPath, specifier: &str) -> bool {
-    let package = specifier.split('/').next().unwrap_or_default();
-    !specifier.starts_with('@') && project.resolver.manifests_of(from).all(|manifest| !manifest.depends_on(package))
+/// `mathModule` for `./lib/math.js`.
+fn module_name(specifier: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut words = specifier.trim_end_matches(".js").rsplit(|c: char| !c.is_ascii_alphabetic());
+    let word = words.find(|word| !word.is_empty() && *word != "index").unwrap_or("the");
+    let numbered = (2..).map(|number| format!("{word}Module{number}"));
+    std::iter::once(format!("{word}Module")).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// Whether the installed package that holds `file` is an ES module, or has one beside its CommonJS.
+fn has_own_esm(file: &Path) -> bool {
+    let folders = file.ancestors().take_while(|folder| !folder.ends_with("node_modules"));
+    let mut manifests = folders.filter_map(|folder| std::fs::read_to_string(folder.join("package.json")).ok());
+    let marks = crate::pattern(r#""import"\s*:|"type"\s*:\s*"module""#);
+    manifests.any(|manifest| marks.is_match(&manifest))
 }
 
 /// What a required module offers to `import`.

@@ -23,7 +23,8 @@ pub(super) const RULE: Rule = Rule {
         before: "export const isSafe = (verb) => [\"GET\", \"HEAD\"].indexOf(verb) !== -1;\n",
         after: "export const isSafe = (verb) => [\"GET\", \"HEAD\"].includes(verb);\n",
         preconditions: "ES2016. The receiver is known to be a string and the needle a primitive, or it is known to be an \
-            array and either the needle or every item can be neither `NaN` nor `undefined`. It is not in an optional chain.",
+            array and either the needle or every item can be neither `NaN` nor `undefined`. In a whole \
+            program that defines no `indexOf`, any receiver will do. It is not in an optional chain.",
         trigger: r"indexOf\s*\(",
     },
     find,
@@ -31,6 +32,9 @@ pub(super) const RULE: Rule = Rule {
 
 /// The values that `indexOf` and `includes` compare alike.
 const COMPARABLE: Kinds = Kinds::STRING.or(Kinds::PROPER_NUMBER).or(Kinds::BOOLEAN).or(Kinds::NULL);
+
+/// Either name, other than in a call of a method.
+const OWN_SEARCHES: &str = r"[^.](?-u:\b)(?:indexOf|includes)(?-u:\b)|\.(?:indexOf|includes)\s*[^\s(]";
 
 struct Test {
     whole: Span,
@@ -114,7 +118,7 @@ fn rewrite<'a>(
         )?;
     } else {
         require(
-            receiver.is_receiver(Kinds::ARRAY.or(Kinds::STRING)),
+            receiver.is_receiver(Kinds::ARRAY.or(Kinds::STRING)) || file.is_program_without(OWN_SEARCHES),
             "the receiver is not known to be a string or an array",
         )?;
         let is_alike = sought.is_within(COMPARABLE) || holds_comparables(file, &method.object);

@@ -9,7 +9,7 @@ use oxc_span::{GetSpan, Span};
 use regraft_code::transform::{About, Obstacle, Safety, Tier};
 
 use crate::{
-    syntax::tree::argument,
+    syntax::{is_typed, tree::argument},
     transform::{File, Outcome, Rule, require},
 };
 
@@ -66,7 +66,9 @@ fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, call: &CallExpression<'a>) -> 
             }
         }
     }
-    check_keys(file, call)?;
+    if is_typed(file.parsed.path) {
+        check_keys(file, call)?;
+    }
     file.keep_comments(call.span, &pieces.iter().map(|(_, span)| *span).collect::<Vec<_>>())?;
     file.allow_bracket(node)?;
     let literal = layout(file, call.span, &pieces);

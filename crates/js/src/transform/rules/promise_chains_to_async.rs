@@ -4,14 +4,16 @@ use oxc_ast::{
     AstKind,
     ast::{CallExpression, Expression},
 };
+use oxc_semantic::SymbolId;
 use oxc_span::{GetSpan, Span};
 use regraft_code::transform::{About, Obstacle, Safety, Tier};
 
 use crate::{
-    syntax::tree::argument,
+    syntax::tree::{argument, dotted},
     transform::{
         File, Outcome, Rule,
-        functions::{Body, Callable, Returning, wrapped},
+        functions::{Body, Callable, Returning, name_of, wrapped},
+        kinds::Kinds,
         require,
     },
 };
@@ -27,11 +29,15 @@ pub(super) const RULE: Rule = Rule {
         before: "export function size(url) {\n  return fetch(url).then((reply) => reply.text()).then((text) => text.length);\n}\n",
         after: "export async function size(url) {\n  const reply = await fetch(url);\n  const text = await reply.text();\n  return text.length;\n}\n",
         preconditions: "ES2017. The chain is the function's only way out and has only `then`, with one handler each. No \
-            handler returns early, uses its own `this`, or declares a name that the function uses too.",
+            handler returns early, uses its own `this`, or declares a name that the function uses too. Nothing in sight \
+            catches what it throws at once, races with it, or defines a `then` of its own.",
         trigger: r"\.\s*then\s*\(",
     },
     find,
 };
+
+/// A definition of `then`, or a subclass of `Promise`.
+const OWN_PROMISES: &str = r"(?:[{,]|(?m:^))\s*then\s*(?:\([^()]*\)\s*\{|:\s*(?:function|\(|\w+\s*=>))|\.then\s*=[^=]|extends\s+Promise(?-u:\b)";
 
 /// The statements so far, and the value that the next handler gets.
 struct Progress {
@@ -41,6 +47,10 @@ struct Progress {
     /// Whether `await` would bind to only a part of the value.
     is_loose: bool,
     names: Vec<String>,
+    /// The parameters of handlers that need other names.
+    renamed: Vec<(SymbolId, String)>,
+    /// Whether each step runs on the same tick as before.
+    keeps_pace: bool,
     /// The parts of the old text that are carried over.
     kept: Vec<Span>,
     end: &'static str,
@@ -85,32 +95,79 @@ fn rewrite<'a>(
     }
     let mut edits = file.make_async(function)?;
     let end = if matches!(function.body, Body::Value(_)) { ";" } else { file.terminator(returning.place) };
+    file.check_throws(returning, head.span())?;
+    if let Some(place) = file.pass.search(OWN_PROMISES).first() {
+        return Err(Obstacle::at(place.clone(), "the project has promises of its own, which `await` would replace"));
+    }
+    let renamed = new_names(file, function, links);
+    let names = renamed.iter().map(|(_, name)| name.clone()).collect();
+    let keeps_pace = !function.is_async;
     let mut progress =
-        Progress { lines: Vec::new(), value: None, is_loose: false, names: Vec::new(), kept: Vec::new(), end };
+        Progress { lines: Vec::new(), value: None, is_loose: false, names, renamed, keeps_pace, kept: Vec::new(), end };
     progress.take(file, head)?;
-    for (_, call) in links {
+    for (index, (_, call)) in links.iter().enumerate() {
         let handler = argument(call, 0).ok_or_else(|| Obstacle::new("its handlers are spread"))?;
+        // `then` takes three ticks for a promise that a handler returns and one for nothing; `await` takes one and none.
+        let returned = file.callable(handler).filter(|it| !it.is_async).and_then(Callable::returning);
+        progress.keeps_pace &= index + 1 == links.len()
+            || returned.is_some_and(|it| file.evident_kinds(it.value).is_within(Kinds::PRIMITIVE.or(Kinds::ARRAY)));
         match (file.callable(handler), handler) {
             (Some(inline), _) => progress.inline(file, inline, function)?,
-            (None, Expression::Identifier(name)) if is_function(file, handler) => {
+            (None, Expression::Identifier(_) | Expression::StaticMemberExpression(_)) if is_function(file, handler) => {
                 let value = file.fresh_name("value", function.span, &progress.names);
                 progress.bind(Some(&format!("const {value}")));
-                (progress.value, progress.is_loose) = (Some(vec![format!("{}({value})", name.name)]), false);
+                (progress.value, progress.is_loose) =
+                    (Some(vec![format!("{}({value})", file.text(handler.span()))]), false);
                 progress.names.push(value);
             }
             _ => return Err(file.blocked(handler.span(), "a handler is not known to be a function")),
         }
     }
+    require(
+        progress.keeps_pace || !file.has_races(function.node),
+        "it would run on other ticks, and the file runs several chains side by side",
+    )?;
     file.keep_comments(returning.place, &progress.kept)?;
     progress.lines.extend(progress.value.into_iter().flat_map(|value| wrapped("return ", value, end)));
     edits.push(file.replace_return(returning, &progress.lines));
     Ok(edits)
 }
 
+/// A handler's parameter keeps its name unless an earlier one has it, or the function uses it for something else.
+fn new_names<'a>(
+    file: &File<'_, 'a>,
+    function: Callable<'a>,
+    links: &[(&str, &'a CallExpression<'a>)],
+) -> Vec<(SymbolId, String)> {
+    let parameter = |call: &CallExpression<'a>| {
+        let handler = file.callable(argument(call, 0)?)?;
+        let pattern = Some(&handler.parameters.items.first()?.pattern).filter(|it| it.is_binding_identifier())?;
+        let symbol = pattern.get_binding_identifier()?.symbol_id.get()?;
+        (!file.parsed.scoping().symbol_is_mutated(symbol)).then_some((symbol, handler.span))
+    };
+    let parameters: Vec<(SymbolId, Span)> = links.iter().filter_map(|(_, call)| parameter(call)).collect();
+    let mut renamed: Vec<(SymbolId, String)> = Vec::new();
+    for (index, (symbol, handler)) in parameters.iter().enumerate() {
+        let name = file.parsed.scoping().symbol_name(*symbol);
+        let is_later = |kind| parameters[index..].iter().any(|(later, _)| file.symbol_at(kind) == Some(*later));
+        let clashes = |kind: AstKind<'a>| {
+            name_of(kind) == Some(name) && !handler.contains_inclusive(kind.span()) && !is_later(kind)
+        };
+        if file.within(function.span).any(|(_, kind)| clashes(kind)) {
+            let taken: Vec<String> = renamed.iter().map(|(_, name)| name.clone()).collect();
+            renamed.push((*symbol, file.fresh_name(name, function.span, &taken)));
+        }
+    }
+    renamed
+}
+
 /// `then` passes over a handler that is `undefined`, so a parameter or a variable will not do.
 fn is_function<'a>(file: &File<'_, 'a>, handler: &Expression<'a>) -> bool {
     let Some(symbol) = handler.get_identifier_reference().and_then(|name| file.parsed.symbol_of(name)) else {
-        return false;
+        return matches!(
+            dotted(handler)[..],
+            ["console", "log" | "error"] | ["JSON", "parse" | "stringify"] | ["String" | "Number"]
+        );
     };
     let flags = file.parsed.scoping().symbol_flags(symbol);
     flags.is_function() || flags.is_import() || file.parsed.constant(symbol).is_some_and(Expression::is_function)
@@ -119,7 +176,7 @@ fn is_function<'a>(file: &File<'_, 'a>, handler: &Expression<'a>) -> bool {
 impl Progress {
     fn take<'a>(&mut self, file: &File<'_, 'a>, value: &Expression<'a>) -> Outcome<()> {
         self.kept.push(value.span());
-        self.value = Some(file.lines(value.span())?);
+        self.value = Some(file.lines(value.span(), &self.renamed)?);
         self.is_loose =
             !(value.is_primary_expression() || value.is_call_like_expression() || value.is_member_expression());
         Ok(())
@@ -138,7 +195,7 @@ impl Progress {
     }
 
     fn inline<'a>(&mut self, file: &File<'_, 'a>, handler: Callable<'a>, function: Callable<'a>) -> Outcome<()> {
-        file.check_inlining(handler, function)?;
+        file.check_inlining(handler, function, &Vec::from_iter(self.renamed.iter().map(|(symbol, _)| *symbol)))?;
         let parameters = handler.parameters;
         require(parameters.parameters_count() == parameters.items.len().min(1), "a handler takes several parameters")?;
         let parameter = parameters.items.first();
@@ -148,7 +205,11 @@ impl Progress {
         )?;
         let declaration = parameter.map(|parameter| {
             let mut uses = parameter.pattern.get_symbol_ids().into_iter().flat_map(|symbol| file.references(symbol));
-            format!("{} {}", if uses.any(|it| it.is_write()) { "let" } else { "const" }, file.text(parameter.span))
+            format!(
+                "{} {}",
+                if uses.any(|it| it.is_write()) { "let" } else { "const" },
+                file.renamed_text(parameter.span, &self.renamed)
+            )
         });
         self.bind(declaration.as_deref());
         let returning = handler.returning();
@@ -160,7 +221,7 @@ impl Progress {
                 "a handler would continue the statement before it",
             )?;
             self.kept.push(earlier);
-            self.lines.extend(file.lines(earlier)?);
+            self.lines.extend(file.lines(earlier, &self.renamed)?);
         }
         returning.map_or(Ok(()), |returning| self.take(file, returning.value))
     }

@@ -60,7 +60,7 @@ fn rewrite<'a>(
             "the project replaces `Promise`, and an `async` function would not use that",
         ));
     }
-    file.check_inlining(executor, function)?;
+    file.check_inlining(executor, function, &[])?;
     let mut edits = file.make_async(function)?;
     let value = call.arguments.first().map(GetSpan::span);
     let earlier = match executor.body {
@@ -68,7 +68,7 @@ fn rewrite<'a>(
         Body::Value(_) => Span::empty(last.start),
     };
     file.keep_comments(returning.place, &[earlier, value.unwrap_or_default()])?;
-    let mut lines = file.lines(earlier)?;
+    let mut lines = file.lines(earlier, &[])?;
     let (is_arrow, end) = (matches!(function.body, Body::Value(_)), file.terminator(returning.place));
     edits.push(match value {
         Some(value) if is_arrow && lines.is_empty() && !file.text(value).starts_with('{') => {
@@ -78,7 +78,7 @@ fn rewrite<'a>(
             let end = if is_arrow { file.terminator(last) } else { end };
             lines.extend(value.map_or_else(
                 || Ok(vec![format!("return{end}")]),
-                |it| file.lines(it).map(|it| wrapped("return ", it, end)),
+                |it| file.lines(it, &[]).map(|it| wrapped("return ", it, end)),
             )?);
             file.replace_return(returning, &lines)
         }

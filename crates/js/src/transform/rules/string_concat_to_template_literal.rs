@@ -19,12 +19,15 @@ pub(super) const RULE: Rule = Rule {
         summary: "strings that are joined with `+` become template literals",
         before: "export const width = (a, b) => a + b + \"px, \" + (a * 2) + \"em\";\n",
         after: "export const width = (a, b) => `${a + b}px, ${a * 2}em`;\n",
-        preconditions: "ES2015. Every operand is known to be a primitive, since `+` asks an object for `valueOf` and a \
-            template for `toString`. A leading sum stays a sum. No literal has an octal escape. Line breaks stay.",
+        preconditions: "ES2015. Every operand is known to be a primitive or an array, since `+` asks an object for \
+            `valueOf` and a template for `toString`; or the file is a whole program that has no `valueOf`. A leading sum stays a sum. No literal has an octal escape. Line breaks stay.",
         trigger: r#"["'`][\s)]*\+|\+[\s(]*["'`]"#,
     },
     find,
 };
+
+/// The ways to make an object that `+` and a template print differently.
+const OWN_VALUES: &str = r"valueOf|toPrimitive|(?:new|extends)\s+(?:Number|String|Boolean)|Object\(|\.prototype\s*[,)]";
 
 #[derive(Clone, Copy)]
 struct Operand<'a> {
@@ -84,8 +87,9 @@ fn rewrite<'a>(file: &File<'_, 'a>, chain: NodeId, operands: &[Operand<'a>]) -> 
     }
     require(operands.iter().all(|it| it.is_text() || !file.text(it.span).contains('\n')), "an operand spans lines")?;
     // All are asked, so that TypeScript gets every question at once.
-    let unknown: Vec<_> = operands.iter().filter(|it| !file.kinds(it.value).is_within(Kinds::PRIMITIVE)).collect();
-    if let Some(operand) = unknown.first() {
+    let prints_alike = |it: &Operand<'a>| file.kinds(it.value).is_within(Kinds::PRIMITIVE.or(Kinds::ARRAY));
+    let unknown: Vec<_> = operands.iter().filter(|it| !prints_alike(it)).collect();
+    if let Some(operand) = unknown.first().filter(|_| !file.is_program_without(OWN_VALUES)) {
         return Err(file
             .blocked(operand.span, "an operand may be an object, whose `valueOf` need not agree with its `toString`"));
     }

@@ -21,8 +21,8 @@ pub(super) const RULE: Rule = Rule {
         summary: "`var` becomes `const`, or `let` if it is assigned again",
         before: "export function sum(items) {\n  var total = 0;\n  for (var item of items) total += item;\n  return total;\n}\n",
         after: "export function sum(items) {\n  let total = 0;\n  for (const item of items) total += item;\n  return total;\n}\n",
-        preconditions: "ES2015, or TypeScript. Each name is declared once, is not a global of a script, and is used only in \
-            its block. Nothing can read it before its declaration has run, through hoisted functions, callbacks or an \
+        preconditions: "ES2015, or TypeScript. Each name is used only in its block, or in that of another declaration \
+            that gives it a new value. It is no global that another script may use. Nothing can read it before its declaration has run, through hoisted functions, callbacks or an \
             import cycle. In a loop, no closure keeps it and no value is carried from one round to the next.",
         trigger: r"(?-u:\b)var(?-u:\b)",
     },
@@ -64,12 +64,14 @@ fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, declaration: &VariableDeclarat
         require(has_value || setting.iterated.is_none(), "the variable of the loop has an initialiser")?;
         for symbol in variable.id.get_symbol_ids() {
             check_binding(file, node, symbol)?;
-            check_uses(file, &setting, variable, symbol)?;
+            let others = other_blocks(file, &setting, variable, symbol)?;
+            check_uses(file, &setting, variable, symbol, &others)?;
             require(
                 has_value || !setting.repeats || is_set_first(file, node, symbol),
                 "it keeps its value from one round of the loop to the next",
             )?;
-            is_constant &= has_value && file.references(symbol).all(|reference| !reference.is_write());
+            let mut writes = file.references(symbol).filter(|reference| reference.is_write());
+            is_constant &= has_value && !writes.any(|it| setting.block.contains_inclusive(file.span_of(it.node_id())));
         }
     }
     let keyword = Span::sized(declaration.span.start, "var".len() as u32);
@@ -108,12 +110,6 @@ fn check_binding(file: &File, node: NodeId, symbol: SymbolId) -> Outcome<()> {
     let scoping = file.parsed.scoping();
     let name = scoping.symbol_name(symbol);
     require(!matches!(name, "let" | "arguments" | "undefined"), "its name cannot be declared with `let`")?;
-    if let Some(other) =
-        scoping.symbol_redeclarations(symbol).iter().find(|it| !file.span_of(node).contains_inclusive(it.span))
-    {
-        return Err(file.blocked(other.span, format!("`{name}` is declared more than once")));
-    }
-    require(scoping.symbol_redeclarations(symbol).is_empty(), "it declares a name twice")?;
     require(!file.is_open(symbol), "it is a global of a script, or `eval`, `with` or a template may reach it")?;
     let home = file.function_of(node);
     let is_wrapper_parameter =
@@ -132,14 +128,44 @@ fn check_binding(file: &File, node: NodeId, symbol: SymbolId) -> Outcome<()> {
     }
 }
 
-fn check_uses(file: &File, setting: &Setting, variable: &VariableDeclarator, symbol: SymbolId) -> Outcome<()> {
-    let node = file.parsed.scoping().symbol_declaration(symbol);
+/// Where each other declaration of the name holds, if all have blocks apart and start with a value of their own.
+fn other_blocks(file: &File, own: &Setting, variable: &VariableDeclarator, symbol: SymbolId) -> Outcome<Vec<Span>> {
+    let scoping = file.parsed.scoping();
+    let holds = |declarator: NodeId| {
+        let variable = file.parsed.kind(declarator).as_variable_declarator()?;
+        let setting = setting(file, file.parsed.parent(declarator).id()).ok()?;
+        let start = setting.iterated.or(variable.init.as_ref().map(|_| variable.span.end))?;
+        Some((setting.block, Span::new(start, setting.block.end)))
+    };
+    let is_apart = |block: Span| block.end <= own.block.start || own.block.end <= block.start;
+    let is_shared = variable.init.is_none() && own.iterated.is_none()
+        || file.references(symbol).any(|it| is_captured(file, variable.node_id(), it.node_id()));
+    let others = scoping.symbol_redeclarations(symbol).iter().filter(|it| !variable.span.contains_inclusive(it.span));
+    let blocks = others.map(|other| match holds(other.declaration) {
+        Some((block, rest)) if is_apart(block) && !is_shared => Ok(rest),
+        _ => Err(file.blocked(other.span, format!("`{}` is declared more than once", scoping.symbol_name(symbol)))),
+    });
+    let blocks: Vec<Span> = blocks.collect::<Outcome<_>>()?;
+    require(scoping.symbol_redeclarations(symbol).len() <= blocks.len() + 1, "it declares a name twice")?;
+    Ok(blocks)
+}
+
+fn check_uses(
+    file: &File,
+    setting: &Setting,
+    variable: &VariableDeclarator,
+    symbol: SymbolId,
+    others: &[Span],
+) -> Outcome<()> {
+    let node = variable.node_id();
     let name = file.parsed.scoping().symbol_name(symbol);
     let mut moment = Moment::new(file, node, setting.iterated.unwrap_or(variable.span.end));
     for reference in file.parsed.scoping().get_resolved_references(symbol) {
         let (user, span) = (reference.node_id(), file.span_of(reference.node_id()));
         let is_listed = matches!(file.parsed.parent(user).kind(), AstKind::ExportSpecifier(_));
-        let reason = if !setting.block.contains_inclusive(span) {
+        let reason = if others.iter().any(|block| block.contains_inclusive(span)) {
+            continue;
+        } else if !setting.block.contains_inclusive(span) {
             "is used outside its block"
         } else if setting.in_loop && is_captured(file, node, user) {
             "is kept by a closure in a loop, and each round would get its own"

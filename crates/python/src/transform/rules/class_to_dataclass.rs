@@ -72,6 +72,9 @@ fn check_class<'a>(file: &File<'_, 'a>, class: Class<'a>, init: &ast::StmtFuncti
     if let Some(other) = node.body.iter().find(|it| !it.is_function_def_stmt() && !is_docstring_stmt(it)) {
         return Err(file.blocked(other, "the class has variables of its own"));
     }
+    if let Some(hook) = file.program.lineage(class).into_iter().find_map(|it| it.own_member("__post_init__")) {
+        return Err(Obstacle::at(hook.span(), "a dataclass would call `__post_init__`"));
+    }
     match file.program.subclasses(class).iter().find(|subclass| !subclass.node.decorator_list.is_empty()) {
         Some(subclass) => Err(Obstacle::at(
             subclass.module.span(subclass.node.name.range),
@@ -88,7 +91,9 @@ fn field<'a>(file: &mut File<'_, 'a>, class: Class<'a>, parameter: &'a ast::Para
         return Err(file.blocked(member.range, "a method has the name of a field"));
     }
     let default = match parameter.default() {
-        Some(value) if value.is_literal_expr() => format!(" = {}", file.text(value)),
+        Some(value) if value.as_unary_op_expr().map_or(value, |it| &it.operand).is_literal_expr() => {
+            format!(" = {}", file.text(value))
+        }
         Some(value) => return Err(file.blocked(value, "a default is not a literal")),
         None => String::new(),
     };

@@ -162,11 +162,22 @@ fn check_order<'a>(file: &File<'_, 'a>, fields: &[&Field], chosen: &[usize], arg
     for (index, (_, value)) in arguments.iter().enumerate() {
         let is_repeated = chosen.iter().filter(|&&other| other == index).count() > 1;
         require(
-            !is_repeated || is_dotted_name(value) || value.is_literal_expr(),
+            !is_repeated || is_dotted_name(value) && !file.may_vary(value) || value.is_literal_expr(),
             "an argument would be evaluated twice",
         )?;
     }
-    let Some(last) = arguments.iter().rposition(|(_, value)| file.has_effects(value)) else { return Ok(()) };
+    let is_reordered = !chosen.is_sorted() && arguments.iter().filter(|(_, value)| !value.is_name_expr()).count() > 1;
+    require(
+        !is_reordered || !arguments.iter().any(|(_, value)| file.may_vary(value)),
+        "arguments with effects would run in another order",
+    )?;
+    // Looking a key up adds it to a `defaultdict`.
+    let indexes_earlier = |at: usize| {
+        let owner = arguments[at].1.as_subscript_expr().filter(|it| !it.slice.is_slice_expr()).map(|it| &*it.value);
+        owner.is_some_and(|owner| arguments[..at].iter().any(|(_, it)| file.text(*it) == file.text(owner)))
+    };
+    let acts = |at: &usize| file.has_effects(arguments[*at].1) || indexes_earlier(*at);
+    let Some(last) = (0..arguments.len()).rfind(acts) else { return Ok(()) };
     require(chosen.iter().copied().eq(0..arguments.len()), "arguments with effects would run in another order")?;
     let is_fixed =
         |at: &usize| fields[*at].accessors.is_empty() && file.known(arguments[*at].1).is_among(Basic::SCALARS);

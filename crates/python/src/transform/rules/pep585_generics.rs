@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
         before: "from typing import Dict, Iterable\n\n\ndef index(words: Iterable[str]) -> Dict[str, int]: ...\n",
         after: "from collections.abc import Iterable\n\n\ndef index(words: Iterable[str]) -> dict[str, int]: ...\n",
         preconditions: "Python 3.9, or the type is never evaluated. It is used as a type and not as a value, and the new \
-            name is not hidden. The file does not read annotations, and the project does not look inside `typing`'s \
+            name is not hidden. Neither the file nor one that imports it reads annotations, and the project does not look inside `typing`'s \
             aliases. An import stays if another file takes the name from here.",
         trigger: r"typing(?-u:\b)",
     },

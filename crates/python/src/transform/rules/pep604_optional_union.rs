@@ -21,7 +21,7 @@ pub(super) const RULE: Rule = Rule {
         before: "from typing import Optional, Union\n\nlimit: Optional[Union[int, float]] = None\n",
         after: "limit: int | float | None = None\n",
         preconditions: "The type is never evaluated, or the project needs Python 3.10 and every member is known to be a \
-            class or a type. No member is quoted. The file does not read annotations, and the project does not test for \
+            class or a type. No member is quoted. Neither the file nor one that imports it reads annotations, and the project does not test for \
             `Union` without `UnionType`. Members keep their order.",
         trigger: r"(?:Optional|Union)(?-u:\b)",
     },

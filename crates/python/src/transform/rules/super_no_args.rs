@@ -20,7 +20,7 @@ pub(super) const RULE: Rule = Rule {
         before: "class Row(dict):\n    def copy(self):\n        return Row(super(Row, self).copy())\n",
         after: "class Row(dict):\n    def copy(self):\n        return Row(super().copy())\n",
         preconditions: "Python 3. The call is directly in a method of that class and passes its first parameter. Nothing \
-            rebinds the class's name, and no decorator may replace the class.",
+            rebinds the class's name, no decorator may replace the class, and no metaclass drops `__classcell__`.",
         trigger: r"super\s*\(\s*[^\s)]",
     },
     find,
@@ -74,5 +74,7 @@ fn rewrite<'a>(file: &File<'_, 'a>, call: &'a ast::ExprCall, named: &Expr, recei
     if let Some(decorator) = file.replacing_decorator(class) {
         return Err(file.blocked(decorator, "a decorator may replace the class, and `super()` would find the old one"));
     }
+    require(method.local("__class__").binders().next().is_none(), "the method has a `__class__` of its own")?;
+    require(!file.may_lose_class_cell(class), "the class's metaclass may drop the cell that `super()` reads")?;
     Ok(vec![file.edit(call.arguments.range, "()")])
 }
