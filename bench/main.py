@@ -6,10 +6,12 @@ import re
 from pathlib import Path
 from typing import Any
 
+import dead
+import reach
 import report
 import speed
 import sweep
-from projects import Language
+from projects import OLD, Language
 
 RESULTS = Path(__file__).resolve().with_name("results.json")
 LANGUAGES: tuple[Language, ...] = ("python", "js", "rust")
@@ -17,7 +19,7 @@ LANGUAGES: tuple[Language, ...] = ("python", "js", "rust")
 
 def record(section: str, name: str, result: dict[str, Any]) -> None:
     results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {"speed": {}, "sweeps": {}}
-    results[section][name] = result
+    results.setdefault(section, {})[name] = result
     RESULTS.write_text(json.dumps(results, indent=1) + "\n")
     report.publish(results)
 
@@ -38,6 +40,12 @@ def main() -> None:
         if re.search(args.only, f"speed-{work.__name__}"):
             for result in work(speed.Bench(binary, args.rounds)):
                 record("speed", result["work"], result)
+    for project in OLD:
+        if re.search(args.only, f"reach-{project.name}"):
+            record("reach", project.name, reach.reach(binary, project))
+    for case in dead.TRIALS:
+        if re.search(args.only, f"trial-{case.project.name}"):
+            record("trials", case.project.name, dead.trial(binary, case))
     for language in LANGUAGES:
         for operation in sweep.COUNTS:
             if re.search(args.only, name := f"sweep-{language}-{operation}"):

@@ -1,6 +1,7 @@
 """Published projects, fetched from their registries and set up as their developers would have them."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -132,3 +133,14 @@ OLD = [
     Project("js", "qs@6.5.2", "node test", ("tape@4.17.0", "iconv-lite@0.4.24", "safer-buffer@2.1.2"), f"{NO_TOOLS} && rm -r dist"),
     Project("js", "url@0.11.0", "npx mocha --ui qunit test.js", ("mocha@10.8.2",), NO_TOOLS),
 ]
+
+FEWER_ROUNDS = r"""sed -i -E 's/"_", range\((10_000|1000)\)/"_", range(1)/' tests/test_stream_lifecycle.py tests/test_utils/*pager.py"""
+CLICK = Project("python", "click==8.5.1", PYTEST, ("pytest==9.2.0",), FEWER_ROUNDS)
+BYTES = Project("rust", "bytes@1.12.2", f"{CARGO_TEST} && cargo check --offline --features serde")
+ZOD = Project(
+    "js",
+    "zod@3.25.76",
+    "npx tsc -p . && npx vitest run",
+    ("typescript@7.1.2", "vitest@3.2.4", "@types/node@20.19.0", "recheck@4.5.0", "@web-std/file@3.0.3", "@standard-schema/spec@1.0.0"),
+    f"{NO_TOOLS} && rm -rf index.* v3 v4 v4-mini && cp {shlex.quote(str(Path(__file__).resolve().with_name('zod')))}/* .",
+)

@@ -11,11 +11,15 @@ LANGUAGES = {"python": "Python", "js": "JavaScript", "rust": "Rust"}
 
 
 def publish(results: dict[str, Any]) -> None:
-    page = DOCS / "benchmarks.md"
-    text = page.read_text()
-    for name, table in {"speed": _speed(results["speed"]), "sweeps": _sweeps(results["sweeps"])}.items():
-        text = re.sub(rf"(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{table}\n\2", text, flags=re.DOTALL)
-    page.write_text(text)
+    for page, name, render in [
+        (DOCS / "benchmarks.md", "speed", _speed),
+        (DOCS / "benchmarks.md", "sweeps", _sweeps),
+        (DOCS / "transforms.md", "reach", _reach),
+        (DOCS / "graph.md", "trials", _trials),
+    ]:
+        if section := results.get(name):
+            marked = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
+            page.write_text(marked.sub(rf"\g<1>{render(section)}\n\2", page.read_text()))
     (DOCS / "benchmarks.svg").write_text(
         _chart([work for name, work in results["speed"].items() if "preview" in name.lower()])
     )
@@ -47,6 +51,28 @@ def _sweeps(sweeps: dict[str, Any]) -> str:
         share = row["right"] / max(1, row["right"] + row["missed"] + row["wrong"])
         counts = " | ".join(str(row[key]) for key in ("operation", "seed", "right", "missed", "wrong", "refused"))
         lines.append(f"| {LANGUAGES[row['language']]} | {counts} | {share:.0%} |")
+    return "\n".join(lines)
+
+
+def _reach(reach: dict[str, Any]) -> str:
+    lines = ["| Project | Theirs | Ours too | Share | By rule | Only ours |", "| --- | ---: | ---: | ---: | --- | --- |"]
+    for row in reach.values():
+        theirs, both = sum(row["theirs"].values()), sum(row["both"].values())
+        rules = ", ".join(f"{rule} {row['both'].get(rule, 0)} of {count}" for rule, count in row["theirs"].items())
+        extra = ", ".join(f"{rule} {count}" for rule, count in row["only_ours"].items())
+        name = re.sub("==|@", " ", row["package"])
+        lines.append(f"| {name} | {theirs} | {both} | {both / theirs:.0%} | {rules} | {extra} |")
+    return "\n".join(lines)
+
+
+def _trials(trials: dict[str, Any]) -> str:
+    lines = [
+        "| Project | Reported and deleted | Found of 20 planted | Peer | It reports | It finds of 20 |",
+        "| --- | ---: | ---: | --- | ---: | ---: |",
+    ]
+    for row in trials.values():
+        peer = f"{row['peer']} | {row['peer_reported']} | {row['peer_planted_found']}" if row["peer"] else "| |"
+        lines.append(f"| {re.sub('==|@', ' ', row['package'])} | {row['reported']} | {row['planted_found']} | {peer} |")
     return "\n".join(lines)
 
 

@@ -16,6 +16,8 @@ const HEADER_BYTES: usize = 600;
 /// The mean length of a line above which a file is taken to be minified.
 const MINIFIED_LINE_BYTES: usize = 400;
 
+const VENDORED: [&str; 4] = ["vendor", "_vendor", "vendored", "third_party"];
+
 static GENERATED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^\s*(?:#|//|/?\*).*(?:@generated|DO NOT EDIT)").expect("the pattern is valid"));
 
@@ -39,12 +41,14 @@ impl Pass<'_> {
     ) -> Result<Findings> {
         let text = self.snapshot.text(path)?;
         let mut findings = Findings::new(path, self.snapshot, self.selection);
+        let is_vendored = !self.selection.0.has_paths && path.parent().parts().any(|part| VENDORED.contains(&part));
+        let foreign = (is_generated(path, &text).then_some("the file is generated or minified"))
+            .or(is_vendored.then_some("the file is vendored; --path selects it all the same"));
         for chosen in &self.chosen {
             let Some(trigger) = chosen.trigger.find(&text) else { continue };
             findings.transform = Some(chosen.about);
-            if is_generated(path, &text) {
-                findings
-                    .site(Span::new(path, trigger.range()), Err(Obstacle::new("the file is generated or minified")));
+            if let Some(reason) = foreign {
+                findings.site(Span::new(path, trigger.range()), Err(Obstacle::new(reason)));
                 break;
             }
             run(chosen.about, &mut findings)?;
@@ -86,6 +90,7 @@ pub(super) struct Selection(Arc<Limits>);
 
 struct Limits {
     only: PathSet,
+    has_paths: bool,
     decisions: Decisions,
     excluded_sites: BTreeSet<Place>,
 }
@@ -94,7 +99,12 @@ impl Selection {
     pub fn new(snapshot: &Snapshot, decisions: &Decisions, paths: &[String]) -> Result<Self> {
         let only = PathSet::new(paths.iter().map(|given| pattern_of(snapshot, given)).collect::<Result<Vec<_>>>()?)?;
         let excluded = decisions.named_sites().filter(|place| decisions.choice(place) == Some(false));
-        Ok(Self(Arc::new(Limits { only, decisions: decisions.clone(), excluded_sites: excluded.cloned().collect() })))
+        Ok(Self(Arc::new(Limits {
+            only,
+            has_paths: !paths.is_empty(),
+            decisions: decisions.clone(),
+            excluded_sites: excluded.cloned().collect(),
+        })))
     }
 
     pub fn holds(&self, snapshot: &Snapshot, path: &RelPath) -> bool {

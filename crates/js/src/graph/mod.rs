@@ -8,8 +8,9 @@ mod purity;
 mod routes;
 mod uses;
 
+use oxc_ast::ast::Statement;
 use rayon::prelude::*;
-use regraft_code::graph::{Graphing, Reach, Unit};
+use regraft_code::graph::{Graphing, Reach, Standing, Unit};
 use regraft_plan::{RelPath, Result, Snapshot};
 
 use crate::{TypeScript, project::Project, syntax::is_source};
@@ -30,9 +31,18 @@ fn unit(project: &Project, entries: &Entries, path: &RelPath) -> Result<Option<U
     }
     project.parse(path, |parsed| {
         let module = project.module_of(parsed);
+        // A script that runs by itself, outside a page, offers its globals only to files that spell them.
+        let is_program = module.is_script
+            && parsed.program.body.iter().any(|it| matches!(it, Statement::ExpressionStatement(_)))
+            && parsed
+                .scoping()
+                .root_unresolved_references()
+                .keys()
+                .all(|it| !matches!(it.as_str(), "window" | "document"));
+        let standing = entries.standing(project, path).filter(|it| *it == Standing::Public || !is_program);
         let unit = Unit {
             items: items::items(parsed, &module, entries.is_in_library(project, path)),
-            roots: entries.standing(project, path).map(|it| (Reach::Exports(path.clone()), it)).into_iter().collect(),
+            roots: standing.map(|it| (Reach::Exports(path.clone()), it)).into_iter().collect(),
             is_broken: parsed.abandoned || !parsed.errors.is_empty(),
             ..Unit::new(path)
         };

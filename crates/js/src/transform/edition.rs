@@ -11,11 +11,12 @@ const NODE_RELEASES: [((u32, u32), u32); 4] = [((8, 3), 2018), ((7, 6), 2017), (
 impl File<'_, '_> {
     /// The compiler's `target`, else `engines.node`, else the newest syntax that the file has already.
     pub fn needs(&self, year: u32) -> Outcome<()> {
+        let spelled = || self.nodes().map(|(_, kind)| edition_of(kind)).max().unwrap_or_default();
         let reason = match self.declared_edition() {
             Some(oldest) if oldest >= year => return Ok(()),
             Some(oldest) if oldest < 2015 => format!("it needs ES{year}, and the project supports ES5"),
             Some(oldest) => format!("it needs ES{year}, and the project supports ES{oldest}"),
-            None if self.nodes().any(|(_, kind)| edition_of(kind) >= year) => return Ok(()),
+            None if self.facts.spelled_edition.get_or_init(spelled) >= &year => return Ok(()),
             None => format!(
                 "it needs ES{year}, and the project names no edition: set `target` in tsconfig.json or jsconfig.json, \
                 or `engines.node` in package.json"

@@ -25,6 +25,9 @@ pub(super) struct Facts {
     is_script: OnceCell<bool>,
     is_in_cycle: OnceCell<bool>,
     has_with: OnceCell<bool>,
+    /// Each node after the offset at which it ends, in that order.
+    ends: OnceCell<Vec<(u32, NodeId)>>,
+    pub spelled_edition: OnceCell<u32>,
     pub is_whole_program: OnceCell<bool>,
 }
 
@@ -65,8 +68,19 @@ impl<'f, 'a> File<'f, 'a> {
     }
 
     /// The nodes that lie within `span`.
-    pub fn within(&self, span: Span) -> impl Iterator<Item = (NodeId, AstKind<'a>)> + use<'f, 'a> {
-        self.nodes().filter(move |(_, kind)| span.contains_inclusive(kind.span()))
+    pub fn within(&self, span: Span) -> impl Iterator<Item = (NodeId, AstKind<'a>)> {
+        self.ending_in(span).filter(move |(_, kind)| span.start <= kind.span().start)
+    }
+
+    /// The nodes that end within `span`, wherever they start.
+    pub fn ending_in(&self, span: Span) -> impl Iterator<Item = (NodeId, AstKind<'a>)> {
+        let ends = self.facts.ends.get_or_init(|| {
+            let mut ends: Vec<_> = self.nodes().map(|(node, kind)| (kind.span().end, node)).collect();
+            ends.sort_unstable();
+            ends
+        });
+        let from = &ends[ends.partition_point(|(end, _)| *end < span.start)..];
+        from.iter().take_while(move |(end, _)| *end <= span.end).map(|(_, node)| (*node, self.parsed.kind(*node)))
     }
 
     /// The innermost function or arrow around `node`.

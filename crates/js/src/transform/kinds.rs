@@ -212,10 +212,11 @@ impl<'a> Reader<'_, '_, 'a> {
         if self.following.contains(&symbol) {
             return Kinds::NONE;
         }
-        let scoping = self.file.parsed.scoping();
+        let parsed = self.file.parsed;
+        let mut declarations = parsed.scoping().symbol_redeclarations(symbol).iter();
         if self.following.len() == MOST_STEPS
             || self.file.is_open(symbol)
-            || !scoping.symbol_redeclarations(symbol).is_empty()
+            || declarations.any(|it| !matches!(parsed.kind(it.declaration), AstKind::VariableDeclarator(_)))
         {
             return Kinds::ANY;
         }
@@ -248,6 +249,12 @@ impl<'a> Reader<'_, '_, 'a> {
         if let Some(annotation) = annotation {
             return annotated(&annotation.type_annotation).or(Kinds(first.0 & Kinds::UNDEFINED.0));
         }
+        let declared = |this: &mut Self, node: NodeId| match parsed.kind(node) {
+            AstKind::VariableDeclarator(it) if is_whole(&it.id) => this.initial(node, it),
+            _ => Kinds::ANY,
+        };
+        let again = parsed.scoping().symbol_redeclarations(symbol).iter().map(|it| it.declaration);
+        let first = first.or(self.all(again, declared));
         let writes = self.file.references(symbol).filter(|reference| reference.is_write());
         let later = if first == Kinds::ANY { first } else { self.all(writes, |this, it| this.written(it.node_id())) };
         // `+=` keeps a string a string, and may make a number of anything else.

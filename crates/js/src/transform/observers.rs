@@ -19,9 +19,10 @@ const CATCHER: &str = r"(?:(?-u:\b)try\s*\{|[tT]hrows\(|expect\(\s*(?:\(\)|funct
 
 impl<'a> File<'_, 'a> {
     /// Fails if `returning` may throw before it has its first promise, at `head`, and something may catch that.
-    pub fn check_throws(&self, returning: Returning<'a>, head: Span) -> Outcome<()> {
+    pub fn check_throws(&self, returning: Returning<'a>, head: &Expression<'a>) -> Outcome<()> {
         let function = returning.function;
-        if function.is_async || !self.may_throw(function, head.end, MOST_STEPS) {
+        if function.is_async || head.is_call_like_expression() && !self.may_throw(function, head.span().end, MOST_STEPS)
+        {
             return Ok(());
         }
         let own = self.pass.search(CATCHER).iter().find(|it| it.path == *self.parsed.path).cloned();

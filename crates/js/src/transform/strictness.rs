@@ -25,7 +25,7 @@ pub(super) fn check(parsed: &Parsed) -> Outcome<Locking> {
     if let Ok(module) = RelPath::new("module.mjs")
         && parsed.path.extension() == "js"
         && let Some((at, message)) = parse(&module, parsed.program.source_text, |it| it.errors.first().cloned())
-        && !parsed.nodes().iter().any(|node| node.kind().is_jsx())
+        && !parsed.nodes().iter().any(|node| matches!(node.kind(), AstKind::JSXElement(_) | AstKind::JSXFragment(_)))
     {
         return Err(Obstacle::at(Span::new(parsed.path, at..at), format!("an ES module cannot have this: {message}")));
     }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use oxc_ast::{
     AstKind,
-    ast::{Argument, Expression},
+    ast::{Argument, Expression, PropertyKind},
 };
 use oxc_semantic::{NodeId, SymbolId};
-use oxc_span::{GetSpan, Span};
+use oxc_span::Span;
 
 use regraft_plan::RelPath;
 
@@ -50,12 +50,16 @@ pub(super) struct Moment<'m, 'f, 'a> {
     /// The function whose body holds the declarator.
     home: Option<NodeId>,
     offset: u32,
+    /// Where the declarator starts, if it is in a `try`: any step may then leave the block, and the program go on.
+    guarded: Option<u32>,
     followed: HashSet<SymbolId>,
 }
 
 impl<'m, 'f, 'a> Moment<'m, 'f, 'a> {
     pub fn new(file: &'m File<'f, 'a>, declarator: NodeId, offset: u32) -> Self {
-        Self { file, home: file.function_of(declarator), offset, followed: HashSet::new() }
+        let mut around = file.parsed.nodes().ancestor_kinds(declarator).take_while(|up| !up.is_function_like());
+        let guarded = around.any(|up| matches!(up, AstKind::TryStatement(_))).then(|| file.span_of(declarator).start);
+        Self { file, home: file.function_of(declarator), offset, guarded, followed: HashSet::new() }
     }
 
     /// Whether `node` is certainly evaluated only after the moment.
@@ -78,7 +82,11 @@ impl<'m, 'f, 'a> Moment<'m, 'f, 'a> {
         if file.parsed.nodes().ancestor_kinds(function).any(is_hoisted_mock) {
             return false;
         }
-        if !is_declaration && self.is_quiet_from(file.span_of(function).start) {
+        let start = file.span_of(function).start;
+        if start < self.offset && runs_unasked(file.parsed.parent(function).kind()) {
+            return false;
+        }
+        if !is_declaration && self.is_quiet_from(start) {
             return true;
         }
         match file.function_symbol(function) {
@@ -107,23 +115,23 @@ impl<'m, 'f, 'a> Moment<'m, 'f, 'a> {
     /// Whether, from `start` to the moment, nothing leaves the block or runs code that could call a function stored there.
     fn is_quiet_from(&self, start: u32) -> bool {
         let file = self.file;
-        let is_between = |span: Span| start < span.end && span.end <= self.offset;
         start >= self.offset
-            || file.nodes().filter(|(_, kind)| is_between(kind.span())).all(|(node, kind)| {
-                let is_quiet = || match kind {
-                    AstKind::CallExpression(call) => self.is_inert(&call.callee, &call.arguments),
-                    AstKind::NewExpression(call) => self.is_inert(&call.callee, &call.arguments),
-                    AstKind::TaggedTemplateExpression(_)
-                    | AstKind::AwaitExpression(_)
-                    | AstKind::YieldExpression(_)
-                    | AstKind::Decorator(_)
-                    | AstKind::ReturnStatement(_)
-                    | AstKind::ThrowStatement(_)
-                    | AstKind::BreakStatement(_) => false,
-                    _ => true,
-                };
-                is_quiet() || file.function_of(node) != self.home
-            })
+            || self.guarded.is_none_or(|declarator| start >= declarator)
+                && file.ending_in(Span::new(start + 1, self.offset)).all(|(node, kind)| {
+                    let is_quiet = || match kind {
+                        AstKind::CallExpression(call) => self.is_inert(&call.callee, &call.arguments),
+                        AstKind::NewExpression(call) => self.is_inert(&call.callee, &call.arguments),
+                        AstKind::TaggedTemplateExpression(_)
+                        | AstKind::AwaitExpression(_)
+                        | AstKind::YieldExpression(_)
+                        | AstKind::Decorator(_)
+                        | AstKind::ReturnStatement(_)
+                        | AstKind::ThrowStatement(_)
+                        | AstKind::BreakStatement(_) => false,
+                        _ => true,
+                    };
+                    is_quiet() || file.function_of(node) != self.home
+                })
     }
 
     fn is_inert(&self, callee: &Expression<'a>, arguments: &[Argument<'a>]) -> bool {
@@ -151,6 +159,16 @@ impl<'m, 'f, 'a> Moment<'m, 'f, 'a> {
         let is_of_literal = root.is_literal() && names.len() == 2;
         (is_outside || is_of_literal) && (only_links || arguments.iter().all(is_plain))
     }
+}
+
+/// Whether the member runs without a call: when a property is read, or its object is printed or spread.
+fn runs_unasked(member: AstKind) -> bool {
+    let (key, is_accessor) = match member {
+        AstKind::ObjectProperty(it) => (&it.key, it.computed || it.kind != PropertyKind::Init),
+        AstKind::MethodDefinition(it) => (&it.key, it.computed || it.kind.is_accessor()),
+        _ => return false,
+    };
+    is_accessor || key.is_specific_static_name("toString") || key.is_specific_static_name("valueOf")
 }
 
 /// Whether loading `start` may load a file that loads `start`, and so sees it half done.

@@ -370,6 +370,12 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
                 visitor::walk_stmt(self, statement);
                 self.function = outer;
             }
+            // It reads what a star import brought, and then binds the name here.
+            Stmt::AugAssign(update) if update.target.is_name_expr() && !self.module.outline.star_imports.is_empty() => {
+                let name = last_name(&update.target).map(|name| Reach::Name(name.into()));
+                self.add(update.target.range(), name, Relation::Reference);
+                self.visit_expr(&update.value);
+            }
             Stmt::Expr(alone) if alone.value.is_string_literal_expr() => self.docstring(alone.range),
             Stmt::Assign(assign)
                 if assign.targets.iter().any(|it| it.as_name_expr().is_some_and(|it| it.id == "__all__")) =>

@@ -55,7 +55,8 @@ impl File<'_, '_> {
         })
     }
 
-    fn annotation_evaluation(&self) -> Outcome<Evaluation> {
+    /// Fails if something in sight reads the annotations of this file.
+    pub fn annotation_evaluation(&self) -> Outcome<Evaluation> {
         if let Some(reader) = self.pass.search(READERS).iter().find(|reader| self.is_in_sight_of(&reader.path)) {
             return Err(Obstacle::at(reader.clone(), "this reads annotations as values"));
         }

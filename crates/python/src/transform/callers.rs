@@ -36,12 +36,17 @@ impl<'a> File<'_, 'a> {
 
     /// Whether nothing outside the project can call the function that takes `parameter`: it is a function of a script.
     pub fn has_only_own_callers(&self, parameter: &Variable<'a>) -> bool {
+        parameter.module == self.module
+            && self.module.outline.scope(parameter.scope).parent == Some(ScopeId::MODULE)
+            && self.is_script()
+    }
+
+    /// Whether the file is in no package, runs something, and reaches its own names only by spelling them.
+    pub fn is_script(&self) -> bool {
         let outline = &self.module.outline;
         let is_in_package = || self.path.parent().join("__init__.py").is_ok_and(|it| self.pass.snapshot.lists(&it));
         let runs = |statement: &Stmt| statement.as_expr_stmt().is_some_and(|it| it.value.is_call_expr());
-        outline.scope(parameter.scope).parent == Some(ScopeId::MODULE)
-            && parameter.module == self.module
-            && !is_in_package()
+        !is_in_package()
             && !outline.binds(ScopeId::MODULE, "__all__")
             && self.module.body().iter().any(runs)
             && !["globals(", "locals(", "eval(", "exec(", "sys.modules"]

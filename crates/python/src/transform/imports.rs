@@ -3,13 +3,13 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use regraft_code::transform::Obstacle;
-use ruff_python_ast::{Alias, Expr, Stmt, helpers::is_docstring_stmt, token::TokenKind};
+use ruff_python_ast::{Alias, AnyNodeRef, Expr, Stmt, helpers::is_docstring_stmt, token::TokenKind};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::{File, Outcome, require};
 use crate::{
     names::Variable,
-    syntax::{Binder, Import, ScopeId, Token},
+    syntax::{Binder, Import, ScopeId, Token, last_name},
 };
 
 #[derive(Default)]
@@ -66,6 +66,16 @@ impl<'a> File<'_, 'a> {
         let binder = self.import_of(old).filter(|binder| binder.scope == ScopeId::MODULE);
         if let Some((binder, place)) = binder.and_then(|binder| Some((binder, self.reached(&binder.name)?))) {
             return Err(Obstacle::at(place, format!("another file imports or patches this one's `{}`", binder.name)));
+        }
+        let is_patch = |at: &TextRange| {
+            let mut calls = self.around(*at).filter_map(AnyNodeRef::expr_call);
+            matches!(Token::at(self.module, *at), Token::String(_) | Token::Fragment)
+                && calls
+                    .next()
+                    .is_some_and(|call| matches!(last_name(&call.func), Some("patch" | "object" | "setattr")))
+        };
+        if let Some(at) = binder.and_then(|it| self.module.occurrences(&it.name, self.module.range()).find(is_patch)) {
+            return Err(self.blocked(at, "this may patch what it replaces"));
         }
         if let Expr::Attribute(attribute) = old {
             return Ok(format!("{}.{name}", self.text(&*attribute.value)));

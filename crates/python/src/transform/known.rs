@@ -9,7 +9,7 @@ use ty_python_semantic::{HasType, types::Type};
 use super::{File, file::Nodes};
 use crate::{
     names::{Target, Variable},
-    syntax::{Binder, Form, Module, last_name},
+    syntax::{Binder, Form, Module, ScopeId, last_name},
     types::{Class, Function, Value, assigned_value},
 };
 
@@ -237,8 +237,12 @@ impl<'a> File<'_, 'a> {
             self.program.origins(Target::Variable(variable)).into_iter().filter_map(Target::into_variable);
         origins.all(|variable| {
             let module = variable.module;
-            let is_constant =
-                module.outline.is_in_function(variable.scope) || !variable.name.contains(char::is_lowercase);
+            let is_constant = module.outline.is_in_function(variable.scope)
+                || !variable.name.contains(char::is_lowercase)
+                || variable.scope == ScopeId::MODULE
+                    && module == self.module
+                    && self.is_script()
+                    && self.reached(&variable.name).is_none();
             let is_sure = |binder: &Binder| match binder.form {
                 Form::Class | Form::Import(_) => true,
                 Form::Assignment if is_constant => source_of(module, binder).is_some_and(|value| {

@@ -40,6 +40,11 @@ fn javascript_by_default() {
 }
 
 #[test]
+fn a_javascript_program_knows_all_its_values() {
+    check("main.cjs", include_str!("programs/whole.js.txt"), "node", &[]);
+}
+
+#[test]
 fn javascript_when_named() {
     check("main.cjs", include_str!("programs/named.js.txt"), "node", &["promise_chains_to_async"]);
 }

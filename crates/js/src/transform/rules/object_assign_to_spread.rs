@@ -58,6 +58,12 @@ fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, call: &CallExpression<'a>) -> 
         if has_shared_source && file.has_effects(source.node_id()) {
             return Err(file.blocked(source.span(), "a later argument may change an earlier one before it is copied"));
         }
+        if has_shared_source
+            && reads_state(source)
+            && let Some(getter) = acting_getter(file)
+        {
+            return Err(file.blocked(getter, "this getter may change what a later argument reads"));
+        }
         match source {
             Expression::ObjectExpression(literal) => pieces.extend(contents(file, literal)?.map(|span| ("", span))),
             other => {
@@ -73,6 +79,22 @@ fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, call: &CallExpression<'a>) -> 
     file.allow_bracket(node)?;
     let literal = layout(file, call.span, &pieces);
     Ok(vec![file.edit(call.span, if file.opens_statement(node) { format!("({literal})") } else { literal })])
+}
+
+fn reads_state(source: &Expression) -> bool {
+    let Expression::ObjectExpression(literal) = source else { return false };
+    literal.properties.iter().any(|it| it.as_property().is_none_or(|it| !it.value.is_literal()))
+}
+
+fn acting_getter(file: &File) -> Option<Span> {
+    let getters =
+        file.nodes().filter_map(|(_, kind)| kind.as_object_property()).filter(|it| it.kind == PropertyKind::Get);
+    let acts = |getter: Span| {
+        file.within(getter).any(|(_, it)| {
+            matches!(it, AstKind::AssignmentExpression(_) | AstKind::UpdateExpression(_) | AstKind::CallExpression(_))
+        })
+    };
+    getters.map(|getter| getter.span).find(|getter| acts(*getter))
 }
 
 /// From the first property to the last.

@@ -95,7 +95,7 @@ fn rewrite<'a>(
     }
     let mut edits = file.make_async(function)?;
     let end = if matches!(function.body, Body::Value(_)) { ";" } else { file.terminator(returning.place) };
-    file.check_throws(returning, head.span())?;
+    file.check_throws(returning, head)?;
     if let Some(place) = file.pass.search(OWN_PROMISES).first() {
         return Err(Obstacle::at(place.clone(), "the project has promises of its own, which `await` would replace"));
     }

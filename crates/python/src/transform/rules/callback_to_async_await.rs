@@ -160,8 +160,11 @@ fn convert_caller(
         return Err(blocked("does not pass the callback last"));
     };
     let text = |range: TextRange| &module.text()[range];
-    if !is_statement || text(call.range()).contains('#') || rest.iter().any(|it| it.is_variadic()) {
-        return Err(blocked("uses the result, unpacks arguments or holds a comment"));
+    if !is_statement
+        || ["#", ":="].iter().any(|it| text(call.range()).contains(it))
+        || rest.iter().any(|it| it.is_variadic())
+    {
+        return Err(blocked("uses the result, unpacks arguments, or holds a comment or an assignment"));
     }
     let callback = match callback {
         Expr::Name(_) | Expr::Attribute(_) => text(callback.range()).into(),

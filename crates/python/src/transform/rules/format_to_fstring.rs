@@ -2,7 +2,11 @@
 
 use regraft_code::transform::{About, Obstacle, Safety, Tier};
 use regraft_plan::Span;
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr, StringFlags, helpers::is_dotted_name, token::TokenKind};
+use ruff_python_ast::{
+    self as ast, AnyNodeRef, Expr, StringFlags,
+    helpers::{any_over_expr, is_dotted_name},
+    token::TokenKind,
+};
 use ruff_python_literal::format::{FieldNamePart, FieldType};
 use ruff_python_stdlib::identifiers::is_identifier;
 use ruff_text_size::{Ranged, TextRange};
@@ -35,6 +39,9 @@ pub(super) const RULE: Rule = Rule {
 };
 
 const LONGEST_LINE: usize = 120;
+/// Subclasses of built-in types that `format` does not treat as their base.
+const OWN_FORMATS: &str =
+    r"class \w+\((?:(?:int|float), *(?:\w+\.)?(?:Enum|Flag)\)|(?:int|float|str)[,)](?s:.)*def __format__)";
 
 struct Site<'a> {
     whole: &'a Expr,
@@ -171,12 +178,16 @@ fn check_order<'a>(file: &File<'_, 'a>, fields: &[&Field], chosen: &[usize], arg
         !is_reordered || !arguments.iter().any(|(_, value)| file.may_vary(value)),
         "arguments with effects would run in another order",
     )?;
-    // Looking a key up adds it to a `defaultdict`.
-    let indexes_earlier = |at: usize| {
-        let owner = arguments[at].1.as_subscript_expr().filter(|it| !it.slice.is_slice_expr()).map(|it| &*it.value);
-        owner.is_some_and(|owner| arguments[..at].iter().any(|(_, it)| file.text(*it) == file.text(owner)))
+    // Looking a key up adds it to a `defaultdict`, and a property may change its owner.
+    let changes_earlier = |at: usize| {
+        let is_earlier = |owner: &Expr| arguments[..at].iter().any(|(_, it)| file.text(*it) == file.text(owner));
+        match arguments[at].1 {
+            Expr::Subscript(item) => is_earlier(&item.value) && !item.slice.is_slice_expr(),
+            read @ Expr::Attribute(attribute) => is_earlier(&attribute.value) && file.may_vary(read),
+            _ => false,
+        }
     };
-    let acts = |at: &usize| file.has_effects(arguments[*at].1) || indexes_earlier(*at);
+    let acts = |at: &usize| file.has_effects(arguments[*at].1) || changes_earlier(*at);
     let Some(last) = (0..arguments.len()).rfind(acts) else { return Ok(()) };
     require(chosen.iter().copied().eq(0..arguments.len()), "arguments with effects would run in another order")?;
     let is_fixed =
@@ -217,6 +228,9 @@ fn suffix<'a>(file: &File<'_, 'a>, value: &'a Expr, field: &Field) -> Outcome<St
     // From 3.11 an enum that derives from `str` or `int` formats as it prints.
     let known = || {
         let mut known: Known = file.known(value);
+        if !known.is_exact && known.is_always(|_| true) && !file.pass.search(OWN_FORMATS).is_empty() {
+            return Known::default();
+        }
         known.is_exact |=
             file.needs(11).is_ok() && matches!(&field.style, Style::Percent(spec) if spec.format_char == 's');
         known
@@ -242,7 +256,8 @@ fn expression<'a>(file: &File<'_, 'a>, value: &'a Expr, field: &Field, quote: ch
         }
     }
     let is_atom = is_dotted_name(value) || matches!(value, Expr::Call(_) | Expr::Subscript(_));
-    let is_loose = matches!(value, Expr::Lambda(_) | Expr::Named(_) | Expr::Yield(_) | Expr::YieldFrom(_))
+    let is_loose = matches!(value, Expr::Named(_) | Expr::Yield(_) | Expr::YieldFrom(_))
+        || !is_atom && any_over_expr(value, Expr::is_lambda_expr)
         || value.as_generator_expr().is_some_and(|generator| !generator.parenthesized);
     if is_loose || code.starts_with('{') || !is_atom && !field.accessors.is_empty() {
         code = format!("({code})");

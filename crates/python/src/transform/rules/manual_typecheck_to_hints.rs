@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
         before: "def size(x):\n    if isinstance(x, int):\n        return x\n    elif isinstance(x, str):\n        return len(x)\n    raise TypeError(x)\n",
         after: "def size(x: int | str):\n    if isinstance(x, int):\n        return x\n    elif isinstance(x, str):\n        return len(x)\n    raise TypeError(x)\n",
         preconditions: "The ladder is the function's whole body, has two or more types, and leaves other values to an \
-            exception or to nothing. Each type is a class that exists when the `def` runs. No decorator may read the \
+            exception or to nothing. Each type is a class that exists when the `def` runs. No decorator or other code in sight may read the \
             annotation. The ladder stays.",
         trigger: r"(?s)isinstance\(.*isinstance\(",
     },
@@ -69,6 +69,7 @@ fn rewrite<'a>(
 ) -> Outcome {
     file.needs(5)?;
     require(function.is_plain(), "a decorator may read the annotation")?;
+    file.annotation_evaluation()?;
     let mut members: Vec<&str> = Vec::new();
     for class in types {
         if !file.is_class(file.module, class) || !exists_before(file, function, class) {

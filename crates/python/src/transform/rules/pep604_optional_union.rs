@@ -2,7 +2,7 @@
 
 use regraft_code::transform::{About, Obstacle, Safety, Tier};
 use regraft_plan::Span;
-use ruff_python_ast::{self as ast, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
@@ -98,7 +98,9 @@ fn rewrite<'a>(file: &mut File<'_, 'a>, whole: &'a Expr, flattened: &Flattened<'
         if !matches!(member, Expr::Name(_) | Expr::Attribute(_) | Expr::Subscript(_)) {
             return Err(file.blocked(*member, "a member is quoted or computed, and `|` would not take it"));
         }
-        if evaluation == Evaluation::AtRunTime && !takes_pipe(file, file.module, member, MOST_STEPS) {
+        if evaluation == Evaluation::AtRunTime
+            && (is_hidden(file, member) || !takes_pipe(file, file.module, member, MOST_STEPS))
+        {
             return Err(file.blocked(*member, "a member is not known to be a class, and `|` might not take it"));
         }
     }
@@ -140,6 +142,13 @@ fn check_inspectors(file: &File) -> Outcome<()> {
         Some(test) => Err(Obstacle::at(test.clone(), "the project tests for `Union`, and would not know the new form")),
         None => Ok(()),
     }
+}
+
+/// In `date: Optional[date] = None` the value is stored before the annotation is evaluated.
+fn is_hidden(file: &File, member: &Expr) -> bool {
+    let name = file.text(member).split(['.', '[']).next();
+    let assignment = file.around(member).find_map(AnyNodeRef::stmt_ann_assign);
+    assignment.is_some_and(|it| it.value.is_some() && it.target.is_name_expr() && last_name(&it.target) == name)
 }
 
 fn takes_pipe<'a>(file: &File<'_, 'a>, module: &'a Module, member: &'a Expr, steps: usize) -> bool {
