@@ -58,7 +58,9 @@ class Trial:
 
 TRIALS = [
     Trial(CLICK, PYTHON, tuple(f"src/click/{name}.py" for name in ("core", "utils", "_compat", "types"))),
-    Trial(ZOD, TYPESCRIPT, tuple(f"src/{name}.ts" for name in ("v3/types", "v3/errors", "v4/core/util", "v4/core/api"))),
+    Trial(
+        ZOD, TYPESCRIPT, tuple(f"src/{name}.ts" for name in ("v3/types", "v3/errors", "v4/core/util", "v4/core/api"))
+    ),
     Trial(BYTES, RUST, tuple(f"src/{name}.rs" for name in ("lib", "bytes", "bytes_mut", "buf/chain"))),
 ]
 
@@ -100,7 +102,9 @@ def _planted(findings: list[str]) -> int:
 def _peer_findings(project: Project) -> list[str]:
     """With their default settings; of knip's findings only those about definitions."""
     if project.language == "python":
-        return timed([PYTHON_PEERS / "vulture", "src", "tests"], project.root, project.env, ok=(0, 3)).output.splitlines()
+        return timed(
+            [PYTHON_PEERS / "vulture", "src", "tests"], project.root, project.env, ok=(0, 3)
+        ).output.splitlines()
     if project.language == "rust":
         return []
     knip: list[str | Path] = [NODE_PEERS / ".bin/knip", "--exports", "--reporter", "json", "--no-exit-code"]

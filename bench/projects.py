@@ -130,7 +130,13 @@ OLD = [
     Project("python", "tomlkit==0.7.0", PYTEST, ("pytest==9.2.0", "pyyaml")),
     Project("python", "marshmallow==3.10.0", PYTEST, ("pytest==9.2.0", "pytz", "simplejson", "'setuptools<80'")),
     Project("js", "minimist@1.2.5", "npx tape test/*.js", ("tape@4.17.0",), NO_TOOLS),
-    Project("js", "qs@6.5.2", "node test", ("tape@4.17.0", "iconv-lite@0.4.24", "safer-buffer@2.1.2"), f"{NO_TOOLS} && rm -r dist"),
+    Project(
+        "js",
+        "qs@6.5.2",
+        "node test",
+        ("tape@4.17.0", "iconv-lite@0.4.24", "safer-buffer@2.1.2"),
+        f"{NO_TOOLS} && rm -r dist",
+    ),
     Project("js", "url@0.11.0", "npx mocha --ui qunit test.js", ("mocha@10.8.2",), NO_TOOLS),
 ]
 
@@ -141,6 +147,13 @@ ZOD = Project(
     "js",
     "zod@3.25.76",
     "npx tsc -p . && npx vitest run",
-    ("typescript@7.1.2", "vitest@3.2.4", "@types/node@20.19.0", "recheck@4.5.0", "@web-std/file@3.0.3", "@standard-schema/spec@1.0.0"),
+    (
+        "typescript@7.1.2",
+        "vitest@3.2.4",
+        "@types/node@20.19.0",
+        "recheck@4.5.0",
+        "@web-std/file@3.0.3",
+        "@standard-schema/spec@1.0.0",
+    ),
     f"{NO_TOOLS} && rm -rf index.* v3 v4 v4-mini && cp {shlex.quote(str(Path(__file__).resolve().with_name('zod')))}/* .",
 )

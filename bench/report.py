@@ -55,7 +55,10 @@ def _sweeps(sweeps: dict[str, Any]) -> str:
 
 
 def _reach(reach: dict[str, Any]) -> str:
-    lines = ["| Project | Theirs | Ours too | Share | By rule | Only ours |", "| --- | ---: | ---: | ---: | --- | --- |"]
+    lines = [
+        "| Project | Theirs | Ours too | Share | By rule | Only ours |",
+        "| --- | ---: | ---: | ---: | --- | --- |",
+    ]
     for row in reach.values():
         theirs, both = sum(row["theirs"].values()), sum(row["both"].values())
         rules = ", ".join(f"{rule} {row['both'].get(rule, 0)} of {count}" for rule, count in row["theirs"].items())

@@ -187,4 +187,12 @@ class Bench:
                 yield interleaved(f"Ten times the files, {name}", contenders, self.rounds)
 
 
-WORK: list[Callable[[Bench], Results]] = [Bench.python, Bench.typescript, Bench.rust, Bench.verified, Bench.transforms, Bench.dead_code, Bench.scale]
+WORK: list[Callable[[Bench], Results]] = [
+    Bench.python,
+    Bench.typescript,
+    Bench.rust,
+    Bench.verified,
+    Bench.transforms,
+    Bench.dead_code,
+    Bench.scale,
+]

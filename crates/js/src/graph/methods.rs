@@ -130,7 +130,10 @@ impl<'a> Reader<'_, 'a> {
     where
         'a: 'e,
     {
-        if self.is_foreign(callee, 0)? {
+        const TAKING_SETS: &str =
+            "union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom";
+        let takes_set = matches!(dotted(callee)[..], [_, .., name] if TAKING_SETS.split(' ').any(|it| it == name));
+        if takes_set || self.is_foreign(callee, 0)? {
             let mut waiting: Vec<&Expression> = arguments.collect();
             while let Some(value) = waiting.pop() {
                 match bare(value) {

@@ -98,13 +98,17 @@ impl<'a> File<'_, 'a> {
 
     /// The calls of the function at `node`, if nothing else is done with it.
     pub fn only_calls(&self, node: NodeId) -> Option<Vec<&'a CallExpression<'a>>> {
-        let symbol = self.function_symbol(node).filter(|&symbol| !self.is_open(symbol) && !self.is_exported(symbol))?;
         let call = |node: NodeId| match self.parsed.user(node).kind() {
             AstKind::CallExpression(call) if call.callee.span().contains_inclusive(self.span_of(node)) => {
                 call.arguments.iter().all(|argument| !argument.is_spread()).then_some(call)
             }
             _ => None,
         };
+        let is_nameless = self.parsed.kind(node).as_function().is_none_or(|function| function.id.is_none());
+        if let Some(at_once) = call(node).filter(|_| is_nameless) {
+            return Some(vec![at_once]);
+        }
+        let symbol = self.function_symbol(node).filter(|&symbol| !self.is_open(symbol) && !self.is_exported(symbol))?;
         let calls: Vec<_> =
             self.references(symbol).map(|reference| call(reference.node_id())).collect::<Option<_>>()?;
         (!calls.is_empty() && self.parsed.scoping().symbol_redeclarations(symbol).is_empty()).then_some(calls)

@@ -75,6 +75,12 @@ fn check_class<'a>(file: &File<'_, 'a>, class: Class<'a>, init: &ast::StmtFuncti
     if let Some(hook) = file.program.lineage(class).into_iter().find_map(|it| it.own_member("__post_init__")) {
         return Err(Obstacle::at(hook.span(), "a dataclass would call `__post_init__`"));
     }
+    let has_defaults = init.parameters.args.iter().any(|it| it.default.is_some());
+    require(!has_defaults || class.own_member("__getattr__").is_none(), "a default would hide `__getattr__`")?;
+    let readers = file.pass.search(&format!(r"{}\.__doc__", regex::escape(class.name())));
+    if let Some(reader) = readers.first().filter(|_| !node.body.first().is_some_and(is_docstring_stmt)) {
+        return Err(Obstacle::at(reader.clone(), "a dataclass would be given a docstring"));
+    }
     match file.program.subclasses(class).iter().find(|subclass| !subclass.node.decorator_list.is_empty()) {
         Some(subclass) => Err(Obstacle::at(
             subclass.module.span(subclass.node.name.range),
