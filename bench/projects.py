@@ -140,9 +140,13 @@ OLD = [
     Project("js", "url@0.11.0", "npx mocha --ui qunit test.js", ("mocha@10.8.2",), NO_TOOLS),
 ]
 
-FEWER_ROUNDS = r"""sed -i -E 's/"_", range\((10_000|1000)\)/"_", range(1)/' tests/test_stream_lifecycle.py tests/test_utils/*pager.py"""
+FEWER_ROUNDS = (
+    r"""sed -i -E 's/"_", range\((10_000|1000)\)/"_", range(1)/'"""
+    " tests/test_stream_lifecycle.py tests/test_utils/test_echo_via_pager.py"
+)
 CLICK = Project("python", "click==8.5.1", PYTEST, ("pytest==9.2.0",), FEWER_ROUNDS)
 BYTES = Project("rust", "bytes@1.12.2", f"{CARGO_TEST} && cargo check --offline --features serde")
+ZOD_SETTINGS = shlex.quote(str(Path(__file__).resolve().with_name("zod")))
 ZOD = Project(
     "js",
     "zod@3.25.76",
@@ -155,5 +159,5 @@ ZOD = Project(
         "@web-std/file@3.0.3",
         "@standard-schema/spec@1.0.0",
     ),
-    f"{NO_TOOLS} && rm -rf index.* v3 v4 v4-mini && cp {shlex.quote(str(Path(__file__).resolve().with_name('zod')))}/* .",
+    f"{NO_TOOLS} && rm -rf index.* v3 v4 v4-mini && cp {ZOD_SETTINGS}/* .",
 )

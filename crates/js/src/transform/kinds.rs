@@ -9,7 +9,10 @@ use oxc_span::GetSpan;
 use oxc_syntax::operator::{AssignmentOperator, BinaryOperator, UnaryOperator};
 
 use super::{File, file::root_of};
-use crate::syntax::{is_typed, tree::dotted};
+use crate::syntax::{
+    is_typed,
+    tree::{argument, dotted},
+};
 
 /// How many variables and calls deep a value is followed.
 const MOST_STEPS: usize = 6;
@@ -94,57 +97,6 @@ impl<'a> File<'_, 'a> {
     /// What the file alone shows.
     pub fn evident_kinds(&self, expression: &Expression<'a>) -> Kinds {
         Reader { file: self, following: Vec::new() }.expression(expression)
-    }
-
-    /// The calls of the function at `node`, if nothing else is done with it.
-    pub fn only_calls(&self, node: NodeId) -> Option<Vec<&'a CallExpression<'a>>> {
-        let call = |node: NodeId| match self.parsed.user(node).kind() {
-            AstKind::CallExpression(call) if call.callee.span().contains_inclusive(self.span_of(node)) => {
-                call.arguments.iter().all(|argument| !argument.is_spread()).then_some(call)
-            }
-            _ => None,
-        };
-        let is_nameless = self.parsed.kind(node).as_function().is_none_or(|function| function.id.is_none());
-        if let Some(at_once) = call(node).filter(|_| is_nameless) {
-            return Some(vec![at_once]);
-        }
-        let symbol = self.function_symbol(node).filter(|&symbol| !self.is_open(symbol) && !self.is_exported(symbol))?;
-        let calls: Vec<_> =
-            self.references(symbol).map(|reference| call(reference.node_id())).collect::<Option<_>>()?;
-        (!calls.is_empty() && self.parsed.scoping().symbol_redeclarations(symbol).is_empty()).then_some(calls)
-    }
-
-    /// The one name by which the function at `node` is known.
-    pub fn function_symbol(&self, node: NodeId) -> Option<SymbolId> {
-        match (self.parsed.kind(node), self.parsed.user(node).kind()) {
-            (AstKind::Function(function), _) if function.id.is_some() => {
-                function.id.as_ref().filter(|_| function.is_declaration())?.symbol_id.get()
-            }
-            (_, AstKind::VariableDeclarator(variable)) => variable.id.get_binding_identifier()?.symbol_id.get(),
-            _ => None,
-        }
-    }
-
-    pub fn is_exported(&self, symbol: SymbolId) -> bool {
-        let around = self.parsed.nodes().ancestor_kinds(self.parsed.scoping().symbol_declaration(symbol));
-        let holder = around.into_iter().find(|up| !matches!(up, AstKind::VariableDeclaration(_)));
-        matches!(holder, Some(AstKind::ExportDeclaration(_) | AstKind::ExportDefaultDeclaration(_)))
-    }
-
-    /// Whether code that the scopes do not show may use or assign the symbol.
-    pub fn is_open(&self, symbol: SymbolId) -> bool {
-        let scoping = self.parsed.scoping();
-        let scope = scoping.symbol_scope_id(symbol);
-        let is_top = scope == scoping.root_scope_id();
-        let flags = scoping.symbol_flags(symbol);
-        // A constant cannot be assigned from outside, but a constant's function can be called from there.
-        let is_fixed = flags.is_const_variable() && !self.parsed.constant(symbol).is_some_and(Expression::is_function);
-        scoping.scope_flags(scope).contains_direct_eval()
-            || self.has_with()
-            || is_top
-                && !is_fixed
-                && (self.parsed.component.is_some()
-                    || self.is_script() && self.shares_global(scoping.symbol_name(symbol)))
     }
 }
 
@@ -274,6 +226,7 @@ impl<'a> Reader<'_, '_, 'a> {
         let value = match (&variable.init, parsed.parent(declaration.id()).kind()) {
             (Some(value), _) => self.expression(value),
             (None, AstKind::ForInStatement(_)) => Kinds::STRING,
+            (None, AstKind::ForOfStatement(each)) if self.makes_strings(&each.right) => Kinds::STRING,
             (None, AstKind::ForOfStatement(_)) => Kinds::ANY,
             _ if matches!(declaration.kind(), AstKind::VariableDeclaration(it) if it.declare) => Kinds::ANY,
             (None, _) => Kinds::UNDEFINED,
@@ -298,10 +251,13 @@ impl<'a> Reader<'_, '_, 'a> {
         let list = self.file.parsed.parent(node);
         let AstKind::FormalParameters(parameters) = list.kind() else { return Kinds::ANY };
         let function = self.file.parsed.parent(list.id()).id();
-        let calls = self
-            .file
-            .only_calls(function)
-            .filter(|_| !self.file.text(self.file.span_of(function)).contains("arguments"));
+        if self.file.text(self.file.span_of(function)).contains("arguments") {
+            return Kinds::ANY;
+        }
+        if parameters.items.len() <= 2 && parameters.rest.is_none() && self.visits_strings(function) {
+            return if parameters.items[0].span == parameter.span { Kinds::STRING } else { Kinds::PROPER_NUMBER };
+        }
+        let calls = self.file.only_calls(function);
         let (Some(calls), Some(index)) = (calls, parameters.items.iter().position(|it| it.span == parameter.span))
         else {
             return Kinds::ANY;
@@ -314,6 +270,31 @@ impl<'a> Reader<'_, '_, 'a> {
                 .map_or(Kinds::UNDEFINED, |it| this.expression(it))
         };
         default.or(self.all(calls, given))
+    }
+
+    /// Whether `function` is known only as the callback in `Object.keys(..).forEach(..)` or the like.
+    fn visits_strings(&mut self, function: NodeId) -> bool {
+        let parsed = self.file.parsed;
+        let Some(call) = parsed.user(function).kind().as_call_expression() else { return false };
+        let Expression::StaticMemberExpression(method) = &call.callee else { return false };
+        parsed.kind(function).as_function().is_none_or(|it| it.id.is_none())
+            && argument(call, 0).is_some_and(|first| parsed.node_of(first) == function)
+            && matches!(
+                method.property.name.as_str(),
+                "every" | "filter" | "find" | "flatMap" | "forEach" | "map" | "some"
+            )
+            && self.makes_strings(&method.object)
+    }
+
+    /// Whether `expression` makes a new array of strings.
+    fn makes_strings(&mut self, expression: &Expression<'a>) -> bool {
+        let Expression::CallExpression(call) = expression.get_inner_expression() else { return false };
+        let Expression::StaticMemberExpression(method) = &call.callee else { return false };
+        match method.property.name.as_str() {
+            "keys" | "getOwnPropertyNames" => self.file.is_global(&method.object, "Object"),
+            "sort" | "reverse" | "slice" => self.makes_strings(&method.object),
+            _ => false,
+        }
     }
 
     fn call(&mut self, call: &CallExpression<'a>) -> Kinds {

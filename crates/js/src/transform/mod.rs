@@ -9,6 +9,7 @@ mod observers;
 mod program;
 mod rules;
 mod strictness;
+mod symbols;
 mod timing;
 mod typed;
 

@@ -121,8 +121,8 @@ impl<'a> Reader<'_, 'a> {
             let meaning = self.meaning(Target::Variable(Variable::of(self.module, binder)));
             self.add(item.range, meaning.definitions(), Relation::Reference);
         }
-        if !self.module.outline.star_imports.is_empty() {
-            self.add(item.range, [Reach::Exports(self.unit.path.clone())], Relation::Reference);
+        for star in &self.module.outline.star_imports {
+            self.add(item.range, self.source_of(star), Relation::Reference);
         }
     }
 

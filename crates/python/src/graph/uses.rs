@@ -173,7 +173,7 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    fn source_of(&self, import: &Import) -> Vec<Reach> {
+    pub fn source_of(&self, import: &Import) -> Vec<Reach> {
         let modules =
             self.program.import(self.module, import.level, &import.module).into_iter().flat_map(|it| it.modules);
         modules.filter_map(|module| module.path.clone()).map(Reach::Exports).collect()
