@@ -47,7 +47,7 @@ fn builds_plain_value(name: &ast::NameRef) -> bool {
     let owner =
         name.syntax().ancestors().find_map(ast::Path::cast).and_then(|path| path.qualifier()?.segment()?.name_ref());
     let word = name.text();
-    (matches!(&*word, "new" | "default" | "clone" | "with_capacity") || word.starts_with("from"))
+    (matches!(word, "new" | "default" | "clone" | "with_capacity") || word.starts_with("from"))
         && owner.is_some_and(|owner| PLAIN_TYPES.split(' ').any(|known| owner.text() == known))
 }
 
