@@ -130,8 +130,10 @@ impl Census {
         if self.binding.outside.is_empty() {
             return Ok(());
         }
-        let message =
-            format!("`{}` cannot be {verb}: code outside the project relies on it", self.symbol().qualified_name());
+        let message = format!(
+            "`{}` cannot be {verb}: code that cannot change with it relies on it",
+            self.symbol().qualified_name()
+        );
         let error = Error::refused("outside-project", message, "keep it, and add what you need beside it");
         Err(Error { notes: self.binding.outside.clone(), ..error })
     }

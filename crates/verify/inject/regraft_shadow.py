@@ -30,6 +30,8 @@ def setting(name: str) -> list[str]:
 
 (REAL,), (SHADOW,) = setting("real"), setting("shadow")
 _IMPORT_ROOTS = setting("import-root")
+# Other checkouts of the project's packages that the environment has as editable installs, as with git's work trees.
+_CHECKOUTS = list(zip(setting("checkout"), setting("checkout-of")))
 _resolved_folders: dict[str, str] = {}
 _installed_files: dict[str, set[str]] = {}
 _find_on_path = PathFinder.find_spec
@@ -68,6 +70,10 @@ def _counterpart(path: str) -> str | None:
         real = _resolved(path)
     except OSError:  # A relative path, and a test has removed the working folder.
         return None
+    for checkout, folder in _CHECKOUTS:
+        is_elsewhere = "-packages" not in real and not any(_is_below(real, up) for up in (REAL, SHADOW, RUN))
+        if is_elsewhere and _is_below(real, checkout):
+            real = os.path.normpath(os.path.join(REAL, folder)) + real[len(checkout) :]
     if not _is_below(real, REAL) or _is_below(real, RUN) or "site-packages" in real[len(REAL) :]:
         return None
     twin = SHADOW + real[len(REAL) :]
@@ -176,11 +182,23 @@ def _log_origins(paths: Sequence[str]) -> None:
     log("stray", *(_resolved(path) for path in paths if not _is_below(path, SHADOW) and _counterpart(path)))
 
 
+def _hidden_by(name: str, path: str) -> list[str]:
+    """The project's own files for the module `name`, which was loaded from somewhere else."""
+    is_standard = _is_below(path, os.path.dirname(os.__file__)) and "-packages" not in path
+    own = name.replace(".", os.sep) + (f"{os.sep}__init__.py" if path.endswith("__init__.py") else ".py")
+    if is_standard or _is_below(path, SHADOW) or not path.endswith(os.sep + own):
+        return []
+    files = [os.path.normpath(os.path.join(REAL, root, own)) for root in _IMPORT_ROOTS]
+    return [file for file in files if os.path.exists(file)]
+
+
 def _log_modules() -> None:
     # Through `object`, so that a lazy module is not woken.
-    modules = [module for module in list(sys.modules.values()) if issubclass(type(module), type(sys))]
-    paths = [object.__getattribute__(module, "__dict__").get("__file__") for module in modules]
-    _log_origins([os.path.abspath(path) for path in paths if isinstance(path, str) and os.path.isabs(path)])
+    modules = [(name, module) for name, module in list(sys.modules.items()) if issubclass(type(module), type(sys))]
+    files = [(name, object.__getattribute__(module, "__dict__").get("__file__")) for name, module in modules]
+    paths = {name: os.path.abspath(file) for name, file in files if isinstance(file, str) and os.path.isabs(file)}
+    _log_origins(list(paths.values()))
+    log("stray", *(hidden for name, path in paths.items() for hidden in _hidden_by(name, path)))
 
 
 def _watch_loader() -> None:

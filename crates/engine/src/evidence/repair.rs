@@ -52,7 +52,7 @@ pub(super) fn repair(inquiry: &Inquiry, report: &Report) -> Decisions {
         let pointed = frames.iter().find_map(|pointer| Some((pointer, pointed_at(pointer, &sites)?)));
         if let Some((pointer, unedited)) = pointed {
             let cause: String = pointer.message.lines().next().unwrap_or_default().chars().take(120).collect();
-            let finding = if is_expectation(pointer, unedited) {
+            let finding = if !report.failing.is_empty() && is_expectation(pointer, unedited) {
                 Finding::Expected
             } else {
                 Finding::Family(format!("left as it was, it fails: {cause}"))

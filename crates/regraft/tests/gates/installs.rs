@@ -72,6 +72,20 @@ fn an_editable_install_by_link() {
 }
 
 #[test]
+fn an_editable_install_of_another_checkout() {
+    let (project, site) = library("../.venv", LOADS_EXTRA);
+    let other = project.beside("other");
+    project.shell("mkdir ../other && cp -r src ../other");
+    fs::write(site.join("shop.pth"), other.join("src").to_str().unwrap()).unwrap();
+    breaking(&project).is("unproven").says("src/shop/__init__.py");
+
+    let origin = format!(r#"{{"url": "file://{}"}}"#, other.display());
+    fs::write(site.join("my_shop-1.dist-info/direct_url.json"), origin).unwrap();
+    project.shell("rm -r ../cache");
+    loads_the_shadow(&project);
+}
+
+#[test]
 fn an_installed_copy_gives_only_what_the_source_lacks() {
     let (project, site) = library("../.venv", &format!("{LOADS_EXTRA}\n__import__('shop._built')"));
     project.shell(&format!("cp -r src/shop {0} && echo 'V = 1' > {0}/shop/_built.py", site.display()));

@@ -107,3 +107,14 @@ async def test_cancelling_ends_the_tests_and_writes_nothing(shop):
         with pytest.raises(McpError):
             await session.call_tool("no_such_tool", {})
     assert "n * 2" in (shop / "price.py").read_text()
+
+
+async def test_specs_are_refactored_and_read(shop):
+    (shop / "specmap.toml").write_text('namespace = "shop"\n')
+    (shop / "spec").mkdir()
+    (shop / "spec/rules.md").write_text("# Rules {#root}\n\nSee spec://shop/rules#pay.\n\n## Pay {#pay}\n")
+    operation = {"op": "rename-address", "from": "spec://shop/rules#pay", "to": "spec://shop/rules#charge"}
+    async with connect(shop) as session:
+        assert (await call(session, "refactor", operations=[operation]))["status"] == "applied"
+        assert len((await call(session, "spec_explain", subject="spec://shop/rules#charge"))["edges"]) == 1
+        assert (await call(session, "spec_check"))["faults"] == []

@@ -27,6 +27,8 @@ pub(crate) struct Setup {
     import_roots: Vec<RelPath>,
     /// The names under which the project's packages are installed, as their `.dist-info` folders spell them.
     distributions: BTreeSet<String>,
+    /// Each folder outside the project from which one of its packages was installed, with that package's folder.
+    checkouts: Vec<(PathBuf, RelPath)>,
     pub(super) is_installed: bool,
     /// The import path and all that is installed on it, one to a line.
     pub(super) listing: String,
@@ -44,15 +46,18 @@ impl Setup {
         let root = ground.tree.root();
         let (sites, others): (Vec<PathBuf>, Vec<PathBuf>) =
             listing.lines().map(PathBuf::from).partition(|folder| text(folder).ends_with("-packages"));
-        let names: BTreeSet<String> = all.iter().filter_map(|it| it.name.as_deref()).map(normalised).collect();
-        let mut distributions = BTreeSet::new();
+        let (mut distributions, mut checkouts) = (BTreeSet::new(), Vec::new());
         for entry in sites.iter().flat_map(|site| files_in(site)).filter(|entry| !entry.ends_with("__pycache__")) {
             let name = text(Path::new(entry.file_name().unwrap_or_default()));
             if let Some((distribution, _)) = name.strip_suffix(".dist-info").and_then(|it| it.split_once('-')) {
                 let distribution = normalised(distribution);
-                if names.contains(&distribution) || is_installed_from(&entry, root) {
+                let named =
+                    all.iter().find(|it| it.name.as_deref().is_some_and(|name| normalised(name) == distribution));
+                let source = source_folder(&entry);
+                if named.is_some() || source.as_ref().is_some_and(|it| it.starts_with(root)) {
                     distributions.insert(distribution);
                 }
+                checkouts.extend(source.filter(|it| !it.starts_with(root)).zip(named.map(|it| it.folder.clone())));
             }
             listing.extend([&name, "\n"]);
         }
@@ -64,7 +69,7 @@ impl Setup {
         let others = all.iter().filter(|other| other.folder != package.folder && !is_sample(other));
         let import_roots = [package].into_iter().chain(others).flat_map(|it| it.import_roots.clone()).collect();
         let is_installed = is_linked || !distributions.is_empty();
-        Ok(Some(Self { interpreter, import_roots, distributions, is_installed, listing }))
+        Ok(Some(Self { interpreter, import_roots, distributions, checkouts, is_installed, listing }))
     }
 
     fn has(&self, module: &str) -> bool {
@@ -76,12 +81,9 @@ fn normalised(name: &str) -> String {
     name.to_lowercase().replace(['-', '.'], "_")
 }
 
-fn is_installed_from(dist_info: &Path, root: &Path) -> bool {
-    let origin = read(&dist_info.join("direct_url.json")).and_then(|it| serde_json::from_str(&it).ok());
-    origin.is_some_and(|origin: serde_json::Value| {
-        let folder = origin["url"].as_str().and_then(|url| url::Url::parse(url).ok()?.to_file_path().ok());
-        folder.and_then(|it| it.canonicalize().ok()).is_some_and(|it| it.starts_with(root) && it.is_dir())
-    })
+fn source_folder(dist_info: &Path) -> Option<PathBuf> {
+    let origin: serde_json::Value = serde_json::from_str(&read(&dist_info.join("direct_url.json"))?).ok()?;
+    url::Url::parse(origin["url"].as_str()?).ok()?.to_file_path().ok()?.canonicalize().ok().filter(|it| it.is_dir())
 }
 
 pub(super) fn suites(ground: &Ground, all: &[Package], chosen: &[&Package]) -> Result<Vec<Suite>> {
@@ -180,5 +182,8 @@ pub(super) fn equip(harness: &mut Harness, setup: Option<&Setup>) -> Vec<(&'stat
     }
     let roots = setup.import_roots.iter().map(|root| ("import-root", root.as_str().to_owned()));
     let packages = setup.distributions.iter().map(|name| ("package", name.clone()));
-    roots.chain(packages).chain(setup.is_installed.then(|| ("installed", String::new()))).collect()
+    let checkouts = setup.checkouts.iter();
+    let checkouts =
+        checkouts.flat_map(|(other, own)| [("checkout", text(other)), ("checkout-of", own.as_str().to_owned())]);
+    roots.chain(packages).chain(checkouts).chain(setup.is_installed.then(|| ("installed", String::new()))).collect()
 }
