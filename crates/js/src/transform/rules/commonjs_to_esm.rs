@@ -97,7 +97,7 @@ fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outco
     }
     let mut unit = Unit::new();
     for path in files {
-        unit.insert(path.clone(), project.parse(path, |parsed| conversion::read(parsed)).map_err(unreadable)??);
+        unit.insert(path.clone(), project.parse(path, conversion::read).map_err(unreadable)??);
     }
     let locks = unit.values().any(|it| it.locking.locks);
     if let Some(write) = unit.values().find_map(|it| it.locking.silent_write.clone()).filter(|_| locks) {
