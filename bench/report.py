@@ -35,7 +35,7 @@ def _speed(speed: dict[str, Any]) -> str:
                 row["name"],
                 f"{row['median']:.2f}",
                 f"{row['least']:.2f} to {row['most']:.2f}",
-                row["megabytes"],
+                row["megabytes"] or "",
                 f"{row['median'] / yardstick:.2f}",
             ]
             lines.append(f"| {' | '.join(map(str, cells))} |")

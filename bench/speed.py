@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import agent
 from generated import GENERATORS
 from measure import Sample, interleaved, processor_time, timed
 from projects import DJANGO, EFFECT, HOME, JINJA, SEMVER, Project
@@ -54,6 +55,18 @@ class Bench:
             "Rope": lambda: timed([sys.executable, HERE / "peer_rope.py", path, before], DJANGO.root, DJANGO.env),
         }
         yield interleaved("Rename preview, Django", contenders, self.rounds)
+
+    def server(self) -> Results:
+        DJANGO.reset()
+        target = "django/core/exceptions.py::ImproperlyConfigured"
+        pending: list[Sample] = []
+
+        def second() -> Sample:
+            pending[:] = agent.previews(self.binary, DJANGO, target, ["Misconfigured", "BadlyConfigured"])
+            return pending.pop()
+
+        contenders = {"the second": second, "the first": pending.pop}
+        yield interleaved("Two renames in one MCP server, Django", contenders, self.rounds)
 
     def typescript(self) -> Results:
         EFFECT.reset()
@@ -189,6 +202,7 @@ class Bench:
 
 WORK: list[Callable[[Bench], Results]] = [
     Bench.python,
+    Bench.server,
     Bench.typescript,
     Bench.rust,
     Bench.verified,

@@ -91,13 +91,19 @@ def _definitions(path: str, node: SgNode) -> Iterator[Symbol]:
         name, kind = named
         around = [ancestor.kind() for ancestor in node.ancestors() if ancestor.kind() not in WRAPPERS]
         if kind == "function" and len(around) > 1:
-            kind = "method"
+            kind = "field" if _is_accessor(node) else "method"
         elif kind == "variable" and len(around) > 1:
             kind = "local" if FUNCTIONS.intersection(around) else "field"
         start = name.range().start
         yield Symbol(path, start.line + 1, start.column + 1, name.text(), kind, len(around) == 1 and kind != "field")
     for child in node.children():
         yield from _definitions(path, child)
+
+
+def _is_accessor(node: SgNode) -> bool:
+    parent = node.parent()
+    decorators = parent.text().partition("def ")[0] if parent and parent.kind() == "decorated_definition" else ""
+    return bool(re.search(r"property|\.setter", decorators) or re.match(r"(static )?[gs]et \w", node.text()))
 
 
 def _named(node: SgNode) -> tuple[SgNode, str] | None:
