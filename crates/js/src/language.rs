@@ -9,7 +9,7 @@ use regraft_code::{
     Binding, Census, Definition, EngineStatus, Language, Observation, Package, Probe, Referent, Scope, Site, Workbench,
     whole_words,
 };
-use regraft_plan::{Draft, Fault, Note, RelPath, Result, Snapshot, Span};
+use regraft_plan::{Draft, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
 
 use crate::{
     bind::Analysis,
@@ -98,6 +98,10 @@ impl Language for TypeScript {
 
     fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
         rename::complete(&self.project(draft.snapshot()), census, name, draft)
+    }
+
+    fn tidy_rename(&self, snapshot: &Snapshot, census: &Census, name: &str, plan: Plan) -> Result<Plan> {
+        rename::shorten(&self.project(snapshot), census, name, plan)
     }
 
     fn probe(&self, snapshot: &Snapshot, census: &Census, watched: &[usize]) -> Result<Option<Probe>> {

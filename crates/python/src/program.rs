@@ -40,6 +40,8 @@ pub(crate) struct Memo<'a> {
     pub ancestries: RefCell<HashMap<Class<'a>, Rc<Ancestry<'a>>>>,
     pub subclasses: RefCell<HashMap<Class<'a>, Rc<[Class<'a>]>>>,
     pub uses: RefCell<HashMap<(File, TextRange), Rc<Uses<'a>>>>,
+    /// For work on every file, where a search of the project for each parameter would be most of the time.
+    pub keeps_to_near_callers: Cell<bool>,
     /// How many expressions are being followed at once.
     pub depth: Cell<usize>,
     sources: OnceCell<Vec<(RelPath, Arc<Text>)>>,

@@ -7,6 +7,7 @@ use oxc_ast::ast::JSXElementName;
 use oxc_syntax::{identifier::is_identifier_name, keyword::is_reserved_keyword};
 use regraft_code::{Census, Class, Definition, Kind, Role, Site, whole_words};
 use regraft_plan::{Draft, Error, Note, RelPath, Result, Span};
+pub(crate) use shorthand::shorten;
 
 use crate::{
     TypeScript,
@@ -136,12 +137,8 @@ pub(crate) fn complete(project: &Project, census: &Census, name: &str, draft: &m
         && !census.name().starts_with(|c: char| c.is_ascii_lowercase());
     for sites in sites.chunk_by(|a, b| a.span.path == b.span.path) {
         let path = &sites[0].span.path;
-        let text = project.snapshot.text(path)?;
-        if hides_tag || text.contains(name) {
-            project.parse(path, |parsed| {
-                shorthand::shorten(parsed, sites, name, draft);
-                if hides_tag { check_tags(project, parsed, sites, name) } else { Ok(()) }
-            })??;
+        if hides_tag {
+            project.parse(path, |parsed| check_tags(project, parsed, sites, name))??;
         }
         if sites
             .iter()

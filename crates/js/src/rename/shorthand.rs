@@ -5,12 +5,35 @@ use std::collections::BTreeSet;
 use oxc_ast::{AstKind, ast::PropertyKey};
 use oxc_semantic::AstNode;
 use oxc_span::{GetSpan, Span};
-use regraft_code::Site;
-use regraft_plan::Draft;
+use regraft_code::{Census, Site};
+use regraft_plan::{Draft, Plan, Result};
 
-use crate::syntax::Parsed;
+use crate::{
+    project::Project,
+    syntax::{Parsed, is_source},
+};
 
-pub(super) fn shorten(parsed: &Parsed, sites: &[&Site], name: &str, draft: &mut Draft) {
+pub(crate) fn shorten(project: &Project, census: &Census, name: &str, plan: Plan) -> Result<Plan> {
+    let after = project.snapshot.with(&plan);
+    let mut draft = Draft::new(&after, "");
+    let sites: Vec<&Site> = census.references().filter(|site| is_source(&site.span.path)).collect();
+    for sites in sites.chunk_by(|a, b| a.span.path == b.span.path) {
+        let path = &sites[0].span.path;
+        if !project.snapshot.text(path)?.contains(name) {
+            continue;
+        }
+        for half in project.parse(path, |parsed| needless_halves(parsed, sites, name))? {
+            if let Some((path, start)) = plan.forward(path, half.start as usize) {
+                draft.replace(&regraft_plan::Span::new(&path, start..start + half.size() as usize), "");
+            }
+        }
+    }
+    let shortened = draft.finish()?;
+    Ok(plan.then(shortened))
+}
+
+/// In each pair whose names will be alike, the one that is not edited, with the separator.
+fn needless_halves(parsed: &Parsed, sites: &[&Site], name: &str) -> Vec<Span> {
     let edited: BTreeSet<usize> = sites.iter().map(|site| site.span.start).collect();
     let is_edited = |span: Span| edited.contains(&(span.start as usize));
     let pairs: Vec<(&AstNode, Span, Span)> =
@@ -26,6 +49,7 @@ pub(super) fn shorten(parsed: &Parsed, sites: &[&Site], name: &str, draft: &mut 
             [alike.clone().filter(|(node, ..)| is_beside(node)).map(vote).sum(), alike.map(vote).sum()];
         votes.into_iter().find(|votes| *votes != 0).map_or_else(|| is_modern(parsed), |votes| votes > 0)
     };
+    let mut halves = Vec::new();
     for &(node, key, value) in pairs.iter().filter(|(_, key, value)| key.end < value.start) {
         let dropped = match (is_edited(key), is_edited(value)) {
             (false, true) if parsed.source(key) == name => Span::new(key.start, value.start),
@@ -33,9 +57,10 @@ pub(super) fn shorten(parsed: &Parsed, sites: &[&Site], name: &str, draft: &mut 
             _ => continue,
         };
         if matches!(parsed.source(Span::new(key.end, value.start)), ": " | " as ") && is_short(node) {
-            draft.replace(&parsed.span(dropped), "");
+            halves.push(dropped);
         }
     }
+    halves
 }
 
 /// The two names of a property, an import or an export. In a shorthand they are one token.

@@ -39,6 +39,7 @@ impl Graphing for Python {
             let context = Context::of(program)?;
             let batches: Vec<&[RelPath]> = paths.chunks(FILES_PER_BATCH).collect();
             let read = program.in_parallel(&batches, |program, batch| {
+                program.memo.keeps_to_near_callers.set(true);
                 batch.iter().map(|path| unit(program, &context, path)).collect::<Result<Vec<Unit>>>()
             })?;
             let mut units: Vec<Unit> = read.into_iter().flatten().collect();

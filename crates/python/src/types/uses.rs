@@ -14,6 +14,8 @@ use crate::{
 
 /// A name that more files spell is taken to escape, without reading them all.
 const MOST_FILES: usize = 60;
+/// The same, where every file of the project is being read.
+const MOST_NEAR_FILES: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Uses<'a> {
@@ -64,7 +66,8 @@ impl<'a> Program<'a> {
         let mut uses = Uses { escapes, ..Uses::default() };
         let first = &called[0];
         let is_local = !first.is_member() && first.module.outline.is_in_function(first.scope);
-        if !is_local && self.paths_spelling(&[&first.name]).len() > MOST_FILES {
+        let most = if self.memo.keeps_to_near_callers.get() { MOST_NEAR_FILES } else { MOST_FILES };
+        if !is_local && self.paths_spelling(&[&first.name]).len() > most {
             return None;
         }
         for module in if is_local { vec![first.module] } else { self.spelling_any(&[&first.name]) } {

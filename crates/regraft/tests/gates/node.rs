@@ -103,3 +103,13 @@ fn a_library_that_finds_the_project_from_its_own_path_gets_the_shadow_or_is_unpr
     );
     throwing(&project, "price.js").is("unproven").code("not-shadow").says("price.js");
 }
+
+#[test]
+fn a_script_is_read_per_test_in_the_very_first_baseline() {
+    let project = Project::new(&[
+        ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
+        ("price.js", COMMONJS),
+        ("price.test.js", &NATIVE.replace("PRICE", "./price")),
+    ]);
+    change(&project).edit("price.test.js", "it('exists'", "it.skip('exists'").is("unproven").says("exists");
+}

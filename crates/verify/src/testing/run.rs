@@ -45,7 +45,7 @@ impl<'a> Run<'a> {
     /// Every run starts from a clean tree.
     pub fn results(&self, lazy: &LazyShadow) -> Result<Results> {
         let shadow = lazy.get()?;
-        let harness = Harness::new(self.suite, shadow, self.selection)?;
+        let harness = self.prepare(lazy)?;
         let Conclusion { failure, output, elapsed } = self.execute(lazy, &harness)?;
         let disturbance = shadow.disturbance();
         let written = disturbance.created.iter().chain(&disturbance.rewritten);
@@ -78,7 +78,7 @@ impl<'a> Run<'a> {
 
     /// Gives the lines that the probe logged.
     pub fn observe(&self, lazy: &LazyShadow, probe: &Probe) -> Result<Vec<String>> {
-        let mut harness = Harness::new(self.suite, lazy.get()?, self.selection)?;
+        let mut harness = self.prepare(lazy)?;
         probe.support.iter().try_for_each(|(name, content)| harness.add_support(name, content))?;
         let (support, log) = (harness.support(), harness.probe_log());
         harness.environment.set("REGRAFT_PROBE_LOG", &log);
@@ -93,9 +93,15 @@ impl<'a> Run<'a> {
         Ok(crate::runners::lines_in(&log))
     }
 
-    fn execute(&self, lazy: &LazyShadow, harness: &Harness) -> Result<Conclusion> {
+    /// The shadow comes first, since the harness reads the manifests in it.
+    fn prepare(&self, lazy: &LazyShadow) -> Result<Harness> {
         let shadow = lazy.get()?;
         shadow.hold(self.state)?;
+        Harness::new(self.suite, shadow, self.selection)
+    }
+
+    fn execute(&self, lazy: &LazyShadow, harness: &Harness) -> Result<Conclusion> {
+        let shadow = lazy.get()?;
         let folder = self.suite.folder.under(shadow.root());
         let start =
             |line: &str, limit| spawn::shell(line, &folder, &harness.environment, limit, lazy.snapshot.monitor());
