@@ -8,7 +8,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Value};
 
-use super::{manifests, rename::has_nickname, respell::Respelling, steps::Steps, target};
+use super::{
+    inherit::inherit_entries,
+    manifests,
+    rename::{has_nickname, short_references},
+    respell::Respelling,
+    steps::Steps,
+    target,
+};
 use crate::content;
 
 /// The lists of `specmap.toml`, with what each holds when it is not given.
@@ -70,6 +77,7 @@ impl MergePackage {
         let (moved, needs) = move_documents(steps.tree(), String::new(), &file_moves(&tree, old, from, new)?, decide)?;
         steps.add(moved)?;
         steps.edit_manifest(&new.root, |_, draft, _, manifest| inherit_tables(draft, old_manifest, manifest))?;
+        steps.edit_manifest(&new.root, |_, draft, _, manifest| inherit_entries(draft, old_manifest, manifest))?;
         steps.edit(|now, draft| unlist(now, draft, old, from))?;
         steps.add(follow_folders(steps.tree(), old, new, decide)?)?;
         steps.edit(|now, draft| {
@@ -78,6 +86,12 @@ impl MergePackage {
                 .chain([&old.root])
                 .flat_map(|folder| content::movable(&now.snapshot, folder))
                 .for_each(|file| draft.delete_file(&file));
+            Ok(())
+        })?;
+        steps.edit(|now, draft| {
+            for manifest in now.projects.iter().filter_map(|project| project.manifest.as_ref()) {
+                short_references(&tree, draft, &manifest.file, from, into.as_str());
+            }
             Ok(())
         })?;
         let nickname = has_nickname(&tree, from).then_some((from.name(), into.as_str()));
@@ -112,6 +126,7 @@ fn inherit_tables(draft: &mut Draft, old: &Manifest, new: &Manifest) -> Result<(
         match new.file.root().get(key) {
             None if item.is_table() || item.is_array_of_tables() => keys.push(key),
             Some(other) if item.is_array_of_tables() && other.is_array_of_tables() => keys.push(key),
+            Some(other) if item.is_table() && other.is_table() => {}
             Some(_) if manifests::tables(old, &[key]).trim() == manifests::tables(new, &[key]).trim() => {}
             _ => draft.warn(format!("[{key}] of {} is not carried over", old.file.path)),
         }

@@ -1,5 +1,6 @@
 //! The operations of the package tier.
 
+mod inherit;
 mod manifests;
 mod merge;
 mod relocate_boot;

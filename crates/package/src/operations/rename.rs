@@ -161,7 +161,7 @@ impl Renaming<'_> {
             }
         }
         for (_, lock) in Lock::all(tree)? {
-            self.short_references(draft, &lock.file);
+            short_references(self.before, draft, &lock.file, self.from, self.to.name());
             let Some(row) = lock.row(self.from) else { continue };
             lock.file.set(draft, row.span("name"), self.to.name());
             lock.file.set(draft, row.span("group"), self.to.group());
@@ -177,25 +177,25 @@ impl Renaming<'_> {
 
     fn manifest(&self, draft: &mut Draft, project: &Project) {
         let Some(manifest) = &project.manifest else { return };
-        self.short_references(draft, &manifest.file);
+        short_references(self.before, draft, &manifest.file, self.from, self.to.name());
         if let Some(identity) = manifest.identity().filter(|_| project.fqid() == Some(self.from)) {
             manifest.file.set(draft, identity["name"].span(), self.to.name());
             manifest.file.set(draft, identity["group"].span(), self.to.group());
         }
     }
+}
 
-    /// A reference without a group means the package as long as no other has its name.
-    fn short_references(&self, draft: &mut Draft, file: &TomlFile) {
-        let mut others = self.before.projects.iter().filter_map(Project::package).filter(|other| *other != self.from);
-        if others.any(|other| other.name() == self.from.name()) {
-            return;
-        }
-        let lists = ["one_of", "packages", "pkgref", "root_dependencies", "dependencies"];
-        for word in file.words().iter().filter(|word| lists.iter().any(|list| word.is_under(&[list]))) {
-            let reference = Reference::parse(&word.text);
-            if reference.group.is_none() && reference.fits(self.from) {
-                file.set(draft, Some(word.span.range()), &Reference { name: self.to.name(), ..reference }.to_string());
-            }
+/// Gives each reference to `from` that has no group the name `name`, as long as no other package is called so.
+pub fn short_references(before: &Tree, draft: &mut Draft, file: &TomlFile, from: &Fqid, name: &str) {
+    let mut others = before.projects.iter().filter_map(Project::package).filter(|other| *other != from);
+    if others.any(|other| other.name() == from.name()) {
+        return;
+    }
+    let lists = ["one_of", "packages", "pkgref", "root_dependencies", "dependencies"];
+    for word in file.words().iter().filter(|word| lists.iter().any(|list| word.is_under(&[list]))) {
+        let reference = Reference::parse(&word.text);
+        if reference.group.is_none() && reference.fits(from) {
+            file.set(draft, Some(word.span.range()), &Reference { name, ..reference }.to_string());
         }
     }
 }

@@ -57,6 +57,7 @@ impl Respelling<'_> {
         let both = |spelling, spell: &dyn Fn(&Fqid) -> String| (spelling, spell(self.from), spell(self.to));
         let mut all = vec![
             both(Spelling::Identity, &Fqid::to_string),
+            both(Spelling::Identity, &|package| package.as_str().replace('/', "\\")),
             both(Spelling::Label, &Fqid::label),
             both(Spelling::Slug, &|package| format!("{}--", package.slug())),
         ];
@@ -74,7 +75,8 @@ impl Respelling<'_> {
 
 fn judge(spelling: Spelling, file: &RelPath, before: &str, after: &str) -> Verdict {
     let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    let is_filed = [SLOTS, FACTS].iter().any(|folder| before.strip_suffix('/').is_some_and(|it| it.ends_with(folder)));
+    let is_filed =
+        [SLOTS, FACTS].iter().any(|folder| before.strip_suffix(['/', '\\']).is_some_and(|it| it.ends_with(folder)));
     let continues = after.starts_with(in_word)
         || after
             .strip_prefix('.')
