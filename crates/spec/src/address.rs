@@ -27,7 +27,13 @@ impl Address {
     /// Every address in `text`, in order.
     pub fn all(text: &str) -> impl Iterator<Item = Self> {
         memchr::memmem::find_iter(text.as_bytes(), SCHEME)
-            .filter(|&start| !text[..start].ends_with(|c: char| c.is_ascii_alphanumeric()))
+            .filter(|&start| {
+                let before = &text[..start];
+                // In a string of code, the letter of an escape is no part of a word.
+                !before.ends_with(|c: char| c.is_ascii_alphanumeric())
+                    || before.ends_with("\\n")
+                    || before.ends_with("\\t")
+            })
             .filter_map(|start| Self::at(text, start))
     }
 
@@ -41,9 +47,12 @@ impl Address {
         let run = rest.find(|c: char| !c.is_alphanumeric() && !"._-/@*+".contains(c)).unwrap_or(rest.len());
         // A full stop or emphasis after an address belongs to the sentence.
         let locator = rest[..run].trim_end_matches(['.', '*']);
+        let underscores = &text[text[..start].trim_end_matches('_').len()..start];
+        let locator = locator.strip_suffix(underscores).unwrap_or(locator);
         let locator = start + SCHEME.len()..start + SCHEME.len() + locator.len();
         let (mut end, mut anchors, mut separator) = (locator.end, Vec::new(), '#');
         while let Some(length @ 1..) = text[end..].strip_prefix(separator).map(id_length) {
+            let length = text[end + 1..end + 1 + length].strip_suffix(underscores).map_or(length, str::len);
             anchors.push(end + 1..end + 1 + length);
             (end, separator) = (end + 1 + length, '.');
         }

@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     Address(Address),
-    /// The destination of a Markdown link. The path is empty for a link within the document.
+    /// The destination of a Markdown or HTML link. The path is empty for a link within the document.
     Link {
         path: Range<usize>,
     },
@@ -54,6 +54,10 @@ impl Citation {
         self.anchors.last().map(|anchor| &text[anchor.clone()])
     }
 
+    pub fn is_in_code_span(&self, text: &str) -> bool {
+        text[..self.range.start].rsplit('\n').next().is_some_and(|line| line.matches('`').count() % 2 == 1)
+    }
+
     pub fn pin(&self) -> Option<&(u32, Range<usize>)> {
         if let Form::Address(address) = &self.form { address.pin.as_ref() } else { None }
     }
@@ -61,7 +65,11 @@ impl Citation {
 
 fn links(text: &str) -> impl Iterator<Item = Citation> {
     static LINK: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#"(?m)\]\(<([^<>\n]+)>|\]\(([^ \t\r\n()<>]+)[ )]|^ {0,3}\[[^\]\n^]+\]: +([^ \t\r\n<>]+)"#)
+        pattern(concat!(
+            r"(?m)\]\( *<([^<>\n]+)>|\]\( *([^ \t\r\n()<>]+)[ \t\r\n)]",
+            r"|^ {0,3}\[[^\]\n^]+\]: +(?:<([^<>\n]+)>|([^ \t\r\n<>]+))",
+            r#"|<(?:a|img) (?:[^<>\n]* )?(?:href|src)="([^"<>\n]+)""#,
+        ))
     });
     LINK.captures_iter(text).filter_map(|found| {
         let target = found.iter().skip(1).flatten().next().filter(|target| !target.as_str().contains(':'))?;

@@ -70,7 +70,7 @@ impl Tree {
 
     /// The files of the projects that may hold edges.
     pub(crate) fn citing_files(&self) -> Result<Vec<RelPath>> {
-        self.sources_containing(&[SCHEME, "](", "]: "])
+        self.sources_containing(&[SCHEME, "](", "]: ", "href="])
     }
 
     /// The edges that reach `document`.
@@ -154,9 +154,8 @@ impl Tree {
                 !is_cut_short && (self.knows(locator.namespace, file) || is_foreign && !before.ends_with('`'))
             }
             Form::Link { path } => {
-                let in_code_span = before.rsplit('\n').next().is_some_and(|line| line.matches('`').count() % 2 == 1);
                 let target = link_target(&text[path.clone()], file).filter(|target| Format::of(target).is_some());
-                !in_code_span
+                !citation.is_in_code_span(text)
                     && target.is_some_and(|target| !self.is_generated(&target) && self.owner(&target).is_some())
             }
             Form::Local | Form::Dispute | Form::Mention => false,

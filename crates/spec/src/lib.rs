@@ -4,6 +4,7 @@
 //! gives a plan for the files that people write; [`upkeep`] then brings the generated ones up to date.
 
 mod address;
+mod anchored_paths;
 mod check;
 mod citation;
 mod config;

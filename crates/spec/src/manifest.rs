@@ -106,7 +106,11 @@ impl Manifest {
         let spec_format = match reader.text(project, "spec_format")?.as_deref() {
             Some("xml") => Some(Format::Xml),
             Some("markdown") => Some(Format::Markdown),
-            _ => None,
+            None | Some("mixed") => None,
+            Some(_) => {
+                let at = project.and_then(|project| project.get("spec_format")?.span());
+                return Err(file.error(at, "`spec_format` must be mixed, markdown or xml"));
+            }
         };
         let members = workspace.and_then(|workspace| workspace.get("members")?.as_array()).into_iter().flatten();
         Ok(Self {
@@ -163,6 +167,9 @@ impl Reader<'_> {
             let fqid = reference.and_then(|found| found.fqid()).ok_or_else(|| flaw("is not [kind:]group/name"))?;
             if all.iter().any(|earlier| earlier.fqid == fqid) {
                 return Err(flaw("is required twice"));
+            }
+            if !value.is_str() && !value.is_table_like() {
+                return Err(flaw("needs a version constraint or a table"));
             }
             let version = value.get("version").unwrap_or(value);
             let (variable, version) = (self.text(Some(version), "var")?, version.as_str().map(String::from));

@@ -74,6 +74,7 @@ impl Relocation {
             if !self.moves.0.is_empty() {
                 self.moves.follow(rewriter, &file, &taken)?;
             }
+            self.follow_anchored_paths(rewriter, &file, &text, &taken)?;
             self.list_short_forms(rewriter, &file, &text, &taken);
         }
         self.warn_of_installed(rewriter)?;
@@ -215,7 +216,9 @@ impl Relocation {
             return Ok(());
         }
         let project = |file: &RelPath| tree.owner(file).map(|project| &project.root);
-        let parts = project(site.file) == project(source) && project(&site.home) != project(&file);
+        // A file that leaves the spec roots is still in its package.
+        let keeper = |file: &RelPath| tree.owner(file).or(tree.project_of(file)).map(|project| &project.root);
+        let parts = project(site.file) == project(source) && keeper(&site.home) != keeper(&file);
         let changes_owner = file != *source || self.is_transplanted(site);
         let new_path = if stays {
             written.to_owned()
@@ -232,10 +235,17 @@ impl Relocation {
         rewriter.replace(&site.span(site.citation.range.clone()), &(new_path + &fragment), None)
     }
 
-    /// A link in a fence, or one within the document that leads nowhere, says nothing of where things are.
+    /// A link in a fence is an example. So is one that leads nowhere, if it is in a code span or has no path.
     fn is_example(&self, tree: &Tree, site: &Site, document: Option<&Document>, path: &str) -> Result<bool> {
         if let (Some(document), Some(anchor), "") = (document, site.citation.anchor(site.text), path)
             && !document.outline()?.has_fragment(anchor)
+        {
+            return Ok(true);
+        }
+        let exists = |target: RelPath| tree.snapshot.is_file(&target) || tree.snapshot.is_folder(&target);
+        if document.is_none()
+            && site.citation.is_in_code_span(site.text)
+            && !link_target(path, site.file).is_some_and(exists)
         {
             return Ok(true);
         }

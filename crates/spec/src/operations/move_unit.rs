@@ -79,6 +79,15 @@ pub fn plan(tree: &Tree, from: &Named, target: &Target, tombstone: bool, decide:
     if let Some(id) = target.id {
         define(&mut rewriter.draft, document, unit, id)?;
     }
+    if !is_within {
+        let text = document.text()?;
+        for label in parted_labels(&text, unit) {
+            rewriter.draft.warn(format!(
+                "{}: `{label}` is used on one side of the move and defined on the other; copy its definition",
+                document.file
+            ));
+        }
+    }
     let needs = relocation(from, target, &moved, &new_id)?.follow(&mut rewriter)?;
     let mut plan = rewriter.finish()?;
 
@@ -127,6 +136,16 @@ fn check(tree: &Tree, from: &Named, target: &Target, moved: &[&Anchor]) -> Resul
     let kept =
         moved.iter().skip(usize::from(target.id.is_some())).filter(|_| !is_within).map(|anchor| anchor.id.as_str());
     target.id.into_iter().chain(kept).try_for_each(|id| require_free(tree, &target.file, id))
+}
+
+/// The labels of reference links and footnotes that lose their definition when `unit` leaves `text`.
+fn parted_labels<'a>(text: &'a str, unit: &Anchor) -> Vec<&'a str> {
+    let parted = crate::markdown::lines(text).into_iter().filter_map(|line| {
+        let label = line.text.get(..line.text.find("]: ")? + 1).filter(|label| label.starts_with('['))?;
+        let is_carried = unit.range.contains(&line.start);
+        text.match_indices(label).any(|(at, _)| unit.range.contains(&at) != is_carried).then_some(label)
+    });
+    parted.collect()
 }
 
 fn relocation(
