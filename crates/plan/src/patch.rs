@@ -14,12 +14,13 @@ use crate::{Draft, Error, File, Mode, Plan, RelPath, Result, Snapshot, Text, tex
 /// The plan that does all that `diff` says, or an error: no part of a diff is passed over.
 pub fn plan_patch(snapshot: &Snapshot, diff: &str) -> Result<Plan> {
     let diff = as_git_would_write(diff);
-    let git = diff.lines().any(|line| line.starts_with("diff --git "));
-    let options = if git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
+    let headers: Vec<&str> = diff.lines().filter_map(|line| line.strip_prefix("diff --git ")).collect();
+    let options = if headers.is_empty() { ParseOptions::unidiff() } else { ParseOptions::gitdiff() };
     let parts = PatchSet::parse(&diff, options).collect::<Result<Vec<_>, _>>().map_err(malformed)?;
     check_nothing_dropped(&diff, &parts)?;
 
-    let mut tree = Patched { snapshot, diff: &diff, files: BTreeMap::new(), origins: BTreeMap::new() };
+    let mut tree =
+        Patched { snapshot, diff: &diff, headers: &headers, files: BTreeMap::new(), origins: BTreeMap::new() };
     parts.iter().try_for_each(|part| tree.apply(part))?;
     tree.into_plan()
 }
@@ -69,6 +70,8 @@ fn does_not_apply(path: &RelPath, cause: impl std::fmt::Display) -> Error {
 struct Patched<'a> {
     snapshot: &'a Snapshot,
     diff: &'a str,
+    /// The pair of names on each `diff --git` line.
+    headers: &'a [&'a str],
     files: BTreeMap<RelPath, Option<File>>,
     /// New path to first path, for renamed files.
     origins: BTreeMap<RelPath, RelPath>,
@@ -78,11 +81,11 @@ impl Patched<'_> {
     fn apply(&mut self, part: &FilePatch<str>) -> Result<()> {
         match part.operation() {
             FileOperation::Create(name) => {
-                let path = self.path(name.strip_prefix("b/").unwrap_or(name))?;
+                let path = self.path(self.unprefixed(name, "b"))?;
                 self.create(path, None, part)
             }
             FileOperation::Delete(name) => {
-                let path = self.path(name.strip_prefix("a/").unwrap_or(name))?;
+                let path = self.path(self.unprefixed(name, "a"))?;
                 self.delete(path, part)
             }
             FileOperation::Modify { original, modified } => self.modify(original, modified, part),
@@ -100,6 +103,20 @@ impl Patched<'_> {
                 Ok(())
             }
         }
+    }
+
+    /// The name of a created or deleted file without its side's prefix, which git's settings can change or drop.
+    fn unprefixed<'n>(&self, name: &'n str, usual: &str) -> &'n str {
+        let Some((prefix, rest)) = name.split_once('/') else { return name };
+        let (left, right) = (format!("{name} "), format!(" {name}"));
+        let header = self.headers.iter().find(|it| it.starts_with(left.as_str()) || it.ends_with(right.as_str()));
+        let has_prefix = match header {
+            Some(header) => header.strip_prefix(left.as_str()) != Some(name),
+            None if self.headers.is_empty() => prefix == usual,
+            // The header has the name in quotes.
+            None => ["a", "b", "c", "i", "o", "w"].contains(&prefix),
+        };
+        if has_prefix { rest } else { name }
     }
 
     fn create(&mut self, path: RelPath, source: Option<&File>, part: &FilePatch<str>) -> Result<()> {
@@ -134,7 +151,11 @@ impl Patched<'_> {
         let missing = |header: String| {
             ["1970-01-01", "1969-12-31"].iter().any(|day| self.diff.contains(&format!("{header}\t{day}")))
         };
-        if missing(format!("--- {original}")) && self.current(&path)?.is_none() {
+        let was_empty = part.patch().as_text().is_some_and(
+            |patch| matches!(patch.hunks(), [hunk] if hunk.old_range().start() == 0 && hunk.old_range().is_empty()),
+        );
+        let (is_dated, is_absent) = (missing(format!("--- {original}")), self.current(&path)?.is_none());
+        if is_dated && was_empty || is_absent && (is_dated || was_empty) {
             return self.create(path, None, part);
         }
         let is_link = |file: &File| file.mode.is_link();
@@ -231,7 +252,7 @@ fn patched(path: &RelPath, old: Option<&File>, part: &FilePatch<str>) -> Result<
 /// Applies the hunks byte for byte, or else whatever the file's encoding and line ends, which it keeps.
 fn apply_hunks(path: &RelPath, bytes: &[u8], patch: &Patch<str>) -> Result<Vec<u8>> {
     let old = Text::decode(bytes).ok_or_else(|| does_not_apply(path, "it is a binary file"))?;
-    let written = patch.to_string();
+    let written: String = patch.to_string().split_inclusive('\n').map(aimed).collect();
     let raw = unescaped(&written);
     let has_raw_bytes = raw != written.as_bytes();
     if old.is_utf8() || has_raw_bytes {
@@ -254,6 +275,16 @@ fn apply_hunks(path: &RelPath, bytes: &[u8], patch: &Patch<str>) -> Result<Vec<u
         .map(|change| change.old_index().map_or_else(|| old.with_newlines(change.value()), |at| old_lines[at].into()))
         .collect();
     old.encode(path, &new)
+}
+
+/// A hunk that leaves no line is numbered by the line before it. diffy would look there, and could delete a twin.
+fn aimed(line: &str) -> String {
+    let moved = || {
+        let (old, rest) = line.strip_prefix("@@ -")?.split_once(" +")?;
+        let (start, rest) = rest.split_once(",0 @@")?;
+        Some(format!("@@ -{old} +{},0 @@{rest}", start.parse::<usize>().ok()?.checked_add(1)?))
+    };
+    moved().unwrap_or_else(|| line.to_owned())
 }
 
 fn lines(text: &str) -> Vec<&str> {

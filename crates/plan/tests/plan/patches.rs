@@ -51,6 +51,7 @@ fn a_diff_must_be_true_of_the_tree() {
     assert_eq!(refusal(&DIFF.replace("-b", "-q")), "diff-does-not-apply");
     assert_eq!(refusal("diff --git a/x.py b/x.py\ndeleted file mode 100644\n"), "diff-does-not-apply");
     assert_eq!(refusal("--- /dev/null\n+++ b/x.py\n@@ -0,0 +1 @@\n+new\n"), "path-exists");
+    assert_eq!(refusal("--- a/x.py\t1970-01-01\n+++ b/x.py\t2020-01-01\n@@ -0,0 +1 @@\n+new\n"), "path-exists");
     assert_eq!(refusal("--- a/x.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n"), "diff-does-not-apply");
 }
 
@@ -82,4 +83,21 @@ fn each_file_of_a_diff_gets_its_own_bytes() {
         (after(&plan, "old").unwrap(), after(&plan, "new").unwrap()),
         (b"\xe9\n\xe8\n".to_vec(), "a\né\n".into())
     );
+}
+
+#[test]
+fn a_deletion_without_context_takes_the_line_that_it_numbers() {
+    assert_eq!(patched(b"x\ny\nx\nz\n", "--- a/x.py\n+++ b/x.py\n@@ -3 +2,0 @@\n-x\n"), b"x\ny\nz\n");
+}
+
+#[test]
+fn a_created_file_has_its_name_whatever_the_prefixes() {
+    let (_folder, snapshot) = project(&[("x.py", b"a\n")]);
+    for (old, new) in [("a/", "b/"), ("c/", "i/"), ("b/", "a/"), ("", "")] {
+        let header = format!("diff --git {old}b/y {new}b/y\nnew file mode 100644\n");
+        let diff = format!("{header}--- /dev/null\n+++ {new}b/y\n@@ -0,0 +1 @@\n+y\n");
+        assert_eq!(after(&plan_patch(&snapshot, &diff).unwrap(), "b/y").unwrap(), b"y\n", "{diff}");
+    }
+    let plan = plan_patch(&snapshot, "--- a/y\n+++ b/y\n@@ -0,0 +1 @@\n+y\n").unwrap();
+    assert_eq!(after(&plan, "y").unwrap(), b"y\n");
 }
