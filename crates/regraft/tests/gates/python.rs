@@ -2,7 +2,7 @@
 
 use regraft_testkit::Project;
 
-use crate::change::{PRICE, breaking, change, harmless, runs, shop, tally};
+use crate::change::{PRICE, breaking, change, harmless, runs, shop, tally, unittest};
 
 const TESTS: &str = "import pytest\n\nimport price\n\n\n@pytest.mark.parametrize('n', [0, 2])\n\
                      def test_total(n):\n    assert price.total(n) in (0, 2, 4)\n";
@@ -81,6 +81,15 @@ fn unittest_names_a_failing_subtest_and_a_module_that_does_not_load() {
     let project = shop("with self.subTest(n=3):\n    self.assertEqual(price.total(3), 6)");
     harmless(&project).is("rejected").names(&["tests.py::Price::test_total"]).points_at("tests.py:9");
     change(&project).edit("price.py", "def", "int('x')\ndef").is("rejected").says("ValueError").points_at("price.py:1");
+}
+
+#[test]
+fn unittest_reaches_tests_in_folders_that_are_no_packages() {
+    let tests = unittest("price", "");
+    let project = Project::new(&[("price.py", PRICE), ("tests.py", &tests), ("checks/unit/tests.py", &tests)]);
+    breaking(&project)
+        .is("rejected")
+        .names(&["checks/unit/tests.py::Price::test_total", "tests.py::Price::test_total"]);
 }
 
 #[test]

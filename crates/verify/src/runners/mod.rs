@@ -22,6 +22,8 @@ use crate::{
     spawn::{self, Ending, Environment},
 };
 
+const SIDELINE_FOLDERS: &[&str] = &["bench", "benchmarks", "demo", "demos", "docs", "example", "examples", "samples"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Python,
@@ -63,8 +65,7 @@ impl Suite {
 
     /// Whether it belongs to an example or the like, which a checkout is often not set up to run.
     pub fn is_sideline(&self) -> bool {
-        const FOLDERS: &[&str] = &["bench", "benchmarks", "demo", "demos", "docs", "example", "examples", "samples"];
-        self.folder.parts().any(|part| FOLDERS.contains(&part))
+        self.folder.parts().any(|part| SIDELINE_FOLDERS.contains(&part))
     }
 
     /// Whether the test with this id can be one of its own.

@@ -9,8 +9,8 @@ use regraft_code::Package;
 use regraft_plan::{RelPath, Result};
 
 use super::{
-    Ground, Harness, Kind, Suite, files_in, read,
-    select::{is_sample, nested, own_files, with_enclosing},
+    Ground, Harness, Kind, SIDELINE_FOLDERS, Suite, files_in, read,
+    select::{SAMPLE_FOLDERS, is_sample, nested, own_files, with_enclosing},
     text,
 };
 use crate::platform::{PATH_SEPARATOR, quote};
@@ -96,9 +96,10 @@ pub(super) fn suites(ground: &Ground, all: &[Package], chosen: &[&Package]) -> R
         }
         let Some(setup) = Setup::of(ground, all, package)? else { continue };
         if let Some((name, arguments)) = runner(ground, &package.folder, &setup, &tests, &apart) {
-            let command = format!("{} {arguments}", quote(&text(&setup.interpreter)));
-            let suite = Suite::new(&package.folder, name, Kind::Python, command);
-            suites.push(Suite { tools: setup.listing.clone(), python: Some(setup), ..suite });
+            let interpreter = quote(&text(&setup.interpreter));
+            let commands: Vec<String> = arguments.iter().map(|it| format!("{interpreter} {it}")).collect();
+            let suite = Suite::new(&package.folder, name, Kind::Python, String::new());
+            suites.push(Suite { commands, tools: setup.listing.clone(), python: Some(setup), ..suite });
         }
     }
     Ok(suites)
@@ -126,45 +127,66 @@ fn is_test_file(file: &RelPath) -> bool {
     file.extension() == "py" && (stem.starts_with("test") || stem.ends_with("_test") || stem.ends_with("_tests"))
 }
 
-/// The runner's name, and the interpreter's arguments that start it.
+/// The runner's name, and the interpreter's arguments for each time that it is started.
 fn runner(
     ground: &Ground,
     folder: &RelPath,
     setup: &Setup,
     tests: &[&RelPath],
     apart: &[Package],
-) -> Option<(&'static str, String)> {
+) -> Option<(&'static str, Vec<String>)> {
     let is_configured = configures_pytest(ground, folder) || ground.has(folder, "conftest.py");
-    let spells = |word: &str| {
-        tests.iter().any(|file| ground.tree.try_text(file).ok().flatten().is_some_and(|text| text.contains(word)))
-    };
     if !(is_configured && setup.has("pytest")) {
         if ground.has(folder, "manage.py") && !setup.has("pytest_django") {
-            return Some(("django", "manage.py test --noinput".into()));
+            return Some(("django", vec!["manage.py test --noinput".into()]));
         }
         if let Some(script) = ["runtests.py", "tests/runtests.py"].into_iter().find(|it| ground.has(folder, it)) {
-            return Some(("unittest", script.into()));
+            return Some(("unittest", vec![script.into()]));
         }
     }
     let is_found = tests.iter().any(|file| file.stem().starts_with("test_") || file.stem().ends_with("_test"));
     if setup.has("pytest") && (is_configured || is_found) {
         let ignored =
             apart.iter().map(|it| format!(" {}", quote(&format!("--ignore={}", it.folder.relative_to(folder)))));
-        return Some(("pytest", format!("-m pytest{}", ignored.collect::<String>())));
+        return Some(("pytest", vec![format!("-m pytest{}", ignored.collect::<String>())]));
     }
-    if !spells("unittest") && !spells("TestCase") || spells("import pytest") {
-        return None;
+    discoveries(ground, folder, tests).map(|arguments| ("unittest", arguments))
+}
+
+/// The runs of unittest that reach all of `tests` between them, unless some are written for pytest.
+fn discoveries(ground: &Ground, folder: &RelPath, tests: &[&RelPath]) -> Option<Vec<String>> {
+    let (mut starts, mut has_cases) = (BTreeSet::<RelPath>::new(), false);
+    for file in tests {
+        let source = ground.text(&RelPath::root(), file.as_str());
+        let spells = |words: &[&str]| words.iter().any(|word| source.contains(*word));
+        let is_unittest = spells(&["unittest", "TestCase"]);
+        has_cases |= is_unittest;
+        if file.below(folder).is_some_and(|inner| inner.split('/').any(is_aside)) {
+            continue;
+        }
+        let has_functions = file.stem().starts_with("test_") && spells(&["\ndef test_"]);
+        if spells(&["import pytest", "from pytest "]) || has_functions && !is_unittest {
+            return None;
+        }
+        if spells(&["def test", "load_tests", "TestCase"]) {
+            // Discovery enters only folders that are packages.
+            starts.extend(file.ancestors().find(|up| up == folder || !ground.has(up, "__init__.py")));
+        }
     }
-    // Discovery enters only folders that are packages.
-    let is_plain = |name: &&str| {
-        let holds_tests =
-            tests.iter().any(|file| file.below(folder).is_some_and(|it| it.starts_with(&format!("{name}/"))));
-        holds_tests && !ground.has(folder, &format!("{name}/__init__.py"))
-    };
-    let start = ["tests", "test", "src"].into_iter().find(is_plain).map(|name| format!(" -s {name}"));
+    if starts.is_empty() {
+        starts.insert(folder.clone());
+    }
     let named_last = tests.iter().any(|file| !file.stem().starts_with("test"));
     let pattern = if named_last { format!(" -p {}", quote("*test*.py")) } else { String::new() };
-    Some(("unittest", format!("-m unittest discover{}{pattern}", start.unwrap_or_default())))
+    let discovery = |start: &RelPath| {
+        let start = if start == folder { String::new() } else { format!(" -s {}", quote(&start.relative_to(folder))) };
+        format!("-m unittest discover{start}{pattern}")
+    };
+    has_cases.then(|| starts.iter().map(discovery).collect())
+}
+
+fn is_aside(folder: &str) -> bool {
+    SAMPLE_FOLDERS.contains(&folder) || SIDELINE_FOLDERS.contains(&folder)
 }
 
 /// Activates the environment and puts the injected code on Python's path. Gives that code's settings.

@@ -8,6 +8,9 @@ use regraft_plan::{Plan, RelPath, Result, Snapshot};
 use super::{Ground, Kind, Suite, cargo, node, python};
 use crate::{Gates, spawn::Environment};
 
+pub(super) const SAMPLE_FOLDERS: &[&str] =
+    &["fixtures", "__fixtures__", "testdata", "test-data", "test_data", "templates"];
+
 /// A package, by its language's name and its folder.
 type Member = (&'static str, RelPath);
 
@@ -185,6 +188,5 @@ pub(super) fn nested<'a>(all: &'a [Package], package: &'a Package) -> impl Itera
 
 /// Whether a package is sample data of another's tests, such as a template or a project that is broken on purpose.
 pub(super) fn is_sample(package: &Package) -> bool {
-    const HOLDERS: &[&str] = &["fixtures", "__fixtures__", "testdata", "test-data", "test_data", "templates"];
-    package.folder.parent().parts().any(|part| HOLDERS.contains(&part))
+    package.folder.parent().parts().any(|part| SAMPLE_FOLDERS.contains(&part))
 }

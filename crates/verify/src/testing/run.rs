@@ -60,9 +60,10 @@ impl<'a> Run<'a> {
             rewritten: disturbance.rewritten.into_iter().filter(|path| lazy.snapshot.lists(path)).collect(),
             ..Results::default()
         };
+        let is_split = self.suite.commands.len() > 1;
         match failure {
             Some((command, Ending::TimedOut)) => results.timed_out = Some(command),
-            Some((_, NO_TESTS)) if account.itemised && results.cases.is_empty() => {}
+            Some((_, NO_TESTS)) if account.itemised && (results.cases.is_empty() || is_split) => {}
             Some((_, ending)) if results.is_green() => {
                 let (message, frames) = scene.read("", &output);
                 let ending = if let Ending::Exited(code) = ending { format!("exit {code}") } else { "killed".into() };
