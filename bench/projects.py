@@ -81,7 +81,9 @@ class Project:
 
 DJANGO = Project("python", "django==5.2.20")
 JINJA = Project("python", "jinja2==3.1.6", PYTEST, ("pytest==9.2.0", "trio"))
-SEMVER = Project("rust", "semver@1.0.28", CARGO_TEST)
+# Its benchmark alone would compile criterion for every check.
+NO_BENCHES = r"rm -rf benches && sed -i -e '/^\[\[bench\]\]/,/^$/d' -e '/^\[target.*criterion\]/,/^$/d' Cargo.toml"
+SEMVER = Project("rust", "semver@1.0.28", CARGO_TEST, prepare=NO_BENCHES)
 EFFECT = Project(
     "js",
     "effect@3.22.6",

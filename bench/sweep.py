@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from projects import SWEPT, Language, Project
+from projects import SEMVER, SWEPT, Language, Project
 from symbols import Symbol, source_files, symbols
 
 COUNTS = {"rename": 40, "move": 30, "move-file": 15, "add-parameter": 30}
@@ -30,6 +30,8 @@ class Case:
 def sweep(binary: Path, language: Language, operation: str, seed: int, count: int | None) -> dict[str, Any]:
     count = count or (PYTHON_RENAMES if (language, operation) == ("python", "rename") else COUNTS[operation])
     projects = [project for project in SWEPT if project.language == language]
+    if (language, operation) == ("rust", "move-file"):
+        projects.append(SEMVER)  # The others have too few modules.
     for project in projects:
         project.reset()
     passing = {project: _passing(project) for project in projects}

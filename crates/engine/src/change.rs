@@ -34,6 +34,8 @@ pub struct Options {
     pub include: Vec<String>,
     pub exclude: Vec<String>,
     pub leave_undecided: bool,
+    /// The recipe's own file, if it is in the project. The names and paths in it are no references.
+    pub recipe: Option<RelPath>,
     /// Not kept with a preview: whoever writes without the tests must say so then.
     #[serde(skip)]
     pub skip_tests: bool,
@@ -59,6 +61,7 @@ impl Options {
             include: joined(&earlier.include, &self.include, &self.exclude),
             exclude: joined(&earlier.exclude, &self.exclude, &self.include),
             leave_undecided: self.leave_undecided || earlier.leave_undecided,
+            recipe: earlier.recipe.clone(),
             ..self.clone()
         }
     }
@@ -106,7 +109,7 @@ struct Change<'a> {
 impl<'a> Change<'a> {
     fn new(project: &'a Project, operations: &'a [Operation], goal: Goal, options: &'a Options) -> Result<Self> {
         let previews = Previews::open(&project.cache.enter(project.root())?);
-        let planning = Planning::new(project, operations)?;
+        let planning = Planning::new(project, operations, options)?;
         let stamps = if goal == Goal::Write { planning.snapshot.stamps() } else { Stamps::default() };
         Ok(Self { planning, goal, options, previews, stamps })
     }
@@ -223,7 +226,7 @@ impl<'a> Change<'a> {
 
     /// A file saved since planning makes the plan stale only if it matters to it; otherwise it earns a warning.
     fn check_saves(&self, preview: &Preview) -> Result<Option<String>> {
-        let again = Planning::new(self.planning.project, self.planning.operations)?;
+        let again = Planning::new(self.planning.project, self.planning.operations, self.options)?;
         let saved = self.stamps.changed(&again.snapshot.stamps());
         let Some(first) = saved.first() else { return Ok(None) };
         let stale = |error: Error| match error.outcome {

@@ -3,7 +3,7 @@
 use regraft_code::{Census, CensusCache, Decisions, Planner};
 use regraft_plan::{Error, Plan, RelPath, Result, Snapshot, Span};
 
-use crate::{Operation, Project, formatting, specs};
+use crate::{Operation, Options, Project, formatting, specs};
 
 const MAX_OPERATIONS: usize = 1000;
 
@@ -30,7 +30,7 @@ pub(crate) struct Planning<'a> {
 }
 
 impl<'a> Planning<'a> {
-    pub fn new(project: &'a Project, operations: &'a [Operation]) -> Result<Self> {
+    pub fn new(project: &'a Project, operations: &'a [Operation], options: &Options) -> Result<Self> {
         if operations.is_empty() || operations.len() > MAX_OPERATIONS {
             let message =
                 format!("a change has 1 to {MAX_OPERATIONS} operations, and this one has {}", operations.len());
@@ -40,7 +40,12 @@ impl<'a> Planning<'a> {
                 "list the operations under `operations`; split a longer recipe",
             ));
         }
-        Ok(Self { project, snapshot: project.snapshot()?, operations, cache: CensusCache::default() })
+        Ok(Self {
+            project,
+            snapshot: project.snapshot()?.hiding(options.recipe.as_ref()),
+            operations,
+            cache: CensusCache::default(),
+        })
     }
 
     pub fn plan(&self, decisions: &Decisions) -> Result<Planned> {

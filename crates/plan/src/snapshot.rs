@@ -36,6 +36,7 @@ pub struct Snapshot {
 struct Disk {
     root: PathBuf,
     excluded: PathSet,
+    hidden: OnceLock<RelPath>,
     listing: OnceLock<Vec<RelPath>>,
     searches: AtomicUsize,
     files: Memo<Option<File>>,
@@ -74,6 +75,7 @@ impl Snapshot {
         let disk = Disk {
             root,
             excluded,
+            hidden: OnceLock::new(),
             listing: OnceLock::new(),
             searches: AtomicUsize::new(0),
             files: Memo::default(),
@@ -89,6 +91,12 @@ impl Snapshot {
 
     pub fn monitored(self, monitor: Monitor) -> Self {
         Self { monitor, ..self }
+    }
+
+    /// Leaves one file out of the listing, as if it were ignored. For a snapshot that was just opened.
+    pub fn hiding(self, path: Option<&RelPath>) -> Self {
+        path.into_iter().for_each(|path| _ = self.disk.hidden.set(path.clone()));
+        self
     }
 
     /// Says which files will be parsed, so that reading one that nests too deep is an error.
@@ -309,7 +317,11 @@ impl Snapshot {
     }
 
     fn disk_listing(&self) -> &[RelPath] {
-        self.disk.listing.get_or_init(|| walk::project_files(self.root()))
+        self.disk.listing.get_or_init(|| {
+            let mut files = walk::project_files(self.root());
+            files.retain(|path| self.disk.hidden.get() != Some(path));
+            files
+        })
     }
 
     fn read(&self, path: &RelPath) -> Result<Option<File>> {

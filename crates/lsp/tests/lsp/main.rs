@@ -1,7 +1,7 @@
 //! A server that crashes, hangs or is cancelled gives an error and leaves nothing running.
 //! The language crates test the rest with their real servers.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
 
 use std::{
     process::Command,

@@ -1,6 +1,6 @@
 //! Edits, diffs and text, on generated and awkward input.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
 
 mod patches;
 mod round_trips;

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use regraft_engine::{
-    ChangeSignature, CodeOperation, DeleteSymbol, MoveFile, MoveItem, Patch, Recipe, RenameSymbol, Rewrite,
-};
+use regraft_engine::{ChangeSignature, CodeOperation, DeleteSymbol, MoveFile, MoveItem, Patch, RenameSymbol, Rewrite};
 use regraft_plan::Result;
 
 use super::{flags::Flags, session::Session};
@@ -138,9 +136,7 @@ impl Command {
     pub fn run(self, session: &Session) -> Result<u8> {
         let (operation, flags) = match self {
             Self::Apply { id, flags } => return session.apply(&id, &flags),
-            Self::Run { recipe, flags } => {
-                return session.change(&Recipe::parse(&recipe.to_string_lossy(), &session.input(&recipe)?)?, &flags);
-            }
+            Self::Run { recipe, flags } => return session.run_recipe(&recipe, &flags),
             Self::Rename { target, new_name, mentions, with, flags } => {
                 (CodeOperation::RenameSymbol(RenameSymbol { target, to: new_name, mentions, with }), flags)
             }

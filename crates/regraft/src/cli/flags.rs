@@ -55,7 +55,7 @@ impl Flags {
             include,
             exclude,
             leave_undecided,
-            protect_config: false,
+            ..Options::default()
         }
     }
 }

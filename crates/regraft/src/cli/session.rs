@@ -5,8 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use regraft_engine::{History, Operation, Project, Reply, read_input};
-use regraft_plan::{Error, Monitor, Result};
+use regraft_engine::{History, Operation, Options, Project, Recipe, Reply, read_input};
+use regraft_plan::{Error, Monitor, RelPath, Result};
 use serde::Serialize;
 
 use super::{flags::Flags, questions};
@@ -73,10 +73,21 @@ impl Session {
         &self.progress.monitor
     }
 
-    /// The text of a file named on the command line: from the current folder, else from the root.
     pub fn input(&self, path: &Path) -> Result<String> {
+        read_input(&self.locate(path))
+    }
+
+    /// A file named on the command line: from the current folder, else from the root.
+    fn locate(&self, path: &Path) -> PathBuf {
         let in_root = self.root.join(path);
-        read_input(if path != "-" && !path.exists() && in_root.exists() { &in_root } else { path })
+        if path != "-" && !path.exists() && in_root.exists() { in_root } else { path.into() }
+    }
+
+    pub fn run_recipe(&self, path: &Path, flags: &Flags) -> Result<u8> {
+        let operations = Recipe::parse(&path.to_string_lossy(), &self.input(path)?)?;
+        let recipe = self.locate(path).canonicalize().ok().and_then(|file| RelPath::within(&self.root, &file));
+        let options = Options { recipe, ..flags.options() };
+        self.conclude(flags, |project| project.change(&operations, flags.goal(), &options))
     }
 
     /// Takes `operations` as far as the flags say, prints the report, and gives the exit code.

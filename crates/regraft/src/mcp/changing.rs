@@ -140,6 +140,7 @@ impl Choices {
             include,
             exclude,
             leave_undecided,
+            recipe: None,
             skip_tests,
             protect_config,
         })

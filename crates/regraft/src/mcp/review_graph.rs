@@ -174,7 +174,7 @@ fn dead_code(project: &Project, arguments: &Refactor, rows: Rows) -> Outcome {
             _ => return None,
         };
         let file = absolute(project, &symbol.path);
-        (arguments.kind.as_ref().is_none_or(|wanted| wanted == kind) && like.is_match(&file)).then(|| {
+        (arguments.kind.as_ref().is_none_or(|wanted| wanted.is_empty() || wanted == kind) && like.is_match(&file)).then(|| {
             json!({
                 "name": symbol.name.rsplit('.').next(), "qualified_name": qualified(project, &symbol.target), "kind": kind, "file": file,
                 "file_path": file, "relative_path": symbol.path, "line": symbol.line, "language": symbol.language,

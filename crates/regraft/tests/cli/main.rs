@@ -1,6 +1,6 @@
 //! The binary as users and their scripts meet it: the write, previews, input, and what must stay compatible.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
 
 mod compatibility;
 mod crashes;

@@ -1,6 +1,6 @@
 //! Rust where a fixture cannot go: engines that are missing or broken, and files as people really keep them.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
 
 use std::{fs, os::unix::fs::PermissionsExt};
 

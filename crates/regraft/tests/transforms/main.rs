@@ -1,5 +1,7 @@
 //! The transforms, through the binary. Exact diffs and messages are in `fixtures/transform`.
 
+#![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
+
 mod behaviour;
 mod catalogue;
 

@@ -1,6 +1,6 @@
 //! One rust-analyzer serves many snapshots, and must never answer for an earlier one.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
 
 use std::{fs, os::unix::fs::symlink};
 
