@@ -30,6 +30,7 @@ pub fn read_input(path: &Path) -> Result<String> {
 
 /// Parses TOML, with a one-line cause that gives the line.
 pub(crate) fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    let text = &if text.contains('\n') { text.into() } else { text.replace('\r', "\n") };
     toml::from_str(text).map_err(|cause| match cause.span() {
         Some(span) => format!("line {}: {}", Text::new(text).position(span.start).0, cause.message()),
         None => cause.message().into(),

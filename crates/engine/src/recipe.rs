@@ -33,6 +33,9 @@ impl Recipe {
         let bad = |cause: String| {
             Error::invalid("bad-recipe", format!("{name}: {cause}"), "`regraft schema recipe` gives the format")
         };
+        if text.trim().is_empty() {
+            return Err(bad("it is empty".into()));
+        }
         let is_json = name.ends_with(".json") || text.trim_start().starts_with(['{', '/']);
         let value: Value = if is_json { parse_json(text) } else { parse_toml(text) }.map_err(bad)?;
         if let Some(version) = value.get("schema").filter(|version| **version != VERSION) {

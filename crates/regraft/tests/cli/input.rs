@@ -43,8 +43,12 @@ fn configuration_and_recipes_are_read_however_they_were_saved() {
     let recipe =
         "{\"operations\": [\n{\"op\": \"rename-symbol\", \"target\": \"total\", \"to\": \"größe\"}, // why\n]}\n";
     let utf16 = |text: &str| std::iter::once(0xfeff).chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    let ways: [fn(&str) -> Vec<u8>; 3] =
-        [|text| format!("\u{feff}{text}").into(), |text| text.replace('\n', "\r\n").trim_end().into(), utf16];
+    let ways: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.replace(", // why", "").replace('\n', "\r").into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace('\n', "\r\n").trim_end().into(),
+        utf16,
+    ];
     for save in ways {
         let project = Project::new(&[("price.py", PRICE), ("vendor/old.py", "def total():\n    pass\n")]);
         project.write("regraft.toml", save("[tests]\ncommand = 'grep -q \"def [tg]\" price.py'\n"));
