@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use rayon::prelude::*;
 use regraft_plan::{Draft, Error, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -98,6 +99,12 @@ pub trait Language: Graphing + Relocating + Signatures + Transforming + Send + S
 
     /// Gate 1: syntax and compile-stage errors of one file.
     fn check_syntax(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Fault>>;
+
+    /// The same for many files, on all cores.
+    fn check_syntax_of_all(&self, snapshot: &Snapshot, paths: &[&RelPath]) -> Result<Vec<Fault>> {
+        let check = |path: &&RelPath| snapshot.monitor().check().and_then(|()| self.check_syntax(snapshot, path));
+        Ok(paths.par_iter().map(check).collect::<Result<Vec<_>>>()?.concat())
+    }
 
     /// Gate 2, without starting anything: imports and imported names that do not resolve,
     /// in the plan's files and in those that import them. Previews run it, so it must be quick.

@@ -96,6 +96,12 @@ impl Language for Python {
         self.visit(snapshot, |program| check::syntax_errors(program, path))
     }
 
+    fn check_syntax_of_all(&self, snapshot: &Snapshot, paths: &[&RelPath]) -> Result<Vec<Fault>> {
+        self.visit(snapshot, |program| {
+            Ok(program.in_parallel(paths, |one, path| check::syntax_errors(one, path))?.concat())
+        })
+    }
+
     fn check_imports(&self, snapshot: &Snapshot, scope: Scope) -> Result<Vec<Fault>> {
         self.visit(snapshot, |program| check::unresolved_imports(program, scope))
     }

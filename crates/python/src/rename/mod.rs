@@ -82,6 +82,9 @@ pub(crate) fn definition_of(program: &Program, span: &Span) -> Result<Option<Def
 }
 
 pub(crate) fn resolve(program: &Program, spans: &[Span]) -> Result<Vec<Referent>> {
+    let mut paths: Vec<_> = spans.iter().map(|span| span.path.clone()).collect();
+    paths.dedup();
+    program.modules(&paths)?;
     let referent = |span: &Span| {
         program.snapshot.monitor().check()?;
         let (module, range) = (program.module(&span.path)?, range_of(span));

@@ -65,3 +65,12 @@ impl Engine {
         outcome
     }
 }
+
+impl Drop for Engine {
+    /// Freeing every syntax tree takes a while, and a process that is about to end need not wait for it.
+    fn drop(&mut self) {
+        if let Some(warm) = self.warm.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
+            _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(warm));
+        }
+    }
+}
