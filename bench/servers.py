@@ -39,6 +39,7 @@ class Server:
         root = project.root.as_uri()
         connection.request(
             "initialize",
+            processId=os.getpid(),
             rootUri=root,
             workspaceFolders=[{"uri": root, "name": project.name}],
             capabilities={"experimental": {"serverStatusNotification": True}, "workspace": {"configuration": True}},
@@ -80,7 +81,10 @@ class Connection:
     def request(self, method: str, **params: Any) -> Any:
         number = next(self.ids)
         self.writer.write({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
-        return self.until(lambda message: "method" not in message and message.get("id") == number)["result"]
+        reply = self.until(lambda message: "method" not in message and message.get("id") == number)
+        if "error" in reply:
+            raise RuntimeError(f"{method}: {reply['error']}")
+        return reply["result"]
 
     def until(self, wanted: Callable[[Message], bool]) -> Message:
         while not wanted(message := self.messages.get(timeout=PATIENCE)):
