@@ -65,7 +65,7 @@ class Bench:
             pending[:] = agent.previews(self.binary, DJANGO, target, ["Misconfigured", "BadlyConfigured"])
             return pending.pop()
 
-        contenders = {"the second": second, "the first": pending.pop}
+        contenders: dict[str, Callable[[], Sample]] = {"the second": second, "the first": pending.pop}
         yield interleaved("Two renames in one MCP server, Django", contenders, self.rounds)
 
     def typescript(self) -> Results:
