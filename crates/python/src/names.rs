@@ -128,6 +128,16 @@ impl<'a> Program<'a> {
     /// What `namespace.name` is, without following the imports that bind it there.
     pub fn member(&self, namespace: &Namespace<'a>, name: &str) -> Option<Target<'a>> {
         let variable = namespace.modules.iter().find_map(|module| self.global(module, name));
+        // A star import can bring back what its source imports from this very package.
+        let is_echo = |variable: &Variable<'a>| {
+            let is_from_here = |import: &Import| {
+                let source = || self.import(variable.module, import.level, &import.module);
+                import.member.as_deref() == Some(name) && source().is_some_and(|it| it.modules == namespace.modules)
+            };
+            !namespace.modules.contains(&variable.module)
+                && variable.binders().all(|it| it.import().is_some_and(is_from_here))
+        };
+        let variable = variable.filter(|it| !is_echo(it) || self.submodule(namespace, name).is_none());
         variable.map(Target::Variable).or_else(|| self.submodule(namespace, name).map(Target::Module))
     }
 
