@@ -7,6 +7,10 @@ mod show;
 
 use std::{process::ExitCode, thread};
 
+/// Syntax trees are many small allocations, made on one thread and freed on another.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Parsers and type checkers recurse as deep as the code nests. Stack that is not touched costs no memory.
 const STACK_BYTES: usize = 512 << 20;
 
