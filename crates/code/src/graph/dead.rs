@@ -8,7 +8,7 @@ use super::{
     DeadCode, DeadCodeFilter, Reach, Relation, Standing, Unused,
     links::{Destination, Graph},
     liveness::{Audience, Life},
-    nodes::NodeId,
+    nodes::{Node, NodeId},
     selector::Selector,
 };
 use crate::Languages;
@@ -95,21 +95,30 @@ impl Survey {
     }
 
     pub fn reason(&self, id: NodeId) -> String {
-        let users = self.users.get(&id).into_iter().flatten().filter(|user| self.lives[**user] == self.lives[id]);
-        let users: Vec<String> = users.map(|user| self.graph.nodes.all[*user].target()).collect();
-        let who = if self.lives[id] == Life::Dead { "dead code uses" } else { "tests reach" };
-        match users.as_slice() {
-            [] if self.lives[id] == Life::Dead => "nothing else uses it".into(),
-            [] => "only examples or the tests' data name it".into(),
-            [only] => format!("only {who} it: {only}"),
-            [first, rest @ ..] => format!("only {who} it: {first} and {} more", rest.len()),
-        }
+        let (all, life) = (&self.graph.nodes.all, self.lives[id]);
+        let users = self.users.get(&id).into_iter().flatten().filter(|user| self.lives[**user] == life);
+        let mut users: Vec<&Node> = users.map(|user| &all[*user]).collect();
+        users.sort_by_key(|user| !user.is_test());
+        let reason = match users.split_first() {
+            None if life == Life::Dead => "nothing else uses it".into(),
+            None => "only examples or the tests' data name it".into(),
+            Some((first, rest)) => {
+                let who = match life {
+                    Life::Dead => "only dead code uses it:",
+                    _ if first.is_test() => "only tests reach it:",
+                    _ => "only tests reach it, through",
+                };
+                let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+                format!("{who} {}{more}", first.target())
+            }
+        };
+        reason + all[id].caveat()
     }
 
     /// Says why no method is reported, if one site keeps them all.
     fn blind_spot(&self, snapshot: &Snapshot) -> Option<String> {
-        let reaches_all = |to| matches!(to, Destination::Group(id) if self.graph.groups[id].reach == Reach::AnyMember);
-        let edge = self.graph.edges.iter().find(|edge| reaches_all(edge.to) && self.lives[edge.from] == Life::Alive)?;
+        let mut live = self.graph.edges.iter().filter(|edge| self.lives[edge.from] == Life::Alive);
+        let edge = live.find(|edge| self.graph.reach_of(edge) == Some(&Reach::AnyMember))?;
         let place = snapshot.place(&Span::new(&edge.path, edge.at.clone()));
         Some(format!("{place} calls a method by a computed name, so any method that is not private counts as used"))
     }

@@ -19,7 +19,7 @@ pub(super) struct Group {
 impl Group {
     /// Whether its sites spell the name, so that an engine can be asked about them.
     pub fn is_by_name(&self) -> bool {
-        matches!(self.reach, Reach::Member(_) | Reach::Inherited(..) | Reach::Name(_))
+        matches!(self.reach, Reach::Member(_) | Reach::Overridden(_) | Reach::Inherited(..) | Reach::Name(_))
     }
 }
 
@@ -64,9 +64,14 @@ impl<'a> Index<'a> {
         }
     }
 
+    /// Whether code other than tests imports `path`.
+    pub fn is_imported(&self, path: &RelPath) -> bool {
+        self.imported.contains(path)
+    }
+
     /// Whether `path` is a source file that only something outside could load.
     pub fn is_loaded_from_outside(&self, path: &RelPath) -> bool {
-        self.units.get(path).is_some_and(|unit| !unit.is_program) && !self.imported.contains(path)
+        self.units.get(path).is_some_and(|unit| !unit.is_program) && !self.is_imported(path)
     }
 
     pub fn defines(&self, name: &str) -> bool {
@@ -87,7 +92,9 @@ impl<'a> Index<'a> {
         let any = || (0..self.nodes.all.len()).filter(|id| speaks(node(id)));
         match reach {
             Reach::Definition(token) => found.extend(self.nodes.holding(&token.path, token.start)),
-            Reach::Member(name) => found.extend(named(name).filter(|id| node(id).is_member())),
+            Reach::Member(name) | Reach::Overridden(name) => {
+                found.extend(named(name).filter(|id| node(id).is_member()))
+            }
             Reach::Inherited(token, name) => {
                 let ancestry = Hierarchy::closure(&self.hierarchy.bases, self.nodes.named_by(token));
                 let is_inherited = |id: &&NodeId| node(id).owner.is_some_and(|owner| ancestry.contains(&owner));

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
 use super::{
-    Impact, Relation, Standing, Symbol, User,
+    Impact, Reach, Relation, Standing, Symbol, User,
     links::{Destination, Edge, Graph},
     nodes::NodeId,
 };
-use crate::{Census, Definition, Kind, Planner, Radius, Referent, Role};
+use crate::{Census, Definition, Kind, Planner, Radius, Referent, Role, Site};
 
 /// The direct users are those of the census. Further ones come from the graph, and where that knows only a name,
 /// the language's engine is asked what the site reaches.
@@ -48,7 +48,7 @@ pub fn impact(planner: &Planner, target: &str) -> Result<Impact> {
     })
 }
 
-fn is_use(site: &crate::Site) -> bool {
+fn is_use(site: &Site) -> bool {
     (site.class.reaches_family() || site.class.is_undecided()) && !matches!(site.role, Role::Definition | Role::Prose)
 }
 
@@ -197,11 +197,14 @@ impl<'a> Search<'a> {
         let nodes = &self.graph.nodes;
         let is_family = |other: &NodeId| *other == id || nodes.all[*other].owner.is_some_and(|it| kin.contains(&it));
         let site = site_of(edge);
+        let is_through_super = matches!(self.graph.reach_of(edge), Some(Reach::Overridden(_)));
         match self.answers.get(&site) {
             Some(Referent::Outside(_)) => None,
+            Some(Referent::Project(token)) if is_through_super => (nodes.named_by(token) == Some(id)).then_some(false),
             Some(Referent::Project(token)) if *token != site => {
                 let holder = nodes.holding(&token.path, token.start)?;
-                let is_abstract = nodes.with_owners(holder).any(|it| nodes.all[it].kind() == Kind::Interface);
+                let mut around = nodes.with_owners(holder).flat_map(|it| &nodes.all[it].definitions);
+                let is_abstract = around.any(|it| matches!(it.kind, Kind::Interface | Kind::Module));
                 let is_same = nodes.all[holder].name() == nodes.all[id].name() && is_family(&holder);
                 if is_same || kin.contains(&holder) {
                     Some(false)

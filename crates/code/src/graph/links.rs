@@ -52,8 +52,7 @@ impl Graph {
         snapshot.monitor().step("Building the graph");
         let mut warnings: Vec<String> = units.iter_mut().flat_map(|(_, unit)| unit.warnings.drain(..)).collect();
         for (_, unit) in units.iter_mut().filter(|(_, unit)| unit.is_broken) {
-            let all = text::names_in_code(&snapshot.text(&unit.path)?, 0).collect::<Vec<_>>();
-            unit.uses.extend(all);
+            unit.uses.extend(text::names_in_code(&snapshot.text(&unit.path)?, 0));
             if !is_test_path(&unit.path) {
                 warnings.push(format!("{} does not parse, so every name in it counts as used", unit.path));
             }
@@ -77,6 +76,14 @@ impl Graph {
         match destination {
             Destination::Node(id) => std::slice::from_ref(id),
             Destination::Group(id) => &self.groups[*id].nodes,
+        }
+    }
+
+    /// What `edge` might reach, unless it is known to reach one node.
+    pub fn reach_of(&self, edge: &Edge) -> Option<&Reach> {
+        match edge.to {
+            Destination::Node(_) => None,
+            Destination::Group(id) => Some(&self.groups[id].reach),
         }
     }
 
@@ -110,8 +117,10 @@ impl Linker<'_> {
                 self.edges.push(Edge { from, to, relation: *relation, path: unit.path.clone(), at: at.clone() });
             }
         }
-        for (reach, standing) in &unit.roots {
-            self.add_root(Some(language), reach, if is_test_path(&unit.path) { Standing::Test } else { *standing });
+        let loaded = if self.index.is_imported(&unit.path) { &[][..] } else { &unit.if_unimported };
+        let roots = unit.roots.iter().map(|(reach, standing)| (reach, *standing));
+        for (reach, standing) in roots.chain(loaded.iter().map(|reach| (reach, Standing::Entry))) {
+            self.add_root(Some(language), reach, if is_test_path(&unit.path) { Standing::Test } else { standing });
         }
     }
 

@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use regraft_plan::{RelPath, Snapshot, Span};
 
-use super::{Item, Standing, Symbol, Unit};
+use super::{Item, Standing, Symbol, Unit, lists};
 use crate::{Definition, Kind, is_test_path};
 
 pub(super) type NodeId = usize;
@@ -40,6 +40,11 @@ impl Node {
         self.standing >= Standing::TestSupport
     }
 
+    /// What to add to any advice about it.
+    pub fn caveat(&self) -> &'static str {
+        if self.standing == Standing::Importable { "; it is not public API, but users can import it" } else { "" }
+    }
+
     pub fn target(&self) -> String {
         self.definitions.first().map_or_else(|| self.path.to_string(), Definition::target)
     }
@@ -53,17 +58,13 @@ impl Node {
         };
         // Overloads follow each other. Twins that lie apart are given by the first alone.
         let adjoin = |pair: &[Definition]| {
-            let text = snapshot.text(&self.path);
-            text.is_ok_and(|text| text.get(pair[0].extent.end..pair[1].extent.start).is_some_and(is_blank))
+            let gap = pair[0].extent.end..pair[1].extent.start;
+            snapshot.text(&self.path).is_ok_and(|text| text.get(gap).is_some_and(|gap| gap.trim().is_empty()))
         };
         let end = if self.definitions.windows(2).all(adjoin) { last.extent.end } else { first.extent.end };
         let whole = Definition { extent: Span { end, ..first.extent.clone() }, ..first.clone() };
         Symbol::of(snapshot, &whole, self.language)
     }
-}
-
-fn is_blank(text: &str) -> bool {
-    text.trim().is_empty()
 }
 
 impl Symbol {
@@ -212,7 +213,7 @@ fn is_kept_whole(snapshot: &Snapshot, path: &RelPath) -> bool {
         text.lines().take(5).map(str::to_lowercase).any(|line| MARKS.iter().any(|mark| line.contains(mark)))
     };
     snapshot.is_excluded(path)
-        || path.parent().parts().any(|part| FOLDERS.split(' ').any(|folder| folder == part))
+        || path.parent().parts().any(|part| lists(FOLDERS, part))
         || path.stem().ends_with(".min")
         || snapshot.text(path).is_ok_and(|text| is_generated(&text))
 }

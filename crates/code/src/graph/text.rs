@@ -6,6 +6,11 @@ use regraft_plan::RelPath;
 
 use super::{Reach, Relation, Standing, Use};
 
+/// Whether `name` is among the words of `list`, which single spaces part.
+pub fn lists(list: &str, name: &str) -> bool {
+    list.split(' ').any(|word| word == name)
+}
+
 /// Each word that could be a name, with its offset.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
@@ -82,14 +87,15 @@ impl Naming {
 fn standing_in_document(line: &str) -> Option<Standing> {
     const DIRECTIVES: [&str; 10] =
         ["auto", "py:", "js:", "function", "class", "method", "attribute", "data", "exception", "decorator"];
-    let directive = line.strip_prefix(".. ").filter(|rest| rest.contains("::"));
+    let directive = line.strip_prefix(".. ").filter(|rest| rest.contains("::")).unwrap_or_default();
+    let imports = line.starts_with("from ") && line.contains(" import ")
+        || line.starts_with("import ") && line.contains(" from ")
+        || line.starts_with("const {") && line.contains("require(");
     match () {
-        () if line.starts_with(">>> ") || line.starts_with("... ") => Some(Standing::Test),
+        () if line.starts_with(">>> ") || line.starts_with("... ") || imports => Some(Standing::Test),
         () if line.contains("{{") || line.contains("{%") => Some(Standing::Entry),
         () if line.starts_with("::: ") => Some(Standing::Public),
-        () => {
-            DIRECTIVES.iter().any(|start| directive.is_some_and(|it| it.starts_with(start))).then_some(Standing::Public)
-        }
+        () => DIRECTIVES.iter().any(|start| directive.starts_with(start)).then_some(Standing::Public),
     }
 }
 

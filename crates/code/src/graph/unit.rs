@@ -20,6 +20,8 @@ pub struct Unit {
     /// What is used from outside the code: by a tool ([`Standing::Entry`]), by a library's users
     /// ([`Standing::Public`]), or by an example in the documentation ([`Standing::Test`]).
     pub roots: Vec<(Reach, Standing)>,
+    /// What a host or a tool takes from it if it loads it, which is assumed when no code but tests imports it.
+    pub if_unimported: Vec<Reach>,
     /// It starts itself, so a command line that names it asks for none of its definitions.
     pub is_program: bool,
     /// It has syntax errors, so its items and uses may be incomplete.
@@ -55,6 +57,8 @@ pub struct Item {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     Ordinary,
+    /// Nothing, though the users of a library could import it: it is not offered to them.
+    Importable,
     /// Part of a library's API; for a member, as long as its owner is alive.
     Public,
     /// A member that the language or a library reaches as long as its owner is alive.
@@ -81,6 +85,8 @@ pub enum Reach {
     Definition(Span),
     /// Any member of this name.
     Member(String),
+    /// Any member of this name, through `super`: the one that it runs is no override of the one that it names.
+    Overridden(String),
     /// The members of this name that the type with this name token has or inherits; if it has none, any.
     Inherited(Span, String),
     /// Any definition of this name, a member or not.

@@ -2,20 +2,20 @@
 
 use std::collections::HashSet;
 
-use regraft_code::graph::Standing;
+use regraft_code::graph::{Standing, lists};
 use regraft_plan::{RelPath, Result};
 
 use crate::{
     modules::{Target, manifest::Manifest},
     project::Project,
-    syntax::is_source,
+    syntax::{is_source, is_typed},
 };
 
 /// Where bundlers and hosts start when no manifest says.
 const USUAL: [&str; 5] = ["index", "main", "src/index", "src/main", "src/cli"];
 /// Parts of a file's name, between dots, by which a tool finds it or a bundler picks it for a platform.
-const MARKS: &str = "config conf setup workspace stories story bench worker gulpfile Gruntfile ios android native web \
-    server client";
+const MARKS: &str = "config conf setup workspace stories story bench worker ios android native web server client";
+const TOOL_FILES: [&str; 3] = ["gulpfile", "Gruntfile", "knexfile"];
 /// Folders whose files a host or a tool loads one by one, when no code imports them.
 const LOADED: [&str; 7] = ["api", "functions", "edge-functions", "lambda", "lambdas", "seeds", "seeders"];
 /// Dependencies that route by the file system, and the folders and files that they load.
@@ -70,38 +70,39 @@ impl Entries {
         project.resolver.manifests_of(path).any(|manifest| self.libraries.contains(&manifest.folder))
     }
 
+    /// Whether the library ships the file as it is, and has no `exports` to keep its users out of it.
+    pub fn is_importable(&self, project: &Project, path: &RelPath) -> bool {
+        let is_open = |it: &Manifest| self.libraries.contains(&it.folder) && it.json["exports"].is_null();
+        !is_typed(path) && project.resolver.manifests_of(path).next().is_some_and(is_open)
+    }
+
     pub fn standing(&self, project: &Project, path: &RelPath) -> Option<Standing> {
         if self.public.contains(path) {
             return Some(Standing::Public);
         }
+        let mut words = path.stem().split('.');
         let is_found_by_name = path.parts().any(|part| part.starts_with('.'))
-            || path
-                .stem()
-                .split('.')
-                .enumerate()
-                .any(|(index, part)| is_mark(part) && (index > 0 || part.ends_with("file")));
-        let is_loaded = || {
-            path.parent().parts().any(|part| LOADED.contains(&part))
-                && project.importers(path).is_ok_and(|all| all.iter().all(regraft_code::is_test_path))
-        };
+            || words.next().is_some_and(|first| TOOL_FILES.contains(&first))
+            || words.any(|word| lists(MARKS, word));
+
         let is_entry = self.usual.contains(path)
             || is_found_by_name
             || project.with_twins(path).len() > 1
-            || project.resolver.manifests_of(path).any(|manifest| is_routed(manifest, path))
-            || is_loaded();
+            || project.resolver.manifests_of(path).any(|manifest| is_routed(manifest, path));
         is_entry.then_some(Standing::Entry)
     }
 }
 
-fn is_mark(part: &str) -> bool {
-    MARKS.split(' ').any(|mark| mark == part) || part == "knexfile"
+/// Whether a host would load the file by its place.
+pub(super) fn is_hosted(path: &RelPath) -> bool {
+    path.parent().parts().any(|part| LOADED.contains(&part))
 }
 
 fn is_routed(manifest: &Manifest, path: &RelPath) -> bool {
     let below = path.below(&manifest.folder).unwrap_or_default();
     let names = below.split('/').map(|part| part.split('.').next().unwrap_or(part));
     let mut used = FRAMEWORKS.iter().filter(|(packages, _)| packages.split(' ').any(|name| manifest.depends_on(name)));
-    used.any(|(_, loaded)| names.clone().take(2).any(|name| loaded.split(' ').any(|it| it == name)))
+    used.any(|(_, loaded)| names.clone().take(2).any(|name| lists(loaded, name)))
 }
 
 fn file(project: &Project, folder: &RelPath, entry: &str) -> Option<RelPath> {

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use oxc_ast::ast::{
-    BindingIdentifier, Class, ClassElement, Declaration, ExportDefaultDeclarationKind, Expression, Statement,
-    TSAccessibility, VariableDeclarator,
+    AssignmentTarget, BindingIdentifier, Class, ClassElement, Declaration, ExportDefaultDeclarationKind, Expression,
+    Statement, TSAccessibility, VariableDeclarator,
 };
 use oxc_span::GetSpan;
 use regraft_code::{
     Definition, Kind,
-    graph::{Item, Standing},
+    graph::{Item, Standing, lists},
 };
 use regraft_plan::Span;
 
@@ -20,13 +20,13 @@ use crate::{
         Parsed,
         definitions::definitions,
         is_declaration_file,
-        tree::{bare, key_of},
+        tree::{bare, dotted, key_of},
     },
 };
 
 /// Methods that the language, the platform or a common library looks for on any object.
 const PROTOCOLS: &str = "toString toJSON valueOf toLocaleString inspect then catch finally next return throw \
-    handleEvent write end flush transform start pull cancel close abort apply install dispose";
+    handleEvent write end flush transform start pull cancel close abort apply install dispose name message stack cause";
 
 pub(super) fn items(parsed: &Parsed, module: &Module, in_library: bool) -> Vec<Item> {
     // A component's template and compiler use its declarations in ways that no script shows.
@@ -39,6 +39,7 @@ pub(super) fn items(parsed: &Parsed, module: &Module, in_library: bool) -> Vec<I
     if has_plain_commonjs_exports(module) {
         module.exports.iter().for_each(|export| collector.commonjs_export(&export.span));
     }
+    parsed.program.body.iter().for_each(|statement| collector.assigned_method(statement));
     if is_declaration_file(parsed.path) {
         collector.items.iter_mut().for_each(|item| item.standing = Standing::Entry);
     }
@@ -142,7 +143,7 @@ impl<'a> Collector<'_, 'a> {
                 method.r#override
                     || method.r#type.is_abstract()
                     || !method.decorators.is_empty()
-                    || !is_private && (!class.decorators.is_empty() || PROTOCOLS.split(' ').any(|known| known == name))
+                    || !is_private && (!class.decorators.is_empty() || lists(PROTOCOLS, name))
             }
             // A field is data, which is read in more ways than by its name.
             _ => true,
@@ -153,6 +154,18 @@ impl<'a> Collector<'_, 'a> {
             () => Standing::Ordinary,
         };
         self.items.push(Item { definition, owner: Some(owner.clone()), standing, is_private });
+    }
+
+    /// `Cart.prototype.total = function ..` is never reported, but is a node so that its users can be followed.
+    fn assigned_method(&mut self, statement: &Statement<'a>) {
+        let Statement::ExpressionStatement(statement) = statement else { return };
+        let Expression::AssignmentExpression(assignment) = &statement.expression else { return };
+        let AssignmentTarget::StaticMemberExpression(target) = &assignment.left else { return };
+        let [class, "prototype"] = dotted(&target.object)[..] else { return };
+        let Some(definition) = self.definitions.remove(&(target.property.span.start as usize)) else { return };
+        let owner = self.items.iter().map(|item| &item.definition).find(|it| it.names == [class]);
+        let owner = owner.map(|it| it.span.clone());
+        self.items.push(Item { definition, owner, standing: Standing::Entry, is_private: false });
     }
 
     /// `exports.name = function ..` as a statement, and a method of `module.exports = { .. }`.

@@ -1,22 +1,31 @@
 //! Ways in which a class's methods are called without their names: by a computed one, or by a library.
 
-use std::sync::LazyLock;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use oxc_ast::{
     AstKind,
-    ast::{Class, ComputedMemberExpression, Expression},
+    ast::{Argument, AssignmentExpression, Class, ComputedMemberExpression, Expression, ObjectPropertyKind},
 };
-use oxc_semantic::NodeId;
+use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
 use regex::Regex;
-use regraft_code::graph::{Reach, Relation};
-use regraft_plan::Result;
+use regraft_code::{
+    Kind,
+    graph::{Reach, Relation, lists},
+};
+use regraft_plan::{Result, Span};
 
 use super::{routes::End, uses::Reader};
 use crate::{
     pattern,
-    syntax::tree::{bare, dotted, member_of},
+    syntax::tree::{bare, dotted, key_of, member_of},
 };
+
+/// The values that a file stores in fields, by the field's name.
+pub(super) type Fields<'a> = HashMap<&'a str, Vec<&'a Expression<'a>>>;
 
 /// A decorator, or a constructor that may return another object.
 static REPLACING: LazyLock<Regex> =
@@ -58,11 +67,11 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// The name of the project's class that `value` plainly is, or is an instance of.
-    fn class_of(&mut self, value: &Expression<'a>) -> Result<Option<regraft_plan::Span>> {
+    fn class_of(&mut self, value: &Expression<'a>) -> Result<Option<Span>> {
         let parsed = self.parsed;
         Ok(match parsed.source_of_value(parsed.node_of(value)) {
             AstKind::ThisExpression(this) => {
-                let owners = self.unit.items.iter().filter(|item| item.definition.kind == regraft_code::Kind::Class);
+                let owners = self.unit.items.iter().filter(|item| item.definition.kind == Kind::Class);
                 owners
                     .map(|item| &item.definition)
                     .find(|it| it.extent.contains(&parsed.span(this.span)))
@@ -82,7 +91,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// The name of the class that makes `value`, if that is `new C()` or a constant that holds one and has no other type.
-    pub(super) fn exact_class(&mut self, value: NodeId) -> Result<Option<regraft_plan::Span>> {
+    pub(super) fn exact_class(&mut self, value: NodeId) -> Result<Option<Span>> {
         let parsed = self.parsed;
         let held = |name| {
             let symbol = parsed.symbol_of(name)?;
@@ -97,9 +106,8 @@ impl<'a> Reader<'_, 'a> {
             return Ok(None);
         };
         let class = self.definition_of(parsed.node_of(&call.callee))?;
-        let may_be_replaced = |class: &regraft_plan::Span| {
-            self.project.snapshot.text(&class.path).is_ok_and(|it| REPLACING.is_match(&it))
-        };
+        let may_be_replaced =
+            |class: &Span| self.project.snapshot.text(&class.path).is_ok_and(|it| REPLACING.is_match(&it));
         Ok(class.filter(|class| !may_be_replaced(class)))
     }
 
@@ -122,35 +130,73 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// A library that is handed a class or an instance may call any of its methods.
-    pub(super) fn handed_over<'e>(
-        &mut self,
-        callee: &Expression<'a>,
-        arguments: impl Iterator<Item = &'e Expression<'a>>,
-    ) -> Result<()>
-    where
-        'a: 'e,
-    {
+    pub(super) fn handed_over(&mut self, callee: &Expression<'a>, arguments: &[Argument<'a>]) -> Result<()> {
         const TAKING_SETS: &str =
             "union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom";
-        let takes_set = matches!(dotted(callee)[..], [_, .., name] if TAKING_SETS.split(' ').any(|it| it == name));
+        let takes_set = matches!(dotted(callee)[..], [_, .., name] if lists(TAKING_SETS, name));
         if takes_set || self.is_foreign(callee, 0)? {
-            let mut waiting: Vec<&Expression> = arguments.collect();
-            while let Some(value) = waiting.pop() {
-                match bare(value) {
-                    Expression::ArrayExpression(all) => {
-                        waiting.extend(all.elements.iter().filter_map(|it| it.as_expression()))
-                    }
-                    Expression::ObjectExpression(all) => {
-                        waiting.extend(all.properties.iter().filter_map(|it| Some(&it.as_property()?.value)))
-                    }
-                    _ => {
-                        let class = self.class_of(value)?;
-                        self.add(value.span(), class.map(Reach::Interface), Relation::Reference);
-                    }
+            arguments.iter().filter_map(Argument::as_expression).try_for_each(|value| self.give_away(value))?;
+        }
+        Ok(())
+    }
+
+    /// `client.logger = new Logger()` hands the value over as a call does.
+    pub(super) fn stored_in_library(&mut self, assignment: &AssignmentExpression<'a>) -> Result<()> {
+        match assignment.left.as_member_expression() {
+            Some(target) if self.is_foreign(target.object(), 0)? => self.give_away(&assignment.right),
+            _ => Ok(()),
+        }
+    }
+
+    /// Follows `given` into arrays and objects, and back through constants and fields.
+    fn give_away(&mut self, given: &Expression<'a>) -> Result<()> {
+        let (mut waiting, mut seen) = (vec![given], HashSet::new());
+        while let Some(value) = waiting.pop() {
+            let node = self.parsed.node_of(value);
+            match self.parsed.source_of_value(node) {
+                _ if !seen.insert(node) => {}
+                AstKind::ArrayExpression(all) => {
+                    waiting.extend(all.elements.iter().filter_map(|it| it.as_expression()))
+                }
+                AstKind::ObjectExpression(all) => waiting.extend(all.properties.iter().map(|it| match it {
+                    ObjectPropertyKind::ObjectProperty(property) => &property.value,
+                    ObjectPropertyKind::SpreadProperty(spread) => &spread.argument,
+                })),
+                source => {
+                    waiting.extend(self.field_values(source));
+                    let class = self.class_of(value)?;
+                    self.add(given.span(), class.map(Reach::Interface), Relation::Reference);
                 }
             }
         }
         Ok(())
+    }
+
+    /// If `read` is `this.name`, what the file stores in fields of that name.
+    fn field_values(&self, read: AstKind<'a>) -> Vec<&'a Expression<'a>> {
+        let values = self.own_field(read).and_then(|name| self.fields.get_or_init(|| self.stored_fields()).get(name));
+        values.cloned().unwrap_or_default()
+    }
+
+    fn stored_fields(&self) -> Fields<'a> {
+        let stored = |node: &AstNode<'a>| match node.kind() {
+            AstKind::PropertyDefinition(field) => Some((key_of(&field.key)?.0, field.value.as_ref()?)),
+            other => Some((self.own_field(other)?, self.parsed.assigned_to(node.id())?)),
+        };
+        let mut fields = Fields::new();
+        for (name, value) in self.parsed.nodes().iter().filter_map(stored) {
+            fields.entry(name).or_default().push(value);
+        }
+        fields
+    }
+
+    /// The `name` of `this.name` or `this.#name`.
+    fn own_field(&self, kind: AstKind<'a>) -> Option<&'a str> {
+        let (receiver, name) = match kind {
+            AstKind::PrivateFieldExpression(it) => (&it.object, it.field.name.as_str()),
+            other => member_of(other).map(|(receiver, name, _)| (receiver, name))?,
+        };
+        self.parsed.is_this(receiver).then_some(name)
     }
 
     /// Whether `value` comes from a library, or from something that one made.
@@ -160,8 +206,16 @@ impl<'a> Reader<'_, 'a> {
         if let Some(end) = self.end_at(node)? {
             return Ok(matches!(end, End::Library) || matches!(end, End::Open(reaches) if reaches.is_empty()));
         }
-        match self.parsed.source_of_value(node) {
-            _ if depth == MOST_STEPS => Ok(false),
+        let source = self.parsed.source_of_value(node);
+        if depth == MOST_STEPS {
+            return Ok(false);
+        }
+        for stored in self.field_values(source).into_iter().filter(|it| bare(it).is_call_like_expression()) {
+            if self.is_foreign(stored, depth + 1)? {
+                return Ok(true);
+            }
+        }
+        match source {
             AstKind::IdentifierReference(name) => Ok(matches!(name.name.as_str(), "Proxy" | "customElements")),
             AstKind::StaticMemberExpression(member) => self.is_foreign(&member.object, depth + 1),
             AstKind::CallExpression(call) => self.is_foreign(&call.callee, depth + 1),

@@ -10,11 +10,15 @@ mod uses;
 
 use oxc_ast::ast::Statement;
 use rayon::prelude::*;
-use regraft_code::graph::{Graphing, Reach, Standing, Unit};
+use regraft_code::graph::{Graphing, Item, Reach, Standing, Unit};
 use regraft_plan::{RelPath, Result, Snapshot};
 
-use crate::{TypeScript, project::Project, syntax::is_source};
-use entries::Entries;
+use crate::{
+    TypeScript,
+    project::Project,
+    syntax::{Parsed, is_source},
+};
+use entries::{Entries, is_hosted};
 
 impl Graphing for TypeScript {
     fn units(&self, snapshot: &Snapshot) -> Result<Vec<Unit>> {
@@ -31,21 +35,31 @@ fn unit(project: &Project, entries: &Entries, path: &RelPath) -> Result<Option<U
     }
     project.parse(path, |parsed| {
         let module = project.module_of(parsed);
-        // A script that runs by itself, outside a page, offers its globals only to files that spell them.
-        let is_program = module.is_script
-            && parsed.program.body.iter().any(|it| matches!(it, Statement::ExpressionStatement(_)))
-            && parsed
-                .scoping()
-                .root_unresolved_references()
-                .keys()
-                .all(|it| !matches!(it.as_str(), "window" | "document"));
+        let is_program = module.is_script && runs_outside_a_page(parsed);
+        let whole = || Reach::Exports(path.clone());
         let standing = entries.standing(project, path).filter(|it| *it == Standing::Public || !is_program);
         let unit = Unit {
             items: items::items(parsed, &module, entries.is_in_library(project, path)),
-            roots: standing.map(|it| (Reach::Exports(path.clone()), it)).into_iter().collect(),
+            roots: standing.map(|it| (whole(), it)).into_iter().collect(),
+            if_unimported: (is_hosted(path) && !is_program).then(whole).into_iter().collect(),
             is_broken: parsed.abandoned || !parsed.errors.is_empty(),
             ..Unit::new(path)
         };
-        uses::read(project, parsed, &module, unit).map(Some)
+        let mut unit = uses::read(project, parsed, &module, unit)?;
+        if entries.is_importable(project, path) {
+            let is_exported =
+                |item: &&mut Item| unit.exports.contains(&Reach::Definition(item.definition.span.clone()));
+            for item in unit.items.iter_mut().filter(is_exported) {
+                item.standing = item.standing.max(Standing::Importable);
+            }
+        }
+        Ok(Some(unit))
     })?
+}
+
+/// Such a script offers its globals only to files that spell them.
+fn runs_outside_a_page(script: &Parsed) -> bool {
+    let mut globals = script.scoping().root_unresolved_references().keys();
+    script.program.body.iter().any(|it| matches!(it, Statement::ExpressionStatement(_)))
+        && globals.all(|it| !matches!(it.as_str(), "window" | "document"))
 }

@@ -4,6 +4,7 @@ use oxc_ast::ast::{
     Argument, ArrayExpressionElement, Class, ClassElement, Declaration, Expression, ObjectPropertyKind, Statement,
     TSNamespaceDeclarationBody,
 };
+use regraft_code::graph::lists;
 
 use crate::syntax::tree::{bare, dotted};
 
@@ -66,7 +67,7 @@ fn only_builds(callee: &Expression, arguments: &[Argument]) -> bool {
     const BUILDERS: &str = "Map Set WeakMap WeakSet RegExp Error TypeError Date Array Uint8Array Symbol BigInt Number \
         String Boolean memo forwardRef lazy createContext";
     let builds = match dotted(callee)[..] {
-        [name] | ["React", name] => BUILDERS.split(' ').any(|builder| builder == name),
+        [name] | ["React", name] => lists(BUILDERS, name),
         ["Object", "freeze"] => {
             arguments.iter().all(|it| it.as_expression().is_some_and(|it| !bare(it).is_identifier_reference()))
         }

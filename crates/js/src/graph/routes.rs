@@ -136,8 +136,7 @@ impl Reader<'_, '_> {
                 || parsed.kind(node).as_call_expression().is_some();
         let is_export = match user.kind() {
             AstKind::ExportSpecifier(_) | AstKind::ExportDefaultDeclaration(_) => {
-                parsed.parent(user.id()).kind().as_program().is_some()
-                    || parsed.nodes().ancestor_kinds(user.id()).nth(1).is_some_and(|up| up.as_program().is_some())
+                parsed.nodes().ancestor_kinds(user.id()).take(2).any(|up| up.as_program().is_some())
             }
             _ if !self.is_plain_commonjs || parsed.in_function(node) => false,
             AstKind::ObjectProperty(it) => !it.computed && parsed.becomes_exports(parsed.parent(user.id()).id()),

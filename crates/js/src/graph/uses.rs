@@ -1,6 +1,6 @@
 //! What each site of a file reaches.
 
-use std::collections::HashMap;
+use std::{cell::OnceCell, collections::HashMap};
 
 use oxc_ast::{
     AstKind,
@@ -11,7 +11,7 @@ use oxc_span::{GetSpan, Span};
 use regraft_code::graph::{Reach, Relation, Unit, names_in_code, names_in_string};
 use regraft_plan::Result;
 
-use super::{items::has_plain_commonjs_exports, loading::Loader, routes::End};
+use super::{items::has_plain_commonjs_exports, loading::Loader, methods::Fields, routes::End};
 use crate::{
     modules::Module,
     project::Project,
@@ -25,7 +25,8 @@ use crate::{
 pub(super) fn read(project: &Project, parsed: &Parsed, module: &Module, unit: Unit) -> Result<Unit> {
     let loader = Loader { project, from: parsed.path };
     let is_plain_commonjs = has_plain_commonjs_exports(module);
-    let mut reader = Reader { project, parsed, module, loader, is_plain_commonjs, ends: HashMap::new(), unit };
+    let (ends, fields) = Default::default();
+    let mut reader = Reader { project, parsed, module, loader, is_plain_commonjs, ends, fields, unit };
     reader.imports()?;
     reader.exports()?;
     parsed.nodes().iter().try_for_each(|node| reader.node(node))?;
@@ -40,6 +41,7 @@ pub(super) struct Reader<'p, 'a> {
     pub loader: Loader<'p>,
     pub is_plain_commonjs: bool,
     pub ends: HashMap<(Option<String>, Vec<String>), End>,
+    pub fields: OnceCell<Fields<'a>>,
     pub unit: Unit,
 }
 
@@ -90,11 +92,10 @@ impl<'a> Reader<'_, 'a> {
             AstKind::CallExpression(call) => {
                 self.routed(id, call.span)?;
                 self.add(call.span, self.loader.call(call), reference);
-                self.handed_over(&call.callee, call.arguments.iter().filter_map(|it| it.as_expression()))?;
+                self.handed_over(&call.callee, &call.arguments)?;
             }
-            AstKind::NewExpression(call) => {
-                self.handed_over(&call.callee, call.arguments.iter().filter_map(|it| it.as_expression()))?
-            }
+            AstKind::NewExpression(call) => self.handed_over(&call.callee, &call.arguments)?,
+            AstKind::AssignmentExpression(assignment) => self.stored_in_library(assignment)?,
             // The pragma of classic JSX, which no token spells.
             AstKind::JSXOpeningElement(it) => self.add(it.span, [Reach::Name("h".into())], reference),
             _ => {}
@@ -148,10 +149,21 @@ impl<'a> Reader<'_, 'a> {
             self.add(at, [Reach::Name(name.into())], self.relation(node));
         } else if let Some(class) = self.exact_class(receiver)? {
             self.add(at, [Reach::Inherited(class, name.into())], self.relation(node));
+        } else if self.parsed.kind(receiver).as_super().is_some() {
+            self.add(at, [Reach::Overridden(name.into())], self.relation(node));
         } else {
             self.add_member(Some((name, at)), self.relation(node));
+            self.add(at, self.own_export(receiver, name), self.relation(node));
         }
         Ok(())
+    }
+
+    /// Outside a class, `this` may be the module through which the function was called.
+    fn own_export(&self, receiver: NodeId, name: &str) -> Option<Reach> {
+        let this = self.parsed.source_of_value(receiver).as_this_expression()?;
+        let in_class = self.parsed.nodes().ancestor_kinds(this.node_id()).any(|up| up.as_class().is_some());
+        let export = self.module.exports.iter().find(|export| export.name == name).filter(|_| !in_class)?;
+        Some(Reach::Definition(export.local.as_ref().map_or(&export.span, |(_, token)| token).clone()))
     }
 
     /// A lone word reaches only members, as a module's own names are no properties of anything.

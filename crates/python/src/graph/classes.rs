@@ -1,7 +1,6 @@
 //! What a class's bases do with it: register it, or call its methods.
 
-use regraft_code::graph::Reach;
-use ruff_python_ast::Expr;
+use regraft_code::graph::{Reach, lists};
 
 use super::{Context, items::is_only_wrapped};
 use crate::{
@@ -16,20 +15,20 @@ const DISPATCHING: &str = "ast cmd http urllib unittest reprlib xmlrpc xml pdb b
 const PLAIN: &str = "builtins abc typing typing_extensions enum collections _collections_abc dataclasses contextlib";
 
 fn is_from(list: &str, class: &Class) -> bool {
-    class.module.standard_name().is_some_and(|name| list.split(' ').any(|known| known == name))
+    class.module.standard_name().is_some_and(|name| lists(list, name))
 }
 
 /// Whether defining the class is enough for something to find it.
 pub(super) fn registers_itself<'a>(program: &Program<'a>, context: &Context, class: Class<'a>) -> bool {
+    let ancestry = program.ancestry(class);
     if ["BaseModel", "BaseSettings", "Exception"].iter().any(|plain| program.derives_from(class, plain))
-        && program.ancestry(class).classes.iter().filter(|it| it.module.is_own()).count() == 1
+        && ancestry.classes.iter().filter(|it| it.module.is_own()).count() == 1
     {
         return false;
     }
-    let ancestry = program.ancestry(class);
     let has_metaclass = |class: &Class| {
         let given = class.node.arguments.as_ref().and_then(|arguments| arguments.find_keyword("metaclass"));
-        given.map(|keyword| &keyword.value).is_some_and(|it: &Expr| last_name(it) != Some("ABCMeta"))
+        given.is_some_and(|keyword| last_name(&keyword.value) != Some("ABCMeta"))
     };
     let registers = |base: &Class| match base.module.standard_name() {
         Some(name) => name == "unittest",

@@ -1,10 +1,11 @@
 //! The definitions that are nodes: what a module binds at its top level, and the methods of those classes.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::LazyLock};
 
+use regex::Regex;
 use regraft_code::{
     Kind,
-    graph::{Item, Reach, Standing, Unit},
+    graph::{Item, Reach, Standing, Unit, lists},
 };
 use regraft_plan::Span;
 use ruff_python_ast::{
@@ -14,10 +15,10 @@ use ruff_python_ast::{
 };
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Context, classes};
+use super::{Context, classes, public::is_private_module};
 use crate::{
     program::Program,
-    syntax::{Binder, Form, Module, ScopeId, last_name, span_of},
+    syntax::{Binder, Form, Module, ScopeId, last_name, pattern, span_of},
     types::Class,
 };
 
@@ -32,16 +33,22 @@ const BUILDERS: &str = "compile getLogger TypeVar ParamSpec TypeVarTuple NewType
 /// Methods that the standard library calls on any object that it is given.
 const PROTOCOLS: &str = "read read1 readline readlines readinto write writelines flush close closed seek tell truncate \
     fileno isatty readable writable seekable encoding keys items send throw aclose filter find_spec \
-    find_module find_distributions create_module exec_module load_module invalidate_caches";
+    find_module find_distributions create_module exec_module load_module invalidate_caches format put_nowait \
+    _decref_socketios";
 const LOOKED_UP: [&str; 5] = ["urlpatterns", "app_name", "default_app_config", "load_tests", "websocket_urlpatterns"];
 
-fn lists(list: &str, name: &str) -> bool {
-    list.split(' ').any(|known| known == name)
-}
+/// What hosts, servers and tools look for in a module that they load.
+const LOADED_NAMES: &str = "main app application handler handle lambda_handler create_app make_app setup register load \
+    upgrade downgrade plugin";
+
+/// How a library says that it keeps a definition for its users alone.
+static KEPT_FOR_USERS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)deprecat|backwards?[ -]?compat|back-?compat"));
 
 pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Module, unit: &mut Unit) {
-    let listed = module.exports();
-    let is_open = listed.as_ref().is_none_or(|all| all.is_computed) && context.api.is_open(program, &unit.path);
+    // `__all__` only says what a star brings, and a package's own definitions are the first that its users meet.
+    let is_unlisted = module.exports().is_none_or(|all| all.is_computed) || unit.path.stem() == "__init__";
+    let is_open = is_unlisted && context.api.is_open(program, &unit.path);
+    let in_library = context.api.is_library(program, &unit.path);
     let has_users = context.api.has_users(program, module, &unit.path);
     let starts = |statement: &Stmt| match statement {
         Stmt::If(branch) => module.text()[branch.test.range()].contains("__name__"),
@@ -53,7 +60,8 @@ pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Mod
         unit.roots.push((Reach::Exports(unit.path.clone()), Standing::Entry));
     }
     let simple = module.body().iter().filter_map(|it| Some((it.range(), is_inert_assignment(it)?))).collect();
-    let mut collector = Collector { program, context, module, unit, is_open, has_users, simple, owner: None };
+    let mut collector =
+        Collector { program, context, module, unit, is_open, has_users, in_library, simple, owner: None };
     collector.visit_body(module.body());
 }
 
@@ -64,6 +72,7 @@ struct Collector<'c, 'a> {
     unit: &'c mut Unit,
     is_open: bool,
     has_users: bool,
+    in_library: bool,
     /// The assignments that stand directly in the module, and whether each can go without any effect going too.
     simple: HashMap<TextRange, bool>,
     owner: Option<Span>,
@@ -103,20 +112,36 @@ impl<'a> Collector<'_, 'a> {
         let name = binder.name.as_str();
         let is_special = name.len() > 2 && name.starts_with('_') && name.ends_with('_');
         let is_private = name.starts_with('_') && !is_special;
-        let is_public = !is_private && if self.owner.is_some() { self.has_users } else { self.is_open };
+        let is_public = !is_private && if self.owner.is_some() { self.has_users } else { self.is_open }
+            || self.in_library && self.owner.is_none() && self.is_kept_for_users(binder);
+        let is_outer = !is_private && self.owner.is_none();
         let is_found_by_name = is_special || name.starts_with("pytest_") || LOOKED_UP.contains(&name);
         let least = match () {
             () if is_found_by_name || self.unit.path.extension() == "pyi" || self.is_bound_otherwise(binder) => {
                 self.kept()
             }
             () if is_public => Standing::Public,
+            () if is_outer && self.in_library && !is_private_module(&self.unit.path) => Standing::Importable,
             () => Standing::Ordinary,
         };
         let definition = self.module.outline.definition(&self.unit.path, binder);
         if is_public && self.owner.is_none() && standing.max(least) != Standing::Public {
             self.unit.roots.push((Reach::Definition(definition.span.clone()), Standing::Public));
         }
+        let is_setting = definition.kind == Kind::Variable && !self.unit.is_program;
+        if is_outer && (is_setting || lists(LOADED_NAMES, name)) {
+            self.unit.if_unimported.push(Reach::Definition(definition.span.clone()));
+        }
         self.unit.items.push(Item { definition, owner: self.owner.clone(), standing: standing.max(least), is_private });
+    }
+
+    /// Goes by the comments directly above and after it and, unless it has an underscore, by its own text.
+    fn is_kept_for_users(&self, binder: &Binder) -> bool {
+        let (text, extent) = (self.module.text(), binder.extent);
+        let own = (!binder.name.starts_with('_')).then(|| &text[extent]);
+        let above = text[..extent.start().into()].lines().rev().take_while(|line| line.starts_with('#'));
+        let beside = text[extent.end().into()..].lines().take(1);
+        above.chain(beside).chain(own).any(|part| KEPT_FOR_USERS.is_match(part))
     }
 
     /// Whether an import, a loop or some such binds the name too, so that removing the item would not remove the name.

@@ -1,9 +1,12 @@
 //! The graph's view of Python. Names and imports are resolved; a member is reached by its name.
 
 mod classes;
+mod instances;
 mod items;
+mod meaning;
 mod public;
 mod reflection;
+mod routes;
 mod strings;
 mod uses;
 
@@ -14,11 +17,10 @@ use std::{
 
 use regex::Regex;
 use regraft_code::{
-    Kind,
-    graph::{Graphing, Reach, Standing, Unit},
+    graph::{Graphing, Unit},
     is_test_path,
 };
-use regraft_plan::{RelPath, Result, Snapshot, Span};
+use regraft_plan::{RelPath, Result, Snapshot};
 
 use crate::{Python, program::Program, syntax::pattern};
 use public::Api;
@@ -28,9 +30,8 @@ static FIXTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)@[\w.]*fixture\
 /// Neighbours ask about the same classes and modules, and a batch remembers the answers.
 const FILES_PER_BATCH: usize = 64;
 
-/// What hosts, servers and tools look for in a module that they load.
-const LOADED_NAMES: &str = "main app application handler handle lambda_handler create_app make_app setup register load \
-    upgrade downgrade";
+const LOADERS: [&str; 6] =
+    ["import_module(", "__import__(", "sys.modules[", "_from_spec(", "load_module(", "load_source("];
 
 impl Graphing for Python {
     fn units(&self, snapshot: &Snapshot) -> Result<Vec<Unit>> {
@@ -42,9 +43,7 @@ impl Graphing for Python {
                 program.memo.keeps_to_near_callers.set(true);
                 batch.iter().map(|path| unit(program, &context, path)).collect::<Result<Vec<Unit>>>()
             })?;
-            let mut units: Vec<Unit> = read.into_iter().flatten().collect();
-            keep_what_loaders_take(&mut units);
-            Ok(units)
+            Ok(read.into_iter().flatten().collect())
         })
     }
 }
@@ -93,37 +92,8 @@ impl Context {
             modules,
             stems: stems.collect(),
             fixtures: fixtures.collect(),
-            loads_modules: spells(&[
-                "import_module(",
-                "__import__(",
-                "sys.modules[",
-                "_from_spec(",
-                "load_module(",
-                "load_source(",
-            ]),
+            loads_modules: spells(&LOADERS),
             lists_subclasses: spells(&["__subclasses__"]),
         })
-    }
-}
-
-/// A module that no code imports is dead, or is loaded from outside. Its settings and its usual hooks are kept.
-fn keep_what_loaders_take(units: &mut [Unit]) {
-    let mut imported = HashSet::new();
-    for unit in units.iter().filter(|unit| !is_test_path(&unit.path)) {
-        for found in &unit.uses {
-            if let Reach::Definition(Span { path, .. }) | Reach::Exports(path) = &found.reach
-                && *path != unit.path
-            {
-                imported.insert(path.clone());
-            }
-        }
-    }
-    for unit in units.iter_mut().filter(|unit| !imported.contains(&unit.path)) {
-        for item in unit.items.iter_mut().filter(|item| item.owner.is_none() && !item.is_private) {
-            let is_setting = item.definition.kind == Kind::Variable && !unit.is_program;
-            if is_setting || LOADED_NAMES.split(' ').any(|name| name == item.definition.name()) {
-                unit.roots.push((Reach::Definition(item.definition.span.clone()), Standing::Entry));
-            }
-        }
     }
 }

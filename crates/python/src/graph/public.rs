@@ -6,7 +6,7 @@ use std::{
 };
 
 use regex::Regex;
-use regraft_code::is_test_path;
+use regraft_code::{graph::lists, is_test_path};
 use regraft_plan::{RelPath, Result, Snapshot};
 
 use crate::{
@@ -24,6 +24,9 @@ static ENTRY_TABLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^\[.*(?:entry.points|plugins).*\]\s*\n((?:(?:[^\[\n].*)?\n)*)"));
 static ENTRY_MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)=\s*["']?([\w.]+)["']?\s*$"#));
 
+/// Sphinx's and mkdocstrings' ways to show all of a module.
+static DOCUMENTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)(?:automodule(?:::|\})|^:::)[ \t]+([\w.]+)"));
+
 /// Modules that a tool reads name by name.
 const CONVENTIONAL: &str = "settings urls wsgi asgi conf conftest noxfile fabfile dodo conanfile locustfile hatch_build \
     sitecustomize usercustomize alembic templatetags wagtail_hooks";
@@ -39,18 +42,21 @@ enum Openness {
     Open,
 }
 
+#[derive(Default)]
 pub(super) struct Api {
     /// In the order of the layout's packages.
     packages: Vec<Openness>,
     /// The modules whose public part an `__init__.py` has picked out.
     curated: HashSet<RelPath>,
+    /// The modules that the documentation shows whole.
+    documented: HashSet<RelPath>,
     /// The modules that a manifest names as plug-ins.
     plugins: HashSet<RelPath>,
 }
 
 impl Api {
     pub fn find(program: &Program, modules: &HashMap<String, Vec<RelPath>>) -> Result<Self> {
-        let mut api = Self { packages: Vec::new(), curated: HashSet::new(), plugins: HashSet::new() };
+        let mut api = Self::default();
         for package in &program.layout().packages {
             let read = |name: &str| program.snapshot.try_text(&package.folder.join(name).ok()?).ok()?;
             let manifests = ["pyproject.toml", "setup.cfg", "setup.py"].into_iter().filter_map(read);
@@ -60,6 +66,12 @@ impl Api {
                 let named = ENTRY_MODULE.captures_iter(&table[1]).filter_map(|found| modules.get(&found[1]));
                 api.plugins.extend(named.flatten().cloned());
             }
+        }
+        let is_document = |path: &RelPath| matches!(path.extension(), "rst" | "md" | "txt");
+        for document in program.snapshot.containing_any(&["automodule", "::: "], is_document)? {
+            let text = program.snapshot.text(&document)?;
+            let shown = DOCUMENTED.captures_iter(&text).filter_map(|found| modules.get(&found[1]));
+            api.documented.extend(shown.flatten().cloned());
         }
         let inits =
             program.sources().iter().map(|(path, _)| path).filter(|it| it.stem() == "__init__" && !is_test_path(it));
@@ -81,30 +93,37 @@ impl Api {
         if is_shipped && !is_test_path(path) { self.packages[index] } else { Openness::Closed }
     }
 
+    pub fn is_library(&self, program: &Program, path: &RelPath) -> bool {
+        self.openness_of(program, path) == Openness::Open
+    }
+
     /// Whether outside users may hold instances of the module's classes.
     pub fn has_users(&self, program: &Program, module: &Module, path: &RelPath) -> bool {
         match self.openness_of(program, path) {
             Openness::Open => true,
             Openness::Declared if path.stem() == "__init__" || self.curated.contains(path) => true,
-            _ => module.exports().is_some(),
+            _ => module.exports().is_some() || self.documented.contains(path),
         }
     }
 
     /// Whether a module without `__all__` offers every name of its own that has no underscore.
     pub fn is_open(&self, program: &Program, path: &RelPath) -> bool {
-        let is_private = |part: &str| part.starts_with('_') && !part.starts_with("__init__.");
-        !path.parts().any(is_private)
-            && match self.openness_of(program, path) {
-                Openness::Closed => false,
-                Openness::Declared => path.stem() == "__init__",
-                Openness::Open => path.stem() == "__init__" || !self.curated.contains(path),
-            }
+        let is_offered = match self.openness_of(program, path) {
+            Openness::Closed => false,
+            Openness::Declared => path.stem() == "__init__",
+            Openness::Open => path.stem() == "__init__" || !self.curated.contains(path),
+        };
+        is_offered && !is_private_module(path) || self.documented.contains(path)
     }
 
     pub fn is_read_by_a_tool(&self, path: &RelPath) -> bool {
         let mut names = path.parts().flat_map(|part| part.split('.'));
-        self.plugins.contains(path) || names.any(|name| CONVENTIONAL.split(' ').any(|known| known == name))
+        self.plugins.contains(path) || names.any(|name| lists(CONVENTIONAL, name))
     }
+}
+
+pub(super) fn is_private_module(path: &RelPath) -> bool {
+    path.parts().any(|part| part.starts_with('_') && !part.starts_with("__init__."))
 }
 
 fn openness(snapshot: &Snapshot, package: &Package, manifest: &str) -> Openness {

@@ -1,27 +1,19 @@
-//! Calls that reach definitions without spelling them: lookups, imports at run time, and objects handed to a library.
+//! Calls that reach definitions without spelling them: lookups, and imports at run time.
 
 use regraft_code::graph::{Reach, Relation};
-use regraft_plan::Span;
 use ruff_python_ast::{self as ast, Expr, visitor::Visitor};
 use ruff_text_size::Ranged;
 
-use super::{
-    items::is_only_wrapped,
-    strings::fixed_ends,
-    uses::{Meaning, Reader},
-};
+use super::{strings::fixed_ends, uses::Reader};
 use crate::{
     names::{Target, Variable},
-    syntax::{Form, Module, ScopeId, last_name, string_value, word_offsets},
-    types::{Class, Value, assigned_value},
+    syntax::{ScopeId, last_name, string_value, word_offsets},
+    types::Value,
 };
 
 /// They take a class, and call none of its methods.
 const INSPECTORS: [&str; 9] =
     ["isinstance", "issubclass", "super", "cast", "raises", "suppress", "TypeVar", "type", "print"];
-
-/// Standard modules that call methods of the objects that they are given, whatever their class.
-const DUCK_TYPED: [&str; 8] = ["asyncio", "codecs", "copyreg", "importlib", "sqlite3", "threading", "wsgiref", "xml"];
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn call(&mut self, call: &'a ast::ExprCall) {
@@ -41,6 +33,9 @@ impl<'a> Reader<'_, 'a> {
         }
         let reaches = match (name, arguments) {
             ("getattr", [receiver, member, ..]) if !takes_one_name => self.looked_up(call, receiver, Some(member)),
+            ("__getattribute__", [member]) if let Some(method) = call.func.as_attribute_expr() => {
+                self.looked_up(call, &method.value, Some(member))
+            }
             ("getmembers" | "dir", [receiver, ..]) => self.looked_up(call, receiver, None),
             ("globals" | "eval" | "exec", _) if call.func.is_name_expr() => self.all_globals(),
             ("locals" | "vars" | "dir", []) if self.function.is_none() => self.all_globals(),
@@ -52,36 +47,6 @@ impl<'a> Reader<'_, 'a> {
             _ => Vec::new(),
         };
         self.add(call.range(), reaches, Relation::Reference);
-    }
-
-    /// The name of the class that makes `value`, if that is `C()` or a variable that only ever holds one `C()`.
-    pub(super) fn exact_class(&mut self, value: &'a Expr) -> Option<Span> {
-        let module = self.module;
-        let made = match value {
-            _ if module.is_test() => return None,
-            Expr::Name(name) => {
-                let binder = self.sole_binders.get(name.id.as_str()).copied()??;
-                // Other modules may assign to a module's variable, but nothing imports a program.
-                let is_closed = match module.outline.scope(binder.scope) {
-                    _ if binder.scope == ScopeId::MODULE => self.unit.is_program,
-                    scope => scope.kind.is_function_like() && scope.range.contains_range(name.range),
-                };
-                (is_closed && binder.form == Form::Assignment).then(|| assigned_value(module, binder))??
-            }
-            other => other,
-        };
-        let meaning = self.name(made.as_call_expr()?.func.as_name_expr()?);
-        let ([variable], None) = (&meaning.variables[..], &meaning.doubt) else { return None };
-        let [binder] = variable.binders().collect::<Vec<_>>()[..] else { return None };
-        let class = Class::at(variable.module, binder.range).filter(|it| it.module.is_own())?;
-        let ancestry = self.program.ancestry(class);
-        let is_plain = |it: &Class| {
-            !it.module.is_own()
-                || is_only_wrapped(&it.node.decorator_list)
-                    && it.node.keywords().is_empty()
-                    && ["__new__", "__getattribute__"].iter().all(|hook| it.own_member(hook).is_none())
-        };
-        (ancestry.unknown.is_empty() && ancestry.classes.iter().all(is_plain)).then(|| variable.span())?
     }
 
     pub(super) fn all_globals(&self) -> Vec<Reach> {
@@ -145,6 +110,15 @@ impl<'a> Reader<'_, 'a> {
         self.program.values(self.module, receiver).items.iter().filter_map(reach).collect()
     }
 
+    /// What `owner.__dict__` holds if `owner` is a class. That of an instance has no methods.
+    pub(super) fn members_of_class(&self, owner: &'a Expr) -> Vec<Reach> {
+        if self.module.is_test() || last_name(owner) == Some("self") {
+            return Vec::new();
+        }
+        let values = self.program.values(self.module, owner);
+        values.classes().filter_map(|class| class.module.span(class.node.name.range)).map(Reach::Members).collect()
+    }
+
     /// Whether the value of `lookup` is called, at once or through the variable that takes it.
     fn is_called(&self, lookup: &ast::ExprCall) -> bool {
         let text = self.module.text();
@@ -177,50 +151,5 @@ impl<'a> Reader<'_, 'a> {
             self.context.modules.iter().filter(|(name, _)| fits(name)).flat_map(|(_, paths)| paths).collect();
         paths.sort();
         paths.into_iter().cloned().map(Reach::Exports).collect()
-    }
-
-    /// Whoever is handed a class, and any library that is handed an instance, may call its methods by names of its own.
-    fn handed_over(&mut self, callee: &Meaning<'a>, call: &'a ast::ExprCall, argument: &'a Expr) {
-        let given = self.value(argument, Relation::Reference);
-        if self.module.is_test() || callee.variables.iter().any(|it| it.module.is_own()) {
-            return;
-        }
-        let classes = given.variables.iter().filter(|it| it.binders().any(|binder| binder.form == Form::Class));
-        let mut tokens: Vec<_> = classes.filter_map(|class| class.span()).collect();
-        if (argument.is_name_expr() || argument.is_call_expr()) && self.is_foreign(&call.func, 0) {
-            let class = |value: Value| {
-                if let Value::Instance(class) = value { class.module.span(class.node.name.range) } else { None }
-            };
-            tokens.extend(self.program.values(self.module, argument).items.into_iter().filter_map(class));
-        }
-        self.add(argument.range(), tokens.into_iter().map(Reach::Interface), Relation::Reference);
-    }
-
-    /// Whether `value` comes from a library that may call any method, or from something that such a library made.
-    fn is_foreign(&self, value: &'a Expr, depth: usize) -> bool {
-        const MOST_STEPS: usize = 6;
-        match value {
-            _ if depth == MOST_STEPS => false,
-            Expr::Attribute(attribute) => self.is_foreign(&attribute.value, depth + 1),
-            Expr::Call(call) => self.is_foreign(&call.func, depth + 1),
-            Expr::Name(name) if name.id != "self" => {
-                let Some(variable) = self.program.variable(self.module, name) else { return false };
-                let is_known = |module: &Module| {
-                    module.is_own() || module.standard_name().is_some_and(|name| !DUCK_TYPED.contains(&name))
-                };
-                variable.binders().any(|binder| {
-                    match binder.import().map(|it| self.program.imported(variable.module, it)) {
-                        Some(None) => true,
-                        Some(Some(Target::Variable(it))) => !is_known(it.module),
-                        Some(Some(Target::Module(it))) => it.modules.iter().any(|it| !is_known(it)),
-                        None => {
-                            let made = (variable.module == self.module).then(|| assigned_value(self.module, binder));
-                            made.flatten().is_some_and(|made| made.is_call_expr() && self.is_foreign(made, depth + 1))
-                        }
-                    }
-                })
-            }
-            _ => false,
-        }
     }
 }

@@ -84,32 +84,26 @@ impl<'a> Reader<'_, 'a> {
 
 /// What a string that is put together is known to start and to end with.
 pub(super) fn fixed_ends(expression: &Expr) -> Option<(&str, &str)> {
-    let around = |template: &'_ Expr, open: char| -> Option<(usize, usize)> {
-        let text = string_value(template)?;
-        let close = if open == '{' {
-            text.rfind('}')? + 1
-        } else {
-            text.rfind('%').map(|at| text[at..].find(')').map_or(at, |end| at + end) + 2)?
-        };
-        Some((text.find(open)?, close))
-    };
-    let (template, (start, end)) = match expression {
+    match expression {
         Expr::FString(string) => {
-            let (first, last) = (string.value.elements().next()?, string.value.elements().last()?);
-            return Some((literal(first), literal(last)));
+            Some((literal(string.value.elements().next()?), literal(string.value.elements().last()?)))
         }
         Expr::BinOp(sum) if sum.op == Operator::Add => {
             let prefix = string_value(&sum.left).or_else(|| Some(fixed_ends(&sum.left)?.0));
-            return Some((prefix.unwrap_or_default(), string_value(&sum.right).unwrap_or_default()));
+            Some((prefix.unwrap_or_default(), string_value(&sum.right).unwrap_or_default()))
         }
-        Expr::BinOp(format) if format.op == Operator::Mod => (&*format.left, around(&format.left, '%')?),
-        Expr::Call(call) => {
-            return fixed_ends(&call.func.as_attribute_expr().filter(|it| it.attr.id == "format")?.value);
+        Expr::BinOp(format) if format.op == Operator::Mod => {
+            let template = string_value(&format.left)?;
+            let ((prefix, _), (_, last)) = (template.split_once('%')?, template.rsplit_once('%')?);
+            let from_letter = last.split_once(')').map_or(last, |(_, rest)| rest);
+            Some((prefix, from_letter.get(1..).unwrap_or_default()))
         }
-        _ => (expression, around(expression, '{')?),
-    };
-    let text = string_value(template)?;
-    Some((&text[..start], text.get(end..).unwrap_or_default()))
+        Expr::Call(call) => fixed_ends(&call.func.as_attribute_expr().filter(|it| it.attr.id == "format")?.value),
+        _ => {
+            let template = string_value(expression)?;
+            Some((template.split_once('{')?.0, template.rsplit_once('}')?.1))
+        }
+    }
 }
 
 fn literal(element: &InterpolatedStringElement) -> &str {

@@ -1,54 +1,30 @@
-//! What each name, attribute and import of a file reaches.
+//! What each name and attribute of a file reaches.
 
-use std::{collections::HashMap, rc::Rc};
+use std::rc::Rc;
 
-use regraft_code::graph::{Reach, Relation, Standing, Unit};
+use regraft_code::graph::{Reach, Relation, Unit};
 use ruff_python_ast::{
     self as ast, Expr, Pattern, Stmt,
     helpers::map_subscript,
     visitor::{self, Visitor},
 };
-use ruff_python_stdlib::builtins::is_python_builtin;
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Context, classes};
+use super::{
+    Context, classes,
+    meaning::{Meaning, Names},
+};
 use crate::{
-    names::{Target, Variable, is_exported},
+    names::Variable,
     program::{Namespace, Program},
-    syntax::{Binder, Form, Import, Module, ScopeId, last_name},
+    syntax::{Form, Module, last_name},
     types::Class,
 };
 
 /// Adds the uses and the exports to `unit`, which has its items.
 pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Module, unit: &mut Unit) {
-    let mut bindings: HashMap<&str, Bound> = HashMap::new();
-    let mut sole_binders: HashMap<&str, Option<&Binder>> = HashMap::new();
-    for binder in &module.outline.binders {
-        sole_binders.entry(binder.name.as_str()).and_modify(|sole| *sole = None).or_insert(Some(binder));
-        let is_local = binder.import().is_none() && module.outline.scope(binder.scope).kind.is_function_like();
-        let bound = match () {
-            () if binder.scope == ScopeId::MODULE => Bound::Globally,
-            () if is_local && module.outline.star_imports.is_empty() => Bound::Locally,
-            () => Bound::Variously,
-        };
-        let known = bindings.entry(binder.name.as_str()).or_insert(bound);
-        if *known != bound {
-            *known = Bound::Variously;
-        }
-    }
-    let (meanings, held, function) = (HashMap::new(), Vec::new(), None);
-    let mut reader = Reader {
-        program,
-        context,
-        module,
-        unit,
-        bindings,
-        sole_binders,
-        meanings,
-        held,
-        function,
-        in_annotation: false,
-    };
+    let (names, held) = (Names::of(module), Vec::new());
+    let mut reader = Reader { program, context, module, unit, names, held, function: None, in_annotation: false };
     reader.imports();
     reader.exports();
     reader.visit_body(module.body());
@@ -56,45 +32,12 @@ pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Mod
     reader.taken_from_held_modules();
 }
 
-/// Where a file binds a name. Only one that is bound variously needs its scopes searched.
-#[derive(Clone, Copy, PartialEq)]
-enum Bound {
-    Globally,
-    Locally,
-    Variously,
-}
-
-/// What a name or an attribute stands for, through all imports.
-#[derive(Default)]
-pub(super) struct Meaning<'a> {
-    pub variables: Vec<Variable<'a>>,
-    pub modules: Vec<Namespace<'a>>,
-    /// It may be a definition of the project under this name, by an import that cannot be followed for certain.
-    pub doubt: Option<String>,
-}
-
-impl Meaning<'_> {
-    pub fn definitions(&self) -> impl Iterator<Item = Reach> {
-        let binders =
-            self.variables.iter().filter_map(|it| it.module.span(it.binders().find(|it| it.import().is_none())?.range));
-        binders.map(Reach::Definition).chain(self.doubt.clone().map(Reach::Name))
-    }
-
-    /// For a module that is held as a value.
-    pub fn whole_modules(&self) -> impl Iterator<Item = Reach> {
-        self.modules.iter().flat_map(|it| &it.modules).filter_map(|module| module.path.clone()).map(Reach::Exports)
-    }
-}
-
 pub(super) struct Reader<'r, 'a> {
     pub program: &'r Program<'a>,
     pub context: &'r Context,
     pub module: &'a Module,
     pub unit: &'r mut Unit,
-    bindings: HashMap<&'a str, Bound>,
-    /// `None` for a name that the file binds more than once.
-    pub sole_binders: HashMap<&'a str, Option<&'a Binder>>,
-    meanings: HashMap<Variable<'a>, Rc<Meaning<'a>>>,
+    pub names: Names<'a>,
     /// The modules that a test file uses as values.
     held: Vec<Namespace<'a>>,
     pub function: Option<&'a ast::StmtFunctionDef>,
@@ -104,120 +47,6 @@ pub(super) struct Reader<'r, 'a> {
 impl<'a> Reader<'_, 'a> {
     pub fn add(&mut self, at: TextRange, reaches: impl IntoIterator<Item = Reach>, relation: Relation) {
         reaches.into_iter().for_each(|reach| self.unit.add_use(at.into(), reach, relation));
-    }
-
-    pub fn meaning(&mut self, target: Target<'a>) -> Rc<Meaning<'a>> {
-        let variable = match target {
-            Target::Module(namespace) => return Rc::new(Meaning { modules: vec![namespace], ..Meaning::default() }),
-            Target::Variable(variable) => variable,
-        };
-        if let Some(known) = self.meanings.get(&variable) {
-            return known.clone();
-        }
-        let mut meaning = Meaning { doubt: self.doubt(&variable, 0), ..Meaning::default() };
-        for origin in self.program.origins(Target::Variable(variable.clone())) {
-            match origin {
-                Target::Variable(variable) => meaning.variables.push(variable),
-                Target::Module(namespace) => meaning.modules.push(namespace),
-            }
-        }
-        self.meanings.entry(variable).or_insert(Rc::new(meaning)).clone()
-    }
-
-    /// The name under which an import on the way from `variable` may reach the project unseen: one that does not
-    /// resolve, as after a change to `sys.path`, or one that a file beside a script would take over.
-    fn doubt(&self, variable: &Variable<'a>, depth: usize) -> Option<String> {
-        const MOST_STEPS: usize = 8;
-        let path = variable.module.path.as_ref().filter(|_| depth < MOST_STEPS)?;
-        let is_beside =
-            |name: &str| path.parent().join(&format!("{name}.py")).is_ok_and(|it| self.program.snapshot.lists(&it));
-        variable.binders().filter_map(|binder| binder.import()).find_map(|import| {
-            let stem = import.module.rsplit('.').next().unwrap_or_default();
-            let name = import.member.as_ref().map_or(stem, |member| member.as_str()).to_owned();
-            let is_rivalled = || {
-                let found = self.program.import(variable.module, 0, &import.module);
-                let is_that_file = |it: &&Module| it.path.as_ref().is_some_and(|it| it.parent() == path.parent());
-                !found.is_some_and(|it| it.modules.iter().any(is_that_file))
-            };
-            match self.program.imported(variable.module, import) {
-                None => (import.level > 0 || self.context.stems.contains(stem)).then_some(name),
-                Some(_)
-                    if import.level == 0 && is_beside(&import.module) && !is_beside("__init__") && is_rivalled() =>
-                {
-                    Some(name)
-                }
-                Some(Target::Variable(next)) => self.doubt(&next, depth + 1),
-                Some(Target::Module(_)) => None,
-            }
-        })
-    }
-
-    fn imports(&mut self) {
-        let module = self.module;
-        for (binder, import) in module.outline.binders.iter().filter_map(|binder| Some((binder, binder.import()?))) {
-            let meaning = self.meaning(Target::Variable(Variable::of(module, binder)));
-            let own = self.unit.path.clone();
-            let reaches = meaning.definitions().chain(meaning.whole_modules()).chain(self.source_of(import));
-            self.add(
-                import.range,
-                reaches.filter(|it| !matches!(it, Reach::Definition(it) if it.path == own)),
-                Relation::Import,
-            );
-        }
-        // Only among the leading imports is it plain which of several rivals a star brings.
-        let is_leading = |statement: &&Stmt| matches!(statement, Stmt::Import(_) | Stmt::ImportFrom(_) | Stmt::Expr(_));
-        let leading = module.body().iter().take_while(is_leading).last().map(Ranged::end).unwrap_or_default();
-        for star in &module.outline.star_imports {
-            let relation = if star.range.end() <= leading { Relation::Import } else { Relation::Reference };
-            self.add(star.range, self.source_of(star), relation);
-        }
-    }
-
-    pub fn source_of(&self, import: &Import) -> Vec<Reach> {
-        let modules =
-            self.program.import(self.module, import.level, &import.module).into_iter().flat_map(|it| it.modules);
-        modules.filter_map(|module| module.path.clone()).map(Reach::Exports).collect()
-    }
-
-    fn exports(&mut self) {
-        let module = self.module;
-        let listed = module.exports();
-        let is_facade = self.unit.path.stem() == "__init__" && self.context.api.is_open(self.program, &self.unit.path);
-        let offers_all = is_facade && listed.as_ref().is_none_or(|it| it.is_computed)
-            || listed.as_ref().is_some_and(|it| it.is_computed);
-        let top = module.outline.binders.iter().filter(|it| it.scope == ScopeId::MODULE && !it.name.starts_with('_'));
-        for binder in top {
-            let meaning = self.meaning(Target::Variable(Variable::of(module, binder)));
-            self.unit.exports.extend(meaning.definitions());
-            // `from a import b as b` is how a typed module says that it offers `b`.
-            let is_repeated =
-                binder.kind == regraft_code::Kind::Import && binder.import().is_some_and(|it| it.has_alias);
-            if offers_all || is_repeated || is_facade && matches!(binder.form, Form::Import(_)) {
-                self.unit.roots.extend(meaning.definitions().map(|reach| (reach, Standing::Public)));
-            }
-        }
-        for star in &module.outline.star_imports {
-            let sources = self.source_of(star);
-            let is_offered = offers_all || self.context.api.is_open(self.program, &self.unit.path) && listed.is_none();
-            self.offer_starred(star, is_offered);
-            self.unit.exports.extend(sources);
-        }
-        for name in listed.iter().flat_map(|all| &all.names) {
-            let Some(variable) = self.program.global(module, name.value.to_str()) else { continue };
-            let meaning = self.meaning(Target::Variable(variable));
-            self.unit.exports.extend(meaning.definitions());
-            self.unit
-                .roots
-                .extend(meaning.definitions().chain(meaning.whole_modules()).map(|it| (it, Standing::Public)));
-        }
-    }
-
-    /// What a source's `__all__` lists is public already.
-    fn offer_starred(&mut self, star: &Import, is_offered: bool) {
-        let sources = self.program.import(self.module, star.level, &star.module).into_iter().flat_map(|it| it.modules);
-        let unlisted =
-            sources.filter(|source| is_offered && is_exported(source, "any")).filter_map(|it| it.path.clone());
-        self.unit.roots.extend(unlisted.map(|path| (Reach::Exports(path), Standing::Public)));
     }
 
     /// Records the uses of a chain such as `a.b.c`, and gives what it stands for. A module among that has not been
@@ -266,23 +95,6 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    pub fn name(&mut self, name: &'a ast::ExprName) -> Rc<Meaning<'a>> {
-        let is_builtin = || is_python_builtin(&name.id, ast::PythonVersion::latest_ty().minor, false);
-        let variable = match self.bindings.get(name.id.as_str()) {
-            Some(Bound::Locally) => return Rc::default(),
-            Some(Bound::Globally) => self.program.global(self.module, &name.id),
-            None if self.module.outline.star_imports.is_empty() => None,
-            _ => self.program.variable(self.module, name),
-        };
-        match variable {
-            Some(it) if it.binders().all(|it| it.import().is_none()) && it.module.outline.is_in_function(it.scope) => {
-                Rc::default()
-            }
-            Some(variable) => self.meaning(Target::Variable(variable)),
-            None => Rc::new(Meaning { doubt: (!is_builtin()).then(|| name.id.to_string()), ..Meaning::default() }),
-        }
-    }
-
     fn attribute(&mut self, attribute: &'a ast::ExprAttribute, relation: Relation) -> Rc<Meaning<'a>> {
         let (receiver, name) = (self.chain(&attribute.value, Relation::Reference), attribute.attr.as_str());
         let mut meaning = Meaning { doubt: receiver.doubt.as_ref().map(|_| name.into()), ..Meaning::default() };
@@ -300,12 +112,17 @@ impl<'a> Reader<'_, 'a> {
         }
         if name == "__dict__" {
             self.add(attribute.range, receiver.whole_modules(), Relation::Reference);
+            self.add(attribute.range, self.members_of_class(&attribute.value), Relation::Reference);
         }
         if let Some(class) = self.exact_class(&attribute.value).filter(|_| !name.starts_with('_')) {
             self.add(attribute.attr.range, [Reach::Inherited(class, name.into())], relation);
         } else if meaning.doubt.is_none() && (receiver.modules.is_empty() || !receiver.variables.is_empty()) {
-            let is_self = attribute.value.as_name_expr().is_some_and(|it| matches!(it.id.as_str(), "self" | "cls"));
-            let reach = if self.context.loads_modules && !is_self { Reach::Name } else { Reach::Member };
+            let reach = match &*attribute.value {
+                Expr::Name(own) if matches!(own.id.as_str(), "self" | "cls") => Reach::Member,
+                Expr::Call(call) if last_name(&call.func) == Some("super") => Reach::Overridden,
+                _ if self.context.loads_modules => Reach::Name,
+                _ => Reach::Member,
+            };
             let unmangled = name.strip_prefix('_').and_then(|rest| rest.get(rest.find("__").filter(|at| *at > 0)?..));
             self.add(attribute.attr.range, [name].into_iter().chain(unmangled).map(|it| reach(it.into())), relation);
         }
@@ -327,6 +144,14 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
+    fn fixture_requests(&mut self, function: &ast::StmtFunctionDef) {
+        for name in function.parameters.iter().map(|it| it.name()) {
+            if self.context.fixtures.contains(name.as_str()) && self.module.is_test() {
+                self.add(name.range, [Reach::Name(name.to_string())], Relation::Reference);
+            }
+        }
+    }
+
     fn class(&mut self, node: &'a ast::StmtClassDef) {
         node.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
         node.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
@@ -343,6 +168,15 @@ impl<'a> Reader<'_, 'a> {
     }
 }
 
+/// Whether it is `__all__ = [..]` with only strings, which are read as exports and not as uses.
+fn is_plain_export_list(assign: &ast::StmtAssign) -> bool {
+    let (Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. })) = &*assign.value else {
+        return false;
+    };
+    assign.targets.iter().any(|it| it.as_name_expr().is_some_and(|it| it.id == "__all__"))
+        && elts.iter().all(Expr::is_string_literal_expr)
+}
+
 /// Calling a class runs these.
 fn constructors(variable: &Variable) -> Vec<Reach> {
     let classes = variable
@@ -357,15 +191,7 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
         match statement {
             Stmt::ClassDef(class) => self.class(class),
             Stmt::FunctionDef(function) => {
-                let names = function
-                    .parameters
-                    .iter()
-                    .map(|it| it.name())
-                    .filter(|it| self.context.fixtures.contains(it.as_str()));
-                let requests: Vec<_> = names.filter(|_| self.module.is_test()).collect();
-                requests
-                    .into_iter()
-                    .for_each(|name| self.add(name.range, [Reach::Name(name.to_string())], Relation::Reference));
+                self.fixture_requests(function);
                 let outer = self.function.replace(function);
                 visitor::walk_stmt(self, statement);
                 self.function = outer;
@@ -377,13 +203,10 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
                 self.visit_expr(&update.value);
             }
             Stmt::Expr(alone) if alone.value.is_string_literal_expr() => self.docstring(alone.range),
-            Stmt::Assign(assign)
-                if assign.targets.iter().any(|it| it.as_name_expr().is_some_and(|it| it.id == "__all__")) =>
-            {
-                let is_plain = matches!(&*assign.value, Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. }) if elts.iter().all(Expr::is_string_literal_expr));
-                if !is_plain {
-                    self.visit_expr(&assign.value);
-                }
+            Stmt::Assign(assign) if is_plain_export_list(assign) => {}
+            Stmt::Assign(assign) => {
+                visitor::walk_stmt(self, statement);
+                self.stored_in_library(assign);
             }
             _ => visitor::walk_stmt(self, statement),
         }

@@ -4,7 +4,7 @@ use ra_ap_syntax::{
     AstNode, SyntaxNode,
     ast::{self, HasAttrs},
 };
-use regraft_code::graph::Standing;
+use regraft_code::graph::{Standing, lists};
 
 /// Attributes that neither export an item nor register it anywhere. Any other may.
 const INERT: &str = "doc cfg derive inline cold must_use allow expect warn deny forbid deprecated repr non_exhaustive \
@@ -29,8 +29,8 @@ pub(super) fn has(item: &SyntaxNode, name: &str) -> bool {
 }
 
 pub(super) fn standing(item: &SyntaxNode) -> Standing {
-    let lists = [INERT, if ast::Adt::can_cast(item.kind()) { INERT_ON_TYPES } else { INERT }];
-    let is_inert = |segment: &String| lists.iter().flat_map(|list| list.split(' ')).any(|known| known == segment);
+    let is_type = ast::Adt::can_cast(item.kind());
+    let is_inert = |segment: &String| lists(INERT, segment) || is_type && lists(INERT_ON_TYPES, segment);
     let of = |path: &Vec<String>| match () {
         () if path.last().is_some_and(|last| TESTS.contains(&last.as_str())) => Standing::Test,
         () if path.iter().any(is_inert) => Standing::Ordinary,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use cargo_metadata::TargetKind;
 use ra_ap_syntax::{AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T, ast};
-use regraft_code::graph::{Reach, Relation, Unit, Use, names_in_code};
+use regraft_code::graph::{Reach, Relation, Unit, Use, lists, names_in_code};
 use regraft_plan::Result;
 
 use super::{Names, is_usual, public::Api};
@@ -97,7 +97,7 @@ fn is_plain_argument(token: &SyntaxToken) -> bool {
     let mut calls = enclosing_call(token).peekable();
     calls.peek().is_some()
         && macro_around(token).is_none()
-        && calls.all(|call| PLAIN.split(' ').any(|it| it == call.name.text().trim_start_matches("debug_")))
+        && calls.all(|call| lists(PLAIN, call.name.text().trim_start_matches("debug_")))
 }
 
 /// How the parent of a path uses it.
