@@ -149,12 +149,9 @@ impl Check<'_> {
         for (path, wanted) in &boot.files {
             let saved = self.tree.snapshot.try_text(path)?.map(|text| text.as_str().to_owned()).unwrap_or_default();
             if saved != *wanted {
-                let line = saved.lines().zip(wanted.lines()).take_while(|(saved, wanted)| saved == wanted).count() + 1;
                 let list = if gist(&saved) == gist(wanted) { &mut self.found.warnings } else { &mut self.found.faults };
-                list.push(Finding {
-                    line,
-                    ..Finding::of_file(path, "stale-boot", "it differs from what the packages give")
-                });
+                let message = "it differs from what the packages give";
+                list.push(Finding::of_difference(path, &saved, wanted, "stale-boot", message));
             }
         }
         Ok(())

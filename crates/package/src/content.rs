@@ -22,8 +22,8 @@ pub fn files(snapshot: &Snapshot, folder: &RelPath) -> Result<Vec<String>> {
 /// The files that go along when `folder` moves: all but what was built or installed there and is ignored.
 pub fn movable(snapshot: &Snapshot, folder: &RelPath) -> Vec<RelPath> {
     let is_output = |file: &RelPath| {
-        let parts = file.below(folder).unwrap_or("").split('/');
-        parts.into_iter().any(|part| [".git", "target", "node_modules"].contains(&part)) && !snapshot.lists(file)
+        let mut parts = file.below(folder).unwrap_or("").split('/');
+        parts.any(|part| [".git", "target", "node_modules"].contains(&part)) && !snapshot.lists(file)
     };
     snapshot.everything_under(folder).into_iter().filter(|file| !is_output(file)).collect()
 }

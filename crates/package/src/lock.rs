@@ -59,7 +59,7 @@ impl Row {
     }
 
     pub fn dependencies(&self) -> Vec<Fqid> {
-        references(self.table.get("dependencies")).iter().filter_map(|it| Reference::parse(it).fqid()).collect()
+        strings(self.table.get("dependencies")).iter().filter_map(|it| Reference::parse(it).fqid()).collect()
     }
 
     /// Its source, if that is on disk.
@@ -76,6 +76,6 @@ impl Row {
 }
 
 /// The strings of an array.
-pub fn references(array: Option<&Item>) -> Vec<String> {
+pub fn strings(array: Option<&Item>) -> Vec<String> {
     array.and_then(Item::as_array).into_iter().flatten().filter_map(|value| value.as_str().map(String::from)).collect()
 }

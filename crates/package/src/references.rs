@@ -1,7 +1,7 @@
 //! Gate 2 for both tiers: what manifests and specs refer to must still be there.
 
 use regraft_plan::{Fault, Plan, RelPath, Result, Snapshot, Span};
-use regraft_spec::{Format, MANIFEST, Manifest, Project, Tree, malformed_as_fault};
+use regraft_spec::{MANIFEST, Manifest, Project, Tree, malformed_as_fault};
 
 use crate::lock::Lock;
 
@@ -66,8 +66,5 @@ pub fn faults(tree: &Tree) -> Result<Vec<Fault>> {
 
 /// The file of a package's boot snippet, in whichever format it is.
 pub fn snippet_file(tree: &Tree, project: &Project, manifest: &Manifest) -> Option<RelPath> {
-    let source = &manifest.snippet.as_ref()?.source;
-    let named = project.root.join(source).ok()?;
-    let converted = Format::of(&named).and_then(|format| project.root.join(&format.other().name(source)).ok());
-    [named].into_iter().chain(converted).find(|file| tree.snapshot.is_file(file))
+    manifest.snippet.as_ref()?.file(&tree.snapshot, &project.root)
 }

@@ -8,7 +8,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
 
 use crate::{
     content,
-    lock::{Lock, references},
+    lock::{Lock, strings},
     upkeep::Change,
 };
 
@@ -145,7 +145,7 @@ impl Relock<'_> {
         let required = |project: &Project| -> BTreeSet<Fqid> {
             project.manifest.iter().flat_map(|it| &it.requires).map(|requirement| requirement.fqid.clone()).collect()
         };
-        let listed = references(row.get("dependencies"));
+        let listed = strings(row.get("dependencies"));
         let wanted: Vec<String> = required(source).iter().filter_map(|package| pins.get(package).cloned()).collect();
         if former.is_none_or(|former| required(former) != required(source))
             && BTreeSet::from_iter(&listed) != BTreeSet::from_iter(&wanted)
@@ -172,7 +172,7 @@ impl Relock<'_> {
         let (old, new) = (roots(self.change.before, self.former), roots(self.change.after, self.project));
         let has = |all: &[Requirement], package: &Fqid| all.iter().any(|requirement| requirement.fqid == *package);
         let recorded = document.get("meta").and_then(|meta| meta.get("root_dependencies"));
-        let listed = references(recorded);
+        let listed = strings(recorded);
         let package = |reference: &String| Reference::parse(reference).fqid();
         let is_listed = |wanted: &Fqid| listed.iter().any(|it| package(it).as_ref() == Some(wanted));
         let spelled =

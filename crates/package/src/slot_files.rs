@@ -85,14 +85,8 @@ pub fn refresh(change: &Change) -> Result<Plan> {
         let names: BTreeSet<String> = match former {
             Some(former) => {
                 let roots = [&now.source.root, &former.source.root];
-                change
-                    .plan
-                    .changes()
-                    .keys()
-                    .flat_map(|file| roots.map(|root| file.below(root)))
-                    .flatten()
-                    .map(String::from)
-                    .collect()
+                let changed = change.plan.changes().keys().flat_map(|file| roots.map(|root| file.below(root)));
+                changed.flatten().map(String::from).collect()
             }
             None => content::files(now.snapshot, &now.source.root)?.into_iter().collect(),
         };

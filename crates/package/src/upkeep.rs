@@ -17,11 +17,8 @@ pub struct Change<'a> {
 
 impl<'a> Change<'a> {
     pub fn touches(&self, folder: &RelPath) -> bool {
-        let mut from_there = self.plan.changes().range::<RelPath, _>(folder..).map(|(file, _)| file);
-        from_there
-            .by_ref()
-            .take_while(|file| file.as_str().starts_with(folder.as_str()))
-            .any(|file| file.starts_with(folder))
+        let from_there = self.plan.changes().range::<RelPath, _>(folder..).map(|(file, _)| file);
+        from_there.take_while(|file| file.as_str().starts_with(folder.as_str())).any(|file| file.starts_with(folder))
     }
 
     /// What `project` was before, wherever that was.

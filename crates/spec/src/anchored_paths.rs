@@ -26,7 +26,7 @@ impl Relocation {
                 if path.starts_with('/')
                     || id_length(&text[hash + 1..]) != old.len()
                     || taken.iter().any(|range| range.start < end && start < range.end)
-                    || tree.fences(file)?.iter().any(|fence| fence.contains(&start))
+                    || tree.is_fenced(file, start)?
                 {
                     continue;
                 }

@@ -37,6 +37,12 @@ impl Finding {
         Self::at(Place { path: path.clone(), line: 1, column: 1 }, code, message)
     }
 
+    /// About the first line in which the text that `path` has differs from the one that it should have.
+    pub fn of_difference(path: &RelPath, saved: &str, wanted: &str, code: &str, message: &str) -> Self {
+        let line = saved.lines().zip(wanted.lines()).take_while(|(saved, wanted)| saved == wanted).count() + 1;
+        Self { line, ..Self::of_file(path, code, message) }
+    }
+
     pub fn at(Place { path, line, column }: Place, code: &str, message: impl Into<String>) -> Self {
         Self { path, line, column, code: code.into(), message: message.into() }
     }
@@ -94,9 +100,8 @@ fn check_project(tree: &Tree, project: &Project, findings: &mut Findings) -> Res
     for file in tree.indexes(project) {
         let (saved, fresh) = (tree.snapshot.text(&file)?, index::render(tree, project, &file)?);
         if saved.as_str() != fresh {
-            let line = saved.lines().zip(fresh.lines()).take_while(|(saved, fresh)| saved == fresh).count() + 1;
             let message = "the index is stale; `regraft spec index` rebuilds it";
-            findings.faults.push(Finding::at(Place { path: file.clone(), line, column: 1 }, "stale-index", message));
+            findings.faults.push(Finding::of_difference(&file, &saved, &fresh, "stale-index", message));
             findings.warnings.extend(unbumped(project, &saved)?);
         }
     }

@@ -107,7 +107,7 @@ pub fn link_target(path: &str, from: &RelPath) -> Option<RelPath> {
 
 impl Tree {
     /// The document that `citation`, in the `text` of `from`, points into. A mention means its own document.
-    pub fn cited(&self, citation: &Citation, text: &str, from: &RelPath) -> Option<&Document> {
+    pub(crate) fn cited(&self, citation: &Citation, text: &str, from: &RelPath) -> Option<&Document> {
         match &citation.form {
             Form::Address(address) => {
                 self.resolve(self.locator(&text[address.locator.clone()], from), citation.anchor(text), from)
@@ -117,8 +117,12 @@ impl Tree {
         }
     }
 
+    pub(crate) fn is_fenced(&self, file: &RelPath, offset: usize) -> Result<bool> {
+        Ok(self.fences(file)?.iter().any(|fence| fence.contains(&offset)))
+    }
+
     /// The fences of `file`, where a citation is an example and no edge.
-    pub fn fences(&self, file: &RelPath) -> Result<Vec<Range<usize>>> {
+    pub(crate) fn fences(&self, file: &RelPath) -> Result<Vec<Range<usize>>> {
         Ok(match (self.document(file), Format::of(file)) {
             (Some(document), _) => document.outline()?.fences.clone(),
             (None, Some(format)) => format.outline(&self.snapshot.text(file)?).fences,

@@ -44,7 +44,6 @@ pub use facts::FACTS;
 pub use format::{Format, spliced};
 pub use fqid::{Fqid, Reference};
 pub use gate::{malformed_as_fault, new_faults};
-pub use index::{INDEX, PACKAGE_INDEX};
 pub use manifest::{Link, MANIFEST, Manifest, Requirement, Snippet};
 pub use operations::{BumpRevision, IndexSpecs, MoveUnit, RenameAddress, RetargetEdge, move_documents};
 pub use paths::Moves;

@@ -33,9 +33,8 @@ pub struct Requirement {
     pub key: String,
     pub key_range: Range<usize>,
     pub fqid: Fqid,
+    /// `None` too where `[workspace.versions]` gives it.
     pub version: Option<String>,
-    /// The entry of `[workspace.versions]` that gives the version.
-    pub variable: Option<String>,
     pub path: Option<String>,
     pub link: Option<Link>,
 }
@@ -54,6 +53,15 @@ pub enum Link {
     Static,
     StaticTransitive,
     StaticHard,
+}
+
+impl Snippet {
+    /// Its file in the package or slot at `root`. A manifest may name it in the other format.
+    pub fn file(&self, snapshot: &Snapshot, root: &RelPath) -> Option<RelPath> {
+        let named = root.join(&self.source).ok()?;
+        let converted = Format::of(&named).and_then(|format| root.join(&format.other().name(&self.source)).ok());
+        [named].into_iter().chain(converted).find(|file| snapshot.is_file(file))
+    }
 }
 
 impl Link {
@@ -171,10 +179,9 @@ impl Reader<'_> {
             if !value.is_str() && !value.is_table_like() {
                 return Err(flaw("needs a version constraint or a table"));
             }
-            let version = value.get("version").unwrap_or(value);
-            let (variable, version) = (self.text(Some(version), "var")?, version.as_str().map(String::from));
+            let version = value.get("version").unwrap_or(value).as_str().map(String::from);
             let (path, link) = (self.text(Some(value), "path")?, self.link(Some(value), "link")?);
-            all.push(Requirement { key: key.into(), key_range, fqid, version, variable, path, link });
+            all.push(Requirement { key: key.into(), key_range, fqid, version, path, link });
         }
         Ok(all)
     }

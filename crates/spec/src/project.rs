@@ -113,12 +113,12 @@ impl Project {
     }
 
     /// The positions in `spec_exclude` of the globs that cover `file`.
-    pub fn exclusions(&self, file: &RelPath) -> Vec<usize> {
+    pub(crate) fn exclusions(&self, file: &RelPath) -> Vec<usize> {
         self.excluded.matches(self.relative(file))
     }
 
     /// The documents that its `external_specs` put under `namespace`.
-    pub fn external<'a>(&'a self, namespace: &str) -> Vec<&'a Shelf> {
+    pub(crate) fn external<'a>(&'a self, namespace: &str) -> Vec<&'a Shelf> {
         let entries = self.config.external_specs.iter().zip(&self.externals);
         let named = entries.filter(|(entry, _)| entry.namespace == namespace);
         named.map(|(entry, shelf)| shelf.get_or_init(|| self.external_shelf(&entry.root).unwrap_or_default())).collect()

@@ -249,7 +249,7 @@ impl Relocation {
         {
             return Ok(true);
         }
-        Ok(tree.fences(site.file)?.iter().any(|fence| fence.contains(&site.citation.range.start)))
+        tree.is_fenced(site.file, site.citation.range.start)
     }
 
     fn local(&self, rewriter: &mut Rewriter, site: &Site) -> Result<()> {
@@ -282,11 +282,10 @@ impl Relocation {
             Some(document) => document.outline()?.find(old).map(|anchor| anchor.name.clone()),
             None => None,
         };
-        let is_fenced = tree.fences(site.file)?.iter().any(|fence| fence.contains(&span.start));
         let line = site.text[..span.start].rsplit('\n').next().unwrap_or("");
         let names_document = address::document_number(file.stem()).is_some_and(|number| line.contains(number));
         match own {
-            _ if is_fenced => {}
+            _ if tree.is_fenced(site.file, span.start)? => {}
             Some(definition) if site.file == file && definition != span.range() => {
                 rewriter.replace(&span, new, None)?
             }

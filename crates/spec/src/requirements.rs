@@ -49,7 +49,7 @@ impl Tree {
 
 impl Project {
     /// The key and the version constraint under which others require this package.
-    pub fn as_requirement(&self) -> (String, String) {
+    fn as_requirement(&self) -> (String, String) {
         let kind = self.kind().unwrap_or_default();
         (
             format!("{kind}:{}", self.public_name()),
@@ -111,7 +111,7 @@ pub fn unrequire(draft: &mut Draft, manifest: &Manifest, requirement: &Requireme
 
 impl Manifest {
     /// Its `[requires.packages]`.
-    pub fn packages(&self) -> Option<&Item> {
+    fn packages(&self) -> Option<&Item> {
         self.file.root().get("requires")?.get("packages")
     }
 

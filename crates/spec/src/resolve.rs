@@ -55,7 +55,7 @@ impl Tree {
     }
 
     /// Whether the documents of `namespace` are at hand, as seen from the file `from`.
-    pub fn knows(&self, namespace: &str, from: &RelPath) -> bool {
+    pub(crate) fn knows(&self, namespace: &str, from: &RelPath) -> bool {
         !self.called(namespace).is_empty()
             || self
                 .shelves(Locator { namespace, version: None, doc_path: "" }, from)
@@ -64,7 +64,7 @@ impl Tree {
     }
 
     /// The document that `locator` means in the file `from`. For an installed one, its source if that is on disk.
-    pub fn resolve(&self, locator: Locator, anchor: Option<&str>, from: &RelPath) -> Option<&Document> {
+    pub(crate) fn resolve(&self, locator: Locator, anchor: Option<&str>, from: &RelPath) -> Option<&Document> {
         let doc_path = address::shorten(locator.doc_path);
         let found = self.shelves(locator, from).into_iter().find_map(|shelf| shelf.find(&doc_path, anchor))?;
         Some(if is_installed(&found.file) { self.original(&found.file).unwrap_or(found) } else { found })

@@ -43,7 +43,7 @@ impl Slot {
     }
 
     /// Whether this is a slot of some version of `package`.
-    pub fn is_named_for(&self, package: &Project) -> bool {
+    fn is_named_for(&self, package: &Project) -> bool {
         let (Some(fqid), Some(kind)) = (package.package(), package.kind()) else { return false };
         self.label.ends_with(fqid.name())
             && (self.label == fqid.label() || self.label == format!("{kind}-{}", fqid.name()))

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
 /// The code of the error for a manifest, lock or index that cannot be read.
-pub const MALFORMED: &str = "malformed-manifest";
+const MALFORMED: &str = "malformed-manifest";
 
 pub struct TomlFile {
     pub path: RelPath,

@@ -118,22 +118,18 @@ impl Tree {
         let Some(owner) = owner else { return address::uri("", &address::doc_path(file.as_str()), None) };
         let mut mounts = self.around(from).flat_map(|project| self.mounts(project, file));
         let mounted = mounts.find(|(entry, _)| is_written(&entry.namespace));
-        let (namespace, doc_path) = match (scanner, written) {
-            (Some(scanner), _) if scanner.root == owner.root => (owner.config.namespace.clone(), owner.doc_path(file)),
-            (Some(scanner), _) => match mounted.or_else(|| self.mounts(scanner, file).next()) {
-                Some((entry, doc_path)) => (entry.namespace.clone(), doc_path),
-                None => (owner.public_name().into(), owner.doc_path(file)),
-            },
+        let under = |namespace: &str| address::uri(namespace, &owner.doc_path(file), None);
+        match (scanner, written) {
+            (Some(scanner), _) if scanner.root == owner.root => under(&owner.config.namespace),
             (None, Some(written)) if owner.is_called(written.namespace) => {
                 let version = written.version.map(|version| format!("@{version}")).unwrap_or_default();
-                (format!("{}{version}", written.namespace), owner.doc_path(file))
+                under(&format!("{}{version}", written.namespace))
             }
-            (None, _) => match mounted {
-                Some((entry, doc_path)) => (entry.namespace.clone(), doc_path),
-                None => (owner.public_name().into(), owner.doc_path(file)),
+            _ => match mounted.or_else(|| self.mounts(scanner?, file).next()) {
+                Some((entry, doc_path)) => address::uri(&entry.namespace, &doc_path, None),
+                None => under(owner.public_name()),
             },
-        };
-        address::uri(&namespace, &doc_path, None)
+        }
     }
 
     /// The external roots of `project` that hold the source document `file`, each with its doc path there.

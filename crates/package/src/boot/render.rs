@@ -35,29 +35,14 @@ impl Boot {
             file.require_schema(file.root().get("schema"), 1)?;
         }
         // A slot names its own static text from its root; a member may name paths from its own root or the workspace's.
-        let home = installation
-            .tree
-            .slot_of(&index)
-            .map(|slot| &slot.root)
-            .or(installation.tree.project_of(&index).map(|it| &it.root));
-        let home = home.unwrap_or(&installation.owner.root);
-        let base = if fingerprint.is_none()
-            && (saved.contains("\"../") || saved.contains("path = \"spec/") && !saved.contains("\"vibedeps/"))
-        {
-            home
-        } else {
-            &installation.owner.root
-        };
+        let (tree, owner) = (installation.tree, &installation.owner.root);
+        let slot = tree.slot_of(&index).map(|slot| &slot.root);
+        let home = slot.or(tree.project_of(&index).map(|project| &project.root)).unwrap_or(owner);
+        let base = if fingerprint.is_none() && names_paths_from_home(&saved) { home } else { owner };
 
         let lane = static_file(installation, folder)?;
         let has_lane = entries.iter().any(|entry| matches!(entry.lane, Lane::Static(_) | Lane::Elided(_)));
-        let mut text = match saved
-            .lines()
-            .take_while(|line| line.is_empty() || line.starts_with('#') && !line.starts_with(FINGERPRINT))
-        {
-            _ if saved.is_empty() => format!("# {NOTICE}\n\n"),
-            comments => comments.flat_map(|line| [line, "\n"]).collect(),
-        };
+        let mut text = opening_comments(&saved);
         text.extend(fingerprint.map(|fingerprint| format!("{FINGERPRINT}{fingerprint}\n\n")));
         text += "schema = 1\n";
         text.extend(has_lane.then(|| format!("static = {}\n", quoted(&lane.relative_to(home)))));
@@ -74,6 +59,18 @@ impl Boot {
         }
         Ok(Self { folder: folder.clone(), files })
     }
+}
+
+fn names_paths_from_home(index: &str) -> bool {
+    index.contains("\"../") || index.contains("path = \"spec/") && !index.contains("\"vibedeps/")
+}
+
+fn opening_comments(index: &str) -> String {
+    if index.is_empty() {
+        return format!("# {NOTICE}\n\n");
+    }
+    let is_comment = |line: &&str| line.is_empty() || line.starts_with('#') && !line.starts_with(FINGERPRINT);
+    index.lines().take_while(is_comment).flat_map(|line| [line, "\n"]).collect()
 }
 
 fn saved_text(snapshot: &Snapshot, file: &RelPath) -> Result<String> {

@@ -166,16 +166,9 @@ impl<'a> Installation<'a> {
         manifest.requires.iter().filter_map(|requirement| Some((requirement, self.units.get(&requirement.fqid)?)))
     }
 
-    /// A slot's manifest names the snippet as the source has it, which may be in the other format.
     fn snippet_path(&self, unit: &Unit) -> Option<RelPath> {
-        let source = &unit.snippet()?.source;
-        let named = unit.slot.root.join(source).ok()?;
-        let converted = Format::of(&named).and_then(|format| unit.slot.root.join(&format.other().name(source)).ok());
-        Some(
-            converted
-                .filter(|it| !self.tree.snapshot.is_file(&named) && self.tree.snapshot.is_file(it))
-                .unwrap_or(named),
-        )
+        let snippet = unit.snippet()?;
+        snippet.file(&self.tree.snapshot, &unit.slot.root).or_else(|| unit.slot.root.join(&snippet.source).ok())
     }
 }
 

@@ -70,9 +70,9 @@ fn set(item: &mut Item, text: &str) {
     }
 }
 
-/// Lists the project at `new` in each workspace that lists the one at `old`, unless a glob has it already.
-pub fn enlist(steps: &mut Steps, old: &RelPath, new: &RelPath, workspaces: &[RelPath]) -> Result<()> {
-    for root in workspaces {
+/// Lists the project at `new` in each workspace that lists `old` in `before`, unless a glob has it already.
+pub fn enlist(steps: &mut Steps, before: &Tree, old: &RelPath, new: &RelPath) -> Result<()> {
+    for Project { root, .. } in before.around(old).filter(|outer| outer.has_member(old)) {
         steps.edit_manifest(root, |_, draft, workspace, manifest| {
             if workspace.has_member(new) || old == new {
                 return Ok(());
@@ -87,11 +87,6 @@ pub fn enlist(steps: &mut Steps, old: &RelPath, new: &RelPath, workspaces: &[Rel
         })?;
     }
     Ok(())
-}
-
-/// The roots of the workspaces that list `project`.
-pub fn workspaces_of(tree: &Tree, project: &Project) -> Vec<RelPath> {
-    tree.around(&project.root).filter(|outer| outer.has_member(&project.root)).map(|outer| outer.root.clone()).collect()
 }
 
 /// The roots of the projects that require `package` themselves.

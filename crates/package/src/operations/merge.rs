@@ -150,7 +150,7 @@ fn merge_config(draft: &mut Draft, old: &Project, new: &Project) -> Result<()> {
         for (key, default) in LISTS {
             let list = |document: &DocumentMut| match document.get(key) {
                 None => default.iter().map(|&entry| entry.to_owned()).collect(),
-                given => crate::lock::references(given),
+                given => crate::lock::strings(given),
             };
             let own = list(document);
             let more: Vec<String> = list(&theirs).into_iter().filter(|entry| !own.contains(entry)).collect();

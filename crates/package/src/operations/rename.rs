@@ -63,12 +63,7 @@ fn rename(snapshot: &Snapshot, argument: &str, new: impl Fn(&Fqid) -> Result<Fqi
     let renaming = Renaming { before: &tree, from, to, moves: &moves, has_nickname: nickname.is_some() };
     steps.edit(|tree, draft| renaming.fields(tree, draft))?;
     for source in tree.versions(from) {
-        manifests::enlist(
-            &mut steps,
-            &source.root,
-            &moves.apply(&source.root),
-            &manifests::workspaces_of(&tree, source),
-        )?;
+        manifests::enlist(&mut steps, &tree, &source.root, &moves.apply(&source.root))?;
     }
     steps.finish(&Needs::default())
 }

@@ -44,13 +44,13 @@ impl SplitPackage {
         let mut steps = Steps::new(&tree, format!("Split {to} off {from}"));
         steps.edit(|_, draft| {
             let carried: &[&str] = if takes_snippet { &["compatibility", "boot_snippet"] } else { &["compatibility"] };
-            found(draft, old, manifest, (&to, &root), carried)?;
+            establish(draft, old, manifest, (&to, &root), carried)?;
             match takes_snippet {
                 true => manifest.file.restructure(draft, |document| _ = document.remove("boot_snippet")),
                 false => Ok(()),
             }
         })?;
-        manifests::enlist(&mut steps, &old.root, &root, &manifests::workspaces_of(&tree, old))?;
+        manifests::enlist(&mut steps, &tree, &old.root, &root)?;
         let (moved, needs) = move_documents(steps.tree(), String::new(), &moves, decide)?;
         steps.add(moved)?;
         for consumer in manifests::consumers(&tree, from) {
@@ -115,7 +115,7 @@ fn folder(old: &Project, from: &Fqid, to: &Fqid) -> Result<RelPath> {
 }
 
 /// Writes the new package's manifest with the tables `carried`, and gives it the old one's licence and spec roots.
-fn found(
+fn establish(
     draft: &mut Draft,
     old: &Project,
     manifest: &Manifest,

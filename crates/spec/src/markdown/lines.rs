@@ -77,6 +77,11 @@ pub fn list_marker(line: &str) -> Option<usize> {
     marks.iter().any(|mark| rest[digits..].starts_with(mark)).then_some(line.len() - rest.len() + digits + 2)
 }
 
+/// The task box that `text` starts with, and its space; empty if it has none.
+pub fn task_box(text: &str) -> &'static str {
+    ["[ ] ", "[x] ", "[X] "].into_iter().find(|task| text.starts_with(task)).unwrap_or("")
+}
+
 /// Where the id is, if the first token of `text` marks a fact, and whether it binds the next fence.
 pub fn fact_marker(text: &str) -> Option<(Range<usize>, bool)> {
     let token = text.trim_start();

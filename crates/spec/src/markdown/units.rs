@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Line, Role, fact_marker, lines, list_marker, title_and_anchor};
+use super::{Line, Role, fact_marker, lines, list_marker, task_box, title_and_anchor};
 use crate::{
     address::is_id,
     outline::{Anchor, Outline, Section, Shape, content_hash},
@@ -83,8 +83,8 @@ fn leaf_starts(line: &str, opens_segment: bool) -> Vec<(usize, bool)> {
         line.match_indices('|').map(|(at, _)| (at + 1, false)).collect()
     } else if rest.starts_with('>') {
         vec![(start + 1, false)]
-    } else if ["[ ] ", "[x] ", "[X] "].iter().any(|task| rest.starts_with(task)) {
-        vec![(start + 4, false)]
+    } else if !task_box(rest).is_empty() {
+        vec![(start + task_box(rest).len(), false)]
     } else if opens_segment {
         vec![(start, true)]
     } else {

@@ -11,14 +11,14 @@ mod typescript;
 
 use std::ops::Range;
 
-use schemars::JsonSchema;
+pub(crate) use rust_commands::command_items;
 use serde::Serialize;
 pub(crate) use sources::{Source, scan_file, sources};
 
 use crate::outline::Flaw;
 
 /// In the order that the index sorts them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verb {
     Implements,
@@ -101,5 +101,3 @@ pub(crate) struct Scan {
     pub has_scope: bool,
     pub commands: rust_commands::Commands,
 }
-
-pub(crate) use rust_commands::command_items;

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     address::is_id,
+    markdown::task_box,
     outline::{Anchor, Outline, Section, Shape, content_hash},
 };
 
@@ -160,7 +161,7 @@ fn inline(leaf: &Element, binds: bool) -> String {
     if !leaf.is_fact() {
         return text.into();
     }
-    let task = ["[ ] ", "[x] ", "[X] "].into_iter().find(|task| text.starts_with(task)).unwrap_or("");
+    let task = task_box(text);
     let marker = leaf.id().map(|(id, _)| format!("{}:{id}", if binds { "@fact/code" } else { "@fact" }));
     let status = leaf.value("status").map(|status| {
         let details: Vec<_> = STATUS_DETAILS.into_iter().filter_map(|name| Some((name, leaf.value(name)?))).collect();

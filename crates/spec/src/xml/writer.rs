@@ -8,7 +8,7 @@ use regex::Regex;
 use super::dialect::{NAMESPACE, can_name_element};
 use crate::{
     address::{is_id, pattern},
-    markdown::{Line, Role, fact_marker, lines, list_marker, title_and_anchor},
+    markdown::{Line, Role, fact_marker, lines, list_marker, task_box, title_and_anchor},
 };
 
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
@@ -99,7 +99,7 @@ impl Writer {
         self.close_down_to(level);
         let (name, id_attribute) =
             id.filter(|id| can_name_element(id)).map_or(("section", &*id_attribute), |id| (id, ""));
-        self.enter(&format!("<{name}{id_attribute} title=\"{}\">", attribute(title)));
+        self.enter(&format!("<{name}{id_attribute} title=\"{}\">", escape(title)));
         self.open.push((level, name.into()));
     }
 
@@ -112,7 +112,7 @@ impl Writer {
     fn fence(&mut self, block: &[Line]) {
         let (mut attributes, lang) = (String::new(), block[0].text.trim().trim_start_matches(['`', '~']).trim());
         if !lang.is_empty() {
-            attributes += &format!(" lang=\"{}\"", attribute(lang));
+            attributes += &format!(" lang=\"{}\"", escape(lang));
         }
         attributes.extend(self.binding.take().map(|id| format!(" fact=\"{id}\"")));
         let closed = block.len() > 1 && block[block.len() - 1].role == Role::FenceMark;
@@ -170,7 +170,7 @@ impl Writer {
     /// Escaped text, or one fact element.
     fn leaf(&mut self, text: &str) -> String {
         let text = text.trim();
-        let task = ["[ ] ", "[x] ", "[X] "].into_iter().find(|task| text.starts_with(task)).unwrap_or("");
+        let task = task_box(text);
         let (mut id, mut rest) = (None, &text[task.len()..]);
         if let Some((name, binds)) = fact_marker(rest) {
             self.binding = binds.then(|| rest[name.clone()].into());
@@ -228,8 +228,4 @@ fn cells(row: &str) -> Vec<&str> {
 
 fn joined(lines: &[Line]) -> String {
     lines.iter().map(|line| line.text).collect::<Vec<_>>().join("\n")
-}
-
-fn attribute(value: &str) -> String {
-    escape(value).into()
 }
