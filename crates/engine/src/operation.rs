@@ -67,7 +67,7 @@ impl Operation {
                 Transform { ids: config.transforms.clone(), ..transform.clone() }.plan(planner)
             }
             CodeOperation::Transform(transform) => transform.plan(planner),
-            CodeOperation::Rewrite(rewrite) => rewrite.plan(planner.snapshot),
+            CodeOperation::Rewrite(rewrite) => rewrite.plan(planner),
             CodeOperation::Patch(patch) => plan_patch(planner.snapshot, &patch.diff),
         }
     }

@@ -1,10 +1,9 @@
 //! The `rewrite` operation.
 
-use std::ops::Range;
-
 use ast_grep_core::tree_sitter::LanguageExt;
 use rayon::prelude::*;
-use regraft_plan::{Basis, Draft, Error, PathSet, Plan, RelPath, Result, Snapshot, Span};
+use regraft_code::{Planner, transform::Selection};
+use regraft_plan::{Basis, Draft, Error, Plan, RelPath, Result, Snapshot, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,37 +31,29 @@ pub struct Rewrite {
 }
 
 struct Replacement<'a> {
-    range: Range<usize>,
+    span: Span,
     text: String,
     rule: &'a str,
 }
 
 impl Rewrite {
-    pub fn plan(&self, snapshot: &Snapshot) -> Result<Plan> {
-        let (rules, paths) = (self.rules(snapshot)?, PathSet::new(&self.paths)?);
-        let wanted = |path: &&RelPath| paths.admits(path) && !snapshot.is_excluded(path);
-        let search = |path| Ok((path, replacements(snapshot, path, &rules)?));
-        let found: Vec<_> = snapshot.files().par_iter().filter(wanted).map(search).collect::<Result<_>>()?;
+    pub fn plan(&self, planner: &Planner) -> Result<Plan> {
+        let snapshot = planner.snapshot;
+        let (rules, selection) = (self.rules(snapshot)?, Selection::new(snapshot, planner.decisions, &self.paths)?);
+        let files = snapshot.files().par_iter().filter(|path| selection.holds(snapshot, path));
+        let found: Vec<_> = files.map(|path| replacements(snapshot, path, &rules)).collect::<Result<_>>()?;
 
-        let mut draft = Draft::new(
-            snapshot,
-            self.pattern.as_ref().map_or("Rewrite by rule".into(), |pattern| format!("Rewrite `{pattern}`")),
-        );
-        for (path, replacements) in found {
-            let mut last = Span::new(path, 0..0);
-            for Replacement { range, text, rule } in replacements {
-                let span = Span::new(path, range);
-                if span.start < last.end {
-                    draft.skip(
-                        &span,
-                        rule,
-                        "it overlaps another match; run the rewrite again to reach it",
-                        Some(&last),
-                    );
-                } else {
-                    draft.replace_because(&span, text, Basis::Rule, Some(rule.into()));
-                    last = span;
-                }
+        let title = self.pattern.as_ref().map_or("Rewrite by rule".into(), |pattern| format!("Rewrite `{pattern}`"));
+        let (mut draft, mut last) = (Draft::new(snapshot, title), None::<Span>);
+        selection.complaints().for_each(|complaint| draft.warn(complaint));
+        for Replacement { span, text, rule } in found.into_iter().flatten() {
+            if selection.excludes_site(snapshot, &span) {
+                draft.skip(&span, rule, "--exclude names it", None);
+            } else if let Some(other) = last.as_ref().filter(|last| last.path == span.path && span.start < last.end) {
+                draft.skip(&span, rule, "it overlaps another match; run the rewrite again to reach it", Some(other));
+            } else {
+                draft.replace_because(&span, text, Basis::Rule, Some(rule.into()));
+                last = Some(span);
             }
         }
         draft.finish()
@@ -97,13 +88,10 @@ fn replacements<'a>(snapshot: &Snapshot, path: &RelPath, rules: &'a [Rule]) -> R
         for matched in tree.root().find_all(&config.matcher) {
             let edit = matched.make_edit(&config.matcher, fixer);
             let text = String::from_utf8_lossy(&edit.inserted_text).into_owned();
-            found.push(Replacement {
-                range: edit.position..edit.position + edit.deleted_length,
-                text,
-                rule: &config.id,
-            });
+            let span = Span::new(path, edit.position..edit.position + edit.deleted_length);
+            found.push(Replacement { span, text, rule: &config.id });
         }
     }
-    found.sort_by_key(|replacement| (replacement.range.start, std::cmp::Reverse(replacement.range.end)));
+    found.sort_by_key(|replacement| (replacement.span.start, std::cmp::Reverse(replacement.span.end)));
     Ok(found)
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use regraft_plan::{Basis, Draft, Error, Plan, RelPath, Result, Skipped, Snapshot};
 
-use super::{Findings, Pass, Safety, catalogue::Chosen, pass::Selection};
+use super::{Findings, Pass, Safety, catalogue::Chosen, selection::Selection};
 use crate::Planner;
 
 /// Far more than the transforms of a language and the depth to which their sites nest.

@@ -4,7 +4,15 @@ use std::collections::BTreeMap;
 
 use regraft_plan::{RelPath, Snapshot, Span};
 
-use super::{About, pass::Selection};
+use super::{About, selection::Selection};
+
+/// All of a site's edits, or why it is left alone.
+pub type Outcome<T = Vec<(Span, String)>> = Result<T, Obstacle>;
+
+/// `Ok` if `holds`, and otherwise the reason to leave the site alone.
+pub fn require(holds: bool, reason: &str) -> Outcome<()> {
+    if holds { Ok(()) } else { Err(Obstacle::new(reason)) }
+}
 
 /// Why a site is left alone.
 #[derive(Clone, Debug)]
@@ -42,7 +50,7 @@ impl Findings {
 
     /// Records all of a site's edits, which may reach into other files, or none. Tells whether it did.
     /// A site that overlaps an earlier one waits for the next pass. An edit of a file that is not there makes it.
-    pub fn site(&mut self, site: Span, outcome: Result<Vec<(Span, String)>, Obstacle>) -> bool {
+    pub fn site(&mut self, site: Span, outcome: Outcome) -> bool {
         match outcome.and_then(|edits| self.allow(&site, edits)) {
             Ok(edits) if edits.iter().any(|(span, _)| self.overlaps(span)) => false,
             Ok(edits) => {
@@ -69,10 +77,8 @@ impl Findings {
             .is_some_and(|(it, _)| it.contains(span))
     }
 
-    fn allow(&self, site: &Span, edits: Vec<(Span, String)>) -> Result<Vec<(Span, String)>, Obstacle> {
-        if self.selection.excludes_site(&self.snapshot, site) {
-            return Err(Obstacle::new("--exclude names it"));
-        }
+    fn allow(&self, site: &Span, edits: Vec<(Span, String)>) -> Outcome {
+        require(!self.selection.excludes_site(&self.snapshot, site), "--exclude names it")?;
         let is_closed = |span: &&Span| span.path != self.path && !self.selection.holds(&self.snapshot, &span.path);
         match edits.iter().map(|(span, _)| span).find(is_closed) {
             Some(span) => Err(Obstacle::at(span.clone(), "a file that is left out would have to change with it")),

@@ -6,12 +6,14 @@ mod catalogue;
 mod chain;
 mod findings;
 mod pass;
+mod selection;
 
 pub use catalogue::{About, Safety, Tier, catalogue};
-pub use findings::{Findings, Obstacle};
+pub use findings::{Findings, Obstacle, Outcome, require};
 pub use pass::Pass;
-use regraft_plan::{Plan, Result};
+use regraft_plan::{Error, Plan, Result};
 use schemars::JsonSchema;
+pub use selection::Selection;
 use serde::{Deserialize, Serialize};
 
 use crate::Planner;
@@ -44,7 +46,10 @@ pub struct Transform {
 impl Transform {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
         let chosen = catalogue::choose(planner.languages, &self.ids)?;
-        let selection = pass::Selection::new(planner.snapshot, planner.decisions, &self.paths)?;
+        let selection = Selection::new(planner.snapshot, planner.decisions, &self.paths)?;
+        if let Some(message) = selection.complaints().next() {
+            return Err(Error::invalid("no-such-file", message, "give a file, folder or glob from the project root"));
+        }
         let mut plan = chain::plan(planner, &chosen, &selection)?;
         plan.title = match chosen.as_slice() {
             [only] => format!("Transform with {}", only.about.id),

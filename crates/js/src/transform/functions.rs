@@ -3,7 +3,8 @@
 use oxc_ast::{
     AstKind,
     ast::{
-        Expression, FormalParameters, FunctionBody, MethodDefinitionKind, PropertyKind, Statement, TSTypeAnnotation,
+        BindingIdentifier, Expression, FormalParameters, FunctionBody, MethodDefinitionKind, PropertyKind, Statement,
+        TSTypeAnnotation,
     },
 };
 use oxc_semantic::{NodeId, SymbolId};
@@ -134,6 +135,7 @@ impl<'a> File<'_, 'a> {
             }
             Body::Value(_) => None,
         };
+        let is_used = |name: &BindingIdentifier| name.symbol_id.get().is_some_and(|it| self.references(it).count() > 0);
         for (node, kind) in self.within(inner.span) {
             let is_own = || self.parsed.this_scope(node).map(|it| it.id()) == Some(inner.node);
             let reason = match kind {
@@ -146,16 +148,7 @@ impl<'a> File<'_, 'a> {
                 AstKind::IdentifierReference(it) if it.name == "arguments" && !is_arrow && is_own() => {
                     "a handler uses its own `arguments`"
                 }
-                AstKind::Function(it)
-                    if node == inner.node
-                        && it
-                            .id
-                            .iter()
-                            .flat_map(|id| id.symbol_id.get())
-                            .any(|it| self.references(it).next().is_some()) =>
-                {
-                    "a handler calls itself"
-                }
+                AstKind::Function(it) if node == inner.node && it.id.iter().any(is_used) => "a handler calls itself",
                 _ => continue,
             };
             return Err(self.blocked(kind.span(), reason));
@@ -205,10 +198,8 @@ impl<'a> File<'_, 'a> {
 
     /// A name from `base` that is spelled nowhere in `span`.
     pub fn fresh_name(&self, base: &str, span: Span, taken: &[String]) -> String {
-        let is_free =
-            |name: &String| !taken.contains(name) && self.within(span).all(|(_, kind)| name_of(kind) != Some(name));
-        let numbered = (2..).map(|number| format!("{base}{number}"));
-        std::iter::once(base.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
+        let is_spelled = |name: &str| self.within(span).any(|(_, kind)| name_of(kind) == Some(name));
+        free_name(base, |name| taken.iter().any(|it| it == name) || is_spelled(name))
     }
 
     /// The text at `span` as lines with no indentation in common, to be laid out by [`File::replace_return`].
@@ -243,6 +234,12 @@ impl<'a> File<'_, 'a> {
         let text: String = indented.collect();
         self.edit(returning.place, if is_block { text.trim_start().into() } else { format!("{{{text}\n{outer}}}") })
     }
+}
+
+/// `base`, or else `base2`, `base3` and so on.
+pub(super) fn free_name(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{base}{number}"));
+    std::iter::once(base.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 pub(super) fn name_of<'a>(kind: AstKind<'a>) -> Option<&'a str> {

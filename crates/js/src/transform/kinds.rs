@@ -7,6 +7,7 @@ use oxc_ast::{
 use oxc_semantic::{NodeId, SymbolId};
 use oxc_span::GetSpan;
 use oxc_syntax::operator::{AssignmentOperator, BinaryOperator, UnaryOperator};
+use regraft_code::graph::lists;
 
 use super::{File, file::root_of};
 use crate::syntax::{
@@ -18,28 +19,10 @@ use crate::syntax::{
 const MOST_STEPS: usize = 6;
 
 /// Standard methods whose names are taken at their word, whatever they are called on.
-const STRING_METHODS: &[&str] = &[
-    "charAt",
-    "padEnd",
-    "padStart",
-    "substr",
-    "substring",
-    "toExponential",
-    "toFixed",
-    "toISOString",
-    "toLocaleString",
-    "toLowerCase",
-    "toPrecision",
-    "toString",
-    "toUTCString",
-    "toUpperCase",
-    "trim",
-    "trimEnd",
-    "trimStart",
-];
-const NUMBER_METHODS: &[&str] = &["charCodeAt", "getTime", "indexOf", "lastIndexOf"];
-const STRING_GLOBALS: &[&str] =
-    &["String", "decodeURI", "decodeURIComponent", "encodeURI", "encodeURIComponent", "escape"];
+const STRING_METHODS: &str = "charAt padEnd padStart substr substring toExponential toFixed toISOString \
+    toLocaleString toLowerCase toPrecision toString toUTCString toUpperCase trim trimEnd trimStart";
+const NUMBER_METHODS: &str = "charCodeAt getTime indexOf lastIndexOf";
+const STRING_GLOBALS: &str = "String decodeURI decodeURIComponent encodeURI encodeURIComponent escape";
 
 /// A set of kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -301,7 +284,7 @@ impl<'a> Reader<'_, '_, 'a> {
         let names = dotted(&call.callee);
         let is_global = self.file.is_global(root_of(&call.callee), names[0]);
         match (&names[..], call.callee.get_inner_expression()) {
-            ([name], _) if is_global && STRING_GLOBALS.contains(name) => Kinds::STRING,
+            ([name], _) if is_global && lists(STRING_GLOBALS, name) => Kinds::STRING,
             (["Number" | "parseInt" | "parseFloat"] | ["Math", _] | ["Date", "now"], _) if is_global => Kinds::NUMBER,
             (["JSON", "stringify"], _) if is_global => Kinds::STRING.or(Kinds::UNDEFINED),
             (["String", "fromCharCode" | "fromCodePoint"] | ["process", "cwd"], _) if is_global => Kinds::STRING,
@@ -322,10 +305,10 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     fn method(&mut self, receiver: &Expression<'a>, name: &str) -> Kinds {
-        if STRING_METHODS.contains(&name) {
+        if lists(STRING_METHODS, name) {
             return Kinds::STRING;
         }
-        if NUMBER_METHODS.contains(&name) {
+        if lists(NUMBER_METHODS, name) {
             return Kinds::NUMBER;
         }
         let library = self.file.parsed.route(receiver).and_then(|route| route.specifier);

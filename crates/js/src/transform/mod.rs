@@ -15,15 +15,12 @@ mod typed;
 
 use file::File;
 use rayon::prelude::*;
-use regraft_code::transform::{About, Findings, Obstacle, Pass, Transforming};
+use regraft_code::transform::{About, Findings, Outcome, Pass, Transforming, require};
 use regraft_plan::{RelPath, Result, Span};
 use rules::RULES;
 use typed::Types;
 
 use crate::{TypeScript, project::Project, syntax::is_declaration_file};
-
-/// All of a site's edits, or why it is left alone.
-type Outcome<T = Vec<(Span, String)>> = std::result::Result<T, Obstacle>;
 
 struct Rule {
     about: About,
@@ -52,23 +49,11 @@ impl Transforming for TypeScript {
 
 fn examine(project: &Project, pass: &Pass, types: &Types, path: &RelPath) -> Result<Findings> {
     project.parse(path, |parsed| {
-        pass.examine(path, |about, findings| {
-            let rule = RULES.iter().find(|rule| rule.about.id == about.id).filter(|_| !is_declaration_file(path));
-            match (parsed.errors.first(), rule) {
-                (Some((at, _)), _) => {
-                    _ = findings.site(Span::new(path, *at..*at), Err(Obstacle::new("the file does not parse")))
-                }
-                (None, Some(rule)) => {
-                    (rule.find)(&mut File { project, parsed, pass, types, findings, facts: Default::default() })
-                }
-                (None, None) => {}
+        let error = parsed.errors.first().map(|(at, _)| Span::new(path, *at..*at));
+        pass.examine(path, error, |about, findings| {
+            if let Some(rule) = RULES.iter().find(|rule| rule.about.id == about.id && !is_declaration_file(path)) {
+                (rule.find)(&mut File { project, parsed, pass, types, findings, facts: Default::default() });
             }
-            Ok(())
         })
     })?
-}
-
-/// `Ok` if `holds`, and otherwise the reason to leave the site alone.
-fn require(holds: bool, reason: &str) -> Outcome<()> {
-    if holds { Ok(()) } else { Err(Obstacle::new(reason)) }
 }

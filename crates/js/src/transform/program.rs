@@ -1,6 +1,7 @@
 //! Files that are whole programs, so that every value in them is made in sight.
 
 use oxc_ast::{AstKind, ast::Statement};
+use regraft_code::graph::lists;
 use regraft_plan::RelPath;
 
 use super::File;
@@ -23,11 +24,12 @@ impl File<'_, '_> {
                     && self.project.resolve(parsed.path, specifier) == Target::Library(None)
                     && is_built_in(self.project, parsed.path, specifier)
             };
-            let is_plain = |name: &str| PLAIN_GLOBALS.split(' ').any(|known| known == name);
             let reaches_out = |(node, kind)| match kind {
                 AstKind::ThisExpression(_) => parsed.this_scope(node).is_none(),
                 AstKind::IdentifierReference(name) => {
-                    parsed.symbol_of(name).is_none() && !is_plain(&name.name) && !parsed.user(node).kind().is_type()
+                    parsed.symbol_of(name).is_none()
+                        && !lists(PLAIN_GLOBALS, &name.name)
+                        && !parsed.user(node).kind().is_type()
                 }
                 _ => false,
             };

@@ -40,8 +40,8 @@ impl<'a> File<'_, 'a> {
     }
 
     pub fn is_exported(&self, symbol: SymbolId) -> bool {
-        let around = self.parsed.nodes().ancestor_kinds(self.parsed.scoping().symbol_declaration(symbol));
-        let holder = around.into_iter().find(|up| !matches!(up, AstKind::VariableDeclaration(_)));
+        let mut around = self.parsed.nodes().ancestor_kinds(self.parsed.scoping().symbol_declaration(symbol));
+        let holder = around.find(|up| !matches!(up, AstKind::VariableDeclaration(_)));
         matches!(holder, Some(AstKind::ExportDeclaration(_) | AstKind::ExportDefaultDeclaration(_)))
     }
 

@@ -8,7 +8,7 @@ use oxc_ast::{
 };
 use oxc_semantic::{NodeId, SymbolId};
 use oxc_span::Span;
-
+use regraft_code::graph::lists;
 use regraft_plan::RelPath;
 
 use super::{File, file::root_of, kinds::Kinds};
@@ -22,27 +22,8 @@ use crate::{
 };
 
 /// Globals whose functions call nothing of the project's, unless they are handed a function.
-const INERT_GLOBALS: &[&str] = &[
-    "Array",
-    "Boolean",
-    "Buffer",
-    "Date",
-    "Error",
-    "Function",
-    "Map",
-    "Math",
-    "Number",
-    "Object",
-    "RegExp",
-    "Set",
-    "String",
-    "Symbol",
-    "Uint8Array",
-    "WeakMap",
-    "WeakSet",
-    "parseFloat",
-    "parseInt",
-];
+const INERT_GLOBALS: &str = "Array Boolean Buffer Date Error Function Map Math Number Object RegExp Set String \
+    Symbol Uint8Array WeakMap WeakSet parseFloat parseInt";
 
 /// The moment at which one declarator has run.
 pub(super) struct Moment<'m, 'f, 'a> {
@@ -155,7 +136,7 @@ impl<'m, 'f, 'a> Moment<'m, 'f, 'a> {
             names[..],
             ["Object", "create" | "defineProperty" | "freeze" | "keys" | "setPrototypeOf"] | [.., "inherits"]
         );
-        let is_outside = is_library || INERT_GLOBALS.contains(&names[0]) && file.is_global(root, names[0]);
+        let is_outside = is_library || lists(INERT_GLOBALS, names[0]) && file.is_global(root, names[0]);
         let is_of_literal = root.is_literal() && names.len() == 2;
         (is_outside || is_of_literal) && (only_links || arguments.iter().all(is_plain))
     }

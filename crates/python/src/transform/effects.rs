@@ -1,5 +1,6 @@
 //! Whether evaluating an expression may change something, or give another value the second time.
 
+use regraft_code::graph::lists;
 use regraft_plan::Span;
 use ruff_python_ast::{
     Expr, Stmt,
@@ -19,10 +20,6 @@ const READING_BUILTINS: &str =
 const DRAINING: &str = "join list max min sorted sum tuple";
 /// Methods of strings, dates and mappings that only read, and whose names nothing else uses for a change.
 const READING_METHODS: &str = "capitalize decode encode format isoformat items keys lower lstrip rsplit rstrip split strftime strip title upper values";
-
-fn lists(list: &str, name: &str) -> bool {
-    list.split(' ').any(|known| known == name)
-}
 
 impl File<'_, '_> {
     /// Whether evaluating `expression` may change how another value prints. Reading an attribute or an item is taken not to.

@@ -55,18 +55,7 @@ impl<'a> Visitor<'a> for Nodes<'a> {
     }
 }
 
-impl<'f, 'a> File<'f, 'a> {
-    pub fn new(
-        program: &'f Program<'a>,
-        module: &'a Module,
-        path: &'f RelPath,
-        pass: &'f Pass<'f>,
-        reaches: &'f Reaches,
-        findings: &'f mut Findings,
-    ) -> Self {
-        Self { program, module, path, pass, reaches, findings, imports: ImportChanges::default() }
-    }
-
+impl<'a> File<'_, 'a> {
     pub fn nodes(&self) -> Nodes<'a> {
         Nodes::of(self.module.body())
     }

@@ -2,8 +2,10 @@
 
 mod annotation;
 mod callers;
+mod classes;
 mod effects;
 mod file;
+mod import_statements;
 mod imports;
 mod known;
 mod reach;
@@ -12,14 +14,11 @@ mod template;
 
 use file::File;
 use reach::Reaches;
-use regraft_code::transform::{About, Findings, Obstacle, Pass, Transforming};
-use regraft_plan::{Result, Span};
+use regraft_code::transform::{About, Findings, Outcome, Pass, Transforming, require};
+use regraft_plan::Result;
 use rules::RULES;
 
-use crate::Python;
-
-/// All of a site's edits, or why it is left alone.
-type Outcome<T = Vec<(Span, String)>> = std::result::Result<T, Obstacle>;
+use crate::{Python, syntax::span_of};
 
 struct Rule {
     about: About,
@@ -36,24 +35,15 @@ impl Transforming for Python {
         self.visit(pass.snapshot, |program| {
             program.in_parallel(&pass.files, |program, path| {
                 let module = program.module(path)?;
-                pass.examine(path, |about, findings| {
-                    let mut file = File::new(program, module, path, pass, &reaches, findings);
-                    match (module.parsed.errors().first(), RULES.iter().find(|rule| rule.about.id == about.id)) {
-                        (Some(error), _) => {
-                            _ = file.site(error.location, Err(Obstacle::new("the file does not parse")))
-                        }
-                        (None, Some(rule)) => (rule.find)(&mut file),
-                        (None, None) => {}
-                    }
+                let error = module.parsed.errors().first().map(|error| span_of(path, error.location));
+                pass.examine(path, error, |about, findings| {
+                    let Some(rule) = RULES.iter().find(|rule| rule.about.id == about.id) else { return };
+                    let (reaches, imports) = (&reaches, Default::default());
+                    let mut file = File { program, module, path, pass, reaches, findings, imports };
+                    (rule.find)(&mut file);
                     file.settle_imports();
-                    Ok(())
                 })
             })
         })
     }
-}
-
-/// `Ok` if `holds`, and otherwise the reason to leave the site alone.
-fn require(holds: bool, reason: &str) -> Outcome<()> {
-    if holds { Ok(()) } else { Err(Obstacle::new(reason)) }
 }

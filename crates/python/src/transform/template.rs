@@ -86,12 +86,10 @@ pub(super) fn suffix(spec: &CFormatSpec, value: impl Fn() -> Known) -> Outcome<S
     match spec.format_type {
         CFormatType::Character => Err(Obstacle::new("`%c` takes a character or a number, and no field does")),
         CFormatType::String(_) => {
-            let align = if is_left {
-                "<"
-            } else if width.is_empty() {
-                ""
-            } else {
-                ">"
+            let align = match width.as_str() {
+                "" => "",
+                _ if is_left => "<",
+                _ => ">",
             };
             let layout = with_colon(&format!("{align}{width}{precision}"));
             // `{x}` calls `__format__`, which need not agree with `__str__`: NumPy's floats and older enums do not.

@@ -15,6 +15,7 @@ use crate::{
     transform::{
         File, Outcome, Rule,
         conversion::{self, Conversion, Exports, Require, Taken, aliased},
+        functions::free_name,
         program::is_built_in,
         require,
         timing::is_in_cycle,
@@ -166,31 +167,7 @@ fn import(project: &Project, unit: &Unit, require: &Require, names: &mut Vec<Str
     let Require { statement, specifier, quote, terminator, taken, after } = require;
     let blocked = |reason: &str| Obstacle::at(statement.clone(), reason);
     let from = &statement.path;
-    let (specifier, source) = match project.resolve(from, specifier) {
-        Target::File(target) if is_source(&target) => {
-            let relative = target.relative_to(&from.parent());
-            let full =
-                if relative.starts_with("../") { relative } else { format!("./{}", relative.trim_start_matches("./")) };
-            (
-                if is_plain(from) && specifier.starts_with('.') { full } else { specifier.clone() },
-                Source::of(project, unit, &target),
-            )
-        }
-        Target::File(_) => return Err(blocked("this loads data, which `import` takes only with attributes")),
-        Target::Library(None) if specifier.starts_with("node:") => (specifier.clone(), Source::BuiltIn),
-        Target::Library(None) if is_built_in(project, from, specifier) => {
-            (format!("node:{specifier}"), Source::BuiltIn)
-        }
-        Target::Library(Some(file)) if has_own_esm(&file) => {
-            return Err(blocked("this package gives `import` another module, which may have no default export"));
-        }
-        Target::Library(_)
-            if specifier.trim_start_matches('@').matches('/').count() <= usize::from(specifier.starts_with('@')) =>
-        {
-            (specifier.clone(), Source::Value)
-        }
-        _ => return Err(blocked("`import` may not find what this names")),
-    };
+    let (specifier, source) = locate(project, unit, from, specifier).map_err(blocked)?;
     if after.is_some() && !matches!((taken, &source), (Taken::Whole(..), Source::BuiltIn)) {
         return Err(Obstacle::at(after.clone(), "this runs before a `require`, and imports are hoisted"));
     }
@@ -222,12 +199,37 @@ fn import(project: &Project, unit: &Unit, require: &Require, names: &mut Vec<Str
     Ok(format!("import {clause}{quote}{specifier}{quote}{terminator}"))
 }
 
+/// What `import` must say in `from` for `specifier`, and what it then gets.
+fn locate(project: &Project, unit: &Unit, from: &RelPath, specifier: &str) -> Result<(String, Source), &'static str> {
+    let is_whole_package = specifier.matches('/').count() <= usize::from(specifier.starts_with('@'));
+    match project.resolve(from, specifier) {
+        Target::File(target) if is_source(&target) => {
+            let relative = target.relative_to(&from.parent());
+            let written = match () {
+                () if !is_plain(from) || !specifier.starts_with('.') => specifier.into(),
+                () if relative.starts_with("../") => relative,
+                () => format!("./{}", relative.trim_start_matches("./")),
+            };
+            Ok((written, Source::of(project, unit, &target)))
+        }
+        Target::File(_) => Err("this loads data, which `import` takes only with attributes"),
+        Target::Library(None) if specifier.starts_with("node:") => Ok((specifier.into(), Source::BuiltIn)),
+        Target::Library(None) if is_built_in(project, from, specifier) => {
+            Ok((format!("node:{specifier}"), Source::BuiltIn))
+        }
+        Target::Library(Some(file)) if has_own_esm(&file) => {
+            Err("this package gives `import` another module, which may have no default export")
+        }
+        Target::Library(_) if is_whole_package => Ok((specifier.into(), Source::Value)),
+        _ => Err("`import` may not find what this names"),
+    }
+}
+
 /// `mathModule` for `./lib/math.js`.
 fn module_name(specifier: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut words = specifier.trim_end_matches(".js").rsplit(|c: char| !c.is_ascii_alphabetic());
     let word = words.find(|word| !word.is_empty() && *word != "index").unwrap_or("the");
-    let numbered = (2..).map(|number| format!("{word}Module{number}"));
-    std::iter::once(format!("{word}Module")).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+    free_name(&format!("{word}Module"), is_taken)
 }
 
 /// Whether the installed package that holds `file` is an ES module, or has one beside its CommonJS.

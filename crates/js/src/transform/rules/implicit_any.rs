@@ -30,8 +30,10 @@ const PRIMITIVES: [(Kinds, &str); 3] =
     [(Kinds::STRING, "string"), (Kinds::NUMBER, "number"), (Kinds::BOOLEAN, "boolean")];
 
 fn find(file: &mut File) {
-    let functions =
-        file.nodes().filter(|_| is_typed(file.parsed.path)).filter_map(|(node, kind)| Callable::of(node, kind));
+    if !is_typed(file.parsed.path) {
+        return;
+    }
+    let functions = file.nodes().filter_map(|(node, kind)| Callable::of(node, kind));
     // Any other function takes the types of its parameters from where it stands.
     let takes_no_context = |function: &Callable| {
         let variable = file.parsed.user(function.node).kind().as_variable_declarator();

@@ -162,14 +162,17 @@ fn check_uses(
     let mut moment = Moment::new(file, node, setting.iterated.unwrap_or(variable.span.end));
     for reference in file.parsed.scoping().get_resolved_references(symbol) {
         let (user, span) = (reference.node_id(), file.span_of(reference.node_id()));
-        let is_listed = matches!(file.parsed.parent(user).kind(), AstKind::ExportSpecifier(_));
+        let mut is_early = || match file.parsed.parent(user).kind() {
+            AstKind::ExportSpecifier(_) => file.is_in_cycle(),
+            _ => reference.is_value() && !moment.precedes(user),
+        };
         let reason = if others.iter().any(|block| block.contains_inclusive(span)) {
             continue;
         } else if !setting.block.contains_inclusive(span) {
             "is used outside its block"
         } else if setting.in_loop && is_captured(file, node, user) {
             "is kept by a closure in a loop, and each round would get its own"
-        } else if if is_listed { file.is_in_cycle() } else { reference.is_value() && !moment.precedes(user) } {
+        } else if is_early() {
             "may be used before its declaration has run"
         } else {
             continue;

@@ -190,14 +190,11 @@ fn check_order<'a>(file: &File<'_, 'a>, fields: &[&Field], chosen: &[usize], arg
     let acts = |at: &usize| file.has_effects(arguments[*at].1) || changes_earlier(*at);
     let Some(last) = (0..arguments.len()).rfind(acts) else { return Ok(()) };
     require(chosen.iter().copied().eq(0..arguments.len()), "arguments with effects would run in another order")?;
-    let is_fixed =
-        |at: &usize| fields[*at].accessors.is_empty() && file.known(arguments[*at].1).is_among(Basic::SCALARS);
-    match (0..last).all(|at| is_fixed(&at)) {
-        true => Ok(()),
-        false => {
-            Err(file.blocked(arguments[last].1, "a later argument may change an earlier one before it is printed"))
-        }
+    let is_fixed = |at: usize| fields[at].accessors.is_empty() && file.known(arguments[at].1).is_among(Basic::SCALARS);
+    if !(0..last).all(is_fixed) {
+        return Err(file.blocked(arguments[last].1, "a later argument may change an earlier one before it is printed"));
     }
+    Ok(())
 }
 
 fn literal<'a>(
@@ -228,7 +225,7 @@ fn suffix<'a>(file: &File<'_, 'a>, value: &'a Expr, field: &Field) -> Outcome<St
     // From 3.11 an enum that derives from `str` or `int` formats as it prints.
     let known = || {
         let mut known: Known = file.known(value);
-        if !known.is_exact && known.is_always(|_| true) && !file.pass.search(OWN_FORMATS).is_empty() {
+        if !known.is_exact && known.is_known() && !file.pass.search(OWN_FORMATS).is_empty() {
             return Known::default();
         }
         known.is_exact |=

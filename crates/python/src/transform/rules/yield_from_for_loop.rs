@@ -1,6 +1,9 @@
 //! A loop that only yields its items becomes `yield from`.
 
-use regraft_code::transform::{About, Obstacle, Safety, Tier};
+use regraft_code::{
+    graph::lists,
+    transform::{About, Obstacle, Safety, Tier},
+};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt, comparable::ComparableExpr, helpers::any_over_expr};
 use ruff_text_size::{Ranged, TextRange};
 
@@ -119,8 +122,8 @@ fn may_close<'a>(file: &File<'_, 'a>, iterable: &'a Expr) -> bool {
 fn lacks_close<'a>(file: &File<'_, 'a>, module: &'a Module, value: &'a Expr, steps: usize) -> bool {
     let Some(steps) = steps.checked_sub(1) else { return false };
     let variable = match value {
-        _ if module == file.module && file.known(value).is_always(|_| true) => return true,
-        Expr::Call(call) => return last_name(&call.func).is_some_and(|name| UNCLOSED.split(' ').any(|it| it == name)),
+        _ if module == file.module && file.known(value).is_known() => return true,
+        Expr::Call(call) => return last_name(&call.func).is_some_and(|name| lists(UNCLOSED, name)),
         Expr::BoolOp(choice) => return choice.values.iter().all(|it| lacks_close(file, module, it, steps)),
         Expr::Subscript(item) => return item.slice.is_slice_expr(),
         Expr::Name(name) => file.variable(module, name),
