@@ -21,6 +21,10 @@ export async function regraft<T extends Reply = Reply>(folder: vscode.WorkspaceF
   }
   const binary = vscode.workspace.getConfiguration("regraft").get("path", "regraft");
   await checkVersion(binary);
+  // A listener that is added later would never hear of it.
+  if (run.signal?.aborted) {
+    throw new Error("Cancelled.");
+  }
   const { output, errors } = await execute(binary, ["--json", "--progress=json", "-C", folder.uri.fsPath, ...args], run);
   try {
     return JSON.parse(output) as T;
@@ -61,7 +65,8 @@ function execute(binary: string, args: string[], run: Run): Promise<{ output: st
     child.stdout.setEncoding("utf8").on("data", (text: string) => (output += text));
     createInterface(child.stderr).on("line", (line) => {
       try {
-        run.onProgress?.(JSON.parse(line) as Progress);
+        const progress = JSON.parse(line) as Progress;
+        run.onProgress?.(progress);
       } catch {
         errors += `${line}\n`;
       }

@@ -1,7 +1,6 @@
 /** The parts of the binary's JSON that the extension reads. `regraft schema reply` has the whole. */
 
 export interface Reply {
-  schema: number;
   status: string;
   summary: string;
   plan?: Plan;
