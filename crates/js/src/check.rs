@@ -49,7 +49,9 @@ fn affected(project: &Project, scope: Scope) -> Result<Vec<RelPath>> {
         let kept: BTreeSet<&String> = after.exports.iter().map(|export| &export.name).collect();
         lost.extend(before.exports.iter().map(|export| export.name.clone()).filter(|name| !kept.contains(name)));
     }
-    let needles: Vec<&str> = lost.iter().map(|name| if name == "default" { "import" } else { name }).collect();
+    // A default import does not spell its name.
+    let needles: Vec<&str> =
+        lost.iter().map(String::as_str).chain(lost.contains("default").then_some("import")).collect();
     let users = if needles.is_empty() { Vec::new() } else { project.snapshot.containing_any(&needles, is_source)? };
     Ok(users.into_iter().chain(changes.keys().cloned()).collect::<BTreeSet<_>>().into_iter().collect())
 }

@@ -12,7 +12,7 @@ use regraft_code::{
 use regraft_plan::{Draft, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
 
 use crate::{
-    bind::Analysis,
+    bind::{Analysis, escaped_uses},
     check,
     engine::Engine,
     lookup,
@@ -78,10 +78,9 @@ impl Language for TypeScript {
 
     fn bind(&self, snapshot: &Snapshot, symbols: &[Definition], sites: &mut [Site]) -> Result<Binding> {
         let project = self.project(snapshot);
-        let spans: Vec<Span> = sites.iter().map(|site| site.span.clone()).collect();
-        let mut analysis = Analysis::read(&project, symbols.first().map_or("", Definition::name), &spans)?;
-        analysis.bind(&self.engine, symbols)?;
-        Ok(analysis.classify(sites))
+        let mut binding = Analysis::bound(&project, &self.engine, symbols, sites)?.classify(sites);
+        binding.outside.extend(escaped_uses(&project, &self.engine, symbols, sites)?);
+        Ok(binding)
     }
 
     fn check_name(&self, _snapshot: &Snapshot, symbol: &Definition, name: &str) -> Result<()> {
@@ -89,7 +88,7 @@ impl Language for TypeScript {
     }
 
     fn collisions(&self, snapshot: &Snapshot, census: &Census, name: &str) -> Result<Vec<Note>> {
-        self.find_collisions(census, &self.project(snapshot), name)
+        rename::collisions(self, &self.project(snapshot), census, name)
     }
 
     fn resolve(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<Referent>> {
@@ -110,10 +109,7 @@ impl Language for TypeScript {
 
     fn read_probe(&self, snapshot: &Snapshot, census: &Census, log: &[String]) -> Result<Vec<(usize, Observation)>> {
         let project = self.project(snapshot);
-        let spans: Vec<Span> = census.sites.iter().map(|site| site.span.clone()).collect();
-        let mut analysis = Analysis::read(&project, census.name(), &spans)?;
-        analysis.bind(&self.engine, &census.symbols)?;
-        probe::read(&analysis, census, log)
+        probe::read(&Analysis::bound(&project, &self.engine, &census.symbols, &census.sites)?, census, log)
     }
 
     fn check_syntax(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Fault>> {
@@ -141,6 +137,6 @@ impl Language for TypeScript {
     }
 
     fn install_engine(&self, snapshot: &Snapshot) -> Result<()> {
-        self.engine.install(snapshot)
+        self.engine.install(snapshot.monitor())
     }
 }

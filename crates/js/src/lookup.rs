@@ -20,10 +20,9 @@ use crate::{
 /// The variable that each span names in its own file. Members are left to the search for collisions.
 pub(crate) fn referents(project: &Project, spans: &[Span]) -> Result<Vec<Referent>> {
     let mut by_file: HashMap<&RelPath, BTreeSet<usize>> = HashMap::new();
-    spans
-        .iter()
-        .filter(|span| is_source(&span.path))
-        .for_each(|span| _ = by_file.entry(&span.path).or_default().insert(span.start));
+    for span in spans.iter().filter(|span| is_source(&span.path)) {
+        by_file.entry(&span.path).or_default().insert(span.start);
+    }
     let read = |(path, starts): (&&RelPath, &BTreeSet<usize>)| project.parse(path, |parsed| variables(parsed, starts));
     let known: HashMap<Span, Referent> =
         by_file.par_iter().map(read).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
@@ -69,7 +68,6 @@ pub(crate) fn definition_of(
             // Labels and JSDoc's types are declared by no node that `definitions` lists.
             let rule = analysis.token_at(binding).and_then(|token| token.rule);
             let kind = if rule.is_some() { Kind::TypeAlias } else { Kind::Local };
-
             defined_at(project, binding)?.or(rule.is_none_or(|rule| rule == JSDOC).then(|| unlisted(kind, binding)))
         }
         _ => None,

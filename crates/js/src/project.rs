@@ -1,35 +1,17 @@
 //! One snapshot's modules, each read and resolved once.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::HashMap,
     hash::Hash,
-    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
-use rayon::prelude::*;
-use regex::Regex;
 use regraft_plan::{File, RelPath, Result, Snapshot, Text};
 
 use crate::{
-    modules::{Lookup, Module, Resolver, Target, manifest::Manifest},
-    pattern,
+    modules::{Lookup, Module, Resolver, Target, Twins},
     syntax::{self, Parsed, is_source, is_typed},
 };
-
-/// Matches every specifier and some other strings, at a fraction of the cost of parsing.
-static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?:from|import|module|(?:import|quire|wire|[mM]ock|Actual|Import|[mM]odule|resolve)(?:<[^\n]*>)?\s*\()",
-        r#"(?:\s|/\*[^*]*\*/|//[^\n]*\n)*["'`][^"'`\n]+"#
-    ))
-});
-
-/// The extensions of code, each with that of the declarations that may describe it.
-const DECLARED: [(&str, &str); 4] = [(".js", ".d.ts"), (".jsx", ".d.ts"), (".mjs", ".d.mts"), (".cjs", ".d.cts")];
-
-/// The entry points of packages, each with its package's folder, by the stems of the files that they could name.
-/// A package may have hundreds, and resolving them all would take longer than a rename.
-type Entries = HashMap<String, Vec<(RelPath, Vec<String>)>>;
 
 pub(crate) struct Project {
     pub snapshot: Snapshot,
@@ -40,9 +22,10 @@ pub(crate) struct Project {
     targets: Memo<(RelPath, String), Target>,
     relative_targets: Memo<(RelPath, bool, String), Target>,
     pub lookups: Memo<(RelPath, String), Lookup>,
-    entries: OnceLock<Entries>,
-    twins: Memo<RelPath, Vec<RelPath>>,
-    importers: OnceLock<HashMap<RelPath, Vec<RelPath>>>,
+    pub twins: Twins,
+    /// The files that import each file.
+    pub import_index: OnceLock<HashMap<RelPath, Vec<RelPath>>>,
+    with_escapes: OnceLock<Vec<RelPath>>,
 }
 
 impl Project {
@@ -56,9 +39,9 @@ impl Project {
             targets: Memo::default(),
             relative_targets: Memo::default(),
             lookups: Memo::default(),
-            entries: OnceLock::new(),
-            twins: Memo::default(),
-            importers: OnceLock::new(),
+            twins: Twins::default(),
+            import_index: OnceLock::new(),
+            with_escapes: OnceLock::new(),
         }
     }
 
@@ -106,92 +89,18 @@ impl Project {
         })
     }
 
-    /// `path`, then the files that stand for the same module: its declarations, and its variants in `package.json`.
-    pub fn with_twins(&self, path: &RelPath) -> Vec<RelPath> {
-        self.twins.get_or(path, || self.find_twins(path))
-    }
-
-    fn find_twins(&self, path: &RelPath) -> Vec<RelPath> {
-        let mut twins = [vec![path.clone()], self.entry_twins(path)].concat();
-        let swap = |path: &RelPath, from: &str, to: &str| {
-            RelPath::new(&format!("{}{to}", path.as_str().strip_suffix(from)?)).ok()
-        };
-        for twin in twins.clone() {
-            let others = DECLARED.iter().flat_map(|(code, types)| [swap(&twin, code, types), swap(&twin, types, code)]);
-            twins.extend(others.flatten().filter(|other| self.snapshot.lists(other)));
-        }
-        let mut seen = BTreeSet::new();
-        twins.retain(|twin| seen.insert(twin.clone()));
-        twins
-    }
-
-    /// The files that a `package.json` offers for the same entry point as `path`.
-    fn entry_twins(&self, path: &RelPath) -> Vec<RelPath> {
-        let candidates =
-            self.entries.get_or_init(|| entries_by_stem(&self.resolver.manifests)).get(stem(path.as_str()));
-        let groups = candidates.into_iter().flatten().filter(|(folder, _)| path.starts_with(folder));
-        let files = groups.map(|(folder, group)| -> Vec<RelPath> {
-            let file = |entry: &String| match self.resolve(&folder.join("package.json").ok()?, &format!("./{entry}")) {
-                Target::File(path) if is_source(&path) && self.snapshot.lists(&path) => Some(path),
-                _ => None,
-            };
-            group.iter().filter_map(file).collect()
-        });
-        files.filter(|files| files.contains(path)).flatten().collect()
-    }
-
-    /// The files that may import `path` or a twin of it, sorted. A few that only quote its name can be among them.
-    pub fn importers(&self, path: &RelPath) -> Result<Vec<RelPath>> {
-        let index = match self.importers.get() {
-            Some(index) => index,
-            None => {
-                let index = self.index_importers()?;
-                self.importers.get_or_init(|| index)
-            }
-        };
-        let found: BTreeSet<_> = self.with_twins(path).iter().filter_map(|twin| index.get(twin)).flatten().collect();
-        Ok(found.into_iter().cloned().collect())
-    }
-
-    fn index_importers(&self) -> Result<HashMap<RelPath, Vec<RelPath>>> {
-        let imported = |path: &RelPath| -> Result<Vec<(RelPath, RelPath)>> {
-            self.snapshot.monitor().check()?;
-            let Some(text) = self.snapshot.try_text(path)? else { return Ok(Vec::new()) };
-            let specifiers: BTreeSet<&str> =
-                SPECIFIER.find_iter(&text).filter_map(|found| found.as_str().rsplit(['"', '\'', '`']).next()).collect();
-            let files = specifiers.into_iter().filter_map(|specifier| match self.resolve(path, specifier) {
-                Target::File(target) => Some((target, path.clone())),
-                _ => None,
-            });
-            Ok(files.collect())
-        };
-        let sources = self.snapshot.files().par_iter().filter(|path| is_source(path));
-        let mut index: HashMap<RelPath, Vec<RelPath>> = HashMap::new();
-        for (target, importer) in sources.map(imported).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
-            index.entry(target).or_default().push(importer);
-        }
-        Ok(index)
+    /// The source files that hold an escape by which a name could be spelled.
+    pub fn with_escapes(&self) -> Result<&[RelPath]> {
+        once(&self.with_escapes, || self.snapshot.containing_any(&["\\u", "\\x"], is_source)).map(Vec::as_slice)
     }
 }
 
-fn entries_by_stem(manifests: &[Manifest]) -> Entries {
-    let mut by_stem = Entries::new();
-    for manifest in manifests {
-        for group in manifest.entries() {
-            let is_folder = |entry: &&str| !RelPath::new(entry).is_ok_and(|path| is_source(&path));
-            let index = group.iter().any(is_folder).then_some("index");
-            for stem in group.iter().map(|entry| stem(entry)).chain(index).collect::<BTreeSet<_>>() {
-                let entries = group.iter().map(|entry| entry.to_string()).collect();
-                by_stem.entry(stem.into()).or_default().push((manifest.folder.clone(), entries));
-            }
-        }
+/// Not within `get_or_init`: a pool thread that waits there could be handed a task that asks again.
+pub(crate) fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(known) => Ok(known),
+        None => make().map(|made| cell.get_or_init(|| made)),
     }
-    by_stem
-}
-
-/// The file's name up to its first dot, which a build keeps.
-fn stem(path: &str) -> &str {
-    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default()
 }
 
 pub(crate) struct Memo<K, V>(Mutex<HashMap<K, V>>);

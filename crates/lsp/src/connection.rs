@@ -15,6 +15,8 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 use regraft_plan::{Error, Monitor, Result};
 use serde_json::Value;
 
+use crate::engine_failed;
+
 /// How often a wait looks for a cancellation.
 const TICK: Duration = Duration::from_millis(50);
 /// Requests in flight at once: enough to keep a server's threads busy, few enough that a retry is cheap.
@@ -22,13 +24,6 @@ const WINDOW: usize = 64;
 /// How often one request is asked again after the server dropped it because its state changed.
 const RETRIES: usize = 200;
 const KEPT_LOG_LINES: usize = 8;
-
-/// A server's error reply to one request.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal {
-    pub code: i32,
-    pub message: String,
-}
 
 pub struct Connection {
     name: &'static str,
@@ -73,23 +68,23 @@ impl Connection {
         Ok(Self { name, child, outgoing, incoming, log, settings, notices, last_id: 0, patience, monitor })
     }
 
-    pub fn notify(&mut self, method: &str, params: Value) {
+    pub(crate) fn notify(&mut self, method: &str, params: Value) {
         self.send(Notification { method: method.into(), params }.into());
     }
 
     /// One request, which the server must not refuse.
-    pub fn request(&mut self, method: &str, params: Value) -> Result<Value> {
+    pub(crate) fn request(&mut self, method: &str, params: Value) -> Result<Value> {
         Ok(self.batch(method, &[params])?.pop().unwrap_or_default())
     }
 
     /// Many requests at once, none of which the server may refuse. The answers are in the same order.
     pub fn batch(&mut self, method: &str, params: &[Value]) -> Result<Vec<Value>> {
-        let answers: Result<_, Refusal> = self.try_batch(method, params)?.into_iter().collect();
-        answers.map_err(|refusal| self.failure(&format!("failed on {method}: {}", refusal.message)))
+        let answers: Result<_, String> = self.try_batch(method, params)?.into_iter().collect();
+        answers.map_err(|refusal| self.failure(&format!("failed on {method}: {refusal}")))
     }
 
-    /// Like [`Connection::batch`], for a method whose refusal is an answer.
-    pub fn try_batch(&mut self, method: &str, params: &[Value]) -> Result<Vec<Result<Value, Refusal>>> {
+    /// Like [`Connection::batch`], for a method whose refusal is an answer. It comes with the server's message.
+    pub fn try_batch(&mut self, method: &str, params: &[Value]) -> Result<Vec<Result<Value, String>>> {
         let mut answers = vec![Ok(Value::Null); params.len()];
         let mut queue: VecDeque<(usize, usize)> = (0..params.len()).map(|index| (index, 0)).collect();
         let mut in_flight = HashMap::new();
@@ -108,9 +103,7 @@ impl Connection {
             since = Instant::now();
             match response.response_result {
                 Ok(answer) => answers[index] = Ok(answer),
-                Err(error) if !was_dropped(error.code) => {
-                    answers[index] = Err(Refusal { code: error.code, message: error.message });
-                }
+                Err(error) if !was_dropped(error.code) => answers[index] = Err(error.message),
                 Err(_) if tries < RETRIES => queue.push_back((index, tries + 1)),
                 Err(_) => return Err(self.failure(&format!("keeps dropping {method}"))),
             }
@@ -133,8 +126,7 @@ impl Connection {
     pub fn failure(&self, did: &str) -> Error {
         let log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
         let log: String = log.iter().map(|line| format!("\n  {line}")).collect();
-        let hint = "run the command again; `regraft doctor` shows which engine is in use";
-        Error::failed("engine-failed", format!("{} {did}{log}", self.name), hint)
+        engine_failed(format!("{} {did}{log}", self.name))
     }
 
     /// A server that is gone shows when its answer is awaited.

@@ -10,8 +10,8 @@ use regraft_plan::{Span, Text};
 pub enum Location {
     /// A text file below the root, which may be an ignored one such as an installed package's.
     Project(Span),
-    /// `path` is the URI itself where that names no file. `line` counts from 1, and `character` is the server's own.
-    Outside { path: PathBuf, line: usize, character: usize },
+    /// `path` is the URI itself where that names no file. `line` counts from 1.
+    Outside { path: PathBuf, line: usize },
 }
 
 /// What a server counts columns in.
@@ -46,4 +46,9 @@ impl Encoding {
         });
         start + before.map(char::len_utf8).sum::<usize>()
     }
+}
+
+/// The offset of a line and a column that count from 1, the column in UTF-16 units, as compilers print them.
+pub fn utf16_offset(text: &Text, line: u32, column: u32) -> usize {
+    Encoding::Utf16.offset(text, Position::new(line.saturating_sub(1), column.saturating_sub(1)))
 }

@@ -1,9 +1,7 @@
-//! Running cargo and its kin for a short answer.
+//! Running a tool to its end.
 
 use std::{
-    ffi::OsStr,
     io::Read,
-    path::Path,
     process::{Command, Stdio},
     thread,
     time::Duration,
@@ -11,17 +9,8 @@ use std::{
 
 use regraft_plan::{Error, Monitor, Result};
 
-/// Keeps cargo off the network, and rustup from installing a toolchain that a project asks for.
-pub(crate) const OFFLINE: [(&str, &str); 2] = [("CARGO_NET_OFFLINE", "true"), ("RUSTUP_AUTO_INSTALL", "0")];
-
-pub(crate) fn offline(program: impl AsRef<OsStr>, folder: &Path) -> Command {
-    let mut command = Command::new(program);
-    command.current_dir(folder).envs(OFFLINE);
-    command
-}
-
 /// What the command printed, or else why it could not start or what it complained of. Only cancelling is an error.
-pub(crate) fn run(command: &mut Command, monitor: &Monitor) -> Result<Result<String, String>> {
+pub fn run(command: &mut Command, monitor: &Monitor) -> Result<Result<String, String>> {
     let program = command.get_program().to_owned();
     let mut child = match command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn() {
         Ok(child) => child,

@@ -31,6 +31,8 @@ pub struct Launch {
     pub language_id: fn(&RelPath) -> Option<&'static str>,
     /// How long the server may go without answering before it counts as hung.
     pub patience: Duration,
+    /// The project's stamps from no later than when `root` was filled.
+    pub stamps: Stamps,
 }
 
 pub struct Server {
@@ -47,8 +49,8 @@ pub struct Server {
 impl Server {
     /// Starts and initialises a server, in step with `snapshot`.
     pub fn start(launch: Launch, snapshot: &Snapshot) -> Result<Self> {
-        let Launch { name, mut command, root, mut capabilities, options, settings, language_id, patience } = launch;
-        let stamps = snapshot.stamps();
+        let Launch { name, mut command, root, mut capabilities, options, settings, language_id, patience, stamps } =
+            launch;
         command.current_dir(&root);
         let mut connection = Connection::spawn(name, command, settings, patience, snapshot.monitor().clone())?;
         capabilities["general"]["positionEncodings"] = json!(["utf-8", "utf-16"]);
@@ -65,28 +67,45 @@ impl Server {
         connection.notify("initialized", json!({}));
         let encoding =
             if reply["capabilities"]["positionEncoding"] == "utf-8" { Encoding::Utf8 } else { Encoding::Utf16 };
-        let (snapshot, documents) = (snapshot.clone(), BTreeMap::new());
-        let mut server = Self { connection, root, encoding, language_id, snapshot, stamps, documents, version: 0 };
-        server.sync_documents()?;
+        let documents = BTreeMap::new();
+        let mut server =
+            Self { connection, root, encoding, language_id, snapshot: snapshot.clone(), stamps, documents, version: 0 };
+        server.sync(snapshot)?;
         Ok(server)
     }
 
-    /// Makes the server see `snapshot`, and gives the files that changed on disk since the last one.
-    ///
-    /// The overlay is sent as open documents, a deleted file as an empty one. An overlaid file that has no
-    /// `languageId`, such as a manifest, cannot be sent.
-    pub fn sync(&mut self, snapshot: &Snapshot) -> Result<Vec<RelPath>> {
-        let mut changed = Vec::new();
-        if !snapshot.shares_disk(&self.snapshot) {
-            let stamps = snapshot.stamps();
-            changed = self.stamps.changed(&stamps);
-            self.stamps = stamps;
-            self.announce(&changed, &snapshot.on_disk())?;
-        }
+    /// Whether the server has seen the disk as `snapshot` does. If not, it must catch up or be replaced.
+    pub fn shares_disk(&self, snapshot: &Snapshot) -> bool {
+        self.snapshot.shares_disk(snapshot)
+    }
+
+    /// Tells the server of the listed files that changed on disk, and gives them. `stamps` are as in [`Launch`].
+    pub fn catch_up(&mut self, snapshot: &Snapshot, stamps: Stamps) -> Result<Vec<RelPath>> {
+        let changed = self.stamps.changed(&stamps);
+        self.stamps = stamps;
+        self.announce(&changed, &snapshot.on_disk())?;
+        self.sync(snapshot)?;
+        Ok(changed)
+    }
+
+    /// Makes the server see the overlay of `snapshot`, which is sent as open documents, a deleted file as an empty one.
+    /// An overlaid file that has no `languageId`, such as a manifest, cannot be sent.
+    pub fn sync(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.snapshot = snapshot.clone();
         self.connection.monitor = snapshot.monitor().clone();
-        self.sync_documents()?;
-        Ok(changed)
+        let overlaid = snapshot.overlay().changes();
+        let open: Vec<RelPath> = self.documents.keys().filter(|path| !overlaid.contains_key(*path)).cloned().collect();
+        for path in open.iter().chain(overlaid.keys()) {
+            match snapshot.try_text(path)? {
+                Some(text) => self.show(path, text)?,
+                None if overlaid.contains_key(path) => self.show(path, Arc::new(Text::new("")))?,
+                None => {
+                    self.documents.remove(path);
+                    self.connection.notify("textDocument/didClose", json!({"textDocument": {"uri": self.uri(path)?}}));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Opens a file as the snapshot has it, unless it is open already.
@@ -151,7 +170,7 @@ impl Server {
         }
     }
 
-    pub fn location(&self, uri: &Url, range: Range) -> Result<Location> {
+    fn location(&self, uri: &Url, range: Range) -> Result<Location> {
         let file = uri.to_file_path().unwrap_or_else(|()| uri.as_str().into());
         if let Some(path) = RelPath::within(&self.root, &file)
             && let Some(text) = self.text(&path)?
@@ -159,33 +178,15 @@ impl Server {
             let [start, end] = [range.start, range.end].map(|position| self.encoding.offset(&text, position));
             return Ok(Location::Project(Span::new(&path, start..end)));
         }
-        let (line, character) = (range.start.line as usize + 1, range.start.character as usize);
-        Ok(Location::Outside { path: file, line, character })
+        Ok(Location::Outside { path: file, line: range.start.line as usize + 1 })
     }
 
-    pub fn uri(&self, path: &RelPath) -> Result<Url> {
+    fn uri(&self, path: &RelPath) -> Result<Url> {
         file_uri(&path.under(&self.root))
     }
 
     fn text(&self, path: &RelPath) -> Result<Option<Arc<Text>>> {
         self.documents.get(path).map_or_else(|| self.snapshot.try_text(path), |text| Ok(Some(Arc::clone(text))))
-    }
-
-    fn sync_documents(&mut self) -> Result<()> {
-        let snapshot = self.snapshot.clone();
-        let overlaid = snapshot.overlay().changes();
-        let open: Vec<RelPath> = self.documents.keys().filter(|path| !overlaid.contains_key(*path)).cloned().collect();
-        for path in open.iter().chain(overlaid.keys()) {
-            match snapshot.try_text(path)? {
-                Some(text) => self.show(path, text)?,
-                None if overlaid.contains_key(path) => self.show(path, Arc::new(Text::new("")))?,
-                None => {
-                    self.documents.remove(path);
-                    self.connection.notify("textDocument/didClose", json!({"textDocument": {"uri": self.uri(path)?}}));
-                }
-            }
-        }
-        Ok(())
     }
 
     fn announce(&mut self, changed: &[RelPath], disk: &Snapshot) -> Result<()> {

@@ -10,6 +10,7 @@ use regraft_plan::{Hash, RelPath, Result, Snapshot, Span};
 
 use crate::{
     cargo::{Layout, Package},
+    engine::Host,
     modules::{Module, Modules},
     resolve::Answer,
     syntax::{Cfg, Source},
@@ -19,15 +20,26 @@ pub(crate) struct Analysis {
     pub snapshot: Snapshot,
     pub layout: Arc<Layout>,
     pub layout_key: Hash,
+    /// Shared by the analyses of one disk.
+    host: Arc<OnceLock<Host>>,
     sources: Mutex<HashMap<RelPath, Arc<Source>>>,
     modules: OnceLock<Modules>,
-    pub(crate) answers: Mutex<HashMap<Span, Answer>>,
+    pub answers: Mutex<HashMap<Span, Answer>>,
 }
 
 impl Analysis {
-    pub fn new(snapshot: &Snapshot, layout: Arc<Layout>, layout_key: Hash) -> Self {
+    /// `sibling` is an analysis of the same disk.
+    pub fn new(snapshot: &Snapshot, layout: Arc<Layout>, layout_key: Hash, sibling: Option<&Self>) -> Self {
+        let host = sibling.map(|sibling| Arc::clone(&sibling.host)).unwrap_or_default();
         let (sources, modules, answers) = Default::default();
-        Self { snapshot: snapshot.clone(), layout, layout_key, sources, modules, answers }
+        Self { snapshot: snapshot.clone(), layout, layout_key, host, sources, modules, answers }
+    }
+
+    pub fn host(&self) -> Result<&Host> {
+        match self.host.get() {
+            Some(known) => Ok(known),
+            None => Host::ask(&self.snapshot).map(|host| self.host.get_or_init(|| host)),
+        }
     }
 
     /// The parsed file.

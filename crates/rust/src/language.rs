@@ -66,8 +66,7 @@ impl Language for Rust {
     }
 
     fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
-        let snapshot = draft.snapshot();
-        rename::complete(&*self.analysis(snapshot)?, self.host(snapshot)?, census, name, draft)
+        rename::complete(&*self.analysis(draft.snapshot())?, census, name, draft)
     }
 
     fn tidy_rename(&self, snapshot: &Snapshot, census: &Census, name: &str, plan: Plan) -> Result<Plan> {
@@ -107,7 +106,7 @@ impl Language for Rust {
     }
 
     fn engines(&self, snapshot: &Snapshot) -> Vec<EngineStatus> {
-        vec![Engine::status(self.engine(snapshot))]
+        vec![Engine::status(snapshot, &self.engines)]
     }
 
     fn install_engine(&self, snapshot: &Snapshot) -> Result<()> {

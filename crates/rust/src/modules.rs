@@ -62,10 +62,12 @@ impl Modules {
         crates.sort_by_key(|krate| !krate.is_library());
         let parts = crates.into_par_iter().map(|krate| Collector::run(analysis, krate)).collect::<Result<Vec<_>>>()?;
         let mut modules = Self::default();
-        for part in parts.into_iter().rev() {
-            modules.all.splice(0..0, part.all);
+        for part in parts {
+            modules.all.extend(part.all);
             modules.missing.extend(part.missing);
-            modules.documents.extend(part.documents);
+            for (file, attribute) in part.documents {
+                modules.documents.entry(file).or_insert(attribute);
+            }
         }
         modules.missing.sort();
         modules.missing.dedup();
@@ -136,10 +138,10 @@ impl Collector<'_> {
         for item in list.children() {
             if let Some(declaration) = ast::Module::cast(item.clone()) {
                 self.declaration(source, &declaration, parent)?;
-            } else if let Some(file) = ast::MacroCall::cast(item).and_then(|call| included(source, &call)) {
-                let guard = parent.guard.clone().and(source.guard_at(file.1));
-                let (folder, placement) = (file.0.parent(), Placement::Included);
-                self.file(Module { file: file.0, placement, declaration: None, folder, guard, ..parent.clone() })?;
+            } else if let Some((file, at)) = ast::MacroCall::cast(item).and_then(|call| included(source, &call)) {
+                let guard = parent.guard.clone().and(source.guard_at(at));
+                let (folder, placement) = (file.parent(), Placement::Included);
+                self.file(Module { file, placement, declaration: None, folder, guard, ..parent.clone() })?;
             }
         }
         Ok(())

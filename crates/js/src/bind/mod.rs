@@ -5,6 +5,7 @@
 //! family has a member, or is an export of a module that is passed around.
 
 mod declarations;
+mod escaped;
 mod exchange;
 mod groups;
 mod jsdoc;
@@ -17,10 +18,11 @@ mod verdict;
 
 use std::collections::{BTreeSet, HashMap};
 
+pub(crate) use escaped::{escaped_uses, escaped_words};
 pub(crate) use groups::{Group, Groups};
 pub(crate) use jsdoc::JSDOC;
 use rayon::prelude::*;
-use regraft_code::{Class, Definition, Role};
+use regraft_code::{Class, Definition, Role, Site};
 use regraft_plan::{RelPath, Result, Span};
 pub(crate) use token::{Key, Otherwise, Token};
 
@@ -80,9 +82,17 @@ impl<'p> Analysis<'p> {
         })
     }
 
-    /// Grows the family from `symbols`, and has the rules judge the members that are left.
-    pub fn bind(&mut self, engine: &Engine, symbols: &[Definition]) -> Result<()> {
-        self.join(engine, symbols)?.map_or(Ok(()), |facts| members::rule(self, &facts, engine))
+    pub fn of_sites(project: &'p Project, name: &'p str, sites: &[Site]) -> Result<Self> {
+        Self::read(project, name, &sites.iter().map(|site| site.span.clone()).collect::<Vec<_>>())
+    }
+
+    /// With the family grown from `symbols`, and the members that are left judged by the rules.
+    pub fn bound(project: &'p Project, engine: &Engine, symbols: &'p [Definition], sites: &[Site]) -> Result<Self> {
+        let mut analysis = Self::of_sites(project, symbols[0].name(), sites)?;
+        if let Some(facts) = analysis.join(engine, symbols)? {
+            members::rule(&mut analysis, &facts, engine)?;
+        }
+        Ok(analysis)
     }
 
     /// Grows the family from `symbols`. Gives the facts about members, if those had to be read.
@@ -125,8 +135,13 @@ impl<'p> Analysis<'p> {
         exporters.filter(|&path| self.is_family(&Key::Export(path.clone()))).cloned().collect()
     }
 
-    pub fn has_members(&self) -> bool {
-        self.tokens.iter().any(|token| token.member.is_some() && self.is_family(&token.member_key()))
+    /// The sites that name the family as a member.
+    pub fn members(&self) -> impl Iterator<Item = &Token> {
+        self.tokens.iter().filter(|token| token.member.is_some() && self.is_family(&token.member_key()))
+    }
+
+    fn has_members(&self) -> bool {
+        self.members().next().is_some()
     }
 
     /// The declarations of a CommonJS module may describe its exports as the members of one type.

@@ -33,7 +33,8 @@ pub(super) fn read(project: &Project, parsed: &Parsed, name: &str, spans: &[Span
         let Some(text) = leaf_text(node.kind()) else { continue };
         let first = spans.partition_point(|span| span.start < text.start as usize);
         for token in tokens[first..].iter_mut().take_while(|token| token.span.end <= text.end as usize) {
-            reader.leaf(token, node, text.size() as usize == name.len())?;
+            let whole = text.size() as usize == token.span.range().len();
+            reader.leaf(token, node, whole)?;
         }
     }
     for token in &mut tokens {

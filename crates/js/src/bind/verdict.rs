@@ -19,6 +19,13 @@ struct Visibility {
     prop_in: BTreeSet<RelPath>,
 }
 
+impl Visibility {
+    /// For a tag in `user`, whose `component` may be unknown.
+    fn may_have_prop(&self, component: Option<&RelPath>, user: &RelPath) -> bool {
+        component.map_or_else(|| self.prop_in.iter().any(|file| file != user), |file| self.prop_in.contains(file))
+    }
+}
+
 impl Analysis<'_> {
     pub fn classify(&self, sites: &mut [Site]) -> Binding {
         let variables = self.tokens.iter().filter(|token| token.value.as_ref().is_some_and(|key| self.is_family(key)));
@@ -89,7 +96,7 @@ impl Analysis<'_> {
         let quiet = if token.role == Role::Use { Class::Other } else { Class::Mention };
         match &token.otherwise {
             Otherwise::Other => Class::Other,
-            Otherwise::Unread { cause, as_member } if if *as_member { visibility.member } else { is_variable } => {
+            Otherwise::Unread { cause, as_member } if *as_member && visibility.member || !as_member && is_variable => {
                 Class::undecided(cause, "Regraft cannot tell what the name means there")
             }
             Otherwise::Opaque(cause) if is_variable || visibility.exported || visibility.member => {
@@ -98,12 +105,7 @@ impl Analysis<'_> {
             Otherwise::Prop if visibility.member && visibility.prop_in.contains(&token.span.path) => {
                 Class::undecided("in a template", "the script declares no such variable, so it may be this prop")
             }
-            Otherwise::Attribute(component)
-                if visibility
-                    .prop_in
-                    .iter()
-                    .any(|file| component.as_ref().map_or(*file != token.span.path, |own| own == file)) =>
-            {
+            Otherwise::Attribute(component) if visibility.may_have_prop(component.as_ref(), &token.span.path) => {
                 Class::undecided("an attribute of a component", format!("it may set the component's `{name}`"))
             }
             Otherwise::Page if visibility.global => {

@@ -8,8 +8,8 @@ use std::{
 
 use regex::Regex;
 use regraft_code::{Process, Scope, Workbench};
-use regraft_lsp::Location;
-use regraft_plan::{Error, Fault, Hash, Place, RelPath, Result, Span};
+use regraft_lsp::{Location, engine_failed, utf16_offset};
+use regraft_plan::{Fault, Hash, Place, RelPath, Result, Span};
 use serde_json::json;
 
 use super::Engine;
@@ -61,24 +61,15 @@ impl Engine {
     fn check(&self, project: &Project, config: &RelPath, bench: &dyn Workbench) -> Result<Vec<Fault>> {
         let program = self.require(&project.snapshot)?;
         let state = bench.scratch("tsc")?.join(format!("{}.tsbuildinfo", Hash::of(config.as_str()).short(16)));
-        let flags = [
-            "--project",
-            &format!("./{config}"),
-            "--noEmit",
-            "--pretty",
-            "false",
-            "--incremental",
-            "--tsBuildInfoFile",
-        ];
-        let args = flags.into_iter().map(Into::into).chain([state.into()]).collect();
+        let flags = ["--noEmit", "--pretty", "false", "--incremental", "--tsBuildInfoFile"].map(Into::into);
+        let args = [&["--project".into(), format!("./{config}").into()], &flags[..], &[state.into()]].concat();
         let root = bench.root()?;
         let output = bench.run(&Process { program, args, ..Process::default() })?;
         let faults: Vec<Fault> =
             DIAGNOSTIC.captures_iter(&output.stdout).map(|found| fault(project, root, config, &found)).collect();
         if output.code != Some(0) && (faults.is_empty() || output.stderr.contains("goroutine")) {
             let said: String = format!("{}{}", output.stdout, output.stderr).chars().take(600).collect();
-            let hint = "run the command again; `regraft doctor` shows which engine is in use";
-            return Err(Error::failed("engine-failed", format!("tsc failed on {config}: {}", said.trim()), hint));
+            return Err(engine_failed(format!("tsc failed on {config}: {}", said.trim())));
         }
         Ok(faults)
     }
@@ -91,17 +82,12 @@ fn stopped_early(faults: &[Fault]) -> bool {
 }
 
 fn fault(project: &Project, shadow: &Path, config: &RelPath, found: &regex::Captures) -> Fault {
-    let number = |group| found.get(group).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(1);
+    let number = |group| -> u32 { found.get(group).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(1) };
     let path = found.get(1).and_then(|path| RelPath::new(path.as_str()).ok()).unwrap_or_else(|| config.clone());
-    let (line, units): (usize, usize) = (number(2), number(3));
-    // tsc counts columns in UTF-16.
-    let column = project.snapshot.try_text(&path).ok().flatten().map_or(units, |text| {
-        let ends = text.line(line).chars().scan(0, |sum, c| {
-            *sum += c.len_utf16();
-            Some(*sum)
-        });
-        ends.take_while(|&end| end < units).count() + 1
-    });
+    let (line, column) = match project.snapshot.try_text(&path) {
+        Ok(Some(text)) => text.position(utf16_offset(&text, number(2), number(3))),
+        _ => (number(2) as usize, number(3) as usize),
+    };
     let message = found[5].replace(&format!("{}/", shadow.display()), "");
     Fault { place: Place { path, line, column }, code: found[4].into(), message }
 }

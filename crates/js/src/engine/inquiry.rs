@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
-use regraft_lsp::{Location, Server};
+use regraft_lsp::{Location, Server, Snippet};
 use regraft_plan::{RelPath, Result, Snapshot, Span, Text};
 
 use crate::syntax::component::{Component, is_component};
@@ -49,30 +49,11 @@ impl Answer {
     }
 }
 
-/// A file as the server sees it.
-struct Shown {
-    path: RelPath,
-    /// The range of each addition in the shown text, in order.
-    added: Vec<std::ops::Range<usize>>,
-}
-
-impl Shown {
-    /// `None` inside an addition.
-    fn original(&self, span: &Span) -> Option<Span> {
-        let earlier = &self.added[..self.added.partition_point(|added| added.start <= span.start)];
-        if earlier.last().is_some_and(|added| added.contains(&span.start)) {
-            return None;
-        }
-        let shift: usize = earlier.iter().map(ExactSizeIterator::len).sum();
-        Some(Span::new(&self.path, span.start - shift..span.end - shift))
-    }
-}
-
 pub(crate) struct Inquiry<'s> {
     server: &'s mut Server,
     snapshot: &'s Snapshot,
     /// By the path that the server knows: a component goes by the name of a script.
-    shown: BTreeMap<RelPath, Shown>,
+    shown: BTreeMap<RelPath, Snippet>,
     places: Vec<Span>,
 }
 
@@ -81,10 +62,9 @@ impl<'s> Inquiry<'s> {
         let places = questions.iter().map(|question| question.span.clone()).collect();
         let mut inquiry = Self { server, snapshot, shown: BTreeMap::new(), places };
         let mut by_file: BTreeMap<&RelPath, Vec<usize>> = BTreeMap::new();
-        questions
-            .iter()
-            .enumerate()
-            .for_each(|(index, question)| by_file.entry(&question.span.path).or_default().push(index));
+        for (index, question) in questions.iter().enumerate() {
+            by_file.entry(question.path()).or_default().push(index);
+        }
         for (path, indices) in by_file {
             inquiry.show(path, &indices, questions)?;
         }
@@ -103,25 +83,23 @@ impl<'s> Inquiry<'s> {
         };
         let mut additions: Vec<(usize, usize, usize, &String)> = indices.iter().flat_map(additions_of).collect();
         additions.sort();
-        for &index in indices.iter().filter(|&&index| questions[index].inside.is_none()) {
-            let start = questions[index].span.start;
-            let start = start
-                + additions.iter().take_while(|(at, ..)| *at <= start).map(|(.., text)| text.len()).sum::<usize>();
-            self.places[index] = Span::new(&known_as, start..start);
-        }
-        let (mut shown, mut added, mut from) = (String::with_capacity(code.len()), Vec::new(), 0);
+        let (mut shown, mut from) = (Snippet::default(), 0);
         for (at, index, nth, addition) in additions {
-            shown.push_str(&code[from..at]);
-            if let Some(start) = questions[index].inside.filter(|_| nth == 0).map(|inside| shown.len() + inside) {
+            shown.copy(Span::new(path, from..at), &code[from..at]);
+            if let Some(start) = questions[index].inside.filter(|_| nth == 0).map(|inside| shown.text.len() + inside) {
                 self.places[index] = Span::new(&known_as, start..start);
             }
-            added.push(shown.len()..shown.len() + addition.len());
-            shown.push_str(addition);
+            shown.push(addition);
             from = at;
         }
-        shown.push_str(&code[from..]);
-        self.server.show(&known_as, Arc::new(Text::new(shown)))?;
-        self.shown.insert(known_as, Shown { path: path.clone(), added });
+        shown.copy(Span::new(path, from..code.len()), &code[from..]);
+        for &index in indices.iter().filter(|&&index| questions[index].inside.is_none()) {
+            let start = questions[index].span.start;
+            let start = shown.offsets(&Span::new(path, start..start)).next_back().unwrap_or(start);
+            self.places[index] = Span::new(&known_as, start..start);
+        }
+        self.server.show(&known_as, Arc::new(Text::new(std::mem::take(&mut shown.text))))?;
+        self.shown.insert(known_as, shown);
         Ok(())
     }
 
@@ -138,16 +116,14 @@ impl<'s> Inquiry<'s> {
     fn ask(&mut self, method: &str, indices: &[usize]) -> Result<Vec<Vec<Answer>>> {
         let places: Vec<Span> = indices.iter().map(|&index| self.places[index].clone()).collect();
         let found = self.server.locate(method, &places)?;
-        Ok(found
-            .into_iter()
-            .map(|locations| locations.into_iter().filter_map(|at| self.answer(at)).collect())
-            .collect())
+        let answers = |locations: Vec<Location>| locations.into_iter().filter_map(|at| self.answer(at)).collect();
+        Ok(found.into_iter().map(answers).collect())
     }
 
     fn answer(&self, location: Location) -> Option<Answer> {
         match location {
             Location::Project(span) => match self.shown.get(&span.path) {
-                Some(shown) => shown.original(&span).map(Answer::Project),
+                Some(shown) => shown.original(span.range()).map(Answer::Project),
                 None if self.snapshot.lists(&span.path) => Some(Answer::Project(span)),
                 None if span.path.parts().any(|part| part == "node_modules") => {
                     Some(library(Path::new(span.path.as_str())))

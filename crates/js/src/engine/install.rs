@@ -3,14 +3,14 @@
 use std::{
     env, fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
 };
 
 use regraft_code::EngineStatus;
-use regraft_plan::{Error, Result, Snapshot};
+use regraft_lsp::{Installation, engine_missing, path_from_variable, run};
+use regraft_plan::{Error, Monitor, Result, Snapshot};
 
 use super::Engine;
-use crate::project::Project;
 
 const PINNED: &str = "7.1.2";
 const VARIABLE: &str = "REGRAFT_TYPESCRIPT";
@@ -19,59 +19,57 @@ const HINT: &str = "regraft engines install typescript";
 impl Engine {
     /// The binary: the one that the variable names, else the cache's, else the project's own.
     pub fn require(&self, snapshot: &Snapshot) -> Result<PathBuf> {
-        if let Some(given) = env::var_os(VARIABLE).filter(|given| !given.is_empty()).map(PathBuf::from) {
+        if let Some(given) = path_from_variable(VARIABLE) {
             let found =
                 given.canonicalize().ok().and_then(|real| if real.is_dir() { binary_of(&real) } else { native(real) });
             return found.ok_or_else(|| {
                 let message = format!("{VARIABLE} names {}, which is not TypeScript 7", given.display());
-                Error::unproven("engine-missing", message, format!("correct or unset it, or run `{HINT}`"))
+                engine_missing(message, format!("correct or unset {VARIABLE}, or run `{HINT}`"))
             });
         }
         let folders = std::iter::once(self.home()).chain(snapshot.root().ancestors().map(Path::to_path_buf));
         let mut packages = folders.filter_map(|folder| folder.join("node_modules/typescript").canonicalize().ok());
-        packages
-            .find_map(|package| binary_of(&package))
-            .ok_or_else(|| Error::unproven("engine-missing", "this needs TypeScript 7, which is not installed", HINT))
+        let found = packages.find_map(|package| binary_of(&package));
+        found.ok_or_else(|| engine_missing("this needs TypeScript 7, which is not installed", HINT))
     }
 
     /// The declarations of JavaScript's built-ins, which lie beside the binary.
-    pub fn standard_library(&self, project: &Project) -> Vec<PathBuf> {
-        let folder = self.require(&project.snapshot).ok().and_then(|binary| fs::read_dir(binary.parent()?).ok());
+    pub fn standard_library(&self, snapshot: &Snapshot) -> Vec<PathBuf> {
+        let folder = self.require(snapshot).ok().and_then(|binary| fs::read_dir(binary.parent()?).ok());
         folder.into_iter().flatten().flatten().map(|entry| entry.path()).collect()
     }
 
     pub fn status(&self, snapshot: &Snapshot) -> EngineStatus {
         let (version, detail) = match self.require(snapshot) {
-            Ok(binary) => (version_of(&binary), binary.display().to_string()),
+            Ok(binary) => (version_of(&binary, snapshot.monitor()), binary.display().to_string()),
             Err(error) => (None, error.hint),
         };
         EngineStatus { name: "typescript".into(), version, detail }
     }
 
-    pub fn install(&self, snapshot: &Snapshot) -> Result<()> {
-        let home = self.home();
-        let installed = || binary_of(&home.join("node_modules/typescript")).and_then(|binary| version_of(&binary));
-        if installed().is_some() {
+    pub fn install(&self, monitor: &Monitor) -> Result<()> {
+        let installation = Installation::begin(&self.home())?;
+        let (home, modules) = (&installation.home, installation.home.join("node_modules"));
+        let works = || binary_of(&modules.join("typescript")).and_then(|binary| version_of(&binary, monitor)).is_some();
+        if works() {
             return Ok(());
         }
-        snapshot.monitor().step(format!("Installing TypeScript {PINNED} with npm"));
-        fs::create_dir_all(&home).map_err(|cause| Error::io("create", &home, &cause))?;
-        let npm = which::which("npm").map_err(|_| {
+        monitor.step(format!("Installing TypeScript {PINNED} with npm"));
+        let mut npm = Command::new(which::which("npm").map_err(|_| {
             let hint = format!("install Node.js, or set {VARIABLE} to TypeScript 7's binary");
-            Error::unproven("engine-missing", "TypeScript is installed with npm, which is not on the PATH", hint)
-        })?;
-        let mut command = Command::new(&npm);
-        command
-            .args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--include=optional", "--prefix"])
-            .arg(&home);
-        command.arg(format!("typescript@{PINNED}")).current_dir(&home).stdin(Stdio::null());
-        let output = command.output().map_err(|cause| Error::io("start", &npm, &cause))?;
-        snapshot.monitor().check()?;
-        installed().map(drop).ok_or_else(|| {
-            let message =
-                format!("npm did not install typescript@{PINNED}: {}", String::from_utf8_lossy(&output.stderr).trim());
-            Error::failed("install-failed", message, "check that npm can reach its registry, then try again")
-        })
+            engine_missing("TypeScript is installed with npm, which is not on the PATH", hint)
+        })?);
+        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--include=optional", "--prefix"]);
+        npm.arg(home).arg(format!("typescript@{PINNED}")).current_dir(home);
+        let outcome = run(&mut npm, monitor);
+        if matches!(outcome, Ok(Ok(_))) && works() {
+            return Ok(());
+        }
+        // The binary may be there without the declarations that it needs.
+        let _ = fs::remove_dir_all(&modules);
+        let (Ok(said) | Err(said)) = outcome?;
+        let message = format!("npm did not install typescript@{PINNED}: {said}");
+        Err(Error::failed("install-failed", message, "check that npm can reach its registry, then try again"))
     }
 
     fn home(&self) -> PathBuf {
@@ -105,7 +103,6 @@ fn binary_of(package: &Path) -> Option<PathBuf> {
         .find(|binary| binary.is_file())
 }
 
-fn version_of(binary: &Path) -> Option<String> {
-    let output = Command::new(binary).arg("--version").stdin(Stdio::null()).output().ok()?;
-    Some(String::from_utf8_lossy(&output.stdout).trim().strip_prefix("Version ")?.into())
+fn version_of(binary: &Path, monitor: &Monitor) -> Option<String> {
+    Some(run(Command::new(binary).arg("--version"), monitor).ok()?.ok()?.strip_prefix("Version ")?.into())
 }

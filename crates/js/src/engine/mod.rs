@@ -13,7 +13,7 @@ use std::{
 };
 
 pub(crate) use inquiry::{Answer, Inquiry, Question};
-use regraft_lsp::{Launch, Server};
+use regraft_lsp::{Inputs, Launch, Server, Unlisted};
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 use serde_json::json;
 
@@ -25,12 +25,18 @@ const PATIENCE: Duration = Duration::from_secs(300);
 pub(crate) struct Engine {
     /// The cache folder for engines.
     cache: PathBuf,
-    server: Mutex<Option<Server>>,
+    running: Mutex<Option<Running>>,
+}
+
+struct Running {
+    server: Server,
+    /// Taking this walks `node_modules`, so the first server goes without: most processes run only one command.
+    unlisted: Option<Unlisted>,
 }
 
 impl Engine {
     pub fn new(cache: PathBuf) -> Self {
-        Self { cache, server: Mutex::default() }
+        Self { cache, running: Mutex::default() }
     }
 
     /// Lets `ask` put `questions` to the server, which is started at the first use and kept. It is not re-entrant.
@@ -51,17 +57,29 @@ impl Engine {
         files: impl Iterator<Item = &'f RelPath>,
         ask: impl FnOnce(&mut Server) -> Result<T>,
     ) -> Result<T> {
-        let mut kept = self.server.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut server = match kept.take() {
-            Some(server) => server,
-            None => self.start(&project.snapshot)?,
-        };
-        server.sync(&project.snapshot)?;
-        settings::show_without_base_url(&mut server, project, files)?;
-        let answer = ask(&mut server)?;
+        let mut kept = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut running = self.in_step(kept.take(), &project.snapshot)?;
+        settings::show_without_base_url(&mut running.server, project, files)?;
+        let answer = ask(&mut running.server)?;
         // After an error its state is unknown, so it is kept only here.
-        *kept = Some(server);
+        *kept = Some(running);
         Ok(answer)
+    }
+
+    /// `kept` if it can be made to see `snapshot`, or else a new server.
+    fn in_step(&self, kept: Option<Running>, snapshot: &Snapshot) -> Result<Running> {
+        let Some(mut kept) = kept else { return Ok(Running { server: self.start(snapshot)?, unlisted: None }) };
+        if kept.server.shares_disk(snapshot) {
+            kept.server.sync(snapshot)?;
+            return Ok(kept);
+        }
+        let unlisted = Some(Unlisted::take(snapshot, &inputs(snapshot)));
+        if unlisted == kept.unlisted {
+            kept.server.catch_up(snapshot, snapshot.stamps())?;
+            return Ok(kept);
+        }
+        drop(kept);
+        Ok(Running { server: self.start(snapshot)?, unlisted })
     }
 
     /// Where TypeScript says that each name is declared.
@@ -79,7 +97,6 @@ impl Engine {
             "disableAutomaticTypeAcquisition": true,
             "tsserver": {"automaticTypeAcquisition": {"enabled": false}},
             "suggest": {"autoImports": false},
-
         });
         let launch = Launch {
             name: "TypeScript",
@@ -93,8 +110,17 @@ impl Engine {
             settings: json!({"js/ts": settings, "typescript": settings, "javascript": settings}),
             language_id,
             patience: PATIENCE,
+            stamps: snapshot.stamps(),
         };
         Server::start(launch, snapshot)
+    }
+}
+
+fn inputs(snapshot: &Snapshot) -> Inputs {
+    Inputs {
+        extensions: &["ts", "mts", "cts", "tsx", "js", "mjs", "cjs", "jsx", "json"],
+        manifest: "package.json",
+        beside: snapshot.root().ancestors().skip(1).map(|folder| folder.join("node_modules")).collect(),
     }
 }
 

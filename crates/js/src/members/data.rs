@@ -10,8 +10,9 @@ use regraft_plan::{Draft, Result, Span};
 
 use crate::{
     bind::Analysis,
+    check::is_settings,
     project::Project,
-    syntax::{Parsed, is_source, tree::key_of},
+    syntax::{Parsed, tree::key_of},
 };
 
 /// Decorators that take the outside name as `{ name }`, by the library that they come from.
@@ -47,18 +48,13 @@ pub(crate) fn warnings(analysis: &Analysis) -> Vec<String> {
     let serialises =
         |span: &Span| snapshot.text(&span.path).is_ok_and(|text| SERIALISING.iter().any(|call| text.contains(call)));
     let is_json_key = |span: &Span| {
-        !is_source(&span.path)
-            && !crate::check::is_settings(&span.path)
+        span.path.extension() == "json"
+            && !is_settings(&span.path)
             && !span.path.file_name().contains("lock")
-            && snapshot
-                .text(&span.path)
-                .is_ok_and(|text| span.path.extension() == "json" && text[span.end..].starts_with("\":"))
+            && snapshot.text(&span.path).is_ok_and(|text| text[span.end..].starts_with("\":"))
     };
-    let witness = analysis
-        .tokens
-        .iter()
-        .find(|token| is_json_key(&token.span))
-        .or_else(|| family.find(|token| serialises(&token.span)));
+    let in_json = analysis.tokens.iter().find(|token| is_json_key(&token.span));
+    let witness = in_json.or_else(|| family.find(|token| serialises(&token.span)));
     let warning = |path| {
         format!(
             "`{}` may be a key in JSON (see {path}); stored data and other programs keep the old name",

@@ -4,12 +4,12 @@ use std::{
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
 };
 
 use rayon::prelude::*;
 use regex::Regex;
-use regraft_plan::{RelPath, Result};
+use regraft_plan::{Monitor, RelPath, Result};
 use walkdir::WalkDir;
 
 use super::owner::LibraryClass;
@@ -67,7 +67,7 @@ pub(super) fn define(name: &str, project: &Project, files: &BTreeSet<RelPath>, e
         name.starts_with("lib.es") && !name.contains("intl") && !name.contains("temporal")
             || in_browser && name == "lib.dom.d.ts"
     };
-    sources.extend(engine.standard_library(project).into_iter().filter(standard));
+    sources.extend(engine.standard_library(&project.snapshot).into_iter().filter(standard));
     Ok(OF_EMITTERS.contains(&name) || OF_STREAMS.contains(&name) || any_defines(&sources, name))
 }
 
@@ -84,21 +84,22 @@ pub(super) fn base_has(base: &LibraryClass, name: &str, project: &Project, file:
         }
         _ => false,
     };
+    if is_known {
+        return Ok(true);
+    }
     let is_installed =
         !base.specifier.is_empty() && matches!(project.resolve(file, &base.specifier), Target::Library(Some(_)));
-    Ok(is_known
-        || match (!is_installed).then(|| node_has(base, name)).flatten() {
-            Some(answer) => answer,
-            None => any_defines(&imported(project, &BTreeSet::from([file.clone()]))?, name),
-        })
+    if !is_installed && let Some(answer) = node_has(base, name, project.snapshot.monitor()) {
+        return Ok(answer);
+    }
+    Ok(any_defines(&imported(project, &BTreeSet::from([file.clone()]))?, name))
 }
 
 /// Node's own answer, since its types are often not installed. `None` if there is no Node, or it has no such class.
-fn node_has(base: &LibraryClass, name: &str) -> Option<bool> {
+fn node_has(base: &LibraryClass, name: &str, monitor: &Monitor) -> Option<bool> {
     let mut node = Command::new(which::which("node").ok()?);
     node.args(["--eval", include_str!("../../inject/regraft-inherits.cjs"), "--", &base.specifier, &base.name, name]);
-    let output = node.env_remove("NODE_OPTIONS").stdin(Stdio::null()).output().ok()?;
-    (!output.stdout.is_empty()).then(|| output.stdout.starts_with(b"true"))
+    regraft_lsp::run(node.env_remove("NODE_OPTIONS"), monitor).ok()?.ok()?.parse().ok()
 }
 
 fn any_defines(sources: &[PathBuf], name: &str) -> bool {

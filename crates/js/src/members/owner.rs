@@ -226,7 +226,6 @@ impl<'p, 'a> Owners<'p, 'a> {
         let scope = self.parsed.this_scope(node)?;
         let user = self.parsed.user(scope.id());
         let AstKind::Function(function) = scope.kind() else { return Some(self.of_declared(scope.id())) };
-
         match user.kind() {
             AstKind::MethodDefinition(_) => Some(self.of_declared(user.id())),
             AstKind::ObjectProperty(_) => {

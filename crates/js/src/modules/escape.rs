@@ -37,18 +37,14 @@ pub(crate) fn escapes(project: &Project, exporters: &BTreeSet<RelPath>, name: &s
 impl Project {
     /// `modules` and the files that can hold one of them as an object: their importers, through re-exports.
     pub fn holders(&self, modules: &BTreeSet<RelPath>) -> Result<BTreeSet<RelPath>> {
-        let mut holders = modules.clone();
-        let mut passing = modules.clone();
-        let mut waiting: Vec<RelPath> = modules.iter().cloned().collect();
-        while let Some(module) = waiting.pop() {
-            let importers = self.importers(&module)?;
-            let passes = importers.par_iter().map(|path| self.passes_on(path, &passing)).collect::<Result<Vec<_>>>()?;
-            for (importer, passes) in importers.into_iter().zip(passes) {
-                if passes && passing.insert(importer.clone()) {
-                    waiting.push(importer.clone());
-                }
-                holders.insert(importer);
-            }
+        let (mut holders, mut passing) = (modules.clone(), modules.clone());
+        let mut round = Vec::from_iter(modules.iter().cloned());
+        while !round.is_empty() {
+            let importers = self.importers_of_any(&round)?;
+            let passer = |path: &RelPath| Ok(self.passes_on(path, &passing)?.then(|| path.clone()));
+            round = importers.par_iter().map(passer).filter_map(Result::transpose).collect::<Result<_>>()?;
+            round.retain(|path| passing.insert(path.clone()));
+            holders.extend(importers);
         }
         Ok(holders)
     }
@@ -56,14 +52,15 @@ impl Project {
     /// The files that pass on the exports of `modules` with `export *`, however indirectly.
     pub fn barrels(&self, modules: &BTreeSet<RelPath>) -> Result<BTreeSet<RelPath>> {
         let mut barrels = BTreeSet::new();
-        let mut waiting: Vec<RelPath> = modules.iter().cloned().collect();
-        while let Some(module) = waiting.pop() {
-            for importer in self.importers(&module)? {
+        let mut round = Vec::from_iter(modules.iter().cloned());
+        while !round.is_empty() {
+            let inner = std::mem::take(&mut round);
+            for importer in self.importers_of_any(&inner)? {
                 for star in &self.module(&importer)?.stars {
-                    if self.follow(&importer, star)? == Reach::Module(module.clone())
-                        && barrels.insert(importer.clone())
-                    {
-                        waiting.push(importer.clone());
+                    let passes =
+                        matches!(self.follow(&importer, star)?, Reach::Module(module) if inner.contains(&module));
+                    if passes && barrels.insert(importer.clone()) {
+                        round.push(importer.clone());
                     }
                 }
             }
@@ -74,9 +71,12 @@ impl Project {
     /// Whether `path` exports one of `modules` whole, with `export *` or under a name.
     fn passes_on(&self, path: &RelPath, modules: &BTreeSet<RelPath>) -> Result<bool> {
         let table = self.module(path)?;
+        let is_held = |reach| match reach {
+            Reach::Module(module) => self.with_twins(&module).iter().any(|twin| modules.contains(twin)),
+            _ => false,
+        };
         for route in table.stars.iter().chain(table.exports.iter().filter_map(|export| export.route.as_ref())) {
             let source = Route { names: Vec::new(), ..route.clone() };
-            let is_held = |reach| matches!(reach, Reach::Module(module) if self.with_twins(&module).iter().any(|twin| modules.contains(twin)));
             if is_held(self.follow(path, &source)?) && is_held(self.follow(path, route)?) {
                 return Ok(true);
             }

@@ -2,10 +2,12 @@
 
 mod escape;
 mod exports;
+mod importers;
 pub(crate) mod manifest;
 mod resolver;
 mod route;
 mod table;
+mod twins;
 mod view;
 
 pub(crate) use escape::escapes;
@@ -13,3 +15,4 @@ pub(crate) use exports::{Lookup, Reach};
 pub(crate) use resolver::{Resolver, Target};
 pub(crate) use route::{Route, loaded_by, mocked_by};
 pub(crate) use table::{Export, ImportKind, Module};
+pub(crate) use twins::Twins;

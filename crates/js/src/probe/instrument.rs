@@ -1,6 +1,6 @@
 //! The edits that make sites log their objects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use oxc_ast::{AstKind, ast::Expression};
 use oxc_semantic::NodeId;
@@ -16,53 +16,24 @@ use crate::{
     syntax::{
         Parsed, is_declaration_file, is_typed,
         reflection::{Subject, subject},
-        tree::{dotted, member_of},
+        tree::{dotted, is_pattern, member_of},
     },
 };
 
 const RUNTIME: &str = "regraft-watch.cjs";
 
 pub(crate) fn probe(project: &Project, census: &Census, watched: &[usize]) -> Result<Option<Probe>> {
-    let spans: Vec<_> = census.sites.iter().map(|site| site.span.clone()).collect();
-    let analysis = Analysis::read(project, census.name(), &spans)?;
-    let mut files: BTreeMap<RelPath, File> = BTreeMap::new();
-    for (site, token) in analysis.tokens.iter().enumerate().filter(|(_, token)| token.role != Role::Prose) {
-        if let Some(node) = token.member {
-            files.entry(token.span.path.clone()).or_default().members.push((site, node));
-        }
-    }
-    let exports = analysis
-        .tokens
-        .iter()
-        .zip(&census.sites)
-        .enumerate()
-        .filter(|(_, (token, site))| token.exporter().is_some() && site.class.reaches_family());
-    if let Some((anchor, _)) = exports.clone().next() {
-        let exporters = exports.filter_map(|(_, (token, _))| token.exporter().cloned()).collect();
-        for span in escapes(project, &exporters, census.name())? {
-            files
-                .entry(span.path.clone())
-                .or_default()
-                .modules
-                .push((anchor, Span::new(span.start as u32, span.end as u32)));
-        }
-    }
-    let mut draft = Draft::new(&project.snapshot, "Watch sites");
+    let analysis = Analysis::of_sites(project, census.name(), &census.sites)?;
+    let mut pairs = analysis.tokens.iter().zip(&census.sites);
     // With no site in doubt the run is still of use: it shows which other members share objects with the family.
-    let has_members = analysis
-        .tokens
-        .iter()
-        .zip(&census.sites)
-        .any(|(token, site)| token.member.is_some() && site.class.reaches_family());
-    let mut is_useful = false;
-    for (path, file) in
-        files.iter().filter(|(path, _)| !is_declaration_file(path) && !project.snapshot.is_excluded(path))
-    {
-        project.parse(path, |parsed| {
+    let watches_all =
+        watched.is_empty() && pairs.any(|(token, site)| token.member.is_some() && site.class.reaches_family());
+    let (mut draft, mut is_useful) = (Draft::new(&project.snapshot, "Watch sites"), false);
+    for (path, file) in files(&analysis, census)? {
+        project.parse(&path, |parsed| {
             let mut writer = Writer { parsed, name: census.name(), wraps: Vec::new() };
             for &(site, node) in &file.members {
-                is_useful |= writer.member(site, node).is_some()
-                    && (watched.contains(&site) || watched.is_empty() && has_members);
+                is_useful |= writer.member(site, node).is_some() && (watches_all || watched.contains(&site));
             }
             file.modules.iter().for_each(|&(site, span)| writer.module(site, span));
             writer.finish(&mut draft);
@@ -74,6 +45,29 @@ pub(crate) fn probe(project: &Project, census: &Census, watched: &[usize]) -> Re
         env: vec![("NODE_OPTIONS".into(), format!("--require \"{{support}}/{RUNTIME}\""))],
     };
     Ok(is_useful.then_some(probe))
+}
+
+/// What to watch in each file that runs and may be edited.
+fn files(analysis: &Analysis, census: &Census) -> Result<BTreeMap<RelPath, File>> {
+    let mut files: BTreeMap<RelPath, File> = BTreeMap::new();
+    let (mut exporters, mut first_export) = (BTreeSet::new(), None);
+    for (site, token) in analysis.tokens.iter().enumerate() {
+        if let Some(node) = token.member.filter(|_| token.role != Role::Prose) {
+            files.entry(token.span.path.clone()).or_default().members.push((site, node));
+        }
+        if let Some(exporter) = token.exporter().filter(|_| census.sites[site].class.reaches_family()) {
+            exporters.insert(exporter.clone());
+            first_export.get_or_insert(site);
+        }
+    }
+    if let Some(site) = first_export {
+        for module in escapes(analysis.project, &exporters, census.name())? {
+            let span = Span::new(module.start as u32, module.end as u32);
+            files.entry(module.path).or_default().modules.push((site, span));
+        }
+    }
+    files.retain(|path, _| !is_declaration_file(path) && !analysis.project.snapshot.is_excluded(path));
+    Ok(files)
 }
 
 #[derive(Default)]
@@ -170,16 +164,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn pattern(&mut self, site: usize, pattern: NodeId) -> Option<()> {
-        let is_part = |kind| {
-            matches!(
-                kind,
-                AstKind::BindingProperty(_)
-                    | AstKind::ObjectPattern(_)
-                    | AstKind::ArrayPattern(_)
-                    | AstKind::AssignmentPattern(_)
-            )
-        };
-        let holder = self.parsed.nodes().ancestors(pattern).find(|up| !is_part(up.kind()))?;
+        let holder = self.parsed.nodes().ancestors(pattern).find(|up| !is_pattern(up.kind()))?;
         let step = if self.parsed.parent(pattern).id() == holder.id() { "reach" } else { "search" };
         match holder.kind() {
             AstKind::VariableDeclarator(variable) => self.wrap(step, site, variable.init.as_ref()?.span()),

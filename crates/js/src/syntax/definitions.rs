@@ -10,7 +10,7 @@ use regraft_code::{Definition, Kind};
 
 use super::{
     Parsed,
-    tree::{bare, dotted, key_of, member_of},
+    tree::{bare, dotted, is_pattern, key_of, member_of},
 };
 
 pub(crate) fn definitions(parsed: &Parsed) -> Vec<Definition> {
@@ -103,17 +103,7 @@ fn top_level(kind: Kind) -> Kind {
 
 /// What a binding identifier declares, and the node of the whole item.
 fn binding_kind(parsed: &Parsed, binding: NodeId) -> Option<(Kind, NodeId)> {
-    let in_pattern = |kind: AstKind| {
-        matches!(
-            kind,
-            AstKind::BindingProperty(_)
-                | AstKind::ObjectPattern(_)
-                | AstKind::ArrayPattern(_)
-                | AstKind::AssignmentPattern(_)
-                | AstKind::BindingRestElement(_)
-        )
-    };
-    let item = parsed.nodes().ancestors(binding).find(|up| !in_pattern(up.kind()))?;
+    let item = parsed.nodes().ancestors(binding).find(|up| !is_pattern(up.kind()))?;
     let kind = match item.kind() {
         AstKind::Function(_) | AstKind::Class(_) if is_named_by_holder(parsed, item.id()) => return None,
         AstKind::Function(_) => Kind::Function,

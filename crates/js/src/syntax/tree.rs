@@ -68,6 +68,18 @@ pub(crate) fn callee_name<'a>(call: &CallExpression<'a>) -> &'a str {
     dotted(&call.callee).last().copied().unwrap_or("")
 }
 
+/// Whether the node is part of a destructuring pattern.
+pub(crate) fn is_pattern(kind: AstKind) -> bool {
+    matches!(
+        kind,
+        AstKind::BindingProperty(_)
+            | AstKind::ObjectPattern(_)
+            | AstKind::ArrayPattern(_)
+            | AstKind::AssignmentPattern(_)
+            | AstKind::BindingRestElement(_)
+    )
+}
+
 fn is_wrapper(kind: AstKind) -> bool {
     matches!(
         kind,

@@ -10,7 +10,7 @@ use std::{
 };
 
 use regraft_lsp::{Launch, Server};
-use regraft_plan::{Error, Monitor, Outcome};
+use regraft_plan::{Error, Monitor, Outcome, Stamps};
 use regraft_testkit::Project;
 use serde_json::{Value, json};
 
@@ -26,6 +26,7 @@ fn failure(project: &Project, script: &str, patience: Duration, monitor: Monitor
         settings: Value::Null,
         language_id: |_| None,
         patience,
+        stamps: Stamps::default(),
     };
     Server::start(launch, &project.snapshot().monitored(monitor)).err().unwrap()
 }

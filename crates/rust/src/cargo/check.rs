@@ -8,9 +8,10 @@ use cargo_metadata::{
 };
 use regex::Regex;
 use regraft_code::{Output, Process, Scope, Workbench};
-use regraft_plan::{Error, Fault, Place, Plan, RelPath, Result};
+use regraft_lsp::engine_failed;
+use regraft_plan::{Fault, Place, Plan, RelPath, Result};
 
-use super::{Configuration, Dependencies, OFFLINE, is_manifest};
+use super::{Configuration, Dependencies, is_manifest, process::OFFLINE};
 use crate::{
     Rust,
     analysis::{Analysis, is_rust},
@@ -30,7 +31,7 @@ static LINK: LazyLock<Regex> =
 pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
     let disk = analysis.snapshot.on_disk();
     let (before, after) = (rust.analysis(&disk)?, rust.analysis(&disk.with(scope.plan))?);
-    let runs = Configuration::covering(scope.plan, [&before, &after], &rust.host(&disk)?.settings)?;
+    let runs = Configuration::covering(scope.plan, [&before, &after], &before.host()?.settings)?;
     let mut faults = BTreeSet::new();
     for path in scope.plan.changes().keys() {
         let Some((folder, cause)) = analysis.layout.breakage(path) else { continue };
@@ -135,7 +136,7 @@ impl Checker<'_> {
             let complaint = complaint.replace(&format!("{}/", root.display()), "");
             let is_own_doing = self.plan.changes().keys().any(is_manifest) && !complaint.contains("offline");
             if output.code.is_none() {
-                return Err(Error::failed("engine-failed", "cargo was ended by a signal", "run the command again"));
+                return Err(engine_failed("cargo was ended by a signal"));
             } else if !started && !is_own_doing {
                 return Err(Dependencies::missing(workspace, &complaint));
             }

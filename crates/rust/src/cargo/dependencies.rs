@@ -5,10 +5,10 @@ use std::{
     path::PathBuf,
 };
 
-use cargo_metadata::{Metadata, MetadataCommand};
+use cargo_metadata::Metadata;
 use regraft_plan::{Error, Monitor, RelPath, Result};
 
-use super::{Mirror, offline, run};
+use super::{Mirror, process::metadata};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Features {
@@ -16,6 +16,7 @@ pub(crate) enum Features {
     All,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Dependencies {
     /// The most that could be resolved, up to what was wanted.
     pub resolved: Features,
@@ -23,6 +24,8 @@ pub(crate) struct Dependencies {
     pub enabled: BTreeMap<String, BTreeSet<String>>,
     /// The folders of their sources.
     pub sources: Vec<PathBuf>,
+    /// The real folders of the packages that are used by their path and lie outside the root.
+    pub beside: Vec<PathBuf>,
 }
 
 impl Dependencies {
@@ -30,28 +33,27 @@ impl Dependencies {
     pub fn find(mirror: &Mirror, workspace: &RelPath, wanted: Features, host: &str, monitor: &Monitor) -> Result<Self> {
         let mut complaint = String::new();
         for features in [Features::All, Features::Default].into_iter().filter(|features| *features <= wanted) {
-            let mut command = offline("cargo", &workspace.under(&mirror.root));
-            command.args(["metadata", "--format-version=1", "--filter-platform", host]);
-            command
-                .args((features == Features::All).then_some("--all-features"))
-                .env("CARGO_TARGET_DIR", &mirror.target);
-            let parse = |json: String| MetadataCommand::parse(json).map_err(|cause| cause.to_string());
-            match run(&mut command, monitor)?.and_then(parse) {
-                Ok(metadata) => return Ok(Self::read(&metadata, features)),
+            let mut flags = vec!["--filter-platform", host];
+            flags.extend((features == Features::All).then_some("--all-features"));
+            match metadata(&mirror.root, workspace, &mirror.target, &flags, monitor)? {
+                Ok(metadata) => return Ok(Self::read(&metadata, features, mirror)),
                 Err(cause) => complaint = cause,
             }
         }
-        Err(Self::missing(workspace, &complaint.replace(&format!("{}/", mirror.root.display()), "")))
+        Err(Self::missing(workspace, &complaint))
     }
 
-    fn read(metadata: &Metadata, resolved: Features) -> Self {
+    fn read(metadata: &Metadata, resolved: Features, mirror: &Mirror) -> Self {
         let libraries = metadata.packages.iter().filter(|it| !metadata.workspace_members.contains(&it.id));
         let roots = libraries.filter_map(|library| library.targets.first()?.src_path.parent());
         let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
         let enabled = nodes
             .filter(|node| metadata.workspace_members.contains(&node.id))
             .map(|node| (metadata[&node.id].name.to_string(), node.features.iter().map(ToString::to_string).collect()));
-        Self { resolved, enabled: enabled.collect(), sources: roots.map(PathBuf::from).collect() }
+        let by_path = metadata.packages.iter().filter(|it| it.source.is_none()).map(|it| &it.manifest_path);
+        let outside = by_path.filter(|manifest| !manifest.starts_with(&mirror.root));
+        let beside = outside.filter_map(|manifest| Some(manifest.canonicalize().ok()?.parent()?.into())).collect();
+        Self { resolved, enabled: enabled.collect(), sources: roots.map(PathBuf::from).collect(), beside }
     }
 
     pub fn missing(workspace: &RelPath, complaint: &str) -> Error {

@@ -6,11 +6,12 @@ use std::{
     sync::Arc,
 };
 
-use cargo_metadata::{Metadata, MetadataCommand, TargetKind};
+use cargo_metadata::{DependencyKind, Metadata, TargetKind};
 use ra_ap_syntax::Edition;
+use regraft_lsp::engine_missing;
 use regraft_plan::{Error, Hash, RelPath, Result, Snapshot};
 
-use super::{offline, run};
+use super::process::metadata;
 
 /// One target of a package.
 #[derive(Debug, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub(crate) struct Package {
     pub crates: Vec<Arc<Crate>>,
     /// The folders of the project's packages that it uses, each with the name that its code knows it by.
     pub uses: Vec<(RelPath, String)>,
+    /// The folders of those that its build script uses.
+    pub build_uses: Vec<RelPath>,
 }
 
 #[derive(Debug, Default)]
@@ -74,7 +77,7 @@ impl Package {
 }
 
 impl Layout {
-    /// Names all that the layout depends on.
+    /// Names all in the snapshot that the layout depends on.
     pub fn key(snapshot: &Snapshot) -> Result<Hash> {
         let mut parts = Vec::new();
         for path in snapshot.files().iter().filter(|path| is_manifest(path) || could_be_crate_root(path)) {
@@ -96,12 +99,9 @@ impl Layout {
             if layout.packages.iter().any(|package| package.folder == folder) {
                 continue;
             }
-            let mut command = offline("cargo", &folder.under(root));
-            command.args(["metadata", "--no-deps", "--format-version=1"]).env("CARGO_TARGET_DIR", target);
-            let parse = |json: String| MetadataCommand::parse(json).map_err(|cause| cause.to_string());
-            match run(&mut command, snapshot.monitor())?.and_then(parse) {
+            match metadata(root, &folder, target, &["--no-deps"], snapshot.monitor())? {
                 Ok(metadata) => layout.add(&metadata, root),
-                Err(cause) => layout.broken.push((folder, cause.replace(&format!("{}/", root.display()), ""))),
+                Err(cause) => layout.broken.push((folder, cause)),
             }
         }
         layout.packages.sort_by(|a, b| a.folder.cmp(&b.folder));
@@ -128,7 +128,7 @@ impl Layout {
     pub fn unbuilt(&self, path: &RelPath) -> Error {
         match self.breakage(path) {
             Some((_, cause)) if cause.starts_with("cannot start") => {
-                Error::unproven("engine-missing", cause, "install Rust, and put cargo on PATH")
+                engine_missing(cause, "install Rust, and put cargo on PATH")
             }
             Some((folder, cause)) => {
                 let message = format!("cargo cannot read the package in {folder}: {cause}");
@@ -166,6 +166,7 @@ fn package(found: &cargo_metadata::Package, workspace: Option<RelPath>, root: &P
         let name = dependency.rename.as_ref().unwrap_or(&dependency.name).replace('-', "_");
         Some((RelPath::within(root, dependency.path.as_ref()?.as_std_path())?, name))
     };
+    let for_script = found.dependencies.iter().filter(|dependency| dependency.kind == DependencyKind::Build);
     Some(Package {
         name: found.name.to_string(),
         workspace: workspace.unwrap_or_else(|| folder.clone()),
@@ -173,6 +174,7 @@ fn package(found: &cargo_metadata::Package, workspace: Option<RelPath>, root: &P
         features: found.features.clone(),
         crates: found.targets.iter().filter_map(krate).collect(),
         uses: found.dependencies.iter().filter_map(used).collect::<BTreeSet<_>>().into_iter().collect(),
+        build_uses: for_script.filter_map(used).map(|(folder, _)| folder).collect(),
         folder,
     })
 }

@@ -8,7 +8,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use regraft_plan::{Error, File, MAX_FILE_BYTES, Mode, RelPath, Result, Snapshot};
+use regraft_plan::{Error, File, MAX_FILE_BYTES, Mode, RelPath, Result, Snapshot, Stamps};
 
 use super::is_manifest;
 
@@ -22,6 +22,8 @@ pub(crate) struct Mirror {
     pub root: PathBuf,
     /// Cargo's target folder for this mirror.
     pub target: PathBuf,
+    /// The project's, from before it was copied, so that a file which is saved meanwhile counts as changed later.
+    pub stamps: Stamps,
     holds: Option<Snapshot>,
     _lock: fs::File,
 }
@@ -39,7 +41,8 @@ impl Mirror {
                 Ok(()) => {
                     let names = project.components().filter(|part| matches!(part, Component::Normal(_)));
                     let root = home.join("tree").join(names.collect::<PathBuf>());
-                    return Ok(Self { root, target: home.join("target"), holds: None, _lock: lock });
+                    let (target, stamps) = (home.join("target"), Stamps::default());
+                    return Ok(Self { root, target, stamps, holds: None, _lock: lock });
                 }
                 Err(fs::TryLockError::WouldBlock) => {}
                 Err(fs::TryLockError::Error(cause)) => return Err(Error::io("lock", &path, &cause)),
@@ -48,19 +51,26 @@ impl Mirror {
         Err(Error::bug("every mirror is in use"))
     }
 
+    /// The cache may be deleted at any time.
+    pub fn exists(&self) -> bool {
+        self.root.is_dir()
+    }
+
     /// Makes the mirror hold `snapshot`. The packages' own files are copied, and all else is linked.
     pub fn sync(&mut self, snapshot: &Snapshot, reach: usize) -> Result<()> {
         let held = self.holds.take().filter(|held| held.shares_disk(snapshot));
-        let failed = |cause: io::Error| Error::io("update", &self.root, &cause);
-        match held {
+        let updated = match held {
             Some(held) if held.files() == snapshot.files() => {
                 let mut changed = held.overlay().changes().keys().chain(snapshot.overlay().changes().keys());
                 let is_copied = |path: &RelPath| !path.ancestors().any(|up| up.under(&self.root).is_symlink());
                 changed.try_for_each(|path| if is_copied(path) { self.copy(snapshot, path) } else { Ok(()) })
             }
-            _ => self.fill(snapshot).and_then(|()| self.surround(snapshot.root(), reach)),
-        }
-        .map_err(failed)?;
+            _ => {
+                self.stamps = snapshot.stamps();
+                self.fill(snapshot).and_then(|()| self.surround(snapshot.root(), reach))
+            }
+        };
+        updated.map_err(|cause| Error::io("update", &self.root, &cause))?;
         self.holds = Some(snapshot.clone());
         Ok(())
     }

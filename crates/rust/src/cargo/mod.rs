@@ -12,4 +12,4 @@ pub(crate) use configurations::Configuration;
 pub(crate) use dependencies::{Dependencies, Features};
 pub(crate) use layout::{Crate, Layout, Package, is_manifest};
 pub(crate) use mirror::Mirror;
-pub(crate) use process::{OFFLINE, offline, run};
+pub(crate) use process::offline;

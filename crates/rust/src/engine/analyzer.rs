@@ -1,19 +1,18 @@
 //! A rust-analyzer that has loaded some of the project's workspaces.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
-    time::Duration,
-};
+use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
 use regraft_lsp::{Launch, Server};
-use regraft_plan::{Hash, RelPath, Result, Snapshot};
+use regraft_plan::{Hash, RelPath, Result};
 use serde_json::{Value, json};
 
-use super::{Engine, Host};
+use super::{
+    Engine,
+    surroundings::{Surroundings, feeds_build},
+};
 use crate::{
-    analysis::is_rust,
-    cargo::{Dependencies, Features, Mirror, offline},
+    analysis::{Analysis, is_rust},
+    cargo::{Features, Mirror, offline},
 };
 
 /// Before its first answer it builds the project's procedural macros and runs its build scripts.
@@ -30,27 +29,17 @@ pub(crate) struct Load {
 
 pub(crate) struct Analyzer {
     pub server: Server,
-    pub load: Load,
-    /// The features that are on, by package name.
-    pub enabled: BTreeMap<String, BTreeSet<String>>,
-    /// The source folders of the standard library and the dependencies.
-    pub libraries: Vec<PathBuf>,
+    load: Load,
+    surroundings: Surroundings,
+    /// The standard library's sources.
+    library: PathBuf,
 }
 
 impl Analyzer {
-    /// Starts in `mirror`, which holds `snapshot`. A workspace whose dependencies are missing, such as a fuzzer's,
-    /// is read without them, unless that goes for all.
-    pub fn start(engine: &Engine, host: &Host, mirror: &Mirror, snapshot: &Snapshot, load: Load) -> Result<Self> {
-        snapshot.monitor().step("Starting rust-analyzer");
-        let mut found = dependencies(host, mirror, snapshot, &load.workspaces, load.features)?;
-        let features = found.iter().map(|it| it.resolved).min().unwrap_or(Features::Default);
-        if found.iter().any(|it| it.resolved != features) {
-            found = dependencies(host, mirror, snapshot, &load.workspaces, features)?;
-        }
-        let standard = ["core", "alloc", "std"].map(|name| engine.library.join(name).join("src"));
-        let libraries = found.iter().flat_map(|it| it.sources.clone()).chain(standard).collect();
-        let enabled = found.into_iter().flat_map(|it| it.enabled).collect();
-
+    /// Starts in `mirror`, which holds the analysed snapshot.
+    pub fn start(engine: Engine, mirror: &Mirror, analysis: &Analysis, load: Load) -> Result<Self> {
+        analysis.snapshot.monitor().step("Starting rust-analyzer");
+        let surroundings = Surroundings::find(analysis, mirror, &load)?;
         let mut command = offline(&engine.program, &mirror.root);
         command.env("CARGO_TARGET_DIR", &mirror.target).env("RUST_SRC_PATH", &engine.library);
         // It would start rustfmt for every macro that it is asked to expand.
@@ -65,18 +54,64 @@ impl Analyzer {
                 // With this it computes diagnostics only when asked, which is never.
                 "textDocument": {"diagnostic": {}},
             }),
-            options: options(engine, mirror, &load.workspaces, features),
+            options: options(&engine, mirror, &load.workspaces, surroundings.features),
             settings: Value::Null,
             language_id: |path| is_rust(path).then_some("rust"),
             patience: PATIENCE,
+            stamps: mirror.stamps.clone(),
         };
-        let mut analyzer = Self { server: Server::start(launch, snapshot)?, load, enabled, libraries };
+        let server = Server::start(launch, &analysis.snapshot)?;
+        let mut analyzer = Self { server, load, surroundings, library: engine.library };
         analyzer.settle()?;
         Ok(analyzer)
     }
 
+    /// Itself in step with `analysis`, unless it cannot serve `load` there. If it has loaded too little,
+    /// `load` gains all that it had, so that two questions cannot make each other restart it.
+    pub fn updated(mut self, mirror: &Mirror, analysis: &Analysis, load: &mut Load) -> Result<Option<Self>> {
+        if self.load.layout != load.layout {
+            return Ok(None);
+        }
+        if !load.workspaces.is_subset(&self.load.workspaces) || load.features > self.load.features {
+            load.workspaces.append(&mut self.load.workspaces);
+            load.features = load.features.max(self.load.features);
+            return Ok(None);
+        }
+        if self.server.shares_disk(&analysis.snapshot) {
+            self.server.sync(&analysis.snapshot)?;
+        } else if !self.catch_up(mirror, analysis)? {
+            return Ok(None);
+        }
+        self.settle().map(|()| Some(self))
+    }
+
+    /// The features that are on in a package.
+    pub fn enabled(&self, package: &str) -> Option<&BTreeSet<String>> {
+        self.surroundings.dependencies.iter().find_map(|it| it.enabled.get(package))
+    }
+
+    /// The source folders of the dependencies and the standard library.
+    pub fn libraries(&self) -> Vec<PathBuf> {
+        let standard = ["core", "alloc", "std"].map(|name| self.library.join(name).join("src"));
+        self.surroundings.dependencies.iter().flat_map(|it| it.sources.clone()).chain(standard).collect()
+    }
+
+    /// False if something changed on disk that it reads only when it starts.
+    fn catch_up(&mut self, mirror: &Mirror, analysis: &Analysis) -> Result<bool> {
+        for path in self.server.catch_up(&analysis.snapshot, mirror.stamps.clone())? {
+            if feeds_build(analysis, &path)? || is_rust(&path) && analysis.snapshot.try_text(&path)?.is_none() {
+                return Ok(false);
+            }
+            // It would read the file by itself too, but might answer first.
+            if is_rust(&path) {
+                self.server.open(&path)?;
+            }
+        }
+        Ok(Surroundings::find(analysis, mirror, &self.load).is_ok_and(|now| now == self.surroundings))
+    }
+
     /// Waits until it has read everything: before that, its answers are empty and no error.
-    pub fn settle(&mut self) -> Result<()> {
+    fn settle(&mut self) -> Result<()> {
         let connection = &mut self.server.connection;
         let status = connection.wait_for("experimental/serverStatus", |status| status["quiescent"] == true)?;
         tracing::debug!("rust-analyzer is ready: {status}");
@@ -85,18 +120,6 @@ impl Analyzer {
             None => Ok(()),
         }
     }
-}
-
-fn dependencies(
-    host: &Host,
-    mirror: &Mirror,
-    snapshot: &Snapshot,
-    workspaces: &BTreeSet<RelPath>,
-    features: Features,
-) -> Result<Vec<Dependencies>> {
-    let find = |workspace| Dependencies::find(mirror, workspace, features, &host.triple, snapshot.monitor());
-    let (found, missing): (Vec<_>, Vec<_>) = workspaces.iter().map(find).partition(Result::is_ok);
-    if found.is_empty() { missing } else { found }.into_iter().collect()
 }
 
 fn options(engine: &Engine, mirror: &Mirror, workspaces: &BTreeSet<RelPath>, features: Features) -> Value {

@@ -6,10 +6,10 @@ use std::{
     process::Command,
 };
 
+use regraft_lsp::{Installation, run};
 use regraft_plan::{Error, Monitor, Result};
 
 use super::toolchain::LIBRARY;
-use crate::cargo::run;
 
 const VERSION: &str = "1.95.0";
 /// Written last, so that an install that was cut short is never used. It holds the toolchain's folder.
@@ -23,10 +23,8 @@ pub(super) fn installed(engines: &Path) -> Option<PathBuf> {
 }
 
 pub(crate) fn install(engines: &Path, monitor: &Monitor) -> Result<()> {
-    let home = std::path::absolute(home(engines)).map_err(|cause| Error::io("open", engines, &cause))?;
-    fs::create_dir_all(&home).map_err(|cause| Error::io("create", &home, &cause))?;
-    let lock = fs::File::create(home.join("lock")).and_then(|file| file.lock().map(|()| file));
-    let _lock = lock.map_err(|cause| Error::io("lock", &home, &cause))?;
+    let installation = Installation::begin(&home(engines))?;
+    let home = &installation.home;
     if installed(engines).is_some() {
         return Ok(());
     }
@@ -36,10 +34,10 @@ pub(crate) fn install(engines: &Path, monitor: &Monitor) -> Result<()> {
             continue;
         }
         monitor.step(format!("Installing rust-analyzer {VERSION} with {installer}"));
-        match attempt(installer, &home, monitor)? {
+        match attempt(installer, home, monitor)? {
             Ok(folder) => {
-                let folder = folder.strip_prefix(&home).unwrap_or(&folder).as_os_str().as_encoded_bytes();
-                return fs::write(home.join(RECEIPT), folder).map_err(|cause| Error::io("write", &home, &cause));
+                let folder = folder.strip_prefix(home).unwrap_or(&folder).as_os_str().as_encoded_bytes();
+                return fs::write(home.join(RECEIPT), folder).map_err(|cause| Error::io("write", home, &cause));
             }
             Err(cause) => complaints.push(format!("\n  {installer}: {}", cause.lines().last().unwrap_or_default())),
         }

@@ -2,6 +2,7 @@
 
 mod analyzer;
 mod install;
+mod surroundings;
 mod toolchain;
 
 pub(crate) use analyzer::{Analyzer, Load};

@@ -112,12 +112,13 @@ fn spelling(analysis: &Analysis, symbol: &Definition, family: &Family, entry: &E
     let modifiers = &text[span.start - raw.len() - modifiers..span.start - raw.len()];
     let old = &text[span.range()];
     let as_field = Spelling { before: String::new(), after: format!(": {modifiers}{raw}{old}") };
-    Ok(match (family.has_field(entry), family.has_value(entry), &entry.answer.field) {
-        (true, true, _) | (false, true, None) => Spelling::default(),
-        (false, true, Some(_)) => Spelling { before: format!("{raw}{old}: {modifiers}"), after: String::new() },
-        (true, false, _) => as_field,
-        (false, false, _) if symbol.kind == Kind::Field => as_field,
-        (false, false, _) => Spelling { before: format!("{raw}{old}: {modifiers}"), after: String::new() },
+    let as_value = Spelling { before: format!("{raw}{old}: {modifiers}"), after: String::new() };
+    Ok(match (family.has_field(entry), family.has_value(entry)) {
+        (true, true) => Spelling::default(),
+        (false, true) if entry.answer.field.is_none() => Spelling::default(),
+        (true, false) => as_field,
+        (false, false) if symbol.kind == Kind::Field => as_field,
+        (false, _) => as_value,
     })
 }
 

@@ -9,13 +9,12 @@ use super::wire;
 use crate::{
     analysis::{Analysis, is_rust},
     cargo::Configuration,
-    engine::Host,
     modules::Placement,
     resolve::{Reader, Setting, Shape},
     syntax::unraw,
 };
 
-pub(crate) fn complete(analysis: &Analysis, host: &Host, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
+pub(crate) fn complete(analysis: &Analysis, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
     let mut reader = Reader::new(analysis);
     for site in census.references() {
         clear_before(analysis, &mut reader, site, name, draft)?;
@@ -26,7 +25,7 @@ pub(crate) fn complete(analysis: &Analysis, host: &Host, census: &Census, name: 
             wire::keep_outside_name(&*analysis.source(&definition.path)?, definition, name, draft);
         }
     }
-    warn_of_unchecked(analysis, host, census, draft)
+    warn_of_unchecked(analysis, census, draft)
 }
 
 /// Deletes the old name's `r#`, and the `ref mut ` of shorthand that is written out.
@@ -77,16 +76,14 @@ fn move_module(analysis: &Analysis, declaration: &Span, name: &str, draft: &mut 
     Ok(())
 }
 
-fn warn_of_unchecked(analysis: &Analysis, host: &Host, census: &Census, draft: &mut Draft) -> Result<()> {
+fn warn_of_unchecked(analysis: &Analysis, census: &Census, draft: &mut Draft) -> Result<()> {
     let mut first_under = BTreeMap::new();
     for site in census.references().filter(|site| is_rust(&site.span.path)) {
         first_under.entry(analysis.guard(&site.span)?).or_insert(&site.span);
     }
+    let settings = &analysis.host()?.settings;
     for (guard, span) in first_under {
-        if analysis
-            .package_of(&span.path)?
-            .is_some_and(|it| Configuration::reaching(it, &guard, &host.settings).is_none())
-        {
+        if analysis.package_of(&span.path)?.is_some_and(|it| Configuration::reaching(it, &guard, settings).is_none()) {
             let place = analysis.snapshot.disk_place(span);
             draft.warn(format!("code under `cfg({guard})` is edited, as at {place}, but not compiled on this machine"));
         }

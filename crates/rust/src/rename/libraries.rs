@@ -8,11 +8,11 @@ use regraft_code::{Census, Definition, Kind};
 use regraft_plan::{Draft, Error, Note, Result, Span};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Rust, analysis::Analysis, resolve::Target};
+use crate::{Rust, analysis::Analysis, cargo::Features, resolve::Target};
 
 /// Whether a library of the workspace that holds `symbol` may define `name`, judged by its text.
 pub(super) fn define(rust: &Rust, analysis: &Analysis, symbol: &Definition, name: &str) -> Result<bool> {
-    let folders = rust.with_analyzer(analysis, [&symbol.span.path], |analyzer| Ok(analyzer.libraries.clone()))?;
+    let folders = rust.with_analyzer(analysis, [&symbol.span.path], Features::Default, |it| Ok(it.libraries()))?;
     let keywords = "pub|fn|const|static|type|struct|enum|trait|mod";
     let pattern = format!(r"({keywords}) (r#)?{}[ ;:<(]", regex::escape(name));
     let pattern = Regex::new(&pattern).map_err(|cause| Error::bug(cause.to_string()))?;

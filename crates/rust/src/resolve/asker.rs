@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 
 use cargo_metadata::TargetKind;
 use ra_ap_syntax::SyntaxKind;
-use regraft_lsp::Location;
+use regraft_lsp::{Location, Snippet};
 use regraft_plan::{RelPath, Result, Span};
 
 use super::{
     Answer, Occurrence, Setting, Shape, Target,
     stand_in::StandIns,
-    view::{Snippet, Splices, View},
+    view::{Splices, View},
 };
 use crate::{
     analysis::{Analysis, is_rust},
-    engine::{Analyzer, Host},
+    engine::Analyzer,
     syntax::{Atom, Cfg, World, unraw, words},
 };
 
@@ -23,7 +23,6 @@ const MOST_COPIES: usize = 24;
 
 pub(super) struct Asker<'a> {
     pub analysis: &'a Analysis,
-    pub host: &'a Host,
     pub analyzer: &'a mut Analyzer,
 }
 
@@ -62,10 +61,10 @@ impl<'a> Asker<'a> {
         };
         let script = package.crates.iter().find(|krate| krate.kind == TargetKind::CustomBuild);
         let script = script.map(|krate| self.analysis.snapshot.try_text(&krate.root)).transpose()?.flatten();
-        let enabled = self.analyzer.enabled.get(&package.name);
+        let (enabled, host) = (self.analyzer.enabled(&package.name), self.analysis.host()?);
         Ok(guard.world(&|atom: &Atom| match atom.feature() {
             Some(name) => enabled.map(|enabled| enabled.contains(name)),
-            None if self.host.settings.contains(atom) => Some(true),
+            None if host.settings.contains(atom) => Some(true),
             None => script.as_ref().is_none_or(|script| words(script, &atom.key).next().is_none()).then_some(false),
         }))
     }
@@ -163,7 +162,8 @@ impl<'a> Asker<'a> {
             targets.extend(self.target(view, location)?);
         }
         // What a macro defines comes with the place of the macro's call too.
-        let is_named = |target: &Target| matches!(target, Target::Project(span) if self.analysis.word(span).is_ok_and(|it| it == word));
+        let spells_word = |span: &Span| self.analysis.word(span).is_ok_and(|it| it == word);
+        let is_named = |target: &Target| matches!(target, Target::Project(span) if spells_word(span));
         if targets.iter().any(is_named) {
             targets.retain(|target| is_named(target) || matches!(target, Target::Outside { .. }));
         }
@@ -198,7 +198,7 @@ impl<'a> Asker<'a> {
                     line: snapshot.place(&span).line,
                 }));
             }
-            Location::Outside { path, line, .. } => return Ok(Some(Target::Outside { path, line })),
+            Location::Outside { path, line } => return Ok(Some(Target::Outside { path, line })),
         };
         let plain = snapshot.text(&span.path)?;
         let word = unraw(view.text(&span.path).unwrap_or(&plain).get(span.range()).unwrap_or_default());

@@ -6,13 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ra_ap_syntax::{SyntaxKind, T};
+use regraft_lsp::Snippet;
 use regraft_plan::{Result, Span};
 
-use super::{
-    Answer, Occurrence, Reader, Setting,
-    asker::Asker,
-    view::{Snippet, Splices},
-};
+use super::{Answer, Occurrence, Reader, Setting, asker::Asker, view::Splices};
 use crate::{
     analysis::{Analysis, is_rust},
     syntax::{Cfg, World, call_at, macro_around, next_token, token_range, words},

@@ -1,9 +1,9 @@
 //! Paths that are written as text: in doc links, and in the strings of attributes.
 
 use ra_ap_syntax::{SyntaxToken, T};
+use regraft_lsp::Snippet;
 use regraft_plan::Span;
 
-use super::view::Snippet;
 use crate::syntax::previous_token;
 
 /// Keys of derive helpers, serde's above all, whose string is a path.

@@ -103,12 +103,10 @@ impl Rust {
         if questions.is_empty() {
             return Ok(vec![Answer::default(); spans.len()]);
         }
-        let host = self.host(&analysis.snapshot)?;
         let paths = questions.iter().map(|question| &question.anchor.path);
         let features = features_for(analysis, &questions)?;
-        let found = self.with_features(analysis, paths, features, |analyzer| {
-            how(&mut Asker { analysis, host, analyzer }, &questions)
-        })?;
+        let found = self
+            .with_analyzer(analysis, paths, features, |analyzer| how(&mut Asker { analysis, analyzer }, &questions))?;
         let mut found = questions.iter().zip(found).peekable();
         let answer = |span: &Span| found.next_if(|(question, _)| question.span == *span).map(|(_, answer)| answer);
         Ok(spans.iter().map(answer).map(Option::unwrap_or_default).collect())

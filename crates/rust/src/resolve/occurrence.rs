@@ -136,11 +136,8 @@ impl<'a> Reader<'a> {
                 let start = body.offsets(span).next().unwrap_or_default();
                 let code = Source::parse(&span.path, Arc::new(Text::new(body.text)), self.analysis.edition(&span.path));
                 let word = Span::new(&span.path, start..start + span.range().len());
-                match code
-                    .token_at(start)
-                    .filter(|token| !is_quoted(token, "stringify"))
-                    .map(|token| in_code(&code, &token, &word))
-                {
+                let token = code.token_at(start).filter(|token| !is_quoted(token, "stringify"));
+                match token.map(|token| in_code(&code, &token, &word)) {
                     Some(Occurrence { setting: Setting::Code | Setting::MacroBody, shape, .. }) => {
                         (Setting::Example(Arc::clone(example)), shape)
                     }

@@ -6,13 +6,10 @@ use std::{
 };
 
 use ra_ap_syntax::{AstNode, SourceFile, SyntaxKind, SyntaxToken, T, ast};
+use regraft_lsp::Snippet;
 use regraft_plan::{RelPath, Result, Span};
 
-use super::{
-    Occurrence, Setting, Shape,
-    link::Link,
-    view::{Snippet, Splices},
-};
+use super::{Occurrence, Setting, Shape, link::Link, view::Splices};
 use crate::{
     analysis::Analysis,
     modules::Placement,

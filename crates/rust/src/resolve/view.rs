@@ -2,45 +2,8 @@
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
+use regraft_lsp::Snippet;
 use regraft_plan::{RelPath, Result, Snapshot, Span, Text};
-
-/// Made-up code, in which some parts stand for text of the project.
-#[derive(Clone, Default)]
-pub(super) struct Snippet {
-    pub text: String,
-    /// Each offset in `text` with the span that starts there, in order.
-    copies: Vec<(usize, Span)>,
-}
-
-impl Snippet {
-    pub fn of(text: &str) -> Self {
-        Self { text: text.into(), copies: Vec::new() }
-    }
-
-    pub fn push(&mut self, text: &str) {
-        self.text.push_str(text);
-    }
-
-    /// Adds `text`, which stands for `origin` and is as long.
-    pub fn copy(&mut self, origin: Span, text: &str) {
-        self.copies.push((self.text.len(), origin));
-        self.push(text);
-    }
-
-    pub fn append(&mut self, other: Self) {
-        let start = self.text.len();
-        self.copies.extend(other.copies.into_iter().map(|(at, origin)| (start + at, origin)));
-        self.push(&other.text);
-    }
-
-    /// Where `span` is in this text.
-    pub fn offsets<'a>(&'a self, span: &'a Span) -> impl Iterator<Item = usize> + 'a {
-        self.copies
-            .iter()
-            .filter(|(_, origin)| origin.contains(span))
-            .map(|(at, origin)| at + span.start - origin.start)
-    }
-}
 
 /// Replacements in the project's files.
 #[derive(Clone, Default)]
@@ -60,7 +23,7 @@ impl Splices {
             for (range, snippet) in splices {
                 if range.start >= copied {
                     file.copy(Span::new(&path, copied..range.start), &text[copied..range.start]);
-                    for (at, origin) in &snippet.copies {
+                    for (at, origin) in snippet.copies() {
                         let copy = Span::new(&path, file.text.len() + at..file.text.len() + at);
                         view.stand_ins.entry(origin.path.clone()).or_default().push((origin.clone(), copy));
                     }
@@ -103,10 +66,7 @@ impl View {
 
     /// The project's text that a span of this view stands for.
     pub fn backward(&self, span: &Span) -> Option<Span> {
-        let Some(file) = self.files.get(&span.path) else { return Some(span.clone()) };
-        let (at, origin) = file.copies[..file.copies.partition_point(|(at, _)| *at <= span.start)].last()?;
-        let start = origin.start + span.start - at;
-        Some(Span::new(&origin.path, start..start + span.range().len())).filter(|found| origin.contains(found))
+        self.files.get(&span.path).map_or_else(|| Some(span.clone()), |file| file.original(span.range()))
     }
 
     pub fn text(&self, path: &RelPath) -> Option<&str> {
