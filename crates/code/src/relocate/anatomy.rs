@@ -78,6 +78,7 @@ pub enum Time {
 #[derive(Clone, Debug)]
 pub struct Read {
     pub name: String,
+    /// Empty where the code needs the name without spelling it.
     pub range: Range<usize>,
     pub time: Time,
     /// It gives the variable another value.
@@ -100,9 +101,29 @@ impl Read {
     }
 }
 
+impl Item {
+    pub fn defines(&self, name: &str) -> bool {
+        self.names.iter().any(|own| own == name)
+    }
+
+    /// Whether it defines `name` or serves it.
+    pub(super) fn belongs_to(&self, name: &str) -> bool {
+        self.defines(name) || self.serves.as_deref() == Some(name)
+    }
+}
+
 impl Anatomy {
     pub fn item(&self, name: &str) -> Option<&Item> {
-        self.items.iter().find(|item| item.names.iter().any(|own| own == name))
+        self.items.iter().find(|item| item.defines(name))
+    }
+
+    pub(super) fn binds(&self, name: &str) -> bool {
+        self.item(name).is_some() || self.import(name).is_some()
+    }
+
+    /// Whether the file binds or reads `name`.
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.binds(name) || self.reads_of(name).next().is_some()
     }
 
     pub fn import(&self, name: &str) -> Option<&Imported> {
@@ -120,7 +141,7 @@ impl Anatomy {
 
     /// The items that define `name` or serve it.
     pub fn items_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Item> {
-        self.items.iter().filter(move |it| it.names.iter().any(|own| own == name) || it.serves.as_deref() == Some(name))
+        self.items.iter().filter(move |item| item.belongs_to(name))
     }
 
     /// What `name` means at the top level of this file, which is at `path`.

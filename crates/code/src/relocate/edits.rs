@@ -8,7 +8,7 @@ use std::{
 
 use regraft_plan::{Basis, Draft, Plan, RelPath, Result, Snapshot, Span, Text};
 
-use super::lines;
+use super::splices::{Splice, settle, spliced};
 use crate::Decisions;
 
 pub struct Edits<'a> {
@@ -24,28 +24,8 @@ pub struct Edits<'a> {
     newline: &'static str,
 }
 
-#[derive(Clone, PartialEq)]
-struct Splice {
-    range: Range<usize>,
-    text: String,
-    basis: Basis,
-    why: Option<String>,
-    /// An insertion that is part of the text after it.
-    is_prefix: bool,
-}
-
-impl Splice {
-    fn new(range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { range, text: text.into(), basis: Basis::Resolved, why: None, is_prefix: false }
-    }
-
-    fn is_removal(&self) -> bool {
-        self.text.is_empty()
-    }
-}
-
 impl<'a> Edits<'a> {
-    pub fn new(snapshot: &'a Snapshot, decisions: &'a Decisions, title: impl Into<String>) -> Self {
+    pub(crate) fn new(snapshot: &'a Snapshot, decisions: &'a Decisions, title: impl Into<String>) -> Self {
         Self {
             draft: Draft::new(snapshot, title),
             decisions,
@@ -73,7 +53,7 @@ impl<'a> Edits<'a> {
     }
 
     /// New files get the line ends of `text`.
-    pub fn imitate(&mut self, text: &Text) {
+    pub(super) fn imitate(&mut self, text: &Text) {
         self.newline = text.newline();
     }
 
@@ -84,6 +64,12 @@ impl<'a> Edits<'a> {
     /// Insertions at one offset keep their order, and outlive a removal around them.
     pub fn insert(&mut self, path: &RelPath, offset: usize, text: impl Into<String>) {
         self.replace(path, offset..offset, text);
+    }
+
+    /// Inserts whole lines, after a line end if the text before `offset` lacks one.
+    pub fn insert_lines(&mut self, path: &RelPath, offset: usize, lines: impl AsRef<str>) {
+        let is_unended = offset > 0 && self.text(path).is_ok_and(|text| !text[..offset].ends_with('\n'));
+        self.insert(path, offset, format!("{}{}", if is_unended { "\n" } else { "" }, lines.as_ref()));
     }
 
     /// Inserts what belongs to the text at `offset`, such as a keyword, and goes wherever that text goes.
@@ -155,7 +141,7 @@ impl<'a> Edits<'a> {
     }
 
     /// Removes `range`, and returns its text with the edits inside it made.
-    pub fn cut(&mut self, path: &RelPath, range: Range<usize>) -> Result<String> {
+    pub(super) fn cut(&mut self, path: &RelPath, range: Range<usize>) -> Result<String> {
         let is_inside = |splice: &mut Splice| {
             let Range { start, end } = splice.range;
             range.start <= start
@@ -180,7 +166,7 @@ impl<'a> Edits<'a> {
         Ok(before)
     }
 
-    pub fn finish(mut self) -> Result<Plan> {
+    pub(crate) fn finish(mut self) -> Result<Plan> {
         for (path, text) in std::mem::take(&mut self.appended) {
             let end = self.text(&path)?.len();
             let before = self.text_before(&path, end)?;
@@ -196,12 +182,12 @@ impl<'a> Edits<'a> {
                 self.draft.replace_because(&Span::new(&path, range), text, basis, why);
             }
         }
-        let after = self.snapshot().clone();
+        let before = self.snapshot();
         let plan = self.draft.finish()?;
         if self.refilled.is_empty() {
             return Ok(plan);
         }
-        let after = after.with(&plan);
+        let after = before.with(&plan);
         let mut draft = Draft::new(&after, "");
         self.refilled.iter().try_for_each(|path| draft.write_text(path, ""))?;
         Ok(plan.then(draft.finish()?))
@@ -209,70 +195,5 @@ impl<'a> Edits<'a> {
 }
 
 fn render(text: &str, range: Range<usize>, splices: &[Splice]) -> String {
-    let (mut rendered, mut copied) = (String::new(), range.start);
-    for splice in splices {
-        rendered.push_str(text.get(copied..splice.range.start).unwrap_or_default());
-        rendered.push_str(&splice.text);
-        copied = copied.max(splice.range.end);
-    }
-    rendered + text.get(copied..range.end).unwrap_or_default()
-}
-
-/// Sorts the splices and makes the removals disjoint from each other and from the rest.
-fn settle(text: &str, splices: Vec<Splice>) -> Vec<Splice> {
-    let (mut removals, mut others): (Vec<_>, Vec<_>) = splices.into_iter().partition(Splice::is_removal);
-    let swallowed = |it: &Splice| {
-        let holds = |gone: &Splice| gone.range.start <= it.range.start && it.range.end <= gone.range.end;
-        !it.range.is_empty() && removals.iter().any(holds)
-    };
-    others.retain(|splice| !swallowed(splice));
-    let mut insertions: Vec<usize> =
-        others.iter().filter(|it| it.range.is_empty() && !it.is_prefix).map(|it| it.range.start).collect();
-    insertions.sort_unstable();
-    let is_touched = |range: Range<usize>| insertions.iter().any(|at| (range.start..=range.end).contains(at));
-    removals.sort_by_key(|splice| splice.range.start);
-    removals.dedup_by(|next, run| {
-        let between = run.range.end..next.range.start.max(run.range.end);
-        let is_blank = is_lines(text, &run.range) && is_lines(text, &next.range) && text[between.clone()].trim() == "";
-        let joins = next.range.start < run.range.end
-            || (between.is_empty() || is_blank) && !is_touched(run.range.start..next.range.end);
-        if joins {
-            run.range.end = run.range.end.max(next.range.end);
-        }
-        joins
-    });
-    let mut settled = 0;
-    for removal in removals {
-        let range = removal.range.clone();
-        let range = if is_touched(range.clone()) { range } else { with_spare_lines(text, range) };
-        let mut start = range.start.max(settled);
-        for end in insertions.iter().copied().filter(|at| range.contains(at)).chain([range.end]) {
-            others.extend((start < end).then(|| Splice { range: start..end, ..removal.clone() }));
-            start = start.max(end);
-        }
-        settled = start;
-    }
-    others.sort_by_key(|splice| (splice.range.start, splice.range.end, splice.is_prefix));
-    others
-}
-
-fn is_lines(text: &str, range: &Range<usize>) -> bool {
-    lines::start(text, range.start) == range.start && (range.end == text.len() || text[..range.end].ends_with('\n'))
-}
-
-/// Removed lines take the smaller of the gaps around them along, and at the edge of a file or a block the inner one.
-fn with_spare_lines(text: &str, range: Range<usize>) -> Range<usize> {
-    if !is_lines(text, &range) {
-        return range;
-    }
-    let (above, below) = (lines::blank_before(text, range.start), lines::blank_after(text, range.end));
-    let height = |gap: &Range<usize>| text[gap.clone()].matches('\n').count();
-    let opens = above.start == 0 || text[..above.start].trim_end().ends_with(['{', ':']);
-    let closes = below.end == text.len() || text[below.end..].trim_start().starts_with('}');
-    match () {
-        () if below.end == text.len() => above.start..below.end,
-        () if closes => above.start..range.end,
-        () if opens || height(&above) >= height(&below) => range.start..below.end,
-        () => above.start..range.end,
-    }
+    spliced(text, range, splices.iter().map(|splice| (&splice.range, splice.text.as_str())))
 }

@@ -6,7 +6,7 @@ use super::{Anatomy, Item, Read, Time};
 
 /// The statements that only fill `name`, before anything else looks at it. They are part of its definition.
 pub(super) fn fillers<'a>(anatomy: &'a Anatomy, name: &'a str) -> impl Iterator<Item = &'a Item> {
-    let is_own = move |item: &&Item| item.names.iter().chain(&item.serves).any(|own| own == name);
+    let is_own = move |item: &&Item| item.belongs_to(name);
     let loads = |item: &'a Item| anatomy.reads_in(&item.extent).iter().filter(|read| read.time == Time::Load);
     let only_fills = move |item: &&'a Item| {
         let mut changes = loads(item).filter(|read| read.is_change).peekable();

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot};
 
 use super::{
-    Anatomy, Edits, Item, ModuleSystem, MoveItem, Need, Origin, Time, Transfer, leftovers,
+    Anatomy, Edits, ModuleSystem, MoveItem, Need, Origin, Time, Transfer, leftovers,
     loading::Loading,
     meaning,
     transfer::{Request, quoted},
+    warnings,
 };
 use crate::{Census, CensusCache, Class, Definition, Language, Planner};
 
@@ -49,10 +50,12 @@ impl MoveItem {
         let title = format!("Move {} to {destination}", names.join(", "));
         let mut plan = Plan::default();
         for (source, names) in by_source.into_iter().filter(|(source, _)| *source != destination) {
-            let (snapshot, cache) = (planner.snapshot.with(&plan), CensusCache::default());
-            let later = Planner::new(&snapshot, planner.languages, planner.decisions, &cache);
-            let step = self.plan_from(if plan.is_empty() { planner } else { &later }, &source, names, &destination)?;
-            plan = plan.then(step);
+            plan = extend(planner, plan, |planner| {
+                let mut edits = Edits::new(planner.snapshot, planner.decisions, "");
+                planner.languages.require(&source)?.split_statements(&source, &names, &mut edits)?;
+                edits.finish()
+            })?;
+            plan = extend(planner, plan, |planner| self.plan_from(planner, &source, names, &destination))?;
         }
         plan.title = title;
         Ok(plan)
@@ -65,18 +68,20 @@ impl MoveItem {
         let [from, into] = both_anatomies(language, &ahead, [source, to])?;
         let definitions = top_level(language, snapshot, source, &from, &names)?;
         let request = Request { source, destination: to, is_new, keep_export: self.keep_export, names, system };
-        let transfer = Transfer::decide(ahead, request, from, into)?;
+        let mut transfer = Transfer::decide(ahead, request, from, into)?;
+        let reason = if transfer.keep_export { None } else { language.reason_to_keep_export(&transfer)? };
+        let kept = reason.map(|reason| format!("{reason}, so {source} still exports {}", transfer.listed()));
+        transfer.keep_export |= kept.is_some();
         // Only where a module is a value can a name be reached in ways that its imports do not show.
         let watched = definitions.into_iter().filter(|_| system != ModuleSystem::Compiled && !transfer.keep_export);
         let censuses = watched.map(|it| planner.census_of(vec![it])).collect::<Result<Vec<_>>>()?;
 
-        let (mut first_failure, mut tried) = (None, Vec::new());
+        let (mut first_failure, mut tried) = (None, BTreeSet::new());
         for deferral in DEFERRALS.iter().take(if system == ModuleSystem::Copied { DEFERRALS.len() } else { 1 }) {
             let transfer = deferral.applied_to(&transfer);
-            if tried.contains(&deferred_names(&transfer)) {
+            if !tried.insert(transfer.deferred_names()) {
                 continue;
             }
-            tried.push(deferred_names(&transfer));
             let mut plan = write(planner, language, &transfer, &censuses)?;
             check_dialect(language, &snapshot.with(&plan), &transfer)?;
             // Tools load any Python module first; a new linked module is loaded only by the files that import it.
@@ -86,12 +91,20 @@ impl MoveItem {
                 continue;
             }
             meaning::check(language, snapshot, &transfer, &plan)?;
-            plan.warnings.extend(warnings(&transfer, &loading)?);
+            plan.warnings.extend(kept.into_iter().chain(warnings::of(&transfer, &loading)?));
             return leftovers::keep_modules(planner, plan, Some(source));
         }
         let failure = first_failure.ok_or_else(|| Error::bug("no way to move was tried"))?;
         Err(failure.error(&format!("moving {} to {to}", transfer.listed()), way_out(&transfer)))
     }
+}
+
+/// `plan`, followed by what `step` plans on its result.
+fn extend(planner: &Planner, plan: Plan, step: impl FnOnce(&Planner) -> Result<Plan>) -> Result<Plan> {
+    let (snapshot, cache) = (planner.snapshot.with(&plan), CensusCache::default());
+    let later = Planner::new(&snapshot, planner.languages, planner.decisions, &cache);
+    let next = step(if plan.is_empty() { planner } else { &later })?;
+    Ok(plan.then(next))
 }
 
 impl Deferral {
@@ -110,10 +123,6 @@ impl Deferral {
         }
         transfer
     }
-}
-
-fn deferred_names(transfer: &Transfer) -> Vec<String> {
-    transfer.needs.iter().chain(&transfer.returns).filter(|it| it.is_deferred).map(|it| it.name.clone()).collect()
 }
 
 fn check_target(planner: &Planner, definition: &Definition, destination: &RelPath) -> Result<()> {
@@ -203,54 +212,12 @@ fn account(census: &Census, transfer: &Transfer, edits: &mut Edits) {
             Class::Undecided { cause, reason } => edits.draft.undecided(&site.span, *cause, reason),
             Class::Chosen => {
                 let place = edits.snapshot().disk_place(&site.span);
-                edits
-                    .draft
-                    .warn(format!("{place} does not spell the module, so it stays; --keep-export would serve it"));
+                let warning = format!("{place} does not spell the module, so it stays; --keep-export would serve it");
+                edits.draft.warn(warning);
             }
             _ => {}
         }
     }
-}
-
-fn warnings(transfer: &Transfer, loading: &Loading) -> Result<Vec<String>> {
-    let Transfer { source, destination, .. } = transfer;
-    let mut warnings = Vec::new();
-    let deferred = deferred_names(transfer);
-    if !deferred.is_empty() {
-        let names = quoted(deferred);
-        warnings.push(format!("an import cycle would fail at load time, so {names} is imported where it is used"));
-    }
-    if loading.is_new_cycle(source, destination)? {
-        warnings.push(format!("{source} and {destination} now form an import cycle, which is harmless at load time"));
-    }
-    let mut moved = transfer.from.items.iter().filter(|item| transfer.cargo.contains(&item.extent));
-    if moved.any(|item| item.registers) && !loading.leads(source, destination) {
-        let names = transfer.listed();
-        warnings
-            .push(format!("loading {source} no longer defines {names}; if that registered it, import {destination}"));
-    }
-    if let Some(range) = &transfer.filled_at {
-        let place = transfer.place(source, range);
-        warnings
-            .push(format!("{place} changes what moves while {source} loads, so its users still take it from there"));
-    }
-    let text = transfer.snapshot.text(source)?;
-    for need in transfer.returns.iter().filter(|need| need.time() == Time::Load && transfer.filled_at.is_none()) {
-        let mut acts =
-            transfer.from.items.iter().filter(|item| item.names.is_empty() && !item.is_trailer || item.registers);
-        let is_used = |item: &Item| {
-            need.reads.iter().any(|it| {
-                it.time == Time::Load && item.extent.contains(&it.range.start) && !text[it.range.end..].starts_with('(')
-            })
-        };
-        if acts.any(is_used) {
-            let name = &need.name;
-            warnings.push(format!(
-                "loading {source} may fill or change `{name}`, and its users now load only {destination}"
-            ));
-        }
-    }
-    Ok(warnings)
 }
 
 /// Names all that the cargo needs of its old file, directly or not.
@@ -258,7 +225,7 @@ fn way_out(transfer: &Transfer) -> String {
     let (from, mut others) = (&transfer.from, BTreeSet::new());
     let mut waiting = transfer.cargo.clone();
     while let Some(extent) = waiting.pop() {
-        for read in from.reads.iter().filter(|read| read.time < Time::Types && extent.contains(&read.range.start)) {
+        for read in from.reads_in(&extent).iter().filter(|read| read.time < Time::Types) {
             if from.item(&read.name).is_some() && !transfer.names.contains(&read.name) && others.insert(&read.name) {
                 waiting.extend(from.items_of(&read.name).map(|item| item.extent.clone()));
             }

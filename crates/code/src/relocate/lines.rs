@@ -11,6 +11,11 @@ pub fn next(text: &str, offset: usize) -> usize {
     text[offset..].find('\n').map_or(text.len(), |at| offset + at + 1)
 }
 
+/// The line that holds `offset`, up to there.
+pub fn before(text: &str, offset: usize) -> &str {
+    &text[start(text, offset)..offset]
+}
+
 /// The white space that the line of `offset` starts with.
 pub fn indent(text: &str, offset: usize) -> &str {
     let line = &text[start(text, offset)..];
@@ -62,6 +67,11 @@ pub fn notice<'a>(text: &'a str, comments: &[Range<usize>]) -> &'a str {
         end = if lines.start == end { lines.end } else { end };
     }
     if is_notice(&text[from..end]) { &text[from..end] } else { "" }
+}
+
+/// The `parts` that are not empty, each with a blank line after it.
+pub fn paragraphs(parts: &[&str]) -> String {
+    parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{}\n\n", part.trim_end())).collect()
 }
 
 fn is_notice(comments: &str) -> bool {

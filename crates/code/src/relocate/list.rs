@@ -12,7 +12,41 @@ pub struct List<'a> {
     pub entries: Vec<Range<usize>>,
 }
 
+/// What a list's syntax demands after its last entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LastComma {
+    Optional,
+    /// As in a Python tuple.
+    NeededIfAlone,
+    /// As after the variables of one declaration.
+    Forbidden,
+}
+
 impl List<'_> {
+    /// Removes the entries for which `goes` holds.
+    pub fn remove(&self, goes: impl Fn(&Range<usize>) -> bool, comma: LastComma, edits: &mut Edits) {
+        let kept: Vec<&Range<usize>> = self.entries.iter().filter(|entry| !goes(entry)).collect();
+        let (Some(&last_kept), Some(last)) = (kept.last(), self.entries.last()) else {
+            return self.edit(goes, &[], edits);
+        };
+        if comma == LastComma::NeededIfAlone && kept.len() == 1 && !self.text[last.end..].starts_with(',') {
+            edits.insert(self.path, last_kept.end, ",");
+        }
+        if comma != LastComma::Forbidden || last_kept == last {
+            return self.edit(goes, &[], edits);
+        }
+        self.edit(|entry| goes(entry) && entry.start < last_kept.start, &[], edits);
+        let first_gone = self.entries.iter().find(|entry| entry.start > last_kept.start).unwrap_or(last);
+        match self.own_lines(&(first_gone.start..last.end)).filter(|_| self.text[last_kept.end..].starts_with(',')) {
+            Some(lines) => {
+                let end = if self.text[last.end..].starts_with(';') { ";" } else { "" };
+                edits.replace(self.path, last_kept.end..last_kept.end + 1, end);
+                edits.remove(self.path, lines);
+            }
+            None => edits.remove(self.path, last_kept.end..last.end),
+        }
+    }
+
     /// Removes the entries for which `goes` holds and adds `added`. The list must have an entry to begin with.
     pub fn edit(&self, goes: impl Fn(&Range<usize>) -> bool, added: &[String], edits: &mut Edits) {
         let kept: Vec<&Range<usize>> = self.entries.iter().filter(|entry| !goes(entry)).collect();
@@ -26,9 +60,15 @@ impl List<'_> {
             return edits.replace(self.path, all, added.join(&self.separator(first)));
         };
         for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| goes(entry)) {
-            let range = match (self.own_lines(entry), self.entries.get(index + 1)) {
+            // The first entry that stays takes the place of one that shares a line with the list's opening.
+            let opens = entry.start < kept[0].start && self.own_lines(first).is_none();
+            let range = match (self.own_lines(entry).filter(|_| !opens), self.entries.get(index + 1)) {
                 (Some(lines), _) => lines,
                 (None, Some(next)) if entry.start < last_kept.start => entry.start..next.start,
+                // The comment between them is about the entry that stays.
+                (None, None) if self.entries[index - 1] == **last_kept && self.has_comment_after(last_kept) => {
+                    entry.start..entry.end + usize::from(self.text[entry.end..].starts_with(','))
+                }
                 (None, _) => self.entries[index - 1].end..entry.end,
             };
             edits.remove(self.path, range);
@@ -47,6 +87,11 @@ impl List<'_> {
 
     fn own_lines(&self, entry: &Range<usize>) -> Option<Range<usize>> {
         lines::whole(self.text, entry).filter(|lines| !self.text[..lines.start].trim_end().ends_with('\\'))
+    }
+
+    fn has_comment_after(&self, entry: &Range<usize>) -> bool {
+        let rest = self.text[entry.end..].strip_prefix(',').unwrap_or_default().trim_start_matches([' ', '\t']);
+        rest.starts_with("//") || rest.starts_with("# ")
     }
 
     fn separator(&self, beside: &Range<usize>) -> String {

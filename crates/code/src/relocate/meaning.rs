@@ -30,7 +30,7 @@ pub(super) fn check(language: &dyn Language, snapshot: &Snapshot, transfer: &Tra
 
 /// `None` for a name that the move itself brings in.
 fn former_meaning(transfer: &Transfer, path: &RelPath, old: &Anatomy, name: &str) -> Option<Origin> {
-    let is_carried = || transfer.from.reads_of(name).any(|read| read.is_within(&transfer.cargo));
+    let is_carried = || transfer.carried_reads().any(|read| read.name == name);
     if old.reads_of(name).next().is_some() {
         Some(old.meaning(path, name))
     } else {

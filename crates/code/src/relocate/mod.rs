@@ -8,6 +8,7 @@ mod edits;
 mod file;
 mod filling;
 mod item;
+mod landing;
 pub(crate) mod leftovers;
 pub mod lines;
 mod list;
@@ -15,11 +16,15 @@ mod loading;
 mod meaning;
 mod moves;
 mod paths;
+pub(crate) mod splices;
 mod transfer;
+mod warnings;
+
+use std::collections::BTreeSet;
 
 pub use anatomy::{Anatomy, ImportForm, Imported, Item, Origin, Read, Time};
 pub use edits::Edits;
-pub use list::{List, sorted_place};
+pub use list::{LastComma, List, sorted_place};
 pub use loading::LoadStep;
 pub use moves::{ImportOrder, Moves};
 pub use paths::is_history;
@@ -41,6 +46,16 @@ pub trait Relocating {
     /// Keeps the file at `path` a module, if its text `was` one and it has lost what made it so.
     fn keep_module(&self, _path: &RelPath, _was: &str, _edits: &mut Edits) -> Result<()> {
         Ok(())
+    }
+
+    /// Gives each of `names` a statement of its own, where it shares one that can be split.
+    fn split_statements(&self, _path: &RelPath, _names: &BTreeSet<String>, _edits: &mut Edits) -> Result<()> {
+        Ok(())
+    }
+
+    /// Why the source must go on exporting what moves, if it must: a stub declares it, or a user cannot follow.
+    fn reason_to_keep_export(&self, _transfer: &Transfer) -> Result<Option<String>> {
+        Ok(None)
     }
 
     /// Writes all of a transfer but the carrying of its text: the imports and exports of both files, and every user.

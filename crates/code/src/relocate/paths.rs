@@ -204,7 +204,7 @@ impl Spelling<'_> {
 
     /// For a string that is joined to a place which its file's own gives, whether it starts from the file's folder.
     fn follows_own_folder(&self, range: &Range<usize>) -> Option<bool> {
-        let before = &self.text[lines::start(self.text, range.start)..range.start];
+        let before = lines::before(self.text, range.start);
         let anchor = ["__dirname", "__file__", "import.meta.dirname"].into_iter().find(|it| before.contains(it))?;
         let between = before.rsplit(anchor).next()?.strip_suffix(['"', '\'', '`', '}']);
         let ups = before.matches("dirname(").count() + before.matches(".parent").count();

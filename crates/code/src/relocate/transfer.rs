@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, ops::Range};
 
 use regraft_plan::{Error, Place, RelPath, Result, Snapshot, Span};
 
-use super::{Anatomy, Edits, ImportForm, Imported, Item, ModuleSystem, Origin, Read, Time, filling, lines};
+use super::{Anatomy, Edits, ImportForm, Imported, Item, ModuleSystem, Origin, Read, Time, filling};
 
 /// Items on their way from one file to another.
 #[derive(Clone)]
@@ -25,7 +25,7 @@ pub struct Transfer {
     /// The extents that move, in order.
     pub cargo: Vec<Range<usize>>,
     /// The interchangeable items that the destination gets a copy of.
-    copies: Vec<Range<usize>>,
+    pub(super) copies: Vec<Range<usize>>,
     /// What the destination must import for them.
     pub needs: Vec<Need>,
     /// The moved names that the source must import.
@@ -35,7 +35,7 @@ pub struct Transfer {
     /// The destination's imports that give way: of what arrives, or of a type that is now needed as a value.
     pub displaced: Vec<Imported>,
     /// Reads that are spelled otherwise afterwards, as the alias of what is now in the same file.
-    respelled: Vec<(Span, String)>,
+    pub(super) respelled: Vec<(Span, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +49,11 @@ pub struct Need {
 }
 
 impl Need {
+    /// For a name that the other of the two files defines.
+    pub fn new(name: &str, reads: Vec<Read>) -> Self {
+        Self { name: name.into(), imports: Vec::new(), reads, is_deferred: false }
+    }
+
     /// The most demanding of its reads.
     pub fn time(&self) -> Time {
         self.reads.iter().map(|read| read.time).min().unwrap_or(Time::Later)
@@ -70,17 +75,14 @@ impl Transfer {
         let goes = |name: &String| names.contains(name);
         let fillers: Vec<usize> =
             names.iter().flat_map(|name| filling::fillers(&from, name)).map(|it| it.extent.start).collect();
-        let (moving, staying): (Vec<&Item>, Vec<&Item>) = from
-            .items
-            .iter()
-            .partition(|item| item.names.iter().chain(&item.serves).any(goes) || fillers.contains(&item.extent.start));
+        let moves =
+            |item: &&Item| names.iter().any(|name| item.belongs_to(name)) || fillers.contains(&item.extent.start);
+        let (moving, staying): (Vec<&Item>, Vec<&Item>) = from.items.iter().partition(moves);
         let cargo: Vec<Range<usize>> = moving.iter().map(|item| item.extent.clone()).collect();
         let text = snapshot.text(source)?;
         let run = staying.iter().filter(|item| !item.is_trailer).map(|item| &item.extent);
-        let filled_at = filling::changes(&from, &text, run)
-            .into_iter()
-            .find(|read| goes(&read.name))
-            .map(|read| read.range.clone());
+        let changes = filling::changes(&from, &text, run);
+        let filled_at = changes.iter().find(|read| goes(&read.name)).map(|read| read.range.clone());
         let stays = |read: &&Read| !goes(&read.name) && matches!(from.meaning(source, &read.name), Origin::Item(..));
         let enrols = filling::changes(&from, &text, cargo.iter()).iter().any(stays);
         let mut transfer = Self {
@@ -114,9 +116,36 @@ impl Transfer {
         self.cargo.iter().any(|extent| extent.contains(&offset))
     }
 
+    pub(super) fn carried_items(&self) -> impl Iterator<Item = &Item> {
+        self.from.items.iter().filter(|item| self.cargo.contains(&item.extent))
+    }
+
+    pub fn carried_reads(&self) -> impl Iterator<Item = &Read> {
+        self.from.reads.iter().filter(|read| read.is_within(&self.cargo))
+    }
+
+    /// Whether the destination has an import of `name` that stays.
+    pub fn destination_imports(&self, name: &str) -> bool {
+        self.into.import(name).is_some_and(|import| !self.displaced.contains(import))
+    }
+
+    /// Warns of each of `names`, whose values depend on the file that they are in, that the cargo spells.
+    pub fn warn_of_own_place(&self, names: &[&str], edits: &mut Edits) -> Result<()> {
+        let text = self.snapshot.text(&self.source)?;
+        let is_read = |at: usize| self.carries(at) && !text[..at].ends_with(|c: char| c == '.' || is_word(c));
+        for name in names.iter().filter(|name| text.match_indices(**name).any(|(at, _)| is_read(at))) {
+            edits.draft.warn(format!("the moved code reads `{name}`, which is now that of {}", self.destination));
+        }
+        Ok(())
+    }
+
     /// Whether the source still has `name` afterwards, by an import at its top.
     pub fn source_keeps(&self, name: &str) -> bool {
         self.keep_export || self.returns.iter().any(|need| need.name == name && !need.is_deferred)
+    }
+
+    pub(super) fn deferred_names(&self) -> Vec<String> {
+        self.needs.iter().chain(&self.returns).filter(|it| it.is_deferred).map(|it| it.name.clone()).collect()
     }
 
     /// `origin` once the items have moved.
@@ -140,7 +169,7 @@ impl Transfer {
     }
 
     fn check_whole_statements(&self) -> Result<()> {
-        for item in self.from.items.iter().filter(|item| self.cargo.contains(&item.extent)) {
+        for item in self.carried_items() {
             let others: BTreeSet<&String> = item.names.iter().filter(|name| !self.names.contains(*name)).collect();
             if !others.is_empty() {
                 let message = format!("{} and {} are defined by one statement", self.listed(), quoted(&others));
@@ -181,9 +210,9 @@ impl Transfer {
             }
         }
         for name in &self.names {
-            let is_bound = self.into.item(name).is_some() || self.into.import(name).is_some();
-            let is_taken = is_bound || self.into.reads_of(name).next().is_some();
-            if is_taken && self.into.meaning(&self.destination, name) != self.from.meaning(&self.source, name) {
+            if self.into.knows(name)
+                && self.into.meaning(&self.destination, name) != self.from.meaning(&self.source, name)
+            {
                 return Err(self.conflict(name, self.from.item(name).map(|item| &item.extent), "this would move"));
             }
         }
@@ -193,8 +222,7 @@ impl Transfer {
     fn find_copies(&self) -> Vec<Range<usize>> {
         let is_outside = |read: &Read| matches!(self.from.meaning(&self.source, &read.name), Origin::Outside(_));
         let is_wanted = |name: &String| {
-            let is_taken = self.into.item(name).is_some() || self.into.import(name).is_some();
-            !is_taken && !self.names.contains(name) && self.from.reads_of(name).any(|read| read.is_within(&self.cargo))
+            !self.into.binds(name) && !self.names.contains(name) && self.carried_reads().any(|read| read.name == *name)
         };
         let items = self.from.items.iter().filter(|item| item.is_interchangeable && item.names.iter().any(is_wanted));
         items
@@ -204,23 +232,20 @@ impl Transfer {
     }
 
     fn find_needs(&mut self) -> Result<()> {
-        let (inside, outside): (Vec<Read>, Vec<Read>) = self
-            .from
-            .reads
-            .iter()
-            .cloned()
-            .partition(|read| read.is_within(&self.cargo) || read.is_within(&self.copies));
+        let arrives = |read: &Read| read.is_within(&self.cargo) || read.is_within(&self.copies);
+        let (inside, outside): (Vec<Read>, Vec<Read>) = self.from.reads.iter().cloned().partition(arrives);
         for name in &self.names {
             let reads: Vec<Read> = outside.iter().filter(|read| read.name == *name).cloned().collect();
             if !reads.is_empty() {
-                self.returns.push(Need { name: name.clone(), imports: Vec::new(), reads, is_deferred: false });
+                self.returns.push(Need::new(name, reads));
             }
         }
-        let wanted: BTreeSet<&String> = inside.iter().map(|read| &read.name).collect();
-        for name in wanted.into_iter().filter(|name| !self.names.contains(*name)).cloned().collect::<Vec<_>>() {
-            let imports = self.from.imports.iter().filter(|it| it.name == name && self.from.item(&name).is_none());
-            let reads = inside.iter().filter(|read| read.name == name).cloned().collect();
-            self.supply(Need { imports: imports.cloned().collect(), name, reads, is_deferred: false })?;
+        let wanted: BTreeSet<&String> =
+            inside.iter().map(|read| &read.name).filter(|name| !self.names.contains(*name)).collect();
+        for name in wanted {
+            let imports = self.from.imports.iter().filter(|it| it.name == *name && self.from.item(name).is_none());
+            let reads = inside.iter().filter(|read| read.name == *name).cloned().collect();
+            self.supply(Need { imports: imports.cloned().collect(), ..Need::new(name, reads) })?;
         }
         Ok(())
     }
@@ -239,14 +264,12 @@ impl Transfer {
             return Ok(());
         }
         let is_builtin = need.imports.is_empty() && self.from.item(name).is_none();
-        let present = self.into.import(name);
-        let is_bound = present.is_some() || self.into.item(name).is_some();
-        let is_taken = is_bound || self.into.reads_of(name).next().is_some();
-        if is_taken && self.into.meaning(&self.destination, name) != meaning {
+
+        if self.into.knows(name) && self.into.meaning(&self.destination, name) != meaning {
             let first = need.reads.first().map(|read| &read.range);
             return Err(self.conflict(name, first, "the moved code reads this one"));
         }
-        match present {
+        match self.into.import(name) {
             Some(weak) if weak.form == ImportForm::Types && need.time() < Time::Types => {
                 self.displaced.push(weak.clone());
             }
@@ -275,7 +298,7 @@ impl Transfer {
         let plain = |read: &Read| {
             let member = read.member.clone()?;
             let name = &text[member.clone()];
-            let is_word = |c: char| c.is_alphanumeric() || c == '_';
+
             let is_part = |at: usize| text[..at].ends_with(is_word) || text[at + name.len()..].starts_with(is_word);
             let is_free = |(at, _): (usize, &str)| !self.carries(at) || text[..at].ends_with(['.', ':']) || is_part(at);
             (self.into.item(name).is_some() && text.match_indices(name).all(is_free))
@@ -299,69 +322,10 @@ impl Transfer {
             None => error,
         }
     }
+}
 
-    /// Cuts the cargo out of the source and puts it into the destination.
-    pub(super) fn carry(&self, edits: &mut Edits) -> Result<()> {
-        // A read that spells nothing, as that of a trait by a call of its method, has nothing to respell.
-        let spelled = self.respelled.iter().filter(|(span, _)| !span.range().is_empty());
-        spelled.for_each(|(span, text)| edits.replace(&span.path, span.range(), text));
-        let (source, gap) = (edits.text(&self.source)?, "\n".repeat(self.from.gap));
-        let mut text: String =
-            self.copies.iter().map(|copy| format!("{}\n", source[copy.clone()].trim_end())).collect();
-        text.push_str(if self.copies.is_empty() { "" } else { &gap });
-        for (index, extent) in self.cargo.iter().enumerate() {
-            if let Some(previous) = index.checked_sub(1).map(|index| &self.cargo[index]) {
-                let between = &source[previous.end..extent.start];
-                text.push_str(if between.trim().is_empty() { between } else { &gap });
-            }
-            text.push_str(edits.cut(&self.source, extent.clone())?.trim_end());
-            text.push('\n');
-        }
-        let destination = edits.text(&self.destination)?;
-        let offset = self.landing()?.unwrap_or(destination.len());
-        let before = edits.text_before(&self.destination, offset)?;
-        let ends = before[before.trim_end().len()..].matches('\n').count();
-        let first =
-            self.from.items.iter().find(|item| self.copies.first().or(self.cargo.first()) == Some(&item.extent));
-        let opens = self.into.items.first().is_none_or(|item| offset <= item.extent.start);
-        let above = if opens && first.is_some_and(|item| item.follows_closely) { 1 } else { self.from.gap };
-        let missing = if before.trim().is_empty() { 0 } else { (above + 1).saturating_sub(ends) };
-        let below = destination[lines::blank_after(&destination, offset)].matches('\n').count();
-        let after = if offset == destination.len() { 0 } else { self.from.gap.saturating_sub(below) };
-        edits.insert(&self.destination, offset, format!("{}{text}{}", "\n".repeat(missing), "\n".repeat(after)));
-        Ok(())
-    }
-
-    /// The start of the item that the cargo goes before: after what it needs to load, and before its first user.
-    fn landing(&self) -> Result<Option<usize>> {
-        let items = &self.into.items;
-        let first_user = |time: Time| {
-            let is_moved = |read: &Read| self.displaced.iter().any(|import| import.name == read.name);
-            let uses = |read: &&Read| read.time <= time && (is_moved(read) || self.names.contains(&read.name));
-            let mut reads = self.into.reads.iter().filter(uses);
-            reads.find_map(|read| items.iter().position(|item| item.extent.contains(&read.range.start)))
-        };
-        let loads = self.from.reads.iter().filter(|read| read.time == Time::Load && read.is_within(&self.cargo));
-        let needed = loads.filter_map(|read| match self.from.meaning(&self.source, &read.name) {
-            Origin::Item(path, name) if path == self.destination => {
-                items.iter().rposition(|it| it.names.contains(&name))
-            }
-            Origin::Module(path) if path == self.destination => items.iter().rposition(|it| !it.is_trailer),
-            _ if self.has_twin(&read.name) => items.iter().rposition(|it| it.names.contains(&read.name)),
-            _ => None,
-        });
-        let earliest = needed.max().map_or(0, |last| last + 1);
-        if let Some(user) = first_user(Time::Load).filter(|user| *user < earliest) {
-            let message = format!("{} has no place in {}", self.listed(), self.destination);
-            return Err(Error::refused("definition-order", message, "put what it needs above what uses it")
-                .note(self.place(&self.destination, &items[user].extent), "this needs it while the module loads")
-                .note(self.place(&self.destination, &items[earliest - 1].extent), "but it needs this first"));
-        }
-        let trailer = items.len() - items.iter().rev().take_while(|item| item.is_trailer).count();
-        let runs = self.into.reads.iter().any(|read| read.time == Time::Load);
-        let index = first_user(Time::Call).filter(|_| runs).map_or(trailer, |user| user.min(trailer)).max(earliest);
-        Ok(items.get(index).map(|item| item.extent.start))
-    }
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 fn respelling(path: &RelPath, read: &Read, name: &str) -> (Span, String) {

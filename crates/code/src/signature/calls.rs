@@ -1,10 +1,9 @@
 //! The new arguments of one call.
 
 use super::{
-    Call, Gaps, Passing, Receiver,
+    Call, Gaps, Passing, Receiver, Slot,
     lists::Piece,
-    parameters::{Shape, Source},
-    syntax::Slot,
+    shape::{Shape, Source},
 };
 
 /// What is the same for every call.
@@ -21,7 +20,8 @@ pub(super) struct Convention<'a> {
 pub(super) enum Obstacle {
     /// It is unknown which parameters its spread fills.
     Spread,
-    Unreachable(String),
+    /// It leaves out a parameter that would come before one of its arguments.
+    Gap,
 }
 
 impl Convention<'_> {
@@ -51,17 +51,10 @@ impl Convention<'_> {
         let order = self.shape.order.iter().copied().filter(|source| self.shape.slot(*source).has_position());
         // A spread fills the parameters from `known` on, so those must stay together and in order.
         let filled = |source: &Source| is_open && matches!(source, Source::Old(index) if *index >= known);
-        let (first, rest): (Vec<Source>, Vec<Source>) = (
-            order.clone().take_while(|source| !filled(source)).collect(),
-            order.skip_while(|source| !filled(source)).collect(),
-        );
-        if is_open
-            && !rest
-                .iter()
-                .copied()
-                .filter(|source| *source != Source::Added)
-                .eq((known..self.shape.positions()).map(Source::Old))
-        {
+        let order: Vec<Source> = order.collect();
+        let (first, rest) = order.split_at(order.iter().position(filled).unwrap_or(order.len()));
+        let spread_over = rest.iter().copied().filter(|source| *source != Source::Added);
+        if is_open && !spread_over.eq((known..self.shape.positions()).map(Source::Old)) {
             return Err(Obstacle::Spread);
         }
         first.iter().try_for_each(|source| list.push(*source, bound))?;
@@ -122,18 +115,17 @@ impl Arguments<'_> {
         match (std::mem::take(&mut self.gap), self.convention.gaps) {
             (0, _) => {}
             (gap, Gaps::Filler(filler)) => self.pieces.extend((0..gap).map(|_| Piece::New(filler.into()))),
-            _ => {
-                return Err(Obstacle::Unreachable(
-                    "it leaves out a parameter that would come before one of its arguments".into(),
-                ));
-            }
+            _ => return Err(Obstacle::Gap),
         }
         Ok(())
     }
 
     fn finish(mut self, keywords: &[usize], bound: &[usize]) -> Result<Vec<Piece>, Obstacle> {
         let passing = |index: usize| &self.call.arguments[index].passing;
-        let is_removed = |index: &usize| matches!(passing(*index), Passing::Keyword(name) if self.convention.removed_names.contains(&name.as_str()));
+        let is_removed = |index: &usize| match passing(*index) {
+            Passing::Keyword(name) => self.convention.removed_names.contains(&name.as_str()),
+            _ => false,
+        };
         let (spreads, named): (Vec<usize>, Vec<usize>) =
             keywords.iter().partition(|index| *passing(**index) == Passing::KeywordSpread);
         let removed_is_seen =
@@ -142,15 +134,11 @@ impl Arguments<'_> {
             return Err(Obstacle::Spread);
         }
         let (added, converted): (Vec<Piece>, Vec<Piece>) =
-            self.later.into_iter().partition(|piece| matches!(piece, Piece::New(_)));
+            self.later.into_iter().partition(|piece| piece.old().is_none());
         let mut kept: Vec<Piece> =
             keywords.iter().filter(|index| !is_removed(index)).copied().map(Piece::kept).collect();
-        let last_spreads = kept
-            .iter()
-            .rev()
-            .take_while(|piece| matches!(piece, Piece::Old(index, ..) if spreads.contains(index)))
-            .count();
-        let at = kept.len() - last_spreads;
+        let is_named = |piece: &Piece| piece.old().is_some_and(|index| named.contains(&index));
+        let at = kept.iter().rposition(is_named).map_or(0, |last| last + 1);
         kept.splice(at..at, added);
         self.pieces.extend(converted.into_iter().chain(kept));
 

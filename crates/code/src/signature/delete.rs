@@ -25,11 +25,8 @@ impl DeleteSymbol {
         let (mut removals, mut censuses, mut overrides) = (Removals::new(), Vec::new(), Vec::new());
         for symbol in &symbols {
             if matches!(symbol.kind, Kind::Parameter | Kind::TypeParameter) {
-                return Err(Error::invalid(
-                    "bad-target",
-                    format!("{} is a parameter", symbol.target()),
-                    "use `change-signature --remove`",
-                ));
+                let message = format!("{} is a parameter", symbol.target());
+                return Err(Error::invalid("bad-target", message, "use `change-signature --remove`"));
             }
             for census in aliases::censuses(planner, symbol.clone())? {
                 overrides.extend(find_removals(planner, symbol, &census, &mut removals)?);
@@ -38,10 +35,10 @@ impl DeleteSymbol {
             removals.entry(symbol.span.path.clone()).or_default().extend(completions(planner, symbol)?);
         }
 
-        let gone: BTreeMap<&RelPath, Vec<Range<usize>>> = removals
-            .iter()
-            .map(|(path, chains)| Ok((path, remove(path, chains, &mut edits)?)))
-            .collect::<Result<_>>()?;
+        let mut gone = BTreeMap::new();
+        for (path, chains) in &removals {
+            gone.insert(path, remove(path, chains, &mut edits)?);
+        }
         let is_gone = |span: &Span| {
             gone.get(&span.path).is_some_and(|ranges| ranges.iter().any(|range| range.contains(&span.start)))
         };
@@ -59,12 +56,9 @@ impl DeleteSymbol {
                 }
             }
             let unspelled = census.language.unspelled_usages(planner.snapshot, census)?;
-            account(
-                symbol,
-                unspelled.iter().map(Usage::site).filter(|site| !is_gone(site)).collect(),
-                census.sites.iter().filter(|site| !is_gone(&site.span) && !overrides.contains(&site.span)),
-                &mut edits,
-            )?;
+            let uses = unspelled.iter().map(Usage::site).filter(|site| !is_gone(site)).collect();
+            let remaining = census.sites.iter().filter(|site| !is_gone(&site.span) && !overrides.contains(&site.span));
+            account(symbol, uses, remaining, &mut edits)?;
         }
         let plan = leftovers::remove_spent_imports(planner, edits.finish()?, &gone)?;
         leftovers::keep_modules(planner, plan, None)
@@ -126,33 +120,33 @@ fn remove(path: &RelPath, chains: &[Vec<Holder>], edits: &mut Edits) -> Result<V
         gone.iter().any(|range| range.start <= sibling.start && sibling.end <= range.end)
     };
     let empties = |gone: &[Range<usize>], holder: &Holder| holder.siblings.iter().all(|sibling| goes(gone, sibling));
-    loop {
-        let gone = heads(&chains);
-        let Some(chain) = chains
-            .iter_mut()
-            .find(|chain| chain.len() > 1 && chain[0].when_empty == WhenEmpty::Go && empties(&gone, &chain[0]))
-        else {
-            break;
-        };
+    let mut gone = heads(&chains);
+    while let Some(chain) =
+        chains.iter_mut().find(|it| it.len() > 1 && it[0].when_empty == WhenEmpty::Go && empties(&gone, &it[0]))
+    {
         *chain = &chain[1..];
+        gone = heads(&chains);
     }
 
-    let gone = heads(&chains);
     let is_outermost = |holder: &&Holder| {
         !gone.iter().any(|range| *range != holder.range && goes(std::slice::from_ref(range), &holder.range))
     };
     let mut holders: Vec<&Holder> = chains.iter().map(|chain| &chain[0]).filter(is_outermost).collect();
     holders.sort_by_key(|holder| holder.range.start);
-    holders.dedup_by(|a, b| a.range == b.range || a.is_entry && a.siblings == b.siblings);
+    holders.dedup_by_key(|holder| holder.range.clone());
+    for holder in holders.iter().filter(|holder| holder.acts) {
+        let place = edits.snapshot().disk_place(&Span::new(path, holder.range.clone()));
+        edits.draft.warn(format!("the statement at {place} runs code, which goes with it"));
+    }
+    holders.dedup_by(|a, b| a.list.is_some() && a.siblings == b.siblings);
     for holder in holders {
-        if holder.acts {
-            let place = edits.snapshot().disk_place(&Span::new(path, holder.range.clone()));
-            edits.draft.warn(format!("the statement at {place} runs code, which goes with it"));
-        }
         let is_first = holder.siblings.first().is_some_and(|first| holder.range.contains(&first.start));
-        match holder.when_empty {
-            _ if holder.is_entry => remove_entries(path, &text, holder, &gone, edits),
-            WhenEmpty::Fill(filler) if is_first && empties(&gone, holder) => {
+        match (holder.list, holder.when_empty) {
+            (Some(comma), _) => {
+                let list = List { path, text: &text, entries: holder.siblings.clone() };
+                list.remove(|entry| gone.contains(entry), comma, edits);
+            }
+            (None, WhenEmpty::Fill(filler)) if is_first && empties(&gone, holder) => {
                 let whole = &text[holder.range.clone()];
                 let filler = if whole.ends_with('\n') {
                     format!("{}{filler}\n", lines::indent(whole, 0))
@@ -167,15 +161,6 @@ fn remove(path: &RelPath, chains: &[Vec<Holder>], edits: &mut Edits) -> Result<V
     Ok(gone)
 }
 
-fn remove_entries(path: &RelPath, text: &str, holder: &Holder, gone: &[Range<usize>], edits: &mut Edits) {
-    let kept: Vec<_> = holder.siblings.iter().filter(|entry| !gone.contains(entry)).collect();
-    let ends_in_comma = holder.siblings.last().is_some_and(|last| text[last.end..].starts_with(','));
-    if let ([only], WhenEmpty::StayAsTuple, false) = (&kept[..], holder.when_empty, ends_in_comma) {
-        edits.insert(path, only.end, ",");
-    }
-    List { path, text, entries: holder.siblings.clone() }.edit(|entry| gone.contains(entry), &[], edits);
-}
-
 /// Refuses while there are `uses` or one of the `remaining` sites uses the symbol, and lists those that might.
 fn account<'s>(
     symbol: &Definition,
@@ -188,7 +173,6 @@ fn account<'s>(
             Class::Undecided { cause, reason } => edits.draft.undecided(&site.span, *cause, reason),
             Class::Other => {}
             class if !class.reaches_family() || site.role == Role::Prose => edits.draft.mention(&site.span),
-
             _ => uses.push(&site.span),
         }
     }
@@ -197,8 +181,6 @@ fn account<'s>(
     }
     let (snapshot, message) = (edits.snapshot(), format!("{} is still used", symbol.target()));
     let error = Error::refused("still-used", message, "delete its users with it, or change them first");
-    Err(uses
-        .into_iter()
-        .take(20)
-        .fold(error, |error, span| error.note(snapshot.disk_place(span), snapshot.excerpt(span))))
+    let note = |error: Error, span: &Span| error.note(snapshot.disk_place(span), snapshot.excerpt(span));
+    Err(uses.into_iter().take(20).fold(error, note))
 }

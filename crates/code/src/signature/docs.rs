@@ -27,6 +27,7 @@ pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str
     let entries = entries(&text, docs.clone(), signature);
     let (Some(first), Some(last)) = (entries.first(), entries.last()) else { return Ok(()) };
 
+    let blank = |name: &str| format!("{}{name}{}\n", first.head.0, first.head.1);
     let (mut new, mut unlisted) = (String::new(), added);
     for piece in pieces {
         match (piece, unlisted) {
@@ -35,7 +36,7 @@ pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str
             ),
             (Piece::New(_), Some(name)) => {
                 unlisted = None;
-                new += &format!("{}{name}{}\n", first.head.0, first.head.1);
+                new += &blank(name);
                 draft.warn(format!("`{name}` has an empty entry in the documentation; describe it there"));
             }
             (Piece::New(_), None) => {}
@@ -45,17 +46,14 @@ pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str
         draft.replace_because(&Span::new(path, range), new, Basis::Rule, Some("the parameters' documentation".into()))
     };
     let is_block = entries.windows(2).all(|pair| pair[0].lines.end == pair[1].lines.start);
-    let is_kept =
-        |entry: &&Entry| pieces.iter().any(|piece| matches!(piece, Piece::Old(index, ..) if *index == entry.parameter));
+    let is_kept = |entry: &&Entry| pieces.iter().any(|piece| piece.old() == Some(entry.parameter));
     if is_block {
         let heading = heading_start(&text, first.lines.start, docs.start).filter(|_| new.is_empty());
         replace(heading.unwrap_or(first.lines.start)..last.lines.end, &new);
     } else {
         // Other text stands between the entries, so they keep their order.
         entries.iter().filter(|entry| !is_kept(entry)).for_each(|entry| replace(entry.lines.clone(), ""));
-        added.iter().for_each(|name| {
-            replace(last.lines.end..last.lines.end, &format!("{}{name}{}\n", first.head.0, first.head.1))
-        });
+        added.iter().for_each(|name| replace(last.lines.end..last.lines.end, &blank(name)));
     }
     Ok(())
 }
@@ -80,12 +78,8 @@ fn entries(text: &str, docs: Range<usize>, signature: &Signature) -> Vec<Entry> 
     while start < lines::start(text, docs.end) {
         let end = lines::next(text, start);
         let line = text[start..end].trim_end();
-        let content = line
-            .trim_start()
-            .strip_prefix("///")
-            .or_else(|| line.trim_start().strip_prefix('*').filter(|_| is_block_comment))
-            .unwrap_or(line)
-            .trim_start();
+        let mark = if is_block_comment { "*" } else { "///" };
+        let content = line.trim_start().strip_prefix(mark).unwrap_or(line).trim_start();
         let depth = line.len() - content.len();
         match (found.last_mut(), open) {
             (Some(entry), Some(own))

@@ -9,8 +9,7 @@ use crate::Language;
 const DEPTH: usize = 4;
 
 pub(super) fn check(snapshot: &Snapshot, language: &dyn Language, call: &Call, pieces: &[Piece]) -> Result<()> {
-    let order: Vec<usize> =
-        pieces.iter().filter_map(|piece| if let Piece::Old(index, ..) = piece { Some(*index) } else { None }).collect();
+    let order: Vec<usize> = pieces.iter().filter_map(Piece::old).collect();
     let effect = |index: usize| effect(snapshot, language, &call.arguments[index].effects, DEPTH);
     let place = |index: usize| snapshot.disk_place(&Span::new(&call.site.path, call.arguments[index].range.clone()));
     let refuse = |verb: &str| {

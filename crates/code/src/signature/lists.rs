@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regraft_plan::{Basis, Draft, RelPath, Result, Span};
 
-use crate::relocate::lines;
+use crate::relocate::{lines, splices::spliced};
 
 pub(super) enum Piece {
     /// The entry at this index, with text to put before and after it.
@@ -16,6 +16,11 @@ impl Piece {
     pub fn kept(index: usize) -> Self {
         Self::Old(index, String::new(), "")
     }
+
+    /// The index of the entry that it keeps.
+    pub fn old(&self) -> Option<usize> {
+        if let Self::Old(index, ..) = self { Some(*index) } else { None }
+    }
 }
 
 pub(super) struct Rewrite {
@@ -25,6 +30,14 @@ pub(super) struct Rewrite {
     pub pieces: Vec<Piece>,
     /// Why its site is known to reach the family.
     pub basis: (Basis, Option<String>),
+}
+
+impl Rewrite {
+    /// The entries that the list loses.
+    pub fn dropped(&self) -> impl Iterator<Item = Span> {
+        let gone = (0..self.entries.len()).filter(|index| self.pieces.iter().all(|piece| piece.old() != Some(*index)));
+        gone.map(|index| Span::new(&self.path, self.entries[index].clone()))
+    }
 }
 
 /// Makes the edits of all `rewrites`. Inner lists go first, so that an argument that moves takes its edits along.
@@ -52,8 +65,7 @@ struct Editor<'a> {
 
 impl Editor<'_> {
     fn rewrite(&mut self, list: &Rewrite) {
-        let source = |piece: &Piece| if let Piece::Old(index, ..) = piece { Some(*index) } else { None };
-        let sources: Vec<usize> = list.pieces.iter().filter_map(source).collect();
+        let sources: Vec<usize> = list.pieces.iter().filter_map(Piece::old).collect();
         // The entries that stay keep their places in the text, and trade contents.
         let places: Vec<usize> = (0..list.entries.len()).filter(|index| sources.contains(index)).collect();
         let Some(&last) = places.last() else { return self.replace_all(list) };
@@ -111,10 +123,8 @@ impl Editor<'_> {
             Some(note) => {
                 let ends_list = last + 1 == list.entries.len()
                     || self.text[list.entries[list.entries.len() - 1].end..].starts_with(',');
-                (
-                    note.end..note.end,
-                    format!("{}{}{}", &separator[1..], new.join(&separator), if ends_list { "," } else { "" }),
-                )
+                let comma = if ends_list { "," } else { "" };
+                (note.end..note.end, format!("{}{}{comma}", &separator[1..], new.join(&separator)))
             }
             None => (end..end, format!("{separator}{}", new.join(&separator))),
         }
@@ -125,13 +135,11 @@ impl Editor<'_> {
         let has_lines = |index: usize| self.note(list, index).is_some();
         let all_on_lines =
             if index < last_kept { has_lines(index) } else { (last_kept..list.entries.len()).all(has_lines) };
-        match () {
-            () if all_on_lines => lines::start(self.text, entry.start)..lines::next(self.text, entry.end),
-            () if index < last_kept && has_lines(index + 1) => {
-                entry.start..lines::start(self.text, list.entries[index + 1].start)
-            }
-            () if index < last_kept => entry.start..list.entries[index + 1].start,
-            () => list.entries[index - 1].end..entry.end,
+        match list.entries.get(index + 1).filter(|_| index < last_kept) {
+            _ if all_on_lines => lines::start(self.text, entry.start)..lines::next(self.text, entry.end),
+            Some(next) if has_lines(index + 1) => entry.start..lines::start(self.text, next.start),
+            Some(next) => entry.start..next.start,
+            None => list.entries[index - 1].end..entry.end,
         }
     }
 
@@ -167,12 +175,6 @@ impl Editor<'_> {
         let mut inside: Vec<_> =
             self.splices.extract_if(.., |(edit, _)| range.start <= edit.start && edit.end <= range.end).collect();
         inside.sort_by_key(|(edit, _)| (edit.start, edit.end));
-        let (mut taken, mut copied) = (String::new(), range.start);
-        for (edit, new) in inside {
-            taken += self.text.get(copied..edit.start).unwrap_or_default();
-            taken += &new;
-            copied = edit.end;
-        }
-        taken + self.text.get(copied..range.end).unwrap_or_default()
+        spliced(self.text, range, inside.iter().map(|(edit, new)| (edit, new.as_str())))
     }
 }

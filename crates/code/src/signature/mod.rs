@@ -4,13 +4,16 @@
 //! or as the [`Holder`]s around it.
 
 mod aliases;
+mod body;
 mod calls;
 mod change;
+mod definitions;
 mod delete;
 mod docs;
 mod effects;
+mod family;
 mod lists;
-mod parameters;
+mod shape;
 mod syntax;
 
 use regraft_plan::{RelPath, Result, Snapshot, Span};
@@ -49,7 +52,7 @@ pub trait Signatures {
         Ok(Vec::new())
     }
 
-    /// `text` as `signature` must write it, or `None` if it is not one plain parameter.
+    /// `text` as `signature` must write it, or `None` if it is not one plain parameter, or one after `*`.
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter>;
 
     /// Whether a call that resolves to `function` runs that very body, and no override of it.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regraft_plan::Span;
 
-use crate::Definition;
+use crate::{Definition, relocate::LastComma};
 
 pub enum Usage {
     Definition(Signature),
@@ -56,6 +56,21 @@ pub struct Signature {
     pub docs: Option<Range<usize>>,
 }
 
+impl Signature {
+    /// Its parameters that an argument can be meant for, each with its index in the list.
+    pub(super) fn named(&self) -> impl Iterator<Item = (usize, &Parameter)> {
+        self.parameters.iter().enumerate().filter(|(_, parameter)| parameter.slot.is_named())
+    }
+
+    pub(super) fn has(&self, slots: &[Slot]) -> bool {
+        self.parameters.iter().any(|parameter| slots.contains(&parameter.slot))
+    }
+
+    pub(super) fn span(&self, range: &Range<usize>) -> Span {
+        Span::new(&self.name.path, range.clone())
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     WithBody,
@@ -74,6 +89,13 @@ pub struct Parameter {
     pub binds: Vec<Range<usize>>,
     pub slot: Slot,
     pub optional: bool,
+}
+
+impl Parameter {
+    /// A required one that binds no name.
+    pub fn new(name: impl Into<String>, range: Range<usize>, slot: Slot) -> Self {
+        Self { name: name.into(), range, binds: Vec::new(), slot, optional: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,19 +118,24 @@ pub enum Slot {
 }
 
 impl Slot {
-    pub fn has_position(self) -> bool {
+    /// Those after which only a keyword reaches a parameter.
+    pub(super) const STARS: &[Self] = &[Self::Rest, Self::StartOfKeywords];
+
+    pub(super) fn has_position(self) -> bool {
         matches!(self, Self::PositionalOnly | Self::Positional | Self::Field)
     }
 
-    pub fn is_named(self) -> bool {
+    pub(super) fn is_named(self) -> bool {
         self.has_position() || self == Self::KeywordOnly
     }
 }
 
+#[derive(Clone)]
 pub struct NewParameter {
     pub name: String,
     pub text: String,
     pub optional: bool,
+    pub is_keyword_only: bool,
 }
 
 pub struct Call {
@@ -176,7 +203,8 @@ pub struct Holder {
     pub range: Range<usize>,
     /// All entries of its list, or all statements of a block that cannot be empty.
     pub siblings: Vec<Range<usize>>,
-    pub is_entry: bool,
+    /// For an entry, what its list demands at its end.
+    pub list: Option<LastComma>,
     pub when_empty: WhenEmpty,
     /// Whether running it may do more than define the name.
     pub acts: bool,
@@ -185,8 +213,7 @@ pub struct Holder {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WhenEmpty {
     Stay,
-    /// It stays, and a last entry needs a comma, as in a Python tuple.
-    StayAsTuple,
+
     /// The next holder goes instead.
     Go,
     Fill(&'static str),
@@ -194,10 +221,10 @@ pub enum WhenEmpty {
 
 impl Holder {
     pub fn entry(range: Range<usize>, siblings: Vec<Range<usize>>, when_empty: WhenEmpty) -> Self {
-        Self { range, siblings, is_entry: true, when_empty, acts: false }
+        Self { range, siblings, list: Some(LastComma::Optional), when_empty, acts: false }
     }
 
     pub fn statement(range: Range<usize>) -> Self {
-        Self { range, siblings: Vec::new(), is_entry: false, when_empty: WhenEmpty::Stay, acts: false }
+        Self { range, siblings: Vec::new(), list: None, when_empty: WhenEmpty::Stay, acts: false }
     }
 }

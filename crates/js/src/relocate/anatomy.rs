@@ -4,7 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use oxc_ast::{
     AstKind,
-    ast::{Declaration, ExportDefaultDeclarationKind, Statement},
+    ast::{Declaration, ExportDefaultDeclarationKind, Expression, Statement},
 };
 use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
@@ -13,6 +13,7 @@ use regraft_code::relocate::{Anatomy, ImportForm, Imported, Item, Origin, Read, 
 use regraft_plan::{RelPath, Result};
 
 use super::{
+    comments,
     links::{Entry, Link, Verb, own_export},
     own_range, range,
 };
@@ -38,7 +39,7 @@ static DOC_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"'[^']*'|"[^"]*"|\
 
 pub(super) fn of(project: &Project, parsed: &Parsed) -> Result<Anatomy> {
     let text = project.snapshot.text(parsed.path)?;
-    let comments: Vec<Range<usize>> = parsed.program.comments.iter().map(|comment| range(comment.span)).collect();
+    let comments = comments(parsed);
     let mut anatomy = Anatomy { gap: 1, ..Anatomy::default() };
     let mut links = Vec::new();
     for statement in &parsed.program.body {
@@ -46,11 +47,8 @@ pub(super) fn of(project: &Project, parsed: &Parsed) -> Result<Anatomy> {
         if link.as_ref().is_none_or(|link| link.specifier.is_none()) {
             let item =
                 Item { extent: lines::extent(&text, own_range(parsed, statement), &comments), ..Item::default() };
-            anatomy.items.push(if link.is_some() {
-                Item { is_trailer: true, ..item }
-            } else {
-                describe(statement, item)
-            });
+            let item = if link.is_some() { Item { is_trailer: true, ..item } } else { describe(statement, item) };
+            anatomy.items.push(item);
         }
         links.extend(link);
     }
@@ -99,13 +97,8 @@ fn describe(statement: &Statement, item: Item) -> Item {
     };
     // An ambient value is not there to be exported.
     let is_ambient = |it: &Declaration| {
-        it.declare()
-            && matches!(
-                it,
-                Declaration::VariableDeclaration(_)
-                    | Declaration::FunctionDeclaration(_)
-                    | Declaration::ClassDeclaration(_)
-            )
+        use Declaration::{ClassDeclaration, FunctionDeclaration, VariableDeclaration};
+        it.declare() && matches!(it, VariableDeclaration(_) | FunctionDeclaration(_) | ClassDeclaration(_))
     };
     Item { names, is_interchangeable: statement.as_declaration().is_some_and(is_ambient), ..item }
 }
@@ -121,8 +114,8 @@ fn declared(declaration: &Declaration) -> Vec<String> {
 }
 
 /// `Cart` of `Cart.prototype.total = ..`, `Cart.empty = ..` or `Object.assign(Cart.prototype, ..)`.
-fn served(expression: &oxc_ast::ast::Expression) -> Option<String> {
-    use oxc_ast::ast::Expression::{AssignmentExpression, CallExpression};
+fn served(expression: &Expression) -> Option<String> {
+    use Expression::{AssignmentExpression, CallExpression};
     let names = match expression {
         AssignmentExpression(it) => dotted(it.left.as_member_expression()?.object()),
         CallExpression(call) => {
@@ -133,7 +126,7 @@ fn served(expression: &oxc_ast::ast::Expression) -> Option<String> {
     names.first().map(|name| name.to_string())
 }
 
-pub(super) fn origin(project: &Project, from: &RelPath, link: &Link, entry: &Entry) -> Result<Origin> {
+fn origin(project: &Project, from: &RelPath, link: &Link, entry: &Entry) -> Result<Origin> {
     let specifier = link.specifier().unwrap_or_default();
     let route =
         Route { specifier: Some(specifier.into()), names: entry.name().map(String::from).into_iter().collect() };
@@ -141,37 +134,31 @@ pub(super) fn origin(project: &Project, from: &RelPath, link: &Link, entry: &Ent
         Reach::Item(span) => Origin::Item(span.path.clone(), project.snapshot.text(&span.path)?[span.range()].into()),
         Reach::Module(path) => Origin::Module(path),
         Reach::Member | Reach::Library | Reach::Missing => {
-            let module = project
-                .sample(from, specifier)
-                .map_or_else(|| specifier.trim_start_matches("node:").into(), |it| it.target.to_string());
+            let file = project.sample(from, specifier).map(|it| it.target.to_string());
+            let module = file.as_deref().unwrap_or(specifier.trim_start_matches("node:"));
             Origin::Outside(format!("{module}::{}", entry.name().unwrap_or("*")))
         }
     })
 }
 
-pub(super) fn reads(parsed: &Parsed) -> Vec<Read> {
-    let has_react = parsed.scoping().get_root_binding("React".into()).is_some();
+fn reads(parsed: &Parsed) -> Vec<Read> {
+    let scoping = parsed.scoping();
+    let has_react = scoping.get_root_binding("React".into()).is_some();
     let read = |node: &AstNode| match node.kind() {
         AstKind::IdentifierReference(name) => {
-            let reference = parsed.scoping().get_reference(name.reference_id.get()?);
-            if reference
-                .symbol_id()
-                .is_some_and(|it| parsed.scoping().symbol_scope_id(it) != parsed.scoping().root_scope_id())
-            {
+            let reference = scoping.get_reference(name.reference_id.get()?);
+            if reference.symbol_id().is_some_and(|it| scoping.symbol_scope_id(it) != scoping.root_scope_id()) {
                 return None;
             }
             let parent = parsed.parent(node.id()).kind();
             let is_type = !reference.is_value() || reference.flags().is_value_as_type();
+            let time = if is_type { Time::Types } else { time(parsed, node.id()) };
             Some(Read {
                 is_write: reference.is_write(),
                 is_change: is_change(parsed, node.id()),
                 is_shorthand: parent.as_object_property().is_some_and(|property| property.shorthand),
                 member: member_token(parent, name.span),
-                ..Read::new(
-                    name.name.as_str(),
-                    range(name.span),
-                    if is_type { Time::Types } else { time(parsed, node.id()) },
-                )
+                ..Read::new(name.name.as_str(), range(name.span), time)
             })
         }
         // The classic transform turns each element into a call of `React`.
@@ -188,9 +175,7 @@ pub(super) fn reads(parsed: &Parsed) -> Vec<Read> {
         }
         _ => None,
     };
-    let mut reads: Vec<Read> = parsed.nodes().iter().filter_map(read).collect();
-    reads.sort_by_key(|read| read.range.start);
-    reads
+    parsed.nodes().iter().filter_map(read).collect()
 }
 
 /// Whether the value at `node`, or a part of it, is changed in place.

@@ -7,9 +7,15 @@ use regex::Regex;
 use regraft_code::relocate::{Edits, ImportOrder, Moves};
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
-use super::{header::Header, links::Link, specifier::stem, transfer::OF_THE_MODULE};
+use super::{
+    built,
+    header::Header,
+    links::Link,
+    specifier::{pointed_at, relative, stem},
+    transfer::OF_THE_MODULE,
+};
 use crate::{
-    modules::{loaded_by, manifest::Manifest},
+    modules::loaded_by,
     pattern,
     project::Project,
     syntax::{
@@ -19,7 +25,6 @@ use crate::{
 };
 
 static IN_COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:import\(|@import [^'"]*from )['"]([^'"\n]+)"#));
-static RELATIVE_STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(\.[^"\n]*|[\w-]+/[^"\n]*)"(\s*:)?"#));
 
 /// Declarations, manual mocks and snapshots are found by their file's name, so they go with it.
 pub(super) fn complete(snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
@@ -57,7 +62,7 @@ pub(super) fn write(before: &Project, after: &Project, moves: &Moves, edits: &mu
             before.parse(path, |parsed| follower.follow_in(parsed, edits))??;
         }
     }
-    before.resolver.manifests.iter().try_for_each(|manifest| follower.follow_built_files(manifest, edits))
+    before.resolver.manifests.iter().try_for_each(|manifest| built::follow(before, moves, manifest, edits))
 }
 
 struct Follower<'p> {
@@ -81,11 +86,7 @@ impl Follower<'_> {
             }
         }
         header.respell(respelled, edits);
-        let home = self.moves.place_of(path);
-        let is_lifted = self.moves.folders.is_empty() && home.parent() != path.parent();
-        if let Some(name) = OF_THE_MODULE.iter().find(|name| is_lifted && header.text.contains(**name)) {
-            edits.draft.warn(format!("{home} reads `{name}`; check the paths that it builds from its new folder"));
-        }
+        self.moves.warn_of_own_place(path, &OF_THE_MODULE, edits)?;
         for comment in &parsed.program.comments {
             for found in IN_COMMENT.captures_iter(parsed.source(comment.span)).filter_map(|found| found.get(1)) {
                 let start = comment.span.start as usize + found.start();
@@ -120,10 +121,8 @@ impl Follower<'_> {
         let home = self.moves.place_of(from);
         let Some(sample) = self.before.sample(from, specifier) else {
             // What is not built or generated yet must still be looked for in the same place.
-            let missing = from.parent().join(specifier).ok().filter(|_| specifier.starts_with('.'))?;
-            let way = self.moves.place_of(&missing).relative_to(&home.parent());
-            return (home.parent() != from.parent())
-                .then(|| if way.starts_with("..") { way } else { format!("./{way}") });
+            let missing = self.moves.place_of(&pointed_at(from, specifier)?);
+            return (home.parent() != from.parent()).then(|| relative(&home, &missing));
         };
         let target = self.moves.place_of(&sample.target);
         // The resolver tries extensions that Node does not, so a specifier that spells a renamed file always changes.
@@ -142,51 +141,4 @@ impl Follower<'_> {
                 || subpath.is_some_and(|it| it.is_empty() || manifest.json["exports"].get(format!(".{it}")).is_some())
         })
     }
-
-    /// A build mirrors the sources, so `dist/a.js` and `dist/a.d.ts` follow `src/a.ts`.
-    fn follow_built_files(&self, manifest: &Manifest, edits: &mut Edits) -> Result<()> {
-        let path = manifest.folder.join("package.json")?;
-        let text = self.before.snapshot.text(&path)?;
-        let entries: BTreeSet<&str> = manifest.entries().into_iter().flatten().chain(bins(manifest)).collect();
-        let module = |file: &RelPath| {
-            Some(file.parent().join(stem(file)).ok()?.below(&manifest.folder.join("src").ok()?)?.to_string())
-        };
-        let sources = self.moves.files.iter().filter(|(from, _)| is_source(from));
-        let modules: Vec<(String, String)> = sources.filter_map(|(from, to)| module(from).zip(module(to))).collect();
-        for value in
-            RELATIVE_STRING.captures_iter(&text).filter(|found| found.get(2).is_none()).filter_map(|found| found.get(1))
-        {
-            let Ok(built) = manifest.folder.join(value.as_str()) else { continue };
-            if !entries.contains(value.as_str()) || built.starts_with(&manifest.folder.join("src")?) {
-                continue;
-            }
-            let extension = &built.file_name()[built.file_name().find('.').unwrap_or(0)..];
-            let Some(written) = value.as_str().strip_suffix(extension) else { continue };
-            let source = self.before.resolver.source_of(&built).and_then(|source| module(&source));
-            let is_its_source = |old: &String| {
-                source
-                    .as_ref()
-                    .map_or(written.trim_start_matches("./") == old && !self.before.snapshot.lists(&built), |it| {
-                        it == old
-                    })
-            };
-            if let Some((start, new)) = modules
-                .iter()
-                .filter(|(old, _)| is_its_source(old))
-                .find_map(|(old, new)| Some((written.strip_suffix(old)?, new)))
-            {
-                edits.by_rule(
-                    &Span::new(&path, value.range()),
-                    format!("{start}{new}{extension}"),
-                    "built from the moved file",
-                );
-            }
-        }
-        Ok(())
-    }
-}
-
-fn bins(manifest: &Manifest) -> Vec<&str> {
-    let bin = &manifest.json["bin"];
-    bin.as_object().into_iter().flat_map(|map| map.values()).chain([bin]).filter_map(|it| it.as_str()).collect()
 }

@@ -7,6 +7,7 @@ use regraft_code::relocate::{Edits, List, lines};
 use regraft_plan::{RelPath, Result, Text};
 
 use super::{
+    comments,
     links::{Entry, Link, Taken, Verb},
     range,
     wording::Habits,
@@ -52,6 +53,14 @@ impl Addition {
     }
 }
 
+/// Imports come before re-exports, libraries before the project, and types last where the file has it so.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    is_export: bool,
+    is_late_type: bool,
+    is_own: bool,
+}
+
 pub(super) struct Header {
     pub path: RelPath,
     pub text: Arc<Text>,
@@ -75,7 +84,7 @@ impl Header {
     pub fn of(project: &Project, parsed: &Parsed, text: Arc<Text>) -> Self {
         let program = parsed.program;
         let links: Vec<Link> = program.body.iter().filter_map(|statement| Link::read(parsed, statement)).collect();
-        let comments: Vec<Range<usize>> = program.comments.iter().map(|comment| range(comment.span)).collect();
+        let comments = comments(parsed);
         let opening =
             program.body.first().map_or(text.len(), |first| lines::extent(&text, range(first.span()), &comments).start);
         Self {
@@ -91,8 +100,23 @@ impl Header {
         }
     }
 
+    /// Makes new imports open the file at the first statement that is not among `gone`.
+    pub fn open_after(&mut self, gone: &[Range<usize>]) {
+        for extent in gone {
+            if extent.start == self.opening {
+                self.opening = lines::blank_after(&self.text, extent.end).end;
+            }
+        }
+    }
+
     pub fn import_verb(&self) -> Verb {
         if self.habits.is_commonjs { Verb::Require } else { Verb::Import }
+    }
+
+    /// Each entry of an import, with its link and that link's index.
+    pub fn imported(&self) -> impl Iterator<Item = (usize, &Link, &Entry)> {
+        let imports = self.links.iter().enumerate().filter(|(_, link)| link.is_import());
+        imports.flat_map(|(index, link)| link.entries.iter().map(move |(entry, _)| (index, link, entry)))
     }
 
     /// The index of the link that has an entry at `range`, and that entry.
@@ -118,17 +142,19 @@ impl Header {
         imports.windows(2).all(|pair| rank(pair[0]) != rank(pair[1]) || pair[0].specifier() <= pair[1].specifier())
     }
 
+    pub fn added_specifiers(&self) -> impl Iterator<Item = &str> {
+        self.added.iter().filter_map(|addition| addition.specifier.as_deref())
+    }
+
     pub fn remove(&mut self, entry: &Range<usize>) {
         self.removed.push(entry.clone());
     }
 
     pub fn add(&mut self, addition: Addition) {
         let Entry { taken, given, is_type } = &addition.entry;
-        match self
-            .added
-            .iter_mut()
-            .find(|it| (it.verb, &it.entry.taken, &it.entry.given) == (addition.verb, taken, given))
-        {
+        let is_same =
+            |it: &&mut Addition| it.verb == addition.verb && it.entry.taken == *taken && it.entry.given == *given;
+        match self.added.iter_mut().find(is_same) {
             Some(weaker) if weaker.entry.is_type && !is_type => *weaker = addition,
             Some(_) => {}
             None => self.added.push(addition),
@@ -209,23 +235,15 @@ impl Header {
     }
 
     fn insert(&self, mut new: Vec<&Addition>, edits: &mut Edits) {
-        new.sort_by_key(|it| {
-            (
-                self.rank(it.verb, it.specifier.as_deref(), it.is_type),
-                it.beside,
-                it.turn,
-                it.specifier.clone(),
-                it.is_type,
-                it.is_listed(),
-            )
-        });
+        let rank = |it: &Addition| self.rank(it.verb, it.specifier.as_deref(), it.is_type);
+        new.sort_by_key(|it| (rank(it), it.beside, it.turn, it.specifier.clone(), it.is_type, it.is_listed()));
         let together = |a: &&Addition, b: &&Addition| {
             (a.verb, &a.specifier, a.is_type) == (b.verb, &b.specifier, b.is_type)
                 && (a.is_listed() || a.entry.taken == Taken::Default && !a.is_type)
                 && b.is_listed()
                 && a.verb != Verb::Assign
         };
-        let (mut opening, mut closing, mut last_rank) = (String::new(), String::new(), None);
+        let (mut opening, mut closing, mut was_own) = (String::new(), String::new(), None);
         for group in new.chunk_by(together) {
             let statement = group[0].remark.clone() + &self.statement(group);
             match (self.place(group[0]), group[0].specifier.is_some()) {
@@ -234,35 +252,27 @@ impl Header {
                 }
                 (Some((offset, indent)), _) => edits.insert(&self.path, offset, format!("\n{indent}{statement}")),
                 (None, true) => {
-                    let rank = self.rank(group[0].verb, group[0].specifier.as_deref(), group[0].is_type);
-                    let is_apart =
-                        last_rank.replace(rank).is_some_and(|last| last.2 != rank.2 && self.habits.has_groups);
+                    let is_own = rank(group[0]).is_own;
+                    let is_apart = was_own.replace(is_own) == Some(!is_own) && self.habits.has_groups;
                     opening += &format!("{}{statement}\n", if is_apart { "\n" } else { "" });
                 }
                 (None, false) => closing += &format!("{statement}\n"),
             }
         }
         if !opening.is_empty() {
-            edits.insert(
-                &self.path,
-                self.opening,
-                if self.opening < self.text.len() { opening + "\n" } else { opening },
-            );
+            let gap = if self.opening < self.text.len() { "\n" } else { "" };
+            edits.insert(&self.path, self.opening, opening + gap);
         }
         if !closing.is_empty() {
             edits.append(&self.path, format!("\n{closing}"));
         }
     }
 
-    /// Imports come before re-exports, libraries before the project, and types last where the file has it so.
-    pub fn rank(&self, verb: Verb, specifier: Option<&str>, is_type: bool) -> (bool, bool, bool) {
+    pub fn rank(&self, verb: Verb, specifier: Option<&str>, is_type: bool) -> Rank {
         let imports = self.links.iter().filter(|link| link.is_import());
         let types_last = imports.map(|link| link.is_type).is_sorted();
-        (
-            verb >= Verb::Export,
-            is_type && types_last,
-            specifier.is_none_or(|it| it.starts_with(['.', '~', '#']) || it.starts_with("@/")),
-        )
+        let is_own = specifier.is_none_or(|it| it.starts_with(['.', '~', '#']) || it.starts_with("@/"));
+        Rank { is_export: verb >= Verb::Export, is_late_type: is_type && types_last, is_own }
     }
 
     /// Where a new statement goes among the others, and its indentation.

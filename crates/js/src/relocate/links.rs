@@ -5,8 +5,9 @@ use std::ops::Range;
 use oxc_ast::{
     AstKind,
     ast::{
-        BindingPattern, Expression, ImportDeclaration, ImportDeclarationSpecifier, ObjectPropertyKind, Statement,
-        TSModuleReference, VariableDeclaration,
+        BindingIdentifier, BindingPattern, BindingProperty, ExportSpecifier, Expression, ImportDeclaration,
+        ImportDeclarationSpecifier, ObjectPropertyKind, Statement, StringLiteral, TSModuleReference,
+        VariableDeclaration,
     },
 };
 use oxc_span::GetSpan;
@@ -108,13 +109,11 @@ impl Link {
             braces: None,
             attributes: String::new(),
         };
-        let source = |it: &oxc_ast::ast::StringLiteral| Some((it.value.to_string(), range(it.span.shrink(1))));
+        let source = |it: &StringLiteral| Some((it.value.to_string(), range(it.span.shrink(1))));
         let listed = |specifiers: &[oxc_ast::ast::ExportSpecifier], is_type: bool| {
-            let entry = |it: &oxc_ast::ast::ExportSpecifier| {
-                (
-                    Entry::named(&it.local.name(), &it.exported.name(), is_type || it.export_kind.is_type()),
-                    range(it.span),
-                )
+            let entry = |it: &ExportSpecifier| {
+                let is_type = is_type || it.export_kind.is_type();
+                (Entry::named(&it.local.name(), &it.exported.name(), is_type), range(it.span))
             };
             specifiers.iter().map(entry).collect()
         };
@@ -131,23 +130,15 @@ impl Link {
             }
             Statement::ExportFromDeclaration(it) => {
                 let is_type = it.export_kind.is_type();
-                Self {
-                    specifier: source(&it.source),
-                    is_type,
-                    entries: listed(&it.specifiers, is_type),
-                    ..link(Verb::Export)
-                }
+                let entries = listed(&it.specifiers, is_type);
+                Self { specifier: source(&it.source), is_type, entries, ..link(Verb::Export) }
             }
             Statement::ExportAllDeclaration(it) => {
                 let is_type = it.export_kind.is_type();
                 let star = Entry { taken: Taken::Star, given: String::new(), is_type };
                 let entry = it.exported.as_ref().map_or(star, |name| Entry::whole(&name.name(), is_type));
-                Self {
-                    specifier: source(&it.source),
-                    is_type,
-                    entries: vec![(entry, range(it.span))],
-                    ..link(Verb::Export)
-                }
+                let entries = vec![(entry, range(it.span))];
+                Self { specifier: source(&it.source), is_type, entries, ..link(Verb::Export) }
             }
             Statement::TSImportEqualsDeclaration(it) => {
                 let TSModuleReference::ExternalModuleReference(module) = &it.module_reference else { return None };
@@ -189,9 +180,8 @@ fn required(parsed: &Parsed, declaration: &VariableDeclaration, link: Link) -> O
     let member = member_of(parsed.kind(value.node_id()));
     let Expression::CallExpression(call) = member.map_or(value, |(object, ..)| object) else { return None };
     let (specifier, span) = loaded_by(call).filter(|_| dotted(&call.callee) == ["require"])?;
-    let is_fixed = |name: &&oxc_ast::ast::BindingIdentifier| {
-        name.symbol_id.get().is_some_and(|it| !parsed.scoping().symbol_is_mutated(it))
-    };
+    let is_fixed =
+        |name: &&BindingIdentifier| name.symbol_id.get().is_some_and(|it| !parsed.scoping().symbol_is_mutated(it));
     let entries = match (&variable.id, member) {
         _ if !variable.id.get_binding_identifiers().iter().all(is_fixed) => return None,
         (BindingPattern::BindingIdentifier(name), None) => vec![(Entry::whole(&name.name, false), range(name.span))],
@@ -199,7 +189,7 @@ fn required(parsed: &Parsed, declaration: &VariableDeclaration, link: Link) -> O
             vec![(Entry::named(taken, &name.name, false), range(name.span))]
         }
         (BindingPattern::ObjectPattern(object), None) if object.rest.is_none() => {
-            let entry = |it: &oxc_ast::ast::BindingProperty| {
+            let entry = |it: &BindingProperty| {
                 let AstKind::BindingIdentifier(name) = parsed.kind(it.value.node_id()) else { return None };
                 Some((Entry::named(key_of(&it.key)?.0, &name.name, false), range(it.span)))
             };
@@ -224,10 +214,8 @@ fn exported(expression: &Expression, link: Link) -> Option<Link> {
                     Expression::Identifier(name) => Some(Entry::named(&name.name, key_of(&it.key)?.0, false)),
                     _ => None,
                 });
-                (
-                    named.unwrap_or(Entry { taken: Taken::Other, given: String::new(), is_type: false }),
-                    range(property.span()),
-                )
+                let other = Entry { taken: Taken::Other, given: String::new(), is_type: false };
+                (named.unwrap_or(other), range(property.span()))
             };
             Some(Link { entries: object.properties.iter().map(entry).collect(), ..link })
         }

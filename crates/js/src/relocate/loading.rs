@@ -58,16 +58,10 @@ impl Run<'_, '_> {
                 self.require(link);
             }
             self.evaluate(self.reads_in(&extent, Time::Load), &mut called)?;
+            let item = self.anatomy.items.iter().find(|it| it.extent.contains(&extent.start));
             let defined: Vec<String> = match statement {
                 Statement::ExpressionStatement(it) if own_export(&it.expression) == Some(None) => vec![WHOLE.into()],
-                _ if table.is_commonjs => Vec::new(),
-                _ => self
-                    .anatomy
-                    .items
-                    .iter()
-                    .filter(|it| it.extent.contains(&extent.start))
-                    .flat_map(|it| it.names.clone())
-                    .collect(),
+                _ => item.filter(|_| !table.is_commonjs).map(|item| item.names.clone()).unwrap_or_default(),
             };
             let exported = table.exports.iter().filter(|it| table.is_commonjs && extent.contains(&it.span.start));
             self.steps.extend(defined.into_iter().chain(exported.map(|it| it.name.clone())).map(LoadStep::Define));
@@ -111,8 +105,8 @@ impl Run<'_, '_> {
             self.steps.extend(need.map(|(module, name)| LoadStep::Need { module, name, at }));
             let is_call = text[read.range.end..].starts_with('(') && !text[..read.range.start].ends_with("new ");
             if is_call && called.insert(read.name.clone()) {
-                reads
-                    .extend(self.anatomy.items_of(&read.name).flat_map(|item| self.reads_in(&item.extent, Time::Call)));
+                let items = self.anatomy.items_of(&read.name);
+                reads.extend(items.flat_map(|item| self.reads_in(&item.extent, Time::Call)));
             }
         }
         Ok(())

@@ -4,17 +4,18 @@ use std::ops::Range;
 
 use oxc_ast::{
     AstKind,
-    ast::{CallExpression, ObjectPattern, TSImportType},
+    ast::{CallExpression, TSImportType},
 };
 use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
-use regraft_code::relocate::{Edits, List, lines};
+use regraft_code::relocate::{Edits, Transfer};
 use regraft_plan::Result;
 
 use super::{
     header::{Addition, Header},
     links::{Entry, Taken},
     range,
+    specifier::stem,
     users::{Departure, Users},
     wording::Habits,
 };
@@ -22,7 +23,7 @@ use crate::{
     modules::{Reach, Route, loaded_by},
     syntax::{
         Parsed,
-        tree::{argument, callee_name, key_of, member_of, string_of},
+        tree::{argument, callee_name, member_of, string_of},
     },
 };
 
@@ -83,10 +84,8 @@ impl<'a> Members<'_, 'a> {
             if !self.is_old_module(Some(route.clone()))? {
                 continue;
             }
-            let reason = format!(
-                "what gets {} may read an export that leaves it; --keep-export serves it",
-                users.transfer.source
-            );
+            let source = &users.transfer.source;
+            let reason = format!("what gets {source} may read an export that leaves it; --keep-export serves it");
             if users.departure("default").is_some() && !self.header.habits.is_commonjs {
                 edits.ask(span, "the old module as a value", reason);
             } else {
@@ -96,7 +95,7 @@ impl<'a> Members<'_, 'a> {
         Ok(())
     }
 
-    fn is_old_module(&self, route: Option<Route>) -> Result<bool> {
+    pub fn is_old_module(&self, route: Option<Route>) -> Result<bool> {
         let Some(route) = route.filter(|route| route.specifier.is_some()) else { return Ok(false) };
         let reach = self.users.project.follow(self.parsed.path, &route)?;
         Ok(reach == Reach::Module(self.users.transfer.source.clone()))
@@ -138,8 +137,8 @@ impl<'a> Members<'_, 'a> {
     }
 
     /// The edit that makes a variable, or the parameter of a `then`, get the destination where it got the source.
-    fn reload(&self, declaration: NodeId) -> Option<(Range<usize>, String)> {
-        let (parsed, users) = (self.parsed, self.users);
+    pub fn reload(&self, declaration: NodeId) -> Option<(Range<usize>, String)> {
+        let parsed = self.parsed;
         let loader = match parsed.kind(declaration) {
             AstKind::VariableDeclarator(it) if it.id.is_binding_identifier() => it.span,
             AstKind::FormalParameter(_) => {
@@ -147,34 +146,29 @@ impl<'a> Members<'_, 'a> {
             }
             _ => return None,
         };
-        let table = users.project.module_of(parsed);
-        let import = table
-            .imports
-            .iter()
-            .find(|it| range(loader).contains(&it.span.start) && users.is_source(parsed.path, &it.specifier))?;
-        let is_late = self.header.links.iter().all(|link| !link.range.contains(&import.span.start));
-        is_late.then(|| (import.span.range(), users.respell(parsed.path, &import.specifier)))
+
+        let is_late =
+            |specifier: &Range<usize>| self.header.links.iter().all(|link| !link.range.contains(&specifier.start));
+        self.redirect(&range(loader)).filter(|(specifier, _)| is_late(specifier))
+    }
+
+    /// The edit that makes a specifier within `code` name the destination where it names the source.
+    fn redirect(&self, code: &Range<usize>) -> Option<(Range<usize>, String)> {
+        let (users, path, table) = (self.users, self.parsed.path, self.users.project.module_of(self.parsed));
+        let import =
+            table.imports.iter().find(|it| code.contains(&it.span.start) && users.is_source(path, &it.specifier))?;
+        Some((import.span.range(), users.respell(path, &import.specifier)))
     }
 
     /// The edit that makes the expression at `holder` the destination: its specifier, or else all of it.
-    fn new_module(&mut self, holder: Range<usize>, departure: &Departure) -> Result<(Range<usize>, String)> {
+    pub fn new_module(&mut self, holder: Range<usize>, departure: &Departure) -> Result<(Range<usize>, String)> {
         let (users, path) = (self.users, self.parsed.path);
-        let table = users.project.module_of(self.parsed);
-        let inner =
-            table.imports.iter().find(|it| holder.contains(&it.span.start) && users.is_source(path, &it.specifier));
-        if let Some(import) = inner {
-            return Ok((import.span.range(), users.respell(path, &import.specifier)));
+        if let Some(edit) = self.redirect(&holder) {
+            return Ok(edit);
         }
-        let wholes = || {
-            self.header
-                .links
-                .iter()
-                .enumerate()
-                .filter(|(_, link)| link.is_import())
-                .flat_map(|(index, link)| link.entries.iter().map(move |(entry, _)| (index, link, entry)))
-        };
+
         let is_destination = |specifier: &str| users.project.names(path, specifier, &users.transfer.destination);
-        let present = wholes().find(|(_, link, entry)| {
+        let present = self.header.imported().find(|(_, link, entry)| {
             entry.taken == Taken::Whole
                 && (!entry.is_type || departure.is_type)
                 && link.specifier().is_some_and(is_destination)
@@ -183,17 +177,12 @@ impl<'a> Members<'_, 'a> {
             return Ok((holder, entry.given.clone()));
         }
         let root = self.header.text[holder.clone()].split('.').next().unwrap_or_default();
-        let old = wholes().find(|(_, _, entry)| entry.given == root);
-        let specifier = match old
-            .and_then(|(_, link, _)| link.specifier())
-            .filter(|it| it.starts_with('.') || users.is_source(path, it))
-        {
+        let old = self.header.imported().find(|(_, _, entry)| entry.given == root);
+        let written = old.and_then(|(_, link, _)| link.specifier());
+        let Transfer { source, destination, .. } = users.transfer;
+        let specifier = match written.filter(|it| it.starts_with('.') || users.is_source(path, it)) {
             Some(specifier) => users.respell(path, specifier),
-            None => users.project.specifier(
-                path,
-                &users.transfer.destination,
-                &users.project.habit(&users.transfer.source)?,
-            ),
+            None => users.project.specifier(path, destination, &users.project.habit(source)?),
         };
         let name = self.free_name();
         let entry = Entry::whole(&name, old.is_some_and(|(_, _, entry)| entry.is_type));
@@ -207,8 +196,7 @@ impl<'a> Members<'_, 'a> {
     fn free_name(&self) -> String {
         let destination = &self.users.transfer.destination;
         let folder = destination.parent();
-        let stem =
-            Some(super::specifier::stem(destination)).filter(|stem| *stem != "index").unwrap_or(folder.file_name());
+        let stem = Some(stem(destination)).filter(|stem| *stem != "index").unwrap_or(folder.file_name());
         let mut words = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let capital = |word: &str| {
             word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
@@ -231,71 +219,6 @@ impl<'a> Members<'_, 'a> {
 
     fn binds(&self, name: &str) -> bool {
         self.bindings(name) > 0
-    }
-
-    /// `const { moved, other } = module` becomes two statements.
-    fn pattern(&mut self, node: NodeId, pattern: &ObjectPattern<'a>, edits: &mut Edits) -> Result<()> {
-        let (parsed, users, text) = (self.parsed, self.users, self.header.text.clone());
-        let taken = pattern
-            .properties
-            .iter()
-            .filter_map(|it| key_of(&it.key).and_then(|(key, token)| Some((it, token, users.departure(key)?))));
-        let moved: Vec<_> = taken.collect();
-        let Some((_, token, departure)) = moved.first() else { return Ok(()) };
-        if !self.is_old_module(parsed.route_at(node))? {
-            return Ok(());
-        }
-        let variable = parsed.parent(node);
-        let value = variable.kind().as_variable_declarator().and_then(|it| it.init.as_ref());
-        let is_same = moved.iter().all(|(_, _, it)| it.name == it.local);
-        let takes_all = moved.len() == pattern.properties.len() && pattern.rest.is_none();
-        if let Some((specifier, new)) = self.reload(variable.id()).filter(|_| is_same && takes_all) {
-            moved.iter().for_each(|(_, token, _)| edits.claim(&parsed.span(*token)));
-            edits.replace(parsed.path, specifier, new);
-            return Ok(());
-        }
-        let Some(value) = value.filter(|_| is_same).map(|value| range(value.span())) else {
-            let reason =
-                "it takes a moved name from the old module in a way that cannot be split; --keep-export serves it";
-            edits.ask(&parsed.span(*token), "a pattern over the old module", reason);
-            return Ok(());
-        };
-        moved.iter().for_each(|(_, token, _)| edits.claim(&parsed.span(*token)));
-        let (replaced, new) = self.new_module(value.clone(), departure)?;
-        if takes_all {
-            self.rewritten.push(value);
-            edits.replace(parsed.path, replaced, new);
-            return Ok(());
-        }
-        let entries = pattern
-            .properties
-            .iter()
-            .map(|it| range(it.span))
-            .chain(pattern.rest.iter().map(|it| range(it.span)))
-            .collect();
-        List { path: parsed.path, text: &text, entries }.edit(
-            |entry| moved.iter().any(|(it, ..)| range(it.span) == *entry),
-            &[],
-            edits,
-        );
-        let names: Vec<&str> = moved.iter().map(|(it, ..)| parsed.source(it.span)).collect();
-        let (pad, value) = (
-            self.header.habits.pad,
-            format!("{}{new}{}", &text[value.start..replaced.start], &text[replaced.end..value.end]),
-        );
-        let (declaration, binding) =
-            (parsed.parent(variable.id()), format!("{{{pad}{}{pad}}} = {value}", names.join(", ")));
-        let statement = range(declaration.kind().span());
-        match lines::whole(&text, &statement) {
-            Some(whole)
-                if declaration.kind().as_variable_declaration().is_some_and(|it| it.declarations.len() == 1) =>
-            {
-                let keyword = &text[whole.start..variable.kind().span().start as usize];
-                edits.insert(parsed.path, whole.end, format!("{keyword}{binding}{}\n", self.header.habits.end));
-            }
-            _ => edits.insert(parsed.path, variable.kind().span().end as usize, format!(", {binding}")),
-        }
-        Ok(())
     }
 
     /// A CommonJS file that passes on all of the old module must now name what has left it.
@@ -332,10 +255,8 @@ impl<'a> Members<'_, 'a> {
     fn remove_spent_imports(&mut self) {
         let scoping = self.parsed.scoping();
         let is_spent = |entry: &Entry| {
-            let uses = scoping
-                .get_root_binding(entry.given.as_str().into())
-                .into_iter()
-                .flat_map(|it| scoping.get_resolved_references(it));
+            let symbol = scoping.get_root_binding(entry.given.as_str().into());
+            let uses = symbol.into_iter().flat_map(|it| scoping.get_resolved_references(it));
             let starts: Vec<usize> = uses.map(|it| self.parsed.kind(it.node_id()).span().start as usize).collect();
             !starts.is_empty() && starts.iter().all(|start| self.rewritten.iter().any(|range| range.contains(start)))
         };

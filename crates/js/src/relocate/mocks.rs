@@ -10,7 +10,10 @@ use regraft_code::relocate::{Edits, List, lines};
 use super::{members::Members, range};
 use crate::{
     modules::mocked_by,
-    syntax::tree::{argument, dotted, key_of},
+    syntax::{
+        is_typed,
+        tree::{argument, dotted, key_of},
+    },
 };
 
 impl<'a> Members<'_, 'a> {
@@ -18,14 +21,11 @@ impl<'a> Members<'_, 'a> {
         let (parsed, users, text) = (self.parsed, self.users, &self.header.text);
         let Some((specifier, at)) = mocked_by(call).filter(|(it, _)| users.is_source(parsed.path, it)) else { return };
         let (whole, new) = (range(call.span), users.respell(parsed.path, specifier));
-        let head = format!(
-            "{}{new}{}",
-            &text[whole.start..at.start as usize],
-            &text[at.end as usize..argument(call, 0).map_or(whole.end, |it| it.span().end as usize)]
-        );
+        let first_end = argument(call, 0).map_or(whole.end, |it| it.span().end as usize);
+        let head = format!("{}{new}{}", &text[whole.start..at.start as usize], &text[at.end as usize..first_end]);
         let mut add = |rest: &str| {
             let line = format!("{}{head}{rest}){}\n", lines::indent(text, whole.start), self.header.habits.end);
-            edits.insert(parsed.path, lines::next(text, whole.end), line);
+            edits.insert_lines(parsed.path, lines::next(text, whole.end), line);
         };
         let Some(factory) = argument(call, 1).filter(|factory| factory.is_function()) else {
             let rest = argument(call, 1).map(|options| format!(", {}", parsed.source(options.span())));
@@ -40,14 +40,13 @@ impl<'a> Members<'_, 'a> {
         let mut entries: Vec<String> = moved.iter().map(|(range, _)| text[range.clone()].to_string()).collect();
         let is_jest = dotted(&call.callee).first() == Some(&"jest");
         let quote = self.header.habits.quote;
-        let (parameters, original) = match (users.transfer.is_new && users.transfer.names.len() == moved.len(), is_jest)
-        {
-            (true, _) => ("()", None),
-            (false, true) => ("()", Some(format!("...jest.requireActual({quote}{new}{quote})"))),
-            (false, false) if crate::syntax::is_typed(parsed.path) => {
-                ("async (importOriginal)", Some("...(await importOriginal<object>())".into()))
-            }
-            (false, false) => ("async (importOriginal)", Some("...(await importOriginal())".into())),
+        let (parameters, original) = if users.transfer.is_new && users.transfer.names.len() == moved.len() {
+            ("()", None)
+        } else if is_jest {
+            ("()", Some(format!("...jest.requireActual({quote}{new}{quote})")))
+        } else {
+            let shape = if is_typed(parsed.path) { "<object>" } else { "" };
+            ("async (importOriginal)", Some(format!("...(await importOriginal{shape}())")))
         };
         entries.splice(0..0, original);
         let pad = self.header.habits.pad;

@@ -1,6 +1,8 @@
 //! The syntax of TypeScript and JavaScript for moving items and files.
 
 mod anatomy;
+mod built;
+mod exports;
 mod follow;
 mod header;
 mod links;
@@ -8,10 +10,14 @@ mod loading;
 mod members;
 mod mocks;
 mod order;
+mod patterns;
 mod specifier;
+mod split;
 mod transfer;
 mod users;
 mod wording;
+
+use std::{collections::BTreeSet, ops::Range};
 
 use oxc_ast::ast::Statement;
 use oxc_span::GetSpan;
@@ -45,15 +51,9 @@ impl Relocating for TypeScript {
     }
 
     fn keep_module(&self, path: &RelPath, was: &str, edits: &mut Edits) -> Result<()> {
-        let is_module = |text: &str| {
-            parse(path, text, |parsed| {
-                parsed
-                    .program
-                    .body
-                    .iter()
-                    .any(|it| it.is_module_declaration() || matches!(it, Statement::TSImportEqualsDeclaration(_)))
-            })
-        };
+        let links =
+            |it: &Statement| it.is_module_declaration() || matches!(it, Statement::TSImportEqualsDeclaration(_));
+        let is_module = |text: &str| parse(path, text, |parsed| parsed.program.body.iter().any(links));
         let text = edits.text(path)?;
         if is_typed(path) && !is_module(&text) && is_module(was) {
             let end = if was.lines().any(|line| line.ends_with(';')) { ";" } else { "" };
@@ -63,6 +63,14 @@ impl Relocating for TypeScript {
             }
         }
         Ok(())
+    }
+
+    fn split_statements(&self, path: &RelPath, names: &BTreeSet<String>, edits: &mut Edits) -> Result<()> {
+        self.project(edits.snapshot()).parse(path, |parsed| split::declarations(parsed, names, edits))
+    }
+
+    fn reason_to_keep_export(&self, transfer: &Transfer) -> Result<Option<String>> {
+        users::Users::new(&self.project(&transfer.snapshot), transfer)?.reason_to_keep_export()
     }
 
     fn write_transfer(&self, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
@@ -84,7 +92,7 @@ impl Relocating for TypeScript {
 }
 
 /// The range of `statement`, without a semicolon that opens a later line.
-fn own_range(parsed: &Parsed, statement: &Statement) -> std::ops::Range<usize> {
+fn own_range(parsed: &Parsed, statement: &Statement) -> Range<usize> {
     let (whole, text) = (range(statement.span()), parsed.source(statement.span()));
     let body = text.strip_suffix(';').unwrap_or(text).trim_end();
     let is_borrowed = text[body.len()..].contains('\n')
@@ -92,6 +100,10 @@ fn own_range(parsed: &Parsed, statement: &Statement) -> std::ops::Range<usize> {
     if is_borrowed { whole.start..whole.start + body.len() } else { whole }
 }
 
-fn range(span: oxc_span::Span) -> std::ops::Range<usize> {
+pub(crate) fn range(span: oxc_span::Span) -> Range<usize> {
     span.start as usize..span.end as usize
+}
+
+pub(crate) fn comments(parsed: &Parsed) -> Vec<Range<usize>> {
+    parsed.program.comments.iter().map(|comment| range(comment.span)).collect()
 }

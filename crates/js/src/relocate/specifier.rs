@@ -32,6 +32,19 @@ pub(super) fn stem(path: &RelPath) -> &str {
     if is_typed(path) { path.stem().strip_suffix(".d").unwrap_or(path.stem()) } else { path.stem() }
 }
 
+/// The relative specifier by which the file at `from` names `place`.
+pub(super) fn relative(from: &RelPath, place: &RelPath) -> String {
+    match place.relative_to(&from.parent()) {
+        way if way == "." || way == ".." || way.starts_with("../") => way,
+        way => format!("./{way}"),
+    }
+}
+
+/// What a relative `specifier` in `from` points at, whether or not that exists.
+pub(super) fn pointed_at(from: &RelPath, specifier: &str) -> Option<RelPath> {
+    from.parent().join(specifier).ok().filter(|_| specifier.starts_with('.'))
+}
+
 impl Sample {
     /// The path, and any query that a bundler reads.
     fn parts(&self) -> (&str, &str) {
@@ -86,10 +99,7 @@ impl Ending {
 impl Project {
     /// How `from` names `to`, as like `sample` as will resolve.
     pub(super) fn specifier(&self, from: &RelPath, to: &RelPath, sample: &Sample) -> String {
-        let relative = |place: &RelPath| match place.relative_to(&from.parent()) {
-            way if way == "." || way == ".." || way.starts_with("../") => way,
-            way => format!("./{way}"),
-        };
+        let relative = |place: &RelPath| relative(from, place);
         let own = if is_typed(to) && sample.ending() == Ending::Exact && !is_typed(&sample.target) {
             Ending::Compiled
         } else {
@@ -97,17 +107,36 @@ impl Project {
         };
         let places: Vec<RelPath> =
             [own, Ending::Bare, Ending::Compiled, Ending::Exact].iter().filter_map(|it| it.of(to)).collect();
-        let aliased = sample
-            .roots()
-            .into_iter()
-            .filter_map(|(start, folder)| Some(format!("{start}{}", places.first()?.below(&folder)?)));
-        let mut candidates = aliased.map(|it| it.trim_end_matches('/').to_string()).chain(places.iter().map(relative));
+        let roots = sample.roots().into_iter();
+        let aliased = roots.filter_map(|(start, folder)| Some(format!("{start}{}", places.first()?.below(&folder)?)));
+        let aliased = aliased.map(|it| it.trim_end_matches('/').to_string());
+        let mut candidates = aliased.chain(self.public_names(from, to, sample)).chain(places.iter().map(relative));
         candidates.find(|it| self.names(from, it, to)).unwrap_or_else(|| relative(to)) + sample.parts().1
+    }
+
+    /// Every name that the package of `to` offers, if `sample` is one of them or `from` newly reaches into it.
+    fn public_names(&self, from: &RelPath, to: &RelPath, sample: &Sample) -> Vec<String> {
+        let Some(manifest) = self.resolver.manifests_of(to).next() else { return Vec::new() };
+        let is_new = self.package_folder(&sample.target) != Some(&manifest.folder);
+        let is_used = |name: &&str| {
+            sample.specifier.starts_with(name)
+                || is_new && self.resolver.manifests_of(from).take(1).any(|it| it.depends_on(name))
+        };
+        let Some(name) = manifest.name().filter(is_used) else { return Vec::new() };
+        let keys = manifest.json["exports"].as_object().into_iter().flat_map(|exports| exports.keys());
+        let subpaths = keys.filter_map(|key| key.strip_prefix('.')).chain([""]);
+        subpaths.map(|subpath| format!("{name}{subpath}")).collect()
+    }
+
+    /// The folder of the package that holds `path`.
+    pub(super) fn package_folder(&self, path: &RelPath) -> Option<&RelPath> {
+        self.resolver.manifests_of(path).next().map(|manifest| &manifest.folder)
     }
 
     /// Whether `specifier` in `from` names `to`, or what stands for it.
     pub(super) fn names(&self, from: &RelPath, specifier: &str, to: &RelPath) -> bool {
-        matches!(self.resolve(from, specifier), Target::File(found) if found == *to || found.parent() == to.parent() && self.with_twins(to).contains(&found))
+        let Target::File(found) = self.resolve(from, specifier) else { return false };
+        found == *to || found.parent() == to.parent() && self.with_twins(to).contains(&found)
     }
 
     pub(super) fn sample(&self, from: &RelPath, specifier: &str) -> Option<Sample> {
@@ -117,7 +146,7 @@ impl Project {
 
     /// How `file` names the project's modules, or else how its importers name it.
     pub(super) fn habit(&self, file: &RelPath) -> Result<Sample> {
-        let package = |path: &RelPath| self.resolver.manifests_of(path).next().map(|manifest| &manifest.folder);
+        let package = |path: &RelPath| self.package_folder(path);
         let first_in = |path: &RelPath| -> Result<Option<Sample>> {
             let module = self.module(path)?;
             let samples = module.imports.iter().filter_map(|import| self.sample(path, &import.specifier));

@@ -1,23 +1,23 @@
 //! The imports and exports of the two files between which items move.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::collections::BTreeSet;
 
-use oxc_ast::{AstKind, ast::Statement};
 use oxc_span::GetSpan;
-use regraft_code::relocate::{Anatomy, Edits, Need, Time, Transfer, lines};
-use regraft_plan::{Error, RelPath, Result};
+use regraft_code::relocate::{Edits, Need, Time, Transfer, lines};
+use regraft_plan::{Error, Result};
 
 use super::{
+    exports,
     header::{Addition, Header},
     links::{Entry, Verb},
     range,
-    specifier::Sample,
+    specifier::{Sample, pointed_at, relative},
     users::{Users, names_a_type},
 };
 use crate::{
     modules::ImportKind,
     project::Project,
-    syntax::{component::is_component, is_declaration_file, is_typed},
+    syntax::{component::is_component, is_typed},
 };
 
 /// Names whose value depends on the file that they are in.
@@ -29,6 +29,7 @@ pub(super) fn write(project: &Project, transfer: &Transfer, edits: &mut Edits) -
     let mut both =
         Both { project, transfer, habit: project.habit(&transfer.source)?, source, destination, deferred: Vec::new() };
     both.check_systems()?;
+    both.source.open_after(&transfer.cargo);
     if both.destination.text.trim().is_empty() {
         both.open_destination(edits);
     }
@@ -40,9 +41,10 @@ pub(super) fn write(project: &Project, transfer: &Transfer, edits: &mut Edits) -
     transfer.unused.iter().for_each(|import| both.source.remove(&import.entry));
     transfer.displaced.iter().for_each(|import| both.destination.remove(&import.entry));
     users.repoint([&mut both.source, &mut both.destination], edits)?;
-    both.warn(&users, edits);
-    both.source.write(edits);
-    both.destination.write(edits);
+    transfer.warn_of_own_place(&OF_THE_MODULE, edits)?;
+    both.warn_of_lost_entry(&users, edits)?;
+    users.write(both.source, edits);
+    users.write(both.destination, edits);
     Ok(())
 }
 
@@ -73,16 +75,12 @@ impl Both<'_> {
         let is_global =
             self.project.module(source)?.is_script && (is_typed(source) || self.project.resolver.manifests.is_empty());
         if is_global && !self.transfer.returns.is_empty() {
-            return refuse(
-                format!("{source} is a script, whose names are global"),
-                "give it an import or an export first",
-            );
+            let hint = "give it an import or an export first";
+            return refuse(format!("{source} is a script, whose names are global"), hint);
         }
         if is_commonjs != self.source.habits.is_commonjs {
-            return refuse(
-                format!("only one of {source} and {destination} is CommonJS"),
-                "choose a file of the same kind",
-            );
+            let hint = "choose a file of the same kind";
+            return refuse(format!("only one of {source} and {destination} is CommonJS"), hint);
         }
         Ok(())
     }
@@ -92,22 +90,18 @@ impl Both<'_> {
         self.destination.habits = self.source.habits.clone();
         let directives: String =
             self.source.directives.iter().map(|it| format!("{}\n", &self.source.text[it.clone()])).collect();
-        let parts = [lines::notice(&self.source.text, &self.source.comments), &directives];
-        let opening: String = parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n")).collect();
-        edits.insert(&self.destination.path, 0, opening);
+        let notice = lines::notice(&self.source.text, &self.source.comments);
+        edits.insert(&self.destination.path, 0, lines::paragraphs(&[notice, &directives]));
     }
 
     fn supply_needs(&mut self, edits: &mut Edits) -> Result<()> {
         let Transfer { source, destination, needs, from, .. } = self.transfer;
-        for need in needs {
+        for need in needs.iter().filter(|need| !self.transfer.destination_imports(&need.name)) {
             let carried = need.imports.first().and_then(|import| self.source.entry_at(&import.entry));
             let addition = match carried {
-                _ if self.transfer.into.import(&need.name).is_some_and(|it| !self.transfer.displaced.contains(it)) => {
-                    continue;
-                }
                 Some((index, entry)) => {
                     let link = &self.source.links[index];
-                    let specifier = link.specifier().map(|specifier| self.seen_by_destination(specifier));
+                    let specifier = link.specifier().map(|specifier| self.seen_by_destination(specifier, edits));
                     Addition {
                         is_type: link.is_type,
                         turn: if self.source.is_sorted() { usize::MAX } else { index },
@@ -117,7 +111,7 @@ impl Both<'_> {
                     }
                 }
                 None => {
-                    let exported = export(self.project, &mut self.source, from, &need.name, edits)?;
+                    let exported = exports::from_source(self.project, &mut self.source, from, &need.name, edits)?;
                     let specifier = self.project.specifier(destination, source, &self.habit);
                     let entry = Entry::named(&exported, &need.name, self.is_type(need));
                     Addition::new(self.source.import_verb(), Some(specifier), entry)
@@ -139,7 +133,7 @@ impl Both<'_> {
         let wanted: BTreeSet<&String> =
             returns.iter().map(|need| &need.name).chain(users.exports.iter().map(|it| &it.local)).collect();
         for name in wanted {
-            self.export_from_destination(name, edits)?;
+            exports::from_destination(self.project, self.transfer, &self.source, &mut self.destination, name, edits)?;
             let need = returns.iter().find(|need| need.name == *name);
             let entry = Entry::named(name, name, need.is_some_and(|need| self.is_type(need)));
             let addition = Addition::new(self.source.import_verb(), Some(specifier.clone()), entry);
@@ -159,28 +153,6 @@ impl Both<'_> {
                         self.source.add(Addition::new(Verb::Export, Some(specifier.clone()), entry));
                     }
                 }
-            }
-        }
-        Ok(())
-    }
-
-    /// The moved item is exported under its own name, however the source exported it.
-    fn export_from_destination(&mut self, name: &str, edits: &mut Edits) -> Result<()> {
-        let (path, text) = (&self.transfer.source, self.source.text.clone());
-        let statements = statements_of(self.project, path, &self.transfer.from, name)?;
-        let is_listed = |link: &super::links::Link| {
-            link.specifier.is_none() && link.entries.iter().any(|(it, _)| it.name() == Some(name) && it.given == name)
-        };
-        if self.destination.links.iter().any(is_listed) {
-            return Ok(());
-        }
-        for statement in statements {
-            match statement.export {
-                Some(default) => edits.remove(path, default),
-                None if text[statement.start..].starts_with("exports.")
-                    || text[statement.start..].starts_with("module.exports.") => {}
-                None if self.source.habits.is_commonjs => list_export(self.project, &mut self.destination, name)?,
-                None => edits.prefix(path, statement.start, "export "),
             }
         }
         Ok(())
@@ -228,11 +200,17 @@ impl Both<'_> {
         }
     }
 
-    fn seen_by_destination(&self, specifier: &str) -> String {
+    fn seen_by_destination(&self, specifier: &str, edits: &mut Edits) -> String {
         let Transfer { source, destination, .. } = self.transfer;
         match self.project.sample(source, specifier) {
             Some(sample) if !self.project.names(destination, specifier, &sample.target) => {
                 self.project.specifier(destination, &sample.target, &sample)
+            }
+            // What is not built or generated yet must still be looked for in the same place.
+            None if let Some(missing) = pointed_at(source, specifier) => {
+                let new = relative(destination, &missing);
+                edits.draft.renames(specifier, &new);
+                new
             }
             _ => specifier.into(),
         }
@@ -243,101 +221,22 @@ impl Both<'_> {
         for import in
             module.imports.iter().filter(|it| it.kind != ImportKind::Static && self.transfer.carries(it.span.start))
         {
-            edits.replace(&import.span.path, import.span.range(), self.seen_by_destination(&import.specifier));
+            let new = self.seen_by_destination(&import.specifier, edits);
+            edits.replace(&import.span.path, import.span.range(), new);
         }
         Ok(())
     }
 
-    fn warn(&self, users: &Users, edits: &mut Edits) {
-        let Transfer { source, destination, cargo, .. } = self.transfer;
-        let is_spelled = |name: &&&str| cargo.iter().any(|extent| self.source.text[extent.clone()].contains(**name));
-        for name in OF_THE_MODULE.iter().filter(is_spelled) {
-            edits.draft.warn(format!("the moved code reads `{name}`, which is now that of {destination}"));
-        }
-        if users.exports.is_empty() || self.transfer.keep_export {
-            return;
-        }
-        if let Some(twin) =
-            self.project.with_twins(source).iter().find(|twin| *twin != source && is_declaration_file(twin))
+    fn warn_of_lost_entry(&self, users: &Users, edits: &mut Edits) -> Result<()> {
+        let source = &self.transfer.source;
+        let Some(manifest) = self.project.resolver.manifests_of(source).next() else { return Ok(()) };
+        let from = manifest.folder.join("package.json")?;
+        let is_source = |entry: &&str| self.project.names(&from, &format!("./{entry}"), source);
+        if !users.exports.is_empty() && !self.transfer.keep_export && manifest.entries().iter().flatten().any(is_source)
         {
-            edits.draft.warn(format!("{twin} still declares what has left {source}"));
+            let warning = format!("{source} is an entry of its package, which loses an export; --keep-export keeps it");
+            edits.draft.warn(warning);
         }
-        let is_entry = self.project.resolver.manifests_of(source).take(1).any(|manifest| {
-            let from = manifest.folder.join("package.json").unwrap_or_default();
-            manifest.entries().iter().flatten().any(|entry| self.project.names(&from, &format!("./{entry}"), source))
-        });
-        if is_entry {
-            edits
-                .draft
-                .warn(format!("{source} is an entry of its package, which loses an export; --keep-export keeps it"));
-        }
+        Ok(())
     }
-}
-
-/// One statement that declares a name.
-struct Declaring {
-    start: usize,
-    /// If it is exported, the range of any `default ` in that.
-    export: Option<Range<usize>>,
-}
-
-fn statements_of(project: &Project, path: &RelPath, anatomy: &Anatomy, name: &str) -> Result<Vec<Declaring>> {
-    let declares = |start: usize| {
-        anatomy.items.iter().any(|it| it.extent.contains(&start) && it.names.iter().any(|own| own == name))
-    };
-    project.parse(path, |parsed| {
-        let declaring = |statement: &Statement| {
-            let whole = range(statement.span());
-            let export = match parsed.kind(statement.node_id()) {
-                AstKind::ExportDeclaration(_) => Some(0..0),
-                AstKind::ExportDefaultDeclaration(_) => {
-                    let start = whole.start + parsed.source(statement.span()).find("default ").unwrap_or(0);
-                    Some(start..start + "default ".len())
-                }
-                _ => None,
-            };
-            // By custom `export` comes after the decorators.
-            let decorated = match statement {
-                Statement::ClassDeclaration(class) => class.decorators.last().map(|last| last.span.end as usize),
-                _ => None,
-            };
-            let text = parsed.program.source_text;
-            Declaring {
-                start: decorated.map_or(whole.start, |end| text.len() - text[end..].trim_start().len()),
-                export,
-            }
-        };
-        parsed.program.body.iter().filter(|it| declares(it.span().start as usize)).map(declaring).collect()
-    })
-}
-
-/// The name under which the file exports its item `name`, which it is made to do if it does not.
-fn export(project: &Project, header: &mut Header, anatomy: &Anatomy, name: &str, edits: &mut Edits) -> Result<String> {
-    let module = project.module(&header.path)?;
-    let is_it =
-        |export: &&crate::modules::Export| export.local.as_ref().map_or(&export.name, |(local, _)| local) == name;
-    let usable = module.exports.iter().filter(is_it).filter(|export| !(module.is_commonjs && export.name == "default"));
-    if let Some(export) = usable.min_by_key(|export| export.name != name) {
-        return Ok(export.name.clone());
-    }
-    if module.exports.iter().any(|export| export.name == name) {
-        let message = format!("{} would have to export `{name}`, and exports something else by that name", header.path);
-        return Err(Error::refused("name-conflict", message, format!("rename one `{name}`, or move it as well")));
-    }
-    if header.habits.is_commonjs {
-        list_export(project, header, name)?;
-    } else {
-        statements_of(project, &header.path, anatomy, name)?
-            .iter()
-            .for_each(|it| edits.prefix(&header.path, it.start, "export "));
-    }
-    Ok(name.into())
-}
-
-/// Exports `name` from a CommonJS module: in its object of exports if it has or can get one.
-fn list_export(project: &Project, header: &mut Header, name: &str) -> Result<()> {
-    let has_object = header.links.iter().any(|link| link.verb == Verb::Exports && !link.entries.is_empty());
-    let verb = if has_object || !project.module(&header.path)?.is_commonjs { Verb::Exports } else { Verb::Assign };
-    header.add(Addition::new(verb, None, Entry::named(name, name, false)));
-    Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
+use oxc_syntax::identifier::is_identifier_part;
 use regraft_code::relocate::{Edits, Transfer};
 use regraft_plan::{RelPath, Result};
 
@@ -9,9 +10,12 @@ use super::{
     header::{Addition, Header},
     links::{Entry, Link, Taken, Verb},
     members::Members,
-    specifier::Sample,
+    specifier::{Sample, pointed_at},
 };
-use crate::{project::Project, syntax::is_source};
+use crate::{
+    project::Project,
+    syntax::{is_declaration_file, is_source, is_typed},
+};
 
 /// An export of the source that goes away.
 pub(super) struct Departure {
@@ -32,12 +36,10 @@ pub(super) struct Users<'p> {
 impl<'p> Users<'p> {
     pub fn new(project: &'p Project, transfer: &'p Transfer) -> Result<Self> {
         let header = Header::read(project, &transfer.source)?;
-
         let mut exports: Vec<Departure> = Vec::new();
         for export in &project.module(&transfer.source)?.exports {
-            let lists = header.links.iter().filter(|link| link.specifier.is_none()).flat_map(|link| &link.entries);
-            let listed =
-                lists.into_iter().find(|(entry, range)| range.contains(&export.span.start) && entry.name().is_some());
+            let mut lists = header.links.iter().filter(|link| link.specifier.is_none()).flat_map(|link| &link.entries);
+            let listed = lists.find(|(entry, range)| range.contains(&export.span.start) && entry.name().is_some());
             let carried = || {
                 let item = transfer.from.items.iter().find(|item| item.extent.contains(&export.span.start))?;
                 item.names.iter().find(|name| export.name == **name || export.name == "default").map(String::as_str)
@@ -72,24 +74,90 @@ impl<'p> Users<'p> {
         self.project.names(from, specifier, &self.transfer.source)
     }
 
+    pub fn reason_to_keep_export(&self) -> Result<Option<String>> {
+        if let Some(twin) = self.declarations() {
+            let text = self.project.snapshot.text(&twin)?;
+            let declared = |it: &&Departure| {
+                text.split(|c| !is_identifier_part(c)).any(|word| word == it.local || word == it.name)
+            };
+            if let Some(export) = self.exports.iter().find(declared) {
+                return Ok(Some(format!("{twin} declares `{}`", export.local)));
+            }
+        }
+        for path in self.files()? {
+            if self.is_barred(&path)? && self.may_take_a_departure(&path)? {
+                return Ok(Some(format!(
+                    "{path} is in another package, and has no name for {}",
+                    self.transfer.destination
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The file that gives a JavaScript source its types.
+    fn declarations(&self) -> Option<RelPath> {
+        let source = &self.transfer.source;
+        self.project.with_twins(source).into_iter().find(|twin| is_declaration_file(twin) && !is_typed(source))
+    }
+
+    /// Whether `path` names the source through its package, which does not offer the destination.
+    fn is_barred(&self, path: &RelPath) -> Result<bool> {
+        if self.project.package_folder(path) == self.project.package_folder(&self.transfer.destination) {
+            return Ok(false);
+        }
+        let turns_relative = |specifier: &str| {
+            !specifier.starts_with('.')
+                && self.is_source(path, specifier)
+                && self.respell(path, specifier).starts_with('.')
+        };
+        Ok(self.project.module(path)?.imports.iter().any(|import| turns_relative(&import.specifier)))
+    }
+
+    fn may_take_a_departure(&self, path: &RelPath) -> Result<bool> {
+        let (text, module) = (self.project.snapshot.text(path)?, self.project.module(path)?);
+        let passes_on = module.stars.iter().flat_map(|star| &star.specifier).any(|it| self.is_source(path, it));
+        Ok(passes_on || self.exports.iter().any(|export| export.name == "default" || text.contains(&export.name)))
+    }
+
+    /// The files, besides the two, that may take a departure from the source.
+    fn files(&self) -> Result<BTreeSet<RelPath>> {
+        let Transfer { source, destination, filled_at, .. } = self.transfer;
+        if self.exports.is_empty() || filled_at.is_some() {
+            return Ok(BTreeSet::new());
+        }
+        let names: Vec<&str> = self.exports.iter().map(|it| it.name.as_str()).filter(|it| *it != "default").collect();
+        let all = [self.project.importers(source)?, self.project.snapshot.containing_any(&names, is_source)?].concat();
+        Ok(all.into_iter().filter(|path| path != source && path != destination).collect())
+    }
+
     /// `ends` gather the links of the source and the destination.
     pub fn repoint(&self, ends: [&mut Header; 2], edits: &mut Edits) -> Result<()> {
-        let Transfer { source, destination, .. } = self.transfer;
         if self.exports.is_empty() {
             return Ok(());
         }
-        let names: Vec<&str> =
-            self.exports.iter().map(|export| export.name.as_str()).filter(|it| *it != "default").collect();
-        let mut paths: BTreeSet<RelPath> = self.project.importers(source)?.into_iter().collect();
-        paths.extend(self.project.snapshot.containing_any(&names, is_source)?);
-        for path in
-            paths.iter().filter(|path| *path != source && *path != destination && self.transfer.filled_at.is_none())
-        {
-            let mut header = Header::read(self.project, path)?;
-            self.repoint_in(&mut header, edits)?;
-            header.write(edits);
+        // TypeScript sees the declarations, which stay with the source.
+        let is_declared = self.transfer.keep_export && self.declarations().is_some();
+        for path in self.files()?.iter().filter(|path| !(is_declared && is_typed(path))) {
+            if !self.is_barred(path)? {
+                let mut header = Header::read(self.project, path)?;
+                self.repoint_in(&mut header, edits)?;
+                self.write(header, edits);
+            }
         }
         ends.into_iter().try_for_each(|header| self.repoint_in(header, edits))
+    }
+
+    /// Writes `header`, with a warning where a move between packages makes it reach into another by a path.
+    pub fn write(&self, header: Header, edits: &mut Edits) {
+        let (path, package) = (&header.path, |path: &RelPath| self.project.package_folder(path));
+        if package(&self.transfer.source) != package(&self.transfer.destination) {
+            let leaves = |specifier: &&str| pointed_at(path, specifier).is_some_and(|to| package(&to) != package(path));
+            for specifier in header.added_specifiers().filter(leaves) {
+                edits.draft.warn(format!("{path} reaches into another package by the path `{specifier}`"));
+            }
+        }
+        header.write(edits);
     }
 
     fn repoint_in(&self, header: &mut Header, edits: &mut Edits) -> Result<()> {

@@ -8,11 +8,17 @@ use oxc_ast::{
 };
 use oxc_semantic::AstNode;
 use oxc_span::GetSpan;
-use regraft_code::signature::{Form, NewParameter, Parameter, Signature, Slot};
+use regraft_code::{
+    relocate::lines,
+    signature::{Form, NewParameter, Parameter, Signature, Slot},
+};
 use regraft_plan::{RelPath, Span};
 
 use super::{children, range, subtree};
-use crate::syntax::{Parsed, is_typed, parse};
+use crate::{
+    relocate::comments,
+    syntax::{Parsed, is_typed, parse},
+};
 
 /// What has a list of parameters, among `holder` itself, its value and its declared type.
 pub(super) fn functions<'p, 'a>(parsed: &'p Parsed<'a>, holder: &'p AstNode<'a>) -> Vec<&'p AstNode<'a>> {
@@ -62,6 +68,7 @@ pub(super) fn signature(parsed: &Parsed, name: &Span, function: &AstNode) -> Opt
         parsed.source(node.kind().span()) == "arguments"
             && parsed.this_scope(node.id()).is_some_and(|scope| scope.id() == function.id())
     };
+    let method = parsed.parent(function.id()).kind().as_method_definition();
     Some(Signature {
         name: name.clone(),
         extent: range(&function.kind()),
@@ -70,19 +77,12 @@ pub(super) fn signature(parsed: &Parsed, name: &Span, function: &AstNode) -> Opt
         form,
         reflects: names.iter().find(is_own_arguments).map(|node| range(&node.kind())),
         names: names.iter().map(|node| range(&node.kind())).collect(),
-        wrapper: parsed
-            .parent(function.id())
-            .kind()
-            .as_method_definition()
-            .and_then(|method| method.decorators.first())
-            .map(range),
+        wrapper: method.and_then(|method| method.decorators.first()).map(range),
         docs: docs(parsed, name),
     })
 }
 
 fn parameters(parsed: &Parsed, function: &AstNode, list: &FormalParameters) -> Vec<Parameter> {
-    let unnamed =
-        |range: Range<usize>, slot| Parameter { name: String::new(), range, binds: Vec::new(), slot, optional: true };
     let this = children(parsed, function).find(|node| matches!(node.kind(), AstKind::TSThisParameter(_)));
     let plain = list.items.iter().map(|item| Parameter {
         name: parsed.source(item.pattern.span()).into(),
@@ -91,23 +91,20 @@ fn parameters(parsed: &Parsed, function: &AstNode, list: &FormalParameters) -> V
         slot: if item.has_modifier() { Slot::Field } else { Slot::Positional },
         optional: item.optional || item.initializer.is_some(),
     });
-    let rest = list.rest.as_ref().map(|rest| Parameter {
-        name: parsed.source(rest.rest.argument.span()).into(),
-        ..unnamed(range(&**rest), Slot::Rest)
-    });
-    this.map(|this| unnamed(range(&this.kind()), Slot::Implied)).into_iter().chain(plain).chain(rest).collect()
+    let rest =
+        list.rest.as_deref().map(|it| Parameter::new(parsed.source(it.rest.argument.span()), range(it), Slot::Rest));
+    this.map(|this| Parameter::new("", range(&this.kind()), Slot::Implied))
+        .into_iter()
+        .chain(plain)
+        .chain(rest)
+        .collect()
 }
 
 /// The block comment that ends on the line above the name.
 fn docs(parsed: &Parsed, name: &Span) -> Option<Range<usize>> {
     let text = parsed.program.source_text;
-    let above = text[..regraft_code::relocate::lines::start(text, name.start)].trim_end().len();
-    parsed
-        .program
-        .comments
-        .iter()
-        .map(|comment| range(&comment.span))
-        .find(|comment| comment.end == above && text[comment.clone()].starts_with("/**"))
+    let above = text[..lines::start(text, name.start)].trim_end().len();
+    comments(parsed).into_iter().find(|comment| comment.end == above && text[comment.clone()].starts_with("/**"))
 }
 
 /// A JavaScript file gets no type, and a declaration no default.
@@ -128,7 +125,7 @@ pub(super) fn new_parameter(text: &str, signature: &Signature) -> Option<NewPara
             None if is_script => name.clone(),
             _ => text.into(),
         };
-        Some(NewParameter { name, text, optional: item.optional || item.initializer.is_some() })
+        Some(NewParameter { name, text, optional: item.optional || item.initializer.is_some(), is_keyword_only: false })
     })
 }
 

@@ -8,11 +8,15 @@ use regraft_code::signature::{Effect, Effects};
 use super::subtree;
 use crate::syntax::{Parsed, tree::bare};
 
-/// What the nodes of `top` do, leaving out the bodies of the functions inside it.
-pub(super) fn of(parsed: &Parsed, top: &AstNode, skip_top: bool) -> Effects {
+pub(super) fn of(parsed: &Parsed, top: &AstNode) -> Effects {
+    of_nodes(parsed, subtree(parsed, top))
+}
+
+/// What `nodes` do, leaving out the bodies of the functions among them.
+fn of_nodes<'p, 'a: 'p>(parsed: &Parsed, nodes: impl Iterator<Item = &'p AstNode<'a>>) -> Effects {
     let mut effects = Effects::default();
     let mut deferred_until = 0;
-    for node in subtree(parsed, top).skip(usize::from(skip_top)) {
+    for node in nodes {
         match node.kind() {
             kind if kind.span().start < deferred_until => {}
             kind @ (AstKind::Function(_) | AstKind::ArrowFunctionExpression(_)) => deferred_until = kind.span().end,
@@ -27,11 +31,11 @@ pub(super) fn of(parsed: &Parsed, top: &AstNode, skip_top: bool) -> Effects {
 }
 
 pub(super) fn of_body(parsed: &Parsed, function: &AstNode) -> Option<Effects> {
-    let has_body = function
-        .kind()
-        .as_function()
-        .map_or(matches!(function.kind(), AstKind::ArrowFunctionExpression(_)), |it| it.body.is_some());
-    has_body.then(|| of(parsed, function, true))
+    let has_body = match function.kind() {
+        AstKind::Function(it) => it.body.is_some(),
+        kind => matches!(kind, AstKind::ArrowFunctionExpression(_)),
+    };
+    has_body.then(|| of_nodes(parsed, subtree(parsed, function).skip(1)))
 }
 
 fn effect(parsed: &Parsed, kind: AstKind) -> Effect {

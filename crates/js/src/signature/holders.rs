@@ -6,13 +6,16 @@ use oxc_ast::{AstKind, ast::Expression};
 use oxc_semantic::AstNode;
 use oxc_span::GetSpan;
 use regraft_code::{
-    relocate::lines,
+    relocate::{LastComma, lines},
     signature::{Holder, WhenEmpty},
 };
 use regraft_plan::Span;
 
 use super::{children, node_at, range, subtree};
-use crate::syntax::{Parsed, tree::member_of};
+use crate::{
+    relocate::comments,
+    syntax::{Parsed, definitions::member_name, tree::member_of},
+};
 
 pub(super) fn of(parsed: &Parsed, site: &Span) -> Option<Vec<Holder>> {
     let token = node_at(parsed, site)?;
@@ -55,7 +58,13 @@ pub(super) fn of(parsed: &Parsed, site: &Span) -> Option<Vec<Holder>> {
         let siblings = children(parsed, parent)
             .filter(|it| it.kind().ty() == node.kind().ty())
             .map(|it| with_docs(parsed, range(&it.kind())));
-        holders.push(Holder::entry(with_docs(parsed, range(&node.kind())), siblings.collect(), when_empty));
+        let entry = Holder::entry(with_docs(parsed, range(&node.kind())), siblings.collect(), when_empty);
+        holders.push(match node.kind() {
+            AstKind::VariableDeclarator(_) => {
+                Holder { list: Some(LastComma::Forbidden), acts: acts(parsed, node), ..entry }
+            }
+            _ => entry,
+        });
         if when_empty == WhenEmpty::Stay {
             break;
         }
@@ -78,7 +87,7 @@ fn start<'p, 'a>(parsed: &'p Parsed<'a>, token: &'p AstNode<'a>, site: &Span) ->
         (AstKind::IdentifierReference(_), AstKind::ObjectProperty(_)) => is_export(parsed.parent(parent.id())),
         (AstKind::IdentifierReference(_), _) => false,
         _ if member_of(parent.kind()).is_some() => is_assigned(),
-        (_, kind) => crate::syntax::definitions::member_name(kind).is_some(),
+        (_, kind) => member_name(kind).is_some(),
     };
     is_ours.then_some(parent)
 }
@@ -108,18 +117,17 @@ fn is_part_of_statement(kind: AstKind) -> bool {
     )
 }
 
-fn comments(parsed: &Parsed) -> Vec<Range<usize>> {
-    parsed.program.comments.iter().map(|comment| range(&comment.span)).collect()
+fn statement(parsed: &Parsed, node: &AstNode) -> Holder {
+    let extent = lines::extent(parsed.program.source_text, range(&node.kind()), &comments(parsed));
+    Holder { acts: acts(parsed, node), ..Holder::statement(extent) }
 }
 
-fn statement(parsed: &Parsed, node: &AstNode) -> Holder {
+fn acts(parsed: &Parsed, node: &AstNode) -> bool {
     let calls = |inner: &AstNode| {
         matches!(inner.kind(), AstKind::CallExpression(_) | AstKind::NewExpression(_))
             && parsed.in_function(inner.id()) == parsed.in_function(node.id())
     };
-    let acts = subtree(parsed, node).any(calls) && !parsed.source(node.kind().span()).contains("require(");
-    let extent = lines::extent(parsed.program.source_text, range(&node.kind()), &comments(parsed));
-    Holder { acts, ..Holder::statement(extent) }
+    subtree(parsed, node).any(calls) && !parsed.source(node.kind().span()).contains("require(")
 }
 
 /// An entry with the comments on the lines above it.

@@ -17,7 +17,7 @@ use regraft_code::{
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
 use crate::{
-    TypeScript,
+    TypeScript, relocate,
     syntax::{Parsed, is_source},
 };
 
@@ -32,11 +32,8 @@ impl Signatures for TypeScript {
 
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
         if !is_source(path) {
-            return Ok(sites
-                .iter()
-                .filter(|site| site.role != Role::Prose)
-                .map(|site| Usage::Value(site.span.clone()))
-                .collect());
+            let evaluated = sites.iter().filter(|site| site.role != Role::Prose);
+            return Ok(evaluated.map(|site| Usage::Value(site.span.clone())).collect());
         }
         let project = self.project(snapshot);
         project.parse(path, |parsed| sites.iter().flat_map(|site| usages::of(&project, parsed, site)).collect())
@@ -68,26 +65,20 @@ impl Signatures for TypeScript {
 }
 
 fn range(spanned: &impl GetSpan) -> Range<usize> {
-    spanned.span().start as usize..spanned.span().end as usize
+    relocate::range(spanned.span())
 }
 
 /// The innermost node that holds `span`.
 fn node_at<'p, 'a>(parsed: &'p Parsed<'a>, span: &Span) -> Option<&'p AstNode<'a>> {
-    parsed
-        .nodes()
-        .iter()
-        .filter(|node| range(&node.kind()).start <= span.start && span.end <= range(&node.kind()).end)
-        .last()
+    let holds = |own: Range<usize>| own.start <= span.start && span.end <= own.end;
+    parsed.nodes().iter().filter(|node| holds(range(&node.kind()))).last()
 }
 
 /// `node` and all the nodes inside it, in order.
 fn subtree<'p, 'a>(parsed: &'p Parsed<'a>, node: &AstNode<'a>) -> impl Iterator<Item = &'p AstNode<'a>> + use<'p, 'a> {
     let top = node.id();
-    parsed
-        .nodes()
-        .iter()
-        .skip(top.index())
-        .take_while(move |inner| inner.id() == top || parsed.parent(inner.id()).id() >= top)
+    let onward = parsed.nodes().iter().skip(top.index());
+    onward.take_while(move |inner| inner.id() == top || parsed.parent(inner.id()).id() >= top)
 }
 
 fn children<'p, 'a>(parsed: &'p Parsed<'a>, node: &AstNode<'a>) -> impl Iterator<Item = &'p AstNode<'a>> + use<'p, 'a> {

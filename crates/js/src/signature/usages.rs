@@ -84,10 +84,8 @@ fn constructors<'p, 'a>(parsed: &'p Parsed<'a>, class: &AstNode<'a>) -> Vec<(Spa
         .filter(|node| matches!(node.kind(), AstKind::ClassBody(_)))
         .flat_map(|body| children(parsed, body));
     let key = |node: &AstNode| {
-        node.kind()
-            .as_method_definition()
-            .filter(|method| method.kind.is_constructor())
-            .map(|method| parsed.span(method.key.span()))
+        let method = node.kind().as_method_definition()?;
+        method.kind.is_constructor().then(|| parsed.span(method.key.span()))
     };
     members.filter_map(|node| Some((key(node)?, node))).collect()
 }
@@ -166,17 +164,12 @@ fn as_base<'a>(parsed: &Parsed<'a>, class: &AstNode<'a>) -> Vec<Usage> {
         return vec![heir.unwrap_or_else(|| Usage::Value(parsed.span(class.kind().span())))];
     }
     let is_own = |node: &&AstNode| {
-        parsed
-            .nodes()
-            .ancestors(node.id())
-            .find(|up| matches!(up.kind(), AstKind::Class(_)))
-            .is_some_and(|up| up.id() == class.id())
+        let nearest = parsed.nodes().ancestors(node.id()).find(|up| matches!(up.kind(), AstKind::Class(_)));
+        nearest.is_some_and(|up| up.id() == class.id())
     };
     let callee = |node: &AstNode| {
-        node.kind()
-            .as_call_expression()
-            .filter(|call| call.callee.is_super())
-            .map(|call| parsed.span(call.callee.span()))
+        let callee = &node.kind().as_call_expression()?.callee;
+        callee.is_super().then(|| parsed.span(callee.span()))
     };
     let nodes = own.into_iter().flat_map(|(_, method)| subtree(parsed, method)).filter(is_own);
     nodes.filter_map(|node| Some(call(parsed, &callee(node)?, node, Receiver::Implied))).collect()
@@ -195,7 +188,7 @@ fn call(parsed: &Parsed, site: &Span, node: &AstNode, receiver: Receiver) -> Usa
         Argument {
             range: range(argument),
             passing: if argument.is_spread() { Passing::Spread } else { Passing::Position },
-            effects: own.map(|own| effects::of(parsed, own, false)).unwrap_or_default(),
+            effects: own.map(|own| effects::of(parsed, own)).unwrap_or_default(),
             must_be_alone: false,
         }
     };

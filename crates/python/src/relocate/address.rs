@@ -158,10 +158,10 @@ impl<'a> Program<'a> {
                 Ok(Source::new(level as u32, &importable(address, address.below(&shared).unwrap_or_default())?))
             }
             Style::Relative => Ok(Source::new(0, &self.dotted(address, outer().as_ref())?)),
-            Style::Absolute(root) => Ok(Source::new(
-                0,
-                &self.dotted(address, root.clone().filter(|root| address.starts_with(root)).or_else(outer).as_ref())?,
-            )),
+            Style::Absolute(root) => {
+                let root = root.clone().filter(|root| address.starts_with(root)).or_else(outer);
+                Ok(Source::new(0, &self.dotted(address, root.as_ref())?))
+            }
         }
     }
 

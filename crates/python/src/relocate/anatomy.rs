@@ -8,7 +8,7 @@ use ruff_python_ast::{Expr, Stmt, helpers::map_callable};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{
-    reads,
+    exports, reads,
     statement::{Entry, Source, comments, entries, is_docstring, is_import, types_block},
 };
 use crate::{
@@ -46,13 +46,10 @@ pub(super) fn of<'a>(program: &Program<'a>, module: &'a Module, path: &RelPath) 
         let block = types_block(statement);
         for (entry, range) in block.unwrap_or(std::slice::from_ref(statement)).iter().flat_map(entries) {
             let form = if block.is_some() { ImportForm::Types } else { form_of(module, path, &entry) };
-            let origin = origin(program, module, &entry, range);
-            anatomy.imports.extend((!entry.is_star()).then(|| Imported {
-                name: entry.bound().into(),
-                entry: range.into(),
-                origin,
-                form,
-            }));
+            if !entry.is_star() {
+                let origin = origin(program, module, &entry, range);
+                anatomy.imports.push(Imported { name: entry.bound().into(), entry: range.into(), origin, form });
+            }
         }
         if !is_import(statement) && !is_docstring(statement) && !block.is_some_and(|block| block.iter().all(is_import))
         {
@@ -109,10 +106,9 @@ fn served(module: &Module, statement: &Stmt) -> Option<String> {
 }
 
 fn form_of(module: &Module, path: &RelPath, entry: &Entry) -> ImportForm {
-    let is_listed = module.exports().is_some_and(|all| all.names.iter().any(|it| it.value.to_str() == entry.bound()));
-    let is_doubled = entry.alias.is_some() && entry.alias == entry.member;
+    let is_listed = exports::lists(module, entry.bound());
     let is_facade = path.stem() == "__init__" && entry.source.level > 0 && module.exports().is_none();
-    if is_listed || is_doubled || is_facade { ImportForm::Reexport } else { ImportForm::Plain }
+    if is_listed || entry.is_doubled() || is_facade { ImportForm::Reexport } else { ImportForm::Plain }
 }
 
 fn origin<'a>(program: &Program<'a>, module: &'a Module, entry: &Entry, range: TextRange) -> Origin {

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, ops::Range};
 
-use regraft_code::relocate::{Edits, List, lines};
+use regraft_code::relocate::{Edits, LastComma, List, lines};
 use regraft_plan::RelPath;
 use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 use ruff_text_size::Ranged;
@@ -20,21 +20,13 @@ pub(super) fn remove(module: &Module, path: &RelPath, goes: impl Fn(&str) -> boo
         let around = module.ancestors(*range);
         let is_gone = |entry: &Range<usize>| gone.iter().any(|range| Range::<usize>::from(*range) == *entry);
         let elements = around.iter().find_map(|node| match node {
-            AnyNodeRef::ExprList(list) => Some((&list.elts[..], false)),
-            AnyNodeRef::ExprTuple(tuple) => Some((&tuple.elts[..], true)),
-            AnyNodeRef::ExprSet(set) => Some((&set.elts[..], false)),
+            AnyNodeRef::ExprList(list) => Some((&list.elts[..], LastComma::Optional)),
+            AnyNodeRef::ExprTuple(tuple) => Some((&tuple.elts[..], LastComma::NeededIfAlone)),
+            AnyNodeRef::ExprSet(set) => Some((&set.elts[..], LastComma::Optional)),
             _ => None,
         });
         match (elements, around.iter().find(|node| node.is_statement())) {
-            (Some((elements, is_tuple)), _) => {
-                let list = list(module, path, elements);
-                let kept: Vec<_> = list.entries.iter().filter(|entry| !is_gone(entry)).collect();
-                let is_ended = list.entries.last().is_some_and(|last| module.text()[last.end..].starts_with(','));
-                if let ([only], true) = (&kept[..], is_tuple && !is_ended) {
-                    edits.insert(path, only.end, ",");
-                }
-                list.edit(is_gone, &[], edits);
-            }
+            (Some((elements, comma)), _) => list(module, path, elements).remove(is_gone, comma, edits),
             (None, Some(call)) => edits.remove(path, lines::extent(module.text(), call.range().into(), &[])),
             (None, None) => {}
         }

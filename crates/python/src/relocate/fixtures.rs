@@ -8,20 +8,14 @@ use ruff_text_size::Ranged;
 use super::statement::suites;
 use crate::syntax::{Module, last_name};
 
-/// What keeps a linter from removing an import that only pytest reads.
-pub(super) const REMARK: &str = "  # noqa: F401";
-
 /// The fixtures that stay, and that the moved code asks for.
 pub(super) fn needed<'a>(source: &'a Module, transfer: &Transfer) -> Vec<&'a str> {
     let functions = suites(source).into_iter().flatten().filter_map(Stmt::as_function_def_stmt);
     let moved: Vec<_> = functions.filter(|function| transfer.carries(function.start().into())).collect();
     let is_asked = |name: &&str| moved.iter().any(|function| function.parameters.includes(name));
     let is_lacking = |name: &&str| !transfer.names.contains(*name) && transfer.into.item(name).is_none();
-    defined(source)
-        .filter(|_| !serves(&transfer.source, &transfer.destination))
-        .filter(is_lacking)
-        .filter(is_asked)
-        .collect()
+    let is_out_of_reach = !serves(&transfer.source, &transfer.destination);
+    defined(source).filter(|name| is_out_of_reach && is_lacking(name) && is_asked(name)).collect()
 }
 
 /// Whether `name` is a moved fixture that the source's tests would no longer find.

@@ -18,10 +18,8 @@ use super::{
 use crate::{
     program::Program,
     project::is_python,
-    syntax::{ScopeId, last_name, span_of},
+    syntax::{ScopeId, pattern},
 };
-
-const LOADED: &str = "a module that is imported by name";
 
 /// A stub goes with its module. Bytecode goes for good: a folder that held only that would still be a package.
 pub(super) fn complete(snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
@@ -76,13 +74,8 @@ pub(super) fn write(program: &Program, moves: &Moves, ahead: &Snapshot, edits: &
     }
     for (from, to) in tops {
         if is_python(from) || is_package(program.snapshot, from) {
-            create_packages(
-                program,
-                &if is_python(from) { to.clone() } else { to.join("__init__.py")? },
-                from,
-                ahead,
-                edits,
-            );
+            let file = if is_python(from) { to.clone() } else { to.join("__init__.py")? };
+            create_packages(program, &file, from, ahead, edits);
         }
         if from.file_name() == "__init__.py" && ahead.files_under(&from.parent()).iter().any(is_python) {
             edits.refill(from);
@@ -103,17 +96,17 @@ fn top_modules(program: &Program, path: &RelPath) -> Vec<RelPath> {
 }
 
 /// The address that the module at `old` has afterwards.
-fn moved(moves: &Moves, old: &RelPath) -> RelPath {
+pub(super) fn moved(moves: &Moves, old: &RelPath) -> RelPath {
     let runs = |file: &RelPath| file.extension() == "py" || moves.files.keys().all(|other| other.extension() != "py");
     files_at(old).filter(runs).find_map(|file| moves.files.get(&file)).map_or_else(|| moves.place_of(old), address)
 }
 
-struct Follower<'p, 'a> {
-    program: &'p Program<'a>,
-    moves: &'p Moves,
+pub(super) struct Follower<'p, 'a> {
+    pub program: &'p Program<'a>,
+    pub moves: &'p Moves,
     /// Where the file is afterwards.
     to: RelPath,
-    imports: Imports<'p, 'a>,
+    pub imports: Imports<'p, 'a>,
     /// Names that are bound to a module and change with its name.
     renamed: Vec<(String, String)>,
 }
@@ -138,27 +131,18 @@ impl<'a> Follower<'_, 'a> {
             self.loader_call(expression, edits)?;
         }
         self.keep_submodule_names()?;
-        if self.imports.path.parent() != self.to.parent() && self.reads_own_place() {
-            edits
-                .draft
-                .warn(format!("{} reads `__file__`; check the paths that it builds from its new folder", self.to));
-        }
+        self.moves.warn_of_own_place(&self.imports.path, &["__file__"], edits)?;
         self.imports.write(edits);
         Ok(())
     }
 
-    fn reads_own_place(&self) -> bool {
-        self.moves.folders.is_empty() && self.imports.module.text().contains("__file__")
-    }
-
     /// How the file spells the module at `old` afterwards, given that it spelled `like` as `source`.
-    fn respell(&self, source: &Source, like: &RelPath, old: &RelPath) -> Result<Source> {
-        let (new, style) = (moved(self.moves, old), Style::of(source, like));
-        let style = match style {
+    pub fn respell(&self, source: &Source, like: &RelPath, old: &RelPath) -> Result<Source> {
+        let style = match Style::of(source, like) {
             Style::Absolute(Some(root)) => Style::Absolute(Some(self.moves.place_of(&root))),
             style => style,
         };
-        self.program.spell(&self.to, &new, &style)
+        self.program.spell(&self.to, &moved(self.moves, old), &style)
     }
 
     fn follow(&mut self, entry: &Entry) -> Result<Option<Entry>> {
@@ -201,7 +185,7 @@ impl<'a> Follower<'_, 'a> {
     /// Whether only plain code of this file knows the module by its old name.
     fn can_rename(&self, old: &str, new: &str) -> Result<bool> {
         let (module, path) = (self.imports.module, &self.imports.path);
-        let word = crate::syntax::pattern(&format!(r"(^|[^.\w]){old}(\.\w|$)"));
+        let word = pattern(&format!(r"(^|[^.\w]){old}(\.\w|$)"));
         let is_quoted = |it: &&Expr| {
             it.as_string_literal_expr().is_some_and(|it| {
                 word.is_match(it.value.to_str())
@@ -237,7 +221,7 @@ impl<'a> Follower<'_, 'a> {
         let Some((top, old)) = self.chain_addresses(expression) else { return Ok(false) };
         let Some((statement, entry, _)) = self.imports.binding(name) else { return Ok(false) };
         let new = moved(self.moves, &old);
-        let text = if entry.member.is_none() && entry.alias.is_none() {
+        let text = if entry.is_plain_module() {
             self.full_path(statement, &Source::new(0, &name.id), &top, &old)?
         } else if let Some(rest) = new.below(&moved(self.moves, &top)) {
             let renamed = self.renamed.iter().find(|(old, _)| name.id == old).map_or(name.id.as_str(), |(_, new)| new);
@@ -263,68 +247,23 @@ impl<'a> Follower<'_, 'a> {
         let kept =
             all_imports(imports.module).into_iter().flat_map(entries).filter(|(_, it)| !imports.removed.contains(it));
         let mut all = kept.map(|(entry, _)| entry).chain(imports.added.iter().map(|it| it.entry.clone()));
-        if !all.any(|entry| entry.member.is_none() && entry.alias.is_none() && entry.bound() == path.bound()) {
-            if path.bound() != source.module && !imports.is_free(path.bound()) {
-                return Err(taken(&imports.path, path.bound()));
-            }
+        let name = path.bound();
+        let is_imported = all.any(|entry| entry.is_plain_module() && entry.bound() == name);
+        let mut binders = imports.module.outline.binders.iter();
+        let is_taken = match is_imported {
+            true => binders.any(|it| it.name == name && it.import().is_none() && !it.kind.is_member()),
+            false => !imports.is_free(name),
+        };
+        if is_taken && name != source.module {
+            let message =
+                format!("{} would have to import `{name}`, and uses that name for something else", imports.path);
+            let hint = format!("rename that `{name}` first, or choose another path");
+            return Err(Error::refused("name-conflict", message, hint));
+        }
+        if !is_imported {
             self.imports.add(path.clone(), Spot::Beside(statement.range()));
-        } else if path.bound() != source.module
-            && imports
-                .module
-                .outline
-                .binders
-                .iter()
-                .any(|it| it.name == path.bound() && it.import().is_none() && !it.kind.is_member())
-        {
-            return Err(taken(&imports.path, path.bound()));
         }
         Ok(path.source.module)
-    }
-
-    /// `import_module(".name", __package__)`.
-    fn loader_call(&self, expression: &Expr, edits: &mut Edits) -> Result<()> {
-        let Some(call) = expression.as_call_expr().filter(|call| last_name(&call.func) == Some("import_module")) else {
-            return Ok(());
-        };
-        let name = call
-            .arguments
-            .args
-            .first()
-            .and_then(Expr::as_string_literal_expr)
-            .and_then(|it| it.as_single_part_string());
-        let own = if self.imports.path.stem() == "__init__" { "__name__" } else { "__package__" };
-        let package = call.arguments.find_argument_value("package", 1);
-        let Some(name) = name.filter(|name| name.starts_with('.')) else { return Ok(()) };
-        if let Some(package) = package.and_then(Expr::as_string_literal_expr) {
-            return self.named_in_package(name, package.value.to_str(), edits);
-        }
-        if !package.and_then(last_name).is_some_and(|it| it == own || it == "__package__") {
-            return Ok(());
-        }
-        let module = name.trim_start_matches('.');
-        let source = Source::new((name.len() - module.len()) as u32, module);
-        if let Some(old) = self.program.address_of(self.imports.module, &source) {
-            let span = span_of(&self.imports.path, name.content_range());
-            edits.by_rule(&span, self.respell(&source, &old, &old)?.to_string(), LOADED);
-        }
-        Ok(())
-    }
-
-    /// `import_module(".name", "package")`.
-    fn named_in_package(&self, name: &ast::StringLiteral, package: &str, edits: &mut Edits) -> Result<()> {
-        let find = |dotted: &str| self.program.address_of(self.imports.module, &Source::new(0, dotted));
-        let (Some(base), Some(old)) = (find(package), find(&format!("{package}{}", &name.value))) else {
-            return Ok(());
-        };
-        let new = moved(self.moves, &old);
-        let text = match new.below(&moved(self.moves, &base)) {
-            Some(below) => format!(".{}", below.replace('/', ".")),
-            None => self.program.dotted(&new, None)?,
-        };
-        if new != old {
-            edits.by_rule(&span_of(&self.imports.path, name.content_range()), text, LOADED);
-        }
-        Ok(())
     }
 
     /// Importing from a submodule binds it in its package, whose `__init__` may read or list it by that name.
@@ -335,11 +274,8 @@ impl<'a> Follower<'_, 'a> {
             let name = old.file_name();
             let is_read = || expressions(module).iter().any(|it| it.as_name_expr().is_some_and(|it| it.id == name));
             if !module.outline.binds(ScopeId::MODULE, name) && (exports::lists(module, name) || is_read()) {
-                let is_for = |it: &&Stmt| {
-                    entries(it)
-                        .iter()
-                        .any(|(entry, _)| self.program.address_of(module, &entry.source).as_ref() == Some(&old))
-                };
+                let is_from_old = |entry: &Entry| self.program.address_of(module, &entry.source).as_ref() == Some(&old);
+                let is_for = |it: &&Stmt| entries(it).iter().any(|(entry, _)| is_from_old(entry));
                 let spot = module.body().iter().find(is_for).map_or(Spot::Top, |it| Spot::Beside(it.range()));
                 let source = self.program.spell(&self.to, &moved(self.moves, &old), &Style::Relative)?;
                 self.imports.add(Entry::last_of(&source).named(name), spot);
@@ -347,9 +283,4 @@ impl<'a> Follower<'_, 'a> {
         }
         Ok(())
     }
-}
-
-fn taken(path: &RelPath, name: &str) -> Error {
-    let message = format!("{path} would have to import `{name}`, and uses that name for something else");
-    Error::refused("name-conflict", message, format!("rename that `{name}` first, or choose another path"))
 }

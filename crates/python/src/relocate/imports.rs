@@ -9,12 +9,17 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     address::address,
+    anatomy,
     placement::{Addition, Spot},
     qualifier::expressions,
     reads,
-    statement::{Entry, all_imports, entries, is_import, suites, types_block},
+    statement::{Entry, Source, all_imports, entries, is_import, suites, types_block},
 };
-use crate::{program::Program, project::is_python, syntax::Module};
+use crate::{
+    program::Program,
+    project::is_python,
+    syntax::{Module, ScopeId, pattern},
+};
 
 pub(super) struct Imports<'p, 'a> {
     pub program: &'p Program<'a>,
@@ -59,6 +64,16 @@ impl<'p, 'a> Imports<'p, 'a> {
         }
     }
 
+    /// Adds an import at the top that no code spells a use of, with what keeps a linter from removing it.
+    pub fn add_unread(&mut self, entry: Entry) {
+        self.remarks.push((entry.clone(), "  # noqa: F401"));
+        self.add(entry, Spot::Top);
+    }
+
+    pub fn remove_import(&mut self, import: &Imported) {
+        self.removed.extend(self.entry_at(import.entry.start).map(|(_, _, range)| range));
+    }
+
     /// Puts `new` in the place of the entry at `range` of `statement`.
     pub fn replace(&mut self, statement: &Stmt, range: TextRange, new: Entry) {
         self.remove(range);
@@ -83,7 +98,7 @@ impl<'p, 'a> Imports<'p, 'a> {
     pub fn remove_unless_taken(&mut self, unused: &[Imported], repointed: &[String]) -> Result<()> {
         for import in unused {
             if !self.is_taken(&import.name, repointed.contains(&import.name))? {
-                self.removed.extend(self.entry_at(import.entry.start).map(|(_, _, range)| range));
+                self.remove_import(import);
             }
         }
         Ok(())
@@ -91,7 +106,7 @@ impl<'p, 'a> Imports<'p, 'a> {
 
     fn is_taken(&self, name: &str, is_repointed: bool) -> Result<bool> {
         let (home, own, program) = (&self.path, address(&self.path), self.program);
-        let dotted = crate::syntax::pattern(&format!(r"\b{}\.{name}\b", regex::escape(own.file_name())));
+        let dotted = pattern(&format!(r"\b{}\.{name}\b", regex::escape(own.file_name())));
         for path in program.snapshot.containing_any(&[own.file_name()], |path| is_python(path) && path != home)? {
             let text = program.snapshot.text(&path)?;
             if !text.contains(name) {
@@ -99,7 +114,7 @@ impl<'p, 'a> Imports<'p, 'a> {
             }
             let user = program.module(&path)?;
             let takes = |(entry, _): &(Entry, TextRange)| {
-                let by_star = || entry.is_star() && !user.outline.binds(crate::syntax::ScopeId::MODULE, name);
+                let by_star = || entry.is_star() && !user.outline.binds(ScopeId::MODULE, name);
                 (entry.member.as_deref() == Some(name)
                     || by_star() && reads::of(program, user).iter().any(|it| it.name == name))
                     && program.address_of(user, &entry.source).as_ref() == Some(&own)
@@ -138,10 +153,8 @@ impl<'p, 'a> Imports<'p, 'a> {
         let mut placed = self.place(edits);
         let text = self.module.text();
         for suite in suites(self.module) {
-            let is_emptied = !suite.is_empty()
-                && suite
-                    .iter()
-                    .all(|statement| !self.survives(statement) && !placed.beside.contains(&statement.range()));
+            let goes = |statement: &Stmt| !self.survives(statement) && !placed.beside.contains(&statement.range());
+            let is_emptied = !suite.is_empty() && suite.iter().all(goes);
             let owner =
                 self.module.body().iter().find(|it| types_block(it).is_some_and(|block| std::ptr::eq(block, suite)));
             match owner {
@@ -175,18 +188,13 @@ impl<'p, 'a> Imports<'p, 'a> {
         });
         match block {
             None if is_wanted && self.types_guard().is_none() => {
-                self.add(Entry::member(super::statement::Source::new(0, "typing"), "TYPE_CHECKING"), Spot::Top);
+                self.add(Entry::member(Source::new(0, "typing"), "TYPE_CHECKING"), Spot::Top);
             }
             Some(block) if !is_wanted && types_block(block).into_iter().flatten().all(|it| !self.survives(it)) => {
-                let mut gone = self.gone.clone();
-                gone.push(block.range().into());
-                let anatomy = super::anatomy::of(self.program, self.module, &self.path);
-                let guard = anatomy.reads.iter().find(|read| read.is_within(&gone[gone.len() - 1..]));
-                let spent = anatomy
-                    .imports_only_for(&gone)
-                    .into_iter()
-                    .find(|it| guard.is_some_and(|read| read.name == it.name));
-                self.removed.extend(spent.and_then(|it| self.entry_at(it.entry.start)).map(|(_, _, range)| range));
+                let (extent, anatomy) = (block.range().into(), anatomy::of(self.program, self.module, &self.path));
+                let guard = anatomy.reads_in(&extent).first().map(|read| &read.name);
+                let spent = anatomy.imports_only_for(&[&self.gone[..], &[extent]].concat());
+                spent.iter().filter(|it| Some(&it.name) == guard).for_each(|it| self.remove_import(it));
             }
             _ => {}
         }

@@ -7,18 +7,20 @@ mod exports;
 mod fixtures;
 mod follow;
 mod imports;
+mod loaders;
 mod loading;
 mod placement;
 mod qualifier;
 mod reads;
-mod statement;
+mod reflection;
+pub(crate) mod statement;
 mod transfer;
 mod users;
 
 use regraft_code::relocate::{Anatomy, Edits, Imported, LoadStep, ModuleSystem, Moves, Relocating, Transfer};
 use regraft_plan::{RelPath, Result, Snapshot};
 
-use crate::Python;
+use crate::{Python, project::is_python, syntax::ScopeId};
 
 impl Relocating for Python {
     fn module_system(&self, _: &Snapshot, _: &RelPath) -> ModuleSystem {
@@ -40,6 +42,18 @@ impl Relocating for Python {
         })
     }
 
+    fn reason_to_keep_export(&self, transfer: &Transfer) -> Result<Option<String>> {
+        let stub = RelPath::new(&format!("{}i", transfer.source))?;
+        if !transfer.snapshot.lists(&stub) {
+            return Ok(None);
+        }
+        self.visit(&transfer.snapshot, |program| {
+            let outline = &program.module(&stub)?.outline;
+            let declared = transfer.names.iter().find(|name| outline.binds(ScopeId::MODULE, name));
+            Ok(declared.map(|name| format!("{stub} declares `{name}`")))
+        })
+    }
+
     fn write_transfer(&self, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
         self.visit(&transfer.snapshot, |program| transfer::write(program, transfer, edits))
     }
@@ -49,7 +63,7 @@ impl Relocating for Python {
     }
 
     fn follow_moves(&self, moves: &Moves, ahead: &Snapshot, edits: &mut Edits) -> Result<()> {
-        if !moves.files.keys().any(crate::project::is_python) {
+        if !moves.files.keys().any(is_python) {
             return Ok(());
         }
         self.visit(edits.snapshot(), |program| follow::write(program, moves, ahead, edits))

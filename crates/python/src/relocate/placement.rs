@@ -53,10 +53,19 @@ enum Section {
     Relative,
 }
 
-type Key = (Section, bool, Reverse<u32>, String, String);
+/// isort's order of statements.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    section: Section,
+    is_from: bool,
+    level: Reverse<u32>,
+    module: String,
+    /// Names that start with a small letter come last.
+    member: (bool, String),
+}
 
 /// Import statements in a row, or the place for some.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Run<'a> {
     suite: &'a [Stmt],
     start: usize,
@@ -106,7 +115,7 @@ impl<'a> Imports<'_, 'a> {
         if !guarded.is_empty() {
             let unit = self.indent_unit();
             let guard = self.types_guard().unwrap_or_default();
-            block = format!("\nif {guard}:\n{}", self.sections(self.statements(&guarded, unit)));
+            block = format!("\nif {guard}:\n{}", sections(self.statements(&guarded, unit)));
         }
         if !runs.iter().any(|(run, _)| run.is(&top)) {
             runs.push((top, Vec::new()));
@@ -157,17 +166,15 @@ impl<'a> Imports<'_, 'a> {
                 (None, Some(lines)) => {
                     let rest = text[usize::from(statement.end())..lines.end].trim_end();
                     let pragma = if rest.contains("noqa") || rest.contains("ignore") { rest } else { "" };
-                    let written = self
-                        .statements(&own, indent)
-                        .into_iter()
-                        .map(|(key, it)| (key, format!("{}{pragma}\n", it.trim_end())));
+                    let written = self.statements(&own, indent).into_iter();
+                    let written = written.map(|(key, it)| (key, format!("{}{pragma}\n", it.trim_end())));
                     match is_ordered {
                         true => new.extend(written),
-                        false => written.for_each(|(_, it)| self.insert_line(lines.end, it, edits)),
+                        false => written.for_each(|(_, it)| edits.insert_lines(&self.path, lines.end, it)),
                     }
                 }
                 (None, None) => {
-                    let written = own.iter().map(|it| format!("{}{}; ", it.entry.head(), it.entry.text()));
+                    let written = own.iter().map(|it| it.entry.statement() + "; ");
                     edits.insert(&self.path, statement.start().into(), written.collect::<String>());
                 }
             }
@@ -211,29 +218,29 @@ impl<'a> Imports<'_, 'a> {
     fn insert_sorted(&self, run: Run, kept: &[&Stmt], mut new: Vec<(Key, String)>, block: &str, edits: &mut Edits) {
         new.sort();
         if kept.is_empty() {
-            return self.open(run, self.sections(new) + block, edits);
+            return self.open(run, sections(new) + block, edits);
         }
         let keyed: Vec<(Key, Range<usize>)> =
             kept.iter().filter_map(|it| Some((self.key_of(it)?, self.lines_of(it)))).collect();
-        for group in new.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let section = group[0].0.0;
-            let same: Vec<_> = keyed.iter().filter(|(key, _)| key.0 == section).collect();
-            let lower = keyed.iter().rev().find(|(key, _)| key.0 < section);
-            let all: String = group.iter().map(|(_, text)| text.as_str()).collect();
+        for group in new.chunk_by(|a, b| a.0.section == b.0.section) {
+            let section = group[0].0.section;
+            let same: Vec<_> = keyed.iter().filter(|(key, _)| key.section == section).collect();
+            let lower = keyed.iter().rev().find(|(key, _)| key.section < section);
+            let all = joined(group);
             match (same.last(), lower) {
                 (Some((_, last)), _) => {
                     for (key, text) in group {
                         let next =
                             same.iter().find(|(other, _)| other > key).filter(|_| same.is_sorted_by_key(|it| &it.0));
-                        self.insert_line(next.map_or(last.end, |(_, lines)| lines.start), text.clone(), edits);
+                        edits.insert_lines(&self.path, next.map_or(last.end, |(_, lines)| lines.start), text);
                     }
                 }
-                (None, Some((_, lines))) => self.insert_line(lines.end, format!("\n{all}"), edits),
-                (None, None) => self.insert_line(keyed[0].1.start, format!("{all}\n"), edits),
+                (None, Some((_, lines))) => edits.insert_lines(&self.path, lines.end, format!("\n{all}")),
+                (None, None) => edits.insert_lines(&self.path, keyed[0].1.start, format!("{all}\n")),
             }
         }
         if let Some((_, last)) = keyed.last().filter(|_| !block.is_empty()) {
-            self.insert_line(last.end, block.into(), edits);
+            edits.insert_lines(&self.path, last.end, block);
         }
     }
 
@@ -243,33 +250,18 @@ impl<'a> Imports<'_, 'a> {
         let is_top = std::ptr::eq(run.suite, self.module.body());
         let is_gone = |it: &&Stmt| is_top && self.gone.iter().any(|gone| gone.contains(&it.start().into()));
         let next = run.suite[run.end..].iter().find(|it| !is_gone(it)).map(|next| (next, self.lines_of(next).start));
-        let gap =
-            next.map_or(
-                0,
-                |(next, _)| if is_top && (next.is_function_def_stmt() || next.is_class_def_stmt()) { 2 } else { 1 },
-            );
+        let is_definition = |it: &Stmt| is_top && (it.is_function_def_stmt() || it.is_class_def_stmt());
+        let gap = next.map_or(0, |(next, _)| if is_definition(next) { 2 } else { 1 });
         let (offset, lead) = match (run.statements().first(), run.suite[..run.start].last()) {
             _ if imports.is_empty() => return,
-            (Some(first), _) => return self.insert_line(lines::start(text, first.start().into()), imports, edits),
+            (Some(first), _) => {
+                return edits.insert_lines(&self.path, lines::start(text, first.start().into()), imports);
+            }
             (None, Some(docstring)) => (self.lines_of(docstring).end, if is_top { "\n" } else { "" }),
             (None, None) => (next.map_or(text.len(), |(_, start)| start), ""),
         };
         let blank = text[lines::blank_after(text, offset)].matches('\n').count();
-        self.insert_line(offset, format!("{lead}{imports}{}", "\n".repeat(gap - blank.min(gap))), edits);
-    }
-
-    fn insert_line(&self, offset: usize, line: String, edits: &mut Edits) {
-        let is_unended = offset > 0 && !self.module.text()[..offset].ends_with('\n');
-        edits.insert(&self.path, offset, if is_unended { format!("\n{line}") } else { line });
-    }
-
-    fn sections(&self, mut statements: Vec<(Key, String)>) -> String {
-        statements.sort();
-        let groups = statements.chunk_by(|a, b| a.0.0 == b.0.0);
-        groups
-            .map(|group| group.iter().map(|(_, text)| text.as_str()).collect::<String>())
-            .collect::<Vec<_>>()
-            .join("\n")
+        edits.insert_lines(&self.path, offset, format!("{lead}{imports}{}", "\n".repeat(gap - blank.min(gap))));
     }
 
     /// Whole lines for `additions`, with the names from one module in one statement.
@@ -302,7 +294,9 @@ impl<'a> Imports<'_, 'a> {
     fn is_ordered(&self, existing: &[Stmt]) -> bool {
         let keys: Vec<Key> = existing.iter().filter_map(|it| self.key_of(it)).collect();
         let has_star = existing.iter().flat_map(entries).any(|(entry, _)| entry.is_star());
-        self.order == ImportOrder::Sorted && !has_star && keys.is_sorted_by_key(|key| (key.0, key.1, key.2, &key.3))
+        self.order == ImportOrder::Sorted
+            && !has_star
+            && keys.is_sorted_by_key(|key| (key.section, key.is_from, key.level, &key.module))
     }
 
     /// Whether the file gives each name a statement of its own.
@@ -314,10 +308,8 @@ impl<'a> Imports<'_, 'a> {
 
     fn indent_unit(&self) -> &'a str {
         let block = suites(self.model).into_iter().skip(1).find_map(|suite| suite.first());
-        block
-            .map(|it| lines::indent(self.model.text(), it.start().into()))
-            .filter(|it| !it.is_empty())
-            .unwrap_or("    ")
+        let indent = block.map(|it| lines::indent(self.model.text(), it.start().into()));
+        indent.filter(|it| !it.is_empty()).unwrap_or("    ")
     }
 
     fn lines_of(&self, statement: &Stmt) -> Range<usize> {
@@ -344,12 +336,18 @@ impl<'a> Imports<'_, 'a> {
             _ => Section::Project,
         };
         let member = entry.member.as_deref().unwrap_or_default();
-        (
-            section,
-            entry.member.is_some(),
-            Reverse(*level),
-            module.to_lowercase(),
-            format!("{}{}", u8::from(member.starts_with(char::is_lowercase)), member.to_lowercase()),
-        )
+        let member = (member.starts_with(char::is_lowercase), member.to_lowercase());
+        Key { section, is_from: entry.member.is_some(), level: Reverse(*level), module: module.to_lowercase(), member }
     }
+}
+
+/// The statements in order, with a blank line between their sections.
+fn sections(mut statements: Vec<(Key, String)>) -> String {
+    statements.sort();
+    let groups = statements.chunk_by(|a, b| a.0.section == b.0.section);
+    groups.map(joined).collect::<Vec<_>>().join("\n")
+}
+
+fn joined(statements: &[(Key, String)]) -> String {
+    statements.iter().map(|(_, text)| text.as_str()).collect()
 }

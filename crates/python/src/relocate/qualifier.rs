@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     names::{Target, Variable},
-    syntax::{Module, ScopeId},
+    syntax::{Form, Module, ScopeId},
 };
 
 /// Every expression of the file, outer ones first.
@@ -50,7 +50,7 @@ impl<'a> Imports<'_, 'a> {
     /// Whether `name` can be bound without meeting a name that the file has.
     pub fn is_free(&self, name: &str) -> bool {
         let is_read = |it: &&Expr| it.as_name_expr().is_some_and(|it| it.id == name);
-        !self.module.outline.binders.iter().any(|it| it.name == name && it.form != crate::syntax::Form::Attribute)
+        !self.module.outline.binders.iter().any(|it| it.name == name && it.form != Form::Attribute)
             && !expressions(self.module).iter().any(is_read)
     }
 
@@ -75,7 +75,7 @@ impl<'a> Imports<'_, 'a> {
             .as_ref()
             .and_then(|(_, it, _)| Some(Style::of(&it.source, &self.program.address_of(self.module, &it.source)?)));
         let source = self.program.spell(from, address, &style.unwrap_or_else(|| self.program.style_of(&self.path)))?;
-        if let Some((_, plain, _)) = binding.filter(|(_, entry, _)| entry.member.is_none() && entry.alias.is_none()) {
+        if let Some((_, plain, _)) = binding.filter(|(_, entry, _)| entry.is_plain_module()) {
             let dotted = Entry::module(&source.module);
             if dotted.bound() == plain.bound() || self.is_free(dotted.bound()) {
                 self.add(dotted, spot);
@@ -116,7 +116,7 @@ impl<'a> Imports<'_, 'a> {
             }
             _ => false,
         };
-        let is_passed_on = self.path.stem() == "__init__" || entry.alias.is_some() && entry.alias == entry.member;
+        let is_passed_on = self.path.stem() == "__init__" || entry.is_doubled();
         if !is_passed_on && !expressions(self.module).iter().any(is_left) {
             self.remove(range);
         }

@@ -10,10 +10,13 @@ use ruff_python_ast::{
 };
 use ruff_text_size::{Ranged, TextSize};
 
-use super::statement::{comments, is_docstring, types_block};
+use super::{
+    reflection,
+    statement::{comments, is_docstring, types_block},
+};
 use crate::{
     program::Program,
-    syntax::{Module, ScopeId, last_name, pattern},
+    syntax::{Binder, Module, ScopeId, is_name_char, last_name, pattern},
 };
 
 /// A name that is no attribute and no keyword's label, or a quoted text to pass over.
@@ -44,7 +47,7 @@ pub(super) fn of<'a>(program: &Program<'a>, module: &'a Module) -> Vec<Read> {
 }
 
 pub(super) fn has_lazy_annotations(module: &Module) -> bool {
-    let is_future = |binder: &crate::syntax::Binder| binder.import().is_some_and(|it| it.module == "__future__");
+    let is_future = |binder: &Binder| binder.import().is_some_and(|it| it.module == "__future__");
     module.location.ends_with(".pyi") || module.outline.binders_of(ScopeId::MODULE, "annotations").any(is_future)
 }
 
@@ -94,7 +97,7 @@ impl<'a> Reader<'_, 'a> {
         let (start, text) = (usize::from(docstring.start()), &self.module.text()[docstring.range()]);
         let examples: Vec<_> = EXAMPLE.captures_iter(text).filter_map(|found| found.get(1)).collect();
         let binds = |name: &str, line: &str| {
-            let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+            let mut words = line.split(|c| !is_name_char(c)).filter(|word| !word.is_empty());
             match words.next() {
                 Some("from" | "import") => words.any(|word| word == name),
                 Some("def" | "class") => words.next() == Some(name),
@@ -113,9 +116,8 @@ impl<'a> Reader<'_, 'a> {
         self.visit_parameters(&function.parameters);
         function.returns.iter().for_each(|returns| self.visit_annotation(returns));
         let text = self.module.text();
-        let has_block = function.body.first().is_some_and(|first| {
-            text[lines::start(text, first.start().into())..first.start().into()].trim().is_empty()
-        });
+        let has_block =
+            function.body.first().is_some_and(|first| lines::before(text, first.start().into()).trim().is_empty());
         self.with(if has_block { Time::Call } else { Time::Later }, false, |this| this.visit_body(&function.body));
     }
 }
@@ -153,6 +155,9 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
     fn visit_expr(&mut self, expression: &'a Expr) {
         if is_change(expression) {
             self.changed = Some(expression.start());
+        }
+        if self.time < Time::Types {
+            self.reads.extend(reflection::reads(self.program, self.module, expression, self.time));
         }
         match expression {
             Expr::Name(name) => self.name(name, None),

@@ -72,6 +72,21 @@ impl Entry {
         Self { alias, ..self }
     }
 
+    /// Whether it is `import a.b`, which binds `a`.
+    pub fn is_plain_module(&self) -> bool {
+        self.member.is_none() && self.alias.is_none()
+    }
+
+    /// Whether it is `a as a`, which linters and type checkers take for a re-export.
+    pub fn is_doubled(&self) -> bool {
+        self.alias.is_some() && self.alias == self.member
+    }
+
+    /// As a statement of its own.
+    pub fn statement(&self) -> String {
+        self.head() + &self.text()
+    }
+
     /// As it stands in a list.
     pub fn text(&self) -> String {
         let name = self.member.as_deref().unwrap_or(&self.source.module);
@@ -107,13 +122,13 @@ pub(super) fn is_import(statement: &Stmt) -> bool {
 }
 
 /// The body of an `if TYPE_CHECKING:` that has no other branch.
-pub(super) fn types_block(statement: &Stmt) -> Option<&[Stmt]> {
+pub(crate) fn types_block(statement: &Stmt) -> Option<&[Stmt]> {
     let Stmt::If(block) = statement else { return None };
     (last_name(&block.test) == Some("TYPE_CHECKING") && block.elif_else_clauses.is_empty()).then_some(&block.body[..])
 }
 
 /// Every block of statements in the file, outer ones first.
-pub(super) fn suites(module: &Module) -> Vec<&[Stmt]> {
+pub(crate) fn suites(module: &Module) -> Vec<&[Stmt]> {
     struct Suites<'a>(Vec<&'a [Stmt]>);
     impl<'a> StatementVisitor<'a> for Suites<'a> {
         fn visit_body(&mut self, body: &'a [Stmt]) {
@@ -131,11 +146,11 @@ pub(super) fn all_imports(module: &Module) -> Vec<&Stmt> {
     suites(module).into_iter().flatten().filter(|statement| is_import(statement)).collect()
 }
 
-pub(super) fn comments(module: &Module) -> Vec<Range<usize>> {
+pub(crate) fn comments(module: &Module) -> Vec<Range<usize>> {
     let tokens = module.parsed.tokens().iter();
     tokens.filter(|token| token.kind() == ast::token::TokenKind::Comment).map(|token| token.range().into()).collect()
 }
 
-pub(super) fn is_docstring(statement: &Stmt) -> bool {
+pub(crate) fn is_docstring(statement: &Stmt) -> bool {
     statement.as_expr_stmt().is_some_and(|it| it.value.is_string_literal_expr())
 }

@@ -1,7 +1,7 @@
 //! The imports and exports of the two files between which items move.
 
-use regraft_code::relocate::{Edits, ImportForm, Need, Origin, Read, Time, Transfer, lines};
-use regraft_plan::{RelPath, Result};
+use regraft_code::relocate::{Edits, ImportForm, Need, Read, Time, Transfer, lines};
+use regraft_plan::{RelPath, Result, Span};
 use ruff_python_ast::{AnyNodeRef, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
@@ -14,10 +14,10 @@ use super::{
     statement::{Entry, Source, all_imports, comments, entries, types_block},
     users::Users,
 };
-use crate::program::Program;
+use crate::{names::is_exported, program::Program, syntax::range_of};
 
 /// Names whose value depends on the file that they are in.
-const OF_THE_MODULE: [&str; 4] = ["__file__", "__name__", "__package__", "globals"];
+const OF_THE_MODULE: [&str; 4] = ["__file__", "__name__", "__package__", "globals()"];
 
 pub(super) fn write(program: &Program, transfer: &Transfer, edits: &mut Edits) -> Result<()> {
     let (source, destination) = (Imports::of(program, &transfer.source)?, Imports::of(program, &transfer.destination)?);
@@ -26,7 +26,7 @@ pub(super) fn write(program: &Program, transfer: &Transfer, edits: &mut Edits) -
     if transfer.is_new {
         create_packages(program, &transfer.destination, &transfer.source, program.snapshot, edits);
         let notice = lines::notice(both.source.module.text(), &comments(both.source.module));
-        edits.insert(&transfer.destination, 0, if notice.is_empty() { String::new() } else { format!("{notice}\n") });
+        edits.insert(&transfer.destination, 0, lines::paragraphs(&[notice]));
         both.destination.model = both.source.module;
     }
     both.supply_needs(edits)?;
@@ -35,31 +35,15 @@ pub(super) fn write(program: &Program, transfer: &Transfer, edits: &mut Edits) -
     both.respell_inner_imports()?;
     both.move_exports(edits);
     let users = Users::new(program, transfer);
-    let repointed = users.repoint([&mut both.source, &mut both.destination], edits)?;
+    users.repoint([&mut both.source, &mut both.destination], edits)?;
     if transfer.filled_at.is_none() {
         dotted::follow_items(program, &users, edits)?;
     }
-    both.source.remove_unless_taken(&transfer.unused, &repointed)?;
-    for import in &transfer.displaced {
-        both.destination.removed.extend(both.destination.entry_at(import.entry.start).map(|(_, _, range)| range));
-    }
-    let stub = RelPath::new(&format!("{}i", transfer.source))?;
-    if program.snapshot.lists(&stub) && !transfer.keep_export {
-        edits.draft.warn(format!("{stub} still declares what has left {}", transfer.source));
-    }
+    both.source.remove_unless_taken(&transfer.unused, &users.followers)?;
+    transfer.displaced.iter().for_each(|import| both.destination.remove_import(import));
     both.source.write(edits);
     both.destination.write(edits);
-    for read in transfer
-        .from
-        .reads
-        .iter()
-        .filter(|it| OF_THE_MODULE.contains(&it.name.as_str()) && it.is_within(&transfer.cargo))
-    {
-        edits
-            .draft
-            .warn(format!("the moved code reads `{}`, which is now that of {}", read.name, transfer.destination));
-    }
-    Ok(())
+    transfer.warn_of_own_place(&OF_THE_MODULE, edits)
 }
 
 struct Both<'p, 'a> {
@@ -73,15 +57,7 @@ impl Both<'_, '_> {
     fn supply_needs(&mut self, edits: &mut Edits) -> Result<()> {
         let transfer = self.transfer;
         for need in &transfer.needs {
-            let item = transfer.from.item(&need.name);
-            let is_unrun = need.imports.iter().any(|import| import.form == ImportForm::Types)
-                || item.is_some_and(|item| {
-                    self.source
-                        .module
-                        .body()
-                        .iter()
-                        .any(|it| item.extent.contains(&it.start().into()) && types_block(it).is_some())
-                });
+            let is_unrun = self.is_only_for_types(need);
             for entry in self.entries_for(need)? {
                 let mut olds = need.imports.iter().filter_map(|import| self.source.entry_at(import.entry.start));
                 let old = olds.find(|(_, old, _)| old.member.is_some() || *old == entry);
@@ -89,6 +65,7 @@ impl Both<'_, '_> {
                 self.destination.remarks.extend(remark.map(|remark| (entry.clone(), remark)));
                 match (is_unrun, need.is_deferred) {
                     (true, _) => self.destination.add(entry, Spot::Types),
+                    (false, false) if is_unspelled(need) => self.destination.add_unread(entry),
                     (false, false) => self.destination.add(entry, Spot::Top),
                     (false, true) => {
                         if self.defer(&entry, &need.reads, edits) {
@@ -99,18 +76,9 @@ impl Both<'_, '_> {
             }
         }
         for name in fixtures::needed(self.source.module, transfer) {
-            for entry in self.entries_for(&Need {
-                name: name.into(),
-                imports: Vec::new(),
-                reads: Vec::new(),
-                is_deferred: false,
-            })? {
-                self.destination.remarks.push((entry.clone(), fixtures::REMARK));
-                self.destination.add(entry, Spot::Top);
-            }
+            self.entries_for(&Need::new(name, Vec::new()))?.into_iter().for_each(|it| self.destination.add_unread(it));
         }
-        let has_annotations =
-            transfer.from.reads.iter().any(|read| read.time == Time::Types && read.is_within(&transfer.cargo));
+        let has_annotations = transfer.carried_reads().any(|read| read.time == Time::Types);
         let (source, destination) = (self.source.module, self.destination.module);
         if has_lazy_annotations(source) && !has_lazy_annotations(destination) && (has_annotations || transfer.is_new) {
             self.destination.add(Entry::member(Source::new(0, "__future__"), "annotations"), Spot::Top);
@@ -118,20 +86,32 @@ impl Both<'_, '_> {
         Ok(())
     }
 
+    /// Whether the source has the name only under `if TYPE_CHECKING:`.
+    fn is_only_for_types(&self, need: &Need) -> bool {
+        let mut blocks = self.source.module.body().iter().filter(|statement| types_block(statement).is_some());
+        let item = self.transfer.from.item(&need.name);
+        need.imports.iter().any(|import| import.form == ImportForm::Types)
+            || item.is_some_and(|item| blocks.any(|block| item.extent.contains(&block.start().into())))
+    }
+
+    /// The destination as the source spells it.
+    fn way_back(&self) -> Result<Source> {
+        let Transfer { source, destination, .. } = self.transfer;
+        self.program.spell(source, &address(destination), &self.program.style_of(source))
+    }
+
     /// The imports that give the destination a name.
     fn entries_for(&self, need: &Need) -> Result<Vec<Entry>> {
         let transfer = self.transfer;
         if need.imports.is_empty() {
             let style = self.program.style_of(if transfer.is_new { &transfer.source } else { &transfer.destination });
-            return Ok(vec![Entry::member(
-                self.program.spell(&transfer.destination, &address(&transfer.source), &style)?,
-                &need.name,
-            )]);
+            let source = self.program.spell(&transfer.destination, &address(&transfer.source), &style)?;
+            return Ok(vec![Entry::member(source, &need.name)]);
         }
         let mut found = Vec::new();
         for (_, entry, _) in need.imports.iter().filter_map(|import| self.source.entry_at(import.entry.start)) {
             let entry =
-                if entry.is_star() { Entry::member(entry.source, &need.name) } else { entry.clone().named_as_before() };
+                if entry.is_star() || entry.is_doubled() { Entry::member(entry.source, &need.name) } else { entry };
             found.push(self.as_seen_by_destination(entry)?);
         }
         let text = self.source.module.text();
@@ -140,9 +120,10 @@ impl Both<'_, '_> {
         if found.iter().any(is_used) {
             found.retain(is_used);
         }
-        let is_bound =
-            |entry: &Entry| transfer.into.import(entry.bound()).is_some_and(|it| !transfer.displaced.contains(it));
-        found.retain(|entry| entry.member.is_none() && entry.source.module.contains('.') || !is_bound(entry));
+
+        found.retain(|entry| {
+            entry.member.is_none() && entry.source.module.contains('.') || !transfer.destination_imports(entry.bound())
+        });
         Ok(found)
     }
 
@@ -158,30 +139,22 @@ impl Both<'_, '_> {
 
     fn supply_returns(&mut self, edits: &mut Edits) -> Result<()> {
         let transfer = self.transfer;
-        let spelled = || {
-            self.program.spell(
-                &transfer.source,
-                &address(&transfer.destination),
-                &self.program.style_of(&transfer.source),
-            )
-        };
+
         for name in &transfer.names {
             let need = transfer.returns.iter().find(|need| need.name == *name);
             let is_fixture = fixtures::is_lost(self.source.module, transfer, name);
             if need.is_none() && !transfer.keep_export && !is_fixture {
                 continue;
             }
-            let entry = Entry::member(spelled()?, name);
+            let entry = Entry::member(self.way_back()?, name);
             match need {
                 Some(need) if need.is_deferred => {
                     if self.defer(&entry, &need.reads, edits) {
                         self.source.add(entry, Spot::Types);
                     }
                 }
-                None if is_fixture => {
-                    self.source.remarks.push((entry.clone(), fixtures::REMARK));
-                    self.source.add(entry, Spot::Top);
-                }
+                Some(need) if is_unspelled(need) => self.source.add_unread(entry),
+                None if is_fixture => self.source.add_unread(entry),
                 // Linters and type checkers take `name as name` for a re-export.
                 None if !exports::lists(self.source.module, name) => {
                     self.source.add(Entry { alias: Some(name.clone()), ..entry }, Spot::Top)
@@ -197,12 +170,11 @@ impl Both<'_, '_> {
         let Transfer { source, destination, names, cargo, enrols, .. } = self.transfer;
         let is_loaded = names.iter().any(|name| self.transfer.source_keeps(name));
         let Some(place) = cargo.last().filter(|_| *enrols && !is_loaded) else { return Ok(()) };
-        let mut entry =
-            Entry::last_of(&self.program.spell(source, &address(destination), &self.program.style_of(source))?);
+        let mut entry = Entry::last_of(&self.way_back()?);
         if !self.source.is_free(entry.bound()) {
             entry.alias = Some(format!("_{}", entry.bound()));
         }
-        edits.insert(source, place.end, format!("{}{}  # noqa: E402, F401\n", entry.head(), entry.text()));
+        edits.insert(source, place.end, entry.statement() + "  # noqa: E402, F401\n");
         edits.draft.warn(format!("what moves registers itself as it loads, so {source} imports {destination}"));
         Ok(())
     }
@@ -211,7 +183,7 @@ impl Both<'_, '_> {
     fn defer(&mut self, entry: &Entry, reads: &[Read], edits: &mut Edits) -> bool {
         let (module, path) = (self.source.module, &self.transfer.source);
         for read in reads.iter().filter(|read| read.time == Time::Call) {
-            let range = crate::syntax::range_of(&regraft_plan::Span::new(path, read.range.clone()));
+            let range = range_of(&Span::new(path, read.range.clone()));
             let around = module.ancestors(range);
             let body = around.iter().rev().find_map(|node| match node {
                 AnyNodeRef::StmtFunctionDef(it) => it.body.first().filter(|first| first.start() <= range.start()),
@@ -233,10 +205,7 @@ impl Both<'_, '_> {
         for statement in all_imports(module).into_iter().filter(inner) {
             for (entry, range) in entries(statement) {
                 let is_home = self.program.address_of(module, &entry.source) == Some(address(&transfer.destination));
-                let is_item = |name: &String| {
-                    matches!(transfer.into.meaning(&transfer.destination, name), Origin::Item(..))
-                        && transfer.into.item(name).is_some()
-                };
+                let is_item = |name: &String| transfer.into.item(name).is_some();
                 let new = self.as_seen_by_destination(entry.clone())?;
                 if is_home && entry.alias.is_none() && entry.member.as_ref().is_some_and(is_item) {
                     self.source.remove(range);
@@ -250,8 +219,7 @@ impl Both<'_, '_> {
 
     fn move_exports(&self, edits: &mut Edits) {
         let (transfer, source) = (self.transfer, self.source.module);
-        let public: Vec<&String> =
-            transfer.names.iter().filter(|name| crate::names::is_exported(source, name)).collect();
+        let public: Vec<&String> = transfer.names.iter().filter(|name| is_exported(source, name)).collect();
         if let Some(name) =
             public.iter().find(|name| transfer.source.stem() == "__init__" && !transfer.source_keeps(name))
         {
@@ -263,15 +231,12 @@ impl Both<'_, '_> {
     }
 }
 
-impl Entry {
-    /// Without the doubled name that marks a re-export.
-    fn named_as_before(self) -> Self {
-        if self.alias == self.member { Self { alias: None, ..self } } else { self }
-    }
+fn is_unspelled(need: &Need) -> bool {
+    need.reads.iter().all(|read| read.range.is_empty())
 }
 
 fn import_in_doctest(text: &str, path: &RelPath, docstring: TextRange, entry: &Entry, edits: &mut Edits) {
     if let Some(prompt) = text[docstring].find(">>> ").map(|at| usize::from(docstring.start()) + at) {
-        edits.insert(path, prompt, format!(">>> {}{}\n{}", entry.head(), entry.text(), lines::indent(text, prompt)));
+        edits.insert(path, prompt, format!(">>> {}\n{}", entry.statement(), lines::indent(text, prompt)));
     }
 }

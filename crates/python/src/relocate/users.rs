@@ -23,7 +23,7 @@ use crate::{
     names::is_exported,
     program::Program,
     project::is_python,
-    syntax::{Module, ScopeId, last_name, span_of},
+    syntax::{Module, ScopeId, is_name_char, last_name, span_of},
 };
 
 /// Calls that take a module and the name of an attribute, to read it or to put something in its place.
@@ -74,7 +74,7 @@ impl<'p, 'a> Users<'p, 'a> {
     pub fn is_patched_for_cargo(&self, name: &str, module: &Module, token: TextRange) -> bool {
         let around = module.ancestors(token);
         let Some(test) = around.iter().find(|node| node.is_stmt_function_def()) else { return false };
-        let words: Vec<&str> = module.text()[test.range()].split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let words: Vec<&str> = module.text()[test.range()].split(|c| !is_name_char(c)).collect();
         let from = &self.transfer.from;
         let called = from.items.iter().filter(|item| item.names.iter().any(|own| words.contains(&own.as_str())));
         let readers = called.filter(|item| from.reads_in(&item.extent).iter().any(|read| read.name == name));
@@ -82,15 +82,11 @@ impl<'p, 'a> Users<'p, 'a> {
         self.is_copied(name) && !moves.is_empty() && !moves.contains(&false)
     }
 
-    /// `ends` gather the imports of the source and the destination. Gives the names whose patches have followed.
-    pub fn repoint(&self, ends: [&mut Imports<'p, 'a>; 2], edits: &mut Edits) -> Result<Vec<String>> {
+    /// `ends` gather the imports of the source and the destination.
+    pub fn repoint(&self, ends: [&mut Imports<'p, 'a>; 2], edits: &mut Edits) -> Result<()> {
         let Transfer { names, source, destination, .. } = self.transfer;
-        let patched = self
-            .transfer
-            .needs
-            .iter()
-            .map(|need| &need.name)
-            .flat_map(|name| [format!("\"{name}\""), format!("'{name}'"), format!(".{name} =")]);
+        let needed = self.transfer.needs.iter().map(|need| &need.name);
+        let patched = needed.flat_map(|name| [format!("\"{name}\""), format!("'{name}'"), format!(".{name} =")]);
         let needles: Vec<String> =
             names.iter().cloned().chain(patched).chain([format!("{} import *", self.old.file_name())]).collect();
         let needles: Vec<&str> = needles.iter().map(String::as_str).collect();
@@ -102,10 +98,7 @@ impl<'p, 'a> Users<'p, 'a> {
             self.repoint_in(&mut imports, edits)?;
             imports.write(edits);
         }
-        for imports in ends {
-            self.repoint_in(imports, edits)?;
-        }
-        Ok(self.followers.clone())
+        ends.into_iter().try_for_each(|imports| self.repoint_in(imports, edits))
     }
 
     fn repoint_in(&self, imports: &mut Imports<'p, 'a>, edits: &mut Edits) -> Result<()> {

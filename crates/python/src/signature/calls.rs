@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regraft_code::signature::{Argument, Call, Passing, Receiver};
+use regraft_code::signature::{Argument, Call, Passing, Receiver, Usage};
 use regraft_plan::Span;
 use ruff_python_ast::{
     self as ast, ArgOrKeyword, Expr,
@@ -12,6 +12,7 @@ use ruff_python_parser::parse_expression;
 use ruff_text_size::Ranged;
 
 use super::effects::Reader;
+use crate::syntax::is_name_char;
 
 /// A doctest's call is found by trying each `)` after it in turn.
 const MOST_TRIES: usize = 200;
@@ -44,8 +45,8 @@ pub(super) fn call(site: Span, call: &ast::ExprCall, tokens: &Tokens, reader: &R
     }
 }
 
-/// The call that starts at `site`, if that is on a line of a doctest. `Err` if its end cannot be found.
-pub(super) fn in_doctest(text: &str, site: &Span) -> Option<Result<Call, ()>> {
+/// The call that starts at `site`, if that is on a line of a doctest.
+pub(super) fn in_doctest(text: &str, site: &Span) -> Option<Usage> {
     let line = text[..site.start].rsplit('\n').next()?.trim_start_matches([' ', '\t', '"', '\'']);
     if !line.starts_with(">>> ") && !line.starts_with("... ")
         || !text[site.end..].starts_with('(')
@@ -59,20 +60,14 @@ pub(super) fn in_doctest(text: &str, site: &Span) -> Option<Result<Call, ()>> {
     let more = lines.take_while(|line| line.trim_start().starts_with("...")).map(|line| line.replacen("...", "   ", 1));
     let code: String = std::iter::once(first).chain(more).collect();
     let parsed = code.match_indices(')').take(MOST_TRIES).find_map(|(end, _)| parse_expression(&code[..=end]).ok());
-    let owner =
-        line.strip_suffix('.').and_then(|before| before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
+    let owner = line.strip_suffix('.').and_then(|before| before.rsplit(|c| !is_name_char(c)).next());
     let receiver = if owner.is_some_and(|owner| owner.starts_with(char::is_uppercase)) {
         Receiver::ThroughType
     } else {
         Receiver::Implied
     };
     let reader = Reader::new(&site.path, site.start, None);
-    Some(
-        parsed
-            .as_ref()
-            .and_then(|parsed| {
-                Some(call(site.clone(), parsed.expr().as_call_expr()?, parsed.tokens(), &reader, receiver))
-            })
-            .ok_or(()),
-    )
+    let found =
+        parsed.and_then(|it| Some(call(site.clone(), it.expr().as_call_expr()?, it.tokens(), &reader, receiver)));
+    Some(found.map_or_else(|| Usage::Unreadable(site.clone()), Usage::Call))
 }

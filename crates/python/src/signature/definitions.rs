@@ -37,15 +37,16 @@ const TRANSPARENT: &[&str] = &[
 
 pub(super) fn signature<'a>(program: &Program<'a>, path: &RelPath, function: Function<'a>) -> Signature {
     let node = function.node;
-    let mut names = Names { program, function, found: Vec::new() };
-    names.visit_parameters_of(node);
+    // Defaults and annotations are left out: they are evaluated outside the function.
+    let found = node.parameters.iter().map(|parameter| parameter.name().range.into()).collect();
+    let mut names = Names { program, function, found };
     names.visit_body(&node.body);
     let within = |range: &TextRange| node.range.contains_range(*range) && *range != node.name.range;
     let binders = function.module.outline.binders.iter().filter(|binder| binder.scope == function.scope);
     names.found.extend(binders.map(|binder| binder.range).filter(within).map(Range::from));
     let reflects =
         names.found.iter().find(|name| function.module.text()[name.start..].starts_with("locals()")).cloned();
-    let decorators = node.decorator_list.iter().zip(function.decorators());
+    let mut decorators = node.decorator_list.iter().zip(function.decorators());
     let docstring = node.body.first().and_then(|first| first.as_expr_stmt()?.value.as_string_literal_expr());
     Signature {
         name: span_of(path, node.name.range),
@@ -55,10 +56,7 @@ pub(super) fn signature<'a>(program: &Program<'a>, path: &RelPath, function: Fun
         form: Form::WithBody,
         names: names.found,
         reflects,
-        wrapper: decorators
-            .filter(|(_, name)| !TRANSPARENT.contains(name))
-            .map(|(decorator, _)| decorator.range.into())
-            .next(),
+        wrapper: decorators.find(|(_, name)| !TRANSPARENT.contains(name)).map(|(decorator, _)| decorator.range.into()),
         docs: docstring.map(|string| string.range.into()),
     }
 }
@@ -73,13 +71,8 @@ fn parameters(function: Function) -> Vec<Parameter> {
             Some(receiver) if receiver == range => Slot::Instance,
             _ => slot,
         };
-        Parameter {
-            name: parameter.name.to_string(),
-            range: range.into(),
-            binds: vec![parameter.name.range.into()],
-            slot,
-            optional,
-        }
+        let binds = vec![parameter.name.range.into()];
+        Parameter { binds, optional, ..Parameter::new(parameter.name.as_str(), range.into(), slot) }
     };
     let groups = [
         (&all.posonlyargs[..], Slot::PositionalOnly),
@@ -100,28 +93,25 @@ fn parameters(function: Function) -> Vec<Parameter> {
             _ => continue,
         };
         if !found.iter().any(|parameter| parameter.range.contains(&token.start().into())) {
-            found.push(Parameter {
-                name: String::new(),
-                range: token.range().into(),
-                binds: Vec::new(),
-                slot,
-                optional: false,
-            });
+            found.push(Parameter::new("", token.range().into(), slot));
         }
     }
     found.sort_by_key(|parameter| parameter.range.start);
     found
 }
 
+/// `*, name` asks for a keyword-only one.
 pub(super) fn new_parameter(text: &str) -> Option<NewParameter> {
+    let after_star = text.strip_prefix('*').and_then(|rest| rest.trim_start().strip_prefix(','));
+    let text = after_star.map_or(text, str::trim_start);
     let module = parse_module(&format!("def f({text}): ...")).ok()?.into_syntax();
     let [ast::Stmt::FunctionDef(function)] = &module.body[..] else { return None };
     let [parameter] = &function.parameters.args[..] else { return None };
-    let is_whole = usize::from(parameter.range.len()) == text.len();
-    is_whole.then(|| NewParameter {
+    (usize::from(parameter.range.len()) == text.len()).then(|| NewParameter {
         name: parameter.name().to_string(),
         text: text.into(),
         optional: parameter.default.is_some(),
+        is_keyword_only: after_star.is_some(),
     })
 }
 
@@ -129,13 +119,6 @@ struct Names<'p, 'a> {
     program: &'p Program<'a>,
     function: Function<'a>,
     found: Vec<Range<usize>>,
-}
-
-impl Names<'_, '_> {
-    /// Defaults and annotations are left out: they are evaluated outside the function.
-    fn visit_parameters_of(&mut self, function: &ast::StmtFunctionDef) {
-        self.found.extend(function.parameters.iter().map(|parameter| Range::from(parameter.name().range)));
-    }
 }
 
 impl<'a> Visitor<'a> for Names<'_, 'a> {

@@ -6,13 +6,11 @@ use regraft_code::signature::{Effect, Effects};
 use regraft_plan::{RelPath, Span};
 use ruff_python_ast::{
     Expr, Stmt,
-    token::{Token, TokenKind},
     visitor::{Visitor, walk_expr, walk_stmt},
 };
 
-use ruff_text_size::Ranged;
-
 use crate::{
+    relocate::statement::suites,
     syntax::{Module, ScopeId},
     types::Function,
 };
@@ -37,9 +35,10 @@ const INERT: &[&str] = &[
 ];
 
 pub(super) struct Reader<'a> {
-    pub path: &'a RelPath,
+    path: &'a RelPath,
     /// Where the parsed text starts in the file.
     pub offset: usize,
+    /// `None` in a doctest, whose callees cannot be looked up.
     module: Option<&'a Module>,
     rebound: OnceCell<Vec<&'a str>>,
 }
@@ -57,29 +56,13 @@ impl<'a> Reader<'a> {
 
     /// Whether a call could give the variable another value, which takes a `global` or `nonlocal` statement.
     fn can_be_rebound(&self, name: &str) -> bool {
-        let names = |tokens: &[Token]| tokens[0].kind() == TokenKind::Global || tokens[0].kind() == TokenKind::Nonlocal;
-        self.rebound
-            .get_or_init(|| {
-                let Some(module) = self.module else { return Vec::new() };
-                let statements = module.parsed.tokens().split(|token| {
-                    matches!(
-                        token.kind(),
-                        TokenKind::Newline
-                            | TokenKind::Indent
-                            | TokenKind::Dedent
-                            | TokenKind::Semi
-                            | TokenKind::Colon
-                            | TokenKind::Comment
-                            | TokenKind::NonLogicalNewline
-                    )
-                });
-                statements
-                    .filter(|tokens| !tokens.is_empty() && names(tokens))
-                    .flatten()
-                    .map(|token| &module.text()[token.range()])
-                    .collect()
-            })
-            .contains(&name)
+        let declared = |statement: &'a Stmt| match statement {
+            Stmt::Global(it) => &it.names[..],
+            Stmt::Nonlocal(it) => &it.names[..],
+            _ => &[],
+        };
+        let statements = || self.module.into_iter().flat_map(suites).flatten();
+        self.rebound.get_or_init(|| statements().flat_map(declared).map(|name| name.as_str()).collect()).contains(&name)
     }
 
     fn is_inert(&self, name: &str) -> bool {
@@ -115,10 +98,10 @@ impl<'a> Visitor<'a> for Walk<'_, '_> {
             Expr::Lambda(_) => return,
             Expr::Call(call) => match &*call.func {
                 Expr::Name(name) if self.reader.is_inert(&name.id) => self.effects.add(Effect::Reads),
-                Expr::Name(name) if self.reader.offset == 0 => {
+                Expr::Name(name) if self.reader.module.is_some() => {
                     self.effects.calls.push(Span::new(self.reader.path, name.range.into()))
                 }
-                Expr::Attribute(member) if self.reader.offset == 0 => {
+                Expr::Attribute(member) if self.reader.module.is_some() => {
                     self.effects.calls.push(Span::new(self.reader.path, member.attr.range.into()))
                 }
                 _ => self.effects.add(Effect::Acts),

@@ -3,32 +3,28 @@
 use std::ops::Range;
 
 use regraft_code::{
-    relocate::lines,
+    relocate::{LastComma, lines},
     signature::{Holder, WhenEmpty},
 };
 use regraft_plan::Span;
-use ruff_python_ast::{
-    AnyNodeRef, Expr, Stmt,
-    helpers::any_over_expr,
-    statement_visitor::{StatementVisitor, walk_body},
-    token::TokenKind,
-};
+use ruff_python_ast::{AnyNodeRef, Expr, Stmt, helpers::any_over_expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
+    relocate::statement::{comments, is_docstring, suites, types_block},
     syntax::{Module, last_name, range_of},
     types::Class,
 };
 
 pub(super) fn of(module: &Module, sites: &[Span]) -> Vec<Vec<Holder>> {
-    let comments = module.parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
-    let file = File { module, comments: comments.map(|token| token.range().into()).collect() };
+    let file = File { module, comments: comments(module), suites: suites(module) };
     sites.iter().map(|site| file.holders(range_of(site)).unwrap_or_default()).collect()
 }
 
 struct File<'a> {
     module: &'a Module,
     comments: Vec<Range<usize>>,
+    suites: Vec<&'a [Stmt]>,
 }
 
 impl File<'_> {
@@ -46,8 +42,10 @@ impl File<'_> {
         let listed = || {
             around.iter().find_map(|node| match node {
                 AnyNodeRef::ExprList(list) => entry(list.iter().map(Ranged::range).collect(), WhenEmpty::Stay),
+                AnyNodeRef::ExprSet(set) => entry(set.iter().map(Ranged::range).collect(), WhenEmpty::Stay),
                 AnyNodeRef::ExprTuple(tuple) => {
-                    entry(tuple.iter().map(Ranged::range).collect(), WhenEmpty::StayAsTuple)
+                    let entry = entry(tuple.iter().map(Ranged::range).collect(), WhenEmpty::Stay)?;
+                    Some(Holder { list: Some(LastComma::NeededIfAlone), ..entry })
                 }
                 _ => None,
             })
@@ -83,42 +81,22 @@ impl File<'_> {
 
     /// The statement at `range`, and the `if TYPE_CHECKING:` around it, which goes when it empties.
     fn statement(&self, range: TextRange, value: Option<&Expr>) -> Vec<Holder> {
-        let mut finder = Block { statement: range, found: &[] };
-        finder.visit_body(self.module.body());
-        let block = finder.found;
+        let holds = |suite: &&[Stmt]| suite.iter().any(|statement| statement.range() == range);
+        let block = self.suites.iter().copied().find(holds).unwrap_or_default();
         let next = block.iter().skip_while(|statement| statement.range() != range).nth(1);
-        let docstring = next
-            .filter(|next| value.is_some() && next.as_expr_stmt().is_some_and(|it| it.value.is_string_literal_expr()));
+        let docstring = next.filter(|next| value.is_some() && is_docstring(next));
         let whole = docstring.map_or(range, |docstring| range.cover(docstring.range()));
         let mut holder = Holder::statement(lines::extent(self.module.text(), whole.into(), &self.comments));
         holder.acts = value.is_some_and(|value| any_over_expr(value, Expr::is_call_expr));
         holder.siblings = block.iter().map(|statement| statement.range().into()).collect();
 
-        let parent = self.module.ancestors(range).into_iter().find(|node| node.is_statement() && node.range() != range);
-        let guard = parent
-            .and_then(AnyNodeRef::stmt_if)
-            .filter(|it| it.elif_else_clauses.is_empty() && last_name(&it.test) == Some("TYPE_CHECKING"));
-        holder.when_empty = match (parent, guard) {
-            (None, _) => WhenEmpty::Stay,
-            (_, Some(_)) => WhenEmpty::Go,
-            (_, None) => WhenEmpty::Fill("pass"),
+        let mut statements = self.suites.iter().copied().flatten();
+        let guard = statements.find(|it| types_block(it).is_some_and(|body| std::ptr::eq(body, block)));
+        holder.when_empty = match guard {
+            Some(_) => WhenEmpty::Go,
+            None if std::ptr::eq(block, self.module.body()) => WhenEmpty::Stay,
+            None => WhenEmpty::Fill("pass"),
         };
-        [vec![holder], guard.map(|guard| self.statement(guard.range, None)).unwrap_or_default()].concat()
-    }
-}
-
-/// Finds the block that holds a statement.
-struct Block<'a> {
-    statement: TextRange,
-    found: &'a [Stmt],
-}
-
-impl<'a> StatementVisitor<'a> for Block<'a> {
-    fn visit_body(&mut self, body: &'a [Stmt]) {
-        if body.iter().any(|statement| statement.range() == self.statement) {
-            self.found = body;
-        } else if body.iter().any(|statement| statement.range().contains_range(self.statement)) {
-            walk_body(self, body);
-        }
+        [vec![holder], guard.map(|guard| self.statement(guard.range(), None)).unwrap_or_default()].concat()
     }
 }

@@ -41,10 +41,9 @@ pub(super) fn of(program: &Program, path: &RelPath, sites: &[&Site]) -> Result<V
     let mut found = Vec::new();
     for site in sites {
         match (site.role, module) {
-            (role, _) if role == Role::Prose || module.is_none() && is_document => found.extend(
-                calls::in_doctest(&text, &site.span)
-                    .map(|call| call.map_or_else(|()| Usage::Unreadable(site.span.clone()), Usage::Call)),
-            ),
+            (role, _) if role == Role::Prose || module.is_none() && is_document => {
+                found.extend(calls::in_doctest(&text, &site.span))
+            }
             (Role::Import, _) => {}
             (_, Some(module)) => found.extend(File { program, module, path }.usages(site)),
             // An entry point or a setting: something outside calls it.
@@ -77,13 +76,8 @@ impl<'a> File<'_, 'a> {
         let Some(&expression) = around.iter().find(|node| node.is_expression()) else {
             return Vec::from_iter((site.role != Role::Definition).then(|| Usage::Value(site.span.clone())));
         };
-        let user = around.iter().find(|node| {
-            node.range().contains_range(expression.range())
-                && node.range() != expression.range()
-                && !node.is_expr_tuple()
-                && !node.is_arguments()
-                && !node.is_keyword()
-        });
+        let is_wrapper = |node: &AnyNodeRef| node.is_expr_tuple() || node.is_arguments() || node.is_keyword();
+        let user = around.iter().find(|node| !expression.range().contains_range(node.range()) && !is_wrapper(node));
         let is_fetch =
             |call: &ast::ExprCall| matches!(last_name(&call.func), Some("getattr" | "methodcaller" | "attrgetter"));
         match (expression, user.copied()) {
@@ -170,11 +164,14 @@ impl<'a> File<'_, 'a> {
         let named = class.node.bases().iter().filter(|it| it.range() == base).flat_map(|it| {
             self.program.values(self.module, it.as_subscript_expr().map_or(it, |generic| &generic.value)).items
         });
-        let reaches = named.into_iter().any(|value| matches!(value, Value::Class(named) if next.is_some_and(|next| self.program.ancestry(named).classes.contains(&next))));
-        own.iter()
-            .filter(|_| reaches)
-            .flat_map(|function| self.calls_in(class, &function.node.body, is_super))
-            .collect()
+        let reaches_next = |value| match (value, next) {
+            (Value::Class(named), Some(next)) => self.program.ancestry(named).classes.contains(&next),
+            _ => false,
+        };
+        if !named.into_iter().any(reaches_next) {
+            return Vec::new();
+        }
+        own.iter().flat_map(|function| self.calls_in(class, &function.node.body, is_super)).collect()
     }
 
     fn calls_in(&self, class: Class<'a>, body: &'a [Stmt], is_callee: impl Fn(&Expr) -> bool) -> Vec<Usage> {

@@ -8,10 +8,11 @@ use regraft_plan::{RelPath, Result};
 
 use super::{
     globs,
-    leaves::{Leaf, names},
+    leaves::{Leaf, Segment, names},
     macros,
     paths::{self, Path, Setting},
-    scopes::{Place, Scope, Scopes},
+    place::Place,
+    scopes::{Scope, Scopes},
 };
 use crate::{
     modules::Placement,
@@ -21,7 +22,7 @@ use crate::{
 pub(super) fn of(scopes: &Scopes, path: &RelPath) -> Result<Anatomy> {
     let Some(scope) = scopes.of_file(path) else { return Ok(Anatomy { gap: 1, ..Anatomy::default() }) };
     let mut anatomy = Anatomy { items: items(scope), gap: 1, ..Anatomy::default() };
-    for leaf in scope.leaves.iter().filter(|leaf| leaf.block.is_none()) {
+    for leaf in scope.own_leaves() {
         let (Some(name), Some(target)) = (leaf.name(), scopes.target(scope, leaf)) else { continue };
         let form = if leaf.visibility.is_empty() { ImportForm::Plain } else { ImportForm::Reexport };
         // `pub(crate) use name;` only gives a macro of this file a path.
@@ -38,45 +39,49 @@ pub(super) fn of(scopes: &Scopes, path: &RelPath) -> Result<Anatomy> {
     anatomy.imports.sort_by_key(|import| matches!(import.origin, Origin::Outside(_)));
     let mut starred = BTreeSet::new();
     for (path, leaf) in all_paths(scopes, scope) {
-        let first = &path.segments[0];
-        let steps = scopes.walk(scope, &names(&path.segments), leaf.map_or(first.range.start, |leaf| leaf.range.start));
-        let binding = steps.first().and_then(|step| step.binding.as_ref());
-        let is_in_block =
-            binding.and_then(|it| it.globs.first().copied().or(it.import)).is_some_and(|leaf| leaf.block.is_some());
-        let is_variable =
-            path.segments.len() == 1 && path.setting == Setting::Code && binding.is_some_and(|it| it.target.is_module);
-        let globs: Vec<(&Leaf, Origin)> = match binding {
-            Some(binding) => Vec::from_iter(binding.globs.first().map(|glob| (*glob, origin(scopes, &binding.target)))),
-            None if !steps.is_empty() => continue,
-            None => globs::unseen(scopes, scope, &path)
-                .into_iter()
-                .map(|glob| (glob, Origin::Outside(first.name.clone())))
-                .collect(),
-        };
-        let is_unknown = binding.is_none() && globs.is_empty() && !first.name.starts_with(char::is_uppercase);
-        if is_in_block || is_unknown || is_variable && leaf.is_none() || macros::is_textual(scopes, scope, &path) {
-            continue;
+        let Some((read, stars)) = read(scopes, scope, &path, leaf) else { continue };
+        if !stars.is_empty() && starred.insert(read.name.clone()) {
+            anatomy.imports.extend(stars);
         }
-        let member = path.segments.get(1).map(|member| member.range.clone());
-        let is_shorthand = scope
-            .source
-            .token_at(first.range.start)
-            .and_then(|it| it.parent_ancestors().nth(4))
-            .and_then(ast::RecordExprField::cast)
-            .is_some_and(|it| it.name_ref().is_none());
-        anatomy.reads.push(Read { member, is_shorthand, ..Read::new(&first.name, first.range.clone(), Time::Call) });
-        if !globs.is_empty() && starred.insert(first.name.clone()) {
-            let star = |(glob, origin): (&Leaf, Origin)| Imported {
-                name: first.name.clone(),
-                entry: glob.range.clone(),
-                origin,
-                form: ImportForm::Star,
-            };
-            anatomy.imports.extend(globs.into_iter().map(star));
-        }
+        anatomy.reads.push(read);
     }
     anatomy.reads.sort_by_key(|read| read.range.start);
     Ok(anatomy)
+}
+
+/// The top-level name that `path` starts with, if it does, and the globs that may bring that name.
+fn read(scopes: &Scopes, scope: &Scope, path: &Path, leaf: Option<&Leaf>) -> Option<(Read, Vec<Imported>)> {
+    let Segment { name, range } = &path.segments[0];
+    let steps = scopes.walk(scope, &names(&path.segments), leaf.map_or(range.start, |leaf| leaf.range.start));
+    let star = |glob: &Leaf, origin| Imported {
+        name: name.clone(),
+        entry: glob.range.clone(),
+        origin,
+        form: ImportForm::Star,
+    };
+    let stars = match steps.first() {
+        Some(step) => {
+            let binding = step.binding.as_ref().filter(|it| !it.is_in_block())?;
+            let is_lone = path.segments.len() == 1 && path.setting == Setting::Code && leaf.is_none();
+            // A module is no value, so this is a variable of the same name.
+            if is_lone && binding.target.is_module {
+                return None;
+            }
+            Vec::from_iter(binding.globs.first().map(|glob| star(glob, origin(scopes, &binding.target))))
+        }
+        None => {
+            let globs = globs::unseen(scopes, scope, path);
+            if globs.is_empty() && !name.starts_with(char::is_uppercase) {
+                return None;
+            }
+            globs.into_iter().map(|glob| star(glob, Origin::Outside(name.clone()))).collect()
+        }
+    };
+    let field = scope.source.token_at(range.start).and_then(|it| it.parent_ancestors().nth(4));
+    let is_shorthand = field.and_then(ast::RecordExprField::cast).is_some_and(|it| it.name_ref().is_none());
+    let member = path.segments.get(1).map(|member| member.range.clone());
+    let read = Read { member, is_shorthand, ..Read::new(name, range.clone(), Time::Call) };
+    (!macros::is_textual(scopes, scope, path)).then_some((read, stars))
 }
 
 /// The paths that the module's code looks up, each with its leaf if it is an import.
@@ -96,10 +101,13 @@ fn origin(scopes: &Scopes, place: &Place) -> Origin {
     match (file(place), holder) {
         (Some(file), _) => Origin::Module(file),
         (None, Some((file, depth))) => Origin::Item(file, place.path[depth..].join("::")),
-        (None, None) => Origin::Outside(format!(
-            "::{}",
-            place.path.join("::").trim_start_matches("std").trim_start_matches("core").trim_start_matches("alloc")
-        )),
+        (None, None) => {
+            let path = place.path.join("::");
+            Origin::Outside(format!(
+                "::{}",
+                path.trim_start_matches("std").trim_start_matches("core").trim_start_matches("alloc")
+            ))
+        }
     }
 }
 

@@ -5,7 +5,10 @@ use std::{collections::BTreeSet, ops::Range};
 use ra_ap_syntax::Edition;
 use regraft_plan::RelPath;
 
-use super::scopes::{Binding, Place, Scope, Scopes, Step};
+use super::{
+    place::Place,
+    scopes::{Binding, Scope, Scopes, Step},
+};
 
 #[derive(Default)]
 pub(super) struct Change {
@@ -90,6 +93,10 @@ impl Change {
         self.moved.iter().any(|(old, new)| old.krate == scope.place.krate || new.krate == scope.place.krate)
     }
 
+    pub fn touched<'s>(&self, scopes: &'s Scopes<'s>) -> impl Iterator<Item = &'s Scope<'s>> {
+        scopes.all.iter().filter(|scope| self.touches(scope))
+    }
+
     /// Whether a path in `scope` can break: it moves, spells what does, or has names that it does not spell.
     pub fn may_reach(&self, scope: &Scope) -> bool {
         let lost = self.cargo.iter().flat_map(|cargo| &cargo.lost).map(String::as_str);
@@ -121,9 +128,7 @@ impl Change {
         let steps = scopes.walk(stand.scope, names, stand.offset);
         let mut new = Respelled { names: names.to_vec(), passes: Vec::new(), orphan: None, target: None };
         let mut last_broken = None;
-        let is_rooted = stand.is_import
-            && stand.scope.source.edition == Edition::Edition2015
-            && !matches!(names.first().map(String::as_str), Some("self" | "super"));
+        let is_rooted = stand.is_import && names.first().is_some_and(|first| stand.scope.imports_from_root(first));
         let mut at = if is_rooted { stand.home.ancestor(0) } else { stand.home.clone() };
         for (index, (step, name)) in steps.iter().zip(names).enumerate() {
             let place = self.place_of(&step.place);
@@ -135,10 +140,8 @@ impl Change {
             if last_broken == Some(index) {
                 new.passes = (1..place.path.len()).map(|depth| place.ancestor(depth)).collect();
             }
-            let is_direct = step
-                .binding
-                .as_ref()
-                .is_some_and(|it| it.import.is_none() || self.place_of(&it.holder) == place.parent());
+            let is_direct = |it: &Binding| it.import.is_none() || self.place_of(&it.holder) == place.parent();
+            let is_direct = step.binding.as_ref().is_some_and(is_direct);
             new.passes.extend((is_direct || last_broken == Some(index)).then(|| place.clone()));
             at = place;
         }
@@ -164,7 +167,7 @@ impl Change {
             };
             return if is_right { Fate::Kept } else { Fate::Broken };
         };
-        let is_in_block = binding.globs.first().copied().or(binding.import).is_some_and(|leaf| leaf.block.is_some());
+        let is_in_block = binding.is_in_block();
         if let Some(cargo) = self.cargo.as_ref().filter(|_| is_first && !is_in_block) {
             if *at == cargo.destination && cargo.gained.contains(name)
                 || *at == cargo.source && binding.holder == cargo.source && !cargo.lost.contains(name)
@@ -175,17 +178,15 @@ impl Change {
             }
         }
         let holder = self.place_of(&binding.holder);
-        let is_lost = self.cargo.as_ref().is_some_and(|it| it.source == binding.holder && it.lost.contains(name));
+        let left = self.cargo.as_ref().filter(|it| it.source == binding.holder);
+        let is_lost = left.is_some_and(|it| it.lost.contains(name));
         // A glob that re-exports gets a named re-export beside it.
         let is_patched = binding.import.is_none()
             && !place.is_module
             && binding.globs.last().is_some_and(|glob| !glob.visibility.is_empty());
         // The source imports what it still uses, and globs of it see that import.
-        let is_imported_back = !binding.globs.is_empty()
-            && self
-                .cargo
-                .as_ref()
-                .is_some_and(|it| it.source == binding.holder && !is_lost && user.is_within(&it.source));
+        let is_imported_back =
+            !binding.globs.is_empty() && !is_lost && left.is_some_and(|it| user.is_within(&it.source));
         let is_there = match binding.import {
             None if is_imported_back => true,
             None => place.parent() == *if binding.globs.is_empty() { at } else { &holder } || is_patched,
@@ -202,9 +203,10 @@ impl Change {
 
 /// A path to `target` from `stand`, in the manner of one that began with `first`.
 pub(super) fn path_to(scopes: &Scopes, target: &Place, stand: &Stand, first: &str, is_extern: bool) -> Vec<String> {
-    let (home, from) = (&stand.home, |start: &[&str], depth: usize| -> Vec<String> {
+    let home = &stand.home;
+    let from = |start: &[&str], depth: usize| -> Vec<String> {
         start.iter().map(|name| name.to_string()).chain(target.path[depth..].iter().cloned()).collect()
-    });
+    };
     let crate_name = || {
         scopes.analysis.layout.crates().find(|it| Some(&it.root) == target.krate.as_ref()).map(|it| it.name.as_str())
     };

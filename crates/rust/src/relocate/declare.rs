@@ -1,18 +1,15 @@
 //! Which module a new file is, and writing the `mod` items that make it so.
 
-use std::ops::Range;
-
-use ra_ap_syntax::{
-    AstNode, SyntaxKind, SyntaxNode,
-    ast::{self, HasName},
-};
+use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, ast};
 use regraft_code::relocate::{Edits, lines};
 use regraft_plan::{Error, RelPath, Result};
 
 use super::{
     anatomy::{comments, extent},
     imports::prefixed,
-    scopes::{Place, Scope, Scopes, visibility_range},
+    leaves::{name_of, visibility_of},
+    place::Place,
+    scopes::{Scope, Scopes, visibility_range},
     visibility::Demands,
 };
 use crate::{
@@ -61,11 +58,8 @@ impl<'s> Newcomer<'s> {
             scopes.analysis.layout.package_of(file).is_some_and(|it| it.folder == like.module.krate.package);
         let Some(parent) = parent.filter(|_| is_same_package) else {
             let message = format!("{file} would not be in the crate `{}`", like.module.krate.name);
-            return Err(Error::refused(
-                "other-crate",
-                message,
-                format!("choose a file under {}", like.module.krate.root.parent()),
-            ));
+            let hint = format!("choose a file under {}", like.module.krate.root.parent());
+            return Err(Error::refused("other-crate", message, hint));
         };
         let mut place = parent.place.clone();
         for name in folder.below(&parent.module.folder).unwrap_or_default().split('/') {
@@ -74,11 +68,8 @@ impl<'s> Newcomer<'s> {
                 || !name.chars().all(unicode_ident::is_xid_continue)
             {
                 let message = format!("{file} cannot be a module, because `{name}` is not a Rust name");
-                return Err(Error::invalid(
-                    "bad-destination",
-                    message,
-                    "use letters, digits and underscores, and no keyword",
-                ));
+                let hint = "use letters, digits and underscores, and no keyword";
+                return Err(Error::invalid("bad-destination", message, hint));
             }
             place = place.child(name, true);
         }
@@ -96,10 +87,8 @@ impl<'s> Newcomer<'s> {
         let is_library = steps.len() < 2
             && self.parent.leaves.iter().any(|leaf| leaf.segments.first().is_some_and(|first| first.name == *name));
         if is_bound || is_library {
-            let message = format!(
-                "{} cannot declare a module `{name}`, because it uses that name already",
-                self.parent.module.file
-            );
+            let message =
+                format!("{} cannot declare a module `{name}`, because it uses that name already", self.parent_file());
             return Err(Error::refused("name-conflict", message, "choose another name"));
         }
         Ok(())
@@ -141,10 +130,8 @@ impl<'s> Newcomer<'s> {
             Some(at) => edits.insert(self.parent_file(), at, item(depth + 1)),
             None => self.insert(&self.place.path[depth], &item(depth + 1), declaration.after, edits),
         }
-        let in_crate = scopes
-            .all
-            .iter()
-            .filter(|it| it.place.krate == self.place.krate && it.module.placement == Placement::ByName);
+        let in_crate = scopes.all.iter().filter(|it| it.place.krate == self.place.krate);
+        let in_crate = in_crate.filter(|it| it.module.placement == Placement::ByName);
         let parents = in_crate.filter(|it| !scopes.analysis.snapshot.files_under(&it.module.folder).is_empty());
         let uses_mod_rs =
             parents.map(|it| if it.module.file.file_name() == "mod.rs" { 1 } else { -1 }).sum::<i32>() > 0;
@@ -156,24 +143,11 @@ impl<'s> Newcomer<'s> {
                 return Err(Error::refused("path-exists", message, "declare it first, or choose another folder"));
             }
             edits.create(&file);
-            edits.insert(
-                &file,
-                0,
-                self.documentation(scopes, &self.place.ancestor(missing), demands, &declaration.parents_visibility)
-                    + &item(missing + 1),
-            );
+            let least = &declaration.parents_visibility;
+            let documentation = documentation(scopes, &self.place.ancestor(missing), demands, least);
+            edits.insert(&file, 0, documentation + &item(missing + 1));
         }
         Ok(())
-    }
-
-    /// A first line for a public module of a crate that demands documentation.
-    pub fn documentation(&self, scopes: &Scopes, module: &Place, demands: &Demands, least: &str) -> String {
-        let is_demanded = scopes.at(&module.ancestor(0)).any(|root| root.source.text.contains("missing_docs"));
-        if is_demanded && demands.visibility(module, least) == "pub" {
-            format!("//! The `{}` module.\n\n", module.name())
-        } else {
-            String::new()
-        }
     }
 
     fn insert(&self, name: &str, item: &str, after: usize, edits: &mut Edits) {
@@ -193,38 +167,34 @@ impl<'s> Newcomer<'s> {
         };
         let modules =
             list.children().filter_map(ast::Module::cast).filter(|it| it.item_list().is_none() && is_plain(it));
-        let mut peers: Vec<(String, Range<usize>, bool)> = modules
-            .filter_map(|it| {
-                Some((
-                    it.name()?.text().to_string(),
-                    lines_of(it.syntax()),
-                    text[visibility_range(it.syntax())] == *"pub",
-                ))
-            })
-            .collect();
-        peers.retain(|(_, lines, _)| lines.start >= earliest);
-        if peers.iter().any(|peer| peer.2 == is_public) {
-            peers.retain(|peer| peer.2 == is_public);
+        let mut peers: Vec<SyntaxNode> = modules.map(|it| it.syntax().clone()).collect();
+        peers.retain(|peer| lines_of(peer).start >= earliest);
+        let is_alike = |peer: &SyntaxNode| (visibility_of(peer) == "pub") == is_public;
+        if peers.iter().any(is_alike) {
+            peers.retain(is_alike);
         }
-        let next = peers.iter().find(|(other, ..)| other.as_str() > name).map(|(_, lines, _)| lines.start);
-        let first = list.children().find(|it| {
-            ast::Item::can_cast(it.kind()) && it.kind() != SyntaxKind::EXTERN_CRATE && range(it).start >= earliest
-        });
-        let indent = list
-            .children()
-            .find(|it| ast::Item::can_cast(it.kind()))
-            .map_or("", |it| lines::indent(text, range(&it).start));
+        let next = peers.iter().find(|peer| name_of(peer).as_deref() > Some(name)).map(|peer| lines_of(peer).start);
+        let items = || list.children().filter(|it| ast::Item::can_cast(it.kind()));
+        let first = items().find(|it| it.kind() != SyntaxKind::EXTERN_CRATE && range(it).start >= earliest);
+        let indent = items().next().map_or("", |it| lines::indent(text, range(&it).start));
         let item: String = item.lines().map(|line| format!("{indent}{}\n", line.trim_start())).collect();
-        match (next.or(peers.last().map(|(_, lines, _)| lines.end)), first) {
-            (Some(offset), _) if text[..offset].ends_with('\n') || offset == 0 => {
-                edits.insert(&source.path, offset, item)
-            }
-            (Some(offset), _) => edits.insert(&source.path, offset, format!("\n{item}")),
+        match (next.or(peers.last().map(|peer| lines_of(peer).end)), first) {
+            (Some(offset), _) => edits.insert_lines(&source.path, offset, item),
             (None, Some(first)) => edits.insert(&source.path, lines_of(&first).start, item + "\n"),
             (None, None) if self.parent.module.placement == Placement::Inline => {
                 edits.insert(&source.path, range(list).end - 1, item)
             }
             (None, None) => edits.append(&source.path, if text.trim().is_empty() { item } else { format!("\n{item}") }),
         }
+    }
+}
+
+/// A first line for a public module of a crate that demands documentation.
+pub(super) fn documentation(scopes: &Scopes, module: &Place, demands: &Demands, least: &str) -> String {
+    let is_demanded = scopes.at(&module.ancestor(0)).any(|root| root.source.text.contains("missing_docs"));
+    if is_demanded && demands.visibility(module, least) == "pub" {
+        format!("//! The `{}` module.\n\n", module.name())
+    } else {
+        String::new()
     }
 }

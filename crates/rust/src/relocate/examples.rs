@@ -6,8 +6,9 @@ use regraft_plan::RelPath;
 use super::{
     leaves::names,
     paths::Path,
+    place::Place,
     repath::{Repath, replace_head},
-    scopes::{Place, Scope},
+    scopes::Scope,
 };
 use crate::syntax::words;
 
@@ -51,7 +52,7 @@ impl<'s> Repath<'s> {
             let new = self.change.respell(self.scopes, &stand, &spelled);
             if self.change.cargo.is_some() && new.names != spelled {
                 self.demand(&new, &Place::default());
-                let lead = &text[lines::start(&text, path.start())..path.start()];
+                let lead = lines::before(&text, path.start());
                 edits.insert(file, lines::next(&text, path.start()), format!("{lead}{};\n", new.names.join("::")));
             }
         }

@@ -35,22 +35,16 @@ pub(super) fn complete(analysis: &Analysis, moves: &mut Moves) -> Result<()> {
             if module.folder == from && module.file.parent() != from {
                 moves.files.insert(module.file.clone(), RelPath::new(&format!("{to}.rs"))?);
             } else if module.file == from && !is_rust(&to) {
-                return Err(Error::invalid(
-                    "bad-destination",
-                    format!("{from} is a module, and {to} is no Rust file"),
-                    "end the name with .rs",
-                ));
+                let message = format!("{from} is a module, and {to} is no Rust file");
+                return Err(Error::invalid("bad-destination", message, "end the name with .rs"));
             } else if module.file == from && folder_of(&to)? != module.folder && has_children() {
                 moves.add(snapshot, &module.folder, &folder_of(&to)?)?;
                 moves.files.insert(from.clone(), to.clone());
             }
         }
     }
-    modules
-        .all
-        .iter()
-        .filter(|it| it.placement == Placement::Root)
-        .try_for_each(|root| check_root(analysis, moves, root))
+    let mut roots = modules.all.iter().filter(|it| it.placement == Placement::Root);
+    roots.try_for_each(|root| check_root(analysis, moves, root))
 }
 
 /// Cargo finds a library or a main program by its place, unless the manifest names it.
@@ -73,13 +67,9 @@ fn check_root(analysis: &Analysis, moves: &Moves, root: &Module) -> Result<()> {
 
 pub(super) fn write(scopes: &Scopes, moves: &Moves, edits: &mut Edits) -> Result<()> {
     let mut displaced: Vec<(&Scope, Newcomer)> = Vec::new();
-    for scope in scopes.all.iter().filter(|it| it.module.declaration.is_some()) {
-        let Some(parent) = scopes
-            .at(&scope.place.parent())
-            .find(|it| scope.module.declaration.as_ref().is_some_and(|name| name.path == it.module.file))
-        else {
-            continue;
-        };
+    for scope in &scopes.all {
+        let Some(name) = &scope.module.declaration else { continue };
+        let Some(parent) = scopes.at(&scope.place.parent()).find(|it| it.module.file == name.path) else { continue };
         let (file, folder) = (moves.place_of(&scope.module.file), children_folder(scopes, moves, parent)?);
         match scope.module.placement {
             Placement::ByAttribute => follow_attribute(scopes, scope, parent, moves, edits)?,
@@ -92,10 +82,8 @@ pub(super) fn write(scopes: &Scopes, moves: &Moves, edits: &mut Edits) -> Result
         }
     }
     for (scope, _) in displaced.iter().filter(|(scope, _)| scopes.is_public(&scope.place)) {
-        edits.draft.warn(format!(
-            "`{}` is a public module, and other crates must follow its new path",
-            scope.place.path.join("::")
-        ));
+        let path = scope.place.path.join("::");
+        edits.draft.warn(format!("`{path}` is a public module, and other crates must follow its new path"));
     }
     let change = Change {
         moved: displaced.iter().map(|(scope, new)| (scope.place.clone(), new.place.clone())).collect(),
@@ -137,11 +125,8 @@ fn children_folder(scopes: &Scopes, moves: &Moves, scope: &Scope) -> Result<RelP
 fn pin(scopes: &Scopes, scope: &Scope, declarer: &RelPath, edits: &mut Edits) {
     if let Some((parent, item)) = scopes.declaration_of(scope) {
         let (at, way) = (visibility_range(&item.node).start, scope.module.file.relative_to(&declarer.parent()));
-        edits.insert(
-            &parent.module.file,
-            at,
-            format!("#[path = \"{way}\"]\n{}", lines::indent(&parent.source.text, at)),
-        );
+        let indent = lines::indent(&parent.source.text, at);
+        edits.insert(&parent.module.file, at, format!("#[path = \"{way}\"]\n{indent}"));
     }
 }
 

@@ -13,8 +13,9 @@ use super::{
     imports::{Import, Imports},
     leaves::{Leaf, names},
     paths::Path,
+    place::Place,
     repath::Repath,
-    scopes::{Binding, Place, Scope, Scopes},
+    scopes::{Binding, Scope, Scopes},
 };
 
 /// Names that need no import.
@@ -63,11 +64,8 @@ pub(super) fn retire(scopes: &Scopes, file: &RelPath, import: &Imported, imports
     for scope in scopes.within(&own.place).filter(|scope| scope.place != own.place) {
         for (path, _) in all_paths(scopes, scope) {
             let steps = scopes.walk(scope, &names(&path.segments), path.start());
-            match steps
-                .iter()
-                .enumerate()
-                .find_map(|(at, step)| Some((at, step.binding.as_ref().filter(|it| passes(it, leaf))?)))
-            {
+            let mut bindings = steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.binding.as_ref()?)));
+            match bindings.find(|(_, binding)| passes(binding, leaf)) {
                 Some((0, Binding { globs, target, .. })) if !globs.is_empty() => {
                     let stand = Stand { scope, home: scope.place.clone(), offset: path.start(), is_import: true };
                     heirs.push((scope, globs[0], Import::like(leaf, path_to(scopes, target, &stand, "crate", false))));
@@ -85,7 +83,7 @@ impl<'s> Repath<'s> {
     /// Removes the private globs that brought only what has moved, or what only moved code used.
     pub fn drop_spent_globs(&mut self) {
         let (scopes, change) = (self.scopes, self.change);
-        for scope in scopes.all.iter().filter(|scope| change.touches(scope)) {
+        for scope in change.touched(scopes) {
             let staying = scope.leaves.iter().filter(|leaf| change.home_of(scope, leaf.range.start) == scope.place);
             for glob in staying.filter(|leaf| leaf.is_glob && leaf.visibility.is_empty()) {
                 let Some(from) = scopes.target(scope, glob) else { continue };

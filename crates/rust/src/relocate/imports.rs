@@ -89,12 +89,8 @@ impl Imports {
             let source = analysis.source(path)?;
             let root = source.opened();
             let items: Vec<ast::Use> = root.descendants().filter_map(ast::Use::cast).collect();
-            let mut writer = Writer {
-                source: &source,
-                removed: &imports.removed,
-                joined: BTreeMap::new(),
-                are_grouped: self.are_grouped,
-            };
+            let (removed, are_grouped) = (&imports.removed, self.are_grouped);
+            let mut writer = Writer { source: &source, removed, joined: BTreeMap::new(), are_grouped };
             let mut blocks: Vec<(SyntaxNode, Vec<&Import>)> = Vec::new();
             for (beside, import) in &imports.added {
                 let is_at = |node: &SyntaxNode| Some(range(node).start) == *beside;
@@ -157,13 +153,8 @@ impl Writer<'_> {
             block.children().filter_map(ast::Use::cast).filter_map(|it| Some((it.clone(), it.use_tree()?))).collect();
         added.retain(|import| !self.join(&items, import));
         added.sort_by_key(|it| {
-            (
-                it.visibility.clone(),
-                if self.are_grouped { group(&it.path[0]) } else { 0 },
-                it.attributes.clone(),
-                order(&it.parts().0),
-                it.parts().1,
-            )
+            let (section, (prefix, entry)) = (self.are_grouped.then(|| group(&it.path[0])), it.parts());
+            (&it.visibility, section, &it.attributes, order(&prefix), entry)
         });
         let together = |a: &&Import, b: &&Import| {
             (&a.visibility, &a.attributes, a.parts().0) == (&b.visibility, &b.attributes, b.parts().0)
@@ -176,18 +167,20 @@ impl Writer<'_> {
             let (spelled, own) = (imports[0].path.join("::"), group(&imports[0].path[0]));
             let tree_text = |tree: &ast::UseTree| tree.syntax().text().to_string();
             let likeness = |(item, tree): &(ast::Use, ast::UseTree)| {
-                (visibility_of(item).is_empty() == imports[0].visibility.is_empty(), group(&tree_text(tree)) == own)
+                (
+                    visibility_of(item.syntax()).is_empty() == imports[0].visibility.is_empty(),
+                    group(&tree_text(tree)) == own,
+                )
             };
             let best = items.iter().filter(|it| !is_macro_path(&it.1)).map(likeness).max();
             let peers: Vec<_> = items.iter().filter(|it| Some(likeness(it)) == best && !is_macro_path(&it.1)).collect();
             let next = peers.iter().find(|(_, tree)| order(&tree_text(tree)) > order(&spelled));
             let lines_of = |item: &ast::Use| extent(self.source, item.syntax(), &comments);
             match next.map(|it| (lines_of(&it.0).start, it)).or(peers.last().map(|it| (lines_of(&it.0).end, it))) {
-                Some((offset, (item, _))) => edits.insert(
-                    path,
-                    offset,
-                    statement(imports, lines::indent(text, visibility_range(item.syntax()).start)),
-                ),
+                Some((offset, (item, _))) => {
+                    let indent = lines::indent(text, visibility_range(item.syntax()).start);
+                    edits.insert_lines(path, offset, statement(imports, indent));
+                }
                 None => {
                     let is_apart = self.are_grouped && previous.replace(own).is_some_and(|previous| previous != own);
                     opening += &format!("{}{}", if is_apart { "\n" } else { "" }, statement(imports, margin));
@@ -211,15 +204,12 @@ impl Writer<'_> {
     fn join(&mut self, items: &[(ast::Use, ast::UseTree)], import: &Import) -> bool {
         let (prefix, entry) = import.parts();
         let is_host = |(item, tree): &&(ast::Use, ast::UseTree)| {
-            let path = if tree.use_tree_list().is_some() {
-                tree.path()
-            } else {
-                tree.path().and_then(|path| path.qualifier())
-            };
+            let path =
+                tree.path().and_then(|it| if tree.use_tree_list().is_some() { Some(it) } else { it.qualifier() });
             let attributes = item.attrs().map(|it| it.syntax().text().to_string());
             path.is_some_and(|path| path.syntax().text() == prefix.as_str())
                 && tree.star_token().is_none()
-                && visibility_of(item) == import.visibility
+                && visibility_of(item.syntax()) == import.visibility
                 && attributes.eq(import.attributes.iter().cloned())
                 && !self.is_gone(tree)
         };
@@ -265,11 +255,8 @@ impl Writer<'_> {
             }
             _ => {
                 let entries = list.use_trees().map(|inner| range(inner.syntax())).collect();
-                List { path, text, entries }.edit(
-                    |entry| gone.iter().any(|it| range(it.syntax()) == *entry),
-                    added,
-                    edits,
-                );
+                let goes = |entry: &Range<usize>| gone.iter().any(|it| range(it.syntax()) == *entry);
+                List { path, text, entries }.edit(goes, added, edits);
             }
         }
         kept.iter().for_each(|inner| self.edit_tree(inner, edits));

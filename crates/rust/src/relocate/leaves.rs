@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ra_ap_syntax::{
     AstNode, SyntaxNode,
-    ast::{self, HasAttrs, HasName, HasVisibility},
+    ast::{self, HasAttrs, HasName},
 };
 
 use crate::syntax::range;
@@ -64,8 +64,13 @@ pub(super) fn names(segments: &[Segment]) -> Vec<String> {
     segments.iter().map(|segment| segment.name.clone()).collect()
 }
 
-pub(super) fn visibility_of(item: &impl HasVisibility) -> String {
-    item.visibility().map(|it| it.syntax().text().to_string()).unwrap_or_default()
+pub(super) fn name_of(item: &SyntaxNode) -> Option<String> {
+    Some(ast::AnyHasName::cast(item.clone())?.name()?.text().to_string())
+}
+
+/// Empty for a private item.
+pub(super) fn visibility_of(item: &SyntaxNode) -> String {
+    item.children().find_map(ast::Visibility::cast).map(|it| it.to_string()).unwrap_or_default()
 }
 
 /// The leaves of the module whose items are the children of `list`, those in its blocks too.
@@ -84,7 +89,7 @@ fn of(item: &ast::Use, list: &SyntaxNode) -> Vec<Leaf> {
         is_glob: false,
         range: 0..0,
         item: range(item.syntax()),
-        visibility: visibility_of(item),
+        visibility: visibility_of(item.syntax()),
         attributes: item.attrs().map(|attribute| attribute.syntax().text().to_string()).collect(),
         block: item.syntax().parent().filter(|parent| parent != list).map(|parent| range(&parent)),
     };

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
 
-use ra_ap_syntax::{
-    AstNode, Edition,
-    ast::{self, HasName},
-};
+use ra_ap_syntax::{AstNode, Edition, ast};
 use regraft_plan::{RelPath, Text};
 use walkdir::WalkDir;
 
-use super::scopes::{Scope, Scopes};
+use super::{
+    leaves::name_of,
+    scopes::{Scope, Scopes},
+};
 use crate::{analysis::locked, syntax::Source};
 
 /// The names of each trait's members, by its own.
@@ -35,7 +35,7 @@ pub(super) fn traits(scopes: &Scopes, user: &Scope, library: &str) -> Arc<Traits
         if text.contains("pub trait ") || text.contains("pub unsafe trait ") {
             let source = Source::parse(&RelPath::root(), Arc::new(Text::new(text)), Edition::Edition2021);
             for found in source.opened().descendants().filter_map(ast::Trait::cast) {
-                let name = found.name().map(|name| name.text().to_string()).unwrap_or_default();
+                let name = name_of(found.syntax()).unwrap_or_default();
                 traits.entry(name).or_default().extend(members(&found));
             }
         }
@@ -47,5 +47,5 @@ pub(super) fn traits(scopes: &Scopes, user: &Scope, library: &str) -> Arc<Traits
 pub(super) fn members(definition: &ast::Trait) -> Vec<String> {
     let items = definition.assoc_item_list().into_iter().flat_map(|list| list.syntax().children());
     let values = items.filter(|item| !ast::TypeAlias::can_cast(item.kind()));
-    values.filter_map(|item| Some(ast::AnyHasName::cast(item)?.name()?.text().to_string())).collect()
+    values.filter_map(|item| name_of(&item)).collect()
 }

@@ -12,8 +12,9 @@ use super::{
     imports::Import,
     leaves::Segment,
     paths::{self, Path, Setting},
+    place::Place,
     repath::Repath,
-    scopes::{Declared, Place, Scope, Scopes, visibility_range},
+    scopes::{Declared, Scope, Scopes, visibility_range},
     traits::{self, Candidate},
 };
 use crate::syntax::range;
@@ -105,17 +106,11 @@ impl<'s> Repath<'s> {
         let Some(cargo) = &change.cargo else { return };
         let is_moved = |(home, item): Macro| change.home_of(home, range(&item.node).end - 1) != home.place;
         let moves_any = source.declared.iter().any(|item| item.is_macro() && is_moved((source, item)));
-        for scope in scopes
-            .all
-            .iter()
-            .filter(|it| std::ptr::eq(*it, source) || moves_any && it.place.krate == source.place.krate)
-        {
+        let may_call = |it: &&Scope| std::ptr::eq(*it, source) || moves_any && it.place.krate == source.place.krate;
+        for scope in scopes.all.iter().filter(may_call) {
             let mut seen = BTreeSet::new();
-            for call in scopes
-                .paths(scope)
-                .iter()
-                .filter(|it| it.setting != Setting::MacroBody && is_textual(scopes, scope, it))
-            {
+            let is_call = |it: &&Path| it.setting != Setting::MacroBody && is_textual(scopes, scope, it);
+            for call in scopes.paths(scope).iter().filter(is_call) {
                 let (name, is_carried) = (&call.segments[0].name, change.home_of(scope, call.start()) != scope.place);
                 let Some(found) = definition(scopes, scope, name).filter(|_| seen.insert((name, is_carried))) else {
                     continue;
@@ -163,11 +158,8 @@ impl<'s> Repath<'s> {
                 None => {
                     let Some((parent, module)) = self.scopes.declaration_of(home) else { return };
                     let at = visibility_range(&module.node).start;
-                    edits.prefix(
-                        &parent.module.file,
-                        at,
-                        format!("#[macro_use]\n{}", lines::indent(&parent.source.text, at)),
-                    );
+                    let indent = lines::indent(&parent.source.text, at);
+                    edits.prefix(&parent.module.file, at, format!("#[macro_use]\n{indent}"));
                     if let (Landing::New(_, declaration), true) = (landing, parent.place == user.place) {
                         declaration.at = Some(extent(&parent.source, &module.node, &[]).end);
                     }

@@ -2,17 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ra_ap_syntax::{
-    AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T,
-    ast::{self, HasName},
-};
+use ra_ap_syntax::{AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T, ast};
 
 use super::{
     change::Change,
-    leaves::visibility_of,
+    leaves::{name_of, visibility_of},
     macros,
     paths::{colons, self_type, tokens},
-    scopes::{Place, Scope, Scopes},
+    place::Place,
+    scopes::{Scope, Scopes},
     visibility::holds_at,
 };
 use crate::syntax::{call_at, range, token_range};
@@ -71,11 +69,11 @@ impl Expansion {
     }
 }
 
-pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<'s>> {
-    let concerned = || scopes.all.iter().filter(|scope| change.touches(scope));
+/// By the module that its code is in before, and afterwards.
+fn regions<'s>(scopes: &'s Scopes<'s>, change: &Change) -> BTreeMap<(&'s Place, Place), Region> {
     let mut expansions: BTreeMap<(&Place, String), Expansion> = BTreeMap::new();
     let mut regions: BTreeMap<(&Place, Place), Region> = BTreeMap::new();
-    for scope in concerned() {
+    for scope in change.touched(scopes) {
         let tokens = tokens(&scope.list);
         let is_word =
             |token: &SyntaxToken| matches!(token.kind(), K::IDENT | K::INT_NUMBER | K::FLOAT_NUMBER | T![Self]);
@@ -89,21 +87,22 @@ pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<
             let key = (&scope.place, token.text().to_owned());
             let expansion = expansions.entry(key).or_insert_with(|| Expansion::of(scopes, scope, token.text()));
             region.uses.extend(expansion.uses.iter().cloned());
-            for word in
-                self::tokens(&call.arguments).iter().filter(|it| expansion.takes_member && it.kind() == K::IDENT)
-            {
-                region.uses.extend([true, false].map(|is_field| Use {
-                    name: Some(word.text().into()),
-                    is_field,
-                    owner: None,
-                }));
+            let arguments = if expansion.takes_member { self::tokens(&call.arguments) } else { Vec::new() };
+            for word in arguments.iter().filter(|it| it.kind() == K::IDENT) {
+                let named = |is_field| Use { name: Some(word.text().into()), is_field, owner: None };
+                region.uses.extend([true, false].map(named));
             }
         }
     }
+    regions
+}
+
+pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<'s>> {
+    let regions = regions(scopes, change);
     let mut found = Vec::new();
-    for scope in concerned() {
+    for scope in change.touched(scopes) {
         for (owner, name, node) in scope.list.children().flat_map(|item| members_of(&item)) {
-            let visibility = ast::AnyHasVisibility::cast(node.clone()).map(|it| visibility_of(&it)).unwrap_or_default();
+            let visibility = visibility_of(&node);
             let (home, is_field) = (change.home_of(scope, range(&node).start), !ast::AssocItem::can_cast(node.kind()));
             let is_used = |region: &Region| {
                 let is_guessable = !name.starts_with(char::is_numeric) || region.words.contains(&owner);
@@ -117,11 +116,8 @@ pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<
             let loses_sight = |(old, new): &(&Place, Place)| {
                 old.sees(&scope.place, &visibility) && !(holds && new.sees(&home, &visibility))
             };
-            let users: BTreeSet<Place> = regions
-                .iter()
-                .filter(|(key, region)| loses_sight(key) && is_used(region))
-                .map(|((_, new), _)| new.clone())
-                .collect();
+            let users = regions.iter().filter(|(key, region)| loses_sight(key) && is_used(region));
+            let users: BTreeSet<Place> = users.map(|((_, new), _)| new.clone()).collect();
             if !users.is_empty() || !holds {
                 found.push(Hidden { scope, node, visibility, home, users });
             }
@@ -132,7 +128,6 @@ pub(super) fn hidden<'s>(scopes: &'s Scopes<'s>, change: &Change) -> Vec<Hidden<
 
 /// The fields of a struct or the items of an inherent `impl`, each with its type's name and its own.
 pub(super) fn members_of(item: &SyntaxNode) -> Vec<(String, String, SyntaxNode)> {
-    let name_of = |node: &SyntaxNode| Some(ast::AnyHasName::cast(node.clone())?.name()?.text().to_string());
     let owner = match ast::Impl::cast(item.clone()) {
         Some(block) => self_type(item).filter(|_| block.trait_().is_none()),
         None => name_of(item).filter(|_| matches!(item.kind(), K::STRUCT | K::UNION)),

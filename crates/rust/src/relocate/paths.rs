@@ -2,13 +2,13 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use ra_ap_syntax::{
-    AstNode, Edition, SyntaxKind as K, SyntaxNode, SyntaxToken, T,
-    ast::{self, HasName},
-};
+use ra_ap_syntax::{AstNode, Edition, SyntaxKind as K, SyntaxNode, SyntaxToken, T, ast};
 use regex::Regex;
 
-use super::{leaves::Segment, prose};
+use super::{
+    leaves::{Segment, name_of},
+    prose,
+};
 use crate::syntax::{Source, call_at, macro_around, pattern, range, token_range};
 
 static CAPTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{|\{([A-Z][A-Z_0-9]*)[:}]"));
@@ -178,9 +178,7 @@ fn is_setting(token: &SyntaxToken) -> bool {
 fn is_local(token: &SyntaxToken) -> bool {
     let (name, at) = (token.text(), token.text_range());
     let is_macro = token.next_token().is_some_and(|next| next.kind() == T![!]);
-    let is_named = |node: &SyntaxNode| {
-        ast::AnyHasName::cast(node.clone()).and_then(|it| it.name()).is_some_and(|it| it.text() == name)
-    };
+    let is_named = |node: &SyntaxNode| name_of(node).is_some_and(|own| own == name);
     let binds = |node: &SyntaxNode| {
         node.descendants().any(|it| it.kind() == K::IDENT_PAT && is_named(&it) && !name.starts_with(char::is_uppercase))
     };

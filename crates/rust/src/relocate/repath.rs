@@ -11,8 +11,9 @@ use super::{
     leaves::{Leaf, Segment, names},
     macros,
     paths::{Path, Setting},
+    place::Place,
     prose,
-    scopes::{Place, Scope, Scopes},
+    scopes::{Scope, Scopes},
     visibility::Demands,
 };
 
@@ -110,13 +111,8 @@ impl<'s> Repath<'s> {
         // What moves gets its imports in the destination.
         let is_carried = stand.home != self.change.place_of(&stand.scope.place);
         if !is_carried && (target.parent() != stand.home || target.name() != name) {
-            let path = path_to(
-                self.scopes,
-                &target,
-                &Stand { is_import: true, home: stand.home.clone(), ..*stand },
-                "crate",
-                false,
-            );
+            let importing = Stand { is_import: true, home: stand.home.clone(), ..*stand };
+            let path = path_to(self.scopes, &target, &importing, "crate", false);
             let alias = name.rsplit(' ').next().filter(|name| *name != target.name());
             let ending = alias.map(|name| format!(" as {name}")).unwrap_or_default();
             let conditions =
@@ -153,9 +149,8 @@ impl<'s> Repath<'s> {
                 self.imports.remove(file, &leaf.range);
             } else if is_home && !was_home && leaf.block.is_none() {
                 self.imports.remove(file, &leaf.range);
-                new.target
-                    .iter()
-                    .for_each(|it| self.demands.add(it, &stand.home.reach(&leaf.visibility).unwrap_or_default()));
+                let reach = stand.home.reach(&leaf.visibility).unwrap_or_default();
+                new.target.iter().for_each(|it| self.demands.add(it, &reach));
             } else {
                 changed.push((leaf, new.names));
             }
@@ -212,16 +207,11 @@ impl<'s> Repath<'s> {
             let hides =
                 |leaf: &Leaf| !leaf.visibility.is_empty() || self.scopes.target(scope, leaf).as_ref() != Some(old);
             scope.declared.iter().any(|it| it.name == old.name())
-                || scope
-                    .leaves
-                    .iter()
-                    .any(|leaf| leaf.block.is_none() && leaf.name().as_deref() == Some(old.name()) && hides(leaf))
+                || scope.own_leaves().any(|leaf| leaf.name().as_deref() == Some(old.name()) && hides(leaf))
         };
         let patch = |(old, new): &'s (Place, Place)| {
-            let (_, item) = self
-                .scopes
-                .declaration(old)
-                .find(|(_, it)| !it.is_macro() && scope.place.sees(&cargo.source, &it.visibility))?;
+            let mut items = self.scopes.declaration(old).map(|(_, item)| item);
+            let item = items.find(|it| !it.is_macro() && scope.place.sees(&cargo.source, &it.visibility))?;
             let visibility =
                 if item.visibility == "pub" || glob.visibility != "pub" { &glob.visibility } else { "pub(crate)" };
             (!is_shadowed(old)).then(|| (old, new, visibility.into()))
@@ -241,21 +231,14 @@ impl<'s> Repath<'s> {
     }
 }
 
-/// How many segments at the start of `old` differ from `new`.
-fn changed_head(old: &[String], new: &[String]) -> usize {
-    old.len() - old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count()
-}
-
 pub(super) fn replace_head(file: &RelPath, segments: &[Segment], new: &[String], edits: &mut Edits) {
     let old = names(segments);
     if old == new || old.is_empty() {
         return;
     }
     // At least one segment on each side is replaced, so that no `::` is left over or missing.
-    let kept = (old.len() - changed_head(&old, new)).min(old.len() - 1).min(new.len().saturating_sub(1));
-    edits.replace(
-        file,
-        segments[0].range.start..segments[old.len() - kept - 1].range.end,
-        new[..new.len() - kept].join("::"),
-    );
+    let alike = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let kept = alike.min(old.len() - 1).min(new.len().saturating_sub(1));
+    let head = segments[0].range.start..segments[old.len() - kept - 1].range.end;
+    edits.replace(file, head, new[..new.len() - kept].join("::"));
 }

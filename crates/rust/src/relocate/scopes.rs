@@ -2,16 +2,14 @@
 
 use std::{cell::OnceCell, collections::BTreeMap, ops::Range, sync::Arc};
 
-use ra_ap_syntax::{
-    AstNode, Edition, SyntaxKind, SyntaxNode,
-    ast::{self, HasName},
-};
+use ra_ap_syntax::{AstNode, Edition, SyntaxKind, SyntaxNode, ast};
 use regraft_plan::{RelPath, Result};
 
 use super::{
-    leaves::{self, Leaf, visibility_of},
+    leaves::{self, Leaf, name_of, visibility_of},
     macros,
     paths::{self, Path},
+    place::Place,
     traits,
 };
 use crate::{
@@ -23,60 +21,6 @@ use crate::{
 
 /// Imports may name each other in a ring.
 const DEPTH: u8 = 12;
-
-/// A module, or an item directly in one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
-    /// The root file of its crate. With none it is a library's, and the path starts with that library's name.
-    pub krate: Option<RelPath>,
-    pub path: Vec<String>,
-    pub is_module: bool,
-}
-
-impl Place {
-    pub fn of(module: &Module) -> Self {
-        Self { krate: Some(module.krate.root.clone()), path: module.path.clone(), is_module: true }
-    }
-
-    pub fn child(&self, name: &str, is_module: bool) -> Self {
-        Self { krate: self.krate.clone(), path: [&self.path[..], &[name.into()]].concat(), is_module }
-    }
-
-    /// The module that is `depth` deep on the way to it.
-    pub fn ancestor(&self, depth: usize) -> Self {
-        Self { krate: self.krate.clone(), path: self.path.iter().take(depth).cloned().collect(), is_module: true }
-    }
-
-    pub fn parent(&self) -> Self {
-        self.ancestor(self.path.len().saturating_sub(1))
-    }
-
-    pub fn name(&self) -> &str {
-        self.path.last().map_or("", String::as_str)
-    }
-
-    pub fn is_within(&self, module: &Self) -> bool {
-        self.krate == module.krate
-            && self.path.starts_with(&module.path)
-            && (self.is_module || self.path != module.path)
-    }
-
-    /// The module inside which something that this module marks `visibility` is seen. `None` for `pub`.
-    pub fn reach(&self, visibility: &str) -> Option<Self> {
-        let inner = visibility.trim_start_matches("pub").trim().trim_matches(['(', ')']).trim_start_matches("in ");
-        let step = |at: Self, name: &str| match name.trim() {
-            "crate" => at.ancestor(0),
-            "super" => at.parent(),
-            "self" | "" => at,
-            name => at.child(name, true),
-        };
-        (visibility != "pub").then(|| inner.split("::").fold(self.clone(), step))
-    }
-
-    pub fn sees(&self, home: &Self, visibility: &str) -> bool {
-        home.reach(visibility).is_none_or(|reach| self.is_within(&reach))
-    }
-}
 
 pub(super) struct Declared {
     pub name: String,
@@ -120,6 +64,20 @@ pub(super) struct Scope<'a> {
 }
 
 impl Scope<'_> {
+    pub fn place_of(&self, item: &Declared) -> Place {
+        self.place.child(&item.name, item.is_module())
+    }
+
+    /// The imports that are the module's, and no block's.
+    pub fn own_leaves(&self) -> impl Iterator<Item = &Leaf> {
+        self.leaves.iter().filter(|leaf| leaf.block.is_none())
+    }
+
+    /// In the 2015 edition an import starts at the crate's root, unless its `first` name says otherwise.
+    pub fn imports_from_root(&self, first: &str) -> bool {
+        self.source.edition == Edition::Edition2015 && !matches!(first, "self" | "super")
+    }
+
     /// Whether `offset` is in this module, and not in one that it holds inline.
     pub fn holds(&self, offset: usize) -> bool {
         let bodies = self.declared.iter().filter_map(|it| ast::Module::cast(it.node.clone())?.item_list());
@@ -137,6 +95,13 @@ pub(super) struct Binding<'a> {
     pub import: Option<&'a Leaf>,
     /// The globs on the way to the holder, the nearest first.
     pub globs: Vec<&'a Leaf>,
+}
+
+impl Binding<'_> {
+    /// Whether an import in a block brings it.
+    pub fn is_in_block(&self) -> bool {
+        self.globs.first().copied().or(self.import).is_some_and(|leaf| leaf.block.is_some())
+    }
 }
 
 /// Where one segment of a path leads.
@@ -174,15 +139,8 @@ impl<'a> Scopes<'a> {
             let (list, place) = (inline.unwrap_or(root), Place::of(module));
             let declared = list.children().filter_map(declared).collect();
             scopes.by_place.entry(place.clone()).or_default().push(scopes.all.len());
-            scopes.all.push(Scope {
-                module,
-                place,
-                source,
-                leaves: leaves::within(&list),
-                list,
-                declared,
-                paths: OnceCell::new(),
-            });
+            let (leaves, paths) = (leaves::within(&list), OnceCell::new());
+            scopes.all.push(Scope { module, place, source, list, declared, leaves, paths });
         }
         Ok(scopes)
     }
@@ -250,12 +208,7 @@ impl<'a> Scopes<'a> {
             let at = match steps.last() {
                 Some(last) if !last.place.is_module => break,
                 Some(last) => last.place.clone(),
-                None if own.is_some()
-                    && scope.source.edition == Edition::Edition2015
-                    && !matches!(name.as_str(), "self" | "super") =>
-                {
-                    scope.place.ancestor(0)
-                }
+                None if own.is_some() && scope.imports_from_root(name) => scope.place.ancestor(0),
                 None => scope.place.clone(),
             };
             let is_prefix =
@@ -292,11 +245,8 @@ impl<'a> Scopes<'a> {
     pub fn library(&self, scope: &Scope, name: &str) -> Option<Place> {
         let layout = &self.analysis.layout;
         let package = layout.package_of(&scope.module.krate.root)?;
-        let used = package
-            .uses
-            .iter()
-            .find(|(_, known)| known == name)
-            .and_then(|(folder, _)| layout.package_of(folder)?.library());
+        let used = package.uses.iter().find(|(_, known)| known == name);
+        let used = used.and_then(|(folder, _)| layout.package_of(folder)?.library());
         let library = used.or(package.library().filter(|library| library.name == name))?;
         Some(Place { krate: Some(library.root.clone()), path: Vec::new(), is_module: true })
     }
@@ -329,13 +279,8 @@ impl<'a> Scopes<'a> {
             return None;
         }
         query.seen.push(module.clone());
-        let can_lead = |it: &Declared| {
-            !query.is_prefix
-                || !matches!(
-                    it.node.kind(),
-                    SyntaxKind::FN | SyntaxKind::CONST | SyntaxKind::STATIC | SyntaxKind::MACRO_RULES
-                )
-        };
+        let ends = [SyntaxKind::FN, SyntaxKind::CONST, SyntaxKind::STATIC, SyntaxKind::MACRO_RULES];
+        let can_lead = |it: &Declared| !query.is_prefix || !ends.contains(&it.node.kind());
         let declared =
             self.at(module).flat_map(|scope| &scope.declared).filter(|it| it.name == query.name && can_lead(it));
         let own = declared.min_by_key(|it| it.is_module() != query.is_prefix).map(|it| Binding {
@@ -362,11 +307,8 @@ impl<'a> Scopes<'a> {
 
     fn by_glob<'s>(&'s self, scope: &'s Scope, leaf: &'s Leaf, query: &mut Query) -> Option<Binding<'s>> {
         // Looking for a glob's own first name through the other globs would take exponential time.
-        let from = self.target_within(
-            scope,
-            Some(leaf).filter(|it| it.is_glob)?,
-            query.depth / 3 + u8::from(query.depth > 1),
-        )?;
+        let depth = query.depth / 3 + u8::from(query.depth > 1);
+        let from = self.target_within(scope, Some(leaf).filter(|it| it.is_glob)?, depth)?;
         let mut binding = self.lookup(&from, query, None)?;
         let visibility = binding.globs.first().map_or(binding.visibility, |glob| &glob.visibility);
         binding.globs.insert(0, leaf);
@@ -375,9 +317,7 @@ impl<'a> Scopes<'a> {
 }
 
 fn declared(node: SyntaxNode) -> Option<Declared> {
-    let name = ast::AnyHasName::cast(node.clone())?.name()?.text().to_string();
-    let visibility = ast::AnyHasVisibility::cast(node.clone()).map(|it| visibility_of(&it)).unwrap_or_default();
-    Some(Declared { name, visibility, node })
+    Some(Declared { name: name_of(&node)?, visibility: visibility_of(&node), node })
 }
 
 /// Where an item's visibility is or would be: after its attributes and documentation.

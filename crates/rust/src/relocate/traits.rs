@@ -7,7 +7,8 @@ use super::{
     libraries,
     members::members_of,
     paths::{self, Path, Setting},
-    scopes::{Place, Scope, Scopes},
+    place::Place,
+    scopes::{Scope, Scopes},
 };
 use crate::syntax::{previous_token, token_range, words};
 
@@ -46,8 +47,8 @@ pub(super) fn in_scope(scopes: &Scopes, scope: &Scope) -> Vec<Candidate> {
 
 fn gather(scopes: &Scopes, scope: &Scope, seen: &mut Vec<Place>) -> Vec<Candidate> {
     seen.push(scope.place.clone());
-    let own = scope.declared.iter().map(|it| (it.name.clone(), scope.place.child(&it.name, it.is_module())));
-    let leaves = || scope.leaves.iter().filter(|leaf| leaf.block.is_none());
+    let own = scope.declared.iter().map(|it| (it.name.clone(), scope.place_of(it)));
+    let leaves = || scope.own_leaves();
     let imported = leaves().filter_map(|leaf| leaf.name().zip(scopes.target(scope, leaf)));
     let named = own.chain(imported).filter(|(_, place)| place.name().starts_with(char::is_uppercase));
     let mut found: Vec<Candidate> = named.filter_map(|(name, place)| candidate(scopes, scope, name, &place)).collect();

@@ -7,11 +7,13 @@ use regraft_plan::{Error, Result};
 use super::{
     anatomy::comments,
     change::{Cargo, Change, Stand, path_to},
-    declare::{Declaration, Newcomer},
+    declare::{Declaration, Newcomer, documentation},
     imports::Import,
+    includes,
     macros::Landing,
+    place::Place,
     repath::Repath,
-    scopes::{Declared, Place, Scope, Scopes, visibility_range},
+    scopes::{Scope, Scopes, visibility_range},
 };
 use crate::{
     cargo::Crate,
@@ -31,6 +33,7 @@ pub(super) fn write(scopes: &Scopes, transfer: &Transfer, edits: &mut Edits) -> 
     both.supply_returns();
     both.repath.everywhere(edits)?;
     both.repath.drop_spent_globs();
+    includes::follow(&source.source, transfer, edits);
     let least = both.keep_public(edits);
     let mut declaration = newcomer.as_ref().map(|it| both.declaration(it, least)).unwrap_or_default();
     let new = newcomer.as_ref().map(|it| Landing::New(it, &mut declaration));
@@ -41,7 +44,7 @@ pub(super) fn write(scopes: &Scopes, transfer: &Transfer, edits: &mut Edits) -> 
     both.check_crates()?;
     if let Some(newcomer) = newcomer {
         if transfer.is_new {
-            edits.insert(&transfer.destination, 0, both.header(&newcomer, least));
+            edits.insert(&transfer.destination, 0, both.header(least));
         }
         newcomer.declare(scopes, &declaration, &both.repath.demands, edits)?;
     }
@@ -84,19 +87,15 @@ fn change(source: &Scope, destination: &Place, transfer: &Transfer) -> Result<Ch
     let items = source.declared.iter().filter(|it| transfer.names.contains(&it.name) && !it.has_own_file());
     let mut moved: Vec<(Place, Place)> = Vec::new();
     for item in items {
-        let text = &source.source.text[range(&item.node)];
-        let is_main = item.name == "main" && source.place.path.is_empty() && !source.module.krate.is_library();
-        let reason = match () {
-            () if is_main => Some(("is where the program starts", "move what it calls")),
-            () if text.contains("#[proc_macro") => {
-                Some(("is a procedural macro, which must be in its crate's root", "move what it calls"))
-            }
-            () => None,
-        };
-        if let Some((reason, hint)) = reason {
-            return Err(Error::refused("bad-target", format!("`{}` {reason}", item.name), hint));
+        let refuse =
+            |reason| Err(Error::refused("bad-target", format!("`{}` {reason}", item.name), "move what it calls"));
+        if item.name == "main" && source.place.path.is_empty() && !source.module.krate.is_library() {
+            return refuse("is where the program starts");
         }
-        let old = source.place.child(&item.name, item.is_module());
+        if source.source.text[range(&item.node)].contains("#[proc_macro") {
+            return refuse("is a procedural macro, which must be in its crate's root");
+        }
+        let old = source.place_of(item);
         // An exported macro is in the crate's root, wherever its text is.
         let new = if item.has_attribute("macro_export") {
             old.clone()
@@ -108,7 +107,7 @@ fn change(source: &Scope, destination: &Place, transfer: &Transfer) -> Result<Ch
     let left = transfer.names.iter().filter(|name| !transfer.source_keeps(name));
     let bound =
         transfer.into.items.iter().flat_map(|item| &item.names).chain(transfer.into.imports.iter().map(|it| &it.name));
-    let read = transfer.from.reads.iter().filter(|read| read.is_within(&transfer.cargo)).map(|read| &read.name);
+    let read = transfer.carried_reads().map(|read| &read.name);
     let cargo = Cargo {
         is_re_exported: transfer.keep_export,
         file: transfer.source.clone(),
@@ -134,12 +133,7 @@ struct Both<'s> {
 impl<'s> Both<'s> {
     fn supply_needs(&mut self) {
         let (transfer, source) = (self.transfer, self.source);
-        let mut items: Vec<_> = source
-            .leaves
-            .iter()
-            .filter(|it| it.block.is_none() && it.visibility.is_empty())
-            .map(|it| &it.item)
-            .collect();
+        let mut items: Vec<_> = source.own_leaves().filter(|it| it.visibility.is_empty()).map(|it| &it.item).collect();
         items.dedup();
         self.repath.imports.are_grouped =
             items.windows(2).any(|pair| source.source.text[pair[0].end..pair[1].start].matches('\n').count() > 1);
@@ -150,12 +144,9 @@ impl<'s> Both<'s> {
                 self.repath.imports.remove(&transfer.destination, &alias.entry);
             }
         }
-        for need in transfer
-            .needs
-            .iter()
-            .filter(|need| transfer.into.import(&need.name).is_none_or(|it| it.form == ImportForm::Star))
-        {
-            if self.is_re_exported_there(&need.name) {
+        for need in &transfer.needs {
+            let is_imported = transfer.into.import(&need.name).is_some_and(|it| it.form != ImportForm::Star);
+            if is_imported || self.is_re_exported_there(&need.name) {
                 continue;
             }
             let is_declared = source.declared.iter().any(|it| it.name == need.name);
@@ -173,11 +164,11 @@ impl<'s> Both<'s> {
             }
         }
         // What the destination has by a glob, or as its own, is reached by the same paths as before.
-        for read in transfer.from.reads.iter().filter(|read| read.is_within(&transfer.cargo)) {
+        for read in transfer.carried_reads() {
             let steps = self.repath.scopes.walk(source, std::slice::from_ref(&read.name), read.range.start);
-            steps
-                .iter()
-                .for_each(|step| self.repath.demands.add(&self.repath.change.place_of(&step.place), &self.destination));
+            for step in steps {
+                self.repath.demands.add(&self.repath.change.place_of(&step.place), &self.destination);
+            }
         }
     }
 
@@ -222,24 +213,19 @@ impl<'s> Both<'s> {
         let place = home.child(name, twins.iter().all(|it| it.is_module()));
         (1..place.path.len()).for_each(|depth| self.repath.demands.add(&place.ancestor(depth), user));
         self.repath.demands.add(&place, user);
-        let starts = || {
-            source
-                .leaves
-                .iter()
-                .filter(|it| it.block.is_none())
-                .filter_map(|it| it.segments.first())
-                .map(|it| it.name.as_str())
-        };
+        let starts = || source.own_leaves().filter_map(|it| it.segments.first()).map(|it| it.name.as_str());
         let usual = if source.source.edition == Edition::Edition2015 { "" } else { "crate" };
         let first =
             ["crate", "super", "self"].into_iter().find(|first| starts().any(|it| it == *first)).unwrap_or(usual);
         let stand = Stand { scope: source, home: user.clone(), offset: 0, is_import: true };
         let defined = twins.iter().map(|it| source.source.guard_at(visibility_range(&it.node).start)).collect();
         let (defined, read) = (Cfg::any(defined), need.map_or(Cfg::ALWAYS, |need| self.guard_of_reads(need)));
-        let guard = match () {
-            () if read.implies(&defined) => read,
-            () if defined.implies(&read) => defined,
-            () => read.and(defined),
+        let guard = if read.implies(&defined) {
+            read
+        } else if defined.implies(&read) {
+            defined
+        } else {
+            read.and(defined)
         };
         let attributes = guard.attribute().into_iter().collect();
         Import { attributes, ..Import::of(path_to(self.repath.scopes, &place, &stand, first, false)) }
@@ -248,18 +234,10 @@ impl<'s> Both<'s> {
     /// The condition that all the reads share, without which their import would be unused.
     fn guard_of_reads(&self, need: &Need) -> Cfg {
         let guard = |read: &Read| {
-            let holds = |it: &&Declared| range(&it.node).contains(&read.range.start);
-            let is_test = self
-                .source
-                .declared
-                .iter()
-                .filter(holds)
-                .any(|it| it.has_attribute("test") || it.has_attribute("tokio::test"));
-            self.source.source.guard_at(read.range.start).and(if is_test {
-                Cfg::Atom(Atom::flag("test"))
-            } else {
-                Cfg::ALWAYS
-            })
+            let mut around = self.source.declared.iter().filter(|it| range(&it.node).contains(&read.range.start));
+            let is_test = around.any(|it| it.has_attribute("test") || it.has_attribute("tokio::test"));
+            let test = if is_test { Cfg::Atom(Atom::flag("test")) } else { Cfg::ALWAYS };
+            self.source.source.guard_at(read.range.start).and(test)
         };
         let mut guards = need.reads.iter().map(guard);
         let first = guards.next().unwrap_or(Cfg::ALWAYS);
@@ -342,15 +320,14 @@ impl<'s> Both<'s> {
 
     /// What a new file starts with: the source's licence, documentation if that is demanded, and the lints that the
     /// source's module allows.
-    fn header(&self, newcomer: &Newcomer, least: &str) -> String {
+    fn header(&self, least: &str) -> String {
         let source = &self.source.source;
         let notice = lines::notice(&source.text, &comments(source));
-        let documentation = newcomer.documentation(self.repath.scopes, &self.destination, &self.repath.demands, least);
+        let documentation = documentation(self.repath.scopes, &self.destination, &self.repath.demands, least);
         let attributes =
             self.source.list.children().filter(|it| it.kind() == SyntaxKind::ATTR).map(|it| format!("{it}\n"));
         let is_inherited = self.destination.is_within(&self.source.place);
         let allowed: String = attributes.filter(|it| it.starts_with("#![allow(") && !is_inherited).collect();
-        let parts = [notice, documentation.trim_end(), &allowed];
-        parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{}\n\n", part.trim_end())).collect()
+        lines::paragraphs(&[notice, &documentation, &allowed])
     }
 }

@@ -9,7 +9,8 @@ use super::{
     change::Change,
     members,
     paths::{signature, tokens},
-    scopes::{Place, Scope, Scopes, visibility_range},
+    place::Place,
+    scopes::{Scope, Scopes, visibility_range},
 };
 use crate::syntax::token_range;
 
@@ -44,11 +45,10 @@ impl Demands {
             set(member.scope, &member.node, &member.visibility, &enough(&member.home, least, &member.users), edits);
             self.expose_types(scopes, change, member.scope, &member.node, &member.users);
         }
-        let concerned = || scopes.all.iter().filter(|scope| change.touches(scope));
         let items = || {
-            concerned().flat_map(|scope| {
-                scope.declared.iter().map(move |it| (scope, it, scope.place.child(&it.name, it.is_module())))
-            })
+            change
+                .touched(scopes)
+                .flat_map(|scope| scope.declared.iter().map(move |it| (scope, it, scope.place_of(it))))
         };
         let mut size = 0;
         while std::mem::replace(&mut size, self.size()) != size {

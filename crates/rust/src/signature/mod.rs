@@ -31,18 +31,15 @@ impl Signatures for Rust {
 
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter> {
         let file = SourceFile::parse(&format!("fn f({text}) {{}}"), Edition::Edition2021).ok().ok()?;
-        let parameter = file
-            .syntax()
-            .descendants()
-            .find_map(ast::Param::cast)
-            .filter(|it| it.syntax().text() == text && it.ty().is_some())?;
+        let parameter = file.syntax().descendants().find_map(ast::Param::cast);
+        let parameter = parameter.filter(|it| it.syntax().text() == text && it.ty().is_some())?;
         let name = match parameter.pat()? {
             ast::Pat::IdentPat(binding) => ast::HasName::name(&binding)?.to_string(),
             _ => return None,
         };
         // A function with no body may not have patterns.
         let text = if signature.form == Form::Declaration { text.trim_start_matches("mut ") } else { text };
-        Some(NewParameter { name, text: text.into(), optional: false })
+        Some(NewParameter { name, text: text.into(), optional: false, is_keyword_only: false })
     }
 
     fn is_called_directly(&self, snapshot: &Snapshot, function: &Definition) -> Result<bool> {

@@ -29,11 +29,8 @@ pub(super) fn of(text: &str, site: &Site, setting: &Setting, edition: Edition) -
         None
     } else if before.ends_with("fn") && !before[..before.len() - 2].ends_with(unicode_ident::is_xid_continue) {
         let found = fragment::function(text, &site.span, dialect);
-        Some(
-            found
-                .and_then(|(function, fragment)| signature(text, site, &function, &fragment))
-                .map_or_else(unreadable, Usage::Definition),
-        )
+        let found = found.and_then(|(function, fragment)| signature(text, site, &function, &fragment));
+        Some(found.map_or_else(unreadable, Usage::Definition))
     } else if after.starts_with('(') || after.starts_with("::<") {
         // A method's bare name stands among the arguments of a macro, which supplies the receiver.
         let receiver = if before.ends_with("::") { Receiver::ThroughType } else { Receiver::Implied };
@@ -68,13 +65,7 @@ fn call(site: &Site, list: &ast::ArgList, fragment: &Fragment, receiver: Receive
 
 fn signature(text: &str, site: &Site, function: &ast::Fn, fragment: &Fragment) -> Option<Signature> {
     let list = function.param_list()?;
-    let receiver = list.self_param().map(|own| Parameter {
-        name: "self".into(),
-        range: fragment.range(&own),
-        binds: Vec::new(),
-        slot: Slot::Instance,
-        optional: false,
-    });
+    let receiver = list.self_param().map(|own| Parameter::new("self", fragment.range(&own), Slot::Instance));
     let parameter = |parameter: ast::Param| {
         let pattern = parameter.pat().map(|pattern| pattern.syntax().clone());
         let names: Vec<ast::Name> =
@@ -83,13 +74,8 @@ fn signature(text: &str, site: &Site, function: &ast::Fn, fragment: &Fragment) -
             ([only], _) => only.to_string(),
             (_, pattern) => pattern.map(|pattern| pattern.to_string()).unwrap_or_default(),
         };
-        Parameter {
-            name,
-            range: fragment.range(&parameter),
-            binds: names.iter().map(|name| fragment.range(name)).collect(),
-            slot: Slot::Positional,
-            optional: false,
-        }
+        let binds = names.iter().map(|name| fragment.range(name)).collect();
+        Parameter { binds, ..Parameter::new(name, fragment.range(&parameter), Slot::Positional) }
     };
     let tokens = [Some(list.syntax().clone()), function.body().map(|body| body.syntax().clone())].into_iter().flatten();
     let tokens = tokens.flat_map(|node| node.descendants_with_tokens().filter_map(|element| element.into_token()));
