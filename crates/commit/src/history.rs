@@ -72,11 +72,8 @@ pub fn undo(root: &Path, monitor: &Monitor) -> Result<Plan> {
         if hash != record.after.map(|version| version.sha256) && now != old {
             let message =
                 format!("{} was changed after \"{}\", and undoing would lose that", record.path, done.summary);
-            return Err(Error::refused(
-                "edited-since",
-                message,
-                "take back that edit first, or reverse the change with a new command",
-            ));
+            let hint = "take back that edit first, or reverse the change with a new command";
+            return Err(Error::refused("edited-since", message, hint));
         }
         changes.push((record.path, Change { before: now, after: old }));
     }

@@ -9,5 +9,5 @@ mod state;
 mod write;
 
 pub use history::{Entry, commit, history, undo};
-pub use preconditions::check;
+pub use preconditions::{check, stale};
 pub use write::{Recovery, recover};

@@ -16,7 +16,7 @@ pub fn check(root: &Path, plan: &Plan) -> Result<()> {
     }
     for (path, hash) in plan.reads.iter().filter(|(path, _)| !plan.changes().contains_key(*path)) {
         if read(root, path)?.map(|file| file.hash()) != Some(*hash) {
-            return Err(stale(path));
+            return Err(changed(path));
         }
     }
     Ok(())
@@ -24,7 +24,7 @@ pub fn check(root: &Path, plan: &Plan) -> Result<()> {
 
 /// Fails unless `path` holds exactly `expected`.
 pub(crate) fn require(root: &Path, path: &RelPath, expected: Option<&File>) -> Result<()> {
-    if read(root, path)?.as_ref() == expected { Ok(()) } else { Err(stale(path)) }
+    if read(root, path)?.as_ref() == expected { Ok(()) } else { Err(changed(path)) }
 }
 
 /// What `path` holds now. It fails if a link lies on the way, since that could lead anywhere.
@@ -38,6 +38,11 @@ pub(crate) fn read(root: &Path, path: &RelPath) -> Result<Option<File>> {
     File::read(&path.under(root)).map_err(|cause| Error::io("read", path.as_str(), &cause))
 }
 
-fn stale(path: &RelPath) -> Error {
-    Error::refused("stale", format!("{path} changed after the plan was made"), "run the command again to plan afresh")
+fn changed(path: &RelPath) -> Error {
+    stale(format!("{path} changed after the plan was made"))
+}
+
+/// The refusal of a plan that no longer fits the tree.
+pub fn stale(message: String) -> Error {
+    Error::refused("stale", message, "run the command again to plan afresh")
 }

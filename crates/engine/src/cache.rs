@@ -73,12 +73,7 @@ impl Cache {
 
     /// Removes all but the engines.
     pub fn clear(&self) -> Result<()> {
-        match fs::remove_dir_all(self.projects()) {
-            Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
-                Err(Error::io("delete", self.projects(), &cause))
-            }
-            _ => Ok(()),
-        }
+        regraft_verify::remove(&self.projects()).map_err(|cause| Error::io("delete", self.projects(), &cause))
     }
 
     /// Removes the projects that were used longest ago until the rest fit the limit.
@@ -97,7 +92,7 @@ impl Cache {
         for (age, folder) in projects {
             kept += size(&folder);
             if kept > limit() && age >= IN_USE {
-                _ = fs::remove_dir_all(folder);
+                _ = regraft_verify::remove(&folder);
             }
         }
     }

@@ -1,71 +1,21 @@
 //! The way of every change: plan, verify, write.
 
+use std::collections::BTreeSet;
+
 use regraft_code::{Decisions, Radius};
+use regraft_commit::stale;
 use regraft_plan::{Error, Outcome, Plan, RelPath, Result, Stamps};
-use regraft_verify::{Gates, Report, Verdict, Verified};
-use serde::{Deserialize, Serialize};
+use regraft_verify::{Gates, Report, Verdict, Verified, count};
 
 use crate::{
-    Operation, Project, Reply, Status,
+    Goal, Operation, Options, Project, Reply, Status,
+    blame::blame,
     config::{CONFIG_FILE, REFACTRON_FILE},
     evidence::Inquiry,
     planning::Planning,
     previews::{Preview, Previews},
-    reply::{count, radius, summary},
-    transforms,
+    reply::{radius, summary},
 };
-
-/// How far a change is taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Goal {
-    /// Plan, and run only the checks that start no compiler or test.
-    Preview,
-    /// Seek evidence and run every gate.
-    Check,
-    Write,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Options {
-    pub test_cmd: Option<String>,
-    /// In seconds.
-    pub timeout: Option<u64>,
-    pub allow_failing_baseline: bool,
-    pub include: Vec<String>,
-    pub exclude: Vec<String>,
-    pub leave_undecided: bool,
-    /// The recipe's own file, if it is in the project. The names and paths in it are no references.
-    pub recipe: Option<RelPath>,
-    /// Not kept with a preview: whoever writes without the tests must say so then.
-    #[serde(skip)]
-    pub skip_tests: bool,
-    /// Refuse a plan that changes Regraft's own configuration, through which a caller could set the test command.
-    #[serde(skip)]
-    pub protect_config: bool,
-}
-
-impl Options {
-    pub(crate) fn decisions(&self) -> Result<Decisions> {
-        Decisions::new(&self.include, &self.exclude)
-    }
-
-    /// These options on top of those that a preview was made with.
-    fn over(&self, earlier: &Self) -> Self {
-        let joined = |earlier: &[String], now: &[String], reversed: &[String]| {
-            earlier.iter().filter(|site| !reversed.contains(site) && !now.contains(site)).chain(now).cloned().collect()
-        };
-        Self {
-            test_cmd: self.test_cmd.clone().or_else(|| earlier.test_cmd.clone()),
-            timeout: self.timeout.or(earlier.timeout),
-            allow_failing_baseline: self.allow_failing_baseline || earlier.allow_failing_baseline,
-            include: joined(&earlier.include, &self.include, &self.exclude),
-            exclude: joined(&earlier.exclude, &self.exclude, &self.include),
-            leave_undecided: self.leave_undecided || earlier.leave_undecided,
-            recipe: earlier.recipe.clone(),
-            ..self.clone()
-        }
-    }
-}
 
 impl Project {
     /// Takes `operations`, as one change, as far as `goal`.
@@ -128,7 +78,7 @@ impl<'a> Change<'a> {
         };
         let plan = inquiry.plan();
         if self.goal != Goal::Preview {
-            transforms::blame(operations, plan, snapshot, &gates, &mut report)?;
+            blame(operations, plan, snapshot, &gates, &mut report)?;
             project.cache.trim();
         }
 
@@ -164,10 +114,7 @@ impl<'a> Change<'a> {
             view.added = added;
             view.warnings.extend(report.warnings);
         }
-        Ok(match outcome {
-            Ok(_) => reply,
-            Err(error) => reply.failing(error),
-        })
+        Ok(reply.failing_if(outcome.err()))
     }
 
     fn preview(&self, inquiry: &Inquiry) -> Preview {
@@ -183,11 +130,8 @@ impl<'a> Change<'a> {
         };
         if let Some(path) = plan.changes().keys().find(is_config).filter(|_| self.options.protect_config) {
             let message = format!("{path} sets the test command, so this caller may not change it");
-            return Err(Error::refused(
-                "protected-config",
-                message,
-                "leave that file out, and ask the user to edit it",
-            ));
+            let hint = "leave that file out, and ask the user to edit it";
+            return Err(Error::refused("protected-config", message, hint));
         }
         if self.goal == Goal::Preview { Ok(()) } else { regraft_commit::check(self.planning.project.root(), plan) }
     }
@@ -210,7 +154,7 @@ impl<'a> Change<'a> {
             // With no verdict from the tests, that is the first thing to mend: evidence would settle sites.
             Some(error) if !open || error.outcome != Outcome::Rejected => Some(error.clone()),
             None if !open || self.goal == Goal::Preview => None,
-            _ => Some(undecided(plan, inquiry.decisions())),
+            _ => Some(undecided(plan, inquiry.decisions(), self.planning.operations)),
         }
     }
 
@@ -229,18 +173,14 @@ impl<'a> Change<'a> {
         let again = Planning::new(self.planning.project, self.planning.operations, self.options)?;
         let saved = self.stamps.changed(&again.snapshot.stamps());
         let Some(first) = saved.first() else { return Ok(None) };
-        let stale = |error: Error| match error.outcome {
+        let outdated = |error: Error| match error.outcome {
             Outcome::Interrupted => error,
-            _ => Error::refused(
-                "stale",
-                format!("{first} was saved meanwhile: {error}"),
-                "run the command again to plan afresh",
-            ),
+            _ => stale(format!("{first} was saved meanwhile: {error}")),
         };
-        let plan = again.plan(&preview.decisions(self.options)?).map_err(stale)?.plan;
-        preview.check_same(&plan).map_err(stale)?;
+        let plan = again.plan(&preview.decisions(self.options)?).map_err(outdated)?.plan;
+        preview.check_same(&plan).map_err(outdated)?;
         if let Some(error) = self.gates(&plan).preview(&plan, &again.snapshot)?.blocked {
-            return Err(stale(error));
+            return Err(outdated(error));
         }
         let others =
             if saved.len() > 1 { format!(" and {}", count(saved.len() - 1, "other file")) } else { String::new() };
@@ -264,27 +204,22 @@ fn grown(id: &str, added: usize) -> Error {
     Error::refused("plan-grew", message, format!("review the added edits, then apply the new plan, {id}"))
 }
 
-fn undecided(plan: &Plan, decisions: &Decisions) -> Error {
+fn undecided(plan: &Plan, decisions: &Decisions, operations: &[Operation]) -> Error {
     const NAMED: usize = 5;
     let sites: Vec<String> = plan.undecided.iter().take(NAMED).map(|undecided| undecided.site.to_string()).collect();
     let more = if plan.undecided.len() > NAMED { ", ..." } else { "" };
     let mut message = format!("{} left to decide: {}{more}", count(plan.undecided.len(), "site"), sites.join(", "));
-    let others = plan.undecided.iter().flat_map(|undecided| decisions.rivals_at(&undecided.site));
-    let others: std::collections::BTreeSet<&str> = others.map(String::as_str).collect();
-    let mut hint =
-        "decide each with --include SITE or --exclude SITE, or write without them by --leave-undecided".to_owned();
-    if !others.is_empty() {
-        message += &format!("; the same code also reaches {}", others.iter().copied().collect::<Vec<_>>().join(", "));
-        hint = match others.iter().all(|other| other.contains("::")) {
-            true => format!(
-                "rename them together, by adding {}",
-                others.iter().map(|other| format!("--with {other}")).collect::<Vec<_>>().join(" ")
-            ),
-            false => {
-                "not all of those are the project's to rename: keep the name, or tell the types apart at those sites"
-                    .into()
-            }
-        };
+    let rivals = plan.undecided.iter().flat_map(|undecided| decisions.rivals_at(&undecided.site));
+    let rivals = Vec::from_iter(rivals.map(String::as_str).collect::<BTreeSet<_>>());
+    if !rivals.is_empty() {
+        message += &format!("; the same code also reaches {}", rivals.join(", "));
     }
+    let hint = if rivals.is_empty() || !operations.iter().any(Operation::is_rename) {
+        "decide each with --include SITE or --exclude SITE, or write without them by --leave-undecided".into()
+    } else if rivals.iter().all(|rival| rival.contains("::")) {
+        format!("rename them together, by adding --with {}", rivals.join(" --with "))
+    } else {
+        "not all of those are the project's to rename: keep the name, or tell the types apart at those sites".into()
+    };
     Error::unproven("undecided", message, hint)
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use regraft_code::{EngineStatus, Language};
-use regraft_plan::{Error, Result, Snapshot};
-use regraft_verify::Runner;
+use regraft_plan::Result;
+use regraft_verify::{Runner, count};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Options, Project, Reply, reply::count};
+use crate::{Options, Project, Reply};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Diagnosis {
@@ -38,7 +38,7 @@ impl Project {
         let snapshot = self.snapshot()?;
         let describe = |language: &dyn Language| LanguageUse {
             name: language.name(),
-            files: files_in(language, &snapshot),
+            files: snapshot.files().iter().filter(|path| language.owns(path)).count(),
             engines: language.engines(&snapshot),
         };
         let languages: Vec<LanguageUse> = self.languages.iter().map(|language| describe(&**language)).collect();
@@ -61,27 +61,12 @@ impl Project {
     /// Installs the engines of the languages named, or of all.
     pub fn install_engines(&self, names: &[String]) -> Result<Reply<Installed>> {
         let snapshot = self.snapshot()?;
-        if let Some(unknown) = names.iter().find(|name| self.languages.iter().all(|language| language.name() != *name))
-        {
-            return Err(Error::invalid(
-                "unknown-engine",
-                format!("there is no engine for `{unknown}`"),
-                "name `typescript` or `rust`",
-            ));
-        }
+        let is_named = |language: &dyn Language| names.is_empty() || names.iter().any(|name| name == language.name());
         let mut engines = Vec::new();
-        for language in self
-            .languages
-            .iter()
-            .filter(|language| names.is_empty() || names.iter().any(|name| name == language.name()))
-        {
+        for language in self.languages.iter().filter(|language| is_named(language.as_ref())) {
             language.install_engine(&snapshot)?;
             engines.extend(language.engines(&snapshot));
         }
         Ok(Reply::ok("The engines are installed", Installed { engines }))
     }
-}
-
-fn files_in(language: &dyn Language, snapshot: &Snapshot) -> usize {
-    snapshot.files().iter().filter(|path| language.owns(path)).count()
 }

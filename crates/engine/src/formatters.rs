@@ -105,17 +105,13 @@ impl Near<'_> {
         let prettier =
             self.path.ancestors().find(configured).or_else(|| self.holding(&["package.json"], "\"prettier\""));
         let biome = self.holding(&["biome.json", "biome.jsonc"], "").map(|folder| (Tool::Biome, "biome", folder));
-        [biome, prettier.map(|folder| (Tool::Prettier, "prettier", folder))].into_iter().flatten().find_map(
-            |(tool, name, folder)| {
-                let installed =
-                    self.path.ancestors().map(|up| up.under(self.snapshot.root()).join("node_modules/.bin"));
-                let program = installed
-                    .into_iter()
-                    .find_map(|bin| which::which_in(name, Some(bin), "/").ok())
-                    .or_else(|| which::which(name).ok())?;
-                Some(Formatter { tool, program, folder })
-            },
-        )
+        let prettier = prettier.map(|folder| (Tool::Prettier, "prettier", folder));
+        let installed = |name: &str| {
+            let mut bins = self.path.ancestors().map(|up| up.under(self.snapshot.root()).join("node_modules/.bin"));
+            bins.find_map(|bin| which::which_in(name, Some(bin), "/").ok()).or_else(|| which::which(name).ok())
+        };
+        let mut tools = biome.into_iter().chain(prettier);
+        tools.find_map(|(tool, name, folder)| Some(Formatter { tool, program: installed(name)?, folder }))
     }
 
     /// rustfmt needs no configuration to be a project's formatter: a file that it leaves unchanged shows that it is.

@@ -1,6 +1,11 @@
 //! Keeping files clean under the project's own formatter, which runs in the shadow.
 
-use std::{collections::BTreeMap, ffi::OsString, fs, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ffi::OsString,
+    fs,
+    path::PathBuf,
+};
 
 use regraft_code::{Process, Workbench};
 use regraft_plan::{Draft, Error, File, Outcome, Plan, RelPath, Result, Snapshot};
@@ -70,11 +75,23 @@ impl Run<'_> {
                 models.extend(self.before.file(&model)?.map(|file| (path, file)));
             }
         }
-        let unclean = self.reformatted(&models)?;
-        for (path, formatted) in changed.into_iter().filter(|(path, _)| !unclean.contains_key(path)) {
+        let unclean = self.unclean(&models)?;
+        for (path, formatted) in changed.into_iter().filter(|(path, _)| !unclean.contains(path)) {
             draft.write_file(path, formatted);
         }
         Ok(())
+    }
+
+    /// Those of `files` that the formatter would change or cannot read. It leaves the latter as it leaves clean ones,
+    /// so each gets blank lines at its end, and is clean only if the formatter gives the original back.
+    fn unclean<'p>(&self, files: &Files<'p>) -> Result<BTreeSet<&'p RelPath>> {
+        let padded = |file: &File| {
+            let blank_lines: &[u8] = if file.bytes.ends_with(b"\r\n") { b"\r\n\r\n" } else { b"\n\n" };
+            File::new([&file.bytes, blank_lines].concat(), file.mode)
+        };
+        let with_code = || files.iter().filter(|(_, file)| !file.bytes.trim_ascii().is_empty());
+        let formatted = self.reformatted(&with_code().map(|(&path, file)| (path, padded(file))).collect())?;
+        Ok(with_code().filter(|(path, file)| formatted.get(*path) != Some(file)).map(|(&path, _)| path).collect())
     }
 
     /// Those of `files` that the formatter changes. It leaves one with a syntax error, which gate 1 then reports.

@@ -3,11 +3,12 @@
 use regraft_code::{CensusCache, Decisions, Planner, graph};
 pub use regraft_code::{
     Kind,
-    graph::{Advice, DeadCode, DeadCodeFilter, Impact, Relation, Suggestion, Suggestions, Symbol, Unused, User},
+    graph::{Advice, DeadCode, DeadCodeFilter, Impact, Relation, Suggestions, Unused, User},
 };
 use regraft_plan::Result;
+use regraft_verify::count;
 
-use crate::{Project, Reply, reply::count};
+use crate::{Project, Reply};
 
 impl Project {
     pub fn impact(&self, target: &str) -> Result<Reply<Impact>> {

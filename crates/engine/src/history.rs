@@ -4,10 +4,11 @@ use std::path::Path;
 
 use regraft_commit::{Entry, Recovery};
 use regraft_plan::{Monitor, Result};
+use regraft_verify::count;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Reply, Status, reply::count};
+use crate::{Reply, Status};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct History {
@@ -45,7 +46,8 @@ impl History {
             Some(Recovery { summary, kept, .. }) => {
                 let kept = kept.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
                 format!(
-                    "Rolled back the unfinished \"{summary}\", but kept what was edited since: {kept}. Their older content is in .regraft/rescued"
+                    "Rolled back the unfinished \"{summary}\", but kept what was edited since: {kept}. \
+                     Their older content is in .regraft/rescued"
                 )
             }
         };

@@ -5,6 +5,7 @@ pub mod graph;
 pub mod specs;
 pub mod transforms;
 
+mod blame;
 mod cache;
 mod change;
 mod config;
@@ -15,6 +16,7 @@ mod formatting;
 mod history;
 mod input;
 mod operation;
+mod options;
 mod planning;
 mod previews;
 mod project;
@@ -23,22 +25,21 @@ mod references;
 mod reply;
 
 pub use cache::{Cache, CacheUse};
-pub use change::{Goal, Options};
 pub use config::Config;
 pub use doctor::{Diagnosis, Installed};
 pub use history::{History, Recovered};
 pub use input::read_input;
 pub use operation::{CodeOperation, Operation, Patch};
+pub use options::{Goal, Options};
 pub use project::Project;
 pub use recipe::Recipe;
-pub use references::{Reference, References};
+pub use references::References;
 pub use regraft_code::{
-    Radius, RenameSymbol,
+    RenameSymbol,
     relocate::{MoveFile, MoveItem},
     signature::{ChangeSignature, DeleteSymbol},
     transform::Transform,
 };
-pub use regraft_commit::Recovery;
 pub use regraft_rewrite::Rewrite;
 pub use regraft_verify::{Gate, GateReport, GateResult, Problem};
 pub use reply::{ErrorView, Nothing, PlanView, Reply, Status};

@@ -1,5 +1,7 @@
 //! Every change that can be asked for, as a typed value.
 
+use std::sync::LazyLock;
+
 use regraft_code::Planner;
 use regraft_plan::{Plan, Result, plan_patch};
 use schemars::JsonSchema;
@@ -9,6 +11,8 @@ use serde_json::Value;
 use crate::{
     ChangeSignature, Config, DeleteSymbol, MoveFile, MoveItem, RenameSymbol, Rewrite, Transform, specs::SpecOperation,
 };
+
+static SPEC_NAMES: LazyLock<Vec<String>> = LazyLock::new(names_of::<SpecOperation>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
@@ -43,13 +47,8 @@ pub struct Patch {
 
 impl Operation {
     /// Its name in recipes and over MCP.
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         serde_json::to_value(self).ok().and_then(|value| value["op"].as_str().map(String::from)).unwrap_or_default()
-    }
-
-    /// The names of all operations.
-    pub fn names() -> Vec<String> {
-        [names_of::<CodeOperation>(), names_of::<SpecOperation>()].concat()
     }
 
     pub(crate) fn plan(&self, planner: &Planner, config: &Config) -> Result<Plan> {
@@ -72,7 +71,7 @@ impl Operation {
         }
     }
 
-    pub(crate) fn is_rename(&self) -> bool {
+    pub fn is_rename(&self) -> bool {
         matches!(self, Self::Code(CodeOperation::RenameSymbol(_)))
     }
 
@@ -95,14 +94,15 @@ impl<'de> Deserialize<'de> for Operation {
         let Some(name) = value["op"].as_str().map(String::from) else {
             return Err(de::Error::custom("an operation is an object whose `op` names it"));
         };
-        let parsed = if names_of::<SpecOperation>().contains(&name) {
+        let parsed = if SPEC_NAMES.contains(&name) {
             serde_json::from_value(value).map(Self::Spec)
         } else {
             serde_json::from_value(value).map(Self::Code)
         };
         parsed.map_err(|cause| match cause.to_string() {
             cause if cause.starts_with(&format!("unknown variant `{name}`")) => {
-                de::Error::custom(format!("there is no operation `{name}`; there are {}", Self::names().join(", ")))
+                let names = [&names_of::<CodeOperation>()[..], &SPEC_NAMES].concat().join(", ");
+                de::Error::custom(format!("there is no operation `{name}`; there are {names}"))
             }
             cause => de::Error::custom(format!("{name}: {cause}")),
         })

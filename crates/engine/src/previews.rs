@@ -9,6 +9,7 @@ use std::{
 };
 
 use regraft_code::{Decisions, Finding, Question};
+use regraft_commit::stale;
 use regraft_plan::{Basis, Edit, Error, File, Hash, Place, Plan, RelPath, Result, Snapshot};
 use serde::{Deserialize, Serialize};
 
@@ -69,17 +70,14 @@ impl Preview {
 
     /// Fails if planning again gave other edits or new undecided sites.
     pub fn check_same(&self, again: &Plan) -> Result<()> {
+        let outdated = |how: String| Err(stale(format!("the project changed after the plan was made, and {how}")));
         let now = outputs(again);
-        if let Some(path) = now.keys().chain(self.outputs.keys()).find(|path| now.get(*path) != self.outputs.get(*path))
-        {
-            return Err(stale(format!(
-                "the project changed after the plan was made, and {path} now needs other edits"
-            )));
+        let differs = |path: &&RelPath| now.get(*path) != self.outputs.get(*path);
+        if let Some(path) = now.keys().chain(self.outputs.keys()).find(differs) {
+            return outdated(format!("{path} now needs other edits"));
         }
         match again.undecided.iter().find(|undecided| !self.undecided.contains(&undecided.site)) {
-            Some(new) => {
-                Err(stale(format!("the project changed after the plan was made, and {} is now undecided", new.site)))
-            }
+            Some(new) => outdated(format!("{} is now undecided", new.site)),
             None => Ok(()),
         }
     }
@@ -94,10 +92,6 @@ impl Preview {
 
 fn outputs(plan: &Plan) -> BTreeMap<RelPath, Option<Hash>> {
     plan.changes().iter().map(|(path, change)| (path.clone(), change.after.as_ref().map(File::hash))).collect()
-}
-
-fn stale(message: String) -> Error {
-    Error::refused("stale", message, "run the command again to plan afresh")
 }
 
 pub(crate) struct Previews {
@@ -128,11 +122,8 @@ impl Previews {
         let stored = Some(self.path(id)).filter(|path| is_id && !is_expired(path)).and_then(|path| fs::read(path).ok());
         stored.and_then(|bytes| serde_json::from_slice(&bytes).ok()).ok_or_else(|| {
             let message = format!("plan {id} is unknown, already applied or expired");
-            Error::refused(
-                "unknown-plan",
-                message,
-                "preview the change again; a plan can be applied once, within 600 seconds",
-            )
+            let hint = "preview the change again; a plan can be applied once, within 600 seconds";
+            Error::refused("unknown-plan", message, hint)
         })
     }
 

@@ -2,10 +2,11 @@
 
 use regraft_code::{CensusCache, Class, Decisions, Kind, Planner, Role};
 use regraft_plan::{Basis, Mention, Note, Place, RelPath, Result, Undecided};
+use regraft_verify::count;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Project, Reply, reply::count};
+use crate::{Project, Reply};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct References {

@@ -2,7 +2,7 @@
 
 use regraft_code::Radius;
 use regraft_plan::{Edit, Error, FileDiff, Mention, Note, Outcome, Plan, Skipped, Undecided};
-use regraft_verify::GateReport;
+use regraft_verify::{GateReport, count};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -112,8 +112,9 @@ impl<T> Reply<T> {
         }
     }
 
-    /// The same reply, ending as `error` does.
-    pub fn failing(self, error: Error) -> Self {
+    /// The same reply, ending as `error` does if there is one.
+    pub fn failing_if(self, error: Option<Error>) -> Self {
+        let Some(error) = error else { return self };
         let view = ErrorView { code: error.code, message: error.explanation(), hint: error.hint, notes: error.notes };
         Self { status: error.outcome.into(), error: Some(view), ..self }
     }
@@ -139,7 +140,7 @@ impl Reply {
 
 impl From<Error> for Reply {
     fn from(error: Error) -> Self {
-        Self::ok(error.message.lines().next().unwrap_or_default(), Nothing {}).failing(error)
+        Self::ok(error.message.lines().next().unwrap_or_default(), Nothing {}).failing_if(Some(error))
     }
 }
 
@@ -155,9 +156,4 @@ pub(crate) fn summary(plan: &Plan) -> String {
         0 => format!("{}: {files}", plan.title),
         edits => format!("{}: {} in {files}", plan.title, count(edits, "edit")),
     }
-}
-
-/// "1 file", "2 files".
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

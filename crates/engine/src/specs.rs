@@ -7,14 +7,13 @@ pub use regraft_package::{
 };
 use regraft_plan::{Error, Fault, Outcome, Place, Plan, Result, Snapshot};
 pub use regraft_spec::{
-    BumpRevision, EdgeReport, Explanation, Finding, Findings, IndexSpecs, MoveUnit, RenameAddress, RetargetEdge,
-    UnitReport,
+    BumpRevision, Explanation, Finding, Findings, IndexSpecs, MoveUnit, RenameAddress, RetargetEdge,
 };
-use regraft_verify::ReferenceCheck;
+use regraft_verify::{ReferenceCheck, count};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Project, Reply, reply::count};
+use crate::{Project, Reply};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "op", rename_all = "kebab-case")]
@@ -71,10 +70,8 @@ impl Project {
     /// `subject` is a `spec://` address or a tagged symbol.
     pub fn explain_spec(&self, subject: &str) -> Result<Reply<Explanation>> {
         let found = regraft_spec::explain(&self.snapshot()?, subject)?;
-        Ok(Reply::ok(
-            format!("{subject}: {}, {}", count(found.units.len(), "unit"), count(found.edges.len(), "edge")),
-            found,
-        ))
+        let summary = format!("{subject}: {}, {}", count(found.units.len(), "unit"), count(found.edges.len(), "edge"));
+        Ok(Reply::ok(summary, found))
     }
 }
 
@@ -84,5 +81,5 @@ fn verdict(subject: &str, found: Findings) -> Reply<Findings> {
         let message = format!("the {subject} have {faults}; the first is at {}: {}", first.place(), first.message);
         Error::new(Outcome::Rejected, "faults", message, "correct each fault, then check again")
     });
-    error.into_iter().fold(Reply::ok(format!("The {subject} have {faults} and {warnings}"), found), Reply::failing)
+    Reply::ok(format!("The {subject} have {faults} and {warnings}"), found).failing_if(error)
 }

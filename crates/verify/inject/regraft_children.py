@@ -7,6 +7,11 @@ import sys
 
 import regraft_shadow
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
 _SUPPORT = os.fsencode(regraft_shadow.SUPPORT)
 _OWN_VARIABLES = [name for name in os.environ if name.startswith("REGRAFT_") or name == "PYTHONPYCACHEPREFIX"]
 _ARGUMENTS, _ENVIRONMENT = 0, 5
@@ -19,15 +24,23 @@ def _starts_python(words: list[str]) -> bool:
     return sys.prefix != sys.base_prefix and os.path.isfile(os.path.join(scripts, os.path.basename(words[0])))
 
 
+def _entries(variables: Mapping[Any, Any]) -> list[bytes]:
+    return [os.fsencode(name) + b"=" + os.fsencode(value) for name, value in variables.items()]
+
+
+def _variables(entries: list[bytes]) -> dict[bytes, bytes]:
+    return dict(entry.partition(b"=")[::2] for entry in entries)
+
+
 def _with_support(entries: list[bytes]) -> list[bytes]:
-    variables = dict(entry.partition(b"=")[::2] for entry in entries)
+    variables = _variables(entries)
     folders = [folder for folder in variables.get(b"PYTHONPATH", b"").split(b":") if folder]
     if _SUPPORT not in folders:
         variables[b"PYTHONPATH"] = b":".join([_SUPPORT, *folders])
     for name in map(os.fsencode, [*_OWN_VARIABLES, regraft_shadow.IN_TEST]):
         if name in os.environb:
             variables.setdefault(name, os.environb[name])
-    return [b"=".join(pair) for pair in variables.items()]
+    return _entries(variables)
 
 
 def _ignores_environment(words: list[str]) -> bool:
@@ -39,27 +52,47 @@ def _ignores_environment(words: list[str]) -> bool:
     return False
 
 
-def install() -> None:
-    if sys.platform == "win32":
-        return
+def _environment_for(command: object, given: list[bytes] | None) -> list[bytes] | None:
+    """The variables to start `command` with, or `None` to leave them as `given`, where `None` means our own."""
+    words = [os.fsdecode(word) for word in command] if isinstance(command, (list, tuple)) else []
+    if not words or not _starts_python(words):
+        return None
+    if os.path.basename(words[0]).startswith("python") and _ignores_environment(words):
+        regraft_shadow.log("isolated", words[0])
+    if given is None and _SUPPORT in os.environb.get(b"PYTHONPATH", b""):
+        return None
+    return _with_support(_entries(os.environ) if given is None else given)
+
+
+def _watch_fork_exec() -> None:
     import _posixsubprocess
 
     original = _posixsubprocess.fork_exec
 
-    def fork_exec(*given: object) -> int:
+    def fork_exec(*given: Any) -> int:
         arguments = list(given)
-        command, entries = arguments[_ARGUMENTS], arguments[_ENVIRONMENT]
-        words = [os.fsdecode(word) for word in command] if isinstance(command, (list, tuple)) else []
-        if words and _starts_python(words):
-            if os.path.basename(words[0]).startswith("python") and _ignores_environment(words):
-                regraft_shadow.log("isolated", words[0])
-            if isinstance(entries, list):
-                arguments[_ENVIRONMENT] = _with_support(entries)
-            elif _SUPPORT not in os.environb.get(b"PYTHONPATH", b""):
-                arguments[_ENVIRONMENT] = _with_support([b"=".join(pair) for pair in os.environb.items()])
-        return original(*arguments)  # type: ignore[arg-type]
+        arguments[_ENVIRONMENT] = _environment_for(given[_ARGUMENTS], given[_ENVIRONMENT]) or given[_ENVIRONMENT]
+        return original(*arguments)
 
     _posixsubprocess.fork_exec = fork_exec
     # A `.pth` file may have imported `subprocess`, which keeps a reference of its own.
     if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
         vars(sys.modules["subprocess"])["_fork_exec"] = fork_exec
+
+
+def _watch_posix_spawn() -> None:
+    """`subprocess` takes this way when it can, which since Python 3.13 is most of the time."""
+    original = os.posix_spawn
+
+    def posix_spawn(path: Any, command: Any, variables: Any, /, **options: Any) -> int:
+        entries = _environment_for(command, None if variables is None else _entries(variables))
+        return original(path, command, _variables(entries) if entries else variables, **options)
+
+    os.posix_spawn = posix_spawn
+
+
+def install() -> None:
+    if sys.platform != "win32":
+        _watch_fork_exec()
+    if hasattr(os, "posix_spawn"):
+        _watch_posix_spawn()

@@ -33,6 +33,9 @@ _IMPORT_ROOTS = setting("import-root")
 # Other checkouts of the project's packages that the environment has as editable installs, as with git's work trees.
 _CHECKOUTS = list(zip(setting("checkout"), setting("checkout-of")))
 _resolved_folders: dict[str, str] = {}
+# Paths in Python's own folders that are known not to lead into the project. Each import asks several times.
+_foreign: set[str] = set()
+_INSTALLATIONS = (sys.prefix + os.sep, sys.base_prefix + os.sep)
 _installed_files: dict[str, set[str]] = {}
 _find_on_path = PathFinder.find_spec
 # Bound now, because tests replace these with fakes.
@@ -66,6 +69,8 @@ def _is_below(path: str, folder: str) -> bool:
 
 def _counterpart(path: str) -> str | None:
     """The shadow's path for one of the user's own files or folders."""
+    if path in _foreign:
+        return None
     try:
         real = _resolved(path)
     except OSError:  # A relative path, and a test has removed the working folder.
@@ -75,6 +80,8 @@ def _counterpart(path: str) -> str | None:
         if is_elsewhere and _is_below(real, checkout):
             real = os.path.normpath(os.path.join(REAL, folder)) + real[len(checkout) :]
     if not _is_below(real, REAL) or _is_below(real, RUN) or "site-packages" in real[len(REAL) :]:
+        if path.startswith(_INSTALLATIONS):
+            _foreign.add(path)
         return None
     twin = SHADOW + real[len(REAL) :]
     # An environment inside the project is only linked from the shadow.

@@ -3,6 +3,7 @@
 import sys
 from importlib.machinery import PathFinder
 
+import regraft_bytecode
 import regraft_children
 import regraft_shadow
 
@@ -17,5 +18,6 @@ def _run_hidden_namesake() -> None:
 
 
 regraft_shadow.install()
+regraft_bytecode.install()
 regraft_children.install()
 _run_hidden_namesake()

@@ -19,5 +19,6 @@ mod syntax;
 mod testing;
 
 pub use gates::{Gates, ReferenceCheck, Runner, Verdict, Verified};
-pub use report::{Gate, GateReport, GateResult, Pointer, Problem, Report};
+pub use report::{Gate, GateReport, GateResult, Pointer, Problem, Report, count};
 pub use settings::Settings;
+pub use shadow::remove;

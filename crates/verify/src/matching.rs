@@ -1,8 +1,11 @@
 //! Recognising a fault or a test of the tree before in the tree after.
 
-use std::collections::{HashMap, VecDeque};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, VecDeque},
+};
 
-use regex::Regex;
+use regex::{Captures, Regex, RegexBuilder};
 use regraft_plan::Plan;
 
 /// Compiles a pattern that is a literal in this crate.
@@ -45,38 +48,31 @@ impl<'a, T> Pairing<'a, T> {
 
 /// Spells a text from either side of a plan in one way, whatever the plan renames or moves.
 pub(crate) struct Respelling {
-    moves: Vec<(String, String)>,
-    /// Each old and new name with one that stands for both, longest first.
-    names: Vec<(String, String)>,
+    /// Each old and new path or name, with one that stands for both.
+    spellings: HashMap<String, String>,
+    /// Finds the longest of them, since a file's new path can be a part of its old one.
+    finder: Option<Regex>,
+    pub has_moves: bool,
 }
 
 impl Respelling {
     pub fn of(plan: &Plan) -> Self {
-        let moved = plan.written().filter_map(|new| Some((new, plan.old_path(new).filter(|old| old != new)?)));
-        let moves = moved.map(|(new, old)| (new.to_string(), old.to_string())).collect();
-        let mut names: Vec<(String, String)> = Vec::new();
-        for (old, new) in plan.renames.iter().filter(|(old, new)| !old.is_empty() && !new.is_empty()) {
-            let first = names.iter().find(|(name, _)| name == old).map_or(old, |(_, first)| first).clone();
-            names.extend([(old.clone(), first.clone()), (new.clone(), first)]);
+        let moved = plan.written().filter_map(|new| Some((plan.old_path(new).filter(|old| old != new)?, new)));
+        let moves: Vec<(String, String)> = moved.map(|(old, new)| (old.to_string(), new.to_string())).collect();
+        let mut spellings: HashMap<String, String> = HashMap::new();
+        for (old, new) in moves.iter().chain(&plan.renames).filter(|(old, new)| !old.is_empty() && !new.is_empty()) {
+            let first = spellings.entry(old.clone()).or_insert_with(|| old.clone()).clone();
+            spellings.entry(new.clone()).or_insert(first);
         }
-        names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
-        Self { moves, names }
-    }
-
-    pub fn has_moves(&self) -> bool {
-        !self.moves.is_empty()
+        let mut known: Vec<&String> = spellings.keys().collect();
+        known.sort_by_key(|spelling| Reverse(spelling.len()));
+        let choice = known.into_iter().map(|spelling| regex::escape(spelling)).collect::<Vec<_>>().join("|");
+        let finder = RegexBuilder::new(&choice).size_limit(usize::MAX).build().ok().filter(|_| !choice.is_empty());
+        Self { spellings, finder, has_moves: !moves.is_empty() }
     }
 
     pub fn apply(&self, text: &str) -> String {
-        let text = self.moves.iter().fold(text.to_owned(), |text, (new, old)| text.replace(new, old));
-        let (mut rest, mut spelled) = (text.as_str(), String::new());
-        while let Some(next) = rest.chars().next() {
-            let own = &rest[..next.len_utf8()];
-            let name = self.names.iter().find(|(name, _)| rest.starts_with(name));
-            let (read, written) = name.map_or((own, own), |(name, first)| (name, first));
-            spelled.push_str(written);
-            rest = &rest[read.len()..];
-        }
-        spelled
+        let Some(finder) = &self.finder else { return text.into() };
+        finder.replace_all(text, |found: &Captures| &self.spellings[&found[0]]).into_owned()
     }
 }

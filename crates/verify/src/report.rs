@@ -151,7 +151,8 @@ impl Report {
     }
 }
 
-pub(crate) fn count(number: usize, noun: &str) -> String {
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

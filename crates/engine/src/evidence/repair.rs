@@ -1,7 +1,7 @@
 //! Repair: a failure that points at an unedited site of the old name shows that the site reaches the family.
 
 use regraft_code::{Class, Decisions, Finding, Question, Role, Site, is_test_path};
-use regraft_plan::Place;
+use regraft_plan::{Place, Span};
 use regraft_verify::{Pointer, Report};
 
 use super::Inquiry;
@@ -25,9 +25,8 @@ pub(super) fn unedited<'a>(inquiry: &'a Inquiry) -> Vec<Unedited<'a>> {
         for census in &step.censuses {
             let in_question =
                 |site: &&Site| site.class.is_undecided() || step.is_rename && !site.class.reaches_family();
-            for site in
-                census.sites.iter().filter(in_question).filter(|site| !step.snapshot.is_excluded(&site.span.path))
-            {
+            let is_editable = |site: &&Site| !step.snapshot.is_excluded(&site.span.path);
+            for site in census.sites.iter().filter(in_question).filter(is_editable) {
                 let question = Question::new(&step.snapshot, census, site);
                 let finding = inquiry.decisions.findings.get(&question);
                 let open = matches!(finding, None | Some(Finding::NeverRan | Finding::LikeNeeded));
@@ -35,7 +34,7 @@ pub(super) fn unedited<'a>(inquiry: &'a Inquiry) -> Vec<Unedited<'a>> {
                     && open
                     && inquiry.decisions.choice(&question.place) != Some(false)
                 {
-                    let changed = after.place(&regraft_plan::Span::new(&path, start..start));
+                    let changed = after.place(&Span::new(&path, start..start));
                     found.push(Unedited { site, name: census.name(), question, changed, step: index });
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regraft_code::{Class, Decisions, Finding, Question, Role, is_test_path};
+use regraft_code::{Census, Class, Decisions, Finding, Question, Role, is_test_path};
 use regraft_plan::{Outcome, Result};
 use regraft_verify::{Gates, Report};
 
@@ -32,11 +32,8 @@ pub(super) fn trial(inquiry: &Inquiry, report: &Report, gates: &Gates) -> Result
     let Some(needed) = trial.minimise(&[], &enough)? else { return Ok(inquiry.decisions.clone()) };
 
     let mut decisions = trial.decisions(&needed);
-    let templates: BTreeSet<_> =
-        needed.iter().filter_map(Candidate::string).map(|question| &question.place.path).collect();
-    for question in
-        candidates.iter().filter_map(Candidate::string).filter(|question| templates.contains(&question.place.path))
-    {
+    let templates: BTreeSet<_> = needed.iter().filter_map(Candidate::string).map(|it| &it.place.path).collect();
+    for question in candidates.iter().filter_map(Candidate::string).filter(|it| templates.contains(&it.place.path)) {
         decisions.findings.entry(question.clone()).or_insert(Finding::LikeNeeded);
     }
     Ok(decisions)
@@ -58,7 +55,7 @@ fn candidates(inquiry: &Inquiry) -> Result<Vec<Candidate>> {
     for unedited in unedited(inquiry) {
         let (question, in_test) = (unedited.question.clone(), is_test_path(&unedited.site.span.path));
         match (&unedited.site.class, unedited.site.role) {
-            (Class::Undecided { .. }, Role::String) | (Class::Mention, Role::String) if !in_test => {
+            (Class::Undecided { .. } | Class::Mention, Role::String) if !in_test => {
                 found.push(Candidate::String(question))
             }
             (Class::Undecided { .. }, _) => found.push(Candidate::Undecided(question)),
@@ -73,13 +70,8 @@ fn candidates(inquiry: &Inquiry) -> Result<Vec<Candidate>> {
 
 fn wraps_family(inquiry: &Inquiry, unedited: &Unedited) -> Result<bool> {
     let (step, span) = (&inquiry.planned.steps[unedited.step], &unedited.site.span);
-    let Some(census) = step
-        .censuses
-        .last()
-        .filter(|census| unedited.site.role == Role::Definition && census.language.owns(&span.path))
-    else {
-        return Ok(false);
-    };
+    let is_defined = |census: &&Census| unedited.site.role == Role::Definition && census.language.owns(&span.path);
+    let Some(census) = step.censuses.last().filter(is_defined) else { return Ok(false) };
     let definition =
         census.language.definitions(&step.snapshot, &span.path)?.into_iter().find(|found| found.span == *span);
     Ok(definition.is_some_and(|found| census.references().any(|site| found.extent.contains(&site.span))))
@@ -141,10 +133,8 @@ impl Trial<'_> {
             return Ok(None);
         }
         self.runs += 1;
-        planning
-            .snapshot
-            .monitor()
-            .step(format!("Trying sites on the failing tests (run {} of at most {BUDGET})", self.runs));
+        let step = format!("Trying sites on the failing tests (run {} of at most {BUDGET})", self.runs);
+        planning.snapshot.monitor().step(step);
         let retest =
             || self.gates.retest(&planning.plan(&self.decisions(set))?.plan, &planning.snapshot, &self.failing);
         match retest() {
@@ -157,13 +147,10 @@ impl Trial<'_> {
     fn decisions(&self, set: &[Candidate]) -> Decisions {
         let mut decisions = self.inquiry.decisions.clone();
         for candidate in set {
+            let question = candidate.question().clone();
             match candidate {
-                Candidate::Wrapper(question) => _ = decisions.companions.insert(question.place.clone()),
-                _ => {
-                    _ = decisions
-                        .findings
-                        .insert(candidate.question().clone(), Finding::Family("the tests fail without it".into()))
-                }
+                Candidate::Wrapper(_) => _ = decisions.companions.insert(question.place),
+                _ => _ = decisions.findings.insert(question, Finding::Family("the tests fail without it".into())),
             }
         }
         decisions

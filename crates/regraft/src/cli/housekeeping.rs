@@ -9,7 +9,7 @@ use schemars::schema_for;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{arguments::Arguments, session::Session};
+use super::{arguments::Arguments, manual, session::Session};
 use crate::{
     mcp,
     show::{PLAIN, Page, Show, harmless},
@@ -114,7 +114,7 @@ impl Command {
                 clap_complete::generate(shell, &mut Arguments::command(), "regraft", out);
                 Ok(())
             }),
-            Self::Man => generated(session, |out| clap_mangen::Man::new(Arguments::command()).render(out)),
+            Self::Man => generated(session, |out| manual::write(Arguments::command(), out)),
         })
     }
 }

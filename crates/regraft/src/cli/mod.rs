@@ -5,6 +5,7 @@ mod changes;
 mod flags;
 mod graph;
 mod housekeeping;
+mod manual;
 mod questions;
 mod session;
 mod specs;

@@ -12,10 +12,8 @@ use crate::show::{BOLD, PLAIN, Page, undecided_site};
 
 /// Offers to decide the sites one by one. `None` if there is nobody to ask, or they stop.
 pub fn decide(sites: &[Undecided], mut options: Options) -> Option<Options> {
-    if !io::stdin().is_terminal()
-        || !io::stdout().is_terminal()
-        || !ask("Decide them one by one now? [y/N] ")?.starts_with('y')
-    {
+    let on_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    if !on_terminal || !ask("Decide them one by one now? [y/N] ")?.starts_with('y') {
         return None;
     }
     for site in sites {
@@ -49,7 +47,8 @@ pub fn commands_to_go_on(sites: &[Undecided], error: Option<&ErrorView>) -> Page
     if together.is_empty() {
         page.line(BOLD, "To change them all, or to leave them all:");
         page.line(PLAIN, again_with("--include", &places)).line(PLAIN, again_with("--exclude", &places));
-    } else {
+    } else if env::args_os().any(|word| word == "rename" || word == "rename-symbol") {
+        // `run` and `apply` have no such flag.
         page.line(BOLD, "To rename them together:").line(PLAIN, again_with("--with", &together));
     }
     page

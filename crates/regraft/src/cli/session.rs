@@ -38,7 +38,7 @@ impl Format {
 
 pub struct Session {
     root: PathBuf,
-    pub format: Format,
+    format: Format,
     progress: Progress,
 }
 

@@ -118,11 +118,8 @@ impl Choices {
     pub fn options(self, permissions: Permissions) -> Result<Options> {
         let forbidden = |argument: &str, flag: &str| {
             let message = format!("this server does not let its callers use `{argument}`");
-            Err(Error::refused(
-                "not-allowed",
-                message,
-                format!("leave it out, or ask the user to start the server with {flag}"),
-            ))
+            let hint = format!("leave it out, or ask the user to start the server with {flag}");
+            Err(Error::refused("not-allowed", message, hint))
         };
         let Self { include, exclude, leave_undecided, allow_failing_baseline, timeout, test_cmd, skip_tests } = self;
         if test_cmd.is_some() && !permissions.allow_commands {
@@ -131,18 +128,20 @@ impl Choices {
         if skip_tests && !permissions.allow_skip_tests {
             return forbidden("skip_tests", "--allow-skip-tests");
         }
-        let (timeout, protect_config) =
-            (timeout.map(|seconds| seconds.clamp(1, 1_000_000)), !permissions.allow_commands);
+        if test_cmd.as_ref().is_some_and(|command| command.trim().is_empty()) {
+            let message = "an empty `test_cmd` would pass without running a test";
+            return Err(Error::invalid("usage", message, "give a command, or leave it out"));
+        }
         Ok(Options {
             test_cmd,
-            timeout,
+            timeout: timeout.map(|seconds| seconds.clamp(1, 1_000_000)),
             allow_failing_baseline,
             include,
             exclude,
             leave_undecided,
             recipe: None,
             skip_tests,
-            protect_config,
+            protect_config: !permissions.allow_commands,
         })
     }
 }

@@ -27,7 +27,8 @@ impl Window {
             let mut page = cutter.fields(reply, "");
             let end = self.offset.saturating_add(limit);
             let more = cutter.totals.values().any(|total| total.as_u64().is_some_and(|total| total > end as u64));
-            page["page"] = json!({"offset": self.offset, "limit": limit, "totals": cutter.totals, "next_offset": more.then_some(end)});
+            let next = more.then_some(end);
+            page["page"] = json!({"offset": self.offset, "limit": limit, "totals": cutter.totals, "next_offset": next});
             if limit == 1 || page.to_string().len() <= MOST_REPLY_BYTES {
                 return page;
             }

@@ -1,9 +1,6 @@
 //! `refactor_tool` and `apply_refactor_tool`, with the parameters and replies that code-review-graph's clients expect.
 
-use std::{
-    path::Path,
-    time::{SystemTime, UNIX_EPOCH},
-};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use regraft_engine::{
     CodeOperation, Goal, PlanView, Project, RenameSymbol, Reply,
@@ -25,8 +22,8 @@ const REFACTOR: &str = "refactor_tool";
 const APPLY: &str = "apply_refactor_tool";
 
 pub fn tools() -> Vec<Tool> {
-    let preview = "Preview a rename (mode `rename`, with `old_name` and `new_name`) and get an id for apply_refactor_tool, \
-                   or list dead code (`dead_code`) or suggestions (`suggest`).";
+    let preview = "Preview a rename (mode `rename`, with `old_name` and `new_name`) and get an id for \
+                   apply_refactor_tool, or list dead code (`dead_code`) or suggestions (`suggest`).";
     let write =
         "Apply a previewed rename once it passes the syntax, import and test gates, or show its diffs with `dry_run`.";
     vec![
@@ -110,36 +107,15 @@ fn refactor(arguments: &Refactor, call: &Call) -> Outcome {
 }
 
 fn rename(project: &Project, old: &str, new: &str, rows: Rows, call: &Call) -> Outcome {
-    let operation = CodeOperation::RenameSymbol(RenameSymbol {
-        target: old.into(),
-        to: new.into(),
-        mentions: false,
-        with: Vec::new(),
-    });
-    let reply = project
-        .preview_with_evidence(&[operation.into()], &Choices::default().options(call.permissions).map_err(failure)?);
-    let Some(plan) = &reply.plan else {
-        return Err(match &reply.error {
-            Some(error) if error.code == "unknown-target" => Answer::Reply(
-                json!({"status": "not_found", "summary": format!("No node found matching '{old}'."), "hint": error.hint}),
-            ),
-            _ => blocked(REFACTOR, &reply),
-        });
-    };
-    let name = plan.edits.iter().map(|edit| edit.old.as_str()).find(|name| old.ends_with(name)).unwrap_or(old);
-    let row = |path: &RelPath, line: usize, (old, new): (&str, &str), confidence: &str| json!({"file": absolute(project, path), "line": line, "old": old, "new": new, "old_text": old, "new_text": new, "confidence": confidence});
-    let definition = project.locate(old).ok();
-    let mut edits: Vec<_> = plan.edits.iter().collect();
-    edits.sort_by_key(|edit| {
-        definition.as_ref().is_none_or(|at| (&at.path, at.line, at.column) != (&edit.path, edit.line, edit.column))
-    });
-    let decided = edits.iter().map(|edit| {
-        row(&edit.path, edit.line, (&edit.old, &edit.new), if edit.basis == Basis::Rule { "medium" } else { "high" })
-    });
-    let edits: Vec<Value> = decided
-        .chain(plan.undecided.iter().map(|open| row(&open.site.path, open.site.line, (name, new), "low")))
-        .collect();
-
+    let rename = RenameSymbol { target: old.into(), to: new.into(), mentions: false, with: Vec::new() };
+    let options = Choices::default().options(call.permissions).map_err(failure)?;
+    let reply = project.preview_with_evidence(&[CodeOperation::RenameSymbol(rename).into()], &options);
+    if let Some(error) = reply.error.as_ref().filter(|error| error.code == "unknown-target") {
+        let summary = format!("No node found matching '{old}'.");
+        return Err(Answer::Reply(json!({"status": "not_found", "summary": summary, "hint": error.hint})));
+    }
+    let plan = reply.plan.as_ref().ok_or_else(|| blocked(REFACTOR, &reply))?;
+    let edits = edit_rows(project, plan, old, new);
     let with = |confidence: &str| edits.iter().filter(|edit| edit["confidence"] == confidence).count();
     let mut fields = json!({
         "refactor_id": plan.id, "type": "rename", "old_name": old, "new_name": new,
@@ -147,14 +123,33 @@ fn rename(project: &Project, old: &str, new: &str, rows: Rows, call: &Call) -> O
         "stats": {"high": with("high"), "medium": with("medium"), "low": with("low")},
     });
     if let Some(error) = &reply.error {
-        fields["blocked"] = bounded(
-            &json!({"reason": error.message, "undecided": plan.undecided, "next": next_call(REFACTOR, &reply)}),
-        );
+        let next = next_call(REFACTOR, &reply);
+        fields["blocked"] = bounded(&json!({"reason": error.message, "undecided": plan.undecided, "next": next}));
     }
     let summary = |count: String| {
         format!("Rename preview: {old} -> {new}, {count}. Use apply_refactor_tool(refactor_id='{}') to apply.", plan.id)
     };
     Ok(rows.reply(fields, ("edits", edits), &["file", "line", "confidence"], "edit(s)", summary))
+}
+
+/// The definition first, then the other edits, then the undecided sites.
+fn edit_rows(project: &Project, plan: &PlanView, target: &str, to: &str) -> Vec<Value> {
+    let row = |path: &RelPath, line: usize, (old, new): (&str, &str), confidence: &str| {
+        json!({
+            "file": absolute(project, path), "line": line, "old": old, "new": new,
+            "old_text": old, "new_text": new, "confidence": confidence,
+        })
+    };
+    let definition = project.locate(target).ok();
+    let mut edits: Vec<_> = plan.edits.iter().collect();
+    edits.sort_by_key(|edit| {
+        definition.as_ref().is_none_or(|at| (&at.path, at.line, at.column) != (&edit.path, edit.line, edit.column))
+    });
+    let decided = edits.iter().map(|edit| {
+        row(&edit.path, edit.line, (&edit.old, &edit.new), if edit.basis == Basis::Rule { "medium" } else { "high" })
+    });
+    let name = plan.edits.iter().map(|edit| edit.old.as_str()).find(|name| target.ends_with(name)).unwrap_or(target);
+    decided.chain(plan.undecided.iter().map(|open| row(&open.site.path, open.site.line, (name, to), "low"))).collect()
 }
 
 fn dead_code(project: &Project, arguments: &Refactor, rows: Rows) -> Outcome {
@@ -174,10 +169,12 @@ fn dead_code(project: &Project, arguments: &Refactor, rows: Rows) -> Outcome {
             _ => return None,
         };
         let file = absolute(project, &symbol.path);
-        (arguments.kind.as_ref().is_none_or(|wanted| wanted.is_empty() || wanted == kind) && like.is_match(&file)).then(|| {
+        let is_wanted = arguments.kind.as_ref().is_none_or(|wanted| wanted.is_empty() || wanted == kind);
+        (is_wanted && like.is_match(&file)).then(|| {
             json!({
-                "name": symbol.name.rsplit('.').next(), "qualified_name": qualified(project, &symbol.target), "kind": kind, "file": file,
-                "file_path": file, "relative_path": symbol.path, "line": symbol.line, "language": symbol.language,
+                "name": symbol.name.rsplit('.').next(), "qualified_name": qualified(project, &symbol.target),
+                "kind": kind, "file": file, "file_path": file, "relative_path": symbol.path, "line": symbol.line,
+                "language": symbol.language,
             })
         })
     });
@@ -196,7 +193,8 @@ fn suggest(project: &Project, rows: Rows) -> Outcome {
             (Advice::Move, Some(to)) => ("move", format!("Move '{name}' from '{}' to '{to}'", symbol.path)),
             _ => ("remove", format!("Remove unused {} '{name}'", noun(symbol.kind))),
         };
-        json!({"type": kind, "description": description, "symbols": [qualified(project, &symbol.target)], "rationale": suggestion.reason})
+        let symbols = [qualified(project, &symbol.target)];
+        json!({"type": kind, "description": description, "symbols": symbols, "rationale": suggestion.reason})
     });
     let minimal = ["type", "description", "symbols"];
     Ok(rows.reply(json!({}), ("suggestions", listed.collect()), &minimal, "refactoring suggestion(s)", |count| {
@@ -215,15 +213,18 @@ fn apply(arguments: &Apply, call: &Call) -> Outcome {
         (Some(plan), code) if code.is_none() || arguments.dry_run => plan,
         _ => return Err(blocked(APPLY, &reply)),
     };
-    let (files, edits): (Vec<String>, _) =
-        (plan.files.iter().map(|file| absolute(&project, &file.path)).collect(), plan.edits.len());
+    let files: Vec<String> = plan.files.iter().map(|file| absolute(&project, &file.path)).collect();
+    let edits = plan.edits.len();
     if !arguments.dry_run {
         return Ok(Answer::Reply(
             json!({"status": "ok", "applied": edits, "files_modified": files, "edits_applied": edits}),
         ));
     }
     let diffs = diffs(plan, &files[..files.len().min(most)]);
-    let mut reply = json!({"status": "ok", "dry_run": true, "applied": 0, "edits_applied": edits, "would_modify": files, "files_modified": [], "diffs": diffs});
+    let mut reply = json!({
+        "status": "ok", "dry_run": true, "applied": 0, "edits_applied": edits,
+        "would_modify": files, "files_modified": [], "diffs": diffs,
+    });
     if files.len() > most {
         (reply["diffs_total"], reply["diffs_truncated"]) = (files.len().into(), true.into());
     }
@@ -296,7 +297,7 @@ fn absolute(project: &Project, path: &RelPath) -> String {
 }
 
 fn qualified(project: &Project, target: &str) -> String {
-    Path::join(project.root(), target).display().to_string()
+    project.root().join(target).display().to_string()
 }
 
 fn error(text: impl Into<String>) -> Answer {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use regraft_engine::{History, Project};
-use regraft_plan::{Error, Result};
+use regraft_plan::{Error, RelPath, Result};
 
 use super::Permissions;
 
@@ -39,16 +39,15 @@ impl Roots {
     }
 
     pub fn project(&self, given: Option<&str>, permissions: Permissions) -> Result<Project> {
+        // With `.git` for a root, a plan could write the files that no plan may.
+        let holds = |root: &Path, folder: &Path| RelPath::within(root, folder).is_some_and(|path| !path.is_reserved());
         let is_allowed =
-            |folder: &PathBuf| permissions.allow_any_root || self.allowed.iter().any(|root| folder.starts_with(root));
+            |folder: &PathBuf| permissions.allow_any_root || self.allowed.iter().any(|root| holds(root, folder));
         let root = self.locate(given.unwrap_or(".")).filter(is_allowed).ok_or_else(|| {
             let roots = self.allowed.iter().map(|root| root.display().to_string()).collect::<Vec<_>>().join(", ");
             let message = format!("{} is not a folder inside this server's roots: {roots}", given.unwrap_or("."));
-            Error::refused(
-                "outside-root",
-                message,
-                "name one of those, or ask the user to start the server with --root",
-            )
+            let hint = "name one of those, or ask the user to start the server with --root";
+            Error::refused("outside-root", message, hint)
         })?;
         History::recover(&root)?;
         let mut warm = self.warm.lock().unwrap_or_else(PoisonError::into_inner);

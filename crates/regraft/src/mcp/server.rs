@@ -1,4 +1,4 @@
-//! The protocol's side of a call: listing, progress, cancellation. The only file that knows rmcp's types.
+//! The protocol's side of a call: listing, progress, cancellation.
 
 use std::{
     sync::{
@@ -101,13 +101,14 @@ impl ServerHandler for Server {
                 Some(event) = events.recv() => {
                     steps += 1.0;
                     if let Some(token) = context.meta.get_progress_token().filter(|_| live) {
-                        _ = context.peer.notify_progress(ProgressNotificationParam::new(token, steps).with_message(message(event))).await;
+                        let progress = ProgressNotificationParam::new(token, steps).with_message(message(event));
+                        _ = context.peer.notify_progress(progress).await;
                     }
                 }
-                answer = &mut work => break answer.map_err(|_| ErrorData::internal_error("Regraft panicked", None))?,
+                answer = &mut work => break answer,
             }
         };
-        Ok(match answer {
+        Ok(match answer.map_err(|_| ErrorData::internal_error("Regraft panicked", None))? {
             Answer::Reply(reply) => CallToolResult::structured(reply),
             Answer::Failure(reply) => CallToolResult::structured_error(reply),
             Answer::Misuse(text) => CallToolResult::error(vec![ContentBlock::text(text)]),

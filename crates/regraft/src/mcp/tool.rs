@@ -1,6 +1,6 @@
 //! What a tool is, and how a reply of the engine becomes its answer.
 
-use regraft_engine::{Project, Reply};
+use regraft_engine::{Project, Reply, Status};
 use regraft_plan::{Monitor, Result};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Serialize, de::DeserializeOwned};
@@ -95,12 +95,12 @@ impl Tool {
         description: &'static str,
         run: impl Fn(A, &Project, Permissions) -> Result<Reply<T>> + Send + Sync + 'static,
     ) -> Self {
-        let answer = move |Native { arguments, root, window }: Native<A>, call: &Call| match call
-            .project(root.as_deref())
-            .and_then(|project| run(arguments, &project, call.permissions))
-        {
-            Ok(reply) => page(name, &reply, window),
-            Err(error) => page(name, &Reply::from(error), window),
+        let answer = move |Native { arguments, root, window }: Native<A>, call: &Call| {
+            let project = call.project(root.as_deref());
+            match project.and_then(|project| run(arguments, &project, call.permissions)) {
+                Ok(reply) => page(name, &reply, window),
+                Err(error) => page(name, &Reply::from(error), window),
+            }
         };
         Self { output: reply_schema::<T>(), ..Self::new(name, effect, description, answer) }
     }
@@ -140,7 +140,6 @@ fn page<T: Serialize>(tool: &str, reply: &Reply<T>, window: Window) -> Answer {
 
 /// The hints speak of flags; this says the same in calls.
 pub fn next_call<T>(tool: &str, reply: &Reply<T>) -> Option<String> {
-    use regraft_engine::Status;
     let id = reply.plan.as_ref().map_or("", |plan| &plan.id);
     Some(match (reply.status, reply.error.as_ref().map(|error| error.code)) {
         (Status::Previewed | Status::Verified, _) => {

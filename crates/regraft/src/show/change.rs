@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use regraft_engine::{Gate, GateReport, GateResult, PlanView, Problem, Reply, Status};
-use regraft_plan::{Basis, ChangeKind, Undecided};
+use regraft_engine::{Gate, GateReport, GateResult, Operation, PlanView, Problem, Reply, Status};
+use regraft_plan::{Basis, ChangeKind, Edit, Mention, Skipped, Undecided};
 
 use super::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 
@@ -57,7 +57,7 @@ fn files(page: &mut Page, plan: &PlanView) {
         };
         (file.path.to_string(), what)
     });
-    cut(page, rows.collect());
+    page.first_rows(rows, MOST_ROWS);
 }
 
 fn remarks(page: &mut Page, plan: &PlanView) {
@@ -74,45 +74,20 @@ fn remarks(page: &mut Page, plan: &PlanView) {
         let edits = if parts.is_empty() { String::new() } else { format!("Edits: {}. ", parts.join(", ")) };
         page.line(DIM, format!("{edits}Blast radius: {}.", plan.radius.name()));
     }
-    if !plan.added.is_empty() {
-        page.line(BOLD, "Added since the preview:");
-        let row = |edit: &regraft_plan::Edit| {
-            (format!("{}:{}:{}", edit.path, edit.line, edit.column), edit.why.clone().unwrap_or_default())
-        };
-        cut(page, plan.added.iter().map(row).collect());
-    }
-    if !plan.mentions.is_empty() {
-        let flag = if plan.operations.iter().any(|operation| operation.name() == "rename-symbol") {
-            " (--mentions edits them)"
-        } else {
-            ""
-        };
-        page.line(BOLD, format!("Mentions left as they are{flag}:"));
-        cut(page, plan.mentions.iter().map(|mention| (mention.site.to_string(), mention.text.clone())).collect());
-    }
-    if !plan.skipped.is_empty() {
-        page.line(BOLD, "Skipped:");
-        let row = |skipped: &regraft_plan::Skipped| {
-            let see = skipped.blocked_by.as_ref().map(|place| format!(" (see {place})")).unwrap_or_default();
-            (skipped.site.to_string(), format!("{}: {}{see}", skipped.transform, skipped.reason))
-        };
-        cut(page, plan.skipped.iter().map(row).collect());
-    }
-    for warning in &plan.warnings {
-        page.text(YELLOW.bold(), "warning: ").line(PLAIN, warning);
-    }
+    let added = |it: &Edit| (format!("{}:{}:{}", it.path, it.line, it.column), it.why.clone().unwrap_or_default());
+    page.section("Added since the preview:", plan.added.iter().map(added), MOST_ROWS);
+    let flag = if plan.operations.iter().any(Operation::is_rename) { " (--mentions edits them)" } else { "" };
+    mentions(page, &format!("Mentions left as they are{flag}:"), &plan.mentions);
+    let skipped = |skipped: &Skipped| {
+        let see = skipped.blocked_by.as_ref().map(|place| format!(" (see {place})")).unwrap_or_default();
+        (skipped.site.to_string(), format!("{}: {}{see}", skipped.transform, skipped.reason))
+    };
+    page.section("Skipped:", plan.skipped.iter().map(skipped), MOST_ROWS);
+    page.warnings(&plan.warnings);
 }
 
-pub(super) fn cut(page: &mut Page, mut rows: Vec<(String, String)>) {
-    let rest = rows.split_off(rows.len().min(MOST_ROWS)).len();
-    page.rows(rows);
-    more(page, rest);
-}
-
-fn more(page: &mut Page, rest: usize) {
-    if rest > 0 {
-        page.line(DIM, format!("  and {rest} more; --json lists all"));
-    }
+pub(super) fn mentions(page: &mut Page, title: &str, mentions: &[Mention]) {
+    page.section(title, mentions.iter().map(|mention| (mention.site.to_string(), mention.text.clone())), MOST_ROWS);
 }
 
 fn gate(page: &mut Page, report: &GateReport) {
@@ -130,7 +105,7 @@ fn gate(page: &mut Page, report: &GateReport) {
     let result = report.result.name().to_uppercase();
     page.line(style, format!("[gate {number} / {}] {result} {}", report.gate.name(), report.summary).trim_end());
     report.problems.iter().take(MOST_ROWS).for_each(|found| problem(page, found));
-    more(page, report.problems.len().saturating_sub(MOST_ROWS));
+    page.more(report.problems.len().saturating_sub(MOST_ROWS));
 }
 
 fn problem(page: &mut Page, problem: &Problem) {
@@ -152,7 +127,7 @@ pub(super) fn undecided(page: &mut Page, sites: &[Undecided]) {
     for (cause, sites) in by_cause {
         page.line(YELLOW.bold(), format!("Undecided, {cause} ({}):", sites.len()));
         sites.iter().take(MOST_ROWS).for_each(|site| undecided_site(page, site));
-        more(page, sites.len().saturating_sub(MOST_ROWS));
+        page.more(sites.len().saturating_sub(MOST_ROWS));
     }
 }
 

@@ -1,22 +1,26 @@
 //! Replies as text for people.
 
 mod change;
+mod graph;
+mod mermaid;
 mod readings;
+mod specs;
 
 use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
-use regraft_engine::{Nothing, Reply};
+use regraft_engine::Reply;
 
 pub use change::{change, undecided_site};
+pub use mermaid::draw;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const RED: Style = AnsiColor::Red.on_default();
-pub const GREEN: Style = AnsiColor::Green.on_default();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default();
-pub const CYAN: Style = AnsiColor::Cyan.on_default();
+const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const CYAN: Style = AnsiColor::Cyan.on_default();
 
 /// The only way text reaches a terminal, so that no escape sequence from a file or a test does.
 #[derive(Default)]
@@ -33,13 +37,13 @@ impl Page {
     }
 
     /// Ends the line, or adds an empty one.
-    pub fn blank(&mut self) -> &mut Self {
+    fn blank(&mut self) -> &mut Self {
         self.0.push('\n');
         self
     }
 
     /// Indented rows of two columns, the first padded to the widest.
-    pub fn rows(&mut self, rows: impl IntoIterator<Item = (String, String)>) -> &mut Self {
+    fn rows(&mut self, rows: impl IntoIterator<Item = (String, String)>) -> &mut Self {
         let rows: Vec<_> = rows.into_iter().collect();
         let width = rows.iter().map(|(first, _)| first.chars().count()).max().unwrap_or(0);
         for (first, second) in rows {
@@ -47,6 +51,31 @@ impl Page {
             self.text(CYAN, format!("  {first:width$}")).line(PLAIN, format!("  {second}").trim_end());
         }
         self
+    }
+
+    /// The first `most` of `rows`, and how many more there are.
+    fn first_rows(&mut self, rows: impl ExactSizeIterator<Item = (String, String)>, most: usize) {
+        let left_out = rows.len().saturating_sub(most);
+        self.rows(rows.take(most)).more(left_out);
+    }
+
+    /// A title and the first `most` of `rows`, or nothing if there are none.
+    fn section(&mut self, title: &str, rows: impl ExactSizeIterator<Item = (String, String)>, most: usize) {
+        if rows.len() > 0 {
+            self.line(BOLD, title).first_rows(rows, most);
+        }
+    }
+
+    fn more(&mut self, left_out: usize) {
+        if left_out > 0 {
+            self.line(DIM, format!("  and {left_out} more; --json lists all"));
+        }
+    }
+
+    fn warnings(&mut self, warnings: &[String]) {
+        for warning in warnings {
+            self.text(YELLOW.bold(), "warning: ").line(PLAIN, warning);
+        }
     }
 
     pub fn error<T>(&mut self, reply: &Reply<T>) -> &mut Self {
@@ -66,12 +95,6 @@ impl Page {
 /// The data of a reply that only reads, as people see it.
 pub trait Show {
     fn show(&self, summary: &str, page: &mut Page);
-}
-
-impl Show for Nothing {
-    fn show(&self, summary: &str, page: &mut Page) {
-        page.line(PLAIN, summary);
-    }
 }
 
 /// `text` with control characters, and those that reorder a line, spelled out.

@@ -1,6 +1,9 @@
 //! The replies of the commands that only read, or keep house.
 
-use regraft_engine::{CacheUse, Diagnosis, History, Installed, Recovered, References};
+use regraft_engine::{
+    CacheUse, Diagnosis, History, Installed, Recovered, References,
+    transforms::{Catalogue, Entry, Safety},
+};
 
 use super::{BOLD, DIM, GREEN, PLAIN, Page, Show, YELLOW, change};
 
@@ -11,18 +14,10 @@ impl Show for References {
             let why = found.why.as_ref().map(|why| format!("  ({why})")).unwrap_or_default();
             (found.site.to_string(), format!("{}{why}", found.text))
         }));
-        if !self.outside.is_empty() {
-            page.line(BOLD, "Reaches outside the project:");
-            page.rows(self.outside.iter().map(|note| (note.site.to_string(), note.text.clone())));
-        }
+        let outside = self.outside.iter().map(|note| (note.site.to_string(), note.text.clone()));
+        page.section("Reaches outside the project:", outside, usize::MAX);
         change::undecided(page, &self.undecided);
-        if !self.mentions.is_empty() {
-            page.line(BOLD, "Mentions:");
-            change::cut(
-                page,
-                self.mentions.iter().map(|mention| (mention.site.to_string(), mention.text.clone())).collect(),
-            );
-        }
+        change::mentions(page, "Mentions:", &self.mentions);
     }
 }
 
@@ -41,12 +36,8 @@ impl Show for History {
 impl Show for Recovered {
     fn show(&self, summary: &str, page: &mut Page) {
         page.line(PLAIN, summary);
-        page.rows(
-            self.recovered
-                .iter()
-                .flat_map(|recovery| &recovery.restored)
-                .map(|path| (path.to_string(), "restored".into())),
-        );
+        let restored = self.recovered.iter().flat_map(|recovery| &recovery.restored);
+        page.rows(restored.map(|path| (path.to_string(), "restored".into())));
     }
 }
 
@@ -62,11 +53,7 @@ impl Show for Diagnosis {
             Installed { engines: language.engines.clone() }.show("", page);
         }
         page.line(BOLD, "tests");
-        page.rows(
-            self.runners
-                .iter()
-                .map(|runner| (format!("{} in {}", runner.name, runner.package), runner.command.clone())),
-        );
+        page.rows(self.runners.iter().map(|it| (format!("{} in {}", it.name, it.package), it.command.clone())));
         for problem in &self.problems {
             page.text(YELLOW.bold(), "problem: ").line(PLAIN, problem);
         }
@@ -86,5 +73,19 @@ impl Show for CacheUse {
     fn show(&self, summary: &str, page: &mut Page) {
         let (used, limit) = (self.bytes / 1_000_000, self.limit_bytes / 1_000_000);
         page.line(PLAIN, format!("{summary}: {used} MB of {limit} MB in {}", self.folder.display()));
+    }
+}
+
+impl Show for Catalogue {
+    fn show(&self, summary: &str, page: &mut Page) {
+        page.line(PLAIN, summary);
+        for entries in self.transforms.chunk_by(|a, b| a.language == b.language) {
+            let row = |Entry { about, .. }: &Entry| {
+                let mark = if about.safety == Safety::KeepsBehaviour { "" } else { " *" };
+                (format!("{}{mark}", about.id), about.summary.into())
+            };
+            page.line(BOLD, entries[0].language).rows(entries.iter().map(row));
+        }
+        page.line(DIM, "* changes an API, a dependency or timing, so it runs only when named");
     }
 }

@@ -41,10 +41,10 @@ fn the_examples_run() {
 fn every_other_command_is_well_formed() {
     let project = Project::new(&[]);
     let mut checked = 0;
-    for (page, _, body) in blocks().into_iter().filter(|(_, info, _)| info != "sh example") {
-        for line in
-            body.replace("\\\n", " ").lines().filter_map(|line| line.trim_start_matches("$ ").strip_prefix("regraft "))
-        {
+    let hooks = fs::read_to_string(repository().join(".pre-commit-hooks.yaml")).unwrap();
+    let others = blocks().into_iter().filter(|(_, info, _)| info != "sh example");
+    for (page, body) in others.map(|(page, _, body)| (page, body)).chain([("the hooks".into(), hooks)]) {
+        for line in body.replace("\\\n", " ").lines().filter_map(arguments) {
             let words = shlex::split(line).unwrap_or_else(|| panic!("{page}: {line}"));
             let words: Vec<&str> =
                 words.iter().map(String::as_str).take_while(|word| !["|", ">", "&&"].contains(word)).collect();
@@ -65,4 +65,19 @@ fn every_other_command_is_well_formed() {
 
 fn missing_root(words: &[&str]) -> &'static [&'static str] {
     if words.contains(&"-C") { &[] } else { &["-C", "missing"] }
+}
+
+/// What follows `regraft` in a line of a script, a session, a CI job or a hook.
+fn arguments(line: &str) -> Option<&str> {
+    let command = ["$ ", "- run: ", "entry: "].iter().find_map(|mark| line.trim_start().strip_prefix(mark));
+    command.unwrap_or(line).strip_prefix("regraft ")
+}
+
+#[test]
+fn the_manual_page_and_the_completions_have_every_commands_flags() {
+    let project = Project::new(&[]);
+    for command in [&["man"][..], &["completions", "bash"], &["completions", "zsh"]] {
+        let text = project.regraft(command).stdout.replace("\\-", "-");
+        assert!(text.contains("--keep-export") && text.contains("--tombstone"), "{command:?}");
+    }
 }

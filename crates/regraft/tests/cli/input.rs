@@ -119,6 +119,7 @@ fn the_cache_can_be_cleared_and_keeps_to_its_limit() {
     );
     assert!(!project.cache().join("projects/old").exists());
     assert_ne!(project.expect("ok", &["cache"])["bytes"], 0);
+    project.shell("mkdir -p ../cache/projects/left/by/a/test && chmod 555 ../cache/projects/left/by");
     assert_eq!(project.expect("ok", &["cache", "clear"])["bytes"], 0);
 }
 

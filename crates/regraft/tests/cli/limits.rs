@@ -40,6 +40,13 @@ fn code_may_nest_up_to_the_limit() {
 }
 
 #[test]
+fn rust_past_the_limit_is_refused_before_an_engine_starts() {
+    let source = format!("pub const COST: u8 = {};\n", nested(1_000_000)[0]);
+    let project = Project::new(&[("Cargo.toml", "[package]\nname = \"deep\"\n"), ("src/lib.rs", &source)]);
+    assert_error(&capped(&project, &["refs", "src/lib.rs::COST"]), "too-deep", "src/lib.rs:1:");
+}
+
+#[test]
 fn long_strings_comments_and_lists_are_not_nesting() {
     let project = shop();
     let filler = ["DATA = '(+/'\n", "# (---\n", "x = a.b + (1 - c[2])\n"].map(|line| line.repeat(11_000)).concat();

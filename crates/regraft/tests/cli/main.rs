@@ -9,6 +9,7 @@ mod input;
 mod limits;
 mod mcp;
 mod previews;
+mod properties;
 mod writes;
 
 use regraft_testkit::Project;

@@ -82,6 +82,26 @@ fn tests_are_followed_when_their_file_moves() {
 }
 
 #[test]
+fn tests_of_one_name_are_told_apart_when_a_file_moves_up() {
+    let (green, red) = (unittest("price", ""), unittest("price", "self.fail()"));
+    let project = Project::new(&[("price.py", crate::change::PRICE), ("a/b/tests.py", &green), ("a/c/tests.py", &red)]);
+    let moved = change(&project).rename("a/b/tests.py", "b/tests.py").rename("a/c/tests.py", "c/tests.py");
+    let moved = moved.edit("price.py", "*", "-").args(&["--allow-failing-baseline"]);
+    moved.is("rejected").names(&["b/tests.py::Price::test_total"]);
+}
+
+#[test]
+fn edits_that_pass_alone_are_tested_together() {
+    let project = shop("import fees\nself.assertTrue(fees.CARD or price.CASH)");
+    project.write("fees.py", "CARD = True\n");
+    project.write("price.py", project.read("price.py") + "CASH = True\n");
+    let without = |files: &[&str]| files.iter().fold(change(&project), |change, it| change.edit(it, "True", "False"));
+    without(&["fees.py"]).is("verified");
+    without(&["price.py"]).is("verified");
+    without(&["fees.py", "price.py"]).is("rejected");
+}
+
+#[test]
 fn a_change_can_bring_the_first_tests() {
     let project = Project::new(&[("price.py", crate::change::PRICE)]);
     harmless(&project).is("unproven").code("no-runner").says("--skip-tests");

@@ -9,7 +9,9 @@ const QUICK: &[&str] = &["--skip-tests"];
 #[test]
 fn code_that_parses_but_does_not_compile_is_rejected() {
     let project = Project::new(&[("price.py", PRICE)]);
-    for code in ["return 1\n", "break\n", "def f(a, a): ...\n", "x = 1\nfrom __future__ import annotations\n"] {
+    let (late_future, delegating) =
+        ("x = 1\nfrom __future__ import annotations\n", "async def f():\n    yield from []\n");
+    for code in ["return 1\n", "break\n", "def f(a, a): ...\n", late_future, delegating] {
         change(&project).create("new.py", code).args(QUICK).is("rejected").code("syntax").says("new.py:");
     }
 }
@@ -45,6 +47,16 @@ fn old_faults_follow_their_code_and_hide_no_new_one() {
     let moved = change(&project).rename("bad.json", "data/bad.json").rename("bad.py", "worse.py");
     moved.edit("win.py", "import", "\n\nimport").args(QUICK).is("verified");
     change(&project).edit("win.py", "no_such", "no_other").args(QUICK).is("rejected").code("imports").says("no_other");
+}
+
+#[test]
+fn imports_that_are_guarded_are_not_blamed_on_the_change() {
+    let guarded = "import sys\nfrom typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    from _typeshed import StrPath\n\
+                   if sys.platform == 'win32':\n    import msvcrt, winreg\n";
+    let optional = "try:\n    import no_such\nexcept ImportError:\n    no_such = None\n";
+    let project = Project::new(&[("price.py", PRICE), ("old.py", &[guarded, optional].concat())]);
+    change(&project).edit("old.py", "import sys", "import os\nimport sys").args(QUICK).is("verified");
+    change(&project).create("new.py", guarded).args(QUICK).is("verified");
 }
 
 #[test]

@@ -96,11 +96,14 @@ fn an_installed_copy_gives_only_what_the_source_lacks() {
 
 #[test]
 fn a_child_process_with_an_empty_environment() {
-    let project = editable(
-        "child = [sys.executable, '-c', 'import shop; print(shop.total(2))']\n\
-         self.assertEqual(subprocess.check_output(child, env={}, cwd='/'), b'4\\n')\nreturn",
-    );
-    breaking(&project).is("rejected");
+    // `subprocess` starts the first by `fork_exec` and the second by `posix_spawn`.
+    for options in ["cwd='/'", "close_fds=False"] {
+        let project = editable(&format!(
+            "child = [sys.executable, '-c', 'import shop; print(shop.total(2))']\n\
+             self.assertEqual(subprocess.check_output(child, env={{}}, {options}), b'4\\n')\nreturn",
+        ));
+        breaking(&project).is("rejected");
+    }
 }
 
 #[test]

@@ -54,6 +54,7 @@ fn ignored_files_modes_and_folders_of_any_name_are_there() {
     }
     project.write(".gitignore", ".env\ndist\n");
     project.write(".ignore", "*\n");
+    project.write("../.gitignore", "*\n");
     project.write("tool.sh", "#!/bin/sh\nexit 0\n");
     project.shell("chmod +x tool.sh && mkdir empty && touch -d 2001-01-01 .env");
     harmless(&project).edit("tool.sh", "exit 0", "true").is("verified");
@@ -66,6 +67,21 @@ fn an_edit_of_the_same_size_is_not_hidden_by_bytecode() {
         harmless(&project).is("verified");
         breaking(&project).is("rejected");
     }
+}
+
+#[test]
+fn the_users_bytecode_is_borrowed_only_where_it_is_sure_to_be_current() {
+    let project = shop(
+        "import settled, recent\nself.assertEqual((settled.A, recent.A), ('pyc', 'src'))\n\
+         self.assertEqual(settled.f.__code__.co_filename, settled.__file__)",
+    );
+    // Bytecode that differs from its source, under the source's own stamp, shows which of the two ran.
+    project.shell(
+        "for name in settled recent; do printf 'A = \"pyc\"\\ndef f(): ...\\n' > $name.py; done && touch -d 2001-01-01 *.py \
+         && python -m compileall -q . && sed -i s/pyc/src/ settled.py recent.py && touch -d 2001-01-01 *.py \
+         && touch -d tomorrow __pycache__/settled.* __pycache__/price.*",
+    );
+    breaking(&project).is("rejected").says("0 != 4");
 }
 
 #[test]

@@ -72,18 +72,47 @@ async def test_replies_are_paged_and_see_files_saved_between_calls(shop):
 async def test_a_caller_needs_the_starters_leave(shop):
     config = [{"op": "patch", "diff": "--- /dev/null\n+++ b/regraft.toml\n@@ -0,0 +1 @@\n+tests.command = 'true'\n"}]
     (shop / "out").symlink_to(shop.parent)
+    (shop / ".git").mkdir()
     async with connect(shop) as session:
         for arguments, code in [
             ({"operations": rename(), "skip_tests": True}, "not-allowed"),
             ({"operations": rename(), "test_cmd": "true"}, "not-allowed"),
             ({"operations": rename(), "root": str(shop.parent)}, "outside-root"),
             ({"operations": rename(), "root": "out"}, "outside-root"),
+            ({"operations": rename(), "root": ".git"}, "outside-root"),
             ({"operations": config}, "protected-config"),
+            ({"operations": [{"op": "move-file", "from": "pytest.ini", "to": "regraft.toml"}]}, "protected-config"),
         ]:
             reply = await call(session, "refactor", **arguments)
             assert (reply["status"], reply["error"]["code"]) == ("refused", code)
     async with connect(shop, "--allow-skip-tests") as session:
         assert (await call(session, "refactor", operations=rename(), skip_tests=True))["status"] == "applied"
+
+
+async def test_flags_allow_another_root_and_a_command(shop):
+    elsewhere = shop.with_name("elsewhere")
+    elsewhere.mkdir()
+    async with connect(elsewhere, "--root", str(shop), "--allow-commands") as session:
+        for command, status in [("echo noise; test -f price.py", "verified"), (" ", "invalid")]:
+            reply = await call(session, "check", operations=rename(), root=str(shop), test_cmd=command)
+            assert reply["status"] == status
+
+
+async def test_a_reply_keeps_to_its_size_whatever_is_asked_for(shop):
+    for number in range(12):
+        (shop / f"many{number}.py").write_text("import price\n" + f"price.total({'1' * 100})\n" * 100)
+    async with connect(shop) as session:
+        result = await session.call_tool("preview", {"operations": rename(), "limit": 10**9})
+    page = result.structuredContent["page"]
+    assert len(result.content[0].text) <= 80_000
+    assert (page["totals"]["plan.files"], page["next_offset"]) == (15, page["limit"])
+
+
+async def test_the_graph_is_read(shop):
+    (shop / "main.py").write_text("def _unused():\n    pass\n")
+    async with connect(shop) as session:
+        assert (await call(session, "impact", target="total"))["tests"] == ["test_price.py::test_total"]
+        assert "main.py::_unused" in [row["target"] for row in (await call(session, "dead_code"))["dead"]]
 
 
 async def test_cancelling_ends_the_tests_and_writes_nothing(shop):

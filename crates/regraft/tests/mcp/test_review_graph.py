@@ -35,6 +35,20 @@ async def test_preview_dry_run_apply_and_replay(shop):
         assert again == {"status": "error", "error": f"Refactor '{plan}' not found or expired."}
 
 
+async def test_evidence_comes_before_the_id_and_what_stays_undecided_blocks(shop):
+    classes = "".join(f"class {name}:\n    def due(self):\n        return 1\n\n\n" for name in ("Cart", "Bill"))
+    calls = "".join(f"def {name}(rows):\n    return rows[0].due()\n\n\n" for name in ("tested", "untested"))
+    (shop / "cart.py").write_text(f'""":meth:`Cart.due`"""\n{classes}{calls}')
+    (shop / "test_cart.py").write_text("import cart\n\n\ndef test_due():\n    assert cart.tested([cart.Cart()])\n")
+    async with connect(shop) as session:
+        reply = await call(session, "refactor_tool", old_name="Cart.due", new_name="owed")
+        rows = [(edit["line"], edit["confidence"]) for edit in reply["edits"]]
+        assert rows == [(3, "high"), (1, "medium"), (13, "high"), (17, "low")]
+        refusal = await call(session, "apply_refactor_tool", refactor_id=reply["refactor_id"])
+    assert (refusal["status"], refusal["undecided"][0]["site"]) == ("error", "cart.py:17:20")
+    assert "`apply`" in refusal["next"]
+
+
 async def test_an_id_expires(shop):
     async with connect(shop) as session:
         plan = (await preview(session))["refactor_id"]

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Account, Ground, Harness, Kind, Reported, Status, Suite, read as read_file,
+    Account, Ground, Harness, Kind, Reported, Status, Suite,
+    files::{self, text},
     select::{is_sample, nested, own_files, with_enclosing},
-    text,
 };
 use crate::{matching::pattern, platform::quote, shadow::Shadow};
 
@@ -91,7 +91,7 @@ fn suite(ground: &Ground, all: &[Package], package: &Package) -> Option<Suite> {
 pub(super) fn equip(harness: &mut Harness, suite: &Suite, shadow: &Shadow) {
     let support = harness.support();
     let option = |flag: &str, file: &str| format!("{flag}={}", Value::from(text(&support.join(file))));
-    let manifest = read_file(&suite.folder.under(shadow.root()).join("package.json"));
+    let manifest = files::read(&suite.folder.under(shadow.root()).join("package.json"));
     let manifest: Value = manifest.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     let environment = &mut harness.environment;
     environment.prepend("NODE_OPTIONS", option("--require", "regraft-preload.cjs"), " ");

@@ -9,9 +9,9 @@ use regraft_code::Package;
 use regraft_plan::{RelPath, Result};
 
 use super::{
-    Ground, Harness, Kind, SIDELINE_FOLDERS, Suite, files_in, read,
+    Ground, Harness, Kind, SIDELINE_FOLDERS, Suite,
+    files::{files_in, read, text},
     select::{SAMPLE_FOLDERS, is_sample, nested, own_files, with_enclosing},
-    text,
 };
 use crate::platform::{PATH_SEPARATOR, quote};
 

@@ -72,7 +72,7 @@ fn kind_of(language: &str) -> Option<Kind> {
 }
 
 /// The deepest package that holds `path`.
-pub(super) fn owner<'a>(packages: &'a [Package], path: &RelPath) -> Option<&'a Package> {
+fn owner<'a>(packages: &'a [Package], path: &RelPath) -> Option<&'a Package> {
     packages.iter().filter(|package| path.starts_with(&package.folder)).max_by_key(|it| it.folder.as_str().len())
 }
 

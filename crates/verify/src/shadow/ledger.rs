@@ -75,8 +75,8 @@ impl Ledger {
 
     /// A ledger that is lost or cut short costs one full copy.
     pub fn save(&self, cache: &Path) {
-        if let Err(cause) = serde_json::to_vec(self).map_err(Into::into).and_then(|it| fs::write(cache.join(FILE), it))
-        {
+        let saved = serde_json::to_vec(self).map_err(Into::into).and_then(|it| fs::write(cache.join(FILE), it));
+        if let Err(cause) = saved {
             tracing::warn!("cannot save the shadow's ledger: {cause}");
         }
     }

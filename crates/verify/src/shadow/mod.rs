@@ -19,6 +19,7 @@ use std::{
 
 use regraft_plan::{Error, File, Hash, Monitor, Plan, RelPath, Result, Snapshot};
 
+pub use self::sync::remove;
 use self::{
     layout::Layout,
     ledger::Ledger,
@@ -198,14 +199,14 @@ impl Drop for Shadow {
     fn drop(&mut self) {
         self.ledger.get_mut().save(&self.layout.cache);
         if self.layout.is_temporary() {
-            let _ = sync::remove(&self.layout.home);
+            let _ = remove(&self.layout.home);
         }
     }
 }
 
 /// Empties a folder of Regraft's own.
 pub(crate) fn clear(folder: &Path) -> Result<()> {
-    sync::remove(folder).and_then(|()| fs::create_dir_all(folder)).map_err(|cause| Error::io("clear", folder, &cause))
+    remove(folder).and_then(|()| fs::create_dir_all(folder)).map_err(|cause| Error::io("clear", folder, &cause))
 }
 
 fn lock(path: &Path, monitor: &Monitor) -> Result<fs::File> {

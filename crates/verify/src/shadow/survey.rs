@@ -241,7 +241,7 @@ pub(super) fn children(folder: &Path) -> Vec<(PathBuf, fs::Metadata)> {
     entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect()
 }
 
-pub(super) fn is_among(name: &OsStr, names: &[&str]) -> bool {
+fn is_among(name: &OsStr, names: &[&str]) -> bool {
     names.iter().any(|known| name == *known)
 }
 

@@ -36,12 +36,13 @@ pub(super) fn sync(
         });
         if !is_right {
             stale.push(layout.home.join(key));
-        } else if present.insert(key.to_owned())
-            && let (Some(stamp), Some(entry)) = (stamp, entry)
-        {
+            return false;
+        }
+        present.insert(key.to_owned());
+        if let (Some(stamp), Some(entry)) = (stamp, entry) {
             placed.insert(key, stamp, entry.identity);
         }
-        is_right
+        true
     });
     for path in &stale {
         remove(path).map_err(|cause| Error::io("remove", path, &cause))?;
@@ -146,7 +147,7 @@ fn forget_bytecode(layout: &Layout, source: &Path) -> io::Result<()> {
 }
 
 /// Removes whatever is at `path`, even folders that a test made read-only. Links are not followed.
-pub(super) fn remove(path: &Path) -> io::Result<()> {
+pub fn remove(path: &Path) -> io::Result<()> {
     let removed = match fs::symlink_metadata(path) {
         Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path).or_else(|_| {
             let folders = WalkDir::new(path).into_iter().flatten().filter(|found| found.file_type().is_dir());

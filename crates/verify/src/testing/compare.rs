@@ -30,7 +30,7 @@ pub(super) fn compare<'a>(sides: &Sides, before: &'a Results, after: &'a Results
     let respelled = |case: &Case| respelling.apply(&case.id);
     let steady = |case: &Case| VARIABLE.replace_all(&respelled(case), "").into_owned();
     let own_name = |case: &Case| last_name(&steady(case)).to_owned();
-    let has_moves = respelling.has_moves() || !sides.plan.relocations.is_empty();
+    let has_moves = respelling.has_moves || !sides.plan.relocations.is_empty();
 
     let mut pairing = Pairing::of(&before.cases, &after.cases);
     let mut round = |key: &dyn Fn(&Case) -> String| {

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use regraft_code::Probe;
-use regraft_plan::{Plan, Result};
+use regraft_plan::{Plan, RelPath, Result};
 
 use super::{results::Results, run::Run, store::Slot, suites};
 use crate::{
@@ -42,13 +42,8 @@ pub(crate) fn retest(gates: &Gates, sides: &Sides, shadow: &LazyShadow, tests: &
     let results = Results::joined(&parts);
     let respelling = Respelling::of(sides.plan);
     let ids = |status| -> BTreeSet<String> {
-        let cases = results.with(status);
-        cases
-            .flat_map(|case| {
-                [Some(respelling.apply(&case.id)), case.file.as_ref().map(|it| respelling.apply(it.as_str()))]
-            })
-            .flatten()
-            .collect()
+        let names = results.with(status).flat_map(|case| [Some(&*case.id), case.file.as_ref().map(RelPath::as_str)]);
+        names.flatten().map(|name| respelling.apply(name)).collect()
     };
     let (passed, failed) = (ids(Status::Passed), ids(Status::Failed));
     let still_fails = |test: &&String| {

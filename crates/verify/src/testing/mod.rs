@@ -38,8 +38,7 @@ const SCOUT_SHARE: f64 = 0.15;
 pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding> {
     let (before, after) = suites(gates, sides)?;
     if after.suites.is_empty() {
-        let is_optional = gates.settings.runner_optional;
-        return Ok(if is_optional {
+        return Ok(if gates.settings.runner_optional {
             Finding::skipped("no code changes")
         } else {
             findings::no_runner(&after.untested)
@@ -214,8 +213,7 @@ impl Trial<'_> {
         }
         if after.with(Status::Passed).next().is_none() {
             let commands: Vec<String> = selection.suites.iter().flat_map(|suite| suite.commands.clone()).collect();
-            let is_optional = self.gates.settings.runner_optional;
-            return Ok(if is_optional {
+            return Ok(if self.gates.settings.runner_optional {
                 Finding::skipped("no tests")
             } else {
                 findings::no_tests(&commands.join("; "), after)
@@ -239,10 +237,9 @@ impl Trial<'_> {
     /// The changed Python files, if the tests pass even with all of them broken and so cannot be loading them.
     fn unnoticed(&self, selection: &Selection, baseline: &Results) -> Result<Vec<&RelPath>> {
         let plan = self.sides.plan;
-        let sources: Vec<&RelPath> = plan.written().filter(|path| path.extension() == "py").collect();
         // A test file is found in the working folder even when the code that it tests is not.
         let is_test = |path: &RelPath| path.parts().any(|it| it.starts_with("test") || it.ends_with("test.py"));
-        let sources: Vec<&RelPath> = sources.into_iter().filter(|path| !is_test(path)).collect();
+        let sources: Vec<&RelPath> = plan.written().filter(|path| path.extension() == "py" && !is_test(path)).collect();
         if sources.is_empty() {
             return Ok(sources);
         }

@@ -31,7 +31,7 @@ pub(super) struct Run<'a> {
 
 /// How the commands of a suite ended.
 struct Conclusion {
-    /// The first that did not succeed.
+    /// The first of those that ended worst.
     failure: Option<(String, Ending)>,
     output: String,
     elapsed: Duration,
@@ -80,18 +80,9 @@ impl<'a> Run<'a> {
     /// Gives the lines that the probe logged.
     pub fn observe(&self, lazy: &LazyShadow, probe: &Probe) -> Result<Vec<String>> {
         let mut harness = self.prepare(lazy)?;
-        probe.support.iter().try_for_each(|(name, content)| harness.add_support(name, content))?;
-        let (support, log) = (harness.support(), harness.probe_log());
-        harness.environment.set("REGRAFT_PROBE_LOG", &log);
-        for (name, value) in &probe.env {
-            let value = value.replace("{support}", &support.to_string_lossy());
-            match name.as_str() {
-                "NODE_OPTIONS" => harness.environment.prepend(name, value, " "),
-                _ => harness.environment.set(name, value),
-            }
-        }
+        harness.add_probe(probe)?;
         self.execute(lazy, &harness)?;
-        Ok(crate::runners::lines_in(&log))
+        Ok(harness.probe_log())
     }
 
     /// The shadow comes first, since the harness reads the manifests in it.
@@ -123,7 +114,7 @@ impl<'a> Run<'a> {
             let finished = start(line, self.limit.saturating_sub(started.elapsed()))?;
             tracing::debug!("`{line}` ended as {:?}:\n{}", finished.ending, finished.stdout);
             output.push_str(&finished.stdout);
-            if finished.ending == Ending::TimedOut || failure.is_none() && finished.ending != Ending::Exited(0) {
+            if gravity(finished.ending) > failure.as_ref().map_or(0, |(_, ending)| gravity(*ending)) {
                 failure = Some((shown.clone(), finished.ending));
             }
         }
@@ -145,6 +136,16 @@ impl<'a> Run<'a> {
             let whole = results.loaded.is_empty().then_some(BlindSpot::Whole);
             results.blind_spot = whole.or(logged("isolated ").next().map(|_| BlindSpot::Child));
         }
+    }
+}
+
+/// A command that finds no tests must not hide a later one that crashes.
+fn gravity(ending: Ending) -> u8 {
+    match ending {
+        Ending::Exited(0) => 0,
+        NO_TESTS => 1,
+        Ending::Exited(_) | Ending::Signalled => 2,
+        Ending::TimedOut => 3,
     }
 }
 

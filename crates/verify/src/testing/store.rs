@@ -1,6 +1,10 @@
 //! Results that are kept, by the tree's content, the command and the environment.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use regraft_plan::Hash;
 
@@ -50,22 +54,21 @@ impl<'a> Slot<'a> {
     }
 
     pub fn load(&self) -> Option<Results> {
-        let age = fs::metadata(&self.file).ok()?.modified().ok()?.elapsed().unwrap_or_default();
-        serde_json::from_slice(&fs::read(&self.file).ok().filter(|_| age < LIFETIME)?).ok()
+        serde_json::from_slice(&fs::read(&self.file).ok().filter(|_| !is_expired(&self.file))?).ok()
     }
 
     /// Results that cannot be kept only cost another run.
     pub fn save(&self, results: &Results) {
         let Some(folder) = self.file.parent().filter(|_| self.shadow.is_faithful()) else { return };
-        for old in fs::read_dir(folder).into_iter().flatten().flatten() {
-            if old.metadata().and_then(|it| it.modified()).is_ok_and(|it| it.elapsed().is_ok_and(|age| age > LIFETIME))
-            {
-                let _ = fs::remove_file(old.path());
-            }
-        }
+        let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        files.filter(|file| is_expired(file)).for_each(|file| _ = fs::remove_file(file));
         let saved = fs::create_dir_all(folder).and_then(|()| fs::write(&self.file, serde_json::to_vec(results)?));
         if let Err(cause) = saved {
             tracing::warn!("cannot keep the test results: {cause}");
         }
     }
+}
+
+fn is_expired(file: &Path) -> bool {
+    fs::metadata(file).and_then(|it| it.modified()).is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LIFETIME))
 }

@@ -2,8 +2,7 @@
 
 use regraft_engine::graph::{DeadCode, Impact, Suggestions, Unused, User};
 
-use super::mermaid::verb;
-use crate::show::{BOLD, CYAN, DIM, PLAIN, Page, Show, YELLOW};
+use super::{BOLD, CYAN, PLAIN, Page, Show, mermaid::verb};
 
 /// For lists that can hold most of a project.
 const MOST_ROWS: usize = 40;
@@ -15,21 +14,19 @@ impl Show for Impact {
             (user.symbol.target.clone(), format!("{} {}{doubt}", verb(user.relation), user.uses))
         };
         page.line(BOLD, summary);
-        section(page, "Direct users:", self.direct.iter().map(row).collect(), MOST_ROWS);
-        section(page, "Transitive users:", self.transitive.iter().map(row).collect(), MOST_ROWS);
-        section(page, "Files:", self.files.iter().map(|file| (file.to_string(), String::new())).collect(), MOST_ROWS);
-        section(page, "Tests:", self.tests.iter().map(|test| (test.clone(), String::new())).collect(), MOST_ROWS);
+        page.section("Direct users:", self.direct.iter().map(row), MOST_ROWS);
+        page.section("Transitive users:", self.transitive.iter().map(row), MOST_ROWS);
+        page.section("Files:", self.files.iter().map(|file| (file.to_string(), String::new())), MOST_ROWS);
+        page.section("Tests:", self.tests.iter().map(|test| (test.clone(), String::new())), MOST_ROWS);
     }
 }
 
 impl Show for DeadCode {
     fn show(&self, summary: &str, page: &mut Page) {
         let row = |it: &Unused| (it.symbol.target.clone(), format!("line {}: {}", it.symbol.line, it.reason));
-        section(page, "Dead:", self.dead.iter().map(row).collect(), usize::MAX);
-        section(page, "Only tests use:", self.test_only.iter().map(row).collect(), MOST_ROWS);
-        for warning in &self.warnings {
-            page.text(YELLOW.bold(), "warning: ").line(PLAIN, warning);
-        }
+        page.section("Dead:", self.dead.iter().map(row), usize::MAX);
+        page.section("Only tests use:", self.test_only.iter().map(row), MOST_ROWS);
+        page.warnings(&self.warnings);
         page.line(BOLD, summary);
     }
 }
@@ -41,15 +38,5 @@ impl Show for Suggestions {
             page.line(PLAIN, format!("   {}", suggestion.reason)).line(CYAN, format!("   {}", suggestion.command));
         }
         page.line(BOLD, summary);
-    }
-}
-
-fn section(page: &mut Page, title: &str, rows: Vec<(String, String)>, most: usize) {
-    let left_out = rows.len().saturating_sub(most);
-    if !rows.is_empty() {
-        page.line(BOLD, title).rows(rows.into_iter().take(most));
-    }
-    if left_out > 0 {
-        page.line(DIM, format!("  and {left_out} more; --json lists all"));
     }
 }

@@ -1,14 +1,11 @@
 //! The commands that read the code graph.
 
-mod mermaid;
-mod pages;
-
 use clap::{Subcommand, ValueEnum};
 use regraft_engine::graph::{DeadCodeFilter, Kind};
 use regraft_plan::{Error, Outcome, Result};
 
 use super::session::Session;
-use mermaid::draw;
+use crate::show::draw;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -94,15 +91,15 @@ impl Command {
                 let filter =
                     DeadCodeFilter { kinds: kinds.into_iter().map(Kind::from).collect(), paths, include_public };
                 let reply = session.guarded(|| project.dead_code(&filter))?;
-                let first = reply.data.dead.first().filter(|_| fail).map(|first| first.symbol.target.clone());
-                Ok(session.answer(&first.into_iter().map(found_dead).fold(reply, |reply, error| reply.failing(error))))
+                let error = reply.data.dead.first().filter(|_| fail).map(|first| found_dead(&first.symbol.target));
+                Ok(session.answer(&reply.failing_if(error)))
             }
             Self::Suggest => Ok(session.answer(&session.guarded(|| project.suggest())?)),
         }
     }
 }
 
-fn found_dead(first: String) -> Error {
+fn found_dead(first: &str) -> Error {
     let hint = "remove it with `regraft delete`, or list it under `[dead-code] entry-points` in regraft.toml";
     Error::new(Outcome::Rejected, "dead-code", format!("there is dead code, such as {first}"), hint)
 }

@@ -8,7 +8,7 @@ use regraft_engine::{
 };
 use serde::Serialize;
 
-use crate::show::{PLAIN, Page, Show};
+use super::{PLAIN, Page, Show};
 
 /// Mermaid declines to draw more than 500 edges, and a reader gives up long before.
 const MOST_USERS: usize = 150;
@@ -53,7 +53,7 @@ fn flowchart(impact: &Impact) -> String {
     lines.into_iter().fold("flowchart LR".into(), |chart, line| format!("{chart}\n  {line}"))
 }
 
-pub fn verb(relation: Relation) -> &'static str {
+pub(super) fn verb(relation: Relation) -> &'static str {
     match relation {
         Relation::Call => "calls",
         Relation::Inheritance => "inherits",

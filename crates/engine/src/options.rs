@@ -1,0 +1,57 @@
+//! What a caller says of a change besides its operations.
+
+use regraft_code::Decisions;
+use regraft_plan::{RelPath, Result};
+use serde::{Deserialize, Serialize};
+
+/// How far a change is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Plan, and run only the checks that start no compiler or test.
+    Preview,
+    /// Seek evidence and run every gate.
+    Check,
+    Write,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Options {
+    pub test_cmd: Option<String>,
+    /// In seconds.
+    pub timeout: Option<u64>,
+    pub allow_failing_baseline: bool,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub leave_undecided: bool,
+    /// The recipe's own file, if it is in the project. The names and paths in it are no references.
+    pub recipe: Option<RelPath>,
+    /// Not kept with a preview: whoever writes without the tests must say so then.
+    #[serde(skip)]
+    pub skip_tests: bool,
+    /// Refuse a plan that changes Regraft's own configuration, through which a caller could set the test command.
+    #[serde(skip)]
+    pub protect_config: bool,
+}
+
+impl Options {
+    pub(crate) fn decisions(&self) -> Result<Decisions> {
+        Decisions::new(&self.include, &self.exclude)
+    }
+
+    /// These options on top of those that a preview was made with.
+    pub(crate) fn over(&self, earlier: &Self) -> Self {
+        let joined = |earlier: &[String], now: &[String], reversed: &[String]| {
+            earlier.iter().filter(|site| !reversed.contains(site) && !now.contains(site)).chain(now).cloned().collect()
+        };
+        Self {
+            test_cmd: self.test_cmd.clone().or_else(|| earlier.test_cmd.clone()),
+            timeout: self.timeout.or(earlier.timeout),
+            allow_failing_baseline: self.allow_failing_baseline || earlier.allow_failing_baseline,
+            include: joined(&earlier.include, &self.include, &self.exclude),
+            exclude: joined(&earlier.exclude, &self.exclude, &self.include),
+            leave_undecided: self.leave_undecided || earlier.leave_undecided,
+            recipe: earlier.recipe.clone(),
+            ..self.clone()
+        }
+    }
+}
