@@ -99,6 +99,7 @@ impl<'a> Planner<'a> {
         let first = symbols.first().ok_or_else(|| Error::bug("a census needs a symbol"))?;
         let language = self.languages.require(&first.span.path)?.clone();
         self.snapshot.monitor().step(format!("Finding the sites of `{}`", first.name()));
+        self.snapshot.look_ahead([first.name()])?;
         let unclassed = |span| Site { span, class: Class::Mention, role: Role::Prose, spelling: Spelling::default() };
         let mut sites: Vec<Site> =
             whole_words(self.snapshot, &*language, first.name(), |_| true)?.into_iter().map(unclassed).collect();

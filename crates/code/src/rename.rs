@@ -32,6 +32,7 @@ impl RenameSymbol {
         }
         planner.languages.require(&symbol.span.path)?.check_name(planner.snapshot, symbol, &self.to)?;
 
+        planner.snapshot.look_ahead([&old, &self.to])?;
         let census = planner.census_of(symbols)?;
         census.require_inside("renamed")?;
         check_definition_is_edited(planner, &census)?;

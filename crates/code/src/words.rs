@@ -25,7 +25,7 @@ pub(crate) fn words_in(snapshot: &Snapshot, language: &dyn Language, name: &str,
         !before.ends_with(|c| language.continues_name(c))
             || ["\\n", "\\t", "\\r"].iter().any(|escape| before.ends_with(escape))
     };
-    let ranges = text.match_indices(name).map(|(start, _)| start..start + name.len());
+    let ranges = memchr::memmem::find_iter(text.as_bytes(), name).map(|start| start..start + name.len());
     let whole = ranges
         .filter(|at| starts_word(&text[..at.start]) && !text[at.end..].starts_with(|c| language.continues_name(c)));
     Ok(whole.map(|range| Span::new(path, range)).collect())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regraft_code::{Decisions, Radius};
 use regraft_commit::stale;
-use regraft_plan::{Error, Outcome, Plan, RelPath, Result, Stamps};
+use regraft_plan::{Error, Memory, Outcome, Plan, RelPath, Result, Stamps};
 use regraft_verify::{Gates, Report, Verdict, Verified, count};
 
 use crate::{
@@ -59,6 +59,8 @@ struct Change<'a> {
 impl<'a> Change<'a> {
     fn new(project: &'a Project, operations: &'a [Operation], goal: Goal, options: &'a Options) -> Result<Self> {
         let previews = Previews::open(&project.cache.enter(project.root())?);
+        // What is verified or written rests on the bytes on disk, never on their stamps.
+        project.memory.iter().filter(|_| goal != Goal::Preview).for_each(Memory::clear);
         let planning = Planning::new(project, operations, options)?;
         let stamps = if goal == Goal::Write { planning.snapshot.stamps() } else { Stamps::default() };
         Ok(Self { planning, goal, options, previews, stamps })

@@ -42,7 +42,7 @@ impl<'a> Planning<'a> {
         }
         Ok(Self {
             project,
-            snapshot: project.snapshot()?.hiding(options.recipe.as_ref()),
+            snapshot: project.snapshot_without(options.recipe.clone())?,
             operations,
             cache: CensusCache::default(),
         })

@@ -8,7 +8,7 @@ use std::{
 };
 
 use regraft_code::{Language, Languages};
-use regraft_plan::{Error, Monitor, Result, Snapshot};
+use regraft_plan::{Disk, Error, Memory, Monitor, RelPath, Result, Snapshot};
 use regraft_verify::{Gates, Settings};
 
 use crate::{
@@ -25,6 +25,7 @@ pub struct Project {
     pub(crate) cache: Cache,
     pub(crate) languages: Languages,
     pub(crate) monitor: Monitor,
+    pub(crate) memory: Option<Memory>,
 }
 
 impl Project {
@@ -45,15 +46,29 @@ impl Project {
         })
     }
 
+    /// For one command.
     pub fn open(root: &Path) -> Result<Self> {
-        let (config, cache) = (Config::load(root)?, Cache::locate()?);
-        let languages = Languages::new(languages(root, &config, &cache));
-        Ok(Self { root: root.into(), config: Arc::new(config), cache, languages, monitor: Monitor::default() })
+        Self::load(root, None)
+    }
+
+    /// For many commands. It spends memory so that each reads and parses only what has changed since the last.
+    pub fn open_warm(root: &Path) -> Result<Self> {
+        Self::load(root, Some(Memory::default()))
     }
 
     /// The project as it is configured now. Its engines stay warm unless the configuration changed.
     pub fn reopen(&self) -> Result<Self> {
-        if Config::load(&self.root)? == *self.config { Ok(self.clone()) } else { Self::open(&self.root) }
+        if Config::load(&self.root)? == *self.config {
+            Ok(self.clone())
+        } else {
+            Self::load(&self.root, self.memory.clone())
+        }
+    }
+
+    fn load(root: &Path, memory: Option<Memory>) -> Result<Self> {
+        let (config, cache) = (Config::load(root)?, Cache::locate()?);
+        let languages = Languages::new(languages(root, &config, &cache, memory.is_some()));
+        Ok(Self { root: root.into(), config: Arc::new(config), cache, languages, monitor: Monitor::default(), memory })
     }
 
     pub fn monitored(self, monitor: Monitor) -> Self {
@@ -70,8 +85,14 @@ impl Project {
 
     /// The tree as it is now.
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
-        let (snapshot, languages) = (Snapshot::open(&self.root, &self.config.exclude)?, self.languages.clone());
-        Ok(snapshot.monitored(self.monitor.clone()).with_code(move |path| languages.of(path).is_some()))
+        self.snapshot_without(None)
+    }
+
+    /// The same, as if the file `hidden` were ignored.
+    pub(crate) fn snapshot_without(&self, hidden: Option<RelPath>) -> Result<Snapshot> {
+        let disk = Disk::open(&self.root, &self.config.exclude)?.hiding(hidden).remembering(self.memory.clone());
+        let languages = self.languages.clone();
+        Ok(Snapshot::from(disk).monitored(self.monitor.clone()).with_code(move |path| languages.of(path).is_some()))
     }
 
     /// The gates as the configuration sets them; `options` win over it.
@@ -94,12 +115,13 @@ impl Project {
     }
 }
 
-fn languages(root: &Path, config: &Config, cache: &Cache) -> Vec<Arc<dyn Language>> {
+fn languages(root: &Path, config: &Config, cache: &Cache, is_warm: bool) -> Vec<Arc<dyn Language>> {
     let environment = |package: &Package| Some((package.path.clone(), root.join(package.python.environment.as_ref()?)));
     let python = regraft_python::Settings {
         environment: config.python.environment.as_ref().map(|folder| root.join(folder)),
         version: config.python.version.clone(),
         package_environments: config.packages.iter().filter_map(environment).collect(),
+        serves_many_commands: is_warm,
     };
     vec![
         Arc::new(regraft_python::Python::new(python)),

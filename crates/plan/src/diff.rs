@@ -1,8 +1,13 @@
 //! A plan as diffs that `git apply` accepts.
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write,
+};
 
-use diffy::DiffOptions;
+use diffy::PatchFormatter;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -41,9 +46,8 @@ impl Plan {
 
     /// One diff for each file, by path.
     pub fn diffs(&self) -> Vec<FileDiff> {
-        use rayon::prelude::*;
         let moves = self.moves();
-        let left: std::collections::BTreeSet<&RelPath> = moves.values().collect();
+        let left: BTreeSet<&RelPath> = moves.values().collect();
         let shown = self.changes.par_iter().filter(|(path, _)| !left.contains(path));
         shown
             .map(|(path, change)| {
@@ -87,11 +91,12 @@ fn render(path: &RelPath, before: Side, after: Side) -> String {
     match (shown(before), shown(after)) {
         (Some(old_text), Some(new_text)) if old_text == new_text => {}
         (Some(old_text), Some(new_text)) => {
-            let patch = DiffOptions::new().create_patch(&old_text, &new_text);
-            let hunks = diffy::PatchFormatter::new().suppress_blank_empty(false).fmt_patch(&patch).to_string();
+            // diffy splits bytes into lines several times faster than it does a string.
+            let (patch, mut hunks) = (diffy::create_patch_bytes(old_text.as_bytes(), new_text.as_bytes()), Vec::new());
+            _ = PatchFormatter::new().suppress_blank_empty(false).write_patch_into(&patch, &mut hunks);
             let end = |label: &str| if label.contains(' ') && !label.starts_with('"') { "\t" } else { "" };
             _ = write!(diff, "--- {old}{}\n+++ {new}{}\n", end(&old), end(&new));
-            diff.extend(hunks.split_inclusive('\n').skip(2));
+            diff.extend(String::from_utf8_lossy(&hunks).split_inclusive('\n').skip(2));
         }
         _ if before.map(|(_, file)| &file.bytes) == after.map(|(_, file)| &file.bytes) => {}
         _ => _ = writeln!(diff, "Binary files {old} and {new} differ"),
@@ -99,10 +104,12 @@ fn render(path: &RelPath, before: Side, after: Side) -> String {
     diff
 }
 
-fn shown(side: Side) -> Option<String> {
-    let Some((_, file)) = side else { return Some(String::new()) };
-    let text = Text::decode(&file.bytes)?;
-    Some(std::str::from_utf8(&file.bytes).unwrap_or(&text).into())
+fn shown(side: Side) -> Option<Cow<str>> {
+    let Some((_, file)) = side else { return Some("".into()) };
+    match str::from_utf8(&file.bytes) {
+        Ok(text) if !text.contains('\0') => Some(text.into()),
+        utf8 => Text::decode(&file.bytes).map(|text| utf8.unwrap_or(&text).to_owned().into()),
+    }
 }
 
 /// A name as git writes it when it holds a character that would end or confuse a header.

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     Basis, Change, Edit, Error, File, Mention, Mode, Plan, RelPath, Result, Skipped, Snapshot, Span, Text, Undecided,
-    plan::Step, shift::Shift,
+    path::outside_root, plan::Step, shift::Shift,
 };
 
 /// A plan under construction. Every span and source path refers to the snapshot, whatever else the draft holds,
@@ -192,7 +192,8 @@ impl<'a> Draft<'a> {
         let old = self.snapshot.text(path)?;
         splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
         splices.dedup_by(|a, b| a.range == b.range && a.text == b.text);
-        let (mut new, mut copied) = (String::with_capacity(old.len()), 0);
+        let added: usize = splices.iter().map(|splice| splice.text.len()).sum();
+        let (mut new, mut copied) = (String::with_capacity(old.len() + added), 0);
         let mut shift = Shift { from: path.clone(), splices: Vec::new() };
         for Splice { range, text, basis, why } in splices {
             let span = Span::new(path, range.clone());
@@ -212,7 +213,7 @@ impl<'a> Draft<'a> {
             self.plan.edits.push(Edit { path: at.path, line: at.line, column: at.column, old, new, basis, why });
         }
         new.push_str(&old[copied..]);
-        Ok((old.encode(path, &new)?, shift))
+        Ok((old.encode(path, new)?, shift))
     }
 
     fn check_writable(
@@ -229,7 +230,11 @@ impl<'a> Draft<'a> {
             let message = format!("{path} would have to change, but `exclude` in the configuration covers it");
             return Err(Error::refused("excluded", message, "narrow `exclude`, or leave that file out of the change"));
         }
-        let real = self.snapshot.resolve(&path.parent()).map_err(|_| crate::path::outside_root(path.as_str()))?;
+        // No link leads to a listed file.
+        if before.is_some() && self.snapshot.lists(path) {
+            return Ok(());
+        }
+        let real = self.snapshot.resolve(&path.parent()).map_err(|_| outside_root(path.as_str()))?;
         if real != path.parent() {
             let message = format!("{path} is reached through a symbolic link");
             return Err(Error::refused("link", message, format!("name it under {real}")));

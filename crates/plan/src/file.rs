@@ -1,71 +1,15 @@
 //! A file's content and mode, as values.
 
-use std::{fmt, fs, io, path::Path, sync::Arc};
+use std::{
+    fmt, fs, io,
+    ops::Deref,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::platform;
-
-/// A SHA-256, written as 64 hex digits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Hash([u8; 32]);
-
-impl Hash {
-    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        Self(Sha256::digest(bytes).into())
-    }
-
-    /// Hashes a sequence so that its boundaries count too.
-    pub fn of_parts<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Self {
-        let mut hasher = Sha256::new();
-        for part in parts {
-            hasher.update((part.as_ref().len() as u64).to_le_bytes());
-            hasher.update(part);
-        }
-        Self(hasher.finalize().into())
-    }
-
-    /// The first `digits` hex digits.
-    pub fn short(&self, digits: usize) -> String {
-        self.to_string().chars().take(digits).collect()
-    }
-}
-
-impl AsRef<[u8]> for Hash {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-impl fmt::Display for Hash {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(out, "{byte:02x}"))
-    }
-}
-
-impl fmt::Debug for Hash {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.short(12))
-    }
-}
-
-impl From<Hash> for String {
-    fn from(hash: Hash) -> Self {
-        hash.to_string()
-    }
-}
-
-impl TryFrom<String> for Hash {
-    type Error = &'static str;
-
-    fn try_from(hex: String) -> Result<Self, Self::Error> {
-        let bytes: Option<Vec<u8>> =
-            (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()).collect();
-        bytes.and_then(|bytes| bytes.try_into().ok()).map(Self).ok_or("not a SHA-256")
-    }
-}
+use crate::{Hash, platform};
 
 /// A file's type and permission bits, as in `st_mode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -102,32 +46,56 @@ impl Mode {
     }
 }
 
+/// Cheap to clone, and hashed at most once.
+#[derive(Clone)]
+pub struct Bytes(Arc<(Vec<u8>, OnceLock<Hash>)>);
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0.0
+    }
+}
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl PartialEq for Bytes {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || **self == **other
+    }
+}
+
+impl Eq for Bytes {}
+
 /// A regular file, or a symbolic link whose bytes are its target.
 #[derive(Clone, PartialEq, Eq)]
 pub struct File {
-    pub bytes: Arc<[u8]>,
+    pub bytes: Bytes,
     pub mode: Mode,
 }
 
 impl File {
-    pub fn new(bytes: impl Into<Arc<[u8]>>, mode: Mode) -> Self {
-        Self { bytes: bytes.into(), mode }
+    pub fn new(bytes: impl Into<Vec<u8>>, mode: Mode) -> Self {
+        Self { bytes: Bytes(Arc::new((bytes.into(), OnceLock::new()))), mode }
     }
 
     /// Reads what is at `path` without following a last link. A folder, a device or nothing gives `None`.
     pub fn read(path: &Path) -> io::Result<Option<Self>> {
-        let metadata = match fs::symlink_metadata(path) {
-            Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                return Ok(None);
-            }
-            found => found?,
-        };
+        metadata(path)?.map_or(Ok(None), |metadata| Self::read_as(path, &metadata))
+    }
+
+    pub(crate) fn read_as(path: &Path, metadata: &fs::Metadata) -> io::Result<Option<Self>> {
         let bytes = match metadata.file_type() {
             kind if kind.is_symlink() => fs::read_link(path)?.into_os_string().into_encoded_bytes(),
             kind if kind.is_file() => fs::read(path)?,
             _ => return Ok(None),
         };
-        Ok(Some(Self::new(bytes, Mode::of(&metadata))))
+        Ok(Some(Self::new(bytes, Mode::of(metadata))))
     }
 
     /// Creates this file at `path`, where nothing may be yet. A regular file is returned open, to be synced.
@@ -142,7 +110,15 @@ impl File {
     }
 
     pub fn hash(&self) -> Hash {
-        Hash::of(&self.bytes)
+        *self.bytes.0.1.get_or_init(|| Hash::of(&self.bytes))
+    }
+}
+
+/// Of a last link itself. `None` if nothing is there.
+pub(crate) fn metadata(path: &Path) -> io::Result<Option<fs::Metadata>> {
+    match fs::symlink_metadata(path) {
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        found => found.map(Some),
     }
 }
 

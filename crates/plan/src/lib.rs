@@ -3,11 +3,17 @@
 //! An operation reads a [`Snapshot`], gathers edits in a [`Draft`] and returns a [`Plan`].
 //! Nothing here writes to the project.
 
+mod content;
 mod diff;
+mod disk;
 mod draft;
+mod encoding;
 mod error;
 mod file;
 mod filter;
+mod hash;
+mod memo;
+mod memory;
 mod monitor;
 mod nesting;
 mod patch;
@@ -17,19 +23,23 @@ mod plan;
 mod platform;
 mod shift;
 mod snapshot;
+mod stamp;
 mod text;
 mod walk;
 
 pub use diff::{ChangeKind, FileDiff};
+pub use disk::Disk;
 pub use draft::Draft;
 pub use error::{Error, Note, Outcome, Result};
-pub use file::{File, Hash, Mode};
+pub use file::{Bytes, File, Mode};
 pub use filter::PathSet;
+pub use hash::Hash;
+pub use memory::Memory;
 pub use monitor::{Event, Monitor};
 pub use patch::plan_patch;
 pub use path::RelPath;
 pub use place::{Fault, Place, Span};
 pub use plan::{Basis, Change, Edit, Mention, Plan, Skipped, Undecided};
 pub use snapshot::{MAX_FILE_BYTES, Snapshot};
+pub use stamp::Stamps;
 pub use text::Text;
-pub use walk::Stamps;

@@ -6,15 +6,24 @@ use crate::{Error, RelPath, Result, Text};
 const MAX_NESTING: usize = 10_000;
 
 pub(crate) fn check(path: &RelPath, text: &Text) -> Result<()> {
-    let Some(offset) = (text.len() > MAX_NESTING).then(|| too_deep_at(text.as_bytes())).flatten() else {
-        return Ok(());
-    };
+    // Counting is many times quicker than reading, and few files have that many brackets and operators in all.
+    let count = |part: &[u8]| part.iter().map(|byte| u8::from(opens(*byte) | is_operator(*byte))).sum::<u8>();
+    let most: usize = text.as_bytes().chunks(128).map(|part| usize::from(count(part))).sum();
+    let Some(offset) = (most > MAX_NESTING).then(|| too_deep_at(text.as_bytes())).flatten() else { return Ok(()) };
     let (line, column) = text.position(offset);
     Err(Error::refused(
         "too-deep",
         format!("{path}:{line}:{column}: brackets and operators nest more than {MAX_NESTING} deep"),
         "split that expression, or list the file in .gitignore",
     ))
+}
+
+fn opens(byte: u8) -> bool {
+    (byte == b'(') | (byte == b'[') | (byte == b'{')
+}
+
+fn is_operator(byte: u8) -> bool {
+    b"!%&*+-./<=>?^|~".iter().fold(false, |found, operator| found | (byte == *operator))
 }
 
 /// Reads no one language, and errs towards too little: a quote or a comment mark hides the rest of its line at most.
@@ -32,13 +41,12 @@ fn too_deep_at(bytes: &[u8]) -> Option<usize> {
             b'#' => at += up_to(b'\n'),
             b'/' if rest.starts_with(b"/") => at += up_to(b'\n'),
             _ => {
-                let is_operator =
-                    matches!(byte, b'!' | b'%' | b'&' | b'*' | b'+' | b'-'..=b'/' | b'<'..=b'?' | b'^' | b'|' | b'~');
+                let is_operator = is_operator(byte);
                 if matches!(byte, b',' | b';') || after_line && !after_operator && !is_operator {
                     depth = floors.last().copied().unwrap_or(0);
                 }
                 match byte {
-                    b'(' | b'[' | b'{' => {
+                    _ if opens(byte) => {
                         depth += 1;
                         floors.push(depth);
                     }

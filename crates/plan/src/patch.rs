@@ -9,7 +9,7 @@ use diffy::{
 };
 use similar::{ChangeTag, TextDiff};
 
-use crate::{Draft, Error, File, Mode, Plan, RelPath, Result, Snapshot, Text, text::unescaped};
+use crate::{Draft, Error, File, Mode, Plan, RelPath, Result, Snapshot, Text, encoding::unescaped};
 
 /// The plan that does all that `diff` says, or an error: no part of a diff is passed over.
 pub fn plan_patch(snapshot: &Snapshot, diff: &str) -> Result<Plan> {
@@ -274,7 +274,7 @@ fn apply_hunks(path: &RelPath, bytes: &[u8], patch: &Patch<str>) -> Result<Vec<u
     let new: String = kept
         .map(|change| change.old_index().map_or_else(|| old.with_newlines(change.value()), |at| old_lines[at].into()))
         .collect();
-    old.encode(path, &new)
+    old.encode(path, new)
 }
 
 /// A hunk that leaves no line is numbered by the line before it. diffy would look there, and could delete a twin.

@@ -73,16 +73,22 @@ impl RelPath {
     }
 
     pub fn file_name(&self) -> &str {
-        self.parts().next_back().unwrap_or("")
+        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }
 
     pub fn stem(&self) -> &str {
-        Path::new(self.as_str()).file_stem().and_then(|stem| stem.to_str()).unwrap_or("")
+        self.split_name().0
     }
 
     /// The last extension without its dot, or nothing.
     pub fn extension(&self) -> &str {
-        Path::new(self.as_str()).extension().and_then(|extension| extension.to_str()).unwrap_or("")
+        self.split_name().1
+    }
+
+    /// A leading dot starts no extension.
+    fn split_name(&self) -> (&str, &str) {
+        let name = self.file_name();
+        name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
     }
 
     /// What is left of this path below `folder`; empty when they are the same.
@@ -103,7 +109,10 @@ impl RelPath {
     }
 
     pub fn under(&self, root: &Path) -> PathBuf {
-        self.parts().fold(root.to_path_buf(), |path, part| path.join(part))
+        let mut path = PathBuf::with_capacity(root.as_os_str().len() + 1 + self.0.len());
+        path.push(root);
+        path.extend(self.parts());
+        path
     }
 }
 

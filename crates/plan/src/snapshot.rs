@@ -1,28 +1,22 @@
 //! A read-only view of the project, optionally with a plan laid over it.
 
 use std::{
-    collections::HashMap,
     fs,
-    path::{Path, PathBuf},
-    sync::{
-        Arc, OnceLock, PoisonError, RwLock,
-        atomic::{AtomicUsize, Ordering},
-    },
+    path::Path,
+    slice,
+    sync::{Arc, OnceLock},
 };
 
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::{
-    Error, File, Monitor, PathSet, Place, Plan, RelPath, Result, Span, Stamps, Text, nesting, path::outside_root, walk,
+    Change, Disk, Error, File, Monitor, Place, Plan, RelPath, Result, Span, Stamps, Text, content::Content, memo::Memo,
+    path::outside_root, walk,
 };
 
 /// Larger files are data: they are not searched, parsed or edited as text.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
-
-/// A recipe or a long list of targets searches again and again, so past this many searches small files stay in memory.
-const SEARCHES_FROM_DISK: usize = 6;
-const MOST_KEPT_BYTES: usize = 256 << 10;
 
 /// Cheap to clone. A file is read once, so it looks the same for as long as the snapshot lives.
 #[derive(Clone)]
@@ -33,70 +27,32 @@ pub struct Snapshot {
     is_code: Arc<dyn Fn(&RelPath) -> bool + Send + Sync>,
 }
 
-struct Disk {
-    root: PathBuf,
-    excluded: PathSet,
-    hidden: OnceLock<RelPath>,
-    listing: OnceLock<Vec<RelPath>>,
-    searches: AtomicUsize,
-    files: Memo<Option<File>>,
-    texts: Memo<Option<Arc<Text>>>,
-}
-
 #[derive(Default)]
 struct Overlay {
     plan: Plan,
     listing: OnceLock<Vec<RelPath>>,
-    texts: Memo<Option<Arc<Text>>>,
+    contents: Memo<RelPath, Arc<Content>>,
 }
 
-#[derive(Default)]
-struct Memo<T>(RwLock<HashMap<RelPath, T>>);
-
-impl<T: Clone> Memo<T> {
-    fn get(&self, path: &RelPath) -> Option<T> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
-    }
-
-    fn get_or(&self, path: &RelPath, load: impl FnOnce() -> Result<T>) -> Result<T> {
-        if let Some(known) = self.get(path) {
-            return Ok(known);
-        }
-        let loaded = load()?;
-        Ok(self.0.write().unwrap_or_else(PoisonError::into_inner).entry(path.clone()).or_insert(loaded).clone())
-    }
-}
-
-impl Snapshot {
-    /// `exclude` holds globs of files that are read like any other but never edited.
-    pub fn open(root: &Path, exclude: &[String]) -> Result<Self> {
-        let root = root.canonicalize().map_err(|cause| Error::io("open", root, &cause))?;
-        let excluded = PathSet::new(exclude).map_err(|error| error.during("`exclude` in the configuration"))?;
-        let disk = Disk {
-            root,
-            excluded,
-            hidden: OnceLock::new(),
-            listing: OnceLock::new(),
-            searches: AtomicUsize::new(0),
-            files: Memo::default(),
-            texts: Memo::default(),
-        };
-        Ok(Self {
+impl From<Disk> for Snapshot {
+    fn from(disk: Disk) -> Self {
+        Self {
             disk: Arc::new(disk),
             overlay: Arc::default(),
             monitor: Monitor::default(),
             is_code: Arc::new(|_| false),
-        })
+        }
+    }
+}
+
+impl Snapshot {
+    /// The same as [`Disk::open`].
+    pub fn open(root: &Path, exclude: &[String]) -> Result<Self> {
+        Disk::open(root, exclude).map(Self::from)
     }
 
     pub fn monitored(self, monitor: Monitor) -> Self {
         Self { monitor, ..self }
-    }
-
-    /// Leaves one file out of the listing, as if it were ignored. For a snapshot that was just opened.
-    pub fn hiding(self, path: Option<&RelPath>) -> Self {
-        path.into_iter().for_each(|path| _ = self.disk.hidden.set(path.clone()));
-        self
     }
 
     /// Says which files will be parsed, so that reading one that nests too deep is an error.
@@ -120,7 +76,7 @@ impl Snapshot {
         &self.overlay.plan
     }
 
-    /// Whether both were derived from one [`Snapshot::open`]. If not, files on disk may have changed between them.
+    /// Whether both were derived from one [`Disk`]. If not, files on disk may have changed between them.
     pub fn shares_disk(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.disk, &other.disk)
     }
@@ -136,16 +92,21 @@ impl Snapshot {
 
     /// The project's regular files, sorted: all but ignored files, environments and tool folders.
     pub fn files(&self) -> &[RelPath] {
-        let on_disk = self.disk_listing();
+        let on_disk = self.disk.files();
         if self.overlay().is_empty() {
             return on_disk;
         }
         self.overlay.listing.get_or_init(|| {
             let changes = self.overlay().changes();
-            let kept = on_disk.iter().filter(|path| !changes.contains_key(*path));
-            let written = changes.iter().filter(|(_, change)| change.after.as_ref().is_some_and(|f| !f.mode.is_link()));
-            let mut files: Vec<RelPath> = kept.chain(written.map(|(path, _)| path)).cloned().collect();
-            files.sort_unstable();
+            let is_listed = |change: &Change| change.after.as_ref().is_some_and(|file| !file.mode.is_link());
+            let (mut files, mut rest) = (Vec::with_capacity(on_disk.len()), on_disk);
+            for (path, change) in changes {
+                let (before, from) = rest.split_at(rest.partition_point(|other| other < path));
+                files.extend_from_slice(before);
+                files.extend(is_listed(change).then(|| path.clone()));
+                rest = from.strip_prefix(slice::from_ref(path)).unwrap_or(from);
+            }
+            files.extend_from_slice(rest);
             files
         })
     }
@@ -223,30 +184,26 @@ impl Snapshot {
     pub fn file(&self, path: &RelPath) -> Result<Option<File>> {
         match self.overlay().changes().get(path) {
             Some(change) => Ok(change.after.clone()),
-            None => self.disk.files.get_or(path, || self.read(path)),
+            None => Ok(self.disk.content(path)?.map(|content| content.file.clone())),
         }
     }
 
     /// The text at `path`, or `None` if it is missing, binary or over [`MAX_FILE_BYTES`]. A link is followed.
     pub fn try_text(&self, path: &RelPath) -> Result<Option<Arc<Text>>> {
-        let overlaid = self.overlay().changes().contains_key(path);
-        let memo = if overlaid { &self.overlay.texts } else { &self.disk.texts };
-        if let Some(known) = memo.get(path) {
-            return Ok(known);
-        }
-        if !overlaid && self.is_huge(path) {
-            return Ok(None);
-        }
-        match self.file(path)? {
-            Some(link) if link.mode.is_link() => match self.resolve(path) {
+        let content = match self.overlay().changes().get(path) {
+            Some(change) => change.after.as_ref().map(|file| {
+                let known = self.overlay.contents.get(path);
+                known.unwrap_or_else(|| self.overlay.contents.settle(path.clone(), Content::new(file.clone())))
+            }),
+            None => self.disk.content_up_to(path, MAX_FILE_BYTES)?,
+        };
+        match content {
+            Some(link) if link.file.mode.is_link() => match self.resolve(path) {
                 Ok(real) if real != *path => self.try_text(&real),
                 _ => Ok(None),
             },
-            file => memo.get_or(path, || {
-                let text = file.and_then(|file| Text::decode(&file.bytes));
-                text.iter().filter(|_| (self.is_code)(path)).try_for_each(|text| nesting::check(path, text))?;
-                Ok(text.map(Arc::new))
-            }),
+            Some(content) => content.text(path, || (self.is_code)(path)),
+            None => Ok(None),
         }
     }
 
@@ -261,6 +218,11 @@ impl Snapshot {
         })
     }
 
+    /// Searches every file for all of `needles` at once, so that later searches for any of them read nothing.
+    pub fn look_ahead<const N: usize>(&self, needles: [&str; N]) -> Result<()> {
+        self.disk.look_ahead(needles, &self.monitor)
+    }
+
     /// The listed text files that hold `needle`, in order.
     pub fn containing(&self, needle: &str) -> Result<Vec<RelPath>> {
         self.containing_any(&[needle], |_| true)
@@ -268,27 +230,16 @@ impl Snapshot {
 
     /// The listed text files that pass `wanted` and hold one of `needles`, in order.
     pub fn containing_any(&self, needles: &[&str], wanted: impl Fn(&RelPath) -> bool + Sync) -> Result<Vec<RelPath>> {
+        let changes = self.overlay().changes();
+        let mut paths =
+            self.disk.holders(needles, |path| !changes.contains_key(path) && wanted(path), &self.monitor)?;
+        paths.extend(changes.keys().filter(|path| self.lists(path) && wanted(path)).cloned());
+        paths.sort();
+        paths.dedup();
         let finders: Vec<Finder> = needles.iter().map(Finder::new).collect();
-        let holds = |bytes: &[u8]| finders.iter().any(|finder| finder.find(bytes).is_some());
-        let plain = needles.iter().all(|needle| needle.is_ascii());
-        let keeps_all = self.disk.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_FROM_DISK;
-        let search = |path: &RelPath| -> Result<bool> {
-            self.monitor.check()?;
-            if !self.overlay().changes().contains_key(path) && self.disk.files.get(path).is_none() {
-                let Some(bytes) = self.searchable_bytes(path)? else { return Ok(false) };
-                let found = if plain && !matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-                    holds(&bytes)
-                } else {
-                    Text::decode(&bytes).is_some_and(|text| holds(text.as_bytes()))
-                };
-                if !found && (!keeps_all || bytes.len() > MOST_KEPT_BYTES) {
-                    return Ok(false);
-                }
-            }
-            Ok(self.try_text(path)?.is_some_and(|text| holds(text.as_bytes())))
-        };
-        let candidates = self.files().par_iter().filter(|path| wanted(path));
-        candidates.filter_map(|path| search(path).map(|found| found.then(|| path.clone())).transpose()).collect()
+        let holds = |text: Arc<Text>| finders.iter().any(|finder| finder.find(text.as_bytes()).is_some());
+        let confirm = |path: RelPath| Ok(self.try_text(&path)?.is_some_and(holds).then_some(path));
+        paths.into_par_iter().map(confirm).filter_map(Result::transpose).collect()
     }
 
     /// Where `span` starts in this view.
@@ -313,42 +264,6 @@ impl Snapshot {
 
     /// The listed files' sizes and change times on disk, now.
     pub fn stamps(&self) -> Stamps {
-        Stamps::take(self.root(), self.disk_listing())
-    }
-
-    fn disk_listing(&self) -> &[RelPath] {
-        self.disk.listing.get_or_init(|| {
-            let mut files = walk::project_files(self.root());
-            files.retain(|path| self.disk.hidden.get() != Some(path));
-            files
-        })
-    }
-
-    fn read(&self, path: &RelPath) -> Result<Option<File>> {
-        File::read(&path.under(self.root())).map_err(|cause| Error::io("read", path.as_str(), &cause))
-    }
-
-    fn is_huge(&self, path: &RelPath) -> bool {
-        fs::metadata(path.under(self.root())).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES)
-    }
-
-    fn searchable_bytes(&self, path: &RelPath) -> Result<Option<Vec<u8>>> {
-        use std::io::{ErrorKind, Read};
-        let read = fs::File::open(path.under(self.root())).and_then(|file| {
-            let size = file.metadata()?.len();
-            if size > MAX_FILE_BYTES {
-                return Ok(None);
-            }
-            let mut bytes = Vec::with_capacity(size as usize + 1);
-            file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map(|_| Some(bytes))
-        });
-        read.or_else(|cause| match cause.kind() {
-            ErrorKind::NotFound => Ok(None),
-            // A file that cannot be read might use the name, so passing over it could miss a site silently.
-            _ => Err(Error {
-                hint: "make it readable, or list it in .gitignore".into(),
-                ..Error::io("read", path.as_str(), &cause)
-            }),
-        })
+        Stamps::take(self.root(), self.disk.files())
     }
 }

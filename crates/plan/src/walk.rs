@@ -1,16 +1,14 @@
 //! Which files on disk belong to the project.
 
 use std::{
-    collections::BTreeMap,
-    fs,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rayon::prelude::*;
 
-use crate::{RelPath, platform};
+use crate::RelPath;
 
 /// Folders of tools and installed packages, which are no source even where nothing ignores them.
 const TOOL_FOLDERS: &[&str] =
@@ -18,28 +16,49 @@ const TOOL_FOLDERS: &[&str] =
 /// A folder that holds one of these is an environment or a build cache, whatever its name.
 const TOOL_MARKS: &[&str] = &["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
-/// The regular files that `.gitignore` does not ignore, sorted. Links are neither listed nor followed.
-pub(crate) fn project_files(root: &Path) -> Vec<RelPath> {
-    let found = Mutex::new(Vec::new());
+#[derive(Default)]
+pub(crate) struct Walked {
+    /// The regular files that `.gitignore` does not ignore, sorted. Links are neither listed nor followed.
+    pub files: Vec<RelPath>,
+    /// Those that were entered, and those that a mark kept out.
+    folders: Vec<PathBuf>,
+}
+
+impl Walked {
+    /// The paths, there or not, of which one must change for another walk to give other files.
+    pub fn grounds(&self) -> impl ParallelIterator<Item = PathBuf> {
+        let of = |folder: &PathBuf| [folder.clone(), folder.join(".gitignore"), folder.join(".git/info/exclude")];
+        self.folders.par_iter().flat_map_iter(of)
+    }
+}
+
+pub(crate) fn project(root: &Path) -> Walked {
+    let walked = Mutex::new(Walked::default());
+    let found = || walked.lock().unwrap_or_else(PoisonError::into_inner);
+    let visit = |entry: DirEntry| {
+        if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            let is_tools = entry.depth() > 0 && TOOL_MARKS.iter().any(|mark| entry.path().join(mark).exists());
+            found().folders.push(entry.into_path());
+            return if is_tools { WalkState::Skip } else { WalkState::Continue };
+        }
+        if entry.file_type().is_some_and(|kind| kind.is_file()) {
+            let path = RelPath::within(root, entry.path());
+            found().files.extend(path);
+        }
+        WalkState::Continue
+    };
     WalkBuilder::new(root)
         .standard_filters(false)
         // Rules from above the root are left out: a home folder's `*` would hide the whole project.
         .git_ignore(true)
         .git_exclude(true)
         .require_git(false)
-        .filter_entry(|entry| !is_tool_folder(entry))
+        .filter_entry(|entry| entry.depth() == 0 || TOOL_FOLDERS.iter().all(|name| entry.file_name() != *name))
         .build_parallel()
-        .run(|| {
-            Box::new(|entry| {
-                let file = entry.ok().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-                let path = file.and_then(|file| RelPath::within(root, file.path()));
-                found.lock().unwrap_or_else(PoisonError::into_inner).extend(path);
-                WalkState::Continue
-            })
-        });
-    let mut files = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    files.sort_unstable();
-    files
+        .run(|| Box::new(|entry| entry.map_or(WalkState::Continue, visit)));
+    let mut walked = walked.into_inner().unwrap_or_else(PoisonError::into_inner);
+    walked.files.par_sort_unstable();
+    walked
 }
 
 /// Every file and link below `folder`, ignored or not.
@@ -49,30 +68,4 @@ pub(crate) fn everything_under(root: &Path, folder: &RelPath) -> Vec<RelPath> {
         .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()))
         .filter_map(|entry| RelPath::within(root, entry.path()))
         .collect()
-}
-
-fn is_tool_folder(entry: &DirEntry) -> bool {
-    let named = || TOOL_FOLDERS.iter().any(|name| entry.file_name() == *name);
-    let marked = || TOOL_MARKS.iter().any(|mark| entry.path().join(mark).exists());
-    entry.depth() > 0 && (named() || entry.file_type().is_some_and(|kind| kind.is_dir()) && marked())
-}
-
-/// The size and change time of each project file: a cheap way to see later what was saved meanwhile.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Stamps(BTreeMap<RelPath, (u64, i128)>);
-
-impl Stamps {
-    pub(crate) fn take(root: &Path, files: &[RelPath]) -> Self {
-        let stamp = |path: &RelPath| {
-            let metadata = fs::symlink_metadata(path.under(root)).ok()?;
-            Some((path.clone(), (metadata.len(), platform::changed_at(&metadata))))
-        };
-        Self(files.par_iter().filter_map(stamp).collect())
-    }
-
-    /// The files that were saved, added or removed between `self` and `later`.
-    pub fn changed(&self, later: &Self) -> Vec<RelPath> {
-        let saved = later.0.iter().filter(|(path, stamp)| self.0.get(*path) != Some(stamp)).map(|(path, _)| path);
-        saved.chain(self.0.keys().filter(|path| !later.0.contains_key(*path))).cloned().collect()
-    }
 }

@@ -6,6 +6,7 @@ use std::{
         fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink},
     },
     path::Path,
+    time::Duration,
 };
 
 pub(crate) fn permissions(metadata: &fs::Metadata) -> u32 {
@@ -25,6 +26,10 @@ pub(crate) fn link(target: &[u8], path: &Path) -> io::Result<()> {
 }
 
 /// The status-change time, which moves even when a tool puts the modification time back.
-pub(crate) fn changed_at(metadata: &fs::Metadata) -> i128 {
-    i128::from(metadata.ctime()) * 1_000_000_000 + i128::from(metadata.ctime_nsec())
+pub(crate) fn changed_at(metadata: &fs::Metadata) -> Duration {
+    Duration::new(metadata.ctime().try_into().unwrap_or(0), metadata.ctime_nsec().try_into().unwrap_or(0))
+}
+
+pub(crate) fn inode(metadata: &fs::Metadata) -> u64 {
+    metadata.ino()
 }

@@ -1,7 +1,8 @@
 use std::{
     fs, io,
-    os::windows::fs::{MetadataExt, symlink_file},
+    os::windows::fs::symlink_file,
     path::Path,
+    time::{Duration, UNIX_EPOCH},
 };
 
 pub(crate) fn permissions(metadata: &fs::Metadata) -> u32 {
@@ -22,6 +23,11 @@ pub(crate) fn link(target: &[u8], path: &Path) -> io::Result<()> {
     symlink_file(String::from_utf8_lossy(target).as_ref(), path)
 }
 
-pub(crate) fn changed_at(metadata: &fs::Metadata) -> i128 {
-    metadata.last_write_time().into()
+pub(crate) fn changed_at(metadata: &fs::Metadata) -> Duration {
+    metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default()
+}
+
+/// Stable Rust cannot tell one file from another here.
+pub(crate) fn inode(_: &fs::Metadata) -> u64 {
+    0
 }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
 
+mod memory;
 mod patches;
 mod round_trips;
 

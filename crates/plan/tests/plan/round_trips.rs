@@ -32,7 +32,7 @@ proptest! {
     ) {
         let bytes = [start, &rest].concat();
         if let Some(text) = Text::decode(&bytes) {
-            prop_assert_eq!(text.encode(&path("a"), &text).unwrap(), bytes);
+            prop_assert_eq!(text.encode(&path("a"), text.as_str()).unwrap(), bytes);
         }
     }
 

@@ -19,6 +19,8 @@ pub struct Settings {
     pub version: Option<String>,
     /// The environments of single packages, by folder.
     pub package_environments: Vec<(RelPath, PathBuf)>,
+    /// Whether to keep the analysis of the disk beside that of a plan, for the next command.
+    pub serves_many_commands: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +53,10 @@ pub(crate) struct Layout {
 
 pub(crate) fn is_python(path: &RelPath) -> bool {
     matches!(path.extension(), "py" | "pyi" | "pyw")
+}
+
+pub(crate) fn is_package(snapshot: &Snapshot, folder: &RelPath) -> bool {
+    folder.join("__init__.py").is_ok_and(|init| snapshot.lists(&init))
 }
 
 impl Layout {
@@ -124,19 +130,17 @@ fn configured_version(text: &str) -> Result<PythonVersion> {
 
 /// A `setup.py` among a package's modules is one of them.
 fn is_manifest(snapshot: &Snapshot, path: &RelPath) -> bool {
-    let in_package = || path.parent().join("__init__.py").is_ok_and(|init| snapshot.lists(&init));
-    matches!(path.file_name(), "pyproject.toml" | "setup.cfg" | "setup.py") && !in_package()
+    matches!(path.file_name(), "pyproject.toml" | "setup.cfg" | "setup.py") && !is_package(snapshot, &path.parent())
 }
 
 fn import_roots(snapshot: &Snapshot, folder: &RelPath, manifest: &Manifest, environment: &Environment) -> Vec<RelPath> {
-    let is_package = |root: &RelPath| root.join("__init__.py").is_ok_and(|init| snapshot.lists(&init));
     let holds_package = |root: &RelPath| {
         let mut files = snapshot.files_under(root).iter();
         files.any(|path| path.file_name() == "__init__.py" && path.parent().parent() == *root)
     };
     let declared = manifest.roots.iter().filter_map(|root| folder.join(root).ok());
     let usual = ["src", "lib", "python"].into_iter().filter_map(|name| folder.join(name).ok());
-    let usual = usual.filter(|root| !is_package(root) && (root.file_name() == "src" || holds_package(root)));
+    let usual = usual.filter(|root| !is_package(snapshot, root) && (root.file_name() == "src" || holds_package(root)));
     let editable = environment.editable_roots.iter().filter_map(|root| RelPath::within(snapshot.root(), root));
     let editable = editable.filter(|root| root.parent() == *folder && !root.is_root());
     let mut roots = Vec::new();

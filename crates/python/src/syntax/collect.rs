@@ -48,7 +48,7 @@ impl<'a> Collector<'a> {
         let parent = (kind != ScopeKind::Module).then_some(outer);
         self.scope = ScopeId(self.outline.scopes.len());
         let name = name.map(|name| name.id.clone());
-        self.outline.scopes.push(Scope { kind, range, parent, name, names: HashMap::new() });
+        self.outline.scopes.push(Scope { kind, range, parent, name, names: Default::default() });
         walk(self);
         self.scope = outer;
         self.receivers.truncate(receivers);

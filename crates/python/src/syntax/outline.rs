@@ -1,11 +1,10 @@
 //! The scopes of a file and every token that binds a name in them.
 
-use std::collections::HashMap;
-
 use regraft_code::{Definition, Kind};
 use regraft_plan::RelPath;
 use ruff_python_ast::name::Name;
 use ruff_text_size::TextRange;
+use rustc_hash::FxHashMap;
 use ty_python_core::scope::ScopeKind;
 
 use super::span_of;
@@ -26,7 +25,7 @@ pub(crate) struct Scope {
     /// Of a function or a class.
     pub name: Option<Name>,
     /// The binders of each name, as indices into the outline's.
-    pub(super) names: HashMap<Name, Vec<usize>>,
+    pub(super) names: FxHashMap<Name, Vec<usize>>,
 }
 
 /// What an import statement asks for.

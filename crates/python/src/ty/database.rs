@@ -30,6 +30,9 @@ pub(crate) const CHECKED_RULES: &[&str] = &[
     "positional-only-parameter-as-kwarg",
 ];
 
+/// ty forgets no file, so a server would gather excerpts without end if the database were never made anew.
+const MOST_EXCERPT_BYTES: usize = 8 << 20;
+
 #[salsa::db]
 #[derive(Clone)]
 pub(crate) struct Database {
@@ -90,7 +93,10 @@ impl Database {
     /// Turns to `snapshot`, keeping what was worked out from the files that are the same in it.
     pub fn show(&mut self, snapshot: &Snapshot, layout: Layout) -> Result<()> {
         let before = self.system.snapshot();
-        if layout != self.setup.layout || before.root() != snapshot.root() {
+        if layout != self.setup.layout
+            || before.root() != snapshot.root()
+            || self.system.excerpt_bytes() > MOST_EXCERPT_BYTES
+        {
             *self = Self::new(snapshot, layout)?;
             return Ok(());
         }
@@ -107,7 +113,15 @@ impl Database {
         }
         Ok(())
     }
+}
 
+#[salsa::db]
+trait Configured: ty_python_semantic::Db {
+    fn settings_of(&self, file: File) -> &ProgramSettings;
+}
+
+#[salsa::db]
+impl Configured for Database {
     /// A library's file is read in the first environment that holds it.
     fn settings_of(&self, file: File) -> &ProgramSettings {
         let layout = self.layout();
@@ -118,6 +132,12 @@ impl Database {
         });
         &self.setup.programs[index.unwrap_or(0)]
     }
+}
+
+/// Remembered, since ty asks at every step, and finding the program hashes all of its search paths.
+#[salsa::tracked(returns(copy))]
+fn program_file(db: &dyn Configured, file: File) -> ProgramFile<'_> {
+    Program::from_settings(db, db.settings_of(file)).program_file(db, file)
 }
 
 fn program_settings(system: &SnapshotSystem, layout: &Layout, package: &Package) -> ProgramSettings {
@@ -174,7 +194,7 @@ impl ty_python_semantic::Db for Database {
     }
 
     fn program_file(&self, file: File) -> ProgramFile<'_> {
-        Program::from_settings(self, self.settings_of(file)).program_file(self, file)
+        program_file(self, file)
     }
 
     fn python_version_with_source(&self, file: File) -> &PythonVersionWithSource {

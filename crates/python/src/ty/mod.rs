@@ -21,7 +21,8 @@ const STACK_BYTES: usize = 16 * ruff_db::STACK_SIZE;
 
 pub(crate) struct Engine {
     settings: Settings,
-    warm: Mutex<Option<Warm>>,
+    /// For the disk, and for a tree with a plan laid over it. One command never turns back, so it needs only the first.
+    warm: [Mutex<Option<Warm>>; 2],
 }
 
 struct Warm {
@@ -31,7 +32,7 @@ struct Warm {
 
 impl Engine {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, warm: Mutex::default() }
+        Self { settings, warm: Default::default() }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -40,7 +41,8 @@ impl Engine {
 
     /// Runs `work` on the project as `snapshot` shows it. Visits take turns, so `work` must not start another.
     pub fn visit<T: Send>(&self, snapshot: &Snapshot, work: impl FnOnce(&Program) -> Result<T> + Send) -> Result<T> {
-        let mut slot = self.warm.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_apart = self.settings.serves_many_commands && !snapshot.overlay().is_empty();
+        let mut slot = self.warm[usize::from(is_apart)].lock().unwrap_or_else(PoisonError::into_inner);
         let Warm { mut database, pool } = match slot.take() {
             Some(warm) => warm,
             None => {
@@ -69,7 +71,9 @@ impl Engine {
 impl Drop for Engine {
     /// Freeing every syntax tree takes a while, and a process that is about to end need not wait for it.
     fn drop(&mut self) {
-        if let Some(warm) = self.warm.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
+        for warm in
+            self.warm.iter_mut().filter_map(|slot| slot.get_mut().unwrap_or_else(PoisonError::into_inner).take())
+        {
             _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(warm));
         }
     }

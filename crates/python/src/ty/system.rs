@@ -41,6 +41,10 @@ impl SnapshotSystem {
         self.excerpts.write().unwrap_or_else(PoisonError::into_inner).insert(path.to_path_buf(), code);
     }
 
+    pub fn excerpt_bytes(&self) -> usize {
+        self.excerpts.read().unwrap_or_else(PoisonError::into_inner).values().map(String::len).sum()
+    }
+
     fn excerpt(&self, path: &SystemPath) -> Option<String> {
         self.excerpts.read().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
     }
@@ -83,9 +87,13 @@ impl System for SnapshotSystem {
     fn path_metadata(&self, path: &SystemPath) -> io::Result<Metadata> {
         let Some(own) = self.relative(path) else { return self.disk.path_metadata(path) };
         let snapshot = self.snapshot();
-        if snapshot.is_file(&own) || self.excerpt(path).is_some() {
-            let text = self.read_to_string(path).unwrap_or_default();
-            Ok(Metadata::new(revision(Hash::of(text)), None, FileType::File))
+        if snapshot.lists(&own) || snapshot.is_file(&own) || self.excerpt(path).is_some() {
+            // An excerpt has no text here, and its name follows from its content.
+            let hash = snapshot.try_text(&own).ok().flatten().map_or(Hash::of("no text"), |text| {
+                let file = snapshot.file(&own).ok().flatten().filter(|file| !file.mode.is_link());
+                file.map_or_else(|| Hash::of(text.as_str()), |file| file.hash())
+            });
+            Ok(Metadata::new(revision(hash), None, FileType::File))
         } else if snapshot.is_folder(&own) {
             Ok(Metadata::new(revision(Hash::of_parts(self.entries(&own).keys())), None, FileType::Directory))
         } else {

@@ -51,8 +51,10 @@ impl Roots {
         })?;
         History::recover(&root)?;
         let mut warm = self.warm.lock().unwrap_or_else(PoisonError::into_inner);
-        let project =
-            warm.iter().find(|project| project.root() == root).map_or_else(|| Project::open(&root), Project::reopen)?;
+        let project = warm
+            .iter()
+            .find(|project| project.root() == root)
+            .map_or_else(|| Project::open_warm(&root), Project::reopen)?;
         warm.retain(|project| project.root() != root);
         warm.push(project.clone());
         if warm.len() > MOST_WARM {

@@ -147,3 +147,24 @@ async def test_specs_are_refactored_and_read(shop):
         assert (await call(session, "refactor", operations=[operation]))["status"] == "applied"
         assert len((await call(session, "spec_explain", subject="spec://shop/rules#charge"))["edges"]) == 1
         assert (await call(session, "spec_check"))["faults"] == []
+
+
+async def test_a_warm_server_previews_what_a_new_one_would(shop):
+    saves = [
+        ("checkout.py", "from price import total\n\nDUE = round(1)\n"),
+        ("deep/er/new.py", "import price\n\nprice.total(3)\n"),
+        (".gitignore", "nothing\n"),
+        (".gitignore", "deep\n"),
+        ("price.py", "\n\ndef total(n):\n    return n * 2\n"),
+    ]
+    async with connect(shop) as warm:
+        for name, text in saves:
+            # A server keeps only files that have been at rest for a moment.
+            await asyncio.sleep(0.1)
+            await call(warm, "preview", operations=rename("earlier"))
+            (shop / name).parent.mkdir(parents=True, exist_ok=True)
+            (shop / name).write_text(text)
+            async with connect(shop) as new:
+                expected = await call(new, "preview", operations=rename())
+            assert expected["status"] == "previewed"
+            assert await call(warm, "preview", operations=rename()) == expected

@@ -1,0 +1,214 @@
+//! The project as it is on disk: listed once, with each file read once.
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use memchr::memmem::Finder;
+use rayon::prelude::*;
+
+use crate::{
+    Error, File, MAX_FILE_BYTES, Memory, Monitor, PathSet, RelPath, Result, Text, content::Content, file, memo::Memo,
+    stamp::Stamp, walk,
+};
+
+/// A recipe or a long list of targets searches again and again, so past this many searches small files stay in memory.
+const SEARCHES_FROM_DISK: usize = 6;
+const MOST_KEPT_BYTES: usize = 256 << 10;
+
+/// What a [`Snapshot`](crate::Snapshot) is made from.
+pub struct Disk {
+    pub(crate) root: PathBuf,
+    pub(crate) excluded: PathSet,
+    hidden: Option<RelPath>,
+    memory: Option<Memory>,
+    listing: OnceLock<Arc<[RelPath]>>,
+    contents: Memo<RelPath, Option<Arc<Content>>>,
+    searches: AtomicUsize,
+    /// The files that hold each needle which all files were searched for.
+    holders: Memo<String, Arc<[RelPath]>>,
+}
+
+impl Disk {
+    /// `exclude` holds globs of files that are read like any other but never edited.
+    pub fn open(root: &Path, exclude: &[String]) -> Result<Self> {
+        Ok(Self {
+            root: root.canonicalize().map_err(|cause| Error::io("open", root, &cause))?,
+            excluded: PathSet::new(exclude).map_err(|error| error.during("`exclude` in the configuration"))?,
+            hidden: None,
+            memory: None,
+            listing: OnceLock::new(),
+            contents: Memo::default(),
+            searches: AtomicUsize::new(0),
+            holders: Memo::default(),
+        })
+    }
+
+    /// Leaves one file out of the listing, as if it were ignored.
+    pub fn hiding(self, hidden: Option<RelPath>) -> Self {
+        Self { hidden, ..self }
+    }
+
+    /// Takes what has not changed from `memory`, and leaves there what it reads.
+    pub fn remembering(self, memory: Option<Memory>) -> Self {
+        Self { memory, ..self }
+    }
+
+    pub(crate) fn files(&self) -> &[RelPath] {
+        self.listing.get_or_init(|| {
+            let files = match &self.memory {
+                Some(memory) => memory.listing(&self.root),
+                None => walk::project(&self.root).files.into(),
+            };
+            match &self.hidden {
+                Some(hidden) => files.iter().filter(|path| *path != hidden).cloned().collect(),
+                None => files,
+            }
+        })
+    }
+
+    /// The file or link at `path`, listed or not, as it was when it was first asked for.
+    pub(crate) fn content(&self, path: &RelPath) -> Result<Option<Arc<Content>>> {
+        self.content_up_to(path, u64::MAX)
+    }
+
+    /// The same, but `None` for a file of over `most_bytes`, which is then not read.
+    pub(crate) fn content_up_to(&self, path: &RelPath, most_bytes: u64) -> Result<Option<Arc<Content>>> {
+        let content = match self.contents.get(path) {
+            Some(known) => known,
+            None => match self.read(path, most_bytes).map_err(|cause| Error::io("read", path.as_str(), &cause))? {
+                Reading::TooLarge => None,
+                Reading::Done(content) => self.contents.settle(path.clone(), content),
+            },
+        };
+        Ok(content.filter(|content| content.file.bytes.len() as u64 <= most_bytes))
+    }
+
+    /// Searches all files for `needles` in one pass, and keeps the answers.
+    pub(crate) fn look_ahead<const N: usize>(&self, needles: [&str; N], monitor: &Monitor) -> Result<()> {
+        if needles.iter().all(|needle| self.holders.get(*needle).is_some()) {
+            return Ok(());
+        }
+        let finders = needles.map(Finder::new);
+        let held =
+            |text: &[u8]| Some(finders.each_ref().map(|it| it.find(text).is_some())).filter(|it| it.contains(&true));
+        let found = self.search(&needles, |_| true, held, monitor)?;
+        for (index, needle) in needles.into_iter().enumerate() {
+            let holders = found.iter().filter(|(_, held)| held[index]).map(|(path, _)| path.clone());
+            self.holders.settle(needle.into(), holders.collect());
+        }
+        Ok(())
+    }
+
+    /// The listed files, binary ones too, that pass `wanted` and hold one of `needles`. One may be given twice.
+    pub(crate) fn holders(
+        &self,
+        needles: &[&str],
+        wanted: impl Fn(&RelPath) -> bool + Sync,
+        monitor: &Monitor,
+    ) -> Result<Vec<RelPath>> {
+        if let Some(known) = needles.iter().map(|needle| self.holders.get(*needle)).collect::<Option<Vec<_>>>() {
+            return Ok(known.iter().flat_map(|paths| paths.iter()).filter(|path| wanted(path)).cloned().collect());
+        }
+        let finders: Vec<Finder> = needles.iter().map(Finder::new).collect();
+        let held = |text: &[u8]| finders.iter().find_map(|finder| finder.find(text));
+        Ok(self.search(needles, wanted, held, monitor)?.into_iter().map(|(path, _)| path).collect())
+    }
+
+    /// What `find` sees in each wanted file, which it is given in a form that spells `needles` as UTF-8 does.
+    fn search<T: Send>(
+        &self,
+        needles: &[&str],
+        wanted: impl Fn(&RelPath) -> bool + Sync,
+        find: impl Fn(&[u8]) -> Option<T> + Sync,
+        monitor: &Monitor,
+    ) -> Result<Vec<(RelPath, T)>> {
+        let are_ascii = needles.iter().all(|needle| needle.is_ascii());
+        let find = |bytes: &[u8]| match bytes {
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => find(Text::decode(bytes)?.as_bytes()),
+            _ if are_ascii => find(bytes),
+            _ => find(Text::decode(bytes)?.as_bytes()),
+        };
+        let keeps = self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_FROM_DISK;
+        let search = |buffer: &mut Vec<u8>, path: &RelPath| -> Result<Option<(RelPath, T)>> {
+            monitor.check()?;
+            // A file that cannot be read might use the name, so passing over it could miss a site silently.
+            let found = self.peek(path, buffer, keeps, find).map_err(|cause| Error {
+                hint: "make it readable, or list it in .gitignore".into(),
+                ..Error::io("read", path.as_str(), &cause)
+            })?;
+            Ok(found.map(|found| (path.clone(), found)))
+        };
+        let files = self.files().par_iter().filter(|path| wanted(path));
+        files.map_init(Vec::new, search).filter_map(Result::transpose).collect()
+    }
+
+    /// Shows `look` the bytes of a listed file. Most files of a search are needed no further, so they share `buffer`.
+    fn peek<T>(
+        &self,
+        path: &RelPath,
+        buffer: &mut Vec<u8>,
+        keeps: bool,
+        look: impl Fn(&[u8]) -> Option<T>,
+    ) -> io::Result<Option<T>> {
+        if let Some(known) = self.contents.get(path) {
+            return Ok(known.and_then(|content| look(&content.file.bytes)));
+        }
+        if !keeps && self.memory.is_none() {
+            return Ok(read_into(buffer, &path.under(&self.root))?.and_then(look));
+        }
+        let Reading::Done(Some(content)) = self.read(path, MAX_FILE_BYTES)? else { return Ok(None) };
+        let found = look(&content.file.bytes);
+        if found.is_some() || keeps && content.file.bytes.len() <= MOST_KEPT_BYTES {
+            self.contents.settle(path.clone(), Some(content));
+        }
+        Ok(found)
+    }
+
+    fn read(&self, path: &RelPath, most_bytes: u64) -> io::Result<Reading> {
+        let place = path.under(&self.root);
+        let Some(metadata) = file::metadata(&place)? else { return Ok(Reading::Done(None)) };
+        let read = || Ok(File::read_as(&place, &metadata)?.map(Content::new));
+        match &self.memory {
+            _ if metadata.len() > most_bytes => Ok(Reading::TooLarge),
+            Some(memory) => memory.file(path, Stamp::of(&metadata), read).map(Reading::Done),
+            None => read().map(Reading::Done),
+        }
+    }
+}
+
+enum Reading {
+    Done(Option<Arc<Content>>),
+    TooLarge,
+}
+
+/// `None` if the file is gone, or over [`MAX_FILE_BYTES`].
+fn read_into<'b>(buffer: &'b mut Vec<u8>, path: &Path) -> io::Result<Option<&'b [u8]>> {
+    const FIRST_BYTES: usize = 256 << 10;
+    let mut file = match fs::File::open(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        file => file?,
+    };
+    // Asking for the size is one more call to the system, so only a file that fills the buffer is asked.
+    buffer.resize(FIRST_BYTES, 0);
+    let mut filled = 0;
+    while filled < FIRST_BYTES {
+        match file.read(&mut buffer[filled..]) {
+            Ok(0) => return Ok(Some(&buffer[..filled])),
+            Ok(count) => filled += count,
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            Err(cause) => return Err(cause),
+        }
+    }
+    if file.metadata()?.len() > MAX_FILE_BYTES {
+        return Ok(None);
+    }
+    file.take(MAX_FILE_BYTES).read_to_end(buffer)?;
+    Ok(Some(buffer))
+}
