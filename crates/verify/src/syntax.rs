@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use regraft_code::Languages;
-use regraft_plan::{Fault, Place, RelPath, Result};
+use regraft_plan::{Fault, Place, RelPath, Result, Snapshot};
 
 use crate::{
     faults::Sides,
@@ -21,16 +21,8 @@ pub(crate) fn check(languages: &Languages, sides: &Sides) -> Result<Finding> {
             Checked::LeftToLanguage => code.push(*path),
         }
     }
-    for language in languages.iter() {
-        let own: Vec<&RelPath> = code.iter().copied().filter(|path| language.owns(path)).collect();
-        if !own.is_empty() {
-            found.extend(language.check_syntax_of_all(&sides.after, &own)?);
-        }
-    }
-    let new = sides.new_faults(found, |paths| {
-        let old: Result<Vec<_>> = paths.iter().map(|path| faults_before(languages, sides, path)).collect();
-        Ok(old?.concat())
-    })?;
+    found.extend(in_code(languages, &sides.after, &code)?);
+    let new = sides.new_faults(found, |paths| faults_before(languages, sides.before, paths))?;
     Ok(if new.is_empty() {
         Finding::pass(count(written.len(), "file"))
     } else {
@@ -61,10 +53,25 @@ fn unless_code(languages: &Languages, sides: &Sides, path: &RelPath) -> Result<C
     }))
 }
 
-fn faults_before(languages: &Languages, sides: &Sides, path: &RelPath) -> Result<Vec<Fault>> {
-    let Some(text) = sides.before.try_text(path)? else { return Ok(Vec::new()) };
-    match languages.of(path) {
-        Some(language) => language.check_syntax(sides.before, path),
-        None => Ok(Vec::from_iter(Format::of(path, Some(&text)).and_then(|format| format.check(path, &text)))),
+fn faults_before(languages: &Languages, before: &Snapshot, paths: &[RelPath]) -> Result<Vec<Fault>> {
+    let (mut found, mut code) = (Vec::new(), Vec::new());
+    for path in paths {
+        match (before.try_text(path)?, languages.of(path)) {
+            (Some(_), Some(_)) => code.push(path),
+            (Some(text), None) => found.extend(Format::of(path, Some(&text)).and_then(|it| it.check(path, &text))),
+            (None, _) => {}
+        }
     }
+    Ok([found, in_code(languages, before, &code)?].concat())
+}
+
+fn in_code(languages: &Languages, tree: &Snapshot, paths: &[&RelPath]) -> Result<Vec<Fault>> {
+    let mut found = Vec::new();
+    for language in languages.iter() {
+        let own: Vec<&RelPath> = paths.iter().copied().filter(|path| language.owns(path)).collect();
+        if !own.is_empty() {
+            found.extend(language.check_syntax_of_all(tree, &own)?);
+        }
+    }
+    Ok(found)
 }

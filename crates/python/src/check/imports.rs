@@ -8,7 +8,7 @@ use ruff_python_ast::{PySourceType, Stmt, name::Name};
 use ruff_python_parser::parse_unchecked_source;
 use ruff_text_size::Ranged;
 
-use super::fault;
+use super::{fault, respelling::Respelling};
 use crate::{
     program::{Namespace, Program},
     project::is_python,
@@ -23,8 +23,7 @@ pub(crate) fn unresolved_imports(program: &Program, scope: Scope) -> Result<Vec<
         let may_differ = |import: &&Import| {
             let is_old =
                 kept.get(path).map_or(!scope.plan.changes().contains_key(path), |old| old.contains(&key(import)));
-            let mut names = import.module.split('.').chain(import.member.as_deref());
-            scope.only.is_some() || !is_old || names.any(|name| lost.contains(name))
+            scope.only.is_some() || !is_old || words(import).any(|name| lost.contains(name))
         };
         let imports = imports_of(&module.outline).filter(may_differ);
         let fault = |range, code, message| fault(program.snapshot, path, range, code, message);
@@ -77,6 +76,10 @@ fn key(import: &Import) -> ImportKey {
     (import.level, import.module.clone(), import.member.clone())
 }
 
+fn words(import: &Import) -> impl Iterator<Item = &str> {
+    import.module.split('.').chain(import.member.as_deref())
+}
+
 fn imports_of(outline: &Outline) -> impl Iterator<Item = &Import> {
     outline.binders.iter().filter_map(|binder| binder.import()).chain(&outline.star_imports)
 }
@@ -91,8 +94,12 @@ impl Effect {
             let Some(text) = change.before.as_ref().and_then(|file| Text::decode(&file.bytes)) else {
                 return Ok((BTreeSet::from([module_name]), None));
             };
+            let now = program.module(path).ok();
+            if let Some((lost, kept)) = now.and_then(|now| Self::of_respelling(program, &text, now)) {
+                return Ok((lost, Some(((*path).clone(), kept))));
+            }
             let parsed = parse_unchecked_source(&text, PySourceType::from(path.as_str()));
-            let (outline, now) = (Outline::of(parsed.syntax()), program.module(path).ok());
+            let outline = Outline::of(parsed.syntax());
             let before = Surface::of(program, now, &outline, parsed.suite(), &text);
             let after = now.map(|it| Surface::of(program, now, &it.outline, it.body(), it.text()));
             let mut lost = match &after {
@@ -108,12 +115,29 @@ impl Effect {
         let lost = lost.into_iter().flatten().filter(|name| !name.is_empty()).collect();
         Ok(Self { lost, kept: kept.into_iter().flatten().collect() })
     }
+
+    /// What one file loses and which imports it keeps, where that shows without parsing its `earlier` text.
+    fn of_respelling<'a>(
+        program: &Program<'a>,
+        earlier: &Text,
+        now: &'a Module,
+    ) -> Option<(BTreeSet<Name>, BTreeSet<ImportKey>)> {
+        let Respelling { old, new, .. } = Respelling::of(earlier, now)?;
+        let is_kept = |import: &&Import| !words(import).any(|word| word == new);
+        if !now.outline.star_imports.iter().all(|import| is_kept(&import)) {
+            return None;
+        }
+        let is_offered = program.global(now, &new).is_some() || exporting(now.body(), now.text()).contains(&*new);
+        Some((
+            is_offered.then_some(old).into_iter().collect(),
+            imports_of(&now.outline).filter(is_kept).map(key).collect(),
+        ))
+    }
 }
 
 /// What other modules can import from one version of a file.
 struct Surface {
     names: BTreeSet<Name>,
-    /// The text of the statements that set `__all__`.
     exports: String,
 }
 
@@ -124,9 +148,7 @@ impl Surface {
         if let Some(from) = module {
             starred_names(program, from, &outline.star_imports, &mut Vec::new(), &mut names);
         }
-        let statements = body.iter().filter(|it| !matches!(it, Stmt::FunctionDef(_) | Stmt::ClassDef(_)));
-        let statements = statements.map(|statement| &text[statement.range()]);
-        Self { names, exports: statements.filter(|statement| statement.contains("__all__")).collect() }
+        Self { names, exports: exporting(body, text) }
     }
 
     /// The names that a star import brought from this version, and may not bring from `after`.
@@ -136,6 +158,12 @@ impl Surface {
         };
         self.names.iter().filter(|name| lists(self, name) && !lists(after, name)).cloned().collect()
     }
+}
+
+/// The text of the statements that set `__all__`.
+fn exporting(body: &[Stmt], text: &str) -> String {
+    let statements = body.iter().filter(|it| !matches!(it, Stmt::FunctionDef(_) | Stmt::ClassDef(_)));
+    statements.map(|statement| &text[statement.range()]).filter(|statement| statement.contains("__all__")).collect()
 }
 
 fn top_level_names(outline: &Outline) -> BTreeSet<Name> {

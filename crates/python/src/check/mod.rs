@@ -1,6 +1,8 @@
 //! Python's part of gates 1 and 2.
 
 mod imports;
+mod renamed;
+mod respelling;
 mod syntax;
 mod types;
 

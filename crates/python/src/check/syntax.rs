@@ -1,13 +1,13 @@
 //! Gate 1: what Python's parser or its compiler would reject, at the project's language version.
 
-use regraft_plan::{Fault, RelPath, Result};
+use regraft_plan::{Fault, RelPath, Result, Text};
 use ruff_python_ast::{PySourceType, Stmt};
 use ruff_python_parser::{ParseOptions, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange};
 use ty_python_core::semantic_index;
 use ty_python_semantic::Db;
 
-use super::fault;
+use super::{fault, respelling::Respelling};
 use crate::{program::Program, syntax::Module};
 
 pub(crate) fn syntax_errors(program: &Program, path: &RelPath) -> Result<Vec<Fault>> {
@@ -16,12 +16,18 @@ pub(crate) fn syntax_errors(program: &Program, path: &RelPath) -> Result<Vec<Fau
         return Ok(vec![fault((TextRange::default(), "the file is not text".to_owned()))]);
     }
     let module = program.module(path)?;
-    // Only new faults count, and indexing is the dear part, so the edited functions are looked at first.
-    let edited = edited_part(program, path, module).and_then(|code| program.excerpt(path, code));
-    if edited.is_some_and(|edited| errors(program, path, edited).is_empty()) {
+    let earlier = program.snapshot.on_disk().try_text(path).ok().flatten();
+    if earlier.is_some_and(|earlier| adds_no_error(program, path, &earlier, module)) {
         return Ok(Vec::new());
     }
     Ok(errors(program, path, module).into_iter().map(fault).collect())
+}
+
+/// Only new faults count, and indexing a whole file for the compiler's errors costs more than parsing it.
+fn adds_no_error(program: &Program, path: &RelPath, earlier: &Text, module: &Module) -> bool {
+    let is_same_code = Respelling::of(earlier, module).is_some_and(|respelling| respelling.compiles_alike(module));
+    let edited = || edited_part(earlier, module).and_then(|code| program.excerpt(path, code));
+    is_same_code || edited().is_some_and(|edited| errors(program, path, edited).is_empty())
 }
 
 fn errors(program: &Program, path: &RelPath, module: &Module) -> Vec<(TextRange, String)> {
@@ -41,11 +47,11 @@ fn errors(program: &Program, path: &RelPath, module: &Module) -> Vec<(TextRange,
 }
 
 /// The file with `pass` for each function or method that stands alone and is as it is on disk.
-fn edited_part(program: &Program, path: &RelPath, module: &Module) -> Option<String> {
-    let (text, old) = (module.text(), program.snapshot.on_disk().try_text(path).ok()??);
+fn edited_part(old: &str, module: &Module) -> Option<String> {
+    let text = module.text();
     // A change of quotes can turn what was a string into code.
     let quotes = |text: &str| memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).count();
-    if **old == *text || quotes(&old) != quotes(text) || text.contains("nonlocal") || module.is_broken() {
+    if old == text || quotes(old) != quotes(text) || text.contains("nonlocal") || module.is_broken() {
         return None;
     }
     let members = module.body().iter().filter_map(Stmt::as_class_def_stmt).flat_map(|class| &class.body);

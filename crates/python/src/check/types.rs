@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_code::Scope;
-use regraft_plan::{Fault, File, Result, Text};
+use regraft_plan::{Fault, File, RelPath, Result, Text};
 use ruff_python_ast::{PySourceType, name::Name};
 use ruff_python_parser::parse_unchecked_source;
 use ty_python_core::scope::ScopeKind;
@@ -12,6 +12,7 @@ use ty_python_semantic::Db;
 use super::{
     fault,
     imports::{Effect, affected},
+    renamed::Renamed,
 };
 use crate::{
     program::Program,
@@ -21,23 +22,44 @@ use crate::{
 };
 
 pub(crate) fn type_errors(program: &Program, scope: Scope) -> Result<Vec<Fault>> {
+    let renamed = Renamed::of(program, scope)?;
     let mut names = Effect::of(program, scope)?.lost;
-    for (_, change) in scope.plan.changes().iter().filter(|(path, _)| is_python(path) && scope.only.is_none()) {
-        let (before, after) = (shapes(change.before.as_ref()), shapes(change.after.as_ref()));
-        let changed = before.into_iter().filter(|(names, shape)| after.get(names) != Some(shape));
-        // A constructor is called by its class's name.
-        names.extend(changed.filter_map(|(names, _)| names.into_iter().find(|name| !name.ends_with("__"))));
-    }
+    names.extend(match &renamed {
+        Some(renamed) => renamed.reshaped(program)?,
+        None => reshaped(program, scope)?,
+    });
     let faults = program.in_parallel(&affected(program, scope, &names)?, |program, path| {
-        let diagnostics = program.db.check_file(program.module(path)?.file);
-        let counted = diagnostics.iter().filter(|diagnostic| CHECKED_RULES.contains(&diagnostic.id().as_str()));
-        let faults = counted.filter_map(|diagnostic| {
-            let range = diagnostic.primary_span()?.range()?;
-            Some(fault(program.snapshot, path, range, diagnostic.id().as_str(), diagnostic.headline_message()))
-        });
-        Ok(faults.collect::<Vec<_>>())
+        let module = program.module(path)?;
+        let is_spared = renamed.as_ref().is_some_and(|renamed| renamed.still_resolves(program, path, module));
+        if is_spared { Ok(Vec::new()) } else { diagnose(program, path) }
     })?;
     Ok(faults.concat())
+}
+
+fn diagnose(program: &Program, path: &RelPath) -> Result<Vec<Fault>> {
+    let diagnostics = program.db.check_file(program.module(path)?.file);
+    let counted = diagnostics.iter().filter(|diagnostic| CHECKED_RULES.contains(&diagnostic.id().as_str()));
+    let faults = counted.filter_map(|diagnostic| {
+        let range = diagnostic.primary_span()?.range()?;
+        Some(fault(program.snapshot, path, range, diagnostic.id().as_str(), diagnostic.headline_message()))
+    });
+    Ok(faults.collect())
+}
+
+/// The names by which other files use the members that the plan takes away, and the functions whose parameters change.
+fn reshaped(program: &Program, scope: Scope) -> Result<Vec<Name>> {
+    let changes = scope.plan.changes().iter().filter(|(path, _)| is_python(path) && scope.only.is_none());
+    let names = program.in_parallel(&changes.collect::<Vec<_>>(), |_, (_, change)| {
+        let (before, after) = (shapes(change.before.as_ref()), shapes(change.after.as_ref()));
+        let changed = before.into_iter().filter(|(names, shape)| after.get(names) != Some(shape));
+        Ok(changed.filter_map(|(names, _)| called_as(names)).collect::<Vec<_>>())
+    })?;
+    Ok(names.concat())
+}
+
+/// Of a definition's names, innermost first, the one that callers spell: a constructor goes by its class's.
+pub(super) fn called_as(names: impl IntoIterator<Item = Name>) -> Option<Name> {
+    names.into_iter().find(|name| !name.ends_with("__"))
 }
 
 /// What callers elsewhere rely on: each member and function by its names, innermost first, with its parameters.

@@ -11,6 +11,7 @@ pub(crate) use pytest::is_fixture;
 use regraft_code::{Kind, Role};
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::TextRange;
+pub(crate) use string::may_be_type;
 
 use crate::{
     names::{Target, Variable},

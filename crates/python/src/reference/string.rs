@@ -9,7 +9,7 @@ use super::{Access, Gap, Reach, Reference, chain_before, whole_path};
 use crate::{
     names::Variable,
     program::Program,
-    syntax::{Module, Outline, is_name_char, last_name, string_value},
+    syntax::{Module, Outline, ScopeId, is_name_char, last_name, string_value},
     types::{Class, Value, assigned_value},
 };
 
@@ -42,6 +42,7 @@ const SELF_NAMING: &[&str] = &[
     "Flag",
     "IntFlag",
 ];
+const CASTS: &[&str] = &["cast", "ForwardRef"];
 /// Decorators of a method whose arguments name fields of its class.
 const FIELD_DECORATORS: &[&str] = &["validator", "field_validator", "field_serializer", "validates", "observes"];
 const MEMBER_LISTS: &[&str] = &["__slots__", "__match_args__"];
@@ -70,7 +71,7 @@ impl<'a> Program<'a> {
         let is_exact = string.value.to_str() == name;
         if is_exact && module.exports().is_some_and(|it| it.names.iter().any(|it| it.range == string.range)) {
             let reach = match self.global(module, name) {
-                None if module.outline.binds(crate::syntax::ScopeId::MODULE, "__getattr__") => Reach::gap(Gap::Untyped),
+                None if module.outline.binds(ScopeId::MODULE, "__getattr__") => Reach::gap(Gap::Untyped),
                 variable => Reach::from(variable).by("an entry of `__all__`"),
             };
             return Reference { role: Role::Import, access: Access::Reflected(None), reach };
@@ -110,6 +111,16 @@ impl<'a> Program<'a> {
     }
 }
 
+/// Whether the string stands where a type checker might read it as a type.
+pub(crate) fn may_be_type(module: &Module, string: &ast::ExprStringLiteral) -> bool {
+    let ancestors = module.ancestors(string.range);
+    let callee = ancestors.iter().find_map(|node| node.expr_call()).and_then(|call| last_name(&call.func));
+    module.is_in_annotation(string.range)
+        || ancestors.iter().find(|node| node.range() != string.range).is_some_and(|node| node.is_stmt_ann_assign())
+        || ancestors.iter().any(|node| node.is_expr_subscript() || node.is_stmt_type_alias())
+        || callee.is_some_and(|name| SELF_NAMING.contains(&name) || CASTS.contains(&name))
+}
+
 fn is_patch_target(module: &Module, range: TextRange) -> bool {
     module.ancestors(range).into_iter().find_map(AnyNodeRef::expr_call).is_some_and(|call| {
         matches!(last_name(&call.func), Some("patch" | "setattr" | "delattr"))
@@ -140,11 +151,11 @@ impl<'a> Quoted<'_, 'a> {
         };
         let written = self.module.is_in_annotation(self.string.range) && !self.around.iter().any(is_value);
         let is_cast =
-            matches!(self.argument(), Some((call, 0)) if matches!(last_name(&call.func), Some("cast" | "ForwardRef")));
-        let may_be_type = matches!(self.around.first(), Some(AnyNodeRef::StmtAnnAssign(_)))
-            || self.around.iter().any(|node| node.is_expr_subscript() || node.is_stmt_type_alias())
-            || self.call().is_some_and(|call| last_name(&call.func).is_some_and(|name| SELF_NAMING.contains(&name)));
-        let inferred = || may_be_type && self.program.model(self.module).enter_string_annotation(self.string).is_some();
+            matches!(self.argument(), Some((call, 0)) if last_name(&call.func).is_some_and(|it| CASTS.contains(&it)));
+        let inferred = || {
+            may_be_type(self.module, self.string)
+                && self.program.model(self.module).enter_string_annotation(self.string).is_some()
+        };
         let inner = &self.module.text()[TextRange::new(self.string.start(), self.range.start())];
         let in_literal =
             inner.rsplit_once("Literal[").is_some_and(|(_, rest)| !rest.contains(']')) && inner.ends_with(['"', '\'']);

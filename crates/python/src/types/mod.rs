@@ -125,7 +125,7 @@ impl<'a> Program<'a> {
 
     /// Modules, classes and functions that are reached by their names alone. This needs no inference, and it also
     /// sees into the branches that ty skips as meant for another Python version.
-    fn named_values(&self, module: &'a Module, expression: &Expr) -> Option<Values<'a>> {
+    pub fn named_values(&self, module: &'a Module, expression: &Expr) -> Option<Values<'a>> {
         match expression {
             Expr::Name(name) => self.defined_values(Target::Variable(self.variable(module, name)?)),
             Expr::Attribute(attribute) => {
