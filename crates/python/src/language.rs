@@ -11,7 +11,7 @@ use crate::{
     census::{Survey, variables_at},
     check, probe,
     program::Program,
-    project::{Layout, Settings, is_python},
+    project::{Environment, Layout, Settings, is_python},
     rename,
     syntax::Outline,
     ty::Engine,
@@ -122,7 +122,7 @@ impl Language for Python {
         let (version, detail) = match self.layout(snapshot) {
             Err(error) => (None, error.message),
             Ok(layout) => match &layout.package_of(&RelPath::root()).environment {
-                crate::project::Environment { interpreter: Some(path), version, .. } => {
+                Environment { interpreter: Some(path), version, .. } => {
                     (Some(version.map_or("unknown".into(), |it| it.to_string())), path.display().to_string())
                 }
                 _ => (None, "only tests need it: activate an environment, or set `python.environment`".into()),

@@ -21,7 +21,7 @@ use ty_python_semantic::{Db, SemanticModel};
 
 use crate::{
     project::{Layout, is_python},
-    syntax::{EXCERPT_SUFFIX, Module, Outline, word_offsets},
+    syntax::{EXCERPT_SUFFIX, Module, Outline, is_name_char, word_offsets},
     ty::Database,
     types::{Ancestry, Class, Uses, Values},
 };
@@ -119,7 +119,7 @@ impl<'a> Program<'a> {
         let spells = |text: &str| match words {
             [] => false,
             _ if words.len() <= 16 => words.iter().any(|word| word_offsets(text, word).next().is_some()),
-            _ => text.split(|c| !crate::syntax::is_name_char(c)).any(|word| sorted.binary_search(&word).is_ok()),
+            _ => text.split(|c| !is_name_char(c)).any(|word| sorted.binary_search(&word).is_ok()),
         };
         let paths: Vec<RelPath> =
             self.sources().par_iter().filter(|(_, text)| spells(text)).map(|(path, _)| path.clone()).collect();

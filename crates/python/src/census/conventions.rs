@@ -2,10 +2,10 @@
 
 use regraft_code::{Binding, Class as Verdict, Kind, Role, Site};
 use regraft_plan::Note;
-use ruff_python_ast::AnyNodeRef;
-use ruff_text_size::Ranged;
+use ruff_python_ast::{AnyNodeRef, Decorator};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{Entry, Shape, Survey};
+use super::{Entry, Shape, Survey, keywords::Exposure};
 use crate::{
     names::Variable,
     reference::Access,
@@ -129,7 +129,7 @@ impl<'a> Survey<'_, 'a> {
 
     /// Decorators such as `mock.patch` and Hypothesis's `given` fill parameters in too.
     fn is_library_fixture(&self, parameter: &Variable<'a>, function: Function<'a>) -> bool {
-        let is_filled = |decorator: &ruff_python_ast::Decorator| {
+        let is_filled = |decorator: &Decorator| {
             let text = &function.module.text()[decorator.range()];
             !text.contains("mark.") && !text.contains("fixture")
         };
@@ -167,7 +167,7 @@ impl<'a> Survey<'_, 'a> {
                     && ["{", "%s", "\" +", "' +", "\"+", "'+"].iter().any(|it| rest.starts_with(it))
             };
             let is_lookup = |at: usize| {
-                let word = ruff_text_size::TextRange::empty(ruff_text_size::TextSize::new(at as u32));
+                let word = TextRange::empty(TextSize::new(at as u32));
                 Function::around(module, word).is_some_and(|function| text[function.node.range].contains(lookup))
             };
             text.match_indices(start).find(|(at, _)| is_open(*at) && is_lookup(*at))?;
@@ -210,7 +210,7 @@ impl<'a> Survey<'_, 'a> {
         {
             return Some(format!("may be filled in by name from outside, through `@{decorator}`"));
         }
-        (self.exposure() == super::keywords::Exposure::Unpacked)
+        (self.exposure() == Exposure::Unpacked)
             .then(|| "can be passed by a mapping; keys that come from stored data keep the old name".into())
     }
 }

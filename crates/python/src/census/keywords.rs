@@ -2,14 +2,14 @@
 
 use regraft_code::Class as Verdict;
 use ruff_python_ast::{self as ast, Expr};
-use ruff_text_size::Ranged;
+use ruff_text_size::{Ranged, TextRange};
 
 use super::{Entry, Shape, Survey, is_stand_in};
 use crate::{
     names::Variable,
     reference::Gap,
     syntax::{Form, Module, last_name, string_value},
-    types::{Class, Function},
+    types::{Class, Function, call_of},
 };
 
 /// How a keyword can come to the family besides being written in a call of it.
@@ -82,11 +82,8 @@ impl<'a> Survey<'_, 'a> {
     }
 
     fn is_called(&self, callee: &str) -> bool {
-        let called = |function: Function<'a>| {
-            function.class().filter(|_| function.is_constructor()).map_or(function.name(), |it| it.name())
-        };
         let classes = self.records().map(|class| class.name());
-        self.family.takers().flat_map(|it| [called(it), it.name()]).chain(classes).any(|name| name == callee)
+        self.family.takers().flat_map(|it| [it.called_as(), it.name()]).chain(classes).any(|name| name == callee)
     }
 
     /// A call of something that has the name of the family's function, on an untyped receiver.
@@ -106,10 +103,9 @@ impl<'a> Survey<'_, 'a> {
         let module = entry.module;
         let test = Function::around(module, call.range()).map_or(module.range(), |test| test.node.range);
         let is_replaced = |function: Function| {
-            let name = function.class().filter(|_| function.is_constructor()).map_or(function.name(), |it| it.name());
             module
-                .occurrences(name, test)
-                .any(|at| crate::types::call_of(module, expression_ending(module, at)).is_none())
+                .occurrences(function.called_as(), test)
+                .any(|at| call_of(module, expression_ending(module, at)).is_none())
         };
         match self.family.takers().any(is_replaced) {
             true => Verdict::Presumed("a keyword that a mock of the function expects"),
@@ -176,7 +172,7 @@ impl<'a> Survey<'_, 'a> {
 }
 
 /// The name or the attribute whose last word is at `word`.
-fn expression_ending(module: &Module, word: ruff_text_size::TextRange) -> ruff_text_size::TextRange {
+fn expression_ending(module: &Module, word: TextRange) -> TextRange {
     let attribute = module.ancestors(word).into_iter().find_map(|node| node.expr_attribute());
     attribute.filter(|it| it.attr.range == word).map_or(word, |it| it.range)
 }

@@ -1,10 +1,10 @@
 //! Rules for `receiver.name` where nothing shows what the receiver is.
 
-use std::{cell::OnceCell, collections::BTreeSet};
+use std::collections::BTreeSet;
 
 use regraft_code::{Class as Verdict, Kind, Role};
 use ruff_python_ast::{
-    self as ast, AnyNodeRef, Expr,
+    self as ast, Expr,
     visitor::source_order::{SourceOrderVisitor, walk_expr},
 };
 use ruff_python_stdlib::identifiers::is_mangled_private;
@@ -12,23 +12,20 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{Entry, Shape, Survey};
 use crate::{
-    reference::{Access, Gap},
-    syntax::{Module, ScopeId, Token, last_name},
-    types::{Class, Function, Value, call_of},
+    reference::Gap,
+    syntax::{Module, last_name},
+    types::{Class, Function, call_of},
 };
 
 /// Calls whose strings or keywords become the members of what they make.
 const MEMBER_MAKERS: &[&str] =
     &["namedtuple", "NamedTuple", "make_dataclass", "make_class", "add_argument", "SimpleNamespace", "Enum"];
-const DYNAMIC_IMPORTS: &[&str] = &["import_module", "__import__", "sys.modules", "module_from_spec"];
 
 /// What else in the project has a member of the name.
 pub(crate) struct Rivals<'a> {
     pub classes: Vec<Class<'a>>,
     /// Members that no class statement shows, such as a named tuple's.
     has_unseen: bool,
-    /// Whether a module that holds the family is ever handled as a value.
-    module_escapes: OnceCell<bool>,
 }
 
 /// Whether the call makes an object whose members are its keywords, as tests do in place of a real one.
@@ -72,7 +69,7 @@ impl<'a> Survey<'_, 'a> {
             classes.dedup();
             let has_unseen =
                 self.entries.iter().any(|it| !self.reaches_family(&it.reference.reach) && makes_member(it));
-            Rivals { classes, has_unseen, module_escapes: OnceCell::new() }
+            Rivals { classes, has_unseen }
         })
     }
 
@@ -86,99 +83,6 @@ impl<'a> Survey<'_, 'a> {
         // A test may make a wrong call on purpose.
         let call = entry.attribute().and_then(|it| call_of(entry.module, it.range)).filter(|_| !entry.module.is_test());
         call.is_some_and(does_not_fit) || self.stands_apart(entry.module)
-    }
-
-    /// Whether the module imports nothing of the project, and nothing of the project names it.
-    pub(super) fn stands_apart(&self, module: &'a Module) -> bool {
-        let Some(path) = &module.path else { return false };
-        let imports = module.outline.binders.iter().filter_map(|it| it.import()).chain(&module.outline.star_imports);
-        let mut namespaces = imports.filter_map(|import| self.program.import(module, import.level, &import.module));
-        let in_package = path.parent().join("__init__.py").is_ok_and(|init| self.program.snapshot.lists(&init));
-        !module.is_test()
-            && !in_package
-            && self.family.variables.iter().all(|variable| variable.module != module)
-            && !DYNAMIC_IMPORTS.iter().any(|way| module.text().contains(way))
-            && !namespaces.any(|it| it.modules.is_empty() || it.modules.iter().any(|it| it.is_own()))
-            && self.program.paths_spelling(&[path.stem()]).iter().all(|other| other == path)
-    }
-
-    /// A top-level name is only reached through a module, and most modules are never passed around.
-    fn on_unknown_module(&self, entry: &Entry<'a>, gap: Gap) -> Verdict {
-        let is_named = entry.receiver().is_none_or(|receiver| {
-            self.program.values(entry.module, receiver).items.iter().any(|value| matches!(value, Value::Module(_)))
-        });
-        let imports_by_name = DYNAMIC_IMPORTS.iter().any(|way| entry.module.text().contains(way));
-        if !is_named && !imports_by_name && !*self.rivals().module_escapes.get_or_init(|| self.module_escapes()) {
-            return Verdict::Other;
-        }
-        let mut definitions = self
-            .entries
-            .iter()
-            .filter(|it| it.reference.role == Role::Definition)
-            .flat_map(|it| &it.reference.reach.variables);
-        let is_only =
-            !definitions.any(|it| it.scope == ScopeId::MODULE && it.module.path.is_some() && !self.family.contains(it));
-        if is_only
-            && (gap != Gap::Library || imports_by_name)
-            && (is_named && entry.receiver().is_some() || self.is_unique(entry.module))
-        {
-            return Verdict::Presumed("a name that no other module defines");
-        }
-        let holds = |name: &&str| self.family.variables.iter().any(|it| self.program.global(it.module, name).is_some());
-        if self.other_members(entry).iter().all(holds) { untyped(entry) } else { Verdict::Other }
-    }
-
-    fn module_escapes(&self) -> bool {
-        let homes = self.family.variables.iter().filter(|it| it.scope == ScopeId::MODULE).map(|it| it.module);
-        let defines = |module: &&Module| {
-            self.family
-                .variables
-                .iter()
-                .any(|it| it.module == *module && it.binders().any(|it| it.kind != Kind::Import))
-        };
-        let is_package = |module: &&Module| module.path.as_ref().is_some_and(|it| it.stem() == "__init__");
-        homes.filter(|home| defines(home) || is_package(home)).any(|home| {
-            let Some(dotted) = home.path.as_ref().and_then(|path| self.program.module_names(path).into_iter().next())
-            else {
-                return false;
-            };
-            let name = dotted.rsplit('.').next().unwrap_or(&dotted);
-            let is_bare = |text: &str| {
-                crate::syntax::word_offsets(text, name).any(|at| !text[at + name.len()..].starts_with('.'))
-            };
-            let paths = self.program.sources().iter().filter(|(_, text)| is_bare(text));
-            let mut modules = paths.filter_map(|(path, _)| self.program.module(path).ok());
-            modules.any(|module| {
-                module.occurrences(name, module.range()).any(|at| self.hands_on(module, at, home, &dotted))
-            })
-        })
-    }
-
-    fn hands_on(&self, module: &'a Module, word: TextRange, home: &Module, dotted: &str) -> bool {
-        let range = match Token::at(module, word) {
-            Token::Name(name) => name.range,
-            Token::Attribute(attribute) => attribute.range,
-            Token::String(string) => return dotted.contains('.') && string.value.to_str() == dotted,
-            Token::Imported(_) => {
-                return module.outline.binders.iter().any(|alias| {
-                    alias.import().is_some_and(|import| import.range == word)
-                        && module.occurrences(&alias.name, module.range()).any(|at| {
-                            matches!(Token::at(module, at), Token::Name(_)) && self.hands_on(module, at, home, dotted)
-                        })
-                });
-            }
-            _ => return false,
-        };
-        let is_looked_into = match module.ancestors(range)[..] {
-            [_, AnyNodeRef::ExprAttribute(_), ..] => true,
-            [_, AnyNodeRef::Arguments(arguments), ..] => {
-                arguments.args.get(1).is_some_and(Expr::is_string_literal_expr)
-            }
-            _ => false,
-        };
-        let is_home = |value: &Value| matches!(value, Value::Module(namespace) if namespace.modules.contains(&home));
-        !is_looked_into
-            && module.expression_at(range).is_some_and(|it| self.program.values(module, it).items.iter().any(is_home))
     }
 
     /// Judges a receiver by what else is asked of it nearby.
@@ -205,7 +109,7 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// The other members that are read from the same variable, or from the same attribute of `self` in the class.
-    fn other_members(&self, entry: &Entry<'a>) -> BTreeSet<&'a str> {
+    pub(super) fn other_members(&self, entry: &Entry<'a>) -> BTreeSet<&'a str> {
         let Some((receiver, within)) = self.same_receiver(entry) else { return BTreeSet::new() };
         let mut reads = Reads { text: entry.module.text(), receiver, names: BTreeSet::new() };
         entry.module.ancestors(within).iter().take(1).for_each(|node| node.visit_source_order(&mut reads));
@@ -233,21 +137,7 @@ impl<'a> Survey<'_, 'a> {
     }
 }
 
-impl<'a> Entry<'a> {
-    pub fn attribute(&self) -> Option<&'a ast::ExprAttribute> {
-        if let Access::Attribute(attribute) = self.reference.access { Some(attribute) } else { None }
-    }
-
-    pub fn receiver(&self) -> Option<&'a Expr> {
-        match self.reference.access {
-            Access::Attribute(attribute) => Some(&attribute.value),
-            Access::Reflected(object) => object,
-            _ => None,
-        }
-    }
-}
-
-fn untyped(entry: &Entry) -> Verdict {
+pub(super) fn untyped(entry: &Entry) -> Verdict {
     match entry.receiver().map(|receiver| &entry.module.text()[receiver.range()]) {
         Some(text) if text.len() <= 40 && !text.contains('\n') => {
             Verdict::undecided("an untyped receiver", format!("type of `{text}` is unknown"))

@@ -1,5 +1,6 @@
 //! The census of a Python name: its family, and the class of every site.
 
+mod columns;
 mod conventions;
 mod doctest;
 mod documents;
@@ -7,16 +8,17 @@ mod family;
 mod keywords;
 mod libraries;
 mod members;
+mod modules;
 mod other_files;
 mod strings;
 
 use std::{cell::OnceCell, collections::BTreeSet};
 
 pub(crate) use family::{Family, Shape};
-
 pub(crate) use members::is_stand_in;
 use regraft_code::{Binding, Class, Role, Site};
 use regraft_plan::{Error, RelPath, Result, Span};
+use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::TextRange;
 
 use crate::{
@@ -37,12 +39,27 @@ pub(crate) struct Entry<'a> {
     pub reference: Reference<'a>,
 }
 
+impl<'a> Entry<'a> {
+    pub fn attribute(&self) -> Option<&'a ast::ExprAttribute> {
+        if let Access::Attribute(attribute) = self.reference.access { Some(attribute) } else { None }
+    }
+
+    pub fn receiver(&self) -> Option<&'a Expr> {
+        match self.reference.access {
+            Access::Attribute(attribute) => Some(&attribute.value),
+            Access::Reflected(object) => object,
+            _ => None,
+        }
+    }
+}
+
 pub(crate) struct Survey<'p, 'a> {
     program: &'p Program<'a>,
     pub entries: Vec<Entry<'a>>,
     pub family: Family<'a>,
     rivals: OnceCell<members::Rivals<'a>>,
     exposure: OnceCell<keywords::Exposure>,
+    module_escapes: OnceCell<bool>,
     libraries: libraries::Libraries,
 }
 
@@ -91,6 +108,7 @@ impl<'p, 'a> Survey<'p, 'a> {
             family,
             rivals: OnceCell::new(),
             exposure: OnceCell::new(),
+            module_escapes: OnceCell::new(),
             libraries: Default::default(),
         })
     }

@@ -1,11 +1,11 @@
 //! Sites in files that are not Python: settings, documents, templates and notebooks.
 
-use regraft_code::{Class as Verdict, Role};
+use regraft_code::{Class as Verdict, Role, is_test_path};
 use regraft_plan::{RelPath, Result, Span};
 
 use super::{Shape, Survey};
 use crate::{
-    reference::chain_before,
+    reference::{Access, chain_before},
     syntax::{is_name_char, range_of, word_offsets},
 };
 
@@ -56,18 +56,17 @@ impl Survey<'_, '_> {
     fn in_template(&self, text: &str, span: &Span) -> Option<Verdict> {
         let before = &text[..span.start];
         let last = |marks: &[&str]| marks.iter().filter_map(|mark| before.rfind(mark)).max();
-        let is_open = last(&["{{", "{%", "${"]) > last(&["}"]);
+        let is_open = || last(&["{{", "{%", "${"]) > last(&["}"]);
         let is_shown = span.path.parts().any(|part| matches!(part, "docs" | "doc"));
-        if self.family.shape != Shape::Member || !before.ends_with('.') || !is_open || is_shown {
+        if self.family.shape != Shape::Member || !before.ends_with('.') || is_shown || !is_open() {
             return None;
         }
         let first = self.family.variables.first()?.module;
-        if self.family.variables.iter().all(|it| it.module.is_test()) && !regraft_code::is_test_path(&span.path) {
+        if self.family.variables.iter().all(|it| it.module.is_test()) && !is_test_path(&span.path) {
             return None;
         }
         // A template reads a mapping's keys with a dot too.
-        let is_key =
-            self.entries.iter().any(|entry| matches!(entry.reference.access, crate::reference::Access::Key(..)));
+        let is_key = self.entries.iter().any(|entry| matches!(entry.reference.access, Access::Key(..)));
         Some(match self.is_unique(first) && !is_key {
             true => Verdict::Presumed("a member name that nothing else defines, in a template"),
             false => Verdict::undecided("in a template", "what the template is given is unknown"),

@@ -18,8 +18,9 @@ use crate::{
     census::variables_at,
     names::{Target, Variable},
     program::Program,
+    project::is_python,
     reference::{Access, Gap},
-    syntax::{ScopeId, Token, range_of},
+    syntax::{Module, ScopeId, Token, range_of},
     types::{Class, Ground},
 };
 
@@ -108,7 +109,7 @@ pub(crate) fn resolve(program: &Program, spans: &[Span]) -> Result<Vec<Referent>
 }
 
 /// Whether a name that the file does not bind can still mean something.
-fn may_exist(program: &Program, module: &crate::syntax::Module, name: &str) -> bool {
+fn may_exist(program: &Program, module: &Module, name: &str) -> bool {
     let version = program.layout().packages[0].running_version;
     let mut stars = module.outline.star_imports.iter();
     ruff_python_stdlib::builtins::is_python_builtin(name, version.minor, false)
@@ -117,7 +118,7 @@ fn may_exist(program: &Program, module: &crate::syntax::Module, name: &str) -> b
 
 pub(crate) fn collisions(program: &Program, census: &Census, name: &str) -> Result<Vec<Note>> {
     let in_code = |span: &&Span| {
-        let module = crate::project::is_python(&span.path).then(|| program.module(&span.path).ok()).flatten();
+        let module = is_python(&span.path).then(|| program.module(&span.path).ok()).flatten();
         module.is_some_and(|module| module.outline.binder_at(range_of(span)).is_some())
     };
     let bound = census.references().filter(|site| matches!(site.role, Role::Definition | Role::Import));
@@ -204,7 +205,7 @@ pub(crate) fn follow_mangled(census: &Census, name: &str, draft: &mut Draft) -> 
         }
     }
     for (old, new) in changes.iter().filter(|(old, new)| old != new) {
-        for span in whole_words(draft.snapshot(), &*census.language, old, crate::project::is_python)? {
+        for span in whole_words(draft.snapshot(), &*census.language, old, is_python)? {
             draft.replace_because(&span, new, Basis::Rule, Some("the mangled form of a private name".into()));
         }
     }

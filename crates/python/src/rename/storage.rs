@@ -3,7 +3,7 @@
 use regraft_code::{Census, Kind};
 use regraft_plan::{Basis, Draft, Result, Span};
 use ruff_python_ast::{self as ast, Expr, helpers::map_subscript};
-use ruff_text_size::{Ranged, TextRange};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use crate::{
     census::variables_at,
@@ -111,7 +111,7 @@ pub(crate) fn outside_names(program: &Program, census: &Census, new: &str) -> Re
                     let first = call.arguments.l_paren_range().end();
                     let gap = module.text()[first.to_usize()..].chars().take_while(|c| c.is_whitespace()).count();
                     let comma = if call.arguments.is_empty() { "" } else { ", " };
-                    insert(first + ruff_text_size::TextSize::new(gap as u32), format!("\"{old}\"{comma}"));
+                    insert(first + TextSize::new(gap as u32), format!("\"{old}\"{comma}"));
                 }
                 continue;
             }
@@ -129,11 +129,11 @@ pub(crate) fn outside_names(program: &Program, census: &Census, new: &str) -> Re
 }
 
 /// Just after the last argument and any parentheses of its own, before a trailing comma.
-fn end_of_arguments(text: &str, call: &ast::ExprCall) -> ruff_text_size::TextSize {
+fn end_of_arguments(text: &str, call: &ast::ExprCall) -> TextSize {
     let last = call.arguments.args.last().map_or(call.arguments.start(), Ranged::end);
     let tail = &text[TextRange::new(last, call.arguments.r_paren_range().start())];
     let closed = tail.split([',', '#']).next().and_then(|it| it.rfind(')')).map_or(0, |at| at + 1);
-    last + ruff_text_size::TextSize::new(closed as u32)
+    last + TextSize::new(closed as u32)
 }
 
 /// Django's names that are made from a field's: `total__gt`, `order__total`, `owner_id`, `get_state_display`.

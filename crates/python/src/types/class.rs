@@ -10,10 +10,10 @@ use ruff_python_ast::{
     self as ast, AnyNodeRef, Expr,
     helpers::{map_callable, map_subscript},
 };
-use ruff_text_size::TextRange;
+use ruff_text_size::{Ranged, TextRange};
 use ty_python_core::scope::ScopeKind;
 
-use super::Value;
+use super::{Value, Values};
 use crate::{
     names::Variable,
     program::Program,
@@ -118,11 +118,10 @@ impl<'a> Program<'a> {
             }
             // A call such as `with_metaclass(Meta, Base)` derives from the classes that it is given.
             let given = base.as_call_expr().into_iter().flat_map(|call| &call.arguments.args);
-            let values: super::Values =
-                given.chain([base]).map(|it| self.afresh(|| self.values(class.module, it))).collect();
+            let values: Values = given.chain([base]).map(|it| self.afresh(|| self.values(class.module, it))).collect();
             let is_known = values.classes().next().is_some() || values.items.contains(&Value::Foreign);
             if base.is_call_expr() || !is_known {
-                ancestry.unknown.push(&class.module.text()[ruff_text_size::Ranged::range(base)]);
+                ancestry.unknown.push(&class.module.text()[base.range()]);
             }
             for inherited in values.classes().filter(|base| *base != class).map(|base| self.ancestry(base)) {
                 ancestry.classes.retain(|known| *known == class || !inherited.classes.contains(known));

@@ -61,6 +61,11 @@ impl<'a> Function<'a> {
         &self.node.name
     }
 
+    /// A constructor is called by its class's name.
+    pub fn called_as(&self) -> &'a str {
+        self.class().filter(|_| self.is_constructor()).map_or(self.name(), |class| class.name())
+    }
+
     pub fn variable(&self) -> Option<Variable<'a>> {
         self.module.outline.binder_at(self.node.name.range).map(|binder| Variable::of(self.module, binder))
     }
@@ -110,14 +115,12 @@ impl<'a> Function<'a> {
     /// Whether `call` could be a call of it, bound or not, going by the number and the names of the arguments.
     pub fn could_take(&self, call: &ast::ExprCall) -> bool {
         let (parameters, arguments) = (&self.node.parameters, &call.arguments);
-        let unpacks =
-            arguments.args.iter().any(Expr::is_starred_expr) || arguments.keywords.iter().any(|it| it.arg.is_none());
         let given = arguments.args.iter().filter(|argument| !argument.is_starred_expr()).count();
         let required = parameters.iter_non_variadic_params().filter(|parameter| parameter.default.is_none()).count();
         let mut keywords = arguments.keywords.iter().filter_map(|keyword| keyword.arg.as_ref());
         !self.is_plain()
             || ((parameters.vararg.is_some() || given <= self.positional().count())
-                && (unpacks || arguments.len() + usize::from(self.receiver().is_some()) >= required)
+                && (unpacks(call) || arguments.len() + usize::from(self.receiver().is_some()) >= required)
                 && (parameters.kwarg.is_some() || keywords.all(|name| self.keyword(name).is_some())))
     }
 
@@ -126,6 +129,11 @@ impl<'a> Function<'a> {
         results.visit_body(&self.node.body);
         results
     }
+}
+
+/// Whether the call has a `*` or `**` argument.
+pub(super) fn unpacks(call: &ast::ExprCall) -> bool {
+    call.arguments.args.iter().any(Expr::is_starred_expr) || call.arguments.keywords.iter().any(|it| it.arg.is_none())
 }
 
 impl<'a> Visitor<'a> for Results<'a> {

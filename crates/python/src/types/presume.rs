@@ -4,10 +4,11 @@ use regraft_code::Kind;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::Ranged;
 
-use super::{Class, Function, Ground, Value, Values};
+use super::{Class, Function, Ground, Value, Values, function::unpacks};
 use crate::{
     names::{Target, Variable},
     program::Program,
+    reference::Gap,
     syntax::{Binder, Form, Module, last_name, string_value},
 };
 
@@ -53,7 +54,7 @@ impl<'a> Program<'a> {
             Expr::Attribute(attribute) => {
                 let reach = self.attribute(module, &attribute.value, &attribute.attr);
                 let rest = match reach.gap {
-                    Some(crate::reference::Gap::Library) => Some(Value::FromLibrary),
+                    Some(Gap::Library) => Some(Value::FromLibrary),
                     gap => (gap.is_some() || reach.variables.is_empty()).then_some(Value::Unknown),
                 };
                 let members = reach.variables.into_iter().map(|variable| self.variable_values(variable));
@@ -144,13 +145,10 @@ impl<'a> Program<'a> {
         let position =
             function.positional().skip(usize::from(function.receiver().is_some())).position(|it| it.name() == name);
         let passed = uses.calls.iter().map(|&(module, call)| {
-            let arguments = &call.arguments;
-            let unpacks = arguments.args.iter().any(Expr::is_starred_expr)
-                || arguments.keywords.iter().any(|it| it.arg.is_none());
             let on_class = |it: &'a ast::ExprAttribute| self.values(module, &it.value).classes().next().is_some();
             let is_unbound = function.receiver().is_some() && call.func.as_attribute_expr().is_some_and(on_class);
-            match arguments.find_argument_value(name, position.unwrap_or(usize::MAX)) {
-                _ if unpacks || is_unbound => None,
+            match call.arguments.find_argument_value(name, position.unwrap_or(usize::MAX)) {
+                _ if unpacks(call) || is_unbound => None,
                 Some(argument) => Some(self.values(module, argument)),
                 None => Some(self.values(function.module, parameter.default.as_deref()?)),
             }

@@ -9,7 +9,7 @@ use super::{Class, Function};
 use crate::{
     names::{Target, Variable},
     program::Program,
-    syntax::{Module, Token},
+    syntax::{Module, Token, last_name},
 };
 
 /// A name that more files spell is taken to escape, without reading them all.
@@ -117,7 +117,7 @@ fn is_only_named(module: &Module, expression: TextRange) -> bool {
         || match outer.next() {
             Some(AnyNodeRef::ExprAttribute(attribute)) => !attribute.attr.ends_with("__"),
             Some(AnyNodeRef::ExprCall(call)) => {
-                matches!(crate::syntax::last_name(&call.func), Some("isinstance" | "issubclass" | "super" | "raises"))
+                matches!(last_name(&call.func), Some("isinstance" | "issubclass" | "super" | "raises"))
             }
             Some(AnyNodeRef::ExceptHandlerExceptHandler(_) | AnyNodeRef::ExprCompare(_)) => true,
             _ => false,
