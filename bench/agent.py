@@ -25,7 +25,7 @@ async def _previews(binary: Path, project: Project, target: str, names: list[str
             start = time.perf_counter()
             operations = [{"op": "rename-symbol", "target": target, "to": name}]
             reply = await session.call_tool("preview", {"operations": operations})
-            samples.append(Sample(time.perf_counter() - start, 0, ""))
+            samples.append(Sample(time.perf_counter() - start))
             if (reply.structuredContent or {}).get("status") != "previewed":
                 raise RuntimeError(f"Regraft gave no preview: {reply.content}")
     return samples

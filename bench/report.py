@@ -33,13 +33,17 @@ def _speed(speed: dict[str, Any]) -> str:
             cells = [
                 "" if index else work["work"],
                 row["name"],
-                f"{row['median']:.2f}",
-                f"{row['least']:.2f} to {row['most']:.2f}",
+                _seconds(row["median"]),
+                f"{_seconds(row['least'])} to {_seconds(row['most'])}",
                 row["megabytes"] or "",
                 f"{row['median'] / yardstick:.2f}",
             ]
             lines.append(f"| {' | '.join(map(str, cells))} |")
     return "\n".join(lines)
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.3f}" if seconds < 0.1 else f"{seconds:.2f}"
 
 
 def _sweeps(sweeps: dict[str, Any]) -> str:

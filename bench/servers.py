@@ -3,7 +3,6 @@
 import itertools
 import os
 import queue
-import signal
 import subprocess
 import threading
 import time
@@ -12,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from measure import Sample, finish
+from measure import Sample
 from projects import Project
 from pylsp_jsonrpc.streams import JsonRpcStreamReader, JsonRpcStreamWriter
 
@@ -55,11 +54,11 @@ class Server:
         position = {"line": len(lines) - 1, "character": len(lines[-1])}
         edit = connection.request("textDocument/rename", textDocument=document, position=position, newName="renamed")
         seconds = time.perf_counter() - start
-        megabytes = connection.close()
+        connection.close()
         lists = [*edit.get("changes", {}).values(), *(change["edits"] for change in edit.get("documentChanges", []))]
         if (edits := sum(map(len, lists))) < least_edits:
             raise RuntimeError(f"{self.command[0]} gave only {edits} edits")
-        return Sample(seconds, megabytes, "")
+        return Sample(seconds)
 
 
 class Connection:
@@ -101,7 +100,6 @@ class Connection:
                 self.writer.write({"jsonrpc": "2.0", "id": message["id"], "result": settings})
         return message
 
-    def close(self) -> float:
-        # Popen.kill would reap the child before its memory could be read.
-        os.kill(self.child.pid, signal.SIGKILL)
-        return finish(self.child)
+    def close(self) -> None:
+        self.child.kill()
+        self.child.wait()

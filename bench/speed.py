@@ -3,10 +3,12 @@
 import json
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,13 @@ HERE = Path(__file__).resolve().parent
 PYTHON_PEERS = Path(sys.executable).parent
 NODE_PEERS = HOME / "peers" / "node_modules"
 Results = Iterator[dict[str, Any]]
+# code-review-graph's dead-code call on Django has not been seen to end.
+PEER_SECONDS = 30
+GATED = {
+    "function": "src/jinja2/utils.py::select_autoescape",
+    "class": "src/jinja2/exceptions.py::TemplateNotFound",
+    "method": "src/jinja2/environment.py::Environment.get_template",
+}
 
 
 @dataclass(frozen=True)
@@ -104,11 +113,9 @@ class Bench:
         JINJA.reset()
         names = (f"choose_autoescape_{number}" for number in range(1000))
 
-        def rename(cache: Path, *flags: str) -> Sample:
+        def rename(cache: Path) -> Sample:
             # A new name each time, or the changed tree's own result would come from the cache.
-            sample = self.regraft(
-                JINJA, "rename", "src/jinja2/utils.py::select_autoescape", next(names), *flags, cache=cache
-            )
+            sample = self.regraft(JINJA, "rename", GATED["function"], next(names), cache=cache)
             JINJA.reset()
             return sample
 
@@ -132,11 +139,16 @@ class Bench:
             yield interleaved(
                 "Verified rename, first use, Jinja", {"Regraft": first_use, "pytest alone": suite}, self.rounds
             )
+
+    def gates(self) -> Results:
+        JINJA.reset()
+        for kind, target in GATED.items():
+            rename = partial(self.regraft, JINJA, "rename", target, "renamed_anew")
             contenders = {
-                "Regraft": lambda: rename(warm, "--check", "--skip-tests"),
-                "the preview": lambda: rename(warm, "--dry-run"),
+                "Regraft": partial(rename, "--check", "--skip-tests"),
+                "the preview": partial(rename, "--dry-run"),
             }
-            yield interleaved("Gates 1 and 2, Jinja", contenders, self.rounds)
+            yield interleaved(f"Gates 1 and 2 on a {kind}'s rename, Jinja", contenders, self.rounds)
 
     def transforms(self) -> Results:
         DJANGO.reset()
@@ -172,14 +184,15 @@ class Bench:
                 env, flags = project.env | {"HOME": folder}, ["--repo", ".", "--data-dir", f"{folder}/graph"]
                 peer = PYTHON_PEERS / "code-review-graph"
                 built = timed([peer, "build", *flags], project.root, env)
-                found = timed([peer, "dead-code", "--json", *flags], project.root, env)
-            if '"qualified_name"' not in found.output:
+                limited: list[str | Path] = ["prlimit", f"--cpu={PEER_SECONDS}", peer, "dead-code", "--json", *flags]
+                found = timed(limited, project.root, env, ok=(0, -signal.SIGKILL))
+            if found.seconds < PEER_SECONDS and '"qualified_name"' not in found.output:
                 raise RuntimeError(f"code-review-graph found nothing:\n{found.output[-2000:]}")
-            return Sample(built.seconds + found.seconds, max(built.megabytes, found.megabytes), found.output)
+            return Sample(built.seconds + found.seconds)
 
         contenders = {
             "Regraft": lambda: processor_time(lambda: self.regraft(project, "dead-code")),
-            "code-review-graph": lambda: processor_time(review_graph),
+            f"code-review-graph, its query stopped at {PEER_SECONDS} s": lambda: processor_time(review_graph),
         }
         yield interleaved(f"Dead code, CPU time, {project.name.title()}", contenders, self.rounds)
 
@@ -206,6 +219,7 @@ WORK: list[Callable[[Bench], Results]] = [
     Bench.typescript,
     Bench.rust,
     Bench.verified,
+    Bench.gates,
     Bench.transforms,
     Bench.dead_code,
     Bench.scale,
