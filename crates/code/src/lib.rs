@@ -28,4 +28,4 @@ pub use language::{EngineStatus, Language, Languages, Package, Referent};
 pub use planner::{CensusCache, Planner};
 pub use radius::{Radius, is_test_path};
 pub use rename::RenameSymbol;
-pub use words::whole_words;
+pub use words::{lists, whole_words};

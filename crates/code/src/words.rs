@@ -44,3 +44,8 @@ pub(crate) fn word_at(
     let end = text.len() - after.trim_start_matches(|c| language.continues_name(c)).len();
     Ok((start < end).then(|| Span::new(path, start..end)))
 }
+
+/// Whether `name` is among the words of `list`, which single spaces part.
+pub fn lists(list: &str, name: &str) -> bool {
+    list.split(' ').any(|word| word == name)
+}

@@ -19,8 +19,3 @@ mod syntax;
 mod transform;
 
 pub use language::TypeScript;
-
-/// Compiles a regular expression that is written in this crate, with any user's text escaped.
-fn pattern(source: &str) -> regex::Regex {
-    regex::Regex::new(source).expect("the crate's own patterns are valid")
-}

@@ -3,13 +3,9 @@
 use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
+use regraft_plan::pattern;
 
 pub const SCHEME: &str = "spec://";
-
-/// A pattern that is a literal of this crate, so that a test run shows it to be valid.
-pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).unwrap_or_else(|cause| unreachable!("{cause}"))
-}
 
 /// One address as it stands in a text. Ranges are offsets into that text.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,10 +3,10 @@
 use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
-use regraft_plan::{RelPath, Result};
+use regraft_plan::{RelPath, Result, pattern};
 
 use crate::{
-    address::{Address, id_length, pattern},
+    address::{Address, id_length},
     format::Format,
     shelf::Document,
     tree::Tree,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use regraft_plan::{Error, RelPath, Result};
+use regraft_plan::{Error, RelPath, Result, pattern};
 use serde::Serialize;
 
 use crate::{
@@ -114,8 +114,7 @@ pub(crate) fn render(tree: &Tree, project: &Project, file: &RelPath) -> Result<S
         index.readdress(&project.config.namespace, project.public_name());
     }
     let Some(old) = tree.snapshot.try_text(file)? else { return index.json() };
-    let stated =
-        address::pattern(r#"(?m)^(?:  |\{ ?)?"schema": ?([0-9]+)"#).captures(&old).and_then(|found| found.get(1));
+    let stated = pattern(r#"(?m)^(?:  |\{ ?)?"schema": ?([0-9]+)"#).captures(&old).and_then(|found| found.get(1));
     match stated.map(|digits| (digits.as_str().parse(), digits.range())) {
         None | Some((Ok(SCHEMA), _)) => {}
         Some((Ok(OLD_SCHEMA), _)) => index.downgrade(),

@@ -3,9 +3,9 @@
 use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
 
 use regex::Regex;
-use regraft_plan::{RelPath, Result, Span};
+use regraft_plan::{RelPath, Result, Span, pattern};
 
-use crate::{address::pattern, config::CONFIG, manifest::MANIFEST, rewriter::Rewriter, toml_file::TomlFile};
+use crate::{config::CONFIG, manifest::MANIFEST, rewriter::Rewriter, toml_file::TomlFile};
 
 /// Files and folders, each with its new path.
 #[derive(Clone, Debug, Default)]

@@ -8,11 +8,6 @@ use std::{
 use regex::{Captures, Regex, RegexBuilder};
 use regraft_plan::Plan;
 
-/// Compiles a pattern that is a literal in this crate.
-pub(crate) fn pattern(literal: &str) -> Regex {
-    Regex::new(literal).expect("the pattern is valid")
-}
-
 /// Pairs the items of two lists, in rounds of ever looser keys. Each item is paired at most once.
 pub(crate) struct Pairing<'a, T> {
     /// The old items that have no partner yet.

@@ -3,8 +3,7 @@
 use std::{collections::BTreeMap, env, ffi::OsString, sync::LazyLock};
 
 use regex::Regex;
-
-use crate::matching::pattern;
+use regraft_plan::pattern;
 
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(

@@ -22,7 +22,7 @@ pub use impact::impact;
 use regraft_plan::{Result, Snapshot};
 pub use report::{Advice, DeadCode, DeadCodeFilter, Impact, Relation, Suggestion, Suggestions, Symbol, Unused, User};
 pub use suggest::suggest;
-pub use text::{lists, names_in_code, names_in_string};
+pub use text::{names_in_code, names_in_string};
 pub use unit::{Item, Reach, Standing, Unit, Use};
 
 /// What the graph asks of a language.

@@ -4,8 +4,8 @@ use std::{collections::HashMap, ops::Range};
 
 use regraft_plan::{RelPath, Snapshot, Span};
 
-use super::{Item, Standing, Symbol, Unit, lists};
-use crate::{Definition, Kind, is_test_path};
+use super::{Item, Standing, Symbol, Unit};
+use crate::{Definition, Kind, is_test_path, lists};
 
 pub(super) type NodeId = usize;
 

@@ -6,11 +6,6 @@ use regraft_plan::RelPath;
 
 use super::{Reach, Relation, Standing, Use};
 
-/// Whether `name` is among the words of `list`, which single spaces part.
-pub fn lists(list: &str, name: &str) -> bool {
-    list.split(' ').any(|word| word == name)
-}
-
 /// Each word that could be a name, with its offset.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');

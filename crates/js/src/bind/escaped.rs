@@ -2,10 +2,10 @@
 
 use oxc_syntax::identifier::is_identifier_part;
 use regraft_code::{Class, Definition, Role, Site, Spelling};
-use regraft_plan::{Note, Result, Span};
+use regraft_plan::{Note, Result, Span, pattern};
 
 use super::Analysis;
-use crate::{engine::Engine, pattern, project::Project};
+use crate::{engine::Engine, project::Project};
 
 /// The words that spell `name` with an escape, in the files that can refer to `symbol`.
 pub(crate) fn escaped_words(project: &Project, symbol: &Definition, name: &str) -> Result<Vec<Span>> {

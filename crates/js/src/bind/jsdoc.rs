@@ -8,7 +8,7 @@ use oxc_span::{GetSpan, SPAN};
 use oxc_syntax::identifier::is_identifier_part;
 use regex::Regex;
 use regraft_code::Role;
-use regraft_plan::{RelPath, Result, Span};
+use regraft_plan::{RelPath, Result, Span, pattern};
 
 use super::{
     read::Reader,
@@ -16,7 +16,6 @@ use super::{
 };
 use crate::{
     modules::Route,
-    pattern,
     syntax::{component::closing_brace, is_typed},
 };
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use regraft_code::{Role, Spelling};
-use regraft_plan::{RelPath, Span, Text};
+use regraft_plan::{RelPath, Span, Text, pattern};
 
 use super::{
     read::Reader,
@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     modules::Target,
-    pattern,
     syntax::component::{is_component, tag_around},
 };
 

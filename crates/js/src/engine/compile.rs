@@ -9,13 +9,12 @@ use std::{
 use regex::Regex;
 use regraft_code::{Process, Scope, Workbench};
 use regraft_lsp::{Location, engine_failed, utf16_offset};
-use regraft_plan::{Fault, Hash, Place, RelPath, Result, Span};
+use regraft_plan::{Fault, Hash, Place, RelPath, Result, Span, pattern};
 use serde_json::json;
 
 use super::Engine;
 use crate::{
     check::is_settings,
-    pattern,
     project::Project,
     syntax::{is_source, is_typed},
 };

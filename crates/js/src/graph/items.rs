@@ -9,7 +9,8 @@ use oxc_ast::ast::{
 use oxc_span::GetSpan;
 use regraft_code::{
     Definition, Kind,
-    graph::{Item, Standing, lists},
+    graph::{Item, Standing},
+    lists,
 };
 use regraft_plan::Span;
 

@@ -14,15 +14,13 @@ use oxc_span::GetSpan;
 use regex::Regex;
 use regraft_code::{
     Kind,
-    graph::{Reach, Relation, lists},
+    graph::{Reach, Relation},
+    lists,
 };
-use regraft_plan::{Result, Span};
+use regraft_plan::{Result, Span, pattern};
 
 use super::{routes::End, uses::Reader};
-use crate::{
-    pattern,
-    syntax::tree::{bare, dotted, key_of, member_of},
-};
+use crate::syntax::tree::{bare, dotted, key_of, member_of};
 
 /// The values that a file stores in fields, by the field's name.
 pub(super) type Fields<'a> = HashMap<&'a str, Vec<&'a Expression<'a>>>;

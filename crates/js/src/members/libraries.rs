@@ -9,11 +9,11 @@ use std::{
 
 use rayon::prelude::*;
 use regex::Regex;
-use regraft_plan::{Monitor, RelPath, Result};
+use regraft_plan::{Monitor, RelPath, Result, pattern};
 use walkdir::WalkDir;
 
 use super::owner::LibraryClass;
-use crate::{engine::Engine, modules::Target, pattern, project::Project};
+use crate::{engine::Engine, modules::Target, project::Project};
 
 /// Libraries whose objects stay inside the calls that tests make on them.
 const TEST_RUNNERS: [&str; 9] =

@@ -7,12 +7,11 @@ use std::{
 
 use rayon::prelude::*;
 use regex::Regex;
-use regraft_plan::{RelPath, Result};
+use regraft_plan::{RelPath, Result, pattern};
 
 use super::{Target, twins::stem};
 use crate::{
     check::is_settings,
-    pattern,
     project::{Project, once},
     syntax::is_source,
 };

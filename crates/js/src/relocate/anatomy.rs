@@ -10,7 +10,7 @@ use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
 use regex::Regex;
 use regraft_code::relocate::{Anatomy, ImportForm, Imported, Item, Origin, Read, Time, lines};
-use regraft_plan::{RelPath, Result};
+use regraft_plan::{RelPath, Result, pattern};
 
 use super::{
     comments,
@@ -19,7 +19,6 @@ use super::{
 };
 use crate::{
     modules::{Reach, Route},
-    pattern,
     project::Project,
     syntax::{
         Parsed, is_typed,

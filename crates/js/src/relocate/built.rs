@@ -4,10 +4,10 @@ use std::{collections::BTreeSet, sync::LazyLock};
 
 use regex::Regex;
 use regraft_code::relocate::{Edits, Moves};
-use regraft_plan::{RelPath, Result, Span};
+use regraft_plan::{RelPath, Result, Span, pattern};
 
 use super::specifier::stem;
-use crate::{modules::manifest::Manifest, pattern, project::Project, syntax::is_source};
+use crate::{modules::manifest::Manifest, project::Project, syntax::is_source};
 
 /// A string that may be a path, and the colon that makes it a key.
 static RELATIVE_STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(\.[^"\n]*|[\w-]+/[^"\n]*)"(\s*:)?"#));

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 use oxc_ast::ast::Expression;
 use regex::Regex;
 use regraft_code::relocate::{Edits, ImportOrder, Moves};
-use regraft_plan::{RelPath, Result, Snapshot, Span};
+use regraft_plan::{RelPath, Result, Snapshot, Span, pattern};
 
 use super::{
     built,
@@ -16,7 +16,6 @@ use super::{
 };
 use crate::{
     modules::loaded_by,
-    pattern,
     project::Project,
     syntax::{
         Parsed, is_declaration_file, is_source,

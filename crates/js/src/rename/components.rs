@@ -1,10 +1,9 @@
 //! The spellings of a name in Vue and Svelte that are not sites of it.
 
 use regraft_code::{Census, Class, Site};
-use regraft_plan::{Draft, RelPath, Result, Span};
+use regraft_plan::{Draft, RelPath, Result, Span, pattern};
 
 use crate::{
-    pattern,
     project::Project,
     syntax::component::{is_component, tag_around},
 };

@@ -6,9 +6,7 @@ use oxc_allocator::Allocator;
 use oxc_parser::Parser;
 use oxc_span::SourceType;
 use regex::Regex;
-use regraft_plan::RelPath;
-
-use crate::pattern;
+use regraft_plan::{RelPath, pattern};
 
 static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?s)<!--.*?-->|<style\b.*?</style\s*>|<script\b((?:"[^"]*"|'[^']*'|[^>"'])*)>(.*?)</script\s*>"#)

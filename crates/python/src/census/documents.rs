@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use regraft_code::{Class as Verdict, Kind, Role};
-use regraft_plan::{Result, Span};
+use regraft_plan::{Result, Span, pattern};
 use ruff_python_ast::PythonVersion;
 use ruff_python_stdlib::builtins::is_python_builtin;
 
@@ -12,7 +12,7 @@ use super::{Shape, Survey, doctest::is_expected_output};
 use crate::{
     names::Variable,
     reference::{Reach, chain_before},
-    syntax::{Module, ScopeId, Token, pattern, range_of},
+    syntax::{Module, ScopeId, Token, range_of},
     types::{Class, Function},
 };
 

@@ -5,9 +5,10 @@ use std::{collections::HashMap, sync::LazyLock};
 use regex::Regex;
 use regraft_code::{
     Kind,
-    graph::{Item, Reach, Standing, Unit, lists},
+    graph::{Item, Reach, Standing, Unit},
+    lists,
 };
-use regraft_plan::Span;
+use regraft_plan::{Span, pattern};
 use ruff_python_ast::{
     self as ast, Expr, Stmt,
     helpers::{any_over_expr, map_callable},
@@ -18,7 +19,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::{Context, classes, public::is_private_module};
 use crate::{
     program::Program,
-    syntax::{Binder, Form, Module, ScopeId, last_name, pattern, span_of},
+    syntax::{Binder, Form, Module, ScopeId, last_name, span_of},
     types::Class,
 };
 

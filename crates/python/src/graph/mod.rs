@@ -20,9 +20,9 @@ use regraft_code::{
     graph::{Graphing, Unit},
     is_test_path,
 };
-use regraft_plan::{RelPath, Result, Snapshot};
+use regraft_plan::{RelPath, Result, Snapshot, pattern};
 
-use crate::{Python, program::Program, syntax::pattern};
+use crate::{Python, program::Program};
 use public::Api;
 
 static FIXTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)@[\w.]*fixture\b.*?\bdef\s+(\w+)"));

@@ -6,14 +6,14 @@ use std::{
 };
 
 use regex::Regex;
-use regraft_code::{graph::lists, is_test_path};
-use regraft_plan::{RelPath, Result, Snapshot};
+use regraft_code::{is_test_path, lists};
+use regraft_plan::{RelPath, Result, Snapshot, pattern};
 
 use crate::{
     names::Target,
     program::Program,
     project::{Package, is_python},
-    syntax::{Module, ScopeId, pattern},
+    syntax::{Module, ScopeId},
 };
 
 static PACKAGED: LazyLock<Regex> =

@@ -3,11 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use regraft_plan::{RelPath, Snapshot};
+use regraft_plan::{RelPath, Snapshot, pattern};
 use ruff_python_ast::PythonVersion;
 use toml::Value;
-
-use crate::syntax::pattern;
 
 #[derive(Default)]
 pub(super) struct Manifest {

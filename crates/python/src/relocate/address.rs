@@ -3,7 +3,7 @@
 //! A module's address is its path with no extension and no `__init__`, so a package and its folder share one.
 
 use regraft_code::relocate::Edits;
-use regraft_plan::{Error, RelPath, Result, Snapshot};
+use regraft_plan::{Error, RelPath, Result, Snapshot, pattern};
 use ruff_python_ast::Expr;
 use ruff_python_stdlib::identifiers::is_identifier;
 
@@ -12,7 +12,7 @@ use crate::{
     names::Target,
     program::{Namespace, Program},
     project::is_python,
-    syntax::{Module, pattern},
+    syntax::Module,
 };
 
 pub(super) fn address(file: &RelPath) -> RelPath {

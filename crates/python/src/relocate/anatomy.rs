@@ -9,12 +9,12 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     exports, reads,
-    statement::{Entry, Source, comments, entries, is_docstring, is_import, types_block},
+    statement::{Entry, Source, entries, is_import},
 };
 use crate::{
     names::{Target, is_exported},
     program::Program,
-    syntax::{Import, Module, ScopeId, last_name},
+    syntax::{Import, Module, ScopeId, comments, is_docstring, last_name, types_block},
 };
 
 /// Decorators that return a value and tell nothing else of it.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regraft_code::relocate::{Edits, is_history, lines};
-use regraft_plan::{RelPath, Result, Span};
+use regraft_plan::{RelPath, Result, Span, pattern};
 use ruff_python_ast::token::TokenKind;
 use ruff_text_size::Ranged;
 
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     program::Program,
     project::is_python,
-    syntax::{is_name_char, pattern, range_of},
+    syntax::{is_name_char, range_of},
 };
 
 const RULE: &str = "a dotted path";

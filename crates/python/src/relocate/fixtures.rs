@@ -5,8 +5,7 @@ use regraft_plan::RelPath;
 use ruff_python_ast::{Stmt, helpers::map_callable};
 use ruff_text_size::Ranged;
 
-use super::statement::suites;
-use crate::syntax::{Module, last_name};
+use crate::syntax::{Module, last_name, suites};
 
 /// The fixtures that stay, and that the moved code asks for.
 pub(super) fn needed<'a>(source: &'a Module, transfer: &Transfer) -> Vec<&'a str> {

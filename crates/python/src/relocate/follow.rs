@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use regraft_code::relocate::{Edits, Moves};
-use regraft_plan::{Error, RelPath, Result, Snapshot};
+use regraft_plan::{Error, RelPath, Result, Snapshot, pattern};
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
@@ -15,11 +15,7 @@ use super::{
     qualifier::{expressions, root},
     statement::{Entry, Source, all_imports, entries},
 };
-use crate::{
-    program::Program,
-    project::is_python,
-    syntax::{ScopeId, pattern},
-};
+use crate::{program::Program, project::is_python, syntax::ScopeId};
 
 /// A stub goes with its module. Bytecode goes for good: a folder that held only that would still be a package.
 pub(super) fn complete(snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regraft_code::relocate::{Edits, ImportOrder, Imported, List, lines};
-use regraft_plan::{RelPath, Result};
+use regraft_plan::{RelPath, Result, pattern};
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
@@ -13,12 +13,12 @@ use super::{
     placement::{Addition, Spot},
     qualifier::expressions,
     reads,
-    statement::{Entry, Source, all_imports, entries, is_import, suites, types_block},
+    statement::{Entry, Source, all_imports, entries, is_import},
 };
 use crate::{
     program::Program,
     project::is_python,
-    syntax::{Module, ScopeId, pattern},
+    syntax::{Module, ScopeId, suites, types_block},
 };
 
 pub(super) struct Imports<'p, 'a> {

@@ -13,7 +13,7 @@ mod placement;
 mod qualifier;
 mod reads;
 mod reflection;
-pub(crate) mod statement;
+mod statement;
 mod transfer;
 mod users;
 

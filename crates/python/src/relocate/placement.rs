@@ -9,8 +9,9 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     imports::Imports,
-    statement::{Entry, Source, comments, entries, is_docstring, is_import, suites, types_block},
+    statement::{Entry, Source, entries, is_import},
 };
+use crate::syntax::{comments, is_docstring, suites, types_block};
 
 const WIDTH: usize = 88;
 

@@ -4,19 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use regraft_code::relocate::{Read, Time, lines};
+use regraft_plan::pattern;
 use ruff_python_ast::{
     self as ast, Expr, Stmt,
     visitor::{self, Visitor},
 };
 use ruff_text_size::{Ranged, TextSize};
 
-use super::{
-    reflection,
-    statement::{comments, is_docstring, types_block},
-};
+use super::reflection;
 use crate::{
     program::Program,
-    syntax::{Binder, Module, ScopeId, is_name_char, last_name, pattern},
+    syntax::{Binder, Module, ScopeId, comments, is_docstring, is_name_char, last_name, types_block},
 };
 
 /// A name that is no attribute and no keyword's label, or a quoted text to pass over.

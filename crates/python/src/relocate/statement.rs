@@ -1,14 +1,11 @@
 //! Import statements as values: reading them from the tree, and writing them.
 
-use std::{fmt, ops::Range};
+use std::fmt;
 
-use ruff_python_ast::{
-    self as ast, Stmt,
-    statement_visitor::{StatementVisitor, walk_stmt},
-};
-use ruff_text_size::{Ranged, TextRange};
+use ruff_python_ast::{self as ast, Stmt};
+use ruff_text_size::TextRange;
 
-use crate::syntax::{Module, last_name};
+use crate::syntax::{Module, suites};
 
 /// The module that a statement names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -121,36 +118,7 @@ pub(super) fn is_import(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Import(_) | Stmt::ImportFrom(_))
 }
 
-/// The body of an `if TYPE_CHECKING:` that has no other branch.
-pub(crate) fn types_block(statement: &Stmt) -> Option<&[Stmt]> {
-    let Stmt::If(block) = statement else { return None };
-    (last_name(&block.test) == Some("TYPE_CHECKING") && block.elif_else_clauses.is_empty()).then_some(&block.body[..])
-}
-
-/// Every block of statements in the file, outer ones first.
-pub(crate) fn suites(module: &Module) -> Vec<&[Stmt]> {
-    struct Suites<'a>(Vec<&'a [Stmt]>);
-    impl<'a> StatementVisitor<'a> for Suites<'a> {
-        fn visit_body(&mut self, body: &'a [Stmt]) {
-            self.0.push(body);
-            body.iter().for_each(|statement| walk_stmt(self, statement));
-        }
-    }
-    let mut suites = Suites(Vec::new());
-    suites.visit_body(module.body());
-    suites.0
-}
-
 /// The import statements of every block.
 pub(super) fn all_imports(module: &Module) -> Vec<&Stmt> {
     suites(module).into_iter().flatten().filter(|statement| is_import(statement)).collect()
-}
-
-pub(crate) fn comments(module: &Module) -> Vec<Range<usize>> {
-    let tokens = module.parsed.tokens().iter();
-    tokens.filter(|token| token.kind() == ast::token::TokenKind::Comment).map(|token| token.range().into()).collect()
-}
-
-pub(crate) fn is_docstring(statement: &Stmt) -> bool {
-    statement.as_expr_stmt().is_some_and(|it| it.value.is_string_literal_expr())
 }

@@ -11,10 +11,14 @@ use super::{
     imports::Imports,
     placement::Spot,
     reads::has_lazy_annotations,
-    statement::{Entry, Source, all_imports, comments, entries, types_block},
+    statement::{Entry, Source, all_imports, entries},
     users::Users,
 };
-use crate::{names::is_exported, program::Program, syntax::range_of};
+use crate::{
+    names::is_exported,
+    program::Program,
+    syntax::{comments, range_of, types_block},
+};
 
 /// Names whose value depends on the file that they are in.
 const OF_THE_MODULE: [&str; 4] = ["__file__", "__name__", "__package__", "globals()"];

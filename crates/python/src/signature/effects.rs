@@ -10,8 +10,7 @@ use ruff_python_ast::{
 };
 
 use crate::{
-    relocate::statement::suites,
-    syntax::{Module, ScopeId},
+    syntax::{Module, ScopeId, suites},
     types::Function,
 };
 

@@ -11,8 +11,7 @@ use ruff_python_ast::{AnyNodeRef, Expr, Stmt, helpers::any_over_expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    relocate::statement::{comments, is_docstring, suites, types_block},
-    syntax::{Module, last_name, range_of},
+    syntax::{Module, comments, is_docstring, last_name, range_of, suites, types_block},
     types::Class,
 };
 

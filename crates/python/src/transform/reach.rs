@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use regraft_plan::{RelPath, Span};
+use regraft_plan::{RelPath, Span, pattern};
 use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::TextRange;
 
@@ -13,7 +13,7 @@ use super::File;
 use crate::{
     names::is_exported,
     program::{Namespace, Program},
-    syntax::{Import, Module, ScopeId, Token, is_name_char, pattern},
+    syntax::{Import, Module, ScopeId, Token, is_name_char},
     types::Value,
 };
 

@@ -9,13 +9,13 @@ use cargo_metadata::{
 use regex::Regex;
 use regraft_code::{Output, Process, Scope, Workbench};
 use regraft_lsp::engine_failed;
-use regraft_plan::{Fault, Place, Plan, RelPath, Result};
+use regraft_plan::{Fault, Place, Plan, RelPath, Result, pattern};
 
 use super::{Configuration, Dependencies, is_manifest, process::OFFLINE};
 use crate::{
     Rust,
     analysis::{Analysis, is_rust},
-    syntax::{pattern, words},
+    syntax::words,
 };
 
 /// `#![feature]` on a stable compiler.

@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use cargo_metadata::TargetKind;
 use ra_ap_syntax::{AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T, ast};
-use regraft_code::graph::{Reach, Relation, Unit, Use, lists, names_in_code};
+use regraft_code::{
+    graph::{Reach, Relation, Unit, Use, names_in_code},
+    lists,
+};
 use regraft_plan::Result;
 
 use super::{Names, is_usual, public::Api};

@@ -4,7 +4,7 @@ use ra_ap_syntax::{
     AstNode,
     ast::{self, HasName},
 };
-use regraft_code::relocate::Imported;
+use regraft_code::{lists, relocate::Imported};
 use regraft_plan::RelPath;
 
 use super::{
@@ -28,7 +28,7 @@ const PRELUDE: &str = "AsMut AsRef Box Clone Copy Debug Default DoubleEndedItera
 pub(super) fn unseen<'s>(scopes: &Scopes, scope: &'s Scope, path: &Path) -> Vec<&'s Leaf> {
     let first = &path.segments[0];
     let is_item = first.name.starts_with(char::is_uppercase) || scope.source.text[first.range.end..].starts_with('(');
-    if !is_item || PRELUDE.split(' ').any(|name| name == first.name) {
+    if !is_item || lists(PRELUDE, &first.name) {
         return Vec::new();
     }
     let has_variant = |place: &Place| {

@@ -4,12 +4,13 @@ use std::{ops::Range, sync::LazyLock};
 
 use ra_ap_syntax::{AstNode, Edition, SyntaxKind as K, SyntaxNode, SyntaxToken, T, ast};
 use regex::Regex;
+use regraft_plan::pattern;
 
 use super::{
     leaves::{Segment, name_of},
     prose,
 };
-use crate::syntax::{Source, call_at, macro_around, pattern, range, token_range};
+use crate::syntax::{Source, call_at, macro_around, range, token_range};
 
 static CAPTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{|\{([A-Z][A-Z_0-9]*)[:}]"));
 /// The settings of attributes whose strings are paths.

@@ -4,9 +4,10 @@ use std::{ops::Range, sync::LazyLock};
 
 use ra_ap_syntax::{SyntaxKind, SyntaxNode};
 use regex::Regex;
+use regraft_plan::pattern;
 
 use super::paths::{Path, Setting, split};
-use crate::syntax::{Source, pattern, token_range};
+use crate::syntax::{Source, token_range};
 
 static LINK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)(\]\(|\]: *|\[)`?(?:\w+@)?(\w+(?:::\w+)*)(?:\(\)|!|<[^`\]]*>)?`?(\]|\)|[ \t\r]*$)"));

@@ -5,11 +5,11 @@ use std::{ops::Range, sync::LazyLock};
 use ra_ap_syntax::{SyntaxKind as K, SyntaxNode, T};
 use regex::{Captures, Regex};
 use regraft_code::Census;
-use regraft_plan::{Basis, Draft, Plan, Result, Span};
+use regraft_plan::{Basis, Draft, Plan, Result, Span, pattern};
 
 use crate::{
     analysis::{Analysis, is_rust},
-    syntax::{Source, pattern, previous_token, range},
+    syntax::{Source, previous_token, range},
 };
 
 /// A key, any modifiers and a value that is one name.

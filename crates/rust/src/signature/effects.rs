@@ -4,7 +4,10 @@ use ra_ap_syntax::{
     AstNode, SyntaxNode, WalkEvent,
     ast::{self, BinaryOp, Expr},
 };
-use regraft_code::signature::{Effect, Effects};
+use regraft_code::{
+    lists,
+    signature::{Effect, Effects},
+};
 use regraft_plan::Span;
 
 use super::fragment::Fragment;
@@ -48,7 +51,7 @@ fn builds_plain_value(name: &ast::NameRef) -> bool {
         name.syntax().ancestors().find_map(ast::Path::cast).and_then(|path| path.qualifier()?.segment()?.name_ref());
     let word = name.text();
     (matches!(word, "new" | "default" | "clone" | "with_capacity") || word.starts_with("from"))
-        && owner.is_some_and(|owner| PLAIN_TYPES.split(' ').any(|known| owner.text() == known))
+        && owner.is_some_and(|owner| lists(PLAIN_TYPES, owner.text()))
 }
 
 fn effect(expression: &Expr) -> Effect {

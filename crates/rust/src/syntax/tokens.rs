@@ -3,12 +3,6 @@
 use std::ops::Range;
 
 use ra_ap_syntax::{AstToken, SyntaxNode, SyntaxToken, ast};
-use regex::Regex;
-
-/// Compiles a pattern that is a literal in this crate.
-pub(crate) fn pattern(literal: &str) -> Regex {
-    Regex::new(literal).expect("the pattern is valid")
-}
 
 pub(crate) fn range(node: &SyntaxNode) -> Range<usize> {
     node.text_range().into()

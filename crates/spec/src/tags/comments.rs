@@ -3,11 +3,11 @@
 use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
-use regraft_plan::Text;
+use regraft_plan::{Text, pattern};
 
 use super::{Export, Item, Pin, Scan, Tag, Verb};
 use crate::{
-    address::{Address, SCHEME, pattern},
+    address::{Address, SCHEME},
     outline::Flaw,
 };
 

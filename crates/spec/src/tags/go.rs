@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use regraft_plan::Text;
+use regraft_plan::{Text, pattern};
 
 use super::{Scan, comments::CommentTags};
-use crate::{address::pattern, markdown::lines};
+use crate::markdown::lines;
 
 pub fn scan(file: &str, text: &Text) -> Scan {
     let mut tags = CommentTags { file, text, kinds: ("decl", "package"), scan: Scan::default() };

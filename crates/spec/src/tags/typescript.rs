@@ -7,10 +7,9 @@ use oxc_ast::ast::{BindingIdentifier, Declaration, ExportDefaultDeclarationKind,
 use oxc_parser::Parser;
 use oxc_span::{GetSpan, SourceType};
 use regex::Regex;
-use regraft_plan::Text;
+use regraft_plan::{Text, pattern};
 
 use super::{Scan, comments::CommentTags};
-use crate::address::pattern;
 
 pub fn scan(file: &str, text: &Text) -> Scan {
     static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[\s*])@([a-z]+[ \t][^@\r\n]*(?:[^\s@]@[^@\r\n]*)*)"));

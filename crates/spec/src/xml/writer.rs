@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use quick_xml::escape::{escape, partial_escape};
 use regex::Regex;
+use regraft_plan::pattern;
 
 use super::dialect::{NAMESPACE, can_name_element};
 use crate::{
-    address::{is_id, pattern},
+    address::is_id,
     markdown::{Line, Role, fact_marker, lines, list_marker, task_box, title_and_anchor},
 };
 

@@ -3,9 +3,9 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
+use regraft_plan::pattern;
 
 use super::{Account, Reported, Status};
-use crate::matching::pattern;
 
 static BINARY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^ +(?:Running .*\(.*[/\\]([^/\\]+)-[0-9a-f]{16}(?:\.exe)?\)|Doc-tests \S+)\r?$"));

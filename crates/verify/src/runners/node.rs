@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::LazyLock};
 
 use regex::Regex;
 use regraft_code::Package;
-use regraft_plan::{RelPath, Result};
+use regraft_plan::{RelPath, Result, pattern};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -13,7 +13,7 @@ use super::{
     files::{self, text},
     select::{is_sample, nested, own_files, with_enclosing},
 };
-use crate::{matching::pattern, platform::quote, shadow::Shadow};
+use crate::{platform::quote, shadow::Shadow};
 
 static TEST_FILE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"([._-](test|spec)|(^|/)(test|test-[^/]*|(__tests__|tests?)/.*))\.[cm]?[jt]sx?$"));

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use regraft_code::Languages;
-use regraft_plan::{RelPath, Snapshot};
+use regraft_plan::{RelPath, Snapshot, pattern};
 
 use super::results::{Case, Nature, Results};
 use crate::{
     faults::Sides,
-    matching::{Pairing, Respelling, pattern},
+    matching::{Pairing, Respelling},
     runners::Status,
 };
 

@@ -3,9 +3,9 @@
 use std::{path::Path, sync::LazyLock};
 
 use regex::Regex;
-use regraft_plan::RelPath;
+use regraft_plan::{RelPath, pattern};
 
-use crate::{Pointer, matching::pattern, report::first_line};
+use crate::{Pointer, report::first_line};
 
 static ESCAPE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\p{Cc}&&[^\n\t]]"));

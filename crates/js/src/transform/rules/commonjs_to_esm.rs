@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use oxc_span::Span as Range;
 use regraft_code::transform::{About, Obstacle, Safety, Tier};
-use regraft_plan::{Error, RelPath, Span};
+use regraft_plan::{Error, RelPath, Span, pattern};
 
 use crate::{
     modules::{ImportKind, Target, manifest::Manifest},
@@ -128,8 +128,7 @@ fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outco
 fn set_type(project: &Project, manifest: &Manifest) -> regraft_plan::Result<Option<(Span, String)>> {
     let path = manifest.folder.join("package.json")?;
     let text = project.snapshot.text(&path)?;
-    if let Some(old) =
-        crate::pattern(r#""type"\s*:\s*"commonjs""#).find(&text).filter(|_| manifest.json["type"] == "commonjs")
+    if let Some(old) = pattern(r#""type"\s*:\s*"commonjs""#).find(&text).filter(|_| manifest.json["type"] == "commonjs")
     {
         return Ok(Some((Span::new(&path, old.range()), "\"type\": \"module\"".into())));
     }
@@ -236,7 +235,7 @@ fn module_name(specifier: &str, is_taken: impl Fn(&str) -> bool) -> String {
 fn has_own_esm(file: &Path) -> bool {
     let folders = file.ancestors().take_while(|folder| !folder.ends_with("node_modules"));
     let mut manifests = folders.filter_map(|folder| std::fs::read_to_string(folder.join("package.json")).ok());
-    let marks = crate::pattern(r#""import"\s*:|"type"\s*:\s*"module""#);
+    let marks = pattern(r#""import"\s*:|"type"\s*:\s*"module""#);
     manifests.any(|manifest| marks.is_match(&manifest))
 }
 

@@ -1,7 +1,7 @@
 //! A loop that only yields its items becomes `yield from`.
 
 use regraft_code::{
-    graph::lists,
+    lists,
     transform::{About, Obstacle, Safety, Tier},
 };
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt, comparable::ComparableExpr, helpers::any_over_expr};
