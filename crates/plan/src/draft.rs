@@ -245,7 +245,11 @@ impl<'a> Draft<'a> {
             if let Some(file) = path.ancestors().find(holds_file) {
                 return Err(in_the_way(&file));
             }
-            if self.snapshot.is_folder(path) {
+            let is_emptied = || {
+                let inside = self.snapshot.everything_under(path);
+                !inside.is_empty() && inside.iter().all(|file| outcome.get(file) == Some(&None))
+            };
+            if self.snapshot.is_folder(path) && !is_emptied() {
                 return Err(in_the_way(path));
             }
         }

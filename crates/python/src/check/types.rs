@@ -10,8 +10,8 @@ use ty_python_core::scope::ScopeKind;
 use ty_python_semantic::Db;
 
 use super::{
+    effect::{Effect, affected},
     fault,
-    imports::{Effect, affected},
     renamed::Renamed,
 };
 use crate::{

@@ -56,7 +56,11 @@ fn imports_that_are_guarded_are_not_blamed_on_the_change() {
     let optional = "try:\n    import no_such\nexcept ImportError:\n    no_such = None\n";
     let project = Project::new(&[("price.py", PRICE), ("old.py", &[guarded, optional].concat())]);
     change(&project).edit("old.py", "import sys", "import os\nimport sys").args(QUICK).is("verified");
-    change(&project).create("new.py", guarded).args(QUICK).is("verified");
+    change(&project).create("new.py", &[guarded, optional].concat()).args(QUICK).is("verified");
+    let own = optional.replace("import no_such", "from price import no_such");
+    change(&project).create("new.py", &own).args(QUICK).is("rejected").code("imports");
+    let unguarded = optional.replace("ImportError", "KeyError");
+    change(&project).create("new.py", &unguarded).args(QUICK).is("rejected").code("imports");
 }
 
 #[test]
