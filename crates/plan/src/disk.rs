@@ -8,6 +8,7 @@ use std::{
         Arc, OnceLock,
         atomic::{AtomicUsize, Ordering},
     },
+    time::SystemTime,
 };
 
 use memchr::memmem::Finder;
@@ -15,7 +16,7 @@ use rayon::prelude::*;
 
 use crate::{
     Error, File, MAX_FILE_BYTES, Memory, Monitor, PathSet, RelPath, Result, Text, content::Content, file, memo::Memo,
-    stamp::Stamp, walk,
+    platform::Folder, walk,
 };
 
 /// A recipe or a long list of targets searches again and again, so past this many searches small files stay in memory.
@@ -25,6 +26,7 @@ const MOST_KEPT_BYTES: usize = 256 << 10;
 /// What a [`Snapshot`](crate::Snapshot) is made from.
 pub struct Disk {
     pub(crate) root: PathBuf,
+    pub(crate) folder: Folder,
     pub(crate) excluded: PathSet,
     hidden: Option<RelPath>,
     memory: Option<Memory>,
@@ -40,6 +42,7 @@ impl Disk {
     pub fn open(root: &Path, exclude: &[String]) -> Result<Self> {
         Ok(Self {
             root: root.canonicalize().map_err(|cause| Error::io("open", root, &cause))?,
+            folder: Folder::open(root).map_err(|cause| Error::io("open", root, &cause))?,
             excluded: PathSet::new(exclude).map_err(|error| error.during("`exclude` in the configuration"))?,
             hidden: None,
             memory: None,
@@ -61,16 +64,18 @@ impl Disk {
     }
 
     pub(crate) fn files(&self) -> &[RelPath] {
-        self.listing.get_or_init(|| {
-            let files = match &self.memory {
-                Some(memory) => memory.listing(&self.root),
-                None => walk::project(&self.root).files.into(),
-            };
-            match &self.hidden {
-                Some(hidden) => files.iter().filter(|path| *path != hidden).cloned().collect(),
-                None => files,
-            }
-        })
+        if let Some(known) = self.listing.get() {
+            return known;
+        }
+        // Not inside the lock: a thread that waits for parallel work takes up other jobs, which may come here too.
+        let mut files = match &self.memory {
+            Some(memory) => memory.listing(&self.root, &self.folder),
+            None => walk::project(&self.root).files.into(),
+        };
+        if let Some(hidden) = &self.hidden {
+            files = files.iter().filter(|path| *path != hidden).cloned().collect();
+        }
+        self.listing.get_or_init(|| files)
     }
 
     /// The file or link at `path`, listed or not, as it was when it was first asked for.
@@ -172,14 +177,26 @@ impl Disk {
     }
 
     fn read(&self, path: &RelPath, most_bytes: u64) -> io::Result<Reading> {
-        let place = path.under(&self.root);
-        let Some(metadata) = file::metadata(&place)? else { return Ok(Reading::Done(None)) };
-        let read = || Ok(File::read_as(&place, &metadata)?.map(Content::new));
-        match &self.memory {
-            _ if metadata.len() > most_bytes => Ok(Reading::TooLarge),
-            Some(memory) => memory.file(path, Stamp::of(&metadata), read).map(Reading::Done),
-            None => read().map(Reading::Done),
+        let began = SystemTime::now();
+        let stamped = self.memory.as_ref().and_then(|memory| Some((memory, self.folder.stamp(path.as_str())?)));
+        if let Some(content) = stamped.and_then(|(memory, stamp)| memory.recall(path, stamp)) {
+            return Ok(Reading::Done(Some(content)));
         }
+        let place = path.under(&self.root);
+        let content = match file::metadata(&place)? {
+            Some(metadata) if metadata.len() > most_bytes => return Ok(Reading::TooLarge),
+            Some(metadata) => File::read_as(&place, &metadata)?.map(Content::new),
+            None => None,
+        };
+        // The stamp is not a link's own.
+        let is_small_file = |file: &File| !file.mode.is_link() && file.bytes.len() as u64 <= MAX_FILE_BYTES;
+        if let (Some((memory, stamp)), Some(content)) = (stamped, &content)
+            && stamp.had_settled_by(began)
+            && is_small_file(&content.file)
+        {
+            memory.keep(path, stamp, content);
+        }
+        Ok(Reading::Done(content))
     }
 }
 

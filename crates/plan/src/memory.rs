@@ -9,7 +9,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use crate::{RelPath, content::Content, stamp::Stamp, walk};
+use crate::{RelPath, content::Content, platform::Folder, stamp::Stamp, walk};
 
 const MOST_BYTES: u64 = 256 << 20;
 
@@ -26,8 +26,8 @@ struct Kept {
 
 struct Listing {
     files: Arc<[RelPath]>,
-    /// The folders and ignore rules from which `files` follow.
-    grounds: Vec<(PathBuf, Stamp)>,
+    /// The folders and ignore rules from which `files` follow, by their way from the root where they are below it.
+    grounds: Vec<(PathBuf, Option<Stamp>)>,
 }
 
 impl Memory {
@@ -36,18 +36,20 @@ impl Memory {
         *self.write() = Kept::default();
     }
 
-    pub(crate) fn listing(&self, root: &Path) -> Arc<[RelPath]> {
-        let holds = |known: &Arc<Listing>| known.grounds.par_iter().all(|(path, was)| Stamp::at(path) == Some(*was));
+    pub(crate) fn listing(&self, root: &Path, folder: &Folder) -> Arc<[RelPath]> {
+        let holds = |known: &Arc<Listing>| known.grounds.par_iter().all(|(path, was)| folder.stamp(path) == *was);
         let known = self.read().listing.clone();
         if let Some(known) = known.filter(holds) {
             return known.files.clone();
         }
         let began = SystemTime::now();
         let walked = walk::project(root);
-        let grounds: Vec<(PathBuf, Stamp)> =
-            walked.grounds().filter_map(|path| Stamp::at(&path).map(|stamp| (path, stamp))).collect();
+        let stamped =
+            |path: PathBuf| (Path::new(".").join(path.strip_prefix(root).unwrap_or(&path)), folder.stamp(&path));
+        let grounds: Vec<_> = walked.grounds().map(stamped).collect();
         let files: Arc<[RelPath]> = walked.files.into();
-        let has_settled = !grounds.is_empty() && grounds.iter().all(|(_, stamp)| stamp.had_settled_by(began));
+        let has_settled =
+            !grounds.is_empty() && grounds.iter().all(|(_, stamp)| stamp.is_none_or(|it| it.had_settled_by(began)));
         let mut kept = self.write();
         kept.listing = has_settled.then(|| Arc::new(Listing { files: files.clone(), grounds }));
         kept.files.retain(|path, _| files.binary_search(path).is_ok());
@@ -55,25 +57,18 @@ impl Memory {
         files
     }
 
-    /// The file at `path`, which has `stamp` now: as it was kept, or else from `read`.
-    pub(crate) fn file<E>(
-        &self,
-        path: &RelPath,
-        stamp: Stamp,
-        read: impl FnOnce() -> Result<Option<Arc<Content>>, E>,
-    ) -> Result<Option<Arc<Content>>, E> {
-        if let Some((_, content)) = self.read().files.get(path).filter(|(was, _)| *was == stamp) {
-            return Ok(Some(content.clone()));
-        }
-        let has_settled = stamp.had_settled_by(SystemTime::now());
-        let content = read()?;
+    pub(crate) fn recall(&self, path: &RelPath, stamp: Stamp) -> Option<Arc<Content>> {
+        self.read().files.get(path).filter(|(was, _)| *was == stamp).map(|(_, content)| content.clone())
+    }
+
+    /// `stamp` must have been taken before `content` was read, and have settled by then.
+    pub(crate) fn keep(&self, path: &RelPath, stamp: Stamp, content: &Arc<Content>) {
         let mut kept = self.write();
         kept.bytes -= kept.files.remove(path).map_or(0, |(was, _)| was.size);
-        if let Some(content) = content.as_ref().filter(|_| has_settled && kept.bytes + stamp.size <= MOST_BYTES) {
+        if kept.bytes + stamp.size <= MOST_BYTES {
             kept.bytes += stamp.size;
             kept.files.insert(path.clone(), (stamp, content.clone()));
         }
-        Ok(content)
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Kept> {

@@ -264,6 +264,6 @@ impl Snapshot {
 
     /// The listed files' sizes and change times on disk, now.
     pub fn stamps(&self) -> Stamps {
-        Stamps::take(self.root(), self.disk.files())
+        Stamps::take(&self.disk.folder, self.disk.files())
     }
 }

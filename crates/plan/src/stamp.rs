@@ -2,33 +2,22 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
-    path::Path,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use rayon::prelude::*;
 
-use crate::{RelPath, platform};
+use crate::{RelPath, platform::Folder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
     pub size: u64,
-    inode: u64,
+    pub inode: u64,
     /// Since 1970.
-    changed: Duration,
+    pub changed: Duration,
 }
 
 impl Stamp {
-    /// `None` if nothing is there. A last link is not followed.
-    pub fn at(path: &Path) -> Option<Self> {
-        fs::symlink_metadata(path).ok().as_ref().map(Self::of)
-    }
-
-    pub fn of(metadata: &fs::Metadata) -> Self {
-        Self { size: metadata.len(), inode: platform::inode(metadata), changed: platform::changed_at(metadata) }
-    }
-
     /// Whether a save after `time` is sure to give another stamp. A file system's clock moves in ticks:
     /// of some milliseconds, or of up to two seconds where it keeps no fractions.
     pub fn had_settled_by(self, time: SystemTime) -> bool {
@@ -42,8 +31,8 @@ impl Stamp {
 pub struct Stamps(BTreeMap<RelPath, Stamp>);
 
 impl Stamps {
-    pub(crate) fn take(root: &Path, files: &[RelPath]) -> Self {
-        Self(files.par_iter().filter_map(|path| Some((path.clone(), Stamp::at(&path.under(root))?))).collect())
+    pub(crate) fn take(root: &Folder, files: &[RelPath]) -> Self {
+        Self(files.par_iter().filter_map(|path| Some((path.clone(), root.stamp(path.as_str())?))).collect())
     }
 
     /// The files that were saved, added or removed between `self` and `later`.

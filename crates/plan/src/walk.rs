@@ -1,6 +1,7 @@
 //! Which files on disk belong to the project.
 
 use std::{
+    fs,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
@@ -27,9 +28,18 @@ pub(crate) struct Walked {
 impl Walked {
     /// The paths, there or not, of which one must change for another walk to give other files.
     pub fn grounds(&self) -> impl ParallelIterator<Item = PathBuf> {
-        let of = |folder: &PathBuf| [folder.clone(), folder.join(".gitignore"), folder.join(".git/info/exclude")];
-        self.folders.par_iter().flat_map_iter(of)
+        self.folders.par_iter().flat_map_iter(|folder| {
+            let entry = |name: &str| Some(folder.join(name)).filter(|path| path.symlink_metadata().is_ok());
+            let excludes = entry(".git").map(|git| common_folder(&git).unwrap_or(git).join("info/exclude"));
+            [Some(folder.clone()), entry(".gitignore"), excludes].into_iter().flatten()
+        })
     }
+}
+
+/// Where a worktree's `.git` file says that the repository is.
+fn common_folder(git: &Path) -> Option<PathBuf> {
+    let own = git.parent()?.join(fs::read_to_string(git).ok()?.strip_prefix("gitdir: ")?.trim_end());
+    Some(own.join(fs::read_to_string(own.join("commondir")).ok()?.trim_end()))
 }
 
 pub(crate) fn project(root: &Path) -> Walked {

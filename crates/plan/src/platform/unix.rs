@@ -9,6 +9,10 @@ use std::{
     time::Duration,
 };
 
+use rustix::fs::{AtFlags, statat};
+
+use crate::stamp::Stamp;
+
 pub(crate) fn permissions(metadata: &fs::Metadata) -> u32 {
     metadata.mode() & 0o7777
 }
@@ -25,11 +29,20 @@ pub(crate) fn link(target: &[u8], path: &Path) -> io::Result<()> {
     symlink(OsStr::from_bytes(target), path)
 }
 
-/// The status-change time, which moves even when a tool puts the modification time back.
-pub(crate) fn changed_at(metadata: &fs::Metadata) -> Duration {
-    Duration::new(metadata.ctime().try_into().unwrap_or(0), metadata.ctime_nsec().try_into().unwrap_or(0))
-}
+/// An open folder. Paths are looked up from it, and not from the top of the file system each time.
+pub(crate) struct Folder(fs::File);
 
-pub(crate) fn inode(metadata: &fs::Metadata) -> u64 {
-    metadata.ino()
+impl Folder {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        fs::File::open(path).map(Self)
+    }
+
+    /// `None` if nothing is there. A link has the stamp of what it points to.
+    #[allow(clippy::unnecessary_cast, reason = "the types of these fields differ between systems")]
+    pub fn stamp(&self, path: impl AsRef<Path>) -> Option<Stamp> {
+        let status = statat(&self.0, path.as_ref(), AtFlags::empty()).ok()?;
+        // The status-change time moves even when a tool puts the modification time back.
+        let changed = Duration::new(status.st_ctime as u64, status.st_ctime_nsec as u32);
+        Some(Stamp { size: status.st_size as u64, inode: status.st_ino as u64, changed })
+    }
 }

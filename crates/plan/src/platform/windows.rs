@@ -1,9 +1,11 @@
 use std::{
     fs, io,
     os::windows::fs::symlink_file,
-    path::Path,
-    time::{Duration, UNIX_EPOCH},
+    path::{Path, PathBuf},
+    time::UNIX_EPOCH,
 };
+
+use crate::stamp::Stamp;
 
 pub(crate) fn permissions(metadata: &fs::Metadata) -> u32 {
     if metadata.permissions().readonly() { 0o444 } else { 0o644 }
@@ -23,11 +25,17 @@ pub(crate) fn link(target: &[u8], path: &Path) -> io::Result<()> {
     symlink_file(String::from_utf8_lossy(target).as_ref(), path)
 }
 
-pub(crate) fn changed_at(metadata: &fs::Metadata) -> Duration {
-    metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default()
-}
+pub(crate) struct Folder(PathBuf);
 
-/// Stable Rust cannot tell one file from another here.
-pub(crate) fn inode(_: &fs::Metadata) -> u64 {
-    0
+impl Folder {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Ok(Self(path.into()))
+    }
+
+    /// Stable Rust gives neither a file's identity nor its status-change time here.
+    pub fn stamp(&self, path: impl AsRef<Path>) -> Option<Stamp> {
+        let metadata = fs::metadata(self.0.join(path)).ok()?;
+        let changed = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+        Some(Stamp { size: metadata.len(), inode: 0, changed })
+    }
 }

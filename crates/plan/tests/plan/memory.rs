@@ -77,3 +77,24 @@ fn a_file_at_rest_is_read_once_until_the_memory_is_cleared() {
     memory.clear();
     assert_ne!(read().as_ptr(), first.as_ptr());
 }
+
+#[test]
+fn ignore_rules_are_watched_wherever_they_are_kept() {
+    let (folder, _) = project(&[
+        ("main/.git/worktrees/side/commondir", b"../..\n"),
+        ("main/.git/info/refs", b""),
+        ("rules", b""),
+        ("side/a", b"old"),
+        ("side/b", b"old"),
+    ]);
+    let (root, memory) = (folder.path().join("side"), Memory::default());
+    let own = folder.path().join("main/.git/worktrees/side");
+    fs::write(root.join(".git"), format!("gitdir: {}\n", own.display())).unwrap();
+    std::os::unix::fs::symlink("../rules", root.join(".gitignore")).unwrap();
+    for (rules, ignored, left) in [("rules", "a\n", vec![path("b")]), ("main/.git/info/exclude", "b\n", vec![])] {
+        rest();
+        remembering(&root, &memory).files();
+        fs::write(folder.path().join(rules), ignored).unwrap();
+        assert_eq!(remembering(&root, &memory).files(), left);
+    }
+}
