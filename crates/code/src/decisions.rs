@@ -104,6 +104,11 @@ impl Decisions {
             .flatten()
     }
 
+    /// Whether the user included or excluded anything.
+    pub fn has_choices(&self) -> bool {
+        !self.choices.is_empty()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.choices.is_empty() && self.findings.is_empty()
     }

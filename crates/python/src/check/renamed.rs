@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use regraft_code::{Kind, Scope};
 use regraft_plan::{RelPath, Result, Text};
-use ruff_python_ast::{Expr, name::Name};
+use ruff_python_ast::{Expr, helpers::any_over_body, name::Name};
 use ruff_text_size::TextRange;
 use ty_python_semantic::{HasType, types::Type};
 
@@ -17,42 +17,48 @@ use crate::{
     program::Program,
     project::is_python,
     reference::may_be_type,
-    syntax::{Module, Token},
+    syntax::{Form, Module, Token},
+    types::Function,
 };
 
-/// A plan that renames one name, and does nothing else to Python's files.
+/// A whole rename that only respells Python's files. Half of one can resolve everywhere and still be broken.
 pub(super) struct Renamed<'p> {
     old: &'p str,
     new: &'p str,
     files: BTreeMap<&'p RelPath, Respelling>,
+    /// The names by which other files use a renamed member, or call what takes a renamed parameter or field.
+    pub reshaped: Vec<Name>,
+    /// Whether a call can pass the name as a keyword.
+    is_keyword: bool,
 }
 
 impl<'p> Renamed<'p> {
     pub fn of(program: &Program, scope: Scope<'p>) -> Result<Option<Self>> {
-        let ([(old, new)], None) = (&scope.plan.renames[..], scope.only) else { return Ok(None) };
+        let ([(old, new)], true, None) = (&scope.plan.renames[..], scope.plan.is_whole_rename, scope.only) else {
+            return Ok(None);
+        };
         let changes: Vec<_> = scope.plan.changes().iter().filter(|(path, _)| is_python(path)).collect();
         let files = program.in_parallel(&changes, |program, &(path, change)| {
             let earlier = change.before.as_ref().and_then(|file| Text::decode(&file.bytes));
             let found = earlier.zip(program.module(path).ok()).and_then(|(text, now)| Respelling::of(&text, now));
             Ok(found.filter(|it| it.old == *old && it.new == *new).map(|it| (path, it)))
         })?;
-        Ok(files.into_iter().collect::<Option<_>>().map(|files| Self { old, new, files }))
-    }
-
-    /// The names by which other files use a renamed member, or call what takes a renamed parameter or field.
-    pub fn reshaped(&self, program: &Program) -> Result<Vec<Name>> {
-        let mut names = Vec::new();
-        for (path, respelling) in &self.files {
+        let Some(files) = files.into_iter().collect::<Option<BTreeMap<_, _>>>() else { return Ok(None) };
+        let (mut reshaped, mut is_keyword) = (Vec::new(), false);
+        for (path, respelling) in &files {
             let module = program.module(path)?;
             for binder in module.outline.binders.iter().filter(|binder| respelling.is_at(binder.range)) {
-                if Variable::of(module, binder).is_member() {
-                    names.push(self.old.into());
-                } else if binder.kind == Kind::Parameter {
-                    names.extend(called_as(module.outline.names_of(binder.scope).into_iter().rev().map(Name::new)));
+                let is_member = Variable::of(module, binder).is_member();
+                reshaped.extend(is_member.then(|| Name::new(old)));
+                if binder.kind == Kind::Parameter
+                    || is_member && matches!(binder.form, Form::Assignment | Form::Declaration)
+                {
+                    reshaped.extend(called_as(module.outline.names_of(binder.scope).into_iter().rev().map(Name::new)));
+                    is_keyword = true;
                 }
             }
         }
-        Ok(names)
+        Ok(Some(Self { old, new, files, reshaped, is_keyword }))
     }
 
     /// Whether it is certain that `module` has no fault which it did not have before.
@@ -61,8 +67,26 @@ impl<'p> Renamed<'p> {
         // Code that spelled the new name already may have been captured.
         let mut namesakes = module.occurrences(self.new, module.range()).filter(|word| !is_respelled(*word));
         let mut words = [self.old, self.new].into_iter().flat_map(|name| module.occurrences(name, module.range()));
-        namesakes.all(|word| Token::at(module, word).is_prose()) && words.all(|word| resolves(program, module, word))
+        namesakes.all(|word| Token::at(module, word).is_prose())
+            && !(self.is_keyword && may_unpack_typed_keys(program, module))
+            && words.all(|word| resolves(program, module, word))
     }
+}
+
+/// `call(**options)` passes the keys of a `TypedDict` as keywords, and spells none of them.
+fn may_unpack_typed_keys<'a>(program: &Program<'a>, module: &'a Module) -> bool {
+    let is_plain_rest = |mapping: &Expr| {
+        let variable = mapping.as_name_expr().and_then(|name| program.variable(module, name));
+        variable.is_some_and(|it| {
+            let is_rest = Function::taking(&it).and_then(|function| function.rest()).as_ref() == Some(&it);
+            is_rest && it.binders().count() == 1 && !it.module.text().contains("Unpack")
+        })
+    };
+    let unpacks = |expression: &Expr| {
+        let mut keywords = expression.as_call_expr().into_iter().flat_map(|call| &call.arguments.keywords);
+        keywords.any(|keyword| keyword.arg.is_none() && !is_plain_rest(&keyword.value))
+    };
+    any_over_body(module.body(), &unpacks)
 }
 
 /// Whether `word` gives ty nothing to report: it reaches a definition, or ty does not know where to look for one.

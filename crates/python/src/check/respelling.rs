@@ -2,7 +2,7 @@
 //! The gates read this from the two texts, and then need not analyse the earlier one.
 
 use regraft_plan::Text;
-use ruff_python_ast::{helpers::is_dunder, name::Name};
+use ruff_python_ast::name::Name;
 use ruff_python_stdlib::identifiers::is_identifier;
 use ruff_text_size::{TextLen, TextRange, TextSize};
 
@@ -54,7 +54,11 @@ impl Respelling {
 /// Whether Python treats `word` like any other name. It normalises one that is not ASCII.
 fn is_plain(word: &str) -> bool {
     let is_string_prefix = word.len() <= 2 && word.chars().all(|c| "bfrtu".contains(c.to_ascii_lowercase()));
-    word.is_ascii() && is_identifier(word) && !is_dunder(word) && !SOFT_KEYWORDS.contains(&word) && !is_string_prefix
+    word.is_ascii()
+        && is_identifier(word)
+        && !word.starts_with("__")
+        && !SOFT_KEYWORDS.contains(&word)
+        && !is_string_prefix
 }
 
 fn first_word(text: &str) -> &str {

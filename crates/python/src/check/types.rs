@@ -25,7 +25,7 @@ pub(crate) fn type_errors(program: &Program, scope: Scope) -> Result<Vec<Fault>>
     let renamed = Renamed::of(program, scope)?;
     let mut names = Effect::of(program, scope)?.lost;
     names.extend(match &renamed {
-        Some(renamed) => renamed.reshaped(program)?,
+        Some(renamed) => renamed.reshaped.clone(),
         None => reshaped(program, scope)?,
     });
     let faults = program.in_parallel(&affected(program, scope, &names)?, |program, path| {

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use rayon::prelude::*;
 use regraft_plan::{Error, RelPath, Result, Snapshot};
 use ruff_db::{
     diagnostic::{Diagnostic, Severity},
@@ -101,6 +102,13 @@ impl Database {
             return Ok(());
         }
         self.system.show(snapshot);
+        // ty asks for the revisions one by one.
+        snapshot
+            .overlay()
+            .changes()
+            .par_iter()
+            .filter_map(|(_, change)| change.after.as_ref())
+            .for_each(|file| _ = file.hash());
         if !before.shares_disk(snapshot) {
             Files::sync_all(self);
             return Ok(());
