@@ -11,8 +11,9 @@ use std::{process::ExitCode, thread};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Parsers and type checkers recurse as deep as the code nests. Stack that is not touched costs no memory.
-const STACK_BYTES: usize = 512 << 20;
+/// Parsers and type checkers recurse as deep as the code nests, which takes some 50 MB at the limit on nesting.
+/// Stack that is not touched costs no memory, but it does count against `ulimit`.
+const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
     _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();

@@ -13,6 +13,9 @@ use super::{
     tree::{bare, dotted, is_pattern, key_of, member_of},
 };
 
+/// A definition nested deeper goes by its innermost names, or the names of all would grow with the square of the depth.
+const MOST_NAMES: usize = 32;
+
 pub(crate) fn definitions(parsed: &Parsed) -> Vec<Definition> {
     let is_nameless = |node: &AstNode| {
         let property = node.kind().as_object_property();
@@ -195,6 +198,9 @@ pub(crate) fn qualifier(parsed: &Parsed, node: NodeId) -> Vec<String> {
     for up in parsed.nodes().ancestors(node) {
         let own = own_name(up.kind()).filter(|_| !is_named_by_holder(parsed, up.id()));
         names.extend(own.into_iter().chain(holder_names(up.kind()).into_iter().rev()).map(String::from));
+        if names.len() >= MOST_NAMES {
+            break;
+        }
     }
     names.reverse();
     names

@@ -40,6 +40,12 @@ fn code_may_nest_up_to_the_limit() {
 }
 
 #[test]
+fn objects_may_nest_up_to_the_limit() {
+    let reply = rename_in("js", &format!("{}cost{}", "{ a: ".repeat(9_900), " }".repeat(9_900)));
+    assert_eq!(reply["status"], "previewed");
+}
+
+#[test]
 fn rust_past_the_limit_is_refused_before_an_engine_starts() {
     let source = format!("pub const COST: u8 = {};\n", nested(1_000_000)[0]);
     let project = Project::new(&[("Cargo.toml", "[package]\nname = \"deep\"\n"), ("src/lib.rs", &source)]);
