@@ -11,9 +11,10 @@ use rayon::prelude::*;
 use regraft_plan::{Error, Hash, RelPath, Result, Snapshot, Text};
 use ruff_db::{
     files::{File, system_path_to_file},
-    parsed::parsed_module,
+    parsed::{ParsedModule, parsed_module},
     source::source_text,
 };
+use ruff_python_parser::parse_unchecked_source;
 use ruff_text_size::TextRange;
 use ty_module_resolver::{ImportingFile, ModuleName, resolve_module, resolve_real_module};
 use ty_python_core::{ProgramFile, semantic_index};
@@ -21,7 +22,7 @@ use ty_python_semantic::{Db, SemanticModel};
 
 use crate::{
     project::{Layout, is_python},
-    syntax::{EXCERPT_SUFFIX, Module, Outline, is_name_char, word_offsets},
+    syntax::{EXCERPT_SUFFIX, Module, Outline, abridge, is_name_char, word_offsets},
     ty::Database,
     types::{Ancestry, Class, Uses, Values},
 };
@@ -62,7 +63,19 @@ pub(crate) struct Namespace<'a> {
 /// Whether a file belongs to the project is an argument, because salsa cannot see a change of the ignore rules.
 #[salsa::tracked(returns(ref), no_eq)]
 fn load<'db>(db: &'db dyn Db, file: ProgramFile<'db>, path: Option<RelPath>) -> Module {
-    let parsed = parsed_module(db, file.python_file(db)).load(db);
+    assemble(db, file, path, parsed_module(db, file.python_file(db)))
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn load_abridged<'db>(db: &'db dyn Db, file: ProgramFile<'db>, path: RelPath, words: Vec<String>) -> Module {
+    let (source, version) = (file.file(db), file.python_file(db).python_version(db));
+    let code = abridge(&source_text(db, source), &Vec::from_iter(words.iter().map(String::as_str)));
+    let parsed = parse_unchecked_source(&code, source.source_type(db));
+    assemble(db, file, Some(path), &ParsedModule::new(source, version, parsed))
+}
+
+fn assemble(db: &dyn Db, file: ProgramFile, path: Option<RelPath>, parsed: &ParsedModule) -> Module {
+    let parsed = parsed.load(db);
     let (file, outline) = (file.file(db), Outline::of(parsed.syntax()));
     Module { file, location: file.path(db).to_string(), path, source: source_text(db, file), parsed, outline }
 }
@@ -78,12 +91,23 @@ impl<'a> Program<'a> {
 
     /// The parsed file at `path`. It stays in memory, so ask only for files that matter.
     pub fn module(&self, path: &RelPath) -> Result<&'a Module> {
-        self.snapshot.text(path)?;
-        let file = system_path_to_file(self.db, self.db.system_path(path));
-        Ok(self.module_of(file.map_err(|_| Error::bug(format!("the Python engine cannot see {path}")))?))
+        Ok(self.module_of(self.file(path)?))
     }
 
-    /// The same for many files, parsed on all cores.
+    /// The file at `path` with only those functions parsed that spell one of `words`. It is not ty's tree, so it
+    /// serves questions of syntax and imports alone.
+    pub fn abridged(&self, path: &RelPath, words: &[&str]) -> Result<&'a Module> {
+        let (file, words) = (self.db.program_file(self.file(path)?), words.iter().map(|word| (*word).into()));
+        Ok(load_abridged(self.db, file, path.clone(), words.collect()))
+    }
+
+    fn file(&self, path: &RelPath) -> Result<File> {
+        self.snapshot.text(path)?;
+        let file = system_path_to_file(self.db, self.db.system_path(path));
+        file.map_err(|_| Error::bug(format!("the Python engine cannot see {path}")))
+    }
+
+    /// The modules of many files, parsed on all cores.
     pub fn modules(&self, paths: &[RelPath]) -> Result<Vec<&'a Module>> {
         self.in_parallel(paths, |program, path| program.module(path).map(drop))?;
         paths.iter().map(|path| self.module(path)).collect()

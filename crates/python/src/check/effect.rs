@@ -62,6 +62,9 @@ impl Effect {
     pub fn of(program: &Program, scope: Scope) -> Result<Self> {
         let changes = scope.plan.changes().iter().filter(|(path, _)| is_python(path) && scope.only.is_none());
         let effects = program.in_parallel(&changes.collect::<Vec<_>>(), |program, (path, change)| {
+            if let Some((lost, kept)) = Self::of_respelling(program, path) {
+                return Ok((lost, Some(((*path).clone(), kept))));
+            }
             let folder = path.parent();
             let module_name = Name::new(if path.stem() == "__init__" { folder.file_name() } else { path.stem() });
             // A new module can hide another of its name.
@@ -69,9 +72,6 @@ impl Effect {
                 return Ok((BTreeSet::from([module_name]), None));
             };
             let now = program.module(path).ok();
-            if let Some((lost, kept)) = now.and_then(|now| Self::of_respelling(program, &text, now)) {
-                return Ok((lost, Some(((*path).clone(), kept))));
-            }
             let parsed = parse_unchecked_source(&text, PySourceType::from(path.as_str()));
             let outline = Outline::of(parsed.syntax());
             let before = Surface::of(program, now, &outline, parsed.suite(), &text);
@@ -90,13 +90,9 @@ impl Effect {
         Ok(Self { lost, kept: kept.into_iter().flatten().collect() })
     }
 
-    /// What one file loses and which imports it keeps, where that shows without parsing its `earlier` text.
-    fn of_respelling<'a>(
-        program: &Program<'a>,
-        earlier: &Text,
-        now: &'a Module,
-    ) -> Option<(BTreeSet<Name>, BTreeSet<ImportKey>)> {
-        let Respelling { old, new, .. } = Respelling::of(earlier, now)?;
+    /// What one file loses and which imports it keeps, where that shows without parsing its earlier text.
+    fn of_respelling(program: &Program, path: &RelPath) -> Option<(BTreeSet<Name>, BTreeSet<ImportKey>)> {
+        let (Respelling { old, new, .. }, now) = Respelling::of(program, path)?;
         let is_kept = |import: &&Import| !words(import).any(|word| word == new);
         if !now.outline.star_imports.iter().all(|import| is_kept(&import)) {
             return None;

@@ -8,6 +8,7 @@ use ruff_text_size::Ranged;
 use super::{
     effect::{Effect, affected, imports_of, key, words},
     fault,
+    respelling::Respelling,
 };
 use crate::{
     program::{Namespace, Program},
@@ -17,7 +18,7 @@ use crate::{
 pub(crate) fn unresolved_imports(program: &Program, scope: Scope) -> Result<Vec<Fault>> {
     let Effect { lost, kept } = Effect::of(program, scope)?;
     let faults = program.in_parallel(&affected(program, scope, &lost)?, |program, path| {
-        let module = program.module(path)?;
+        let module = Respelling::of(program, path).map_or_else(|| program.module(path), |(_, module)| Ok(module))?;
         // An import that was there before and spells no lost name is as it was, so what it imports need not be parsed.
         let may_differ = |import: &&Import| {
             let is_old =

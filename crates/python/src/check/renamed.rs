@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use regraft_code::{Kind, Scope};
-use regraft_plan::{RelPath, Result, Text};
+use regraft_plan::{RelPath, Result};
 use ruff_python_ast::{Expr, helpers::any_over_body, name::Name};
 use ruff_text_size::TextRange;
 use ty_python_semantic::{HasType, types::Type};
@@ -37,12 +37,12 @@ impl<'p> Renamed<'p> {
         let ([(old, new)], true, None) = (&scope.plan.renames[..], scope.plan.is_whole_rename, scope.only) else {
             return Ok(None);
         };
-        let changes: Vec<_> = scope.plan.changes().iter().filter(|(path, _)| is_python(path)).collect();
-        let files = program.in_parallel(&changes, |program, &(path, change)| {
-            let earlier = change.before.as_ref().and_then(|file| Text::decode(&file.bytes));
-            let found = earlier.zip(program.module(path).ok()).and_then(|(text, now)| Respelling::of(&text, now));
-            Ok(found.filter(|it| it.old == *old && it.new == *new).map(|it| (path, it)))
+        let paths: Vec<&RelPath> = scope.plan.changes().keys().filter(|path| is_python(path)).collect();
+        let files = program.in_parallel(&paths, |program, &path| {
+            let found = Respelling::of(program, path).map(|(respelling, _)| (path, respelling));
+            Ok(found.filter(|(_, it)| it.old == *old && it.new == *new))
         })?;
+        program.modules(&Vec::from_iter(files.iter().flatten().map(|(path, _)| (*path).clone())))?;
         let Some(files) = files.into_iter().collect::<Option<BTreeMap<_, _>>>() else { return Ok(None) };
         let (mut reshaped, mut is_keyword) = (Vec::new(), false);
         for (path, respelling) in &files {

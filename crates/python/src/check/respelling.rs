@@ -1,12 +1,15 @@
-//! A file that differs from its earlier text only in how one word is spelled, as after a rename.
-//! The gates read this from the two texts, and then need not analyse the earlier one.
+//! A file that differs from its text on disk only in how one word is spelled, as after a rename.
+//! The gates read this from the two texts, and then parse only the functions of the new one that spell the word.
 
-use regraft_plan::Text;
+use regraft_plan::RelPath;
 use ruff_python_ast::name::Name;
 use ruff_python_stdlib::identifiers::is_identifier;
 use ruff_text_size::{TextLen, TextRange, TextSize};
 
-use crate::syntax::{Binder, Module, Token, is_name_char};
+use crate::{
+    program::Program,
+    syntax::{Binder, Module, Token, is_name_char},
+};
 
 /// Words that are names in one place and syntax in another.
 const SOFT_KEYWORDS: &[&str] = &["_", "case", "lazy", "match", "type"];
@@ -19,9 +22,18 @@ pub(super) struct Respelling {
 }
 
 impl Respelling {
-    /// `None` if `module` differs from `earlier` in any other way, or not at all, or does not parse.
-    pub fn of(earlier: &Text, module: &Module) -> Option<Self> {
-        let (mut before, mut after) = (earlier.as_str(), module.text());
+    /// With the file, parsed wherever it spells either word, imports anything or binds a top-level name.
+    /// `None` if it differs in any other way, or not at all, or does not parse.
+    pub fn of<'a>(program: &Program<'a>, path: &RelPath) -> Option<(Self, &'a Module)> {
+        let snapshot = program.snapshot;
+        let (earlier, now) = (snapshot.on_disk().try_text(path).ok()??, snapshot.try_text(path).ok()??);
+        let respelling = Self::between(&earlier, &now).filter(|_| snapshot.lists(path))?;
+        let module = program.abridged(path, &[&respelling.old, &respelling.new, "import", "global"]).ok()?;
+        (!module.is_broken()).then_some((respelling, module))
+    }
+
+    fn between(earlier: &str, now: &str) -> Option<Self> {
+        let (mut before, mut after) = (earlier, now);
         let (mut words, mut places) = (None, Vec::new());
         while before != after {
             let same = after.floor_char_boundary(shared_length(before.as_bytes(), after.as_bytes()));
@@ -30,11 +42,11 @@ impl Respelling {
             if old == new || *words.get_or_insert((old, new)) != (old, new) {
                 return None;
             }
-            let offset = module.text().text_len() - after.text_len() + TextSize::new(start as u32);
+            let offset = now.text_len() - after.text_len() + TextSize::new(start as u32);
             places.push(TextRange::at(offset, new.text_len()));
             (before, after) = (&before[start + old.len()..], &after[start + new.len()..]);
         }
-        let (old, new) = words.filter(|(old, new)| is_plain(old) && is_plain(new) && !module.is_broken())?;
+        let (old, new) = words.filter(|(old, new)| is_plain(old) && is_plain(new))?;
         Some(Self { old: old.into(), new: new.into(), places })
     }
 

@@ -1,6 +1,6 @@
 //! Gate 1: what Python's parser or its compiler would reject, at the project's language version.
 
-use regraft_plan::{Fault, RelPath, Result, Text};
+use regraft_plan::{Fault, RelPath, Result};
 use ruff_python_ast::{PySourceType, Stmt};
 use ruff_python_parser::{ParseOptions, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange};
@@ -15,19 +15,17 @@ pub(crate) fn syntax_errors(program: &Program, path: &RelPath) -> Result<Vec<Fau
     if program.snapshot.try_text(path)?.is_none() {
         return Ok(vec![fault((TextRange::default(), "the file is not text".to_owned()))]);
     }
-    let module = program.module(path)?;
-    let earlier = program.snapshot.on_disk().try_text(path).ok().flatten();
-    if earlier.is_some_and(|earlier| adds_no_error(program, path, &earlier, module)) {
+    // Only new faults count, so the edited functions are looked at first.
+    if Respelling::of(program, path).is_some_and(|(respelling, module)| respelling.compiles_alike(module)) {
+        return Ok(Vec::new());
+    }
+    let (module, earlier) = (program.module(path)?, program.snapshot.on_disk().try_text(path).ok().flatten());
+    // Indexing a whole file for the compiler's errors costs more than parsing it.
+    let edited = earlier.and_then(|earlier| program.excerpt(path, edited_part(&earlier, module)?));
+    if edited.is_some_and(|edited| errors(program, path, edited).is_empty()) {
         return Ok(Vec::new());
     }
     Ok(errors(program, path, module).into_iter().map(fault).collect())
-}
-
-/// Only new faults count, and indexing a whole file for the compiler's errors costs more than parsing it.
-fn adds_no_error(program: &Program, path: &RelPath, earlier: &Text, module: &Module) -> bool {
-    let is_same_code = Respelling::of(earlier, module).is_some_and(|respelling| respelling.compiles_alike(module));
-    let edited = || edited_part(earlier, module).and_then(|code| program.excerpt(path, code));
-    is_same_code || edited().is_some_and(|edited| errors(program, path, edited).is_empty())
 }
 
 fn errors(program: &Program, path: &RelPath, module: &Module) -> Vec<(TextRange, String)> {

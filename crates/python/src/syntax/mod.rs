@@ -1,11 +1,13 @@
 //! What one file says by itself: its tree, its scopes and the names that it binds.
 
+mod abridge;
 mod blocks;
 mod collect;
 mod module;
 mod outline;
 mod token;
 
+pub(crate) use abridge::abridge;
 pub(crate) use blocks::{comments, is_docstring, suites, types_block};
 pub(crate) use module::{EXCERPT_SUFFIX, Module};
 pub(crate) use outline::{Binder, Form, Import, Outline, ScopeId};
