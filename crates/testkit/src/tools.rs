@@ -28,7 +28,9 @@ pub fn binary() -> PathBuf {
 /// The variables of a shell in which the tools' Python environment is active and the engines are known.
 pub(crate) fn environment() -> Vec<(&'static str, OsString)> {
     let inherited = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([tool("python/bin")].into_iter().chain(env::split_paths(&inherited))).unwrap();
+    let path =
+        env::join_paths([tool("python/bin"), tool("nextest/bin")].into_iter().chain(env::split_paths(&inherited)))
+            .unwrap();
     vec![
         ("PATH", path),
         ("VIRTUAL_ENV", tool("python").into()),

@@ -140,7 +140,8 @@ fn a_file_that_is_loaded_by_its_real_path_is_unproven() {
 fn the_projects_own_sitecustomize_still_runs() {
     let (project, site) = library("../.venv", "self.assertTrue(sys.customised)");
     fs::write(site.join("sitecustomize.py"), "import sys\nsys.customised = True\n").unwrap();
-    change(&project).edit("src/shop/__init__.py", "*", "+").is("verified");
+    // Debian's Python has one of its own, which hides any in site-packages.
+    change(&project).edit("src/shop/__init__.py", "*", "+").env("PYTHONPATH", &site).is("verified");
 }
 
 #[test]
