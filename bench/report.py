@@ -26,12 +26,16 @@ def publish(results: dict[str, Any]) -> None:
 
 
 def _speed(speed: dict[str, Any]) -> str:
-    lines = ["| Work | By | Median, s | Range, s | Peak MB | Ratio |", "| --- | --- | ---: | ---: | ---: | ---: |"]
+    lines = [
+        "| Work | Rounds | By | Median, s | Range, s | Peak MB | Ratio |",
+        "| --- | ---: | --- | ---: | ---: | ---: | ---: |",
+    ]
     for work in speed.values():
         yardstick = work["rows"][1]["median"]
         for index, row in enumerate(work["rows"]):
             cells = [
                 "" if index else work["work"],
+                "" if index else work["rounds"],
                 row["name"],
                 _seconds(row["median"]),
                 f"{_seconds(row['least'])} to {_seconds(row['most'])}",

@@ -24,10 +24,13 @@ NODE_PEERS = HOME / "peers" / "node_modules"
 Results = Iterator[dict[str, Any]]
 # code-review-graph's dead-code call on Django has not been seen to end.
 PEER_SECONDS = 30
+AUTOESCAPE = "src/jinja2/utils.py::select_autoescape"
 GATED = {
-    "function": "src/jinja2/utils.py::select_autoescape",
-    "class": "src/jinja2/exceptions.py::TemplateNotFound",
-    "method": "src/jinja2/environment.py::Environment.get_template",
+    "a function's rename": ["rename", AUTOESCAPE, "renamed_anew"],
+    "a class's rename": ["rename", "src/jinja2/exceptions.py::TemplateNotFound", "renamed_anew"],
+    "a method's rename": ["rename", "src/jinja2/environment.py::Environment.get_template", "renamed_anew"],
+    "a move": ["move", AUTOESCAPE, "src/jinja2/defaults.py"],
+    "a new parameter": ["change-signature", AUTOESCAPE, "--add", "extra=1"],
 }
 
 
@@ -75,7 +78,8 @@ class Bench:
             return pending.pop()
 
         contenders: dict[str, Callable[[], Sample]] = {"the second": second, "the first": pending.pop}
-        yield interleaved("Two renames in one MCP server, Django", contenders, self.rounds)
+        # Rounds are short here, and a few of them give ratios that differ by a sixth.
+        yield interleaved("Two renames in one MCP server, Django", contenders, 10 * self.rounds)
 
     def typescript(self) -> Results:
         EFFECT.reset()
@@ -115,7 +119,7 @@ class Bench:
 
         def rename(cache: Path) -> Sample:
             # A new name each time, or the changed tree's own result would come from the cache.
-            sample = self.regraft(JINJA, "rename", GATED["function"], next(names), cache=cache)
+            sample = self.regraft(JINJA, "rename", AUTOESCAPE, next(names), cache=cache)
             JINJA.reset()
             return sample
 
@@ -142,13 +146,10 @@ class Bench:
 
     def gates(self) -> Results:
         JINJA.reset()
-        for kind, target in GATED.items():
-            rename = partial(self.regraft, JINJA, "rename", target, "renamed_anew")
-            contenders = {
-                "Regraft": partial(rename, "--check", "--skip-tests"),
-                "the preview": partial(rename, "--dry-run"),
-            }
-            yield interleaved(f"Gates 1 and 2 on a {kind}'s rename, Jinja", contenders, self.rounds)
+        for change, args in GATED.items():
+            run = partial(self.regraft, JINJA, *args)
+            contenders = {"Regraft": partial(run, "--check", "--skip-tests"), "the preview": partial(run, "--dry-run")}
+            yield interleaved(f"Gates 1 and 2 on {change}, Jinja", contenders, self.rounds)
 
     def transforms(self) -> Results:
         DJANGO.reset()
