@@ -6,10 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use regraft_plan::{RelPath, Snapshot};
-
-/// An entry of one of these names marks its folder as an environment or a build cache.
-const TOOL_MARKS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
+use regraft_plan::{RelPath, Snapshot, TOOL_MARKS};
 
 /// What a server reads.
 pub struct Inputs {

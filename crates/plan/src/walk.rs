@@ -1,7 +1,6 @@
 //! Which files on disk belong to the project.
 
 use std::{
-    fs,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
@@ -9,13 +8,13 @@ use std::{
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rayon::prelude::*;
 
-use crate::RelPath;
+use crate::{RelPath, git_folders};
 
 /// Folders of tools and installed packages, which are no source even where nothing ignores them.
 const TOOL_FOLDERS: &[&str] =
     &[".git", ".hg", ".svn", ".jj", ".regraft", "node_modules", "__pycache__", ".tox", ".nox"];
 /// A folder that holds one of these is an environment or a build cache, whatever its name.
-const TOOL_MARKS: &[&str] = &["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+pub const TOOL_MARKS: &[&str] = &["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
 #[derive(Default)]
 pub(crate) struct Walked {
@@ -30,16 +29,10 @@ impl Walked {
     pub fn grounds(&self) -> impl ParallelIterator<Item = PathBuf> {
         self.folders.par_iter().flat_map_iter(|folder| {
             let entry = |name: &str| Some(folder.join(name)).filter(|path| path.symlink_metadata().is_ok());
-            let excludes = entry(".git").map(|git| common_folder(&git).unwrap_or(git).join("info/exclude"));
+            let excludes = entry(".git").map(|git| git_folders(&git).1.join("info/exclude"));
             [Some(folder.clone()), entry(".gitignore"), excludes].into_iter().flatten()
         })
     }
-}
-
-/// Where a worktree's `.git` file says that the repository is.
-fn common_folder(git: &Path) -> Option<PathBuf> {
-    let own = git.parent()?.join(fs::read_to_string(git).ok()?.strip_prefix("gitdir: ")?.trim_end());
-    Some(own.join(fs::read_to_string(own.join("commondir")).ok()?.trim_end()))
 }
 
 pub(crate) fn project(root: &Path) -> Walked {

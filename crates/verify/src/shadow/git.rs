@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use regraft_plan::git_folders;
 use walkdir::WalkDir;
 
 use super::{
@@ -14,11 +15,7 @@ use super::{
 
 /// What the counterpart of `dot_git`, a folder or a worktree's pointer file, holds.
 pub(super) fn entries(dot_git: &Path) -> Vec<(PathBuf, Entry)> {
-    let pointed = |file: &Path, prefix: &str| {
-        Some(file.with_file_name(fs::read_to_string(file).ok()?.trim().strip_prefix(prefix)?))
-    };
-    let own = pointed(dot_git, "gitdir: ").unwrap_or_else(|| dot_git.into());
-    let common = pointed(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
+    let (own, common) = git_folders(dot_git);
 
     let mut entries = Vec::from(["", "objects", "objects/info"].map(|name| (dot_git.join(name), Entry::folder())));
     let objects = common.join("objects").into_os_string().into_encoded_bytes();
