@@ -10,6 +10,7 @@ mod cache;
 mod change;
 mod config;
 mod doctor;
+mod errands;
 mod evidence;
 mod formatters;
 mod formatting;

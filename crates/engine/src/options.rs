@@ -23,6 +23,9 @@ pub struct Options {
     pub include: Vec<String>,
     pub exclude: Vec<String>,
     pub leave_undecided: bool,
+    /// Let a column, a JSON key or the like change with the code.
+    #[serde(default)]
+    pub change_outside_names: bool,
     /// Accept changed code that the tests did not run.
     #[serde(default)]
     pub allow_untested: bool,
@@ -41,7 +44,9 @@ pub struct Options {
 
 impl Options {
     pub(crate) fn decisions(&self) -> Result<Decisions> {
-        Decisions::new(&self.include, &self.exclude)
+        let mut decisions = Decisions::new(&self.include, &self.exclude)?;
+        decisions.choices.changes_outside_names = self.change_outside_names;
+        Ok(decisions)
     }
 
     /// These options on top of those that a preview was made with.
@@ -56,6 +61,7 @@ impl Options {
             include: joined(&earlier.include, &self.include, &self.exclude),
             exclude: joined(&earlier.exclude, &self.exclude, &self.include),
             leave_undecided: self.leave_undecided || earlier.leave_undecided,
+            change_outside_names: self.change_outside_names || earlier.change_outside_names,
             allow_untested: self.allow_untested || earlier.allow_untested,
             mutants: self.mutants.or(earlier.mutants),
             recipe: earlier.recipe.clone(),

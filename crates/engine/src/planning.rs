@@ -4,7 +4,7 @@ use regraft_model::{Census, Decisions};
 use regraft_plan::{Error, Plan, RelPath, Result, Snapshot, Span};
 use regraft_refactor::{CensusCache, Planner};
 
-use crate::{Operation, Options, Project, formatting, specs, unread::UnreadCheck};
+use crate::{Operation, Options, Project, errands, formatting, specs, unread::UnreadCheck};
 
 const MAX_OPERATIONS: usize = 1000;
 
@@ -64,6 +64,10 @@ impl<'a> Planning<'a> {
         if self.operations.len() > 3 {
             planned.plan.title = format!("Run {} operations", self.operations.len());
         }
+        if !decisions.choices.changes_outside_names {
+            planned.plan.require_outside_names_kept()?;
+        }
+        planned.plan = errands::add_fetched(&snapshot, planned.plan, decisions)?;
         planned.warn_of_unmatched(decisions);
         Ok(planned)
     }

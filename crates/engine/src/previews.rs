@@ -24,6 +24,8 @@ pub(crate) struct Preview {
     pub options: Options,
     findings: Vec<(Question, Finding)>,
     companions: BTreeSet<Place>,
+    #[serde(default)]
+    fetched: Option<Vec<(RelPath, String)>>,
     /// Each file that the plan replaces or that holds one of its sites; no hash where it must not exist.
     inputs: BTreeMap<RelPath, Option<Hash>>,
     outputs: BTreeMap<RelPath, Option<Hash>>,
@@ -40,6 +42,7 @@ impl Preview {
             options: options.clone(),
             findings: decisions.findings.clone().into_iter().collect(),
             companions: decisions.companions.clone(),
+            fetched: decisions.fetched.clone(),
             inputs: plan.reads.iter().map(|(path, hash)| (path.clone(), Some(*hash))).chain(replaced).collect(),
             outputs: outputs(plan),
             edits: plan.edits.clone(),
@@ -56,6 +59,10 @@ impl Preview {
     pub fn decisions(&self, options: &Options) -> Result<Decisions> {
         let mut decisions = options.decisions()?;
         (decisions.findings, decisions.companions) = (self.findings.iter().cloned().collect(), self.companions.clone());
+        // What the framework wrote fits only the choices that it was written for.
+        let chosen =
+            |options: &Options| (options.change_outside_names, options.include.clone(), options.exclude.clone());
+        decisions.fetched = self.fetched.clone().filter(|_| chosen(options) == chosen(&self.options));
         Ok(decisions)
     }
 

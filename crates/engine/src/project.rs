@@ -109,6 +109,7 @@ impl Project {
             skip_tests: options.skip_tests,
             allow_failing_baseline: options.allow_failing_baseline,
             allow_untested: options.allow_untested,
+            change_outside_names: options.change_outside_names,
             mutants: options.mutants.unwrap_or(0),
             pass_env: tests.pass_env.clone(),
             writable: tests.writable.clone(),

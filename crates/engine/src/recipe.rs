@@ -24,12 +24,15 @@ pub struct Recipe<O = Operation> {
     pub editor_schema: Option<String>,
     #[serde(default)]
     pub description: Option<String>,
+    /// Let a column, a JSON key or the like change with the code.
+    #[serde(default, rename = "change-outside-names")]
+    pub change_outside_names: bool,
     pub operations: Vec<O>,
 }
 
 impl Recipe {
-    /// The operations of a recipe in JSON or TOML. `name` is what errors call it.
-    pub fn parse(name: &str, text: &str) -> Result<Vec<Operation>> {
+    /// Reads a recipe in JSON or TOML. `name` is what errors call it.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
         let bad = |cause: String| {
             Error::invalid("bad-recipe", format!("{name}: {cause}"), "`regraft schema recipe` gives the format")
         };
@@ -41,9 +44,11 @@ impl Recipe {
         if let Some(version) = value.get("schema").filter(|version| **version != VERSION) {
             return Err(bad(format!("it has schema {version}, and this Regraft reads schema {VERSION}")));
         }
-        let recipe: Recipe<Value> = serde_json::from_value(value).map_err(|cause| bad(cause.to_string()))?;
+        let Recipe::<Value> { schema, editor_schema, description, change_outside_names, operations } =
+            serde_json::from_value(value).map_err(|cause| bad(cause.to_string()))?;
         let step =
             |(number, value)| serde_json::from_value(value).map_err(|cause| bad(format!("step {number}: {cause}")));
-        (1..).zip(recipe.operations).map(step).collect()
+        let operations = (1..).zip(operations).map(step).collect::<Result<_>>()?;
+        Ok(Self { schema, editor_schema, description, change_outside_names, operations })
     }
 }

@@ -1,7 +1,7 @@
 //! What every command answers, as `--json` and MCP give it.
 
 use regraft_model::Radius;
-use regraft_plan::{Edit, Error, FileDiff, Mention, Note, Outcome, Plan, Skipped, Undecided};
+use regraft_plan::{Edit, Error, FileDiff, Mention, Note, Outcome, OutsideNameFate, Plan, Skipped, Undecided};
 use regraft_verify::{GateReport, count};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -84,6 +84,9 @@ pub struct PlanView {
     pub undecided: Vec<Undecided>,
     pub mentions: Vec<Mention>,
     pub skipped: Vec<Skipped>,
+    /// The columns, JSON keys and the like that the plan keeps or changes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outside_names: Vec<OutsideNameFate>,
     pub warnings: Vec<String>,
 }
 
@@ -132,6 +135,7 @@ impl Reply {
             undecided: plan.undecided.clone(),
             mentions: plan.mentions.clone(),
             skipped: plan.skipped.clone(),
+            outside_names: plan.outside_names.clone(),
             warnings: plan.warnings.clone(),
         };
         Self { status, plan: Some(view), ..Self::ok(summary(plan), Nothing {}) }

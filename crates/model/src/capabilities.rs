@@ -14,6 +14,7 @@ pub struct Capabilities<'a> {
     pub renaming: Option<&'a dyn Renaming>,
     pub watching: Option<&'a dyn Watching>,
     pub toolchain: Option<&'a dyn Toolchain>,
+    pub frameworks: Option<&'a dyn crate::Frameworks>,
     pub marking: Option<&'a dyn Marking>,
     pub testing: Option<&'a dyn Testing>,
     pub evaluating: Option<&'a dyn Evaluating>,

@@ -12,7 +12,7 @@
 
 use std::sync::Arc;
 
-use regraft_plan::{Basis, Draft, Error, Note, Result, Span};
+use regraft_plan::{Basis, Draft, Error, Note, OutsideName, Result, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -111,6 +111,10 @@ pub struct Binding {
     pub outside: Vec<Note>,
     /// The definitions that something may rely on without spelling them. Each is undecided until the user includes it.
     pub unseen_users: Vec<UnseenUser>,
+    /// The decorator or the base that may know the family by its name, as a report would call it: "`@app.route`".
+    pub held_by: Option<String>,
+    /// The outside names that a rename or a deletion of the family would change, and that nothing can keep.
+    pub outside_names: Vec<OutsideName>,
     /// What any change to this family should tell the user.
     pub warnings: Vec<String>,
 }
@@ -181,6 +185,11 @@ impl Census {
         }
         self.list_unseen_users(draft);
         self.binding.warnings.iter().for_each(|warning| draft.warn(warning));
+    }
+
+    /// For a change after which the family no longer has its name.
+    pub fn give_up_outside_names(&self, draft: &mut Draft) {
+        self.binding.outside_names.iter().for_each(|name| draft.change_outside_name(name.clone()));
     }
 
     pub fn list_unseen_users(&self, draft: &mut Draft) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_plan::{Choices, Place, Result, Snapshot};
+use regraft_plan::{Choices, Place, RelPath, Result, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use crate::{Census, Class, Site};
@@ -45,6 +45,8 @@ pub struct Decisions {
     pub findings: BTreeMap<Question, Finding>,
     /// Definitions that evidence showed must change with the family, by the place of their name.
     pub companions: BTreeSet<Place>,
+    /// The new files that the project's framework wrote for the plan's errands, once it has been asked.
+    pub fetched: Option<Vec<(RelPath, String)>>,
 }
 
 impl Decisions {

@@ -1,9 +1,13 @@
-//! What the user said of single sites and of whole files, with `--include` and `--exclude`.
+//! What the user said of single sites and of whole files, with `--include` and `--exclude`, and of outside names.
 
 use crate::{Error, PathSet, Place, RelPath, Result};
 
 #[derive(Clone, Debug, Default)]
-pub struct Choices(Vec<Choice>);
+pub struct Choices {
+    sites: Vec<Choice>,
+    /// Whether a column, a JSON key or the like may change with the code.
+    pub changes_outside_names: bool,
+}
 
 #[derive(Clone, Debug)]
 struct Choice {
@@ -22,7 +26,7 @@ impl Choices {
     pub fn new(include: &[String], exclude: &[String]) -> Result<Self> {
         let given = exclude.iter().map(|text| (text, false)).chain(include.iter().map(|text| (text, true)));
         let choices = given.map(|(text, include)| Ok(Choice { selector: selector(text)?, include }));
-        choices.collect::<Result<_>>().map(Self)
+        Ok(Self { sites: choices.collect::<Result<_>>()?, changes_outside_names: false })
     }
 
     /// Whether the user included or excluded `place`. A position wins over a glob, and an exclusion over an inclusion.
@@ -32,7 +36,7 @@ impl Choices {
 
     /// What the user said of the whole file, by a glob.
     pub fn choice_in(&self, path: &RelPath) -> Option<bool> {
-        self.0
+        self.sites
             .iter()
             .find(|choice| matches!(&choice.selector, Selector::Files(files) if files.contains(path)))
             .map(|choice| choice.include)
@@ -40,7 +44,7 @@ impl Choices {
 
     /// The positions that the user named.
     pub fn named_sites(&self) -> impl Iterator<Item = &Place> {
-        self.0.iter().filter_map(|choice| match &choice.selector {
+        self.sites.iter().filter_map(|choice| match &choice.selector {
             Selector::Site(place) => Some(place),
             Selector::Files(_) => None,
         })
@@ -48,14 +52,14 @@ impl Choices {
 
     /// What the user said of exactly this position.
     pub fn choice_at(&self, place: &Place) -> Option<bool> {
-        self.0
+        self.sites
             .iter()
             .find(|choice| matches!(&choice.selector, Selector::Site(site) if site == place))
             .map(|choice| choice.include)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.sites.is_empty()
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{File, Hash, Place, RelPath, Span, shift::Shift};
+use crate::{File, Hash, OutsideNameFate, Place, RelPath, Span, shift::Shift};
 
 /// Why a site is edited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -65,6 +65,17 @@ pub struct Skipped {
     pub blocked_by: Option<Place>,
 }
 
+/// Files that a change needs and that only the project's framework can write, such as a migration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Errand {
+    /// The file whose change needs them. Its language runs the errand.
+    pub path: RelPath,
+    /// What is written, for a preview to announce: "a migration that renames `Order.total`".
+    pub summary: String,
+    /// What the language needs to know, in a form of its own choosing.
+    pub request: String,
+}
+
 /// What one path holds before and after. The two always differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
@@ -92,6 +103,8 @@ pub struct Plan {
     pub mentions: Vec<Mention>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
+    pub outside_names: Vec<OutsideNameFate>,
+    pub errands: Vec<Errand>,
     /// Old and new names, by which test ids and old faults are matched up.
     pub renames: Vec<(String, String)>,
     /// Top-level items that change file, as name, old file and new file; test ids follow them.
@@ -141,6 +154,8 @@ impl Plan {
         self.mentions.extend(next.mentions);
         self.skipped.extend(next.skipped);
         self.warnings.extend(next.warnings);
+        self.outside_names.extend(next.outside_names);
+        self.errands.extend(next.errands);
         self.renames.extend(next.renames);
         self.relocations.extend(next.relocations);
         self.reads.extend(next.reads);

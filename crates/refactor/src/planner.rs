@@ -117,7 +117,8 @@ impl<'a> Planner<'a> {
         let mut sites: Vec<Site> =
             whole_words(self.snapshot, &*language, first.name(), |_| true)?.into_iter().map(unclassed).collect();
         let binding = language.bind(self.snapshot, &symbols, &mut sites)?;
-        let census = Census { language, symbols, binding, sites };
+        let mut census = Census { language, symbols, binding, sites };
+        census.question_held_names(self.snapshot)?;
         locked(&self.cache.0).insert(key, census.clone());
         Ok(census)
     }

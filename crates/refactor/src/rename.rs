@@ -42,7 +42,7 @@ impl RenameSymbol {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
         let symbols = self.symbols(planner)?;
         let (symbol, old) = (&symbols[0], symbols[0].name().to_owned());
-        let mut draft = Draft::new(planner.snapshot, format!("Rename {old} to {}", self.to));
+        let mut draft = planner.draft(format!("Rename {old} to {}", self.to));
         if old == self.to {
             return draft.finish();
         }
@@ -53,6 +53,7 @@ impl RenameSymbol {
         census.require_inside("renamed")?;
         check_definition_is_edited(planner, &census)?;
         census.account(&mut draft);
+        census.give_up_outside_names(&mut draft);
         self.edit_sites(planner, &census, &mut draft);
         census.language.renaming()?.complete_rename(&census, &self.to, &mut draft)?;
         draft.renames(old, &self.to);

@@ -10,10 +10,10 @@ use crate::{
     grammars::Grammar,
     report::Finding,
     shadow::{LazyShadow, State},
-    syntax,
+    surface, syntax,
 };
 
-/// The compilers run only when there is a `shadow` for them.
+/// The compilers and the frameworks run only when there is a `shadow` for them.
 pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -> Result<Finding> {
     let Sides { plan, before, after } = sides;
     let affected = || gates.languages.iter().filter(|it| plan.changes().keys().any(|path| it.is_affected_by(path)));
@@ -42,7 +42,12 @@ pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -
         let is_foreign =
             |path: &&RelPath| Grammar::of(path).is_some_and(Grammar::is_code) && gates.languages.of(path).is_none();
         let unchecked: Vec<&RelPath> = plan.changes().keys().filter(is_foreign).collect();
-        syntax::passed((unchecked.len() < plan.changes().len().max(1)).then(|| "imports resolve".into()), &unchecked)
+        let summary = (unchecked.len() < plan.changes().len().max(1)).then(|| "imports resolve".into());
+        let passed = syntax::passed(summary, &unchecked);
+        match shadow {
+            Some(shadow) => surface::check(gates, sides, shadow, passed)?,
+            None => passed,
+        }
     } else {
         Finding::faults("imports", faults, "update these places in the same change, or keep what they refer to")
     })

@@ -18,6 +18,7 @@ mod secrets;
 mod settings;
 mod shadow;
 mod spawn;
+mod surface;
 mod syntax;
 mod testing;
 

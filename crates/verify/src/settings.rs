@@ -21,6 +21,8 @@ pub struct Settings {
     pub must_run: BTreeSet<RelPath>,
     /// Such code is listed, and does not block.
     pub allow_untested: bool,
+    /// A name that the application's surface loses is listed, and does not block.
+    pub change_outside_names: bool,
     /// How many changed units to break, to see whether a test notices.
     pub mutants: usize,
     /// The blast radius is critical, which raises the time limit.

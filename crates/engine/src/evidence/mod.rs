@@ -20,7 +20,10 @@ use regraft_model::{Census, Class, Decisions, Finding, Observation, Probe, Quest
 use regraft_plan::{Outcome, Plan, Result};
 use regraft_verify::{Gates, Report, Verdict};
 
-use crate::planning::{Planned, Planning, Step};
+use crate::{
+    errands,
+    planning::{Planned, Planning, Step},
+};
 
 /// How often a failure may add sites before the plan is given up.
 const ROUNDS: usize = 3;
@@ -89,6 +92,7 @@ impl<'a> Inquiry<'a> {
         if self.has_polymorphic_site() && !leave_undecided {
             return Ok(Verdict { report: gates.preview(self.plan(), &self.planning.snapshot)?, verified: None });
         }
+        self.run_errands(gates)?;
         let mut verdict = gates.verify(self.plan(), &self.planning.snapshot)?;
         for _ in 0..ROUNDS {
             if !is_rejected(&verdict.report) || !self.learn_from(&verdict.report, gates)? {
@@ -97,6 +101,15 @@ impl<'a> Inquiry<'a> {
             verdict = gates.verify(self.plan(), &self.planning.snapshot)?;
         }
         Ok(verdict)
+    }
+
+    /// Has the project's framework write the files that the plan asks for, unless an earlier check did.
+    fn run_errands(&mut self, gates: &Gates) -> Result<()> {
+        if !self.plan().errands.is_empty() && self.decisions.fetched.is_none() {
+            self.decisions.fetched = errands::fetch(gates, &self.planning.snapshot, self.plan())?;
+            self.planned = self.planning.plan(&self.decisions)?;
+        }
+        Ok(())
     }
 
     /// Whether a rejection led to another plan.

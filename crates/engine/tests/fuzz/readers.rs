@@ -46,9 +46,9 @@ fn target(bytes: &[u8]) {
 /// Operations that are read come back the same from JSON, in which previews keep them.
 fn recipe(bytes: &[u8]) {
     let Some(text) = Text::decode(bytes) else { return };
-    let Some(operations) = handled(Recipe::parse("recipe", &text)) else { return };
+    let Some(operations) = handled(Recipe::parse("recipe", &text).map(|it| it.operations)) else { return };
     let saved = serde_json::json!({"operations": operations}).to_string();
-    assert_eq!(Recipe::parse("saved.json", &saved).unwrap(), operations);
+    assert_eq!(Recipe::parse("saved.json", &saved).unwrap().operations, operations);
 }
 
 /// An undo that fails changes nothing, and a recovery that succeeds leaves nothing to recover.

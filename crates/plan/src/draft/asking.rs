@@ -13,6 +13,10 @@ impl<'a> Draft<'a> {
         self.choices?.choice(&self.snapshot.disk_place(span))
     }
 
+    pub fn may_change_outside_names(&self) -> bool {
+        self.choices.is_some_and(|choices| choices.changes_outside_names)
+    }
+
     /// An edit that a convention calls for. The user may exclude it, and in an excluded file it is only listed.
     pub fn by_rule(&mut self, span: &Span, text: impl Into<String>, rule: &str) {
         if self.choice(span) == Some(false) || self.snapshot.is_excluded(&span.path) {

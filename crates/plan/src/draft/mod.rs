@@ -10,7 +10,8 @@ mod finish;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    Basis, Choices, File, Mention, Mode, Plan, RelPath, Result, Skipped, Snapshot, Span, Undecided,
+    Basis, Choices, Errand, File, Mention, Mode, OutsideNameFate, Plan, RelPath, Result, Skipped, Snapshot, Span,
+    Undecided,
     splices::{Splice, SpliceKind, Splices},
 };
 
@@ -155,6 +156,17 @@ impl<'a> Draft<'a> {
         if !self.plan.warnings.contains(&warning) {
             self.plan.warnings.push(warning);
         }
+    }
+
+    pub(crate) fn report_outside_name(&mut self, fate: OutsideNameFate) {
+        if !self.plan.outside_names.contains(&fate) {
+            self.plan.outside_names.push(fate);
+        }
+    }
+
+    /// Asks for files that the project's framework is to write, once the change is checked.
+    pub fn send_errand(&mut self, errand: Errand) {
+        self.plan.errands.push(errand);
     }
 
     /// Records that a name changes, so that the gates can match tests and old faults that spell it.

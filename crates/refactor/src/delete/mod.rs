@@ -68,6 +68,7 @@ impl DeleteSymbol {
             if !symbols.iter().any(|other| other != *symbol && other.extent.contains(&symbol.span)) {
                 census.require_inside("deleted")?;
                 census.list_unseen_users(&mut draft);
+                census.give_up_outside_names(&mut draft);
                 aliases::refuse_implicit(planner, symbol)?;
                 if symbol.kind == Kind::Variant {
                     draft.warn("later variants that have no explicit value are numbered anew");

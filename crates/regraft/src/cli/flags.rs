@@ -28,7 +28,7 @@ pub struct Flags {
     pub list_mentions: bool,
 }
 
-/// The flags of gate 3, which `verify` takes too.
+/// The flags of the gates, which `verify` takes too.
 #[derive(Args, Clone, Debug, Default)]
 pub struct TestFlags {
     /// Run the tests with this shell command
@@ -49,12 +49,32 @@ pub struct TestFlags {
     /// Also break up to N changed places, one at a time, and list those that no test noticed
     #[arg(long, value_name = "N")]
     mutants: Option<usize>,
+    /// Let a column, JSON key, route, task name or flag change with the code; each is listed
+    #[arg(long)]
+    change_outside_names: bool,
 }
 
 impl TestFlags {
     pub fn options(&self) -> Options {
-        let Self { test_cmd, timeout, skip_tests, allow_failing_baseline, allow_untested, mutants } = self.clone();
-        Options { test_cmd, timeout, skip_tests, allow_failing_baseline, allow_untested, mutants, ..Options::default() }
+        let Self {
+            test_cmd,
+            timeout,
+            skip_tests,
+            allow_failing_baseline,
+            allow_untested,
+            mutants,
+            change_outside_names,
+        } = self.clone();
+        Options {
+            test_cmd,
+            timeout,
+            skip_tests,
+            allow_failing_baseline,
+            allow_untested,
+            mutants,
+            change_outside_names,
+            ..Options::default()
+        }
     }
 }
 

@@ -85,9 +85,11 @@ impl Session {
     }
 
     pub fn run_recipe(&self, path: &Path, flags: &Flags) -> Result<u8> {
-        let operations = Recipe::parse(&path.to_string_lossy(), &self.input(path)?)?;
+        let Recipe { operations, change_outside_names, .. } =
+            Recipe::parse(&path.to_string_lossy(), &self.input(path)?)?;
         let recipe = self.here.input(path)?.canonicalize().ok().and_then(|file| RelPath::within(&self.root, &file));
-        let options = Options { recipe, ..self.here.options(flags.options())? };
+        let mut options = Options { recipe, ..self.here.options(flags.options())? };
+        options.change_outside_names |= change_outside_names;
         self.conclude(flags, |project| project.change(&operations, flags.goal(), &options))
     }
 

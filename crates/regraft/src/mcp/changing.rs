@@ -139,6 +139,8 @@ struct TestChoices {
     allow_failing_baseline: bool,
     /// Accept changed code that the tests did not run. It stays listed.
     allow_untested: bool,
+    /// Let columns, JSON keys and routes change.
+    change_outside_names: bool,
     /// Break this many changed places, to see whether tests notice.
     mutants: Option<usize>,
     /// The tests' time limit, in seconds.
@@ -160,7 +162,7 @@ impl Choices {
 
 impl TestChoices {
     fn options(self, permissions: Permissions) -> Result<Options> {
-        let Self { allow_failing_baseline, allow_untested, mutants, timeout, test_cmd } = self;
+        let Self { allow_failing_baseline, allow_untested, change_outside_names, mutants, timeout, test_cmd } = self;
         if test_cmd.is_some() && !permissions.allow_commands {
             return Err(forbidden("test_cmd", "--allow-commands"));
         }
@@ -173,6 +175,7 @@ impl TestChoices {
             timeout: timeout.map(|seconds| seconds.clamp(1, 1_000_000)),
             allow_failing_baseline,
             allow_untested,
+            change_outside_names,
             mutants,
             protect_config: !permissions.allow_commands,
             ..Options::default()

@@ -1,6 +1,7 @@
 //! The text of a reply: a few lines that say what happened, what blocks, and which call comes next.
 
 use regraft_engine::{Reply, Status};
+use regraft_plan::OutsideNameFate;
 use serde_json::Value;
 
 const MOST_ROWS: usize = 5;
@@ -21,6 +22,9 @@ pub fn digest(page: &Value) -> String {
     for site in rows(&plan["undecided"]).chain(rows(&page["undecided"])).take(MOST_ROWS) {
         lines.push(format!("undecided {}: {} ({})", text(&site["site"]), text(&site["text"]), text(&site["reason"])));
     }
+    let fates =
+        rows(&plan["outside_names"]).filter_map(|row| serde_json::from_value::<OutsideNameFate>(row.clone()).ok());
+    lines.extend(fates.take(MOST_ROWS).map(|fate| format!("{}: {fate}", fate.site)));
     let warnings = rows(&plan["warnings"]).chain(rows(&page["warnings"])).take(MOST_ROWS);
     lines.extend(warnings.map(|warning| format!("warning: {}", text(warning))));
     // Some clients show a model only this text, so a list that answers a question is named here.
@@ -85,6 +89,9 @@ pub fn next_call<T>(tool: &str, reply: &Reply<T>) -> Option<String> {
             "Read the undecided sites, then call `apply` with id \"{id}\" and each site in `include` or `exclude`. \
              Where a site reaches other definitions too, call `refactor` again with those in the operation's `with`."
         ),
+        (_, Some("outside-name")) => {
+            format!("Ask the user whether these names may change; if so, call `{tool}` with `change_outside_names`.")
+        }
         (_, Some("plan-grew")) => format!("Read `plan.added`, then call `apply` with id \"{id}\"."),
         (_, Some("stale" | "unknown-plan")) => "Call `preview` or `refactor` again with the operations.".into(),
         (_, Some("ambiguous-target" | "unknown-target")) => {

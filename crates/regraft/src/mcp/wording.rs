@@ -9,9 +9,10 @@ use serde_json::Value;
 use super::Permissions;
 
 /// Flags that are arguments of a tool, with `_` for `-`.
-const ARGUMENTS: [&str; 11] = [
+const ARGUMENTS: [&str; 12] = [
     "allow-failing-baseline",
     "allow-untested",
+    "change-outside-names",
     "drop",
     "exclude",
     "include",

@@ -101,6 +101,8 @@ fn remarks(page: &mut Page, plan: &PlanView) {
         (skipped.site.to_string(), format!("{}: {}{see}", skipped.transform, skipped.reason))
     };
     page.section("Skipped:", plan.skipped.iter().map(skipped), MOST_ROWS);
+    let fates = plan.outside_names.iter().map(|fate| (fate.site.to_string(), fate.to_string()));
+    page.section("Outside names:", fates, usize::MAX);
     page.warnings(&plan.warnings);
 }
 
