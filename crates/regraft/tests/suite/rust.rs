@@ -29,6 +29,24 @@ fn a_missing_or_crashing_engine_changes_nothing() {
     assert_eq!(project.tree(), before);
 }
 
+/// The rustup here is a stand-in, which leaves the record of some other download.
+#[test]
+fn an_install_whose_hashes_are_not_the_pinned_ones_is_removed() {
+    let project = Project::new(&[]);
+    let script = r#"#!/bin/sh
+[ "$1" = --version ] && exit
+lib=$RUSTUP_HOME/toolchains/1.95.0/lib/rustlib
+/bin/mkdir -p "$lib/src/rust/library"
+printf '[pkg.rustc.target.any]\nhash = "00"\n' >"$lib/multirust-channel-manifest.toml"
+"#;
+    project.write("bin/rustup", script);
+    fs::set_permissions(project.root().join("bin/rustup"), fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = project.command(binary());
+    let reply = Run::of(command.env("PATH", project.root().join("bin")).args(["--json", "engines", "install", "rust"]));
+    assert!(reply.stdout.contains("rustup: what it downloaded does not have the pinned hashes"), "{reply:?}");
+    assert!(!project.cache().join("engines/rust-1.95.0/toolchain").exists());
+}
+
 #[test]
 fn dependencies_that_are_not_fetched_give_no_plan() {
     let manifest = format!("{MANIFEST}[dependencies]\nserde = \"=0.0.999\"\n");

@@ -9,12 +9,17 @@ use std::{
 use regraft_lsp::{Installation, run};
 use regraft_plan::{Error, Monitor, Result};
 
+use super::pins::{self, CONDA_PACKAGES, VERSION};
+
 pub(super) const LIBRARY: &str = "lib/rustlib/src/rust/library";
 
-const VERSION: &str = "1.95.0";
 /// Written last, so that an install that was cut short is never used. It holds the toolchain's folder.
 const RECEIPT: &str = "installed";
-const INSTALLERS: &[&str] = &["micromamba", "mamba", "conda", "rustup"];
+/// rustup's downloads are pinned for every system, and conda-forge's for one.
+const INSTALLERS: &[&str] = match cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+    true => &["micromamba", "mamba", "conda", "rustup"],
+    false => &["rustup"],
+};
 
 /// The folder of the pinned toolchain, if it is there.
 pub(super) fn installed(engines: &Path) -> Option<PathBuf> {
@@ -54,26 +59,33 @@ pub(crate) fn install(engines: &Path, monitor: &Monitor) -> Result<()> {
 
 /// The toolchain's folder, or what the installer complained of.
 fn attempt(installer: &str, home: &Path, monitor: &Monitor) -> Result<Result<PathBuf, String>> {
-    let prefix = home.join("toolchain");
+    let (prefix, downloads) = (home.join("toolchain"), home.join("downloads"));
     let _ = fs::remove_dir_all(&prefix);
-    let mut command = Command::new(installer);
-    if installer == "rustup" {
+    let (mut command, is_rustup) = (Command::new(installer), installer == "rustup");
+    if is_rustup {
         command.args(["toolchain", "install", VERSION, "--profile=minimal", "--no-self-update"]);
         command.args(["--component=rust-analyzer", "--component=rust-src"]).env("RUSTUP_HOME", &prefix);
     } else {
         command.args(["create", "--yes", "--no-deps", "--override-channels", "--channel=conda-forge", "--prefix"]);
-        command.arg(&prefix).args([format!("rust={VERSION}"), format!("rust-src={VERSION}")]);
+        command.arg(&prefix).args(CONDA_PACKAGES.map(|(name, build, _)| format!("{name}={VERSION}={build}")));
+        // They would otherwise keep the downloads, their own files and a list of environments in the home folder.
+        command.envs([
+            ("CONDA_PKGS_DIRS", &downloads),
+            ("MAMBA_ROOT_PREFIX", &downloads),
+            ("XDG_CACHE_HOME", &downloads),
+        ]);
+        command.envs([("CONDA_REGISTER_ENVS", "false"), ("MAMBA_REGISTER_ENVS", "false")]);
     }
     let outcome = run(command.current_dir(home), monitor)?.and_then(|_| {
         let by_rustup = fs::read_dir(prefix.join("toolchains")).into_iter().flatten().flatten();
         let mut folders = by_rustup.map(|entry| entry.path()).chain([prefix.clone()]);
-        folders.find(|folder| folder.join(LIBRARY).is_dir()).ok_or("it installed no rust-src".into())
+        let folder = folders.find(|folder| folder.join(LIBRARY).is_dir()).ok_or("it installed no rust-src")?;
+        let is_pinned = if is_rustup { pins::hold_for_rustup(&folder) } else { pins::hold_for_conda(&folder) };
+        if is_pinned { Ok(folder) } else { Err("what it downloaded does not have the pinned hashes".into()) }
     });
-    if let Ok(folder) = &outcome {
-        // The server works without the standard library's own dependencies, so a failure here is no matter.
-        let mut fetch = Command::new(folder.join("bin/cargo"));
-        fetch.args(["fetch", "--locked"]).current_dir(folder.join(LIBRARY)).env("RUSTC_BOOTSTRAP", "1");
-        let _ = run(fetch.env("RUSTC", folder.join("bin/rustc")), monitor)?;
+    let _ = fs::remove_dir_all(downloads);
+    if outcome.is_err() {
+        let _ = fs::remove_dir_all(prefix);
     }
     Ok(outcome)
 }

@@ -2,6 +2,7 @@
 
 mod analyzer;
 mod install;
+mod pins;
 mod surroundings;
 mod toolchain;
 
