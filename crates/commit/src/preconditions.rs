@@ -7,7 +7,12 @@ use regraft_plan::{Error, File, Plan, RelPath, Result};
 /// Fails if the plan is stale, leaves the root, or would replace a read-only file.
 /// The write checks this under its lock; call it earlier to save a run of the tests.
 pub fn check(root: &Path, plan: &Plan) -> Result<()> {
+    let is_deleted = |path: RelPath| plan.changes().get(&path).is_some_and(|change| change.after.is_none());
     for (path, change) in plan.changes() {
+        // The write looks again once the other spelling is deleted.
+        if change.before.is_none() && path.other_spelling(root).is_some_and(is_deleted) {
+            continue;
+        }
         require(root, path, change.before.as_ref())?;
         if change.after.is_some() && change.before.as_ref().is_some_and(|file| file.mode.is_read_only()) {
             let message = format!("{path} would have to change, but it is read-only");

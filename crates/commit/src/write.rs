@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rayon::{ThreadPoolBuilder, prelude::*};
 use regraft_plan::{Error, File, Monitor, Plan, RelPath, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -88,11 +89,11 @@ impl Lock {
     fn put_in_place(&self, plan: &Plan, header: &Header, monitor: &Monitor) -> Result<()> {
         let (written, deleted): (Vec<_>, Vec<_>) =
             header.files.iter().zip(plan.changes().values()).partition(|(_, change)| change.after.is_some());
-        for (record, change) in &written {
+        waiting_together(&written, |(record, change)| {
             monitor.check()?;
             let model = plan.old_path(&record.path).unwrap_or_else(|| record.path.clone());
-            change.after.iter().try_for_each(|file| self.stage(record, file, &model))?;
-        }
+            change.after.iter().try_for_each(|file| self.stage(record, file, &model))
+        })?;
         // Staging takes time, and a save during it must not be lost.
         let recheck = |record: &Record, before| {
             monitor.check().and_then(|()| preconditions::require(&self.state.root, &record.path, before))
@@ -139,11 +140,8 @@ impl Lock {
 
     fn sync_folders(&self, header: &Header) -> Result<()> {
         let folders: BTreeSet<RelPath> = header.files.iter().flat_map(|record| record.path.ancestors()).collect();
-        folders
-            .iter()
-            .map(|folder| self.path(folder))
-            .filter(|folder| folder.is_dir())
-            .try_for_each(|folder| sync(&folder))
+        let folders: Vec<PathBuf> = folders.iter().map(|it| self.path(it)).filter(|folder| folder.is_dir()).collect();
+        waiting_together(&folders, |folder| sync(folder))
     }
 
     fn mark_done(&self, done: &Path) -> Result<()> {
@@ -225,6 +223,18 @@ impl Lock {
 
     fn path(&self, path: &RelPath) -> PathBuf {
         path.under(&self.state.root)
+    }
+}
+
+/// Does `work` for each item. A sync mostly waits for the disk, which serves many at once as quickly as one, so many
+/// items get more threads than there are cores.
+fn waiting_together<T: Sync>(items: &[T], work: impl Fn(&T) -> Result<()> + Sync) -> Result<()> {
+    const ITEMS_PER_THREAD: usize = 32;
+    const MOST_THREADS: usize = 32;
+    let threads = (items.len() / ITEMS_PER_THREAD).min(MOST_THREADS);
+    match (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build()) {
+        Some(Ok(pool)) => pool.install(|| items.par_iter().try_for_each(&work)),
+        _ => items.iter().try_for_each(work),
     }
 }
 

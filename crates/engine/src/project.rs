@@ -8,7 +8,7 @@ use std::{
 };
 
 use regraft_model::{Language, Languages};
-use regraft_plan::{Disk, Error, Memory, Monitor, RelPath, Result, Snapshot};
+use regraft_plan::{Disk, Error, Memory, Monitor, RealPath, RelPath, Result, Snapshot};
 use regraft_verify::{Gates, Settings};
 
 use crate::{
@@ -37,7 +37,7 @@ impl Project {
             let marked = |mark: &str| here.ancestors().find(|folder| folder.join(mark).exists());
             return Ok(marked(CONFIG_FILE).or_else(|| marked(".git")).unwrap_or(&here).into());
         };
-        folder.canonicalize().ok().filter(|root| root.is_dir()).ok_or_else(|| {
+        folder.real().ok().filter(|root| root.is_dir()).ok_or_else(|| {
             Error::invalid(
                 "bad-root",
                 format!("{} is not a folder", folder.display()),

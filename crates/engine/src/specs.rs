@@ -6,7 +6,7 @@ pub use regraft_package::{
     MergePackage, MovePackageBetweenGroups, RefreshPackages, RelocateBootSnippet, RenamePackage, RepointDependency,
     SplitPackage,
 };
-use regraft_plan::{Change, Draft, Error, Fault, Outcome, Place, Plan, RelPath, Result, Snapshot};
+use regraft_plan::{Draft, Error, Fault, Outcome, Place, Plan, RelPath, Result, Snapshot};
 use regraft_refactor::Planner;
 pub use regraft_spec::{
     BumpRevision, Explanation, Finding, Findings, IndexSpecs, MoveUnit, RenameAddress, RetargetEdge,
@@ -141,9 +141,8 @@ impl Project {
 }
 
 fn at_revision(snapshot: &Snapshot, name: &str) -> Result<Snapshot> {
-    let changes = Revision::find(snapshot.root(), Some(name))?.changes(snapshot)?.into_iter();
-    let back = changes.map(|(path, change)| (path, Change { before: change.after, after: change.before }));
-    Ok(snapshot.with(&Plan::from_changes(back)))
+    let changes = Revision::find(snapshot.root(), Some(name))?.changes(snapshot)?;
+    Ok(snapshot.with(&Plan::from_changes(changes).reversed()))
 }
 
 fn verdict(subject: &str, age: &str, found: Findings) -> Reply<Findings> {

@@ -22,10 +22,7 @@ impl Project {
         self.memory.iter().for_each(Memory::clear);
         let (now, revision) = (self.snapshot()?, Revision::find(self.root(), revision)?);
         let changes = revision.changes(&now)?;
-        let reversed = |(path, change): (&RelPath, &Change)| {
-            (path.clone(), Change { before: change.after.clone(), after: change.before.clone() })
-        };
-        let back = Plan::from_changes(changes.iter().map(reversed));
+        let back = Plan::from_changes(changes.clone()).reversed();
         // `exclude` keeps Regraft from editing a file, and these edits are not its own.
         let unrestricted = Snapshot::open(self.root(), &[])?.with(&back);
         let plan = forward(&unrestricted, &changes, &format!("Changes since {}", revision.name))?;

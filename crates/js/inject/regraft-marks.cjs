@@ -13,7 +13,6 @@ function __covRegraft(mark) {
   if (seen[mark]) return;
   seen[mark] = true;
   var LOG = "";
-  var NAMES_TESTS = false;
   try {
     /** @type {any} */
     var world = globalThis;
@@ -21,9 +20,9 @@ function __covRegraft(mark) {
     var fs = node.getBuiltinModule ? node.getBuiltinModule("fs") : node.mainModule.require("fs");
     var test = "";
     // Runners load a module anew for each test file, so the first hit of each file is logged.
-    if (NAMES_TESTS && world.__vitest_worker__) test = world.__vitest_worker__.filepath;
-    else if (NAMES_TESTS && world.expect && world.expect.getState) test = world.expect.getState().testPath;
-    else if (NAMES_TESTS) test = node.env.REGRAFT_TEST;
+    if (world.__vitest_worker__) test = world.__vitest_worker__.filepath;
+    else if (world.expect && world.expect.getState) test = world.expect.getState().testPath;
+    else test = node.env.REGRAFT_TEST;
     // Written at once, since a worker may be killed.
     var descriptor = fs.openSync(LOG, "a");
     fs.writeSync(descriptor, mark + "\t" + (test || "") + "\n");

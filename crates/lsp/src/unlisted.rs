@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use regraft_plan::{RelPath, Snapshot, TOOL_MARKS};
+use regraft_plan::{RealPath, RelPath, Snapshot, TOOL_MARKS};
 
 /// What a server reads.
 pub struct Inputs {
@@ -44,7 +44,7 @@ impl Unlisted {
                     (fs::metadata(&path).map(|file| (file.len(), file.modified().ok())).ok(), path).hash(&mut hasher);
                 } else if kind.is_symlink()
                     && path.join(inputs.manifest).exists()
-                    && let Ok(package) = path.canonicalize()
+                    && let Ok(package) = path.real()
                 {
                     (&path, &package).hash(&mut hasher);
                     if !tops.iter().any(|top| package.starts_with(top)) {

@@ -5,13 +5,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use regraft_plan::{Plan, RelPath, Result};
+use regraft_plan::{Plan, RelPath, Result, Snapshot};
 
 /// What a check must cover. A gate checks the changed tree first and, only if that has faults, the tree before.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     /// The same for both trees, so that both are checked alike.
     pub plan: &'a Plan,
+    /// The trees on the two sides of the plan. Either may be the one on disk: under `verify` it is the second.
+    pub before: &'a Snapshot,
+    pub after: &'a Snapshot,
     /// Set for the tree before: only faults in these files matter, and a language may skip the rest.
     pub only: Option<&'a [RelPath]>,
 }

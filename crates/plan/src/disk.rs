@@ -15,8 +15,8 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::{
-    Error, File, MAX_FILE_BYTES, Memory, Monitor, PathSet, RelPath, Result, content::Content, encoding::searchable,
-    file, listing::Listing, memo::Memo, platform::Folder,
+    Error, File, MAX_FILE_BYTES, Memory, Monitor, PathSet, RealPath, RelPath, Result, content::Content,
+    encoding::searchable, file, listing::Listing, memo::Memo, platform::Folder,
 };
 
 /// A recipe or a long list of targets searches again and again, so past this many searches small files stay in memory.
@@ -43,7 +43,7 @@ impl Disk {
     /// `exclude` holds globs of files that are read like any other but never edited.
     pub fn open(root: &Path, exclude: &[String]) -> Result<Self> {
         Ok(Self {
-            root: root.canonicalize().map_err(|cause| Error::io("open", root, &cause))?,
+            root: root.real().map_err(|cause| Error::io("open", root, &cause))?,
             folder: Folder::open(root).map_err(|cause| Error::io("open", root, &cause))?,
             excluded: PathSet::new(exclude).map_err(|error| error.during("`exclude` in the configuration"))?,
             hidden: None,

@@ -50,7 +50,7 @@ pub use memory::Memory;
 pub use monitor::{Event, Monitor};
 pub use outside::{OutsideName, OutsideNameFate};
 pub use patch::{diff_text, plan_patch};
-pub use path::RelPath;
+pub use path::{RealPath, RelPath};
 pub use pattern::pattern;
 pub use place::{Fault, Place, Span};
 pub use plan::{Basis, Change, Edit, Errand, Mention, Plan, Skipped, Undecided};

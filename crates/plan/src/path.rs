@@ -2,7 +2,7 @@
 
 use std::{
     borrow::{Borrow, Cow},
-    fmt,
+    fmt, io,
     path::{Component, Path, PathBuf},
     sync::Arc,
 };
@@ -108,11 +108,31 @@ impl RelPath {
         if way.is_empty() { ".".into() } else { way.join("/") }
     }
 
+    /// How the disk spells this path, if it finds the path only because it ignores case.
+    pub fn other_spelling(&self, root: &Path) -> Option<Self> {
+        let stored = Self::within(root, &self.under(root).real().ok()?)?;
+        let is_other = stored != *self && stored.0.to_lowercase() == self.0.to_lowercase();
+        (is_other && !self.under(root).is_symlink()).then_some(stored)
+    }
+
     pub fn under(&self, root: &Path) -> PathBuf {
         let mut path = PathBuf::with_capacity(root.as_os_str().len() + 1 + self.0.len());
         path.push(root);
         path.extend(self.parts());
         path
+    }
+}
+
+/// Resolving a path of the system. Use this in place of `canonicalize`, whose `\\?\` paths on Windows are taken by few
+/// other programs, and never start with a path as the user spells it.
+pub trait RealPath {
+    /// The absolute path, with every link resolved.
+    fn real(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::Bound,
     sync::Arc,
 };
 
@@ -122,9 +123,22 @@ impl Plan {
         Self { changes, ..Self::default() }
     }
 
+    /// A plan that takes these changes back, with no account of edits or moves.
+    pub fn reversed(&self) -> Self {
+        let back = |change: &Change| Change { before: change.after.clone(), after: change.before.clone() };
+        Self::from_changes(self.changes.iter().map(|(path, change)| (path.clone(), back(change))))
+    }
+
     /// Every path that differs. A move is a deletion and a creation.
     pub fn changes(&self) -> &BTreeMap<RelPath, Change> {
         &self.changes
+    }
+
+    /// The changes of the paths below `folder`.
+    pub fn changes_under(&self, folder: &RelPath) -> impl Iterator<Item = (&RelPath, &Change)> + Clone + use<'_> {
+        let prefix = if folder.is_root() { String::new() } else { format!("{folder}/") };
+        let from = self.changes.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        from.take_while(move |(path, _)| path.as_str().starts_with(&prefix))
     }
 
     pub fn is_empty(&self) -> bool {

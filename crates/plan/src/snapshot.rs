@@ -11,8 +11,8 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::{
-    Change, Disk, Error, File, Monitor, Obstacle, Place, Plan, RelPath, Result, Span, Stamps, Text, content::Content,
-    memo::Memo, path::outside_root, walk,
+    Change, Disk, Error, File, Monitor, Obstacle, Place, Plan, RealPath, RelPath, Result, Span, Stamps, Text,
+    content::Content, memo::Memo, path::outside_root, walk,
 };
 
 /// Larger files are data: they are not searched, parsed or edited as text.
@@ -159,7 +159,7 @@ impl Snapshot {
 
     /// Whether a folder is there. One that the overlay empties is gone, as it will be after the write.
     pub fn is_folder(&self, path: &RelPath) -> bool {
-        let mut below = self.overlay().changes().iter().filter(|(file, _)| *file != path && file.starts_with(path));
+        let mut below = self.overlay().changes_under(path);
         match below.clone().next() {
             None => path.under(self.root()).is_dir(),
             Some(_) => {
@@ -179,7 +179,7 @@ impl Snapshot {
                 let real = absolute
                     .ancestors()
                     .skip(1)
-                    .find_map(|folder| Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?)));
+                    .find_map(|folder| Some(folder.real().ok()?.join(absolute.strip_prefix(folder).ok()?)));
                 real.and_then(|real| RelPath::within(self.root(), &real)).ok_or_else(|| outside_root(given))?
             }
             _ => RelPath::new(given)?,
@@ -191,7 +191,7 @@ impl Snapshot {
     pub fn resolve(&self, path: &RelPath) -> Result<RelPath> {
         let mut known = std::iter::once(path.clone()).chain(path.ancestors());
         let existing = known.find(|path| fs::symlink_metadata(path.under(self.root())).is_ok()).unwrap_or_default();
-        let real = existing.under(self.root()).canonicalize().ok().and_then(|real| RelPath::within(self.root(), &real));
+        let real = existing.under(self.root()).real().ok().and_then(|real| RelPath::within(self.root(), &real));
         real.ok_or_else(|| outside_root(path.as_str()))?.join(path.below(&existing).unwrap_or(""))
     }
 

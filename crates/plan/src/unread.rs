@@ -12,8 +12,8 @@ use std::{
 use memchr::memmem;
 
 use crate::{
-    Error, MAX_FILE_BYTES, Place, RelPath, Result, Snapshot, encoding::searchable, git_folders, nesting::MAX_NESTING,
-    text::characters_in, walk,
+    Error, MAX_FILE_BYTES, Place, RealPath, RelPath, Result, Snapshot, encoding::searchable, git_folders,
+    nesting::MAX_NESTING, text::characters_in, walk,
 };
 
 /// A link may lead to a whole disk of data, so only this many files are looked at behind one.
@@ -118,7 +118,7 @@ impl Snapshot {
 
     /// What `link` makes part of the project, unless it is read under its own name or is ignored there.
     fn behind(&self, link: &RelPath) -> Vec<UnreadFile> {
-        let Ok(real) = link.under(self.root()).canonicalize() else { return Vec::new() };
+        let Ok(real) = link.under(self.root()).real() else { return Vec::new() };
         match RelPath::within(self.root(), &real) {
             Some(own) if !self.lists(&own) || (self.is_code)(&own) || !(self.is_code)(link) => Vec::new(),
             _ if real.is_dir() => self.foreign(link, &real, Obstacle::Linked),

@@ -21,7 +21,7 @@ class Hits(dict):  # type: ignore[type-arg]
     def __missing__(self, mark: int) -> None:
         if not NAMES_TESTS:
             self[mark] = None
-        line = f"{mark}\t{environ.get('REGRAFT_TEST', '') if NAMES_TESTS else ''}\n"
+        line = f"{mark}\t{environ.get('REGRAFT_TEST', '')}\n"
         if line in _logged:
             return
         _logged.add(line)

@@ -27,6 +27,12 @@ def _emit(**record: object) -> None:
     append("reports", "jsonl", dumps(record) + "\n")
 
 
+def _is_doctest(subject: pytest.Item | pytest.TestReport | pytest.CollectReport) -> bool:
+    if isinstance(subject, pytest.Item):
+        return hasattr(subject, "dtest")
+    return str((getattr(subject, "location", None) or [""])[-1]).startswith("[doctest]")
+
+
 class Namer:
     """Tells the code under test which test is running."""
 
@@ -37,9 +43,13 @@ class Namer:
         path, _, name = nodeid.partition("::")
         return os.path.normpath(os.path.join(self.root, path)), name
 
-    def pytest_runtest_logstart(self, nodeid: str) -> None:
+    def test_id(self, nodeid: str) -> str:
+        """The id by which Regraft knows a test: its file's path from the project root, `::`, and its name."""
         file, name = self.split(nodeid)
-        os.environ[TEST_ID] = f"{os.path.relpath(file, SHADOW)}::{name}".replace("\0", "")
+        return f"{os.path.relpath(file, SHADOW).replace(os.sep, '/')}::{name}"
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        os.environ[TEST_ID] = self.test_id(nodeid).replace("\0", "")
 
     def pytest_runtest_logfinish(self) -> None:
         os.environ.pop(TEST_ID, None)
@@ -48,6 +58,7 @@ class Namer:
 class Recorder:
     def __init__(self, namer: Namer) -> None:
         self.split = namer.split
+        self.test_id = namer.test_id
         self.selection = set(setting("select"))
         self.files = {test.partition("::")[0] for test in self.selection}
         self.running: dict[str, list[pytest.TestReport]] = {}
@@ -66,7 +77,7 @@ class Recorder:
             status=status,
             message=crash.message if failed and crash else reason,
             trace=str(report.longrepr) if failed else "",
-            doctest=str((getattr(report, "location", None) or [""])[-1]).startswith("[doctest]"),
+            doctest=_is_doctest(report),
         )
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -102,19 +113,40 @@ class Recorder:
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         def is_selected(item: pytest.Item) -> bool:
-            file, name = self.split(item.nodeid)
-            file = os.path.relpath(file, SHADOW)
-            return file in self.selection or f"{file}::{name}" in self.selection
+            test = self.test_id(item.nodeid)
+            return test in self.selection or test.partition("::")[0] in self.selection
 
         if self.selection:
             items[:] = filter(is_selected, items)
+
+
+class Presumer:
+    """Reports as passed, without running them, those of the collected tests that pass after the change."""
+
+    def __init__(self, namer: Namer, presumed: set[str]) -> None:
+        self.namer = namer
+        self.presumed = presumed
+
+    # Last, so that a test which the project deselects is not reported.
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        left = []
+        for item in items:
+            if self.namer.test_id(item.nodeid) in self.presumed:
+                file, name = self.namer.split(item.nodeid)
+                _emit(
+                    kind="test", file=file, name=name, status="passed", message="", trace="", doctest=_is_doctest(item)
+                )
+            else:
+                left.append(item)
+        items[:] = left
 
 
 class Pruner:
     """Spares a selection the cost of importing the other test files."""
 
     def __init__(self, files: set[str]) -> None:
-        self.files = {os.path.join(SHADOW, file) for file in files}
+        self.files = {os.path.normpath(os.path.join(SHADOW, file)) for file in files}
 
     def pytest_ignore_collect(self, collection_path: os.PathLike[str]) -> bool | None:
         path = os.fspath(collection_path)
@@ -152,10 +184,13 @@ def pytest_configure(config: pytest.Config) -> None:
     config.add_cleanup(restore)
     namer = Namer(config)
     recorder = Recorder(namer)
-    _override(config, {**_OVERRIDES, "dist": "no", "tx": []} if recorder.selection else _OVERRIDES)
+    presumed = set(setting("presume"))
+    _override(config, {**_OVERRIDES, "dist": "no", "tx": []} if recorder.selection or presumed else _OVERRIDES)
     _pass_on_to_workers(config)
     config.pluginmanager.register(namer)
     config.pluginmanager.register(recorder)
+    if presumed:
+        config.pluginmanager.register(Presumer(namer, presumed))
     if recorder.selection and int(pytest.__version__.partition(".")[0]) >= 7:
         config.pluginmanager.register(Pruner(recorder.files))
     _emit(kind="started")

@@ -55,7 +55,9 @@ fn faults(name: &str, missed: usize) -> Vec<usize> {
     draft.renames(name, "renamed");
     let plan = draft.finish().unwrap();
 
-    let faults = python.compile(&snapshot.with(&plan), Scope { plan: &plan, only: None }, &NoShadow).unwrap();
+    let after = snapshot.with(&plan);
+    let scope = Scope { plan: &plan, before: &snapshot, after: &after, only: None };
+    let faults = python.compile(&after, scope, &NoShadow).unwrap();
     faults.iter().map(|fault| fault.place.line).collect()
 }
 

@@ -10,6 +10,7 @@ use regraft_model::{Output, Process, Workbench};
 use regraft_plan::{Error, Result};
 
 use crate::{
+    platform,
     shadow::{LazyShadow, State},
     spawn::{self, Ending, Launch, Streams},
 };
@@ -48,16 +49,17 @@ impl Workbench for Bench<'_> {
         let mut environment = shadow.environment();
         process.env.iter().for_each(|(name, value)| environment.variables.set(name, value));
         let limit = self.shadow.settings.generous_limit();
+        let mut command = platform::program(&process.program, &environment.variables, &folder);
+        command.args(&process.args);
         let launch = Launch {
-            program: process.program.as_os_str(),
-            args: &process.args,
+            command,
             folder: &folder,
             environment: &environment,
             input: process.input.as_deref(),
             streams: Streams::Apart,
-            limit,
+            limit: limit.into(),
         };
-        let finished = shadow.watching(|| spawn::run(&launch, self.shadow.snapshot.monitor()))?;
+        let finished = shadow.watching(|| spawn::run(launch, self.shadow.snapshot.monitor()))?;
         let code = match finished.ending {
             Ending::Exited(code) => Some(code),
             Ending::Signalled => None,

@@ -17,13 +17,14 @@ use crate::{
 pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -> Result<Finding> {
     let Sides { plan, before, after } = sides;
     let affected = || gates.languages.iter().filter(|it| plan.changes().keys().any(|path| it.is_affected_by(path)));
-    let whole = Scope { plan, only: None };
+    let whole = Scope { plan, before, after, only: None };
 
     let mut faults: Vec<Fault> = Vec::new();
     for language in affected() {
         let found = language.check_imports(after, whole)?;
-        faults
-            .extend(sides.new_faults(found, |only| language.check_imports(before, Scope { plan, only: Some(only) }))?);
+        faults.extend(
+            sides.new_faults(found, |only| language.check_imports(before, Scope { only: Some(only), ..whole }))?,
+        );
     }
     if let Some(shadow) = shadow.filter(|_| faults.is_empty()) {
         for language in affected() {
@@ -31,7 +32,7 @@ pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -
             let Some(language) = language.capabilities().toolchain else { continue };
             let found = language.compile(after, whole, &Bench::new(shadow, State::After(plan)))?;
             faults.extend(sides.new_faults(found, |only| {
-                language.compile(before, Scope { plan, only: Some(only) }, &Bench::new(shadow, State::Before(plan)))
+                language.compile(before, Scope { only: Some(only), ..whole }, &Bench::new(shadow, State::Before(plan)))
             })?);
         }
     }

@@ -29,7 +29,7 @@ pub use ground::{Ground, Transition, is_aside, is_sample, nested, own_files, own
 pub use habitat::{Habitat, PackageFolder, ShadowSite};
 use regraft_plan::{RelPath, Result, Snapshot};
 pub use rig::{Rig, Variables};
-pub use shell::{PATH_SEPARATOR, quote};
+pub use shell::{PATH_SEPARATOR, quote, value_of};
 pub use suite::{BuildStep, Suite};
 
 use crate::{Language, Package};

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use super::PATH_SEPARATOR;
+use super::{PATH_SEPARATOR, shell::variable_name};
 
 pub struct Rig<'a> {
     /// The shadow's counterpart of the project root. It already holds the tree to be tested.
@@ -25,15 +25,15 @@ pub struct Variables(pub BTreeMap<OsString, OsString>);
 
 impl Variables {
     pub fn get(&self, name: &str) -> Option<&OsStr> {
-        self.0.get(OsStr::new(name)).map(OsString::as_os_str)
+        self.0.get(&variable_name(name.as_ref())).map(OsString::as_os_str)
     }
 
     pub fn set(&mut self, name: impl Into<OsString>, value: impl Into<OsString>) {
-        self.0.insert(name.into(), value.into());
+        self.0.insert(variable_name(&name.into()), value.into());
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.0.remove(OsStr::new(name));
+        self.0.remove(&variable_name(name.as_ref()));
     }
 
     pub fn prepend(&mut self, name: &str, value: impl Into<OsString>, separator: &str) {

@@ -31,6 +31,9 @@ pub struct Suite {
     pub is_extra: bool,
     /// Set if a run of some of its tests is quicker than a run of all.
     pub selects: bool,
+    /// Set if its runner can collect all tests and report some as passed without running them. It gets their ids as
+    /// the setting `presume`.
+    pub presumes: bool,
     /// Whether its runner can find tests in this file.
     pub reads: fn(&RelPath) -> bool,
 }
@@ -48,6 +51,7 @@ impl Suite {
             is_installed: false,
             is_extra: false,
             selects: false,
+            presumes: false,
             reads: |_| true,
         }
     }

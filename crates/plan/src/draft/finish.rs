@@ -41,7 +41,7 @@ impl Draft<'_> {
             };
             let (file, shift) = self.new_content(source)?;
             let occupied =
-                target != *source && !self.departures.contains_key(&target) && self.snapshot.file(&target)?.is_some();
+                target != *source && !self.departures.contains_key(&target) && self.occupant(&target)?.is_some();
             if occupied || outcome.insert(target.clone(), Some(file)).flatten().is_some() {
                 return Err(in_the_way(&target));
             }
@@ -51,7 +51,7 @@ impl Draft<'_> {
             };
         }
         for (path, after) in &outcome {
-            let before = self.snapshot.file(path)?;
+            let before = self.occupant(path)?;
             if before != *after {
                 self.check_writable(path, before.as_ref(), &outcome)?;
                 self.plan.changes.insert(path.clone(), Change { before, after: after.clone() });
@@ -63,6 +63,13 @@ impl Draft<'_> {
         }
         self.plan.steps.push(Arc::new(step));
         Ok(self.plan)
+    }
+
+    /// What is at `path`. A disk that ignores case finds `a.py` there as `A.py`, which does not count if it moves away.
+    fn occupant(&self, path: &RelPath) -> Result<Option<File>> {
+        let is_leaving =
+            || path.other_spelling(self.snapshot.root()).is_some_and(|it| self.departures.contains_key(&it));
+        if !self.snapshot.lists(path) && is_leaving() { Ok(None) } else { self.snapshot.file(path) }
     }
 
     fn new_content(&mut self, path: &RelPath) -> Result<(File, Option<Shift>)> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod census;
+mod corpus;
 pub(crate) mod decorators;
 pub(crate) mod effects;
 mod engine;

@@ -28,7 +28,7 @@ impl<'a> Program<'a> {
     pub fn lookup(&self, module: &'a Module, at: ExprRef, name: &str) -> Option<Variable<'a>> {
         let is_builtin = is_python_builtin(name, ast::PythonVersion::latest_ty().minor, false);
         // Indexing a file costs more than parsing it, and is needless for a name that has one possible meaning.
-        let mut around = module.outline.scopes().skip(1).filter(|(_, scope)| scope.range.contains_range(at.range()));
+        let mut around = module.outline.scopes_around(at.start());
         let may_be_hidden = is_builtin && module.outline.binds(ScopeId::MODULE, name);
         if !may_be_hidden && !around.any(|(id, _)| module.outline.binds(id, name)) {
             return self.global(module, name);

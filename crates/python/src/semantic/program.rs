@@ -1,7 +1,7 @@
 //! One visit to the project as a snapshot shows it: its modules, their names and ty's view of them.
 
 use std::{
-    cell::{Cell, OnceCell, RefCell},
+    cell::{Cell, RefCell},
     collections::HashMap,
     rc::Rc,
     sync::Arc,
@@ -27,7 +27,7 @@ use crate::{
         project::{Layout, is_python},
         ty::Database,
     },
-    syntax::{EXCERPT_SUFFIX, Module, Outline, is_name_char, word_offsets},
+    syntax::{EXCERPT_SUFFIX, Module, Outline},
 };
 
 pub(crate) struct Program<'a> {
@@ -49,8 +49,7 @@ pub(crate) struct Memo<'a> {
     pub keeps_to_near_callers: Cell<bool>,
     /// How many expressions are being followed at once.
     pub depth: Cell<usize>,
-    sources: OnceCell<Vec<(RelPath, Arc<Text>)>>,
-    spellings: RefCell<HashMap<String, Vec<RelPath>>>,
+    imports: RefCell<HashMap<(File, u32, String), Option<Namespace<'a>>>>,
 }
 
 /// The circumstances in which the effects of some code are summed up.
@@ -110,39 +109,17 @@ impl<'a> Program<'a> {
     }
 
     /// The text of all the project's Python files, for questions that search it again and again.
-    /// The census has already failed on any file that cannot be read.
-    pub fn sources(&self) -> &[(RelPath, Arc<Text>)] {
-        let snapshot = self.snapshot;
-        self.memo.sources.get_or_init(|| {
-            let paths = snapshot.files().par_iter().filter(|path| is_python(path));
-            paths.filter_map(|path| Some((path.clone(), snapshot.try_text(path).ok()??))).collect()
-        })
+    pub fn sources(&self) -> &'a [(RelPath, Arc<Text>)] {
+        self.db.corpus.sources(self.snapshot)
     }
 
     pub fn member_index(&self) -> &'a MemberIndex {
-        let known = &self.db.member_index;
-        // Made outside the cell, because a thread that waits for parallel work may take up a job that asks for it too.
-        let made = if known.get().is_none() { MemberIndex::of(self.sources()) } else { MemberIndex::default() };
-        known.get_or_init(|| made)
+        self.db.corpus.members(self.snapshot)
     }
 
     /// The project's Python files that have one of `words` as a whole word.
     pub fn paths_spelling(&self, words: &[&str]) -> Vec<RelPath> {
-        let key = words.join("\n");
-        if let Some(known) = self.memo.spellings.borrow().get(&key) {
-            return known.clone();
-        }
-        let mut sorted = words.to_vec();
-        sorted.sort_unstable();
-        let spells = |text: &str| match words {
-            [] => false,
-            _ if words.len() <= 16 => words.iter().any(|word| word_offsets(text, word).next().is_some()),
-            _ => text.split(|c| !is_name_char(c)).any(|word| sorted.binary_search(&word).is_ok()),
-        };
-        let paths: Vec<RelPath> =
-            self.sources().par_iter().filter(|(_, text)| spells(text)).map(|(path, _)| path.clone()).collect();
-        self.memo.spellings.borrow_mut().insert(key, paths.clone());
-        paths
+        self.db.corpus.paths_spelling(self.snapshot, words)
     }
 
     pub fn spelling_any(&self, words: &[&str]) -> Vec<&'a Module> {
@@ -205,10 +182,17 @@ impl<'a> Program<'a> {
 
     /// The module that `from` imports as `name`, after `level` dots.
     pub fn import(&self, from: &'a Module, level: u32, name: &str) -> Option<Namespace<'a>> {
-        let files = self.import_files(from, level, name)?;
-        let mut modules: Vec<&Module> = files.into_iter().map(|file| self.module_of(file)).collect();
-        modules.dedup();
-        Some(Namespace { modules, from, level, name: name.into() })
+        let key = (from.file, level, name.to_owned());
+        if let Some(known) = self.memo.imports.borrow().get(&key) {
+            return known.clone();
+        }
+        let namespace = self.import_files(from, level, name).map(|files| {
+            let mut modules: Vec<&Module> = files.into_iter().map(|file| self.module_of(file)).collect();
+            modules.dedup();
+            Namespace { modules, from, level, name: name.into() }
+        });
+        self.memo.imports.borrow_mut().insert(key, namespace.clone());
+        namespace
     }
 
     /// The same, without parsing what it finds: the source first, then the stub.

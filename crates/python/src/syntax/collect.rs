@@ -199,7 +199,7 @@ impl<'a> Collector<'a> {
                 (kind, _) => kind,
             };
         }
-        Outline { binders, ..self.outline }
+        Outline { binders, ..self.outline }.indexed()
     }
 
     fn home(&self, binder: &Binder, binders: &[Binder]) -> ScopeId {

@@ -1,5 +1,7 @@
 //! The scopes of a file and every token that binds a name in them.
 
+use std::cmp::Reverse;
+
 use regraft_model::{Definition, Kind};
 use regraft_plan::RelPath;
 use ruff_python_ast::{Expr, name::Name};
@@ -87,9 +89,35 @@ pub(crate) struct Outline {
     /// In source order.
     pub binders: Vec<Binder>,
     pub star_imports: Vec<Import>,
+    /// The scopes by where they start, each with the position here of the one whose text holds it.
+    pub(super) nesting: Vec<(ScopeId, Option<usize>)>,
+    /// The positions among the binders of the imports under another name.
+    pub(super) aliases: Vec<usize>,
 }
 
 impl Outline {
+    /// Makes the tables that spare each question a walk over the whole file. The scopes and binders must be complete.
+    pub(super) fn indexed(mut self) -> Self {
+        let mut ids: Vec<ScopeId> = self.scopes().skip(1).map(|(id, _)| id).collect();
+        ids.sort_by_key(|id| (self.scope(*id).range.start(), Reverse(self.scope(*id).range.end())));
+        let mut open: Vec<(usize, TextSize)> = Vec::new();
+        for id in ids {
+            let range = self.scope(id).range;
+            while open.pop_if(|(_, end)| *end <= range.start()).is_some() {}
+            self.nesting.push((id, open.last().map(|(outer, _)| *outer)));
+            open.push((self.nesting.len() - 1, range.end()));
+        }
+        self.aliases = (0..self.binders.len()).filter(|at| self.binders[*at].kind == Kind::Alias).collect();
+        self
+    }
+
+    /// The scopes whose statement or expression holds `offset`, innermost first, without the module's.
+    pub fn scopes_around(&self, offset: TextSize) -> impl Iterator<Item = (ScopeId, &Scope)> {
+        let last = self.nesting.partition_point(|(id, _)| self.scope(*id).range.start() <= offset).checked_sub(1);
+        let outward = std::iter::successors(last, |at| self.nesting[*at].1).map(|at| self.nesting[at].0);
+        outward.map(|id| (id, self.scope(id))).filter(move |(_, scope)| scope.range.contains(offset))
+    }
+
     pub fn scope(&self, id: ScopeId) -> &Scope {
         &self.scopes[id.0]
     }
@@ -105,7 +133,8 @@ impl Outline {
 
     /// The scope that the node at exactly `range` opens.
     pub fn scope_opened_by(&self, kind: ScopeKind, range: TextRange) -> Option<ScopeId> {
-        self.scopes().find(|(_, scope)| scope.range == range && scope.kind == kind).map(|(id, _)| id)
+        let mut scopes = self.scopes_around(range.start()).chain(self.scopes().take(1));
+        scopes.find(|(_, scope)| scope.range == range && scope.kind == kind).map(|(id, _)| id)
     }
 
     /// The tokens that bind `name` in `scope`, in source order.
@@ -130,7 +159,7 @@ impl Outline {
     /// The innermost scope in which code at `offset` runs.
     pub fn scope_at(&self, offset: TextSize) -> ScopeId {
         let holds = |scope: &Scope| scope.body.contains(offset) && !scope.outside.contains(offset);
-        self.scopes().rfind(|(_, scope)| holds(scope)).map_or(ScopeId::MODULE, |(id, _)| id)
+        self.scopes_around(offset).find(|(_, scope)| holds(scope)).map_or(ScopeId::MODULE, |(id, _)| id)
     }
 
     /// The function or the lambda whose call runs the code at `offset`, or else the module.
@@ -149,14 +178,15 @@ impl Outline {
         })
     }
 
+    /// The imports under another name, in source order.
+    pub fn aliases(&self) -> impl Iterator<Item = &Binder> {
+        self.aliases.iter().map(|at| &self.binders[*at])
+    }
+
     /// The last word of `expression`, or for a name that is imported under an alias, the word that it stands for.
     pub fn original_name<'a>(&'a self, expression: &'a Expr) -> Option<&'a str> {
         let Expr::Name(name) = expression else { return last_name(expression) };
-        let mut aliases = self
-            .binders
-            .iter()
-            .take_while(|it| it.range.start() < name.range.start())
-            .filter(|it| it.kind == Kind::Alias);
+        let mut aliases = self.aliases().take_while(|it| it.range.start() < name.range.start());
         let member = aliases.find(|it| it.name == name.id).and_then(|alias| alias.import()?.member.as_deref());
         member.or(Some(&name.id))
     }

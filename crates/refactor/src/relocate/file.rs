@@ -61,6 +61,11 @@ impl MoveFile {
             let message = format!("there is no file or folder {from}");
             return Err(Error::invalid("no-such-file", message, "give paths from the project root"));
         }
+        if to.other_spelling(snapshot.root()).as_ref() == Some(&from) {
+            let message = format!("this disk takes {from} and {to} for one folder");
+            let refusal = Error::refused("path-exists", message, "move it to a third name first, and from there");
+            return if is_file { Ok((from, to)) } else { Err(refusal) };
+        }
         let into = from != to && (snapshot.is_folder(&to) || is_file && self.to.ends_with('/'));
         let to = if into { to.join(from.file_name())? } else { to };
         if from != to && snapshot.file(&to)?.is_some() {

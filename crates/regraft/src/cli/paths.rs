@@ -7,7 +7,7 @@ use std::{
 };
 
 use regraft_engine::{CodeOperation, Operation, Options, specs::SpecOperation};
-use regraft_plan::{Error, RelPath, Result};
+use regraft_plan::{Error, RealPath, RelPath, Result};
 
 pub struct CurrentFolder {
     root: PathBuf,
@@ -85,7 +85,7 @@ impl CurrentFolder {
             let way = std::iter::once(path.clone()).chain(path.ancestors());
             way.take_while(|part| part.under(&self.root).symlink_metadata().is_err()).count()
         };
-        let real = |path: &RelPath| path.under(&self.root).canonicalize().ok();
+        let real = |path: &RelPath| path.under(&self.root).real().ok();
         match (missing(&here), missing(&there)) {
             (0, 0) if real(&here) != real(&there) => {
                 Err(ambiguous(given, &format!("./{given}"), &there.relative_to(&self.folder)))
@@ -99,7 +99,7 @@ impl CurrentFolder {
     pub fn input(&self, given: &Path) -> Result<PathBuf> {
         let in_root = self.root.join(given);
         let is_explicit = given == "-" || given.starts_with(".") || given.starts_with("..");
-        match (given.canonicalize(), in_root.canonicalize()) {
+        match (given.real(), in_root.real()) {
             (Err(_), Ok(_)) if given != "-" => Ok(in_root),
             (Ok(here), Ok(there)) if here != there && !is_explicit => {
                 Err(ambiguous(&given.to_string_lossy(), &here.to_string_lossy(), &there.to_string_lossy()))

@@ -6,7 +6,7 @@ use std::{
 };
 
 use regraft_engine::{History, Operation, Options, Project, Recipe, Reply, read_diff, read_input};
-use regraft_plan::{Error, Mention, Monitor, RelPath, Result};
+use regraft_plan::{Error, Mention, Monitor, RealPath, RelPath, Result};
 use serde::Serialize;
 
 use super::{flags::Flags, paths::CurrentFolder, questions};
@@ -87,7 +87,7 @@ impl Session {
     pub fn run_recipe(&self, path: &Path, flags: &Flags) -> Result<u8> {
         let Recipe { operations, change_outside_names, .. } =
             Recipe::parse(&path.to_string_lossy(), &self.input(path)?)?;
-        let recipe = self.here.input(path)?.canonicalize().ok().and_then(|file| RelPath::within(&self.root, &file));
+        let recipe = self.here.input(path)?.real().ok().and_then(|file| RelPath::within(&self.root, &file));
         let mut options = Options { recipe, ..self.here.options(flags.options())? };
         options.change_outside_names |= change_outside_names;
         self.conclude(flags, |project| project.change(&operations, flags.goal(), &options))

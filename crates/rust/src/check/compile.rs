@@ -9,7 +9,7 @@ use cargo_metadata::{
 use regex::Regex;
 use regraft_lsp::engine_failed;
 use regraft_model::{Output, Process, Scope, Workbench};
-use regraft_plan::{Change, Fault, Place, Plan, RelPath, Result, Snapshot, pattern};
+use regraft_plan::{Fault, Place, Plan, RelPath, Result, Snapshot, pattern};
 
 use crate::semantic::{Configuration, Dependencies, OFFLINE, is_manifest};
 use crate::{
@@ -27,22 +27,8 @@ const SIGNS_OF_REBINDING: &[&str] = &["unreachable_patterns", "bindings_with_var
 static LINK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:^|[^\w#!\])])\[[`\p{L}_&][^\[\]]*\]|\]\[`?\p{L}|\](?:\(|: *)[^/\s]+(?:\)|\s*$)"));
 
-/// The trees before and after `plan`. The disk holds the first, or under `regraft verify` the second.
-fn both_trees(snapshot: &Snapshot, plan: &Plan) -> Result<[Snapshot; 2]> {
-    let disk = snapshot.on_disk();
-    match plan.changes().first_key_value() {
-        Some((path, change)) if disk.file(path)? == change.after => {
-            let undone = |change: &Change| Change { before: change.after.clone(), after: change.before.clone() };
-            let undo = Plan::from_changes(plan.changes().iter().map(|(path, change)| (path.clone(), undone(change))));
-            Ok([disk.with(&undo), disk])
-        }
-        _ => Ok([disk.clone(), disk.with(plan)]),
-    }
-}
-
 pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
-    let [before, after] = both_trees(&analysis.snapshot, scope.plan)?;
-    let (before, after) = (rust.analysis(&before)?, rust.analysis(&after)?);
+    let (before, after) = (rust.analysis(scope.before)?, rust.analysis(scope.after)?);
     let runs = Configuration::covering(scope.plan, [&before, &after], &before.host()?.settings)?;
     let mut faults = BTreeSet::new();
     for path in scope.plan.changes().keys() {
@@ -52,7 +38,7 @@ pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dy
         }
         faults.insert(manifest_fault(folder, cause)?);
     }
-    let checker = Checker { analysis, plan: scope.plan, bench };
+    let checker = Checker { analysis, plan: scope.plan, before: scope.before, bench };
     let has_links = links_could_break(&before, scope.plan)? || links_could_break(&after, scope.plan)?;
     for run in runs.iter().cloned().chain(dependent_workspaces(&after, &runs)) {
         if !analysis.layout.packages.iter().any(|package| package.workspace == run.workspace) {
@@ -104,6 +90,7 @@ fn links_could_break(analysis: &Analysis, plan: &Plan) -> Result<bool> {
 struct Checker<'a> {
     analysis: &'a Analysis,
     plan: &'a Plan,
+    before: &'a Snapshot,
     bench: &'a dyn Workbench,
 }
 
@@ -159,7 +146,7 @@ impl Checker<'_> {
 
     /// Many benchmarks need a nightly compiler. Knowing that to be an old fault saves compiling the tree before.
     fn was_unstable(&self, path: &RelPath) -> bool {
-        self.analysis.snapshot.on_disk().text(path).is_ok_and(|text| text.contains("#![feature("))
+        self.before.text(path).is_ok_and(|text| text.contains("#![feature("))
     }
 
     fn counts(&self, diagnostic: &Diagnostic) -> bool {

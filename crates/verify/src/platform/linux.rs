@@ -1,11 +1,6 @@
 //! Confining a process's writes with Landlock.
 
-use std::{
-    io,
-    path::PathBuf,
-    process::{Child, Command},
-    thread,
-};
+use std::{io, path::PathBuf, thread};
 
 use landlock::{
     ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, path_beneath_rules,
@@ -17,11 +12,11 @@ pub(crate) fn can_confine() -> bool {
     strict.handle_access(AccessFs::from_write(ABI::V2)).and_then(Ruleset::create).is_ok()
 }
 
-/// Starts a process that, with all that it starts, can write only at and below the `writable` paths.
-pub(crate) fn spawn_confined(command: &mut Command, writable: &[PathBuf]) -> io::Result<Child> {
+/// Calls `spawn`. The process that it starts, and all that this starts, can write only at and below the `writable` paths.
+pub(crate) fn confined<T: Send>(writable: &[PathBuf], spawn: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
     // Landlock binds the calling thread for good, and whatever that thread starts. So a thread is spent on it.
     thread::scope(|scope| {
-        let starter = scope.spawn(|| confine_thread(writable).map_err(io::Error::other).and_then(|()| command.spawn()));
+        let starter = scope.spawn(|| confine_thread(writable).map_err(io::Error::other).and_then(|()| spawn()));
         starter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -1,15 +1,11 @@
 //! Systems on which a process's writes cannot be confined.
 
-use std::{
-    io,
-    path::PathBuf,
-    process::{Child, Command},
-};
+use std::{io, path::PathBuf};
 
 pub(crate) fn can_confine() -> bool {
     false
 }
 
-pub(crate) fn spawn_confined(_: &mut Command, _: &[PathBuf]) -> io::Result<Child> {
+pub(crate) fn confined<T>(_: &[PathBuf], _: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     Err(io::ErrorKind::Unsupported.into())
 }

@@ -1,57 +1,59 @@
-//! Process groups, links and file identity on Unix.
+//! The shell, process groups, links and file identity on Unix.
 
 use std::{
     fs, io,
-    os::unix::{
-        fs::{DirBuilderExt, MetadataExt, PermissionsExt},
-        process::CommandExt,
-    },
+    os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt},
     path::Path,
     process::Command,
+    time::SystemTime,
 };
 
-use rustix::process::{Pid, Signal, geteuid, kill_process, kill_process_group};
+use process_wrap::std::ProcessGroup;
+use regraft_model::testing::Variables;
+use rustix::process::{self, Signal, geteuid, kill_process, kill_process_group};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-pub(crate) const SHELL: [&str; 2] = ["/bin/sh", "-c"];
-
-pub(crate) fn lead_group(command: &mut Command) {
-    command.process_group(0);
+pub(crate) fn shell(line: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", line]);
+    command
 }
 
-/// Ends a running process, its group, and the descendants that made groups of their own.
-pub(crate) fn end_family(leader: u32) {
-    let mut family = vec![leader];
-    let mut next = 0;
+/// The system finds a program by itself, on the `PATH` that the process gets.
+pub(crate) fn program(name: &Path, _: &Variables, _: &Path) -> Command {
+    Command::new(name)
+}
+
+pub(crate) fn own_group() -> ProcessGroup {
+    ProcessGroup::leader()
+}
+
+/// Ends all that a running process has started, since some of that may have left its group.
+pub(crate) fn end_descendants(leader: u32) {
+    let mut system = System::new();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
+    let (mut family, mut next) = (vec![Pid::from_u32(leader)], 0);
     while let Some(&parent) = family.get(next) {
-        family.extend(children(parent));
+        family.extend(system.processes().values().filter(|it| it.parent() == Some(parent)).map(sysinfo::Process::pid));
         next += 1;
     }
-    for member in family.into_iter().filter_map(pid) {
-        let _ = kill_process_group(member, Signal::KILL);
-        let _ = kill_process(member, Signal::KILL);
+    for member in family.into_iter().filter_map(|it| process::Pid::from_raw(it.as_u32().try_into().ok()?)) {
+        _ = kill_process_group(member, Signal::KILL);
+        _ = kill_process(member, Signal::KILL);
     }
-}
-
-/// Ends what a finished process left running in its group.
-pub(crate) fn end_group(leader: u32) {
-    if let Some(leader) = pid(leader) {
-        let _ = kill_process_group(leader, Signal::KILL);
-    }
-}
-
-fn pid(id: u32) -> Option<Pid> {
-    Pid::from_raw(id.try_into().ok()?)
-}
-
-/// Empty where there is no Linux `/proc`.
-fn children(parent: u32) -> Vec<u32> {
-    let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
-    let lists: Vec<String> = threads.filter_map(|task| fs::read_to_string(task.path().join("children")).ok()).collect();
-    lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|id| id.parse().ok()).collect()
 }
 
 pub(crate) fn link(target: &Path, path: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, path)
+}
+
+/// Removes a file or a link.
+pub(crate) fn unlink(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+}
+
+pub(crate) fn touch(path: &Path) -> io::Result<()> {
+    fs::File::open(path)?.set_modified(SystemTime::now())
 }
 
 /// The inode and the status-change time in nanoseconds, neither of which a program can set.

@@ -39,8 +39,14 @@ pub(crate) struct Harness<'a> {
 }
 
 impl<'a> Harness<'a> {
-    /// Only `selection` runs, if it is not empty and the runner can select.
-    pub fn new(suite: &Suite, lazy: &LazyShadow<'a>, selection: &[String], probe: Option<&Probe>) -> Result<Self> {
+    /// Only `selection` runs, if it is not empty and the runner can select. The `presumed` tests are only collected.
+    pub fn new(
+        suite: &Suite,
+        lazy: &LazyShadow<'a>,
+        selection: &[String],
+        presumed: &[String],
+        probe: Option<&Probe>,
+    ) -> Result<Self> {
         let shadow = lazy.get()?;
         let mut harness = Self {
             folder: shadow.cache().join("run"),
@@ -73,6 +79,7 @@ impl<'a> Harness<'a> {
 
         let roots = [("real", text(shadow.real_root())), ("shadow", text(shadow.root()))];
         let settings = roots.into_iter().chain(selection.into_iter().map(|test| ("select", test)));
+        let settings = settings.chain(presumed.iter().map(|test| ("presume", test.clone())));
         let settings = settings.chain(suite.settings.iter().cloned()).map(|(name, value)| format!("{name}={value}"));
         write(&harness.folder.join("settings"), &settings.collect::<Vec<_>>().join("\0"))?;
         Ok(harness)

@@ -90,7 +90,7 @@ pub(crate) fn ground<'a>(gates: &'a Gates, sides: Option<&'a Sides>, tree: &'a S
         let folder = full.ancestors().find(|it| it.is_dir()).unwrap_or(tree.root());
         let mut said = Vec::new();
         let hear = |chunk: &[u8]| said.extend_from_slice(chunk);
-        let ending = spawn::shell(command, folder, &environment, ASKING_LIMIT, tree.monitor(), hear)?;
+        let ending = spawn::shell(command, folder, &environment, ASKING_LIMIT.into(), tree.monitor(), hear)?;
         Ok((ending == Ending::Exited(0)).then(|| String::from_utf8_lossy(&said).into_owned()))
     };
     Ground { tree, transition, ask: Box::new(ask) }

@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use regraft_plan::Hash;
+use regraft_plan::{Hash, RealPath};
 
 use super::{layout::Layout, survey::children};
 use crate::Settings;
@@ -33,10 +33,10 @@ impl Confinement {
         let moved = SYSTEM_VARIABLES.iter().copied().chain(habitats.all(|it| it.cache_variables));
         let moved = moved.filter_map(env::var_os).map(PathBuf::from);
         let shared = SYSTEM_FOLDERS.iter().map(PathBuf::from).chain([temp.clone()]).chain(in_home).chain(moved);
-        let shared = shared.filter_map(|folder| folder.canonicalize().ok());
+        let shared = shared.filter_map(|folder| folder.real().ok());
         let mut writable: Vec<PathBuf> = shared.flat_map(|folder| sparing(&layout.repository, folder)).collect();
 
-        let own_temp = temp.canonicalize().ok().filter(|temp| layout.repository.starts_with(temp)).map(|temp| {
+        let own_temp = temp.real().ok().filter(|temp| layout.repository.starts_with(temp)).map(|temp| {
             let name = format!("regraft-tmp-{}", Hash::of(layout.cache.as_os_str().as_encoded_bytes()).short(12));
             if temp == layout.repository { layout.scratch().join("tmp") } else { temp.join(name) }
         });
@@ -70,5 +70,5 @@ fn configured(root: &Path, path: &str) -> Option<PathBuf> {
         Ok(rest) => env::home_dir()?.join(rest),
         Err(_) => root.join(path),
     };
-    full.canonicalize().ok()
+    full.real().ok()
 }

@@ -1,11 +1,11 @@
 //! Where the shadow lies, and how much of the project's surroundings it mirrors.
 
 use std::{
-    env, fs,
+    env,
     path::{Component, Path, PathBuf},
 };
 
-use regraft_plan::Hash;
+use regraft_plan::{Hash, RealPath};
 
 use crate::habitats::Habitats;
 
@@ -30,7 +30,7 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(real: &Path, cache: PathBuf, habitats: Habitats) -> Self {
         let holds_config = |folder: &Path| inherited_config(&habitats).any(|name| folder.join(name).exists());
-        let elsewhere = env::temp_dir().canonicalize().ok().filter(|temp| !would_leak(&habitats, temp, real));
+        let elsewhere = env::temp_dir().real().ok().filter(|temp| !would_leak(&habitats, temp, real));
         let home = match elsewhere {
             Some(temp) if would_leak(&habitats, &cache, real) => {
                 temp.join(format!("regraft-{}", Hash::of(cache.as_os_str().as_encoded_bytes()).short(16)))
@@ -68,7 +68,7 @@ impl Layout {
         if target.is_relative() && written.starts_with(&self.real) {
             return target.into();
         }
-        let reached = fs::canonicalize(link.with_file_name(target)).unwrap_or(written);
+        let reached = link.with_file_name(target).real().unwrap_or(written);
         let mirrored = reached.starts_with(&self.real) || self.real.starts_with(&reached);
         match reached.strip_prefix(&self.top) {
             Ok(key) if mirrored => self.home.join(key),

@@ -21,7 +21,7 @@ use std::{
 };
 
 use regraft_model::{Languages, testing::ShadowSite};
-use regraft_plan::{Error, File, Hash, Monitor, Plan, RelPath, Result, Snapshot};
+use regraft_plan::{Error, File, Hash, Monitor, Plan, RealPath, RelPath, Result, Snapshot};
 
 pub(crate) use self::ledger::Stamp;
 pub use self::sync::remove;
@@ -95,7 +95,7 @@ pub(crate) struct Disturbance {
 
 impl Shadow {
     fn open(&LazyShadow { languages, settings, snapshot, .. }: &LazyShadow) -> Result<Self> {
-        let cache = fs::create_dir_all(&settings.cache).and_then(|()| settings.cache.canonicalize());
+        let cache = fs::create_dir_all(&settings.cache).and_then(|()| settings.cache.real());
         let cache = cache.map_err(|cause| Error::io("create", &settings.cache, &cause))?;
         let lock = lock(&cache.join("shadow.lock"), snapshot.monitor())?;
         let layout = Layout::new(snapshot.root(), cache, Habitats::of(languages));

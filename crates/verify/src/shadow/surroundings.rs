@@ -11,7 +11,7 @@ use std::{
 };
 
 use regex::Regex;
-use regraft_plan::{RelPath, Result, Snapshot, pattern};
+use regraft_plan::{RealPath, RelPath, Result, Snapshot, pattern};
 
 use super::{
     layout::Layout,
@@ -54,7 +54,7 @@ fn ways_out(path: &RelPath, text: &str) -> BTreeSet<(usize, String)> {
 fn existing(layout: &Layout, base: &Path, ways: BTreeSet<(usize, String)>) -> BTreeSet<PathBuf> {
     let reached = ways.into_iter().filter_map(|(up, down)| {
         let full = base.ancestors().nth(up)?.join(down);
-        full.ancestors().find_map(|path| path.canonicalize().ok())
+        full.ancestors().find_map(|path| path.real().ok())
     });
     let own = [base, &layout.real, &layout.cache];
     reached.filter(|path| !own.iter().any(|own| own.starts_with(path) || path.starts_with(own))).collect()

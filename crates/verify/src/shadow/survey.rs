@@ -9,7 +9,7 @@ use std::{
 
 use rayon::prelude::*;
 use regraft_model::testing::PackageFolder;
-use regraft_plan::{File, Hash, MAX_FILE_BYTES, Mode, Monitor, Result};
+use regraft_plan::{File, Hash, MAX_FILE_BYTES, Mode, Monitor, RealPath, Result};
 
 use super::{
     git,
@@ -141,7 +141,7 @@ impl Walk<'_> {
 
     /// A linked folder of packages is opened up too, unless the shadow has its own counterpart of the link's target.
     fn is_installed(&self, path: &Path, metadata: &fs::Metadata) -> bool {
-        metadata.is_dir() || path.canonicalize().is_ok_and(|it| it.is_dir() && !it.starts_with(&self.layout.real))
+        metadata.is_dir() || path.real().is_ok_and(|it| it.is_dir() && !it.starts_with(&self.layout.real))
     }
 
     fn leaf(&mut self, path: &Path, metadata: &fs::Metadata) {

@@ -4,7 +4,6 @@ use std::{
     collections::{BTreeMap, HashSet},
     fs, io,
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
 use rayon::prelude::*;
@@ -76,8 +75,7 @@ pub(super) fn sync(
     for key in planned.iter().filter(|_| has_placed_others) {
         let Some(entry) = wanted.get(key).filter(|entry| matches!(entry.source, Source::Bytes(_))) else { continue };
         let path = layout.home.join(key);
-        let touched = fs::File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        if let Some(stamp) = touched.ok().and_then(|()| Stamp::at(&path)) {
+        if let Some(stamp) = platform::touch(&path).ok().and_then(|()| Stamp::at(&path)) {
             placed.insert(key, stamp, entry.identity);
         }
     }
@@ -136,7 +134,7 @@ fn place(source: &Source, path: &Path) -> io::Result<Option<Stamp>> {
             }
             if copied?.is_none() {
                 // A clone may keep the old time, and build tools redo only what is newer than their last build.
-                fs::File::open(path)?.set_modified(SystemTime::now())?;
+                platform::touch(path)?;
                 fs::set_permissions(path, fs::metadata(from)?.permissions())?;
             }
         }
@@ -157,7 +155,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
             folders.for_each(|folder| drop(platform::open_up(folder.path())));
             fs::remove_dir_all(path)
         }),
-        _ => fs::remove_file(path),
+        _ => platform::unlink(path),
     };
     removed.or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
 }

@@ -72,6 +72,11 @@ fn last_name(id: &str) -> &str {
 }
 
 impl Comparison<'_> {
+    /// Whether no test has come off worse.
+    pub fn is_even(&self) -> bool {
+        self.failing.is_empty() && self.missing.is_empty() && self.skipped.is_empty()
+    }
+
     /// A doctest goes with the item or the module that it documents, and that is no loss.
     pub fn excuse_deleted_doctests(&mut self, languages: &Languages, sides: &Sides) {
         let sources = || sides.plan.changes().keys().filter_map(|path| Some((path, languages.of(path)?)));

@@ -38,7 +38,7 @@ pub(crate) fn retest(gates: &Gates, sides: &Sides, shadow: &LazyShadow, tests: &
         };
         sides.before.monitor().step(format!("Trying the failing tests again ({})", suite.name));
         let limit = limit(shadow, suite, sides.plan)?;
-        parts.push(Run { suite, state: State::After(sides.plan), limit, selection, probe: None }.results(shadow)?);
+        parts.push(Run { selection, ..Run::whole(suite, State::After(sides.plan), limit) }.results(shadow)?);
     }
     let results = Results::joined(&parts);
     let respelling = Respelling::of(sides.plan);

@@ -1,6 +1,6 @@
 //! Gate 3's run with the changed code marked, and what the marks then say of a pass.
 
-use std::{collections::BTreeSet, fs, path::PathBuf};
+use std::{fs, path::PathBuf};
 
 use regraft_model::marks::{ChangedCode, Hits, MarkLog, UnitState};
 use regraft_plan::{Error, Place, Plan, Result, Span};
@@ -46,14 +46,21 @@ impl Trial<'_> {
         Plan::from_changes(changes.map(|(path, change)| (path.clone(), change.clone())))
     }
 
-    /// One run gives both the verdict and the marks. Only if it fails does the plain tree run, and then that decides:
-    /// a test that reads source text, or a linter, can notice marks.
-    pub(super) fn run_marked(&self, marks: &Marks, plain: &Run, baseline: &Results) -> Result<MarkedRun> {
-        let marked = Run { state: State::After(&marks.plan), ..*plain };
+    /// Makes `run` on the marked tree. The results hold the marks' log.
+    pub(super) fn run_with_marks(&self, marks: &Marks, run: &Run) -> Result<Results> {
         shadow::clear(&marks.folder)?;
-        let first = self.run("the tests", &marked)?;
+        let results = self.run("the tests", &Run { state: State::After(&marks.plan), ..*run })?;
         let log = String::from_utf8_lossy(&fs::read(marks.log()).unwrap_or_default()).into_owned();
-        let mut log: BTreeSet<String> = log.lines().map(String::from).collect();
+        let results = Results { log: log.lines().map(String::from).collect(), ..results };
+        self.learn(run.suite, &results, Some(marks))?;
+        Ok(results)
+    }
+
+    /// The `first` run gives both the verdict and the marks. Only if it fails does the plain tree run, and then that
+    /// decides: a test that reads source text, or a linter, can notice marks.
+    pub(super) fn confirm(&self, first: Results, marks: &Marks, plain: &Run, baseline: &Results) -> Result<MarkedRun> {
+        let marked = Run { state: State::After(&marks.plan), ..*plain };
+        let mut log = first.log.clone();
         let is_decided = |results: &Results| results.timed_out.is_some() || self.breaks(baseline, results).is_empty();
         let second_opinion =
             |run: &Run, results: &Results| self.second_opinion(run, baseline, &self.breaks(baseline, results));

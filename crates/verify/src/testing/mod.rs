@@ -1,6 +1,7 @@
 //! Gate 3: the project's tests pass on the changed tree as they did before. Also the runs that gather evidence.
 
 mod compare;
+mod early;
 mod escapes;
 mod evidence;
 mod findings;
@@ -11,18 +12,20 @@ mod origins;
 mod rebuilds;
 mod results;
 mod run;
+mod scout;
 mod skips;
 mod store;
 mod trace;
 
-use std::{collections::BTreeSet, time::Duration};
+use std::time::Duration;
 
 pub(crate) use evidence::{observe, retest};
 use regraft_plan::{RelPath, Result};
 
 use self::{
     compare::compare,
-    marks::MarkedRun,
+    early::EarlyRun,
+    marks::{MarkedRun, Marks},
     results::{Case, Nature, Results},
     run::Run,
     store::Slot,
@@ -40,8 +43,6 @@ const BASELINE_TRIES: usize = 3;
 const MOST_FLAKY: usize = 3;
 /// A suite that is quicker than this is simply run whole.
 const QUICK: Duration = Duration::from_secs(15);
-/// The tests nearest the change go first only if they are at most this share of the suite.
-const SCOUT_SHARE: f64 = 0.15;
 
 pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding> {
     let finding = verdict(gates, sides, shadow)?;
@@ -58,16 +59,30 @@ fn verdict(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding>
         });
     }
     let trial = Trial { gates, sides, shadow };
+    let marks = trial.marks()?;
+    let mut stages: Vec<Stage> = after.suites.iter().map(|_| Stage::Waiting).collect();
+    if let Some(rejection) = trial.scout_all(&after.suites, &mut stages, &marks)? {
+        return Ok(rejection);
+    }
+
     let has_mainline = before.suites.iter().any(|suite| !suite.is_sideline());
     let may_fail = |suite: &Suite| gates.settings.allow_failing_baseline || has_mainline && suite.is_sideline();
     let mut baselines = Vec::new();
     for suite in &before.suites {
-        let mut results = trial.baseline(suite, may_fail(suite))?;
+        let twin = after.suites.iter().position(|it| it.folder == suite.folder && it.commands == suite.commands);
+        let mut known = trial.known_baseline(suite, may_fail(suite))?;
+        if let Some(twin) = twin.filter(|_| known.is_none() && suite.presumes && !may_fail(suite)) {
+            let early = trial.run_early(&after.suites[twin], &marks)?;
+            known = trial.short_baseline(suite, &early.results)?;
+            stages[twin] = Stage::Ran(Box::new(early));
+        }
+        let mut results = known.map_or_else(|| trial.baseline(suite, may_fail(suite)), Ok)?;
         // Both sides are built in the same way, so that an old or a broken build is not blamed on the change.
         if let Some(rebuilding) = trial.with_rebuilds(suite, &results)? {
             results = trial.baseline(&rebuilding, may_fail(suite))?;
             let twins = after.suites.iter_mut().filter(|it| it.folder == suite.folder && it.language == suite.language);
             twins.for_each(|twin| twin.builds.clone_from(&rebuilding.builds));
+            twin.into_iter().for_each(|twin| stages[twin] = Stage::Waiting);
         }
         if let Some(command) = &results.timed_out {
             return Ok(findings::slow_baseline(command, gates.settings.generous_limit()));
@@ -81,7 +96,18 @@ fn verdict(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding>
     if !baseline.is_green() && baseline.with(Status::Passed).next().is_none() {
         return Ok(findings::red_baseline(&baseline, &shadow.get()?.environment().withheld));
     }
-    trial.changed(&after, &baseline)
+    // The baselines have told of the suites that had never run.
+    if let Some(rejection) = trial.scout_all(&after.suites, &mut stages, &marks)? {
+        return Ok(rejection);
+    }
+    trial.changed(&after, stages, &marks, &baseline)
+}
+
+/// How far a suite has come on the changed tree.
+enum Stage {
+    Waiting,
+    Scouted,
+    Ran(Box<EarlyRun>),
 }
 
 /// The suites on each side of the plan.
@@ -106,14 +132,30 @@ impl Trial<'_> {
         run.results(self.shadow)
     }
 
-    fn baseline(&self, suite: &Suite, may_fail: bool) -> Result<Results> {
-        let (settings, state) = (&self.gates.settings, State::Before(self.sides.plan));
-        let slot = Slot::new(self.shadow.get()?, suite, state);
+    /// Scouts the suites that are waiting, and that have run before.
+    fn scout_all(&self, suites: &[Suite], stages: &mut [Stage], marks: &Marks) -> Result<Option<Finding>> {
+        for (suite, stage) in suites.iter().zip(stages).filter(|(_, stage)| matches!(stage, Stage::Waiting)) {
+            let Some(experience) = self.experience(suite)? else { continue };
+            *stage = Stage::Scouted;
+            if let Some(rejection) = self.scout(suite, &experience, marks)? {
+                return Ok(Some(rejection));
+            }
+        }
+        Ok(None)
+    }
+
+    fn known_baseline(&self, suite: &Suite, may_fail: bool) -> Result<Option<Results>> {
+        let known = Slot::new(self.shadow.get()?, suite, State::Before(self.sides.plan)).load();
         // What made a baseline red may have been put right outside the tree.
-        if let Some(known) = slot.load().filter(|known| known.is_green() || may_fail) {
+        Ok(known.filter(|known| !known.is_presumed && (known.is_green() || may_fail)))
+    }
+
+    fn baseline(&self, suite: &Suite, may_fail: bool) -> Result<Results> {
+        if let Some(known) = self.known_baseline(suite, may_fail)? {
             return Ok(known);
         }
-        let run = Run::whole(suite, state, settings.generous_limit());
+        let state = State::Before(self.sides.plan);
+        let run = Run::whole(suite, state, self.gates.settings.generous_limit());
         let mut best = self.run("the baseline", &run)?;
         for _ in 1..BASELINE_TRIES {
             if best.is_green() || best.timed_out.is_some() || best.is_unbuilt {
@@ -126,27 +168,27 @@ impl Trial<'_> {
             }
         }
         if best.timed_out.is_none() {
-            slot.save(&best);
+            Slot::new(self.shadow.get()?, suite, state).save(&best);
         }
+        self.learn(suite, &best, None)?;
         Ok(best)
     }
 
-    fn changed(&self, selection: &Selection, baseline: &Results) -> Result<Finding> {
-        let (settings, marks) = (&self.gates.settings, self.marks()?);
+    fn changed(&self, selection: &Selection, stages: Vec<Stage>, marks: &Marks, baseline: &Results) -> Result<Finding> {
+        let settings = &self.gates.settings;
         let (plain, marked) = (State::After(self.sides.plan), State::After(&marks.plan));
         let limit = settings.limit(baseline.elapsed);
         let (mut parts, mut fresh, mut flips) = (Vec::new(), Vec::new(), Vec::new());
-        for suite in &selection.suites {
+        for (suite, stage) in selection.suites.iter().zip(stages) {
             let slot = Slot::new(self.shadow.get()?, suite, marked);
             if let Some(known) = slot.load().filter(|known| self.breaks(baseline, known).is_empty()) {
                 parts.push(known);
                 continue;
             }
             let run = Run::whole(suite, plain, limit);
-            if let Some(rejection) = self.scout(&run, baseline)? {
-                return Ok(rejection);
-            }
-            let MarkedRun { mut results, second } = self.run_marked(&marks, &run, baseline)?;
+            let early = if let Stage::Ran(early) = stage { early.within(limit) } else { None };
+            let first = early.map_or_else(|| self.run_with_marks(marks, &run), Ok)?;
+            let MarkedRun { mut results, second } = self.confirm(first, marks, &run, baseline)?;
             if let Some(command) = &results.timed_out {
                 return Ok(findings::timed_out(command, limit, baseline));
             }
@@ -171,41 +213,11 @@ impl Trial<'_> {
             return Ok(finding);
         }
         let runs = selection.suites.iter().map(|suite| Run::whole(suite, plain, limit));
-        self.account(finding, &marks, &Vec::from_iter(runs.zip(&parts)))
+        self.account(finding, marks, &Vec::from_iter(runs.zip(&parts)))
     }
 
     fn breaks<'r>(&self, baseline: &'r Results, results: &'r Results) -> Vec<&'r Case> {
         if results.is_green() { Vec::new() } else { compare(self.sides, baseline, results).failing }
-    }
-
-    /// Runs the test files nearest the change ahead of a long suite, so that a rejection comes early.
-    fn scout(&self, whole: &Run, baseline: &Results) -> Result<Option<Finding>> {
-        if baseline.elapsed < QUICK || !whole.suite.can_select() {
-            return Ok(None);
-        }
-        let changed = self.sides.plan.changes();
-        let stems: BTreeSet<&str> = changed.keys().map(RelPath::stem).collect();
-        let is_near = |file: &&RelPath| {
-            let subject = file.stem().trim_start_matches("test_").trim_end_matches("_test");
-            let subject = subject.split('.').next().unwrap_or(subject);
-            let is_own = file.starts_with(&whole.suite.folder) && self.sides.after.is_file(file);
-            (changed.contains_key(*file) || stems.contains(subject)) && is_own
-        };
-        let near: Vec<&RelPath> = baseline.cases.iter().filter_map(|case| case.file.as_ref()).filter(is_near).collect();
-        if near.is_empty() || near.len() as f64 > baseline.cases.len() as f64 * SCOUT_SHARE {
-            return Ok(None);
-        }
-        let selection = &Vec::from_iter(near.iter().map(ToString::to_string).collect::<BTreeSet<_>>());
-        let after = self.run("the tests nearest the change", &Run { selection, ..*whole })?;
-        if self.breaks(baseline, &after).is_empty() {
-            return Ok(None);
-        }
-        // They may fail only for want of the tests that usually run before them.
-        let state = State::Before(self.sides.plan);
-        let before = self.run("the same tests before the change", &Run { selection, state, ..*whole })?;
-        let broken = self.breaks(&before, &after);
-        let is_clear = before.timed_out.is_none() && !broken.is_empty();
-        Ok(is_clear.then(|| findings::failing(&broken, &before, &after)))
     }
 
     /// The results of a second run, if the few tests that broke pass in it.

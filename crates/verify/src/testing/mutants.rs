@@ -70,7 +70,7 @@ impl Trial<'_> {
         for ((whole, green), hits) in suites.filter(|(_, hits)| unit.reached_by(hits).next().is_some()) {
             let tests = selection(unit.reached_by(hits), green, self.shadow.get()?.root());
             let selection = &tests.filter(|_| whole.suite.can_select()).unwrap_or_default();
-            let limit = whole.limit.min(green.elapsed * 5 + GRACE);
+            let limit = whole.limit.total.min(green.elapsed * 5 + GRACE).into();
             let results = self.run(what, &Run { state: State::After(broken), selection, limit, ..*whole })?;
             if results.timed_out.is_some() {
                 return Ok(Fate::Noticed);

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use regraft_plan::RelPath;
+use regraft_plan::{RealPath, RelPath};
 use serde::{Deserialize, Serialize};
 
 use crate::shadow::{Shadow, Stamp};
@@ -50,8 +50,7 @@ impl Origins {
 
     fn note_if_outside(&mut self, path: &Path, shadow: &Shadow, started: SystemTime) {
         // The shadow's links lead out of it, to installed packages and to the folders beside the project.
-        let resolved =
-            path.canonicalize().ok().or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)));
+        let resolved = path.real().ok().or_else(|| Some(path.parent()?.real().ok()?.join(path.file_name()?)));
         let Some(path) = resolved else { return };
         if shadow.owns(&path) || SYSTEM_VIEWS.iter().any(|view| path.starts_with(view)) || path.is_dir() {
             return;

@@ -60,6 +60,9 @@ pub(super) struct Results {
     pub is_unbuilt: bool,
     /// A command succeeded without naming any test.
     pub is_blind: bool,
+    /// Its passing tests did not all run. See [`early`](super::early).
+    #[serde(default)]
+    pub is_presumed: bool,
     /// What the commands printed of the number of their tests.
     pub tally: Tally,
     pub elapsed: Duration,

@@ -13,15 +13,17 @@ use super::{
 use crate::{
     runners::{Harness, Reported, Status, Suite, Transcript},
     shadow::{LazyShadow, State},
-    spawn::{self, Ending},
+    spawn::{self, Ending, Limit},
 };
 
 pub(super) struct Run<'a> {
     pub suite: &'a Suite,
     pub state: State<'a>,
-    pub limit: Duration,
+    pub limit: Limit,
     /// The tests and test files to run; all if empty.
     pub selection: &'a [String],
+    /// The tests that are reported as passed without running. Only for a suite that [presumes](Suite::presumes).
+    pub presumed: &'a [String],
     /// Its support files and variables join the run. Its plan does not: `state` says what the shadow holds.
     pub probe: Option<&'a Probe>,
 }
@@ -39,7 +41,7 @@ struct Conclusion {
 
 impl<'a> Run<'a> {
     pub fn whole(suite: &'a Suite, state: State<'a>, limit: Duration) -> Self {
-        Self { suite, state, limit, selection: &[], probe: None }
+        Self { suite, state, limit: limit.into(), selection: &[], presumed: &[], probe: None }
     }
 
     /// Every run starts from a clean tree.
@@ -47,7 +49,7 @@ impl<'a> Run<'a> {
         let shadow = lazy.get()?;
         // The shadow comes first, since the harness reads the manifests in it.
         shadow.hold(self.state)?;
-        let harness = Harness::new(self.suite, lazy, self.selection, self.probe)?;
+        let harness = Harness::new(self.suite, lazy, self.selection, self.presumed, self.probe)?;
         let started = SystemTime::now();
         let Conclusion { failure, is_unbuilt, transcript, elapsed } =
             shadow.watching(|| self.execute(lazy, &harness))?;
@@ -78,6 +80,8 @@ impl<'a> Run<'a> {
         match failure {
             Some((command, Ending::TimedOut)) => results.timed_out = Some(command),
             Some((_, Ending::Exited(code))) if may_be_empty && harness.means_no_tests(code) => {}
+            // With few tests left to run, a runner complains of that, or of their coverage.
+            Some((_, Ending::Exited(_))) if !self.presumed.is_empty() && account.itemised => {}
             Some((command, ending)) if results.is_green() => {
                 let (message, frames) = scene.read("", &output);
                 let ending = if let Ending::Exited(code) = ending { format!("exit {code}") } else { "killed".into() };
@@ -105,7 +109,7 @@ impl<'a> Run<'a> {
         };
         for build in &self.suite.builds {
             let mut transcript = Transcript::default();
-            let ending = start(&build.command, &build.folder, lazy.settings.generous_limit(), &mut transcript)?;
+            let ending = start(&build.command, &build.folder, lazy.settings.generous_limit().into(), &mut transcript)?;
             if ending != Ending::Exited(0) {
                 let failure = Some((build.command.clone(), ending));
                 return Ok(Conclusion { failure, is_unbuilt: true, transcript, ..Conclusion::default() });
@@ -121,7 +125,7 @@ impl<'a> Run<'a> {
         };
         let (mut failure, mut transcript, started) = (None, harness.transcript(), Instant::now());
         for (line, shown) in harness.commands.iter().zip(&self.suite.commands) {
-            let left = self.limit.saturating_sub(started.elapsed());
+            let left = Limit { total: self.limit.total.saturating_sub(started.elapsed()), ..self.limit };
             let ending = start(line, &self.suite.folder, left, &mut transcript)?;
             if gravity(ending) > failure.as_ref().map_or(0, |(_, worst)| gravity(*worst)) {
                 failure = Some((shown.clone(), ending));

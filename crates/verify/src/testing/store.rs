@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use regraft_plan::Hash;
+use regraft_plan::{Hash, RealPath};
 
 use super::results::Results;
 use crate::{
@@ -53,8 +53,7 @@ impl<'a> Slot<'a> {
         let variables = || environment.variables.0.iter().filter(|(name, _)| !is_incidental(name));
         // A variable may name a file of settings, which any program may read.
         let named = variables().map(|(_, value)| Path::new(value)).filter(|path| path.is_absolute() && path.is_file());
-        let named =
-            named.filter(|path| !shadow.allows_writing(path)).filter_map(|path| Stamp::at(&path.canonicalize().ok()?));
+        let named = named.filter(|path| !shadow.allows_writing(path)).filter_map(|path| Stamp::at(&path.real().ok()?));
         let named = Hash::of_parts(named.map(Stamp::hash));
 
         let mut texts = vec![env!("CARGO_PKG_VERSION"), suite.folder.as_str(), &suite.tools];

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::LazyLock};
 
 use regex::Regex;
-use regraft_plan::{RelPath, pattern};
+use regraft_plan::{RealPath, RelPath, pattern};
 
 use crate::{Pointer, habitats::Habitats, report::first_line, runners::without_escapes};
 
@@ -79,7 +79,7 @@ impl Scene<'_> {
             let path = path.rsplit_once("at ").map(|(_, path)| path).into_iter().chain([path]);
             let file = path.filter_map(|path| self.file(Path::new(path))).find(|it| it.under(self.root).is_file())?;
             // What is installed is only linked from the shadow.
-            let is_installed = file.under(self.root).canonicalize().is_ok_and(|it| !it.starts_with(self.root));
+            let is_installed = file.under(self.root).real().is_ok_and(|it| !it.starts_with(self.root));
             Some((file, groups.next()?.parse().ok()?)).filter(|_| !is_installed)
         };
         frame.captures_iter(trace).filter_map(place).collect()

@@ -34,8 +34,7 @@ impl Marking for TypeScript {
     }
 
     fn logger(&self, log: &MarkLog) -> String {
-        let code = LOGGER.replace("NAMES_TESTS = false", &format!("NAMES_TESTS = {}", log.names_tests));
-        let code = code.replace("LOG = \"\"", &format!("LOG = \"{}\"", log.file.escape_default()));
+        let code = LOGGER.replace("LOG = \"\"", &format!("LOG = \"{}\"", log.file.escape_default()));
         // The project's compiler may check the marked file, under settings that no one text would satisfy.
         let lines = code.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('/'));
         lines.flat_map(|line| ["// @ts-ignore\n/* istanbul ignore next */ ", line, "\n"]).collect()

@@ -6,7 +6,7 @@ use regraft_model::{
     Package,
     testing::{BuildStep, Ground, Suite},
 };
-use regraft_plan::RelPath;
+use regraft_plan::{RealPath, RelPath};
 use serde_json::json;
 
 use super::manifest_in;
@@ -46,7 +46,7 @@ fn installed_copies(ground: &Ground, all: &[Package]) -> Vec<InstalledCopy> {
         let is_source = place == user.under(root);
         for LocalDependency { name, source, .. } in local_dependencies(ground, all, &user) {
             let mut entries = place.ancestors().map(|folder| folder.join("node_modules").join(&name));
-            let Some((folder, entry)) = entries.find_map(|it| Some((it.canonicalize().ok()?, it))) else { continue };
+            let Some((folder, entry)) = entries.find_map(|it| Some((it.real().ok()?, it))) else { continue };
             let link = RelPath::within(root, &entry).filter(|_| is_source);
             let copy = InstalledCopy { name, folder, source, link };
             if copy.folder.iter().any(|part| part == "node_modules") && !copies.contains(&copy) {

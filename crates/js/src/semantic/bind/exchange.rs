@@ -54,8 +54,7 @@ impl TokenReader<'_, '_> {
     /// Ties the token that gives an export its name to the export, and that to the value if they share the name.
     pub fn export_entry(&mut self, token: &mut Token) -> Result<()> {
         let module = self.module;
-        let Some(export) = module.exports.iter().find(|export| export.span == token.span && export.name == self.name)
-        else {
+        let Some(export) = self.exports.iter().copied().find(|export| export.span == token.span) else {
             return Ok(());
         };
         let key = Key::Export(self.parsed.path.clone());

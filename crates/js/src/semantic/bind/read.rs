@@ -10,7 +10,7 @@ use super::token::{Key, KeyLink, Otherwise, Token};
 use crate::{
     knowledge::web::GLOBAL_OBJECTS,
     semantic::{
-        modules::{ModuleTable, Route, Target},
+        modules::{Export, ModuleTable, Route, Target},
         project::{Project, Reached},
     },
     syntax::{
@@ -24,6 +24,8 @@ pub(super) struct TokenReader<'p, 'a> {
     pub parsed: &'p Parsed<'a>,
     pub module: &'p ModuleTable,
     pub name: &'p str,
+    /// The module's exports of that name.
+    pub exports: Vec<&'p Export>,
     pub links: Vec<KeyLink>,
 }
 
@@ -35,7 +37,8 @@ pub(super) fn read(
     spans: &[Span],
 ) -> Result<(Vec<Token>, Vec<KeyLink>)> {
     let module = project.module_of(parsed);
-    let mut reader = TokenReader { project, parsed, module: &module, name, links: Vec::new() };
+    let exports = module.exports.iter().filter(|export| export.name == name).collect();
+    let mut reader = TokenReader { project, parsed, module: &module, name, exports, links: Vec::new() };
     let mut tokens: Vec<Token> = spans.iter().map(Token::prose).collect();
     for node in parsed.nodes().iter() {
         let Some(text) = leaf_text(node.kind()) else { continue };

@@ -6,7 +6,7 @@ use std::{
 };
 
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
-use regraft_plan::{RelPath, Snapshot};
+use regraft_plan::{RealPath, RelPath, Snapshot};
 
 /// Without a snapshot it is the disk: the resolver's trait demands a constructor that takes nothing.
 #[derive(Clone)]
@@ -61,7 +61,7 @@ impl FileSystem for View {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::canonicalize(path)
+        path.real()
             .or_else(|cause| self.overlaid(path).map(|(snapshot, path)| path.under(snapshot.root())).ok_or(cause))
     }
 }

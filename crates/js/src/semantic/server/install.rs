@@ -8,11 +8,16 @@ use std::{
 
 use regraft_lsp::{Installation, engine_missing, path_from_variable, run};
 use regraft_model::EngineStatus;
-use regraft_plan::{Error, Monitor, Result, Snapshot};
+use regraft_plan::{Error, Monitor, RealPath, Result, Snapshot};
 
 use super::NativeEngine;
 
 const PINNED: &str = "7.1.2";
+/// npm checks each download against the hash in the lock file, and fails on another.
+const PINS: [(&str, &str); 2] = [
+    ("package.json", include_str!("../../../engine/package.json")),
+    ("package-lock.json", include_str!("../../../engine/package-lock.json")),
+];
 const VARIABLE: &str = "REGRAFT_TYPESCRIPT";
 const HINT: &str = "regraft engines install typescript";
 
@@ -20,15 +25,14 @@ impl NativeEngine {
     /// The binary: the one that the variable names, else the cache's, else the project's own.
     pub fn require(&self, snapshot: &Snapshot) -> Result<PathBuf> {
         if let Some(given) = path_from_variable(VARIABLE) {
-            let found =
-                given.canonicalize().ok().and_then(|real| if real.is_dir() { binary_of(&real) } else { native(real) });
+            let found = given.real().ok().and_then(|real| if real.is_dir() { binary_of(&real) } else { native(real) });
             return found.ok_or_else(|| {
                 let message = format!("{VARIABLE} names {}, which is not TypeScript 7", given.display());
                 engine_missing(message, format!("correct or unset {VARIABLE}, or run `{HINT}`"))
             });
         }
         let folders = std::iter::once(self.home()).chain(snapshot.root().ancestors().map(Path::to_path_buf));
-        let mut packages = folders.filter_map(|folder| folder.join("node_modules/typescript").canonicalize().ok());
+        let mut packages = folders.filter_map(|folder| folder.join("node_modules/typescript").real().ok());
         let found = packages.find_map(|package| binary_of(&package));
         found.ok_or_else(|| engine_missing("this needs TypeScript 7, which is not installed", HINT))
     }
@@ -59,9 +63,14 @@ impl NativeEngine {
             let hint = format!("install Node.js, or set {VARIABLE} to TypeScript 7's binary");
             engine_missing("TypeScript is installed with npm, which is not on the PATH", hint)
         })?);
-        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--include=optional", "--prefix"]);
-        npm.arg(home).arg(format!("typescript@{PINNED}")).current_dir(home);
+        for (name, text) in PINS {
+            fs::write(home.join(name), text).map_err(|cause| Error::io("write", home.join(name), &cause))?;
+        }
+        let downloads = home.join("downloads");
+        npm.args(["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--include=optional"]);
+        npm.arg("--prefix").arg(home).arg("--cache").arg(&downloads).current_dir(home);
         let outcome = run(&mut npm, monitor);
+        let _ = fs::remove_dir_all(downloads);
         if matches!(outcome, Ok(Ok(_))) && works() {
             return Ok(());
         }

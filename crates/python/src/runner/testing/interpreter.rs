@@ -10,7 +10,7 @@ use regraft_model::{
     Package,
     testing::{Ground, Suite, is_sample, quote},
 };
-use regraft_plan::{RelPath, Result};
+use regraft_plan::{RealPath, RelPath, Result};
 
 pub(super) struct Interpreter {
     path: PathBuf,
@@ -54,7 +54,7 @@ impl Interpreter {
         let is_linked = others
             .iter()
             .filter(|it| it.is_absolute())
-            .flat_map(|it| it.canonicalize())
+            .flat_map(|it| it.real())
             .any(|folder| all.iter().flat_map(|package| &package.import_roots).any(|it| it.under(root) == folder));
         let others = all.iter().filter(|other| other.folder != package.folder && !is_sample(other));
         let import_roots = [package].into_iter().chain(others).flat_map(|it| it.import_roots.clone()).collect();
@@ -100,5 +100,5 @@ fn normalised(name: &str) -> String {
 
 fn source_folder(dist_info: &Path) -> Option<PathBuf> {
     let origin: serde_json::Value = serde_json::from_slice(&fs::read(dist_info.join("direct_url.json")).ok()?).ok()?;
-    url::Url::parse(origin["url"].as_str()?).ok()?.to_file_path().ok()?.canonicalize().ok().filter(|it| it.is_dir())
+    url::Url::parse(origin["url"].as_str()?).ok()?.to_file_path().ok()?.real().ok().filter(|it| it.is_dir())
 }

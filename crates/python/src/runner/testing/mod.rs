@@ -9,7 +9,7 @@ use std::path::Path;
 
 use regraft_model::{
     Language, Package,
-    testing::{Ground, Habitat, PATH_SEPARATOR, Rig, StaleBuild, Suite, Testing, Trail, owner},
+    testing::{Ground, Habitat, PATH_SEPARATOR, Rig, StaleBuild, Suite, Testing, Trail, owner, value_of},
 };
 use regraft_plan::{RelPath, Result, Snapshot};
 
@@ -41,7 +41,7 @@ impl Testing for Python {
     /// Activates the environment and puts the injected code on Python's path.
     fn equip(&self, suite: &Suite, rig: &mut Rig) {
         rig.variables.prepend_path("PYTHONPATH", rig.support);
-        let kept = format!("PYTHONPATH=\"$REGRAFT_SUPPORT\"{PATH_SEPARATOR}");
+        let kept = format!("PYTHONPATH={}{PATH_SEPARATOR}", value_of("REGRAFT_SUPPORT"));
         rig.commands.iter_mut().for_each(|command| *command = command.replace("PYTHONPATH=", &kept));
 
         let scripts = suite.setting("interpreter").and_then(|interpreter| Path::new(interpreter).parent());

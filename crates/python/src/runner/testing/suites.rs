@@ -40,8 +40,13 @@ pub(super) fn find(
             let Some((name, arguments)) = runner(ground, folder, &interpreter, &tests, &apart) else { continue };
             let commands = arguments.iter().map(|it| interpreter.command(it)).collect();
             let reads = |file: &RelPath| matches!(file.extension(), "py" | "ipynb" | "md" | "rst" | "txt");
-            let mut suite =
-                Suite { selects: name == "pytest", reads, ..Suite::new(folder, name, Some(language), commands) };
+            let is_pytest = name == "pytest";
+            let mut suite = Suite {
+                selects: is_pytest,
+                presumes: is_pytest,
+                reads,
+                ..Suite::new(folder, name, Some(language), commands)
+            };
             interpreter.serve(&mut suite);
             suites.push(suite);
         }

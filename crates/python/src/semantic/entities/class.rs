@@ -1,14 +1,17 @@
 //! A `class` statement, and what it says by itself.
 
-use std::hash::{Hash, Hasher};
+use std::{
+    collections::HashSet,
+    hash::{Hash, Hasher},
+};
 
 use regraft_model::Kind;
-use ruff_python_ast::{self as ast, AnyNodeRef, helpers::map_subscript};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, helpers::map_subscript};
 use ruff_text_size::TextRange;
 use ty_python_core::scope::ScopeKind;
 
 use super::Variable;
-use crate::syntax::{Form, Module, ScopeId};
+use crate::syntax::{Form, Module, ScopeId, root};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Class<'a> {
@@ -73,6 +76,19 @@ impl<'a> Class<'a> {
 
     pub fn has_base_named(&self, name: &str) -> bool {
         self.node.bases().iter().any(|base| self.module.outline.original_name(map_subscript(base)) == Some(name))
+    }
+
+    /// Whether a base is spelled as one of `names`, or is computed, so that only its value would tell.
+    pub fn may_have_base(&self, names: &HashSet<&str>) -> bool {
+        let outline = &self.module.outline;
+        let is_computed = |base: &Expr| match root(base) {
+            Some(name) => outline.visible(name.range.start(), &name.id).is_some_and(|scope| {
+                outline.binders_of(scope, &name.id).any(|it| it.form != Form::Class && it.import().is_none())
+            }),
+            None => true,
+        };
+        let mut bases = self.node.bases().iter().map(map_subscript);
+        bases.any(|base| outline.original_name(base).is_some_and(|name| names.contains(name)) || is_computed(base))
     }
 
     pub fn is_protocol(&self) -> bool {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use regraft_plan::{Error, Hash, RelPath, Result};
+use regraft_plan::{Error, Hash, RealPath, RelPath, Result};
 use ruff_db::system::{OsSystem, SystemPath, SystemPathBuf};
 use ruff_python_ast::PythonVersion;
 use ty_site_packages::{PythonEnvironment, SysPrefixPathOrigin};
@@ -73,8 +73,7 @@ fn editable_roots(site_packages: &Path) -> Vec<PathBuf> {
     let lists = entries.filter(|path| path.extension().is_some_and(|extension| extension == "pth"));
     let lists: Vec<String> = lists.filter_map(|path| fs::read_to_string(path).ok()).collect();
     let lines = lists.iter().flat_map(|list| list.lines());
-    let mut roots: Vec<PathBuf> =
-        lines.filter_map(|line| site_packages.join(line.trim()).canonicalize().ok()).collect();
+    let mut roots: Vec<PathBuf> = lines.filter_map(|line| site_packages.join(line.trim()).real().ok()).collect();
     roots.sort();
     roots
 }

@@ -1,9 +1,6 @@
 //! The salsa database that ty's queries run on.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, OnceLock},
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use rayon::prelude::*;
 use regraft_plan::{Error, RelPath, Result, Snapshot};
@@ -22,7 +19,7 @@ use ty_python_semantic::{
 
 use super::system::SnapshotSystem;
 use crate::semantic::{
-    member_index::MemberIndex,
+    corpus::Corpus,
     project::{Layout, Package},
 };
 
@@ -48,7 +45,7 @@ pub(crate) struct Database {
     system: SnapshotSystem,
     setup: Arc<Setup>,
     /// Of the snapshot that it shows.
-    pub member_index: Arc<OnceLock<MemberIndex>>,
+    pub corpus: Arc<Corpus>,
 }
 
 /// What salsa does not track. When it changes, the database is made anew.
@@ -74,13 +71,8 @@ impl Database {
         // An old `type: ignore` must not hide a fault that a change adds to its line.
         let analysis = AnalysisSettings { respect_type_ignore_comments: false, ..AnalysisSettings::default() };
         let setup = Arc::new(Setup { layout, programs, rules, analysis });
-        let database = Self {
-            storage: salsa::Storage::default(),
-            files: Files::default(),
-            system,
-            setup,
-            member_index: Arc::default(),
-        };
+        let database =
+            Self { storage: salsa::Storage::default(), files: Files::default(), system, setup, corpus: Arc::default() };
         for program in &database.setup.programs {
             program.search_paths.try_register_static_roots(&database);
         }
@@ -116,7 +108,7 @@ impl Database {
             return Ok(());
         }
         self.system.show(snapshot);
-        self.member_index = Arc::default();
+        self.corpus = Arc::default();
         // ty asks for the revisions one by one.
         snapshot
             .overlay()

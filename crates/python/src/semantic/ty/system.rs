@@ -66,7 +66,7 @@ impl SnapshotSystem {
         let mut entries: BTreeMap<String, FileType> =
             on_disk.filter_map(|entry| Some((entry.path().file_name()?.into(), entry.file_type()))).collect();
         let snapshot = self.snapshot();
-        for below in snapshot.overlay().changes().keys().filter_map(|path| path.below(folder)) {
+        for below in snapshot.overlay().changes_under(folder).filter_map(|(path, _)| path.below(folder)) {
             let name = below.split('/').next().unwrap_or(below);
             match folder.join(name) {
                 Ok(path) if snapshot.is_file(&path) => entries.insert(name.into(), FileType::File),

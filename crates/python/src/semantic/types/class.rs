@@ -1,8 +1,8 @@
 //! Classes: their bases, their subclasses and where a member comes from.
 
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
-use ruff_python_ast::{Expr, helpers::map_subscript};
+use ruff_python_ast::{Expr, Stmt, helpers::map_subscript};
 use ruff_text_size::Ranged;
 
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
         entities::{Ancestry, Class, Value, Values, Variable},
         program::Program,
     },
-    syntax::Module,
+    syntax::{Module, last_name},
 };
 
 /// Bases that only type checkers see.
@@ -86,23 +86,35 @@ impl<'a> Program<'a> {
         if let Some(known) = self.memo.subclasses.borrow().get(&class) {
             return known.clone();
         }
-        let (mut found, mut frontier) = (Vec::new(), vec![class]);
-        let mut searched: Vec<&Module> = Vec::new();
-        while !frontier.is_empty() {
+        let key = |class: &Class| (class.module.file, class.node.name.range);
+        let keys = self.db.corpus.subclasses(key(&class), || self.find_subclasses(class).iter().map(key).collect());
+        let found: Rc<[Class]> =
+            keys.iter().filter_map(|(file, name)| Class::at(self.module_of(*file), *name)).collect();
+        self.memo.subclasses.borrow_mut().insert(class, found.clone());
+        found
+    }
+
+    /// Goes from name to name: to the classes whose bases spell one, and to the aliases that stand for one.
+    fn find_subclasses(&self, class: Class<'a>) -> Vec<Class<'a>> {
+        let (mut found, mut judged) = (Vec::new(), HashSet::from([class]));
+        let (mut frontier, mut aliases, mut seen_aliases) = (vec![class], Vec::new(), HashSet::new());
+        while !frontier.is_empty() || !aliases.is_empty() {
             // A class inside a function cannot be named from another file.
             let importable = frontier.iter().filter(|class| !class.module.outline.is_in_function(class.scope));
-            let mut modules = self.spelling_any(&importable.map(Class::name).collect::<Vec<_>>());
-            modules.push(class.module);
+            let searched: Vec<&str> = importable.map(Class::name).chain(aliases.iter().copied()).collect();
+            let mut modules = self.spelling_any(&searched);
+            modules.extend(frontier.iter().map(|class| class.module));
             modules.sort();
             modules.dedup();
-            modules.retain(|module| !searched.contains(module));
-            let candidates = modules.iter().copied().flat_map(Class::all_in);
-            frontier = candidates.filter(|other| self.ancestry(*other).classes[1..].contains(&class)).collect();
+
+            let names: HashSet<&str> = frontier.iter().map(Class::name).chain(searched).collect();
+            aliases = modules.iter().flat_map(|module| aliases_in(module, &names)).collect();
+            aliases.retain(|alias| seen_aliases.insert(*alias));
+            let candidates = modules.into_iter().flat_map(Class::all_in);
+            frontier = candidates.filter(|other| other.may_have_base(&names) && judged.insert(*other)).collect();
+            frontier.retain(|other| self.ancestry(*other).classes[1..].contains(&class));
             found.extend(&frontier);
-            searched.extend(modules);
         }
-        let found: Rc<[Class]> = found.into();
-        self.memo.subclasses.borrow_mut().insert(class, found.clone());
         found
     }
 
@@ -110,4 +122,13 @@ impl<'a> Program<'a> {
     pub fn lineage(&self, class: Class<'a>) -> Vec<Class<'a>> {
         [class].into_iter().chain(self.subclasses(class).iter().copied()).collect()
     }
+}
+
+/// The further names under which `module` offers one of `names`, by `import a as b` or by `b = a`.
+fn aliases_in<'a>(module: &'a Module, names: &HashSet<&str>) -> Vec<&'a str> {
+    let is_named = |name: Option<&str>| name.is_some_and(|name| names.contains(name));
+    let imported = module.outline.aliases().filter(|it| is_named(it.import().and_then(|it| it.member.as_deref())));
+    let assignments = module.body().iter().filter_map(Stmt::as_assign_stmt);
+    let assigned = assignments.filter(|it| is_named(last_name(&it.value))).flat_map(|it| &it.targets);
+    imported.map(|it| it.name.as_str()).chain(assigned.filter_map(last_name)).collect()
 }

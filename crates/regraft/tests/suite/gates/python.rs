@@ -103,15 +103,28 @@ fn django_runs_its_own_tests() {
 }
 
 #[test]
-fn ahead_of_a_long_suite_the_tests_nearest_the_change_reject_it() {
+fn ahead_of_a_long_suite_the_tests_that_last_reached_the_change_reject_it() {
     let project = pytest("");
+    project.shell("mv test_price.py test_till.py");
     let slow = format!(
         "import time, pytest\n\n@pytest.mark.parametrize('n', range(15))\ndef test_slow(n):\n    {}\n    time.sleep(1)\n",
         tally(&project)
     );
     project.write("test_slow.py", slow);
-    change(&project).edit("price.py", "n * 2", "n * 3").is("rejected").names(&["test_price.py::test_total[2]"]);
-    assert_eq!(runs(&project), 15, "the slow tests run for the baseline alone");
+    harmless(&project).is("verified");
+    assert_eq!(runs(&project), 15, "the baseline runs none of the tests that pass after the change");
+    change(&project).edit("price.py", "n * 2", "n * 3").is("rejected").names(&["test_till.py::test_total[2]"]);
+    assert_eq!(runs(&project), 15, "the slow tests do not run again");
+}
+
+#[test]
+fn a_short_baseline_still_shows_lost_tests_and_old_failures() {
+    let project = pytest("");
+    harmless(&project).edit("test_price.py", "[0, 2]", "[0]").is("unproven").code("tests-lost").says("test_total[2]");
+    // This change mends the test, so nothing shows that it was red. The next must not be blamed for it.
+    project.write("test_odd.py", "import price\n\ndef test_odd():\n    assert price.total(0) == 2\n");
+    harmless(&project).is("verified");
+    change(&project).edit("price.py", "n * 2", "2 * n").is("unproven").code("red-baseline");
 }
 
 #[test]

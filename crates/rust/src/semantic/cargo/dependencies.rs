@@ -6,7 +6,7 @@ use std::{
 };
 
 use cargo_metadata::Metadata;
-use regraft_plan::{Error, Monitor, RelPath, Result};
+use regraft_plan::{Error, Monitor, RealPath, RelPath, Result};
 
 use super::{Mirror, process::metadata};
 
@@ -52,7 +52,8 @@ impl Dependencies {
             .map(|node| (metadata[&node.id].name.to_string(), node.features.iter().map(ToString::to_string).collect()));
         let by_path = metadata.packages.iter().filter(|it| it.source.is_none()).map(|it| &it.manifest_path);
         let outside = by_path.filter(|manifest| !manifest.starts_with(&mirror.root));
-        let beside = outside.filter_map(|manifest| Some(manifest.canonicalize().ok()?.parent()?.into())).collect();
+        let beside =
+            outside.filter_map(|manifest| Some(manifest.as_std_path().real().ok()?.parent()?.into())).collect();
         Self { resolved, enabled: enabled.collect(), sources: roots.map(PathBuf::from).collect(), beside }
     }
 

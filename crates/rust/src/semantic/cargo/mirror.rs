@@ -8,7 +8,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use regraft_plan::{Error, File, MAX_FILE_BYTES, Mode, RelPath, Result, Snapshot, Stamps};
+use regraft_plan::{Error, File, MAX_FILE_BYTES, Mode, RealPath, RelPath, Result, Snapshot, Stamps};
 
 use super::is_manifest;
 
@@ -32,7 +32,7 @@ impl Mirror {
     /// Takes the first mirror in `cache` that no other process is using.
     pub fn claim(cache: &Path, project: &Path) -> Result<Self> {
         fs::create_dir_all(cache).map_err(|cause| Error::io("create", cache, &cause))?;
-        let cache = cache.canonicalize().map_err(|cause| Error::io("open", cache, &cause))?;
+        let cache = cache.real().map_err(|cause| Error::io("open", cache, &cause))?;
         for slot in 0.. {
             let home = cache.join(format!("mirror-{slot}"));
             let path = home.with_extension("lock");
@@ -136,7 +136,7 @@ impl Mirror {
         let file = match snapshot.overlay().changes().get(path) {
             Some(change) => change.after.clone(),
             None if fs::metadata(&real).is_ok_and(|it| it.len() > MAX_FILE_BYTES) => return link(&real, &mirrored),
-            None => real.canonicalize().and_then(|real| File::read(&real)).ok().flatten(),
+            None => real.real().and_then(|real| File::read(&real)).ok().flatten(),
         };
         if File::read(&mirrored).ok().flatten() != file || mirrored.is_dir() {
             remove(&mirrored)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use regraft_lsp::{engine_missing, path_from_variable, run};
 use regraft_model::EngineStatus;
-use regraft_plan::{Result, Snapshot};
+use regraft_plan::{RealPath, Result, Snapshot};
 
 use super::install::{LIBRARY, installed};
 use crate::semantic::{Host, offline};
@@ -52,6 +52,6 @@ impl Engine {
 fn library(homes: &[PathBuf]) -> Result<PathBuf> {
     let mut folders =
         path_from_variable("RUST_SRC_PATH").into_iter().chain(homes.iter().map(|home| home.join(LIBRARY)));
-    let found = folders.find(|folder| folder.join("core/src/lib.rs").is_file()).and_then(|it| it.canonicalize().ok());
+    let found = folders.find(|folder| folder.join("core/src/lib.rs").is_file()).and_then(|it| it.real().ok());
     found.ok_or_else(|| engine_missing("the standard library's sources (rust-src) are missing", HINT))
 }
