@@ -8,7 +8,7 @@ from typing import Any
 
 from measure import timed
 from projects import BYTES, CLICK, ZOD, Project
-from speed import NODE_PEERS, PYTHON_PEERS
+from servers import NODE_PEERS, PYTHON_PEERS
 
 # Each is planted in four files, with `N` a number. Together they hold five unused definitions.
 PYTHON = """

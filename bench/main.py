@@ -14,6 +14,7 @@ import replay
 import report
 import speed
 import sweep
+import warm
 from projects import OLD, Language
 
 RESULTS = Path(__file__).resolve().with_name("results.json")
@@ -45,6 +46,10 @@ def main() -> None:
     for work in speed.WORK:
         if re.search(args.only, f"speed-{work.__name__}"):
             for result in work(speed.Bench(binary, args.rounds)):
+                record("speed", result["work"], result)
+    for name in warm.SYMBOLS:
+        if re.search(args.only, f"warm-{name}"):
+            for result in warm.measure(binary, name, args.rounds):
                 record("speed", result["work"], result)
     for project in OLD:
         if re.search(args.only, f"reach-{project.name}"):

@@ -8,8 +8,8 @@ from typing import Any
 
 from measure import timed
 from projects import Project
+from servers import NODE_PEERS, PYTHON_PEERS
 from sites import rewritten, tokens
-from speed import NODE_PEERS, PYTHON_PEERS
 
 FLOORS = {
     "python": (".refactronrc.json", {"pythonVersion": "3.11"}),

@@ -1,22 +1,27 @@
-"""A cold rename on a language server, timed from its start to its answer."""
+"""Timing the requests of a language server."""
 
 import itertools
 import os
 import queue
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from measure import Sample
-from projects import Project
+from projects import HOME, Project
 from pylsp_jsonrpc.streams import JsonRpcStreamReader, JsonRpcStreamWriter
 
 Message = dict[str, Any]
 PATIENCE = 300
+PYTHON_PEERS = Path(sys.executable).parent
+NODE_PEERS = HOME / "peers" / "node_modules"
+CAPABILITIES = {"experimental": {"serverStatusNotification": True}, "workspace": {"configuration": True}}
 
 
 @dataclass(frozen=True)
@@ -26,14 +31,14 @@ class Server:
     options: Message = field(default_factory=dict)
     # Some servers answer wrongly until they have sent a certain notification.
     is_ready: Callable[[Message], bool] | None = None
+    capabilities: Message = field(default_factory=dict)
 
-    def rename(self, project: Project, path: str, before: str, least_edits: int) -> Sample:
-        """Rename the name that follows the text `before`, which must give at least `least_edits`."""
+    def open(self, project: Project, path: str, before: str) -> "Cursor":
+        """Start the server, and put the cursor after the text `before`."""
         file = project.root / path
         text = file.read_text()
         lines = text[: text.index(before) + len(before)].split("\n")
         document = {"uri": file.as_uri()}
-        start = time.perf_counter()
         connection = Connection(self.command, project)
         root = project.root.as_uri()
         connection.request(
@@ -41,7 +46,7 @@ class Server:
             processId=os.getpid(),
             rootUri=root,
             workspaceFolders=[{"uri": root, "name": project.name}],
-            capabilities={"experimental": {"serverStatusNotification": True}, "workspace": {"configuration": True}},
+            capabilities=CAPABILITIES | self.capabilities,
             initializationOptions=self.options,
         )
         connection.notify("initialized")
@@ -51,14 +56,74 @@ class Server:
         )
         if self.is_ready:
             connection.until(self.is_ready)
-        position = {"line": len(lines) - 1, "character": len(lines[-1])}
-        edit = connection.request("textDocument/rename", textDocument=document, position=position, newName="renamed")
+        return Cursor(connection, document, {"line": len(lines) - 1, "character": len(lines[-1])}, text)
+
+    def rename(self, project: Project, path: str, before: str, least_edits: int) -> Sample:
+        """A rename on a new server, timed from its start to its answer."""
+        start = time.perf_counter()
+        with closing(self.open(project, path, before)) as cursor:
+            cursor.rename("renamed", least_edits)
+            return Sample(time.perf_counter() - start)
+
+
+def ty() -> Server:
+    return Server([PYTHON_PEERS / "ty", "server"], "python")
+
+
+def typescript() -> Server:
+    [native] = NODE_PEERS.glob("@typescript/typescript-*/lib/tsc")
+    return Server([native, "--lsp", "--stdio"], "typescript")
+
+
+def rust_analyzer() -> Server:
+    return Server(
+        [os.environ["REGRAFT_RUST_ANALYZER"]],
+        "rust",
+        {"cargo": {"sysrootSrc": os.environ["RUST_SRC_PATH"]}, "checkOnSave": False, "cachePriming": {"enable": False}},
+        lambda message: message.get("method") == "experimental/serverStatus" and message["params"]["quiescent"],
+    )
+
+
+@dataclass
+class Cursor:
+    connection: "Connection"
+    document: Message
+    position: Message
+    text: str
+    version: int = 1
+
+    def rename(self, name: str, least_edits: int) -> Sample:
+        start = time.perf_counter()
+        edit = self.connection.request(
+            "textDocument/rename", textDocument=self.document, position=self.position, newName=name
+        )
         seconds = time.perf_counter() - start
-        connection.close()
         lists = [*edit.get("changes", {}).values(), *(change["edits"] for change in edit.get("documentChanges", []))]
         if (edits := sum(map(len, lists))) < least_edits:
-            raise RuntimeError(f"{self.command[0]} gave only {edits} edits")
+            raise RuntimeError(f"{self.connection.child.args!r} gave only {edits} edits")
         return Sample(seconds)
+
+    def actions(self) -> Sample:
+        start = time.perf_counter()
+        found = self.connection.request(
+            "textDocument/codeAction",
+            textDocument=self.document,
+            range={"start": self.position, "end": self.position},
+            context={"diagnostics": []},
+        )
+        return Sample(time.perf_counter() - start, str(found))
+
+    def type(self, comment: str) -> None:
+        """Change the buffer below the cursor, without saving it."""
+        self.version += 1
+        self.connection.notify(
+            "textDocument/didChange",
+            textDocument={**self.document, "version": self.version},
+            contentChanges=[{"text": f"{self.text}{comment} {self.version}\n"}],
+        )
+
+    def close(self) -> None:
+        self.connection.close()
 
 
 class Connection:
@@ -101,5 +166,5 @@ class Connection:
         return message
 
     def close(self) -> None:
-        self.child.kill()
+        self.child.terminate()
         self.child.wait()

@@ -16,11 +16,9 @@ import agent
 from generated import GENERATORS
 from measure import Sample, interleaved, processor_time, timed
 from projects import DJANGO, EFFECT, HOME, JINJA, SEMVER, Project
-from servers import Server
+from servers import NODE_PEERS, PYTHON_PEERS, Server, rust_analyzer, ty, typescript
 
 HERE = Path(__file__).resolve().parent
-PYTHON_PEERS = Path(sys.executable).parent
-NODE_PEERS = HOME / "peers" / "node_modules"
 Results = Iterator[dict[str, Any]]
 # code-review-graph's dead-code call on Django has not been seen to end.
 PEER_SECONDS = 30
@@ -62,7 +60,7 @@ class Bench:
         )
         contenders = {
             "Regraft": lambda: self.preview(DJANGO, f"{path}::ImproperlyConfigured", 376),
-            "ty server": lambda: Server([PYTHON_PEERS / "ty", "server"], "python").rename(DJANGO, path, before, 376),
+            "ty server": lambda: ty().rename(DJANGO, path, before, 376),
             "Pyright": lambda: pyright.rename(DJANGO, path, before, 376),
             "Rope": lambda: timed([sys.executable, HERE / "peer_rope.py", path, before], DJANGO.root, DJANGO.env),
         }
@@ -85,31 +83,20 @@ class Bench:
         EFFECT.reset()
         path, name = "src/Function.ts", "constVoid"
         before = (EFFECT.root / path).read_text().partition(f"{name}: LazyArg")[0][-80:]
-        [native] = NODE_PEERS.glob("@typescript/typescript-*/lib/tsc")
         env = EFFECT.env | {"NODE_PATH": str(NODE_PEERS)}
         contenders = {
             "Regraft": lambda: self.preview(EFFECT, f"{path}::{name}", 20),
-            "TypeScript 7": lambda: Server([native, "--lsp", "--stdio"], "typescript").rename(EFFECT, path, before, 20),
+            "TypeScript 7": lambda: typescript().rename(EFFECT, path, before, 20),
             "ts-morph": lambda: timed(["node", HERE / "peer_ts_morph.cjs", path, name], EFFECT.root, env),
         }
         yield interleaved("Rename preview, effect", contenders, self.rounds)
 
     def rust(self) -> Results:
         SEMVER.reset()
-        server = Server(
-            [os.environ["REGRAFT_RUST_ANALYZER"]],
-            "rust",
-            {
-                "cargo": {"sysrootSrc": os.environ["RUST_SRC_PATH"]},
-                "checkOnSave": False,
-                "cachePriming": {"enable": False},
-            },
-            lambda message: message.get("method") == "experimental/serverStatus" and message["params"]["quiescent"],
-        )
         before = (SEMVER.root / "src/lib.rs").read_text().partition("Comparator {\n    pub op")[0][-80:]
         contenders = {
             "Regraft": lambda: self.preview(SEMVER, "src/lib.rs::Comparator", 20),
-            "rust-analyzer": lambda: server.rename(SEMVER, "src/lib.rs", before, 20),
+            "rust-analyzer": lambda: rust_analyzer().rename(SEMVER, "src/lib.rs", before, 20),
         }
         yield interleaved("Rename preview, semver", contenders, self.rounds)
 

@@ -74,6 +74,11 @@ pub fn history(root: &Path) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
+/// Without reading any entry.
+pub fn newest_number(root: &Path) -> Option<u64> {
+    numbers(&State::of(root)).ok()?.last().copied()
+}
+
 pub(crate) fn append(lock: &Lock, plan: &Plan, header: Header, monitor: &Monitor) -> Result<Entry> {
     let number = numbers(&lock.state)?.last().map_or(1, |last| last.saturating_add(1));
     Ok(entry(number, lock.write(plan, header, &journal_path(&lock.state, number), monitor)?))

@@ -154,7 +154,9 @@ impl<'a> Change<'a> {
             let hint = "leave that file out, and ask the user to edit it";
             return Err(Error::refused("protected-config", message, hint));
         }
-        if self.goal == Goal::Preview { Ok(()) } else { regraft_commit::check(self.planning.project.root(), plan) }
+        let project = self.planning.project;
+        let is_for_disk = self.goal != Goal::Preview && project.unsaved.is_none();
+        if is_for_disk { regraft_commit::check(project.root(), plan) } else { Ok(()) }
     }
 
     fn gates(&self, planned: &Planned) -> Gates<'a> {

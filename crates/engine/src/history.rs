@@ -29,6 +29,11 @@ impl History {
         Ok(Reply::ok(count(history.len(), "change"), Self { history }))
     }
 
+    /// The number of the newest entry, or 0.
+    pub fn newest_number(root: &Path) -> u64 {
+        regraft_commit::newest_number(root).unwrap_or(0)
+    }
+
     /// Takes back the last change without a gate.
     pub fn undo(root: &Path, monitor: &Monitor) -> Result<Reply> {
         let reversal = Reversal::of_last(root)?;

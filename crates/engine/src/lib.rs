@@ -9,6 +9,7 @@ mod blame;
 mod cache;
 mod change;
 mod config;
+mod cursor;
 mod doctor;
 mod errands;
 mod evidence;
@@ -27,10 +28,12 @@ mod reply;
 mod revision;
 mod unread;
 mod untested;
+mod warm;
 mod work_tree;
 
 pub use cache::{Cache, CacheUse};
 pub use config::Config;
+pub use cursor::{Cursor, NameAtCursor};
 pub use doctor::{Diagnosis, Installed};
 pub use history::{History, Recovered};
 pub use input::{read_diff, read_input};
@@ -46,6 +49,7 @@ pub use regraft_refactor::{
     transform::Transform,
 };
 pub use regraft_rewrite::Rewrite;
-pub use regraft_verify::{Changed, Gate, GateReport, GateResult, Problem};
+pub use regraft_verify::{Changed, Gate, GateReport, GateResult, Problem, count};
 pub use reply::{ErrorView, Nothing, PlanView, Reply, Status};
 pub use revision::repository_prefix;
+pub use warm::WarmProjects;

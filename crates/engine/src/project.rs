@@ -8,7 +8,7 @@ use std::{
 };
 
 use regraft_model::{Language, Languages};
-use regraft_plan::{Disk, Error, Memory, Monitor, RealPath, RelPath, Result, Snapshot};
+use regraft_plan::{Disk, Error, Memory, Monitor, Plan, RealPath, RelPath, Result, Snapshot, Unsaved};
 use regraft_verify::{Gates, Settings};
 
 use crate::{
@@ -26,6 +26,8 @@ pub struct Project {
     pub(crate) languages: Languages,
     pub(crate) monitor: Monitor,
     pub(crate) memory: Option<Memory>,
+    /// Set for an editor, which makes the changes itself.
+    pub(crate) unsaved: Option<Unsaved>,
 }
 
 impl Project {
@@ -34,8 +36,7 @@ impl Project {
         let here = env::current_dir().map_err(|cause| Error::io("open", ".", &cause));
         let Some(folder) = folder else {
             let here = here?;
-            let marked = |mark: &str| here.ancestors().find(|folder| folder.join(mark).exists());
-            return Ok(marked(CONFIG_FILE).or_else(|| marked(".git")).unwrap_or(&here).into());
+            return Ok(Self::marked_root(&here).unwrap_or(&here).into());
         };
         folder.real().ok().filter(|root| root.is_dir()).ok_or_else(|| {
             Error::invalid(
@@ -46,18 +47,24 @@ impl Project {
         })
     }
 
+    /// The nearest ancestor of `folder` with `regraft.toml`, else with `.git`.
+    pub fn marked_root(folder: &Path) -> Option<&Path> {
+        let marked = |mark: &str| folder.ancestors().find(|folder| folder.join(mark).exists());
+        marked(CONFIG_FILE).or_else(|| marked(".git"))
+    }
+
     /// For one command.
     pub fn open(root: &Path) -> Result<Self> {
         Self::load(root, None)
     }
 
     /// For many commands. It spends memory so that each reads and parses only what has changed since the last.
-    pub fn open_warm(root: &Path) -> Result<Self> {
+    pub(crate) fn open_warm(root: &Path) -> Result<Self> {
         Self::load(root, Some(Memory::default()))
     }
 
     /// The project as it is configured now. Its engines stay warm unless the configuration changed.
-    pub fn reopen(&self) -> Result<Self> {
+    pub(crate) fn reopen(&self) -> Result<Self> {
         if Config::load(&self.root)? == *self.config {
             Ok(self.clone())
         } else {
@@ -68,11 +75,31 @@ impl Project {
     fn load(root: &Path, memory: Option<Memory>) -> Result<Self> {
         let (config, cache) = (Config::load(root)?, Cache::locate()?);
         let languages = Languages::new(languages(root, &config, &cache, memory.is_some()));
-        Ok(Self { root: root.into(), config: Arc::new(config), cache, languages, monitor: Monitor::default(), memory })
+        Ok(Self {
+            root: root.into(),
+            config: Arc::new(config),
+            cache,
+            languages,
+            monitor: Monitor::default(),
+            memory,
+            unsaved: None,
+        })
     }
 
     pub fn monitored(self, monitor: Monitor) -> Self {
         Self { monitor, ..self }
+    }
+
+    /// The project as an editor has it.
+    pub fn with_unsaved(self, unsaved: Unsaved) -> Self {
+        Self { unsaved: Some(unsaved), ..self }
+    }
+
+    /// The project as it was before the editor made `plan`. It reads every file anew, and leaves the memory of them
+    /// to the editor's next request.
+    pub fn before(&self, plan: &Plan) -> Self {
+        let unsaved = self.unsaved.clone().unwrap_or_default().holding_before(plan);
+        Self { memory: None, ..self.clone() }.with_unsaved(unsaved)
     }
 
     pub fn root(&self) -> &Path {
@@ -92,7 +119,12 @@ impl Project {
     pub(crate) fn snapshot_without(&self, hidden: Option<RelPath>) -> Result<Snapshot> {
         let disk = Disk::open(&self.root, &self.config.exclude)?.hiding(hidden).remembering(self.memory.clone());
         let languages = self.languages.clone();
-        Ok(Snapshot::from(disk).monitored(self.monitor.clone()).with_code(move |path| languages.of(path).is_some()))
+        let saved =
+            Snapshot::from(disk).monitored(self.monitor.clone()).with_code(move |it| languages.of(it).is_some());
+        match &self.unsaved {
+            Some(unsaved) => saved.with_unsaved(unsaved),
+            None => Ok(saved),
+        }
     }
 
     /// The gates as the configuration sets them; `options` win over it.

@@ -88,6 +88,9 @@ pub struct PlanView {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outside_names: Vec<OutsideNameFate>,
     pub warnings: Vec<String>,
+    /// The plan itself, for an editor to make.
+    #[serde(skip)]
+    pub whole: Plan,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -137,6 +140,7 @@ impl Reply {
             skipped: plan.skipped.clone(),
             outside_names: plan.outside_names.clone(),
             warnings: plan.warnings.clone(),
+            whole: plan.clone(),
         };
         Self { status, plan: Some(view), ..Self::ok(summary(plan), Nothing {}) }
     }

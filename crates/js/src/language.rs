@@ -37,6 +37,10 @@ impl Language for TypeScript {
         self.project(snapshot).parse(path, definitions)
     }
 
+    fn outline(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>> {
+        Ok(crate::syntax::parse(path, &snapshot.text(path)?, definitions))
+    }
+
     fn definition_of(&self, snapshot: &Snapshot, span: &Span) -> Result<Option<Definition>> {
         let words = whole_words(snapshot, self, &snapshot.text(&span.path)?[span.range()], is_source)?;
         referents::definition_of(&self.project(snapshot), &self.engine, span, &words)

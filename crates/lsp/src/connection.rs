@@ -68,6 +68,10 @@ impl Connection {
         Ok(Self { name, child, outgoing, incoming, log, settings, notices, last_id: 0, patience, monitor })
     }
 
+    pub(crate) fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
     pub(crate) fn notify(&mut self, method: &str, params: Value) {
         self.send(Notification { method: method.into(), params }.into());
     }

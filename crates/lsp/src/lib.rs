@@ -14,7 +14,7 @@ mod unlisted;
 
 pub use connection::Connection;
 pub use install::{Installation, engine_failed, engine_missing, path_from_variable};
-pub use position::{Location, utf16_offset};
+pub use position::{ColumnUnit, Location, utf16_offset};
 pub use process::run;
 pub use server::{Launch, Server};
 pub use snippet::Snippet;

@@ -14,29 +14,31 @@ pub enum Location {
     Outside { path: PathBuf, line: usize },
 }
 
-/// What a server counts columns in.
+/// What the two sides of the protocol count columns in.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Encoding {
+pub enum ColumnUnit {
     Utf8,
     Utf16,
+    Utf32,
 }
 
-impl Encoding {
+impl ColumnUnit {
     fn width(self, c: char) -> usize {
         match self {
             Self::Utf8 => c.len_utf8(),
             Self::Utf16 => c.len_utf16(),
+            Self::Utf32 => 1,
         }
     }
 
-    pub(crate) fn position(self, text: &Text, offset: usize) -> Position {
+    pub fn position(self, text: &Text, offset: usize) -> Position {
         let (line, column) = text.position(offset);
         let character: usize = text.line(line).chars().take(column - 1).map(|c| self.width(c)).sum();
         Position::new((line - 1) as u32, character as u32)
     }
 
     /// As the protocol asks, a position past the end of its line or file stands for that end.
-    pub(crate) fn offset(self, text: &Text, position: Position) -> usize {
+    pub fn offset(self, text: &Text, position: Position) -> usize {
         let number = position.line as usize + 1;
         let Some(start) = text.line_start(number) else { return text.len() };
         let mut units = 0;
@@ -50,5 +52,5 @@ impl Encoding {
 
 /// The offset of a line and a column that count from 1, the column in UTF-16 units, as compilers print them.
 pub fn utf16_offset(text: &Text, line: u32, column: u32) -> usize {
-    Encoding::Utf16.offset(text, Position::new(line.saturating_sub(1), column.saturating_sub(1)))
+    ColumnUnit::Utf16.offset(text, Position::new(line.saturating_sub(1), column.saturating_sub(1)))
 }

@@ -13,7 +13,7 @@ use regraft_plan::{Error, RelPath, Result, Snapshot, Span, Stamps, Text};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::{Connection, Location, position::Encoding};
+use crate::{Connection, Location, position::ColumnUnit};
 
 /// How to start a server.
 pub struct Launch {
@@ -38,7 +38,7 @@ pub struct Launch {
 pub struct Server {
     pub connection: Connection,
     root: PathBuf,
-    encoding: Encoding,
+    encoding: ColumnUnit,
     language_id: fn(&RelPath) -> Option<&'static str>,
     snapshot: Snapshot,
     stamps: Stamps,
@@ -66,7 +66,7 @@ impl Server {
         let reply = connection.request("initialize", params)?;
         connection.notify("initialized", json!({}));
         let encoding =
-            if reply["capabilities"]["positionEncoding"] == "utf-8" { Encoding::Utf8 } else { Encoding::Utf16 };
+            if reply["capabilities"]["positionEncoding"] == "utf-8" { ColumnUnit::Utf8 } else { ColumnUnit::Utf16 };
         let documents = BTreeMap::new();
         let mut server =
             Self { connection, root, encoding, language_id, snapshot: snapshot.clone(), stamps, documents, version: 0 };
@@ -79,11 +79,16 @@ impl Server {
         self.snapshot.shares_disk(snapshot)
     }
 
+    /// False once its process has ended, as when the system killed it for its memory.
+    pub fn is_alive(&mut self) -> bool {
+        self.connection.is_alive()
+    }
+
     /// Tells the server of the listed files that changed on disk, and gives them. `stamps` are as in [`Launch`].
     pub fn catch_up(&mut self, snapshot: &Snapshot, stamps: Stamps) -> Result<Vec<RelPath>> {
         let changed = self.stamps.changed(&stamps);
         self.stamps = stamps;
-        self.announce(&changed, &snapshot.on_disk())?;
+        self.announce(&changed, &snapshot.saved())?;
         self.sync(snapshot)?;
         Ok(changed)
     }
@@ -190,7 +195,7 @@ impl Server {
     }
 
     fn announce(&mut self, changed: &[RelPath], disk: &Snapshot) -> Result<()> {
-        let before = self.snapshot.on_disk();
+        let before = self.snapshot.saved();
         let event = |path: &RelPath| {
             let (created, modified, deleted) = (1, 2, 3);
             let kind = match (before.lists(path), disk.lists(path)) {

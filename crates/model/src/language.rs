@@ -37,6 +37,11 @@ pub trait Language: Send + Sync {
     /// Entries with the same `names` are one target unless [`Language::bind`] puts them in different families.
     fn definitions(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>>;
 
+    /// The same without a look at any other file, for an editor that asks at every move of the cursor.
+    fn outline(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>> {
+        self.definitions(snapshot, path)
+    }
+
     /// The project's definition of the name at `span`, through imports.
     fn definition_of(&self, snapshot: &Snapshot, span: &Span) -> Result<Option<Definition>>;
 

@@ -35,6 +35,7 @@ mod splices;
 mod stamp;
 mod text;
 mod unread;
+mod unsaved;
 mod walk;
 
 pub use choices::Choices;
@@ -60,4 +61,5 @@ pub use splices::Splices;
 pub use stamp::Stamps;
 pub use text::Text;
 pub use unread::{Obstacle, Sighting, UnreadFile};
+pub use unsaved::Unsaved;
 pub use walk::TOOL_MARKS;

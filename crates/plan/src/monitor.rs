@@ -1,8 +1,11 @@
 //! Progress out and cancellation in, for whoever runs a command.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    fmt,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use serde::Serialize;
@@ -26,6 +29,16 @@ pub enum Event {
     },
 }
 
+impl fmt::Display for Event {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Step { message } => out.write_str(message),
+            Self::GateStarted { gate } => write!(out, "Checking {gate}"),
+            Self::GateEnded { gate, result, summary } => write!(out, "{gate}: {result}, {summary}"),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Monitor {
     cancelled: Arc<AtomicBool>,
@@ -43,6 +56,10 @@ impl Monitor {
 
     pub fn step(&self, message: impl Into<String>) {
         self.report(Event::Step { message: message.into() });
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
     }
 
     /// Set once the user has cancelled.

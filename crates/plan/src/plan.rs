@@ -77,7 +77,7 @@ pub struct Errand {
     pub request: String,
 }
 
-/// What one path holds before and after. The two always differ.
+/// What one path holds before and after. The two always differ, except in an overlay of unsaved text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     pub before: Option<File>,

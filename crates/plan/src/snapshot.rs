@@ -11,7 +11,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::{
-    Change, Disk, Error, File, Monitor, Obstacle, Place, Plan, RealPath, RelPath, Result, Span, Stamps, Text,
+    Change, Disk, Error, File, Monitor, Obstacle, Place, Plan, RealPath, RelPath, Result, Span, Stamps, Text, Unsaved,
     content::Content, memo::Memo, path::outside_root, walk,
 };
 
@@ -22,6 +22,9 @@ pub const MAX_FILE_BYTES: u64 = 32 << 20;
 #[derive(Clone)]
 pub struct Snapshot {
     pub(crate) disk: Arc<Disk>,
+    /// An editor's unsaved text. It stands in for the disk, below every plan.
+    unsaved: Arc<Overlay>,
+    /// That text with the plans over it.
     overlay: Arc<Overlay>,
     monitor: Monitor,
     pub(crate) is_code: Arc<dyn Fn(&RelPath) -> bool + Send + Sync>,
@@ -38,6 +41,7 @@ impl From<Disk> for Snapshot {
     fn from(disk: Disk) -> Self {
         Self {
             disk: Arc::new(disk),
+            unsaved: Arc::default(),
             overlay: Arc::default(),
             monitor: Monitor::default(),
             is_code: Arc::new(|_| false),
@@ -60,15 +64,40 @@ impl Snapshot {
         Self { is_code: Arc::new(is_code), ..self }
     }
 
+    /// The tree as an editor has it. Places, and the side before a plan, then refer to that text.
+    pub fn with_unsaved(self, unsaved: &Unsaved) -> Result<Self> {
+        let overlay = Arc::new(Overlay { plan: unsaved.overlay(&self)?, ..Overlay::default() });
+        Ok(Self { unsaved: overlay.clone(), overlay, ..self })
+    }
+
     /// This view as it would be after `plan`, which was made from it.
     pub fn with(&self, plan: &Plan) -> Self {
-        let plan = self.overlay.plan.effect().then(plan.effect());
+        let mut plan = self.overlay.plan.effect().then(plan.effect());
+        // A file that the plans bring back to its unsaved text still differs from the disk.
+        for (path, change) in self.unsaved().changes() {
+            plan.changes.entry(path.clone()).or_insert_with(|| change.clone());
+        }
         Self { overlay: Arc::new(Overlay { plan, ..Overlay::default() }), ..self.clone() }
     }
 
-    /// This view with no plan laid over it.
+    /// This view with no plan laid over it. Unsaved text stays.
     pub fn on_disk(&self) -> Self {
-        Self { overlay: Arc::default(), ..self.clone() }
+        Self { overlay: self.unsaved.clone(), ..self.clone() }
+    }
+
+    /// The files as another program finds them, without a plan or unsaved text.
+    pub fn saved(&self) -> Self {
+        Self { unsaved: Arc::default(), overlay: Arc::default(), ..self.clone() }
+    }
+
+    /// The part of [`Snapshot::overlay`] that no plan made.
+    pub fn unsaved(&self) -> &Plan {
+        &self.unsaved.plan
+    }
+
+    /// Whether a plan changes anything in this view.
+    pub fn has_plan(&self) -> bool {
+        self.overlay().changes() != self.unsaved().changes()
     }
 
     /// How this view differs from the disk. An engine that reads the disk itself must be told these changes.

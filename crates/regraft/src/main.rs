@@ -1,6 +1,7 @@
-//! The `regraft` binary: the command line, output for terminals, and the MCP server.
+//! The `regraft` binary: the command line, output for terminals, the MCP server and the language server.
 
 mod cli;
+mod lsp;
 mod mcp;
 mod progress;
 mod show;

@@ -26,6 +26,10 @@ impl Language for Rust {
         Ok(self.analysis(snapshot)?.source(path)?.definitions().to_vec())
     }
 
+    fn outline(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>> {
+        Ok(self.parsed(snapshot, path)?.definitions().to_vec())
+    }
+
     fn definition_of(&self, snapshot: &Snapshot, span: &Span) -> Result<Option<Definition>> {
         let analysis = self.analysis(snapshot)?;
         let (name, answers) = (analysis.word(span)?, self.answers(&analysis, std::slice::from_ref(span))?);

@@ -38,7 +38,7 @@ impl Engine {
 
     /// Runs `work` on the project as `snapshot` shows it. Visits take turns, so `work` must not start another.
     pub fn visit<T: Send>(&self, snapshot: &Snapshot, work: impl FnOnce(&Program) -> Result<T> + Send) -> Result<T> {
-        let is_apart = self.settings.serves_many_commands && !snapshot.overlay().is_empty();
+        let is_apart = self.settings.serves_many_commands && snapshot.has_plan();
         let mut slot = self.warm[usize::from(is_apart)].lock().unwrap_or_else(PoisonError::into_inner);
         let Warm { mut database, pool } = match slot.take() {
             Some(warm) => warm,

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{arguments::Arguments, manual, session::Session};
 use crate::{
-    mcp,
+    lsp, mcp,
     show::{PLAIN, Page, Show, harmless},
 };
 
@@ -24,6 +24,12 @@ pub enum Command {
         roots: Vec<PathBuf>,
         #[command(flatten)]
         permissions: mcp::Permissions,
+    },
+    /// Serve the Language Server Protocol on standard input and output, for editors
+    Lsp {
+        /// Some clients add this flag
+        #[arg(long, hide = true)]
+        stdio: bool,
     },
     /// Show the languages, engines and test runners that were found
     Doctor,
@@ -89,15 +95,9 @@ impl Command {
         Ok(match self {
             Self::Mcp { roots, permissions } => {
                 let roots = mcp::Roots::new(session.root_as_found(), &roots);
-                match session.guarded(|| mcp::serve(roots?, permissions, session.monitor().flag())) {
-                    Ok(()) => 0,
-                    Err(error) => {
-                        // Standard output belongs to the protocol.
-                        eprintln!("error: {}", harmless(&error.message));
-                        Reply::from(error).status.exit_code()
-                    }
-                }
+                served(session.guarded(|| mcp::serve(roots?, permissions, session.monitor().flag())))
             }
+            Self::Lsp { .. } => served(session.guarded(|| lsp::serve(session.given_root(), session.monitor()))),
             Self::Doctor => session.answer(&session.project()?.doctor()?),
             Self::Engines(Engines::Install { engines }) => {
                 session.answer(&session.guarded(|| session.project()?.install_engines(&engines))?)
@@ -117,6 +117,13 @@ impl Command {
             Self::Man => generated(session, |out| manual::write(Arguments::command(), out)),
         })
     }
+}
+
+/// The exit code of a server. Standard output belongs to its protocol.
+fn served(outcome: Result<()>) -> u8 {
+    let Err(error) = outcome else { return 0 };
+    eprintln!("error: {}", harmless(&error.message));
+    Reply::from(error).status.exit_code()
 }
 
 fn schemas(of: Option<Described>) -> Value {

@@ -38,6 +38,7 @@ impl Format {
 
 pub struct Session {
     root: PathBuf,
+    is_root_given: bool,
     pub here: CurrentFolder,
     format: Format,
     progress: Progress,
@@ -47,7 +48,7 @@ impl Session {
     pub fn start(directory: Option<PathBuf>, format: Format, style: progress::Style) -> Result<Self> {
         let root = Project::find_root(directory.as_deref())?;
         let here = if directory.is_some() { CurrentFolder::at_root(&root) } else { CurrentFolder::within(&root) };
-        Ok(Self { root, here, format, progress: Progress::new(style) })
+        Ok(Self { root, is_root_given: directory.is_some(), here, format, progress: Progress::new(style) })
     }
 
     /// The project root, once any write that was cut short is rolled back.
@@ -61,6 +62,11 @@ impl Session {
 
     pub fn root_as_found(&self) -> &Path {
         &self.root
+    }
+
+    /// The root, if `-C` named it.
+    pub fn given_root(&self) -> Option<&Path> {
+        self.is_root_given.then_some(&self.root)
     }
 
     pub fn project(&self) -> Result<Project> {

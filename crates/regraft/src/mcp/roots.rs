@@ -1,23 +1,16 @@
 //! The folders that callers may work in, and the projects kept warm there.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
-};
+use std::path::{Path, PathBuf};
 
-use regraft_engine::{History, Project};
+use regraft_engine::{Project, WarmProjects};
 use regraft_plan::{Error, RelPath, Result};
 
 use super::Permissions;
 
-/// Each warm project may hold language servers of hundreds of megabytes.
-const MOST_WARM: usize = 4;
-
 pub struct Roots {
     /// Absolute, with links resolved. The first is the default.
     allowed: Vec<PathBuf>,
-    /// The one used last is last.
-    warm: Mutex<Vec<Project>>,
+    warm: WarmProjects,
 }
 
 impl Roots {
@@ -25,7 +18,7 @@ impl Roots {
         let given = std::iter::once(first).chain(more.iter().map(PathBuf::as_path));
         Ok(Self {
             allowed: given.map(|root| Project::find_root(Some(root))).collect::<Result<_>>()?,
-            warm: Mutex::default(),
+            warm: WarmProjects::default(),
         })
     }
 
@@ -49,21 +42,10 @@ impl Roots {
             let hint = "name one of those, or ask the user to start the server with --root";
             Error::refused("outside-root", message, hint)
         })?;
-        History::recover(&root)?;
-        let mut warm = self.warm.lock().unwrap_or_else(PoisonError::into_inner);
-        let project = warm
-            .iter()
-            .find(|project| project.root() == root)
-            .map_or_else(|| Project::open_warm(&root), Project::reopen)?;
-        warm.retain(|project| project.root() != root);
-        warm.push(project.clone());
-        if warm.len() > MOST_WARM {
-            warm.remove(0);
-        }
-        Ok(project)
+        self.warm.open(&root)
     }
 
     pub fn close(&self) {
-        self.warm.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.warm.close();
     }
 }

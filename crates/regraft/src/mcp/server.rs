@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use regraft_plan::{Event, Monitor};
+use regraft_plan::Monitor;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -114,7 +114,7 @@ impl ServerHandler for Server {
                 () = context.ct.cancelled(), if live => cancel(),
                 () = raised(&self.0.closing), if live => cancel(),
                 Some(event) = events.recv() => {
-                    step = message(event);
+                    step = event.to_string();
                     Some(step.clone())
                 }
                 answer = &mut work => break answer,
@@ -165,12 +165,4 @@ fn describe(tool: &Tool) -> model::Tool {
         Effect::Reads | Effect::Checks => ToolAnnotations::new().read_only(true),
     };
     model::Tool::new(tool.name, tool.description, tool.input.clone()).with_annotations(annotations)
-}
-
-fn message(event: Event) -> String {
-    match event {
-        Event::Step { message } => message,
-        Event::GateStarted { gate } => format!("Checking {gate}"),
-        Event::GateEnded { gate, result, summary } => format!("{gate}: {result}, {summary}"),
-    }
 }

@@ -102,7 +102,7 @@ impl Rust {
     }
 
     fn layout(&self, snapshot: &Snapshot) -> Result<Layout> {
-        let (disk, target) = (snapshot.on_disk(), self.cache.join("metadata"));
+        let (disk, target) = (snapshot.saved(), self.cache.join("metadata"));
         if snapshot.overlay().is_empty() || Layout::key(snapshot)? == Layout::key(&disk)? {
             return Layout::read(&disk, disk.root(), &target);
         }

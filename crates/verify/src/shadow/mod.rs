@@ -233,7 +233,9 @@ impl Shadow {
             let real = path.under(self.real_root());
             (self.layout.key(&real).to_owned(), file.map(|file| Entry::planned(&self.layout, &real, file)))
         };
-        state.files().map(entry).collect()
+        let (State::Before(plan) | State::After(plan)) = state;
+        let unsaved = self.snapshot.unsaved().changes().iter().filter(|(path, _)| !plan.changes().contains_key(*path));
+        state.files().chain(unsaved.map(|(path, change)| (path, change.after.as_ref()))).map(entry).collect()
     }
 
     fn wanted<'a>(&'a self, overlay: &'a [(PathBuf, Option<Entry>)]) -> BTreeMap<&'a Path, &'a Entry> {

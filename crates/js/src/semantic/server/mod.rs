@@ -58,7 +58,7 @@ impl NativeEngine {
         ask: impl FnOnce(&mut Server) -> Result<T>,
     ) -> Result<T> {
         let mut kept = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut running = self.in_step(kept.take(), &project.snapshot)?;
+        let mut running = self.in_step(kept.take_if(|it| it.server.is_alive()), &project.snapshot)?;
         settings::show_without_base_url(&mut running.server, project, files)?;
         let answer = ask(&mut running.server)?;
         // After an error its state is unknown, so it is kept only here.

@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, env, fs, path::PathBuf};
 use regraft_testkit::{Project, repository};
 use serde_json::Value;
 
-use super::{PRICE, TEST, mcp, shop};
+use super::{PRICE, TEST, servers, shop};
 
 fn stored(name: &str) -> PathBuf {
     repository().join("crates/regraft/tests/fixtures/stored").join(name)
@@ -86,7 +86,7 @@ fn the_interface_only_grows() {
     for (name, schema) in schemas.as_object().unwrap() {
         fields(schema, schema, name, &mut now);
     }
-    for tool in mcp::listed_tools(&project) {
+    for tool in servers::listed_tools(&project) {
         let name = format!("mcp {}", tool["name"].as_str().unwrap());
         fields(&tool["inputSchema"], &tool["inputSchema"], &format!("{name} inputSchema"), &mut now);
     }

@@ -5,10 +5,10 @@ mod crashes;
 mod docs;
 mod input;
 mod limits;
-mod mcp;
 mod paths;
 mod previews;
 mod properties;
+mod servers;
 mod unread;
 mod writes;
 

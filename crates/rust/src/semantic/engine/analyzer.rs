@@ -63,7 +63,7 @@ impl Analyzer {
     /// Itself in step with `analysis`, unless it cannot serve `load` there. If it has loaded too little,
     /// `load` gains all that it had, so that two questions cannot make each other restart it.
     pub fn updated(mut self, mirror: &Mirror, analysis: &Analysis, load: &mut Load) -> Result<Option<Self>> {
-        if self.load.layout != load.layout {
+        if self.load.layout != load.layout || !self.server.is_alive() {
             return Ok(None);
         }
         if !load.workspaces.is_subset(&self.load.workspaces) || load.features > self.load.features {

@@ -1,0 +1,10 @@
+//! From two texts to the edits between them, and from a plan to the protocol's `WorkspaceEdit`.
+
+mod anchor;
+mod difference;
+mod handover;
+mod wire;
+
+pub use anchor::Anchor;
+pub use handover::Handover;
+pub use wire::workspace_edit;

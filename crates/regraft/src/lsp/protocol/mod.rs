@@ -1,0 +1,13 @@
+//! The plumbing of the protocol. It knows nothing of refactoring.
+
+mod abilities;
+mod client;
+mod documents;
+mod marks;
+mod tasks;
+
+pub use abilities::Abilities;
+pub use client::{Client, Severity, one_line};
+pub use documents::{Document, Documents, real_path};
+pub use marks::{Mark, Marks, Topic};
+pub use tasks::{Task, Tasks};
