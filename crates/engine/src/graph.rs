@@ -35,7 +35,11 @@ impl Project {
     pub fn suggest(&self) -> Result<Reply<Suggestions>> {
         let found = graph::suggest(&self.snapshot()?, &self.languages, &self.config.dead_code.entry_points)?;
         let of = |advice| found.suggestions.iter().filter(|suggestion| suggestion.advice == advice).count();
-        let summary = format!("{} and {}", count(of(Advice::Remove), "removal"), count(of(Advice::Move), "move"));
+        let (removals, moves) = (count(of(Advice::Remove), "removal"), count(of(Advice::Move), "move"));
+        let summary = match of(Advice::Extract) {
+            0 => format!("{removals} and {moves}"),
+            extractions => format!("{removals}, {moves} and {}", count(extractions, "extraction")),
+        };
         Ok(Reply::ok(summary, found))
     }
 }

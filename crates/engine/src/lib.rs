@@ -43,7 +43,7 @@ pub use project::Project;
 pub use recipe::Recipe;
 pub use references::References;
 pub use regraft_refactor::{
-    DeleteSymbol, Inline, RenameSymbol,
+    DeleteSymbol, Extract, ExtractAs, Inline, RenameSymbol,
     relocate::{MoveFile, MoveItem},
     signature::ChangeSignature,
     transform::Transform,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
 use crate::{
-    ChangeSignature, Config, DeleteSymbol, Inline, MoveFile, MoveItem, RenameSymbol, Rewrite, Transform,
+    ChangeSignature, Config, DeleteSymbol, Extract, Inline, MoveFile, MoveItem, RenameSymbol, Rewrite, Transform,
     specs::SpecOperation,
 };
 
@@ -33,6 +33,7 @@ pub enum CodeOperation {
     ChangeSignature(ChangeSignature),
     #[serde(alias = "delete")]
     DeleteSymbol(DeleteSymbol),
+    Extract(Extract),
     Inline(Inline),
     Transform(Transform),
     Rewrite(Rewrite),
@@ -71,6 +72,7 @@ impl Operation {
             CodeOperation::MoveFile(relocation) => relocation.plan(planner),
             CodeOperation::ChangeSignature(change) => change.plan(planner),
             CodeOperation::DeleteSymbol(deletion) => deletion.plan(planner),
+            CodeOperation::Extract(extraction) => extraction.plan(planner),
             CodeOperation::Inline(inline) => inline.plan(planner),
             CodeOperation::Transform(transform) if transform.ids.is_empty() => {
                 Transform { ids: config.transforms.clone(), ..transform.clone() }.plan(planner)

@@ -92,6 +92,7 @@ impl Language for TypeScript {
             evaluating: Some(self),
             placing: Some(self),
             inlining: Some(self),
+            extracting: Some(self),
             ..Capabilities::default()
         }
     }

@@ -3,9 +3,9 @@
 use regraft_plan::{Error, Result};
 
 use crate::{
-    Language, Renaming, Toolchain, Watching, effects::Evaluating, graph::Graphing, inline::Inlining, loading::Loading,
-    marks::Marking, placing::Placing, relocate::Relocating, signature::Signatures, testing::Testing,
-    transform::Transforming,
+    Language, Renaming, Toolchain, Watching, effects::Evaluating, extract::Extracting, graph::Graphing,
+    inline::Inlining, loading::Loading, marks::Marking, placing::Placing, relocate::Relocating, signature::Signatures,
+    testing::Testing, transform::Transforming,
 };
 
 /// A language fills in what it has, and leaves the rest to `..Capabilities::default()`.
@@ -23,6 +23,7 @@ pub struct Capabilities<'a> {
     pub relocating: Option<&'a dyn Relocating>,
     pub signatures: Option<&'a dyn Signatures>,
     pub inlining: Option<&'a dyn Inlining>,
+    pub extracting: Option<&'a dyn Extracting>,
     pub graphing: Option<&'a dyn Graphing>,
     pub transforming: Option<&'a dyn Transforming>,
     pub library_renaming: Option<&'a dyn crate::libraries::LibraryRenaming>,
@@ -52,6 +53,10 @@ impl dyn Language + '_ {
 
     pub fn inlining(&self) -> Result<&dyn Inlining> {
         self.capabilities().inlining.ok_or_else(|| self.cannot("inline"))
+    }
+
+    pub fn extracting(&self) -> Result<&dyn Extracting> {
+        self.capabilities().extracting.ok_or_else(|| self.cannot("extract"))
     }
 
     fn cannot(&self, what: &str) -> Error {

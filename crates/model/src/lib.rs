@@ -4,6 +4,7 @@
 //! [`Capabilities`]. The operations in `regraft-refactor` are written against these traits alone.
 
 pub mod effects;
+pub mod extract;
 pub mod graph;
 pub mod inline;
 pub mod libraries;

@@ -90,6 +90,7 @@ impl Language for Python {
             evaluating: Some(self),
             placing: Some(self),
             inlining: Some(self),
+            extracting: Some(self),
             ..Capabilities::default()
         }
     }

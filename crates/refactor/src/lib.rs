@@ -11,6 +11,7 @@ pub mod transform;
 mod aliases;
 mod delete;
 mod evaluation;
+mod extract;
 mod inline;
 mod leftovers;
 mod loading;
@@ -19,6 +20,7 @@ mod rename;
 mod target;
 
 pub use delete::DeleteSymbol;
+pub use extract::{Extract, ExtractAs, extractable};
 pub use inline::Inline;
 pub use planner::{CensusCache, Planner};
 pub use rename::RenameSymbol;

@@ -44,6 +44,11 @@ pub(crate) fn pointed_at(snapshot: &Snapshot, languages: &Languages, target: &st
     search.word(&Place { path: search.file(path)?, line, column }).map(Some)
 }
 
+/// The project's source file at `path`.
+pub(crate) fn file(snapshot: &Snapshot, languages: &Languages, path: &str) -> Result<RelPath> {
+    TargetSearch { snapshot, languages, target: path }.file(path)
+}
+
 const FORMS: &str = "write a name, PATH::NAME as in cart.py::Cart.total, PATH:LINE:NAME or PATH:LINE:COLUMN";
 
 fn position(target: &str) -> Option<(&str, usize, usize)> {

@@ -86,6 +86,7 @@ impl Language for Rust {
             evaluating: Some(self),
             placing: Some(self),
             inlining: Some(self),
+            extracting: Some(self),
             relocating: Some(self),
             signatures: Some(self),
             graphing: Some(self),

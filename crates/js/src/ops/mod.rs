@@ -1,5 +1,6 @@
 //! The language's part of each operation, and the transforms.
 
+mod extract;
 mod graph;
 mod inline;
 mod relocate;

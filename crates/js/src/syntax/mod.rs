@@ -3,6 +3,7 @@
 pub(crate) mod component;
 pub(crate) mod definitions;
 mod extent;
+pub(crate) mod flow;
 mod navigation;
 mod parse;
 pub(crate) mod precedence;

@@ -10,7 +10,7 @@ use regraft_plan::Span;
 
 use super::{Parsed, tree::bare};
 
-fn is_wrapper(kind: AstKind) -> bool {
+pub(super) fn is_wrapper(kind: AstKind) -> bool {
     matches!(
         kind,
         AstKind::ParenthesizedExpression(_)

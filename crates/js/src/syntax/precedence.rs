@@ -180,7 +180,7 @@ impl Parsed<'_> {
         })
     }
 
-    fn is_expression(&self, node: NodeId) -> bool {
+    pub fn is_expression(&self, node: NodeId) -> bool {
         use AstKind::*;
         match self.kind(node) {
             IdentifierReference(name) => self.is_value(name),

@@ -1,5 +1,6 @@
 //! Python's part of each operation.
 
+mod extract;
 mod graph;
 mod inline;
 mod relocate;

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod collect;
+mod flow;
 mod imports;
 mod module;
 mod outline;
@@ -10,6 +11,7 @@ mod precedence;
 mod token;
 
 pub(crate) use blocks::{comments, is_docstring, never_runs_on_import, suites, types_block};
+pub(crate) use flow::flow_of;
 pub(crate) use imports::{Entry, Source, all_imports, entries, is_import};
 pub(crate) use module::{EXCERPT_SUFFIX, Module};
 pub(crate) use outline::{Binder, Form, Import, Outline, ScopeId};

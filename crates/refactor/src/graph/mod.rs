@@ -5,6 +5,7 @@
 
 mod communities;
 mod dead;
+mod extractions;
 mod groups;
 mod impact;
 mod links;

@@ -88,11 +88,12 @@ pub struct Suggestions {
     pub suggestions: Vec<Suggestion>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Advice {
     Remove,
     Move,
+    Extract,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -101,7 +102,7 @@ pub struct Suggestion {
     pub advice: Advice,
     pub description: String,
     pub reason: String,
-    /// What is removed or moved. Several must go together; the first is the one described.
+    /// What is removed, moved or extracted from. Several must go together; the first is the one described.
     pub symbols: Vec<Symbol>,
     /// The file that a move goes to.
     #[serde(skip_serializing_if = "Option::is_none")]

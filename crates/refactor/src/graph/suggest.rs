@@ -1,4 +1,4 @@
-//! `suggest`: removals of dead code, and moves of a function to the file whose community uses it.
+//! `suggest`: removals of dead code, moves of a function to the file whose community uses it, and extractions.
 
 use std::{
     cmp::Reverse,
@@ -11,18 +11,20 @@ use regraft_plan::{Result, Snapshot};
 use super::{
     Advice, Suggestion, Suggestions, Symbol,
     dead::Survey,
+    extractions,
     liveness::{Audience, Life},
     misplaced,
     nodes::NodeId,
 };
 
-/// Removals come first, the longest first; then moves, the most used first.
+/// Removals come first, the longest first; then moves, the most used first; then extractions, by their lines.
 pub fn suggest(snapshot: &Snapshot, languages: &Languages, entry_points: &[String]) -> Result<Suggestions> {
     let survey = Survey::take(snapshot, languages, entry_points, Audience::Anyone)?;
     snapshot.monitor().step("Looking for communities");
     let mut suggestions = removals(snapshot, &survey);
     suggestions.extend(misplaced::moves(snapshot, languages, &survey)?);
-    suggestions.sort_by_key(|it| (it.advice == Advice::Move, Reverse(it.score)));
+    suggestions.extend(extractions::suggestions(snapshot, languages)?);
+    suggestions.sort_by_key(|it| (it.advice, Reverse(it.score)));
     Ok(Suggestions { suggestions })
 }
 

@@ -8,11 +8,13 @@
 //! works out in which order modules run. `keeping` brings back the loads that a plan would lose, `order` keeps moved
 //! code behind its set-up, and `cycles` finds imports that would fail.
 
+mod arriving;
 mod cycles;
 mod keeping;
 mod order;
 mod steps;
 
+pub(crate) use arriving::starts_acting;
 pub(crate) use cycles::CycleCheck;
 pub(crate) use keeping::keep_loads;
 pub(crate) use order::keep_order;

@@ -2,9 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::Subcommand;
+use clap::{
+    Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use regraft_engine::{
-    ChangeSignature, CodeOperation, DeleteSymbol, Inline, MoveFile, MoveItem, Patch, RenameSymbol, Rewrite,
+    ChangeSignature, CodeOperation, DeleteSymbol, Extract, ExtractAs, Inline, MoveFile, MoveItem, Patch, RenameSymbol,
+    Rewrite,
 };
 use regraft_plan::Result;
 
@@ -86,6 +90,27 @@ pub enum Command {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Make a function, a variable or a constant of a range of code
+    #[command(after_help = "Examples:
+  regraft extract cart.py:14-19 subtotal
+  regraft extract src/cart.ts:14:9-14:31 TAX_RATE --as constant --all
+  regraft extract cart.py::total is_exempt --text 'item.kind in EXEMPT'")]
+    Extract {
+        /// PATH:LINE-LINE, or PATH:LINE:COLUMN-LINE:COLUMN with the end column excluded
+        range: String,
+        name: String,
+        /// By default statements become a function, and an expression a variable
+        #[arg(long = "as", value_name = "KIND", value_parser = extraction_kinds())]
+        kind: Option<ExtractAs>,
+        /// Also replace equal code that gives the same result
+        #[arg(long)]
+        all: bool,
+        /// The code to extract, which RANGE must hold once; RANGE may then be PATH or PATH::FUNCTION
+        #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
+        text: Option<String>,
+        #[command(flatten)]
+        flags: Flags,
+    },
     /// Replace the uses of a variable by its value
     #[command(after_help = "Examples:\n  regraft inline cart.py::total.rate\n  regraft inline src/cart.ts:14:9")]
     Inline {
@@ -145,6 +170,11 @@ pub enum Command {
     },
 }
 
+fn extraction_kinds() -> impl TypedValueParser<Value = ExtractAs> {
+    let named = |name: String| ExtractAs::ALL.into_iter().find(|kind| kind.as_str() == name).ok_or("no such kind");
+    PossibleValuesParser::new(ExtractAs::ALL.map(ExtractAs::as_str)).try_map(named)
+}
+
 impl Command {
     pub fn run(self, session: &Session) -> Result<u8> {
         let (operation, flags) = match self {
@@ -162,6 +192,9 @@ impl Command {
                 (CodeOperation::ChangeSignature(ChangeSignature { target, add, value, remove, order }), flags)
             }
             Self::Delete { targets, flags } => (CodeOperation::DeleteSymbol(DeleteSymbol { targets }), flags),
+            Self::Extract { range, name, kind, all, text, flags } => {
+                (CodeOperation::Extract(Extract { range, name, kind, all, text }), flags)
+            }
             Self::Inline { target, keep, flags } => (CodeOperation::Inline(Inline { target, keep }), flags),
             Self::Rewrite { lang, pattern, to, rule, paths, flags } => {
                 let rule = rule.map(|file| session.input(&file)).transpose()?;

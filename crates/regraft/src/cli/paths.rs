@@ -35,6 +35,8 @@ impl CurrentFolder {
                 target(&mut it.target).and(it.with.iter_mut().try_for_each(target))
             }
             Operation::Code(CodeOperation::ChangeSignature(it)) => target(&mut it.target),
+            Operation::Code(CodeOperation::Extract(it)) if it.range.contains(':') => target(&mut it.range),
+            Operation::Code(CodeOperation::Extract(it)) => path(&mut it.range),
             Operation::Code(CodeOperation::Inline(it)) => target(&mut it.target),
             Operation::Code(CodeOperation::DeleteSymbol(it)) => it.targets.iter_mut().try_for_each(target),
             Operation::Code(CodeOperation::MoveItem(it)) => {

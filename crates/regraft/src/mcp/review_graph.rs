@@ -184,7 +184,9 @@ fn dead_code(project: &Project, arguments: &Refactor, rows: Rows) -> Outcome {
 
 fn suggest(project: &Project, rows: Rows) -> Outcome {
     let found = project.suggest().map_err(failure)?.data;
-    let listed = found.suggestions.iter().filter_map(|suggestion| Some((suggestion, suggestion.symbols.first()?)));
+    // The clients of this tool know only removals and moves.
+    let listed = found.suggestions.iter().filter(|suggestion| suggestion.advice != Advice::Extract);
+    let listed = listed.filter_map(|suggestion| Some((suggestion, suggestion.symbols.first()?)));
     let listed = listed.map(|(suggestion, symbol)| {
         let name = &symbol.name;
         let (kind, description) = match (&suggestion.advice, &suggestion.to) {

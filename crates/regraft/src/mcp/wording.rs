@@ -24,8 +24,20 @@ const ARGUMENTS: [&str; 12] = [
     "timeout",
 ];
 /// Flags that are fields of an operation.
-const FIELDS: [&str; 10] =
-    ["add", "keep", "keep-export", "mentions", "order", "reaffirm", "remove", "tombstone", "value", "with"];
+const FIELDS: [&str; 12] = [
+    "add",
+    "all",
+    "as",
+    "keep",
+    "keep-export",
+    "mentions",
+    "order",
+    "reaffirm",
+    "remove",
+    "tombstone",
+    "value",
+    "with",
+];
 const COMMANDS: [(&str, &str); 15] = [
     ("change-signature", "the `change-signature` operation"),
     ("delete", "the `delete-symbol` operation"),

@@ -1,5 +1,6 @@
 //! What each operation needs of Rust.
 
+mod extract;
 mod graph;
 mod inline;
 mod relocate;

@@ -5,6 +5,7 @@ mod cargo;
 mod configurations;
 mod effects;
 mod engine;
+mod flow;
 mod host;
 mod modules;
 mod oracle;
@@ -20,6 +21,7 @@ pub(crate) use cargo::{Crate, Dependencies, Features, Layout, Mirror, OFFLINE, P
 pub(crate) use configurations::Configuration;
 pub(crate) use effects::Evaluator;
 pub(crate) use engine::{Analyzer, Engine, Load, install};
+pub(crate) use flow::flow_of;
 pub(crate) use host::Host;
 pub(crate) use modules::{Module, Modules, Placement};
 pub(crate) use oracle::Oracle;

@@ -2,6 +2,7 @@
 
 mod inquiry;
 mod install;
+pub(crate) mod probing;
 mod settings;
 pub(crate) mod version;
 
@@ -96,6 +97,7 @@ impl NativeEngine {
         let settings = json!({
             "disableAutomaticTypeAcquisition": true,
             "tsserver": {"automaticTypeAcquisition": {"enabled": false}},
+            "maximumHoverLength": 2000,
             "suggest": {"autoImports": false},
         });
         let launch = Launch {

@@ -34,6 +34,17 @@ pub(crate) const CHECKED_RULES: &[&str] = &[
     "positional-only-parameter-as-kwarg",
 ];
 
+/// Those by which `extract` sees besides that its code has lost a type.
+const TYPE_RULES: &[&str] = &[
+    "call-non-callable",
+    "invalid-argument-type",
+    "invalid-assignment",
+    "invalid-return-type",
+    "not-iterable",
+    "not-subscriptable",
+    "unsupported-operator",
+];
+
 /// ty forgets no file, so a server would gather excerpts without end if the database were never made anew.
 const MOST_EXCERPT_BYTES: usize = 8 << 20;
 
@@ -65,7 +76,7 @@ impl Database {
         let system = SnapshotSystem::new(root, snapshot);
         let programs = layout.packages.iter().map(|package| program_settings(&system, &layout, package)).collect();
         let mut rules = RuleSelection::default();
-        for rule in CHECKED_RULES.iter().filter_map(|name| default_lint_registry().get(name).ok()) {
+        for rule in CHECKED_RULES.iter().chain(TYPE_RULES).filter_map(|name| default_lint_registry().get(name).ok()) {
             rules.enable(rule, Severity::Error, LintSource::Default);
         }
         // An old `type: ignore` must not hide a fault that a change adds to its line.
