@@ -16,6 +16,7 @@ use std::{
     cell::{Cell, RefCell},
     collections::{BTreeSet, HashMap},
     hash::Hash,
+    ops::Range,
 };
 
 use regraft_plan::{Result, Snapshot, Span};
@@ -123,6 +124,20 @@ pub struct Region {
     pub suspends: Option<Span>,
     /// A `try` or the like that holds the expression and not the statement, and would handle what the expression raises.
     pub handler: Option<Span>,
+    /// The pieces of code whose effects those are.
+    pub passed: Vec<Range<usize>>,
+}
+
+impl Region {
+    /// The way into a function, which may run at any time.
+    pub fn later() -> Self {
+        Self { arrival: Arrival::Later, ..Self::default() }
+    }
+
+    /// Whether the code at `range` may run on the way.
+    pub fn passes(&self, range: &Range<usize>) -> bool {
+        self.passed.iter().any(|code| code.start <= range.start && range.end <= code.end)
+    }
 }
 
 /// How often the end of a region is reached, each time that its start is.

@@ -8,6 +8,8 @@
 //! Placing does not judge whether the code may be evaluated there; [`effects`](crate::effects) does. Nor is it
 //! trusted: the rebind check resolves the written names again, and parses each written expression again.
 
+use std::ops::Range;
+
 use regraft_plan::{Draft, RelPath, Result, Snapshot, Span};
 
 use crate::Language;
@@ -20,8 +22,30 @@ pub trait Placing: Language {
     /// If the fragment or the spot is no expression, it gets no parentheses.
     fn place(&self, fragment: &Fragment, spot: &Spot, draft: &mut Draft) -> Result<String>;
 
+    /// How each of `names` must be spelled at `spot` to mean what it means at its home. The imports that this takes
+    /// are added to `draft`. It serves code that is no single fragment, such as a function's body.
+    fn reach(&self, names: &[&OuterName], spot: &Span, draft: &mut Draft) -> Result<Vec<String>>;
+
     /// Whether each span is exactly one expression, with or without its parentheses, in the tree as it parses.
     fn are_expressions(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<bool>>;
+}
+
+/// A name that some code takes from around it, with the qualifiers that lead to it, as in `os.path.join`.
+#[derive(Clone, Debug)]
+pub struct OuterName {
+    /// It is empty for a name that the code needs in scope without spelling it, as Rust needs a method's trait.
+    pub range: Range<usize>,
+    /// Text that spells it, in a scope where it means what it should.
+    pub home: Span,
+    /// Only a type checker reads it.
+    pub is_type: bool,
+}
+
+impl OuterName {
+    /// One that is at home where it stands.
+    pub fn at(home: Span, is_type: bool) -> Self {
+        Self { range: home.range(), home, is_type }
+    }
 }
 
 /// A piece of code on its way to a new place.

@@ -5,7 +5,7 @@ use regraft_model::{
     Scope, Site, Toolchain, Watching, Workbench,
     effects::{Effects, Evaluating, Region},
     loading::{LoadAct, LoadPlace, LoadStep, Loading, Module},
-    placing::{Fragment, Placing, Spot},
+    placing::{Fragment, OuterName, Placing, Spot},
 };
 use regraft_plan::{Draft, Fault, Note, RelPath, Result, Snapshot, Span};
 use ruff_python_ast::PySourceType;
@@ -134,6 +134,10 @@ impl Loading for Python {
 impl Placing for Python {
     fn place(&self, fragment: &Fragment, spot: &Spot, draft: &mut Draft) -> Result<String> {
         self.visit(draft.snapshot(), |program| edit::place(program, fragment, spot, draft))
+    }
+
+    fn reach(&self, names: &[&OuterName], spot: &Span, draft: &mut Draft) -> Result<Vec<String>> {
+        self.visit(draft.snapshot(), |program| edit::reach(program, names, spot, draft))
     }
 
     fn are_expressions(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<bool>> {

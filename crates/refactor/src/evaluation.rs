@@ -51,6 +51,35 @@ pub(crate) fn check_move(
     Ok(Ok(()))
 }
 
+/// Whether an argument that is evaluated once, where `regions` start, may be evaluated at the end of each instead.
+pub(crate) fn check_substitution(value: &Effects, regions: &[Region]) -> Outcome<()> {
+    require(value.writes.is_empty(), "the value assigns a variable, which other code may read")?;
+    regions.iter().enumerate().try_for_each(|(index, region)| {
+        require(!value.hands_over || region.arrival == Arrival::Once, "the value would not always be made")?;
+        check_use(value, region, regions.len() > 1)?;
+        check_acts(value, region, index == 0)
+    })
+}
+
+/// Whether `code`, which runs at the end of `region`, may run at its start instead.
+pub(crate) fn check_lifting(code: &Effects, region: &Region) -> Outcome<()> {
+    let is_harmless = !code.acts() && code.raising == Raising::Never;
+    match region.arrival {
+        Arrival::Once => {}
+        Arrival::AtMostOnce => require(is_harmless, "this does not run each time that its statement does")?,
+        Arrival::Repeatedly | Arrival::Later => {
+            return Err(Obstacle::new("this runs more often than its statement, or later"));
+        }
+    }
+    let is_apart = region.handler.is_none() && region.effects.writes.is_empty() && code.commutes_with(&region.effects);
+    match is_apart {
+        true => Ok(()),
+        false => {
+            Err(Obstacle::at(region.effects.unknown.clone(), "they cannot run before the start of this statement"))
+        }
+    }
+}
+
 /// The way to a use in another file, or in a function that may be called whenever.
 fn at_any_time(value: &Effects) -> Region {
     let effects = Effects { writes: value.reads.clone(), ..Effects::default() };

@@ -17,6 +17,7 @@ mod leftovers;
 mod loading;
 mod planner;
 mod rename;
+mod sequence;
 mod target;
 
 pub use delete::DeleteSymbol;

@@ -5,6 +5,7 @@ pub(crate) mod habits;
 pub(crate) mod header;
 pub(crate) mod imports;
 mod order;
+pub(crate) mod phrasing;
 pub(crate) mod placing;
 pub(crate) mod specifier;
 mod wording;

@@ -6,7 +6,7 @@ use oxc_ast::{AstKind, ast::Statement};
 use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
 use oxc_syntax::identifier::is_identifier_part;
-use regraft_model::placing::{Fragment, FragmentKind, Home, Placing, Spot};
+use regraft_model::placing::{Fragment, FragmentKind, Home, OuterName, Placing, Spot};
 use regraft_plan::{Draft, Error, RelPath, Result, Snapshot, Span, lines};
 
 use super::{header::Header, imports::import_of};
@@ -55,6 +55,19 @@ impl Placing for TypeScript {
             true => format!("{}: {placed}", &text[at.range()]),
             false => placed,
         })
+    }
+
+    fn reach(&self, names: &[&OuterName], spot: &Span, draft: &mut Draft) -> Result<Vec<String>> {
+        let (project, mut spellings) = (self.project(draft.snapshot()), Vec::new());
+        let mut by_file: BTreeMap<&RelPath, (&Span, BTreeMap<String, bool>)> = BTreeMap::new();
+        for OuterName { range, home, is_type } in names {
+            let word = project.snapshot.text(&home.path)?[home.range()].to_owned();
+            let (_, words) = by_file.entry(&home.path).or_insert((home, BTreeMap::new()));
+            *words.entry(word.clone()).or_insert(true) &= is_type;
+            spellings.push(if range.is_empty() { String::new() } else { word });
+        }
+        by_file.values().try_for_each(|(home, words)| bring_names(&project, words, home, spot, draft))?;
+        Ok(spellings)
     }
 
     fn are_expressions(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<bool>> {

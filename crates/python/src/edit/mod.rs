@@ -5,10 +5,14 @@ mod imports;
 mod layout;
 mod loads;
 mod packages;
+mod phrasing;
 mod placing;
 mod qualifier;
+mod reaching;
 
 pub(crate) use imports::{ImportSpot, Imports};
 pub(crate) use loads::add_load;
 pub(crate) use packages::{check_name_is_free, create_packages};
+pub(crate) use phrasing::PythonPhrasing;
 pub(crate) use placing::{is_expression, place};
+pub(crate) use reaching::reach;

@@ -3,23 +3,16 @@
 use std::ops::Range;
 
 use regraft_model::placing::{Fragment, FragmentKind, Home, Spot};
-use regraft_plan::{Draft, Error, RelPath, Result, Span, lines, spliced};
+use regraft_plan::{Draft, Error, Result, Span, lines, spliced};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, PythonVersion, Stmt, StringFlags, token::TokenKind};
 use ruff_python_parser::{Parsed, parse_expression, parse_module};
-use ruff_python_stdlib::builtins::{is_python_builtin, python_magic_globals};
 use ruff_python_trivia::{SimpleTokenKind, SimpleTokenizer};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{
-    imports::{ImportSpot, Imports},
-    layout::indent_unit,
-};
+use super::{layout::indent_unit, reaching::Reacher};
 use crate::{
-    semantic::{address::address, entities::Variable, program::Program},
-    syntax::{
-        Binder, Entry, Module, Nodes, Outline, Part, ScopeId, Source, all_imports, entries, is_loose,
-        needs_parentheses, range_of, root,
-    },
+    semantic::program::Program,
+    syntax::{Module, Nodes, Outline, Part, is_loose, needs_parentheses, range_of, root},
 };
 
 /// A fragment, parsed inside as much other code as makes it a module.
@@ -77,10 +70,18 @@ pub(crate) fn place(program: &Program, fragment: &Fragment, spot: &Spot, draft: 
         _ => None,
     };
     let placement = Placement { program, module, at, old };
-    let mut edits = Vec::new();
+    let (mut reacher, mut edits) = (Reacher::new(program, &placement.at)?, Vec::new());
+    // The import of what is replaced may be removed by the same change, with all that has joined it.
+    reacher.avoid_import_of(old.and_then(root));
     for (name, range) in snippet.free_names() {
-        edits.extend(placement.reach(name, &fragment.home, draft)?.map(|qualified| (range, qualified)));
+        let spelling = match &fragment.home {
+            Home::Code(home) => reacher.spell(name, home)?,
+            Home::Beside(home) if reacher.is_lacking(name, home)? => reacher.spell(name, home)?,
+            _ => continue,
+        };
+        edits.push((range, spelling));
     }
+    reacher.finish(draft);
     edits.sort_by_key(|(range, _)| range.start);
     let mut text = spliced(&fragment.text, 0..fragment.text.len(), edits.iter().map(|(at, new)| (at, new.as_str())));
     let is_operand = fragment.kind == FragmentKind::Expression && (old.is_some() || matches!(spot, Spot::Entry(..)));
@@ -120,7 +121,7 @@ pub(crate) fn is_expression(module: &Module, range: TextRange) -> bool {
     opened.is_some() && opened == count(only.end(), range.end(), SimpleTokenKind::RParen)
 }
 
-impl<'a> Placement<'_, 'a> {
+impl Placement<'_, '_> {
     fn needs_parentheses(&self, snippet: &Snippet, text: &str) -> bool {
         let parsed = parse_expression(text).ok();
         let is_enclosed =
@@ -155,96 +156,6 @@ impl<'a> Placement<'_, 'a> {
             }
         }
         Ok(text)
-    }
-
-    /// Makes `name` mean here what it means at `home`. Gives another spelling, if it needs one.
-    fn reach(&self, name: &str, home: &Home, draft: &mut Draft) -> Result<Option<String>> {
-        let (program, here) = (self.program, self.program.visible(self.module, range_of(&self.at).start(), name));
-        let span = match home {
-            Home::Code(span) => span,
-            Home::Beside(span) if here.is_none() => span,
-            _ => return Ok(None),
-        };
-        let from = program.module(&span.path)?;
-        let meant = program.visible(from, range_of(span).start(), name);
-        let is_of_the_file = from != self.module && python_magic_globals(u8::MAX).any(|it| it == name);
-        let is_same =
-            || program.referent_in(from, name, meant.as_ref()) == program.referent_in(self.module, name, here.as_ref());
-        match (&meant, home) {
-            (None, Home::Beside(_)) => Ok(None),
-            _ if !is_of_the_file && (meant == here || meant.is_some() && here.is_some() && is_same()) => Ok(None),
-            (Some(meant), _) if meant.scope == ScopeId::MODULE && from != self.module => {
-                self.import(meant, &span.path, here.is_some(), draft)
-            }
-            _ => Err(self.out_of_reach(name)),
-        }
-    }
-
-    /// Gives this file the top-level variable `meant` of the file at `home`.
-    fn import(
-        &self,
-        meant: &Variable<'a>,
-        home: &RelPath,
-        is_taken: bool,
-        draft: &mut Draft,
-    ) -> Result<Option<String>> {
-        let (program, path, name) = (self.program, &self.at.path, meant.name.as_str());
-        let mut imports = Imports::of(program, path)?;
-        let is_taken = is_taken || is_python_builtin(name, u8::MAX, false);
-        let mut spelling = None;
-        let source = Imports::of(program, home)?;
-        let binders: Vec<_> = meant.binders().filter(|_| meant.module == source.module).collect();
-        let is_plain_import = |binder: &&Binder| source.module.body().iter().any(|it| it.range() == binder.extent);
-        let mut taken_over: Vec<Entry> = binders
-            .iter()
-            .filter(|it| is_plain_import(it))
-            .filter_map(|it| source.entry_at(it.range.start().into()))
-            .map(|(_, entry, _)| entry)
-            .collect();
-        taken_over.retain(|_| binders.iter().all(|binder| binder.import().is_some()));
-        let qualifier = imports.bound_module(range_of(&self.at).start(), &address(home)).filter(|_| self.old.is_none());
-        match qualifier {
-            _ if !taken_over.is_empty() && !is_taken => {
-                for entry in taken_over {
-                    imports.add(program.respelled(source.module, entry, path)?, ImportSpot::Top);
-                }
-            }
-            Some(qualifier) => spelling = Some(format!("{qualifier}.{name}")),
-            None if is_taken => spelling = Some(format!("{}.{name}", imports.import_like(None, path, &address(home))?)),
-            None => {
-                let (spot, like) = self.beside_import_of(home);
-                let source = like.map_or_else(|| program.spell(path, &address(home), &program.style_of(path)), Ok)?;
-                imports.add(Entry::member(source, name), spot);
-            }
-        }
-        // The import of what is replaced may be removed by the same change, with all that has joined it.
-        imports.leaving =
-            self.old.and_then(root).and_then(|old| imports.binding(old)).map(|(statement, ..)| statement.range());
-        imports.write(draft);
-        Ok(spelling)
-    }
-
-    /// Where the code here gets its other names from `home`, which may be inside a function to avoid a cycle.
-    fn beside_import_of(&self, home: &RelPath) -> (ImportSpot, Option<Source>) {
-        let (outline, here) = (&self.module.outline, range_of(&self.at).start());
-        let is_in_view = |statement: &&Stmt| {
-            let function = outline.function_at(statement.start());
-            let is_outermost = function != ScopeId::MODULE || self.module.body().contains(statement);
-            statement.end() < here && is_outermost && outline.scope(function).range.contains(here)
-        };
-        let from_home = all_imports(self.module).into_iter().filter(is_in_view).find_map(|statement| {
-            let (entry, _) = entries(statement).into_iter().find(|(entry, _)| entry.member.is_some())?;
-            let is_home = self.program.address_of(self.module, &entry.source) == Some(address(home));
-            is_home.then_some((ImportSpot::Beside(statement.range()), Some(entry.source)))
-        });
-        from_home.unwrap_or((ImportSpot::Top, None))
-    }
-
-    fn out_of_reach(&self, name: &str) -> Error {
-        self.refusal(
-            &format!("`{name}` would not mean the same where the code is written"),
-            &format!("rename one `{name}` first, or edit this place by hand"),
-        )
     }
 
     fn refusal(&self, message: &str, hint: &str) -> Error {

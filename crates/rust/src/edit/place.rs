@@ -4,10 +4,10 @@ use ra_ap_syntax::{
     AstNode, SyntaxKind as K,
     ast::{self, HasArgList},
 };
-use regraft_model::placing::{Fragment, FragmentKind, Home, Placing, Spot};
+use regraft_model::placing::{Fragment, FragmentKind, Home, OuterName, Placing, Spot};
 use regraft_plan::{Draft, Result, Snapshot, Span, lines};
 
-use super::qualify::qualified;
+use super::qualify::{qualified, reached};
 use crate::{
     semantic::{Rust, is_rust},
     syntax::{Excerpt, Source, needs_parentheses, parse_expression, range, token_range, tokens},
@@ -19,6 +19,7 @@ impl Placing for Rust {
         let source = self.parsed(draft.snapshot(), &at.path)?;
         let text = match &fragment.home {
             Home::Anywhere => fragment.text.clone(),
+            Home::Beside(home) if *home == at => fragment.text.clone(),
             Home::Beside(home) => qualified(self, fragment, home, &at, draft)?,
             Home::Code(home) => {
                 let (text, old) = (qualified(self, fragment, home, &at, draft)?, draft.text(&home.path)?);
@@ -28,15 +29,13 @@ impl Placing for Rust {
         if fragment.kind == FragmentKind::Parameter || matches!(spot, Spot::Entry(..)) {
             return Ok(text);
         }
-        let Some(place) = Excerpt::in_place(&source, &at.range()) else {
-            return Ok(in_format_string(&source, &at, &text, draft).unwrap_or(text));
-        };
-        let field = place.node.parent().and_then(ast::RecordExprField::cast);
-        Ok(match field.filter(|it| it.name_ref().is_none()) {
-            Some(key) if key.to_string() != text => format!("{}: {text}", place.node),
-            _ if needs_parentheses(&text, &place.node, source.edition) => format!("({text})"),
-            _ => text,
-        })
+        let (text, argument) = fitted(&source, &at, text);
+        argument.into_iter().for_each(|(offset, argument)| draft.insert(&at.path, offset, argument));
+        Ok(text)
+    }
+
+    fn reach(&self, names: &[&OuterName], spot: &Span, draft: &mut Draft) -> Result<Vec<String>> {
+        reached(self, names, spot, draft)
     }
 
     fn are_expressions(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<bool>> {
@@ -50,8 +49,22 @@ impl Placing for Rust {
     }
 }
 
-/// Where a format string reads a name, the value becomes an argument. Gives what the string must then say.
-fn in_format_string(source: &Source, name: &Span, value: &str, draft: &mut Draft) -> Option<String> {
+/// What to write at `at` for the expression `text`. For a name in a format string, also the argument to insert.
+pub(crate) fn fitted(source: &Source, at: &Span, text: String) -> (String, Option<(usize, String)>) {
+    let Some(place) = Excerpt::in_place(source, &at.range()) else {
+        return in_format_string(source, at, &text).map_or((text, None), |(text, argument)| (text, Some(argument)));
+    };
+    let field = place.node.parent().and_then(ast::RecordExprField::cast);
+    let text = match field.filter(|it| it.name_ref().is_none()) {
+        Some(key) if key.to_string() != text => format!("{}: {text}", place.node),
+        _ if needs_parentheses(&text, &place.node, source.edition) => format!("({text})"),
+        _ => text,
+    };
+    (text, None)
+}
+
+/// Where a format string reads a name, the value becomes an argument. Gives what the string must then say, and that.
+fn in_format_string(source: &Source, name: &Span, value: &str) -> Option<(String, (usize, String))> {
     let string = Excerpt::around(source, &name.range()).filter(|it| it.node.kind() == K::LITERAL)?;
     let (call, _) = string.macro_taking(&string.node)?;
     let last = call.arg_list()?.args().last()?;
@@ -59,8 +72,10 @@ fn in_format_string(source: &Source, name: &Span, value: &str, draft: &mut Draft
     let is_alone = *last.syntax() == string.node
         && string.node.to_string().matches('{').count() == 1
         && source.text[..name.start].ends_with('{');
-    draft.insert(&name.path, end, if is_alone { format!(", {value}") } else { format!(", {word} = {value}") });
-    Some(if is_alone { String::new() } else { word.into() })
+    Some(match is_alone {
+        true => (String::new(), (end, format!(", {value}"))),
+        false => (word.into(), (end, format!(", {word} = {value}"))),
+    })
 }
 
 /// The further lines of `text` under the `new` margin. Those within a string are part of its value.

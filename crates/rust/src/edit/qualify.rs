@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ra_ap_syntax::{AstNode, SyntaxKind, ast};
-use regraft_model::placing::{Fragment, FragmentKind, Home};
+use regraft_model::placing::{Fragment, FragmentKind, Home, OuterName};
 use regraft_plan::{Draft, Error, Result, Span, Text};
 
 use super::{Importer, NewImport};
@@ -37,25 +37,62 @@ pub(super) fn qualified(
     let oracle = Oracle::new(rust, &analysis);
     let routes = Routes::of(&oracle)?;
     let Some((from, into)) = routes.around(home).zip(routes.around(spot)) else { return Ok(fragment.text.clone()) };
-    let mut qualifier = Qualifier { routes: &routes, fragment, from, into, home, spot, importer: Importer::apart() };
+    let is_users = matches!(fragment.home, Home::Beside(_)) && fragment.kind == FragmentKind::Expression;
+    let mut importer = Importer::apart();
+    let mut qualifier = Qualifier { routes: &routes, is_users, from, into, home, spot, importer: &mut importer };
     let mut text = fragment.text.clone();
     for path in written.iter().rev() {
         if let Some((count, head)) = qualifier.head(path)? {
             text.replace_range(path.start() - opening.len()..path.segments[count - 1].range.end - opening.len(), &head);
         }
     }
-    qualifier.importer.write(&analysis, draft)?;
+    importer.write(&analysis, draft)?;
     Ok(text)
+}
+
+/// How each path must be written at `spot`. A trait that the code only needs in scope is imported, and gives no text.
+pub(super) fn reached(rust: &Rust, names: &[&OuterName], spot: &Span, draft: &mut Draft) -> Result<Vec<String>> {
+    let analysis = rust.analysis(draft.snapshot())?;
+    let oracle = Oracle::new(rust, &analysis);
+    let (routes, mut importer, mut spellings) = (Routes::of(&oracle)?, Importer::apart(), Vec::new());
+    for OuterName { range, home, .. } in names {
+        let mut text = analysis.word(home)?;
+        let scopes = routes.around(home).zip(routes.around(spot)).filter(|(from, into)| !std::ptr::eq(*from, *into));
+        if let Some((from, into)) = scopes {
+            let path = WrittenPath::new(paths::split(&text, 0), PathSetting::Code);
+            // An import does not see the name that it gives.
+            let is_import = from.leaves().iter().any(|leaf| leaf.range.contains(&home.start));
+            let home = &if is_import {
+                Span::new(&home.path, from.module.body.end..from.module.body.end)
+            } else {
+                home.clone()
+            };
+            let mut qualifier =
+                Qualifier { routes: &routes, is_users: false, from, into, home, spot, importer: &mut importer };
+            match qualifier.head(&path)? {
+                Some((_, head)) if range.is_empty() => {
+                    let path = head.split("::").map(String::from).collect();
+                    importer.add_to(into, NewImport { ending: " as _".into(), ..NewImport::of(path) });
+                }
+                Some((count, head)) => text.replace_range(..path.segments[count - 1].range.end, &head),
+                None => {}
+            }
+        }
+        spellings.push(if range.is_empty() { String::new() } else { text });
+    }
+    importer.write(&analysis, draft)?;
+    oracle.vouch(spellings)
 }
 
 struct Qualifier<'q> {
     routes: &'q Routes<'q>,
-    fragment: &'q Fragment,
+    /// The user wrote the code, so a name that the spot binds keeps the meaning that it has there.
+    is_users: bool,
     from: &'q ModuleScope<'q>,
     into: &'q ModuleScope<'q>,
     home: &'q Span,
     spot: &'q Span,
-    importer: Importer,
+    importer: &'q mut Importer,
 }
 
 impl Qualifier<'_> {
@@ -66,9 +103,8 @@ impl Qualifier<'_> {
         let found = self.routes.walk(self.into, &written, self.spot.start);
         let count = meant.iter().position(|step| step.binding.is_some()).map_or(meant.len(), |at| at + 1);
         let Some(step) = count.checked_sub(1).map(|last| &meant[last]) else { return Ok(None) };
-        let is_users = matches!(self.fragment.home, Home::Beside(_)) && self.fragment.kind == FragmentKind::Expression;
         let is_bound = found.first().is_some_and(|it| it.binding.is_some()) || self.is_variable(&written[0]);
-        if found.get(count - 1).is_some_and(|it| it.place == step.place) || is_users && is_bound {
+        if found.get(count - 1).is_some_and(|it| it.place == step.place) || self.is_users && is_bound {
             return Ok(None);
         }
         let is_imported = count == 1 && step.binding.is_some() && self.can_import(&written[0]);

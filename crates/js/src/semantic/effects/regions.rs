@@ -11,7 +11,10 @@ use oxc_span::GetSpan;
 use regraft_model::effects::{Arrival, Region};
 use regraft_plan::Span;
 
-use crate::{semantic::project::Project, syntax::Parsed};
+use crate::{
+    semantic::project::Project,
+    syntax::{Parsed, tree::range},
+};
 
 pub(super) fn between(project: &Project, parsed: &Parsed, from: &Span, to: &[Span]) -> Vec<Option<Region>> {
     let is_part = |node: &NodeId| {
@@ -22,7 +25,18 @@ pub(super) fn between(project: &Project, parsed: &Parsed, from: &Span, to: &[Spa
     let statement = std::iter::once(start).chain(parsed.nodes().ancestor_ids(start)).find(|node| !is_part(node));
     let statement = statement.unwrap_or(start);
     let mut ways = Ways { project, parsed, statement, offset: from.end as u32, known: HashMap::new() };
-    to.iter().map(|to| (to.path == from.path).then(|| ways.to(parsed.node_at(to).id()))?).collect()
+    let block = parsed.parent(statement).id();
+    to.iter().map(|to| (to.path == from.path).then(|| ways.to(block, parsed.node_at(to).id()))?).collect()
+}
+
+impl Project {
+    /// What runs between the start of `top` and each of the expressions `ends` in it.
+    pub fn approaches(&self, parsed: &Parsed, top: NodeId, ends: &[NodeId]) -> Vec<Region> {
+        let offset = parsed.kind(top).span().start;
+        let mut ways = Ways { project: self, parsed, statement: top, offset, known: HashMap::new() };
+        let mut approach = |end| if end == top { Some(Region::default()) } else { ways.to(top, end) };
+        ends.iter().map(|end| approach(*end).unwrap_or_else(Region::later)).collect()
+    }
 }
 
 struct Ways<'w, 'a> {
@@ -35,9 +49,9 @@ struct Ways<'w, 'a> {
 }
 
 impl Ways<'_, '_> {
-    fn to(&mut self, end: NodeId) -> Option<Region> {
+    /// The way to `end`, which must lie within `block`.
+    fn to(&mut self, block: NodeId, end: NodeId) -> Option<Region> {
         let parsed = self.parsed;
-        let block = parsed.parent(self.statement).id();
         if !parsed.nodes().ancestor_ids(end).any(|up| up == block) {
             return None;
         }
@@ -120,6 +134,7 @@ impl Ways<'_, '_> {
         let (project, parsed) = (self.project, self.parsed);
         let step = self.known.entry(node).or_insert_with(|| step(project, parsed, node));
         region.effects.add(step.effects.clone());
+        region.passed.push(range(parsed.kind(node).span()));
         region.arrival = region.arrival.max(step.arrival);
         region.suspends = region.suspends.take().or_else(|| step.suspends.clone());
     }
@@ -137,7 +152,7 @@ impl Ways<'_, '_> {
             writes.chain(scoping.symbol_declarations(*symbol).filter(|_| is_var)).any(may_follow)
         };
         let region = self.known.entry(NodeId::ROOT).or_insert_with(|| {
-            let mut region = Region { arrival: Arrival::Later, ..Region::default() };
+            let mut region = Region::later();
             region.effects.writes = scoping.symbol_ids().filter(is_written).map(|it| parsed.symbol_span(it)).collect();
             region
         });

@@ -22,6 +22,7 @@ use ruff_python_ast::{Expr, Stmt, helpers::any_over_expr};
 use ruff_python_parser::parse_expression;
 use ruff_text_size::{Ranged, TextRange};
 
+pub(crate) use self::variables::is_seen_by_functions;
 use super::program::{Program, Stance};
 use crate::{
     semantic::entities::Function,

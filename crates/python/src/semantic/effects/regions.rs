@@ -3,6 +3,8 @@
 //! The way there is followed down the tree: the statements in between, then at each level what Python evaluates before
 //! the part that holds the expression. An expression outside the rest of the statement's own block has no region.
 
+use std::ops::Range;
+
 use regraft_model::effects::{Arrival, Region};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
@@ -18,6 +20,7 @@ struct Way<'p, 'a> {
     goal: TextRange,
     arrival: Arrival,
     handler: Option<TextRange>,
+    passed: Vec<Range<usize>>,
 }
 
 impl<'a> Program<'a> {
@@ -27,22 +30,49 @@ impl<'a> Program<'a> {
             Some(&suite[index + 1..])
         })?;
         rest.iter().find(|statement| statement.range().contains_range(goal))?;
-        let mut way = Way { evaluation: Evaluation::new(self, module), goal, arrival: Arrival::Once, handler: None };
-        let mut next = way.through(rest.iter().map(Part::Statement).collect());
-        while let Some(part) = next.filter(|part| part.range() != goal) {
-            next = way.enter(part);
-        }
+        let mut way = Way::along(self, module, rest.iter().map(Part::Statement).collect(), goal);
         if way.arrival == Arrival::Later {
             way.all_that_follows(from);
         }
-        let Way { evaluation, arrival, handler, .. } = way;
-        let span = |range: TextRange| evaluation.span(range);
-        let (suspends, handler) = (evaluation.suspends.map(span), handler.map(span));
-        Some(Region { effects: evaluation.effects, arrival, suspends, handler })
+        Some(way.finish())
+    }
+
+    /// What runs between the start of `parts`, which follow each other, and the expression `goal` in one of them.
+    pub fn approach(&self, module: &'a Module, parts: Vec<Part<'a>>, goal: TextRange) -> Region {
+        Way::along(self, module, parts, goal).finish()
+    }
+
+    /// Whether the context manager is known to handle no error of its block.
+    pub fn lets_errors_pass(&self, module: &'a Module, manager: &'a Expr) -> bool {
+        let is_plain = |value: &Value| matches!(value, Value::Instance(class) if matches!(class.module.standard_name(), Some("_io" | "io" | "threading" | "_thread" | "tempfile")));
+        let managers = self.values(module, manager).items;
+        !managers.is_empty() && managers.iter().all(is_plain)
     }
 }
 
-impl<'a> Way<'_, 'a> {
+impl<'p, 'a> Way<'p, 'a> {
+    fn along(program: &'p Program<'a>, module: &'a Module, parts: Vec<Part<'a>>, goal: TextRange) -> Self {
+        let evaluation = Evaluation::new(program, module);
+        let mut way = Self { evaluation, goal, arrival: Arrival::Once, handler: None, passed: Vec::new() };
+        let mut next = way.through(parts);
+        while let Some(part) = next.filter(|part| part.range() != goal) {
+            next = way.enter(part);
+        }
+        way
+    }
+
+    fn finish(self) -> Region {
+        let Self { evaluation, arrival, handler, passed, .. } = self;
+        let span = |range: TextRange| evaluation.span(range);
+        let (suspends, handler) = (evaluation.suspends.map(span), handler.map(span));
+        Region { effects: evaluation.effects, arrival, suspends, handler, passed }
+    }
+
+    fn pass(&mut self, part: Part<'a>) {
+        self.evaluation.part(part);
+        self.passed.push(part.range().into());
+    }
+
     fn holds(&self, node: impl Ranged) -> bool {
         node.range().contains_range(self.goal)
     }
@@ -57,7 +87,7 @@ impl<'a> Way<'_, 'a> {
             if self.holds(part) {
                 return Some(part);
             }
-            self.evaluation.part(part);
+            self.pass(part);
             if may_leave(part) {
                 self.arrives(Arrival::AtMostOnce);
             }
@@ -90,7 +120,8 @@ impl<'a> Way<'_, 'a> {
             Stmt::AugAssign(update) if self.holds(&*update.value) => {
                 // The target is read before the value, and assigned only after it.
                 children.clear();
-                Part::Expression(&update.target).children().into_iter().for_each(|it| self.evaluation.part(it));
+                Part::Expression(&update.target).children().into_iter().for_each(|it| self.pass(it));
+                self.passed.push(update.target.range().into());
                 self.evaluation.effects.reads_shared = true;
                 update.target.as_name_expr().into_iter().for_each(|name| self.evaluation.read(name));
             }
@@ -103,7 +134,7 @@ impl<'a> Way<'_, 'a> {
                 self.arrives(Arrival::AtMostOnce);
             }
             Stmt::Match(choice) if !self.holds(&*choice.subject) => {
-                self.evaluation.statement(statement);
+                self.pass(Part::Statement(statement));
                 self.arrives(Arrival::AtMostOnce);
             }
             Stmt::Assert(_) => self.arrives(Arrival::AtMostOnce),
@@ -111,7 +142,7 @@ impl<'a> Way<'_, 'a> {
                 let is_in_body = attempt.body.iter().any(|it| self.holds(it));
                 self.handler = self.handler.or((is_in_body || !attempt.finalbody.is_empty()).then_some(attempt.range));
                 if !is_in_body {
-                    self.evaluation.statement(statement);
+                    self.pass(Part::Statement(statement));
                     self.arrives(Arrival::AtMostOnce);
                 }
             }
@@ -122,10 +153,8 @@ impl<'a> Way<'_, 'a> {
 
     fn enter_managers(&mut self, block: &'a ast::StmtWith) {
         let Evaluation { program, module, .. } = self.evaluation;
-        let lets_errors_pass = |value: &Value| matches!(value, Value::Instance(class) if matches!(class.module.standard_name(), Some("_io" | "io" | "threading" | "_thread" | "tempfile")));
         for item in block.items.iter().filter(|item| item.context_expr.end() <= self.goal.start()) {
-            let managers = program.values(module, &item.context_expr).items;
-            if managers.is_empty() || !managers.iter().all(lets_errors_pass) {
+            if !program.lets_errors_pass(module, &item.context_expr) {
                 self.handler = self.handler.or(Some(item.range));
             }
             if block.is_async { self.evaluation.suspend(item) } else { self.evaluation.unknown(item) }
@@ -156,6 +185,7 @@ impl<'a> Way<'_, 'a> {
             }
             Expr::Call(call) if !is_first => {
                 self.evaluation.callee(&call.func);
+                self.passed.push(call.func.range().into());
                 // Positional arguments run first, even those that are unpacked after a keyword.
                 let keywords = call.arguments.keywords.iter().map(|keyword| &keyword.value);
                 *children = call.arguments.args.iter().chain(keywords).map(Part::Expression).collect();
@@ -171,7 +201,7 @@ impl<'a> Way<'_, 'a> {
 
     fn repeat(&mut self, whole: Part<'a>, children: &mut Vec<Part<'a>>) {
         children.clear();
-        self.evaluation.part(whole);
+        self.pass(whole);
         self.arrives(Arrival::Repeatedly);
     }
 

@@ -164,7 +164,7 @@ fn is_assigned_from_inside(variable: &Variable) -> bool {
     assignments.any(|binder| outline.function_at(binder.range.start()) != variable.scope)
 }
 
-fn is_seen_by_functions(variable: &Variable) -> bool {
+pub(crate) fn is_seen_by_functions(variable: &Variable) -> bool {
     let (module, outline) = (variable.module, &variable.module.outline);
     let mut words = module.occurrences(&variable.name, outline.scope(variable.scope).range);
     variable.scope == ScopeId::MODULE

@@ -23,24 +23,34 @@ impl Evaluator<'_> {
         let code = Excerpt::around(&source, &to.range())?;
         let start = start.filter(|it| code.span(it) == *from && from.end <= to.start)?;
         let block = start.parent().filter(|block| code.span(block).contains(to))?;
+        self.way(&code, &block, from.end)
+    }
 
+    /// What runs between the start of `top` and the code `end` in it.
+    pub fn approach(&self, top: &SyntaxNode, end: &Excerpt) -> Region {
+        self.way(end, top, end.span(top).start).unwrap_or_else(Region::later)
+    }
+
+    /// What runs within `block` between the offset `from` and `code`.
+    fn way(&self, code: &Excerpt, block: &SyntaxNode, from: usize) -> Option<Region> {
+        let to = code.span(&code.node);
         let (mut passed, mut arrival) = (Vec::new(), Arrival::Once);
-        for step in code.node.ancestors().take_while(|it| *it != block) {
+        for step in code.node.ancestors().take_while(|it| it != block) {
             let parent = step.parent()?;
-            arrival = arrival.max(self.arrival(&code, &parent, &step));
+            arrival = arrival.max(self.arrival(code, &parent, &step));
             // A format string reads its names after the arguments that follow it, and an assignment's target comes last.
             let runs_last = step.kind() == K::LITERAL || is_assignment(&parent);
             let earlier = parent.children().filter(|it| it != &step && (runs_last || code.span(it).start < to.start));
-            match is_loop(&parent) && self.arrival(&code, &parent, &step) == Arrival::Repeatedly {
+            match is_loop(&parent) && self.arrival(code, &parent, &step) == Arrival::Repeatedly {
                 true => passed.push(parent),
-                false => passed.extend(earlier.filter(|it| from.end <= code.span(it).start)),
+                false => passed.extend(earlier.filter(|it| from <= code.span(it).start)),
             }
         }
         if arrival == Arrival::Later {
-            passed.extend(std::iter::successors(start.next_sibling(), SyntaxNode::next_sibling));
+            passed.extend(block.children().filter(|it| from <= code.span(it).start));
         }
 
-        let mut walk = EffectWalk::new(self, &code);
+        let mut walk = EffectWalk::new(self, code);
         // The name of a function that is called later is no value that is computed earlier.
         passed.retain(|it| !(it.kind() == K::PATH_EXPR && it.parent().is_some_and(|it| it.kind() == K::CALL_EXPR)));
         for node in &passed {
@@ -51,11 +61,12 @@ impl Evaluator<'_> {
         }
         // What has been moved or lent may have been changed by the time of the expression.
         walk.effects.writes.append(&mut walk.lent);
-        if passed.iter().any(|it| exit_in(it).is_some() || self.may_return(&code, it)) {
+        if passed.iter().any(|it| exit_in(it).is_some() || self.may_return(code, it)) {
             arrival = arrival.max(Arrival::AtMostOnce);
         }
         let suspends = passed.iter().find_map(suspension_in).map(|it| code.span(&it));
-        Some(Region { effects: walk.effects, arrival, suspends, handler: None })
+        let passed = passed.iter().map(|it| code.span(it).range()).collect();
+        Some(Region { effects: walk.effects, arrival, suspends, handler: None, passed })
     }
 
     /// How often `child` runs each time that `parent` does.

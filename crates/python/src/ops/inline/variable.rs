@@ -1,11 +1,10 @@
 //! Which variables can be inlined, and where Python would read their value differently.
 
 use regraft_model::{
-    Definition,
-    inline::{Assignment, Inlining},
+    inline::Assignment,
     transform::{Obstacle, Outcome, require},
 };
-use regraft_plan::{Result, Snapshot, Span};
+use regraft_plan::{Result, Span};
 use ruff_python_ast::{AnyNodeRef, CmpOp, Expr, Operator, helpers::any_over_expr};
 use ruff_python_stdlib::identifiers::is_mangled_private;
 use ruff_text_size::{Ranged, TextRange};
@@ -13,7 +12,6 @@ use ruff_text_size::{Ranged, TextRange};
 use crate::{
     knowledge::Fact,
     semantic::{
-        Python,
         census::variables_at,
         entities::{Class, Value, Variable},
         program::Program,
@@ -21,30 +19,20 @@ use crate::{
     syntax::{Module, Nodes, Part, ScopeId, Token, last_name, range_of, span_of},
 };
 
-impl Inlining for Python {
-    fn assignment(&self, snapshot: &Snapshot, variable: &Definition) -> Result<Outcome<Assignment>> {
-        self.visit(snapshot, |program| {
-            Ok(assignment(program, &variables_at(program, [&variable.span])?[0], &variable.span))
-        })
-    }
-
-    fn readings(&self, snapshot: &Snapshot, assignment: &Assignment, sites: &[Span]) -> Result<Vec<Outcome<Span>>> {
-        self.visit(snapshot, |program| {
-            let variable = variables_at(program, [&assignment.name])?.remove(0);
-            let Some(value) = variable.module.expression_at(range_of(&assignment.value)) else {
-                return Ok(vec![Err(Obstacle::new("its value is no expression")); sites.len()]);
-            };
-            let inlined = Inlined { program, variable, value };
-            let reading = |site: &Span| {
-                let range = inlined.reading(program.module(&site.path)?, range_of(site));
-                Ok(range.map(|range| span_of(&site.path, range)))
-            };
-            sites.iter().map(reading).collect()
-        })
-    }
+pub(super) fn readings(program: &Program, assignment: &Assignment, sites: &[Span]) -> Result<Vec<Outcome<Span>>> {
+    let variable = variables_at(program, [&assignment.name])?.remove(0);
+    let Some(value) = variable.module.expression_at(range_of(&assignment.value)) else {
+        return Ok(vec![Err(Obstacle::new("its value is no expression")); sites.len()]);
+    };
+    let inlined = Inlined { program, variable, value };
+    let reading = |site: &Span| {
+        let range = inlined.reading(program.module(&site.path)?, range_of(site));
+        Ok(range.map(|range| span_of(&site.path, range)))
+    };
+    sites.iter().map(reading).collect()
 }
 
-fn assignment<'a>(program: &Program<'a>, variable: &Variable<'a>, name: &Span) -> Outcome<Assignment> {
+pub(super) fn assignment<'a>(program: &Program<'a>, variable: &Variable<'a>, name: &Span) -> Outcome<Assignment> {
     let module = variable.module;
     if let Some(again) = variable.binders().find(|binder| binder.range != range_of(name)) {
         return Err(Obstacle::at(module.span(again.range), "it is bound here as well"));
@@ -137,7 +125,7 @@ impl<'a> Inlined<'_, 'a> {
         let is_released =
             is_receiver && self.value.is_call_expr() && program.values(home, self.value).items.iter().any(is_resource);
         require(!is_released, "the object would be released as soon as this has been read")?;
-        if !self.may_make_container(self.value) {
+        if !may_make_container(program, home, self.value) {
             return Ok(());
         }
         let scope = home.outline.scope(self.variable.scope).range;
@@ -155,23 +143,6 @@ impl<'a> Inlined<'_, 'a> {
             && !module.ancestors(at).iter().any(is_repeated);
         let is_changed = self.may_change(module, at) || uses.iter().any(|at| self.may_change(home, *at));
         require(is_only || !is_changed, "the value may be a new list or the like, which a use may change")
-    }
-
-    /// Whether an operator on values of unknown type could give a list, a set or a dictionary.
-    fn may_make_container(&self, value: &'a Expr) -> bool {
-        let is_plain = |side: &'a Expr| self.program.is_immutable(self.variable.module, side);
-        match value {
-            Expr::BinOp(product) if product.op == Operator::Mult => {
-                !is_plain(&product.left) || !is_plain(&product.right)
-            }
-            Expr::BinOp(operation) => !is_plain(&operation.left) && !is_plain(&operation.right),
-            Expr::If(_) | Expr::BoolOp(_) | Expr::Tuple(_) => Part::Expression(value)
-                .children()
-                .into_iter()
-                .filter_map(Part::expression)
-                .any(|it| self.may_make_container(it)),
-            _ => false,
-        }
     }
 
     /// Whether the use at `at` may change the object, or hand it to something that may.
@@ -194,5 +165,20 @@ impl<'a> Inlined<'_, 'a> {
             ),
             _ => true,
         }
+    }
+}
+
+/// Whether an operator on values of unknown type could give a list, a set or a dictionary.
+pub(super) fn may_make_container<'a>(program: &Program<'a>, module: &'a Module, value: &'a Expr) -> bool {
+    let is_plain = |side: &'a Expr| program.is_immutable(module, side);
+    match value {
+        Expr::BinOp(product) if product.op == Operator::Mult => !is_plain(&product.left) || !is_plain(&product.right),
+        Expr::BinOp(operation) => !is_plain(&operation.left) && !is_plain(&operation.right),
+        Expr::If(_) | Expr::BoolOp(_) | Expr::Tuple(_) => Part::Expression(value)
+            .children()
+            .into_iter()
+            .filter_map(Part::expression)
+            .any(|it| may_make_container(program, module, it)),
+        _ => false,
     }
 }

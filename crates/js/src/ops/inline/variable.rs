@@ -7,15 +7,14 @@ use oxc_ast::{
 use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
 use regraft_model::{
-    Definition,
-    inline::{Assignment, Inlining},
+    inline::Assignment,
     transform::{Obstacle, Outcome, require},
 };
-use regraft_plan::{Result, Snapshot, Span};
+use regraft_plan::{Result, Span};
 
 use crate::{
     knowledge::node::OF_THE_MODULE,
-    semantic::TypeScript,
+    semantic::project::Project,
     syntax::{
         Parsed,
         precedence::Slot,
@@ -23,19 +22,12 @@ use crate::{
     },
 };
 
-impl Inlining for TypeScript {
-    fn assignment(&self, snapshot: &Snapshot, variable: &Definition) -> Result<Outcome<Assignment>> {
-        self.project(snapshot).parse(&variable.span.path, |parsed| assignment(parsed, &variable.span))
-    }
-
-    fn readings(&self, snapshot: &Snapshot, assignment: &Assignment, sites: &[Span]) -> Result<Vec<Outcome<Span>>> {
-        let project = self.project(snapshot);
-        let value = project.parse(&assignment.value.path, |parsed| Value::read(parsed, &assignment.value))?;
-        project.each_span(sites, |parsed, site| value.reading(parsed, site, sites.len()))
-    }
+pub(super) fn readings(project: &Project, assignment: &Assignment, sites: &[Span]) -> Result<Vec<Outcome<Span>>> {
+    let value = project.parse(&assignment.value.path, |parsed| Value::read(parsed, &assignment.value))?;
+    project.each_span(sites, |parsed, site| value.reading(parsed, site, sites.len()))
 }
 
-fn assignment(parsed: &Parsed, name: &Span) -> Outcome<Assignment> {
+pub(super) fn assignment(parsed: &Parsed, name: &Span) -> Outcome<Assignment> {
     let token = parsed.node_at(name);
     let (scoping, holder) = (parsed.scoping(), parsed.parent(token.id()));
     let symbol = token.kind().as_binding_identifier().and_then(|name| name.symbol_id.get());
@@ -122,8 +114,7 @@ impl Value {
             if waits && function_of(parsed, node.id()) == own_function {
                 suspends = Some(own_function);
             }
-            knows_its_file |= matches!(node.kind(), AstKind::ImportMeta(_) | AstKind::ImportExpression(_))
-                || global.is_some_and(|name| OF_THE_MODULE.contains(&name));
+            knows_its_file |= tells_its_file(parsed, node.kind());
         }
         let variable = parsed.nodes().ancestor_kinds(top).find_map(|up| up.as_variable_declarator());
         let value = variable.and_then(|it| it.init.as_ref()).map(bare);
@@ -202,6 +193,13 @@ impl Value {
         )?;
         Ok(parsed.span(node.kind().span()))
     }
+}
+
+/// Whether the node reads something like `__dirname`, or may have a relative specifier.
+pub(super) fn tells_its_file(parsed: &Parsed, kind: AstKind) -> bool {
+    let global = kind.as_identifier_reference().filter(|it| parsed.symbol_of(it).is_none());
+    matches!(kind, AstKind::ImportMeta(_) | AstKind::ImportExpression(_))
+        || global.is_some_and(|it| OF_THE_MODULE.contains(&it.name.as_str()))
 }
 
 fn receiver_of(parsed: &Parsed, node: NodeId) -> NodeId {

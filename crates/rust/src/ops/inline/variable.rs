@@ -8,48 +8,35 @@ use ra_ap_syntax::{
     ast::{self, HasAttrs},
 };
 use regraft_model::{
-    Definition,
-    inline::{Assignment, Inlining},
+    inline::Assignment,
     lists,
     placing::{Fragment, Home, Placing, Spot},
     transform::{Obstacle, Outcome, require},
 };
-use regraft_plan::{Draft, Result, Snapshot, Span};
+use regraft_plan::{Draft, Result, Span};
 
 use crate::{
     knowledge::{MacroBehaviour, NUMBERS, OWN_PLACE_MACROS},
-    semantic::{Evaluator, Oracle, Rust, Type},
+    semantic::{Evaluator, Oracle, Type},
     syntax::{
         Excerpt, exit_in, has_attribute, is_deferred, is_loop, named_argument, running_in, scoped_names, suspension_in,
     },
 };
 
-impl Inlining for Rust {
-    fn assignment(&self, snapshot: &Snapshot, variable: &Definition) -> Result<Outcome<Assignment>> {
-        let analysis = self.analysis(snapshot)?;
-        let (oracle, source) = (Oracle::new(self, &analysis), analysis.source(&variable.span.path)?);
-        let name = Excerpt::around(&source, &variable.span.range()).filter(|it| it.node.kind() == K::NAME);
-        let name = name.ok_or_else(|| Obstacle::new("a macro defines it"));
-        oracle.vouch(name.and_then(|name| assignment(&oracle, &name)))
-    }
-
-    fn readings(&self, snapshot: &Snapshot, assignment: &Assignment, sites: &[Span]) -> Result<Vec<Outcome<Span>>> {
-        let analysis = self.analysis(snapshot)?;
-        let oracle = Oracle::new(self, &analysis);
-        let Some(value) = Excerpt::in_place(&*analysis.source(&assignment.value.path)?, &assignment.value.range())
-        else {
-            return Ok(vec![Err(Obstacle::new("its value cannot be read")); sites.len()]);
-        };
-        let inliner = Inliner { evaluator: Evaluator::new(&oracle), assignment, value };
-        let readings: Vec<Outcome<Span>> = oracle.vouch(sites.iter().map(|site| inliner.reading(site)).collect())?;
-        match readings.iter().cloned().collect::<Outcome<Vec<Span>>>() {
-            Ok(all) => inliner.with_same_types(all),
-            Err(_) => Ok(readings),
-        }
+pub(super) fn readings(oracle: &Oracle, assignment: &Assignment, sites: &[Span]) -> Result<Vec<Outcome<Span>>> {
+    let source = oracle.analysis.source(&assignment.value.path)?;
+    let Some(value) = Excerpt::in_place(&source, &assignment.value.range()) else {
+        return Ok(vec![Err(Obstacle::new("its value cannot be read")); sites.len()]);
+    };
+    let inliner = Inliner { evaluator: Evaluator::new(oracle), assignment, value };
+    let readings: Vec<Outcome<Span>> = oracle.vouch(sites.iter().map(|site| inliner.reading(site)).collect())?;
+    match readings.iter().cloned().collect::<Outcome<Vec<Span>>>() {
+        Ok(all) => inliner.with_same_types(all),
+        Err(_) => Ok(readings),
     }
 }
 
-fn assignment(oracle: &Oracle, name: &Excerpt) -> Outcome<Assignment> {
+pub(super) fn assignment(oracle: &Oracle, name: &Excerpt) -> Outcome<Assignment> {
     let owner = name.node.parent().ok_or_else(|| Obstacle::new("it has no definition"))?;
     let statement = match ast::IdentPat::cast(owner.clone()) {
         Some(pattern) => {
@@ -81,15 +68,19 @@ fn assignment(oracle: &Oracle, name: &Excerpt) -> Outcome<Assignment> {
         // Without a suffix these two are what a literal is anyway.
         _ => oracle.type_of(&span).map(|it| it.text).filter(|it| lists(NUMBERS, it) && !lists("i32 f64", it)),
     };
-    let spelling = number.zip(deciding_literal(&value)).map(|(number, literal)| {
-        let (head, tail) = text.split_at(name.span(literal.syntax()).end - span.start);
-        format!("{head}{}_{number}{tail}", if head.ends_with('.') { "0" } else { "" })
-    });
+    let spelling = number.and_then(|number| suffixed(&name.with(value.syntax()), &number));
     Ok(Assignment { name: word, statement: name.span(&statement), value: span, spelling })
 }
 
+/// The text of `value` with the type `number` on its literal, if nothing else in it gives it a type.
+pub(super) fn suffixed(value: &Excerpt, number: &str) -> Option<String> {
+    let (literal, span) = (deciding_literal(&ast::Expr::cast(value.node.clone())?)?, value.span(&value.node));
+    let (head, tail) = value.text[span.range()].split_at(value.span(literal.syntax()).end - span.start);
+    Some(format!("{head}{}_{number}{tail}", if head.ends_with('.') { "0" } else { "" }))
+}
+
 /// The literal that gives a number its type, where nothing else in the expression does.
-fn deciding_literal(value: &ast::Expr) -> Option<ast::Literal> {
+pub(super) fn deciding_literal(value: &ast::Expr) -> Option<ast::Literal> {
     match value {
         ast::Expr::Literal(literal) => {
             let is_open = match literal.kind() {
@@ -173,7 +164,7 @@ impl Inliner<'_> {
         let statement = place.node.ancestors().find(|it| it.parent().is_some_and(|it| it.kind() == K::STMT_LIST));
         let mut temporaries = running_in(&self.value.node)
             .skip(1)
-            .filter(|it| is_temporary(it) && self.is_borrowed(&self.value.with(it)));
+            .filter(|it| is_temporary(it) && is_borrowed(oracle, &self.value.with(it)));
         if let Some(temporary) = temporaries.find(|it| !is_quiet(it)) {
             let is_whole_value = place.node.parent().is_some_and(|it| it.kind() == K::LET_STMT);
             if !is_whole_value || self.value.node.kind() == K::REF_EXPR {
@@ -191,7 +182,7 @@ impl Inliner<'_> {
         let own = self.value.node.parent();
         let is_next = statement.as_ref().is_some_and(|it| it.prev_sibling() == own);
         let is_last = statement.as_ref().is_some_and(|it| it.kind() == K::EXPR_STMT && it.next_sibling().is_none());
-        if !self.is_borrowed(place) {
+        if !is_borrowed(oracle, place) {
             let is_always = statement.as_ref().is_some_and(|it| it.parent() == own.and_then(|it| it.parent()));
             return require(
                 is_always && is_next || ends_quietly || is_temporary(&self.value.node),
@@ -211,29 +202,6 @@ impl Inliner<'_> {
             !kept.and_then(|it| oracle.type_of(&place.span(it.syntax()))).is_some_and(borrows),
             "a borrow of the value would outlive it",
         )
-    }
-
-    /// Whether the expression is only looked at where it stands, and not moved on.
-    fn is_borrowed(&self, place: &Excerpt) -> bool {
-        let Some(parent) = place.node.ancestors().skip(1).find(|it| it.kind() != K::PAREN_EXPR) else { return true };
-        match parent.kind() {
-            K::ARG_LIST => place.macro_taking(&place.node).is_some(),
-            K::METHOD_CALL_EXPR => {
-                let of = self.evaluator.oracle.type_of(&place.span(&place.node));
-                of.is_none_or(|it| it.coerced.is_some_and(|it| it.starts_with('&')))
-            }
-            K::LET_STMT => !parent.children().any(|it| it.kind() == K::IDENT_PAT),
-            K::STMT_LIST
-            | K::RETURN_EXPR
-            | K::TRY_EXPR
-            | K::AWAIT_EXPR
-            | K::FOR_EXPR
-            | K::RECORD_EXPR_FIELD
-            | K::TUPLE_EXPR
-            | K::ARRAY_EXPR
-            | K::MATCH_ARM => false,
-            _ => true,
-        }
     }
 
     /// Writes the value at each reading, and has the engine say that it has the type there that the variable had.
@@ -296,12 +264,35 @@ fn written_value(code: &Option<Excerpt>, name: &str) -> Option<Span> {
 }
 
 /// A type without its lifetimes, which the compiler checks and which change no behaviour.
-fn erased(text: &str) -> String {
+pub(super) fn erased(text: &str) -> String {
     text.replace("'static ", "").replace("'static", "'_")
 }
 
 /// Whether the expression gives a value that no variable holds.
-fn is_temporary(node: &SyntaxNode) -> bool {
+pub(super) fn is_temporary(node: &SyntaxNode) -> bool {
     use K::{AWAIT_EXPR, CALL_EXPR, MACRO_EXPR, METHOD_CALL_EXPR, RECORD_EXPR, TRY_EXPR};
     matches!(node.kind(), CALL_EXPR | METHOD_CALL_EXPR | MACRO_EXPR | RECORD_EXPR | TRY_EXPR | AWAIT_EXPR)
+}
+
+/// Whether the expression is only looked at where it stands, and not moved on.
+pub(super) fn is_borrowed(oracle: &Oracle, place: &Excerpt) -> bool {
+    let Some(parent) = place.node.ancestors().skip(1).find(|it| it.kind() != K::PAREN_EXPR) else { return true };
+    match parent.kind() {
+        K::ARG_LIST => place.macro_taking(&place.node).is_some(),
+        K::METHOD_CALL_EXPR => {
+            let of = oracle.type_of(&place.span(&place.node));
+            of.is_none_or(|it| it.coerced.is_some_and(|it| it.starts_with('&')))
+        }
+        K::LET_STMT => !parent.children().any(|it| it.kind() == K::IDENT_PAT),
+        K::STMT_LIST
+        | K::RETURN_EXPR
+        | K::TRY_EXPR
+        | K::AWAIT_EXPR
+        | K::FOR_EXPR
+        | K::RECORD_EXPR_FIELD
+        | K::TUPLE_EXPR
+        | K::ARRAY_EXPR
+        | K::MATCH_ARM => false,
+        _ => true,
+    }
 }
