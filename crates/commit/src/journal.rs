@@ -128,6 +128,10 @@ impl Journal {
 }
 
 impl Header {
+    pub fn covers(&self, path: &RelPath) -> bool {
+        self.files.iter().any(|record| record.path == *path)
+    }
+
     pub fn load(path: &Path) -> Result<Self> {
         open(path).map(|(header, _)| header)
     }

@@ -7,13 +7,8 @@ use regraft_plan::{Error, File, Plan, RelPath, Result};
 /// Fails if the plan is stale, leaves the root, or would replace a read-only file.
 /// The write checks this under its lock; call it earlier to save a run of the tests.
 pub fn check(root: &Path, plan: &Plan) -> Result<()> {
-    let is_deleted = |path: RelPath| plan.changes().get(&path).is_some_and(|change| change.after.is_none());
+    require_all(root, plan)?;
     for (path, change) in plan.changes() {
-        // The write looks again once the other spelling is deleted.
-        if change.before.is_none() && path.other_spelling(root).is_some_and(is_deleted) {
-            continue;
-        }
-        require(root, path, change.before.as_ref())?;
         if change.after.is_some() && change.before.as_ref().is_some_and(|file| file.mode.is_read_only()) {
             let message = format!("{path} would have to change, but it is read-only");
             return Err(Error::refused("read-only", message, "make it writable, as with `chmod u+w`"));
@@ -25,6 +20,23 @@ pub fn check(root: &Path, plan: &Plan) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Fails unless each path of `plan` holds what the plan found there.
+pub(crate) fn require_all(root: &Path, plan: &Plan) -> Result<()> {
+    for (path, change) in plan.changes() {
+        let is_deleted = |other: &RelPath| plan.changes().get(other).is_some_and(|it| it.after.is_none());
+        if read_apart(root, path, is_deleted)? != change.before {
+            return Err(changed(path));
+        }
+    }
+    Ok(())
+}
+
+/// As [`read`], for a write that may move `a.py` to `A.py`. A disk that ignores case finds the one file under both
+/// names. It counts under the name that it has, as long as that `is_in_write`.
+pub(crate) fn read_apart(root: &Path, path: &RelPath, is_in_write: impl Fn(&RelPath) -> bool) -> Result<Option<File>> {
+    if path.other_spelling(root).is_some_and(|other| is_in_write(&other)) { Ok(None) } else { read(root, path) }
 }
 
 /// Fails unless `path` holds exactly `expected`.

@@ -25,8 +25,8 @@ impl Reversal {
         let number = last_standing(&state)?;
         let Journal { header: done, old } = Journal::load(&journal_path(&state, number))?;
         let mut changes = Vec::new();
-        for (record, old) in done.files.into_iter().zip(old) {
-            let now = preconditions::read(root, &record.path)?;
+        for (record, old) in done.files.iter().zip(old) {
+            let now = preconditions::read_apart(root, &record.path, |other| done.covers(other))?;
             let hash = now.as_ref().map(|file| file.hash());
             if hash != record.after.map(|version| version.sha256) && now != old {
                 let message =
@@ -34,7 +34,7 @@ impl Reversal {
                 let hint = "take back that edit first, or let the change stand with --drop, to reach older ones";
                 return Err(Error::refused("edited-since", message, hint));
             }
-            changes.push((record.path, Change { before: now, after: old }));
+            changes.push((record.path.clone(), Change { before: now, after: old }));
         }
         let mut plan = Plan::from_changes(changes);
         plan.title = format!("Undo \"{}\"", done.summary);
@@ -74,8 +74,7 @@ impl Reversal {
         if last_standing(&lock.state)? != self.number {
             return Err(preconditions::stale("another Regraft wrote to the project meanwhile".into()));
         }
-        let mut changes = self.plan.changes().iter();
-        changes.try_for_each(|(path, change)| preconditions::require(root, path, change.before.as_ref()))?;
+        preconditions::require_all(root, &self.plan)?;
         let header = Header { undoes: Some(self.number), ..header(self.plan.title.clone(), &self.plan) };
         append(&lock, &self.plan, header, monitor).map(drop)
     }

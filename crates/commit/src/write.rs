@@ -165,11 +165,11 @@ impl Lock {
             }
         }
         for (record, old) in created {
-            self.restore(record, old.as_ref(), &mut recovery)?;
+            self.restore(header, record, old.as_ref(), &mut recovery)?;
         }
         header.new_folders.iter().rev().for_each(|folder| _ = fs::remove_dir(self.path(folder)));
         for (record, old) in replaced {
-            self.restore(record, old.as_ref(), &mut recovery)?;
+            self.restore(header, record, old.as_ref(), &mut recovery)?;
         }
         self.sync_folders(header)?;
         let pending = self.state.pending();
@@ -178,8 +178,8 @@ impl Lock {
         Ok(recovery)
     }
 
-    fn restore(&self, record: &Record, old: Option<&File>, recovery: &mut Recovery) -> Result<()> {
-        let now = match preconditions::read(&self.state.root, &record.path) {
+    fn restore(&self, header: &Header, record: &Record, old: Option<&File>, recovery: &mut Recovery) -> Result<()> {
+        let now = match preconditions::read_apart(&self.state.root, &record.path, |other| header.covers(other)) {
             Err(error) if error.code == "outside-root" => return self.rescue(record, old, recovery),
             now => now?.as_ref().map(Version::of),
         };
