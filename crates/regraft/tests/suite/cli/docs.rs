@@ -1,27 +1,31 @@
 //! The commands in the README and the manual.
 
-use std::fs;
+use std::{fs, path::PathBuf};
 
 use regraft_testkit::{Project, repository};
 
-/// Each fenced block of the README and `docs/`, with its file and its info string.
+/// The README and the manual's pages, each with its text.
+pub fn pages() -> Vec<(PathBuf, String)> {
+    let paths = walkdir::WalkDir::new(repository().join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
+    let paths =
+        paths.chain([repository().join("README.md")]).filter(|it| it.extension().is_some_and(|end| end == "md"));
+    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+/// Each fenced block of the pages, with its file and its info string.
 fn blocks() -> Vec<(String, String, String)> {
-    let pages = fs::read_dir(repository().join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .chain([repository().join("README.md")]);
     let mut found = Vec::new();
-    for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
-        let text = fs::read_to_string(&page).unwrap();
+    for (page, text) in pages() {
         let fenced = text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
         found.extend(fenced.map(|(info, body)| (page.display().to_string(), info.into(), body.into())));
     }
     found
 }
 
-fn example() -> Project {
+/// A copy of one of the sample projects.
+pub fn example(name: &str) -> Project {
     let project = Project::new(&[]);
-    project.shell(&format!("cp -R '{}/.' .", repository().join("examples/shop").display()));
+    project.shell(&format!("cp -R '{}/.' .", repository().join("examples").join(name).display()));
     project
 }
 
@@ -32,7 +36,7 @@ fn the_examples_run() {
     assert!(scripts.len() > 3);
     let binary = regraft_testkit::binary();
     for (_, _, script) in scripts {
-        example().shell(&format!("set -e; PATH='{}':$PATH\n{script}", binary.parent().unwrap().display()));
+        example("shop").shell(&format!("set -e; PATH='{}':$PATH\n{script}", binary.parent().unwrap().display()));
     }
 }
 
@@ -42,7 +46,7 @@ fn every_other_command_is_well_formed() {
     let project = Project::new(&[]);
     let mut checked = 0;
     let hooks = fs::read_to_string(repository().join(".pre-commit-hooks.yaml")).unwrap();
-    let others = blocks().into_iter().filter(|(_, info, _)| info != "sh example");
+    let others = blocks().into_iter().filter(|(_, info, _)| info != "sh example" && !info.starts_with("console "));
     for (page, body) in others.map(|(page, _, body)| (page, body)).chain([("the hooks".into(), hooks)]) {
         for line in body.replace("\\\n", " ").lines().filter_map(arguments) {
             let words = shlex::split(line).unwrap_or_else(|| panic!("{page}: {line}"));

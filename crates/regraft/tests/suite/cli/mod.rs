@@ -9,6 +9,7 @@ mod paths;
 mod previews;
 mod properties;
 mod servers;
+mod sessions;
 mod unread;
 mod writes;
 
