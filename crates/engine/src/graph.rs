@@ -27,7 +27,9 @@ impl Project {
     }
 
     pub fn dead_code(&self, filter: &DeadCodeFilter) -> Result<Reply<DeadCode>> {
-        let found = graph::dead_code(&self.snapshot()?, &self.languages, &self.config.dead_code.entry_points, filter)?;
+        let snapshot = self.snapshot()?;
+        let find = || graph::dead_code(&snapshot, &self.languages, &self.config.dead_code.entry_points, filter);
+        let found = self.kept_answer("dead-code", filter, &snapshot, find)?;
         let dead = count(found.dead.len(), "dead definition");
         Ok(Reply::ok(format!("{dead}, and {} that only tests use", found.test_only.len()), found))
     }

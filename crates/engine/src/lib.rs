@@ -5,6 +5,7 @@ pub mod graph;
 pub mod specs;
 pub mod transforms;
 
+mod answers;
 mod blame;
 mod cache;
 mod change;

@@ -19,6 +19,8 @@ pub struct Package {
     pub interpreter: Option<PathBuf>,
     /// The folders that its top-level modules are imported from.
     pub import_roots: Vec<RelPath>,
+    /// The folders that its libraries are installed into, absolute or from the root.
+    pub library_folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

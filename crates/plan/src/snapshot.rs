@@ -2,17 +2,18 @@
 
 use std::{
     fs,
-    path::Path,
+    path::{Path, PathBuf},
     slice,
     sync::{Arc, OnceLock},
+    time::SystemTime,
 };
 
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::{
-    Change, Disk, Error, File, Monitor, Obstacle, Place, Plan, RealPath, RelPath, Result, Span, Stamps, Text, Unsaved,
-    content::Content, memo::Memo, path::outside_root, walk,
+    Change, Disk, Error, File, Hash, Monitor, Obstacle, Place, Plan, RealPath, RelPath, Result, Span, Stamps, Text,
+    Unsaved, content::Content, memo::Memo, path::outside_root, walk,
 };
 
 /// Larger files are data: they are not searched, parsed or edited as text.
@@ -309,6 +310,20 @@ impl Snapshot {
     /// The trimmed line that holds `span`.
     pub fn excerpt(&self, span: &Span) -> String {
         self.try_text(&span.path).ok().flatten().map(|text| text.excerpt(span.start)).unwrap_or_default()
+    }
+
+    /// Differs once a listed file or one of `others` has changed. `None` if this view is not the disk's, or if a file
+    /// changed so lately that another save might not show.
+    pub fn stamp_of_all(&self, others: &[PathBuf]) -> Option<Hash> {
+        let now = SystemTime::now();
+        let paths =
+            self.files().par_iter().map(|path| Path::new(path.as_str())).chain(others.par_iter().map(|it| &**it));
+        let row = |path: &Path| match self.disk.folder.stamp(path) {
+            Some(stamp) if !stamp.had_settled_by(now) => None,
+            stamp => Some(format!("{path:?} {stamp:?}")),
+        };
+        let rows: Option<Vec<String>> = paths.map(row).collect();
+        rows.filter(|_| self.overlay().is_empty()).map(Hash::of_parts)
     }
 
     /// The listed files' sizes and change times on disk, now.

@@ -49,6 +49,7 @@ pub(crate) struct Memo<'a> {
     pub keeps_to_near_callers: Cell<bool>,
     /// How many expressions are being followed at once.
     pub depth: Cell<usize>,
+    module_names: RefCell<HashMap<RelPath, Vec<String>>>,
     imports: RefCell<HashMap<(File, u32, String), Option<Namespace<'a>>>>,
 }
 
@@ -234,6 +235,10 @@ impl<'a> Program<'a> {
     /// The dotted names under which the file or folder at `path` can be imported, the likeliest first.
     /// It need not exist.
     pub fn module_names(&self, path: &RelPath) -> Vec<String> {
+        self.memo.module_names.borrow_mut().entry(path.clone()).or_insert_with(|| self.find_module_names(path)).clone()
+    }
+
+    fn find_module_names(&self, path: &RelPath) -> Vec<String> {
         let is_package = |folder: &RelPath| folder.join("__init__.py").is_ok_and(|init| self.snapshot.is_file(&init));
         let package = self.layout().package_of(path);
         let mut roots: Vec<RelPath> = package.import_roots.clone();

@@ -83,7 +83,7 @@ impl Symbol {
             start_line: snapshot.place(extent).line,
             end_line: snapshot.place(&Span::new(&extent.path, extent.end..extent.end)).line,
             path: place.path,
-            language,
+            language: language.into(),
         }
     }
 }

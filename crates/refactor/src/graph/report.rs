@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A definition, or the code at the top level of a file, as a reply names it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Symbol {
     /// In a form that any command takes. For a file's top-level code it is the path alone.
     pub target: String,
@@ -20,7 +20,7 @@ pub struct Symbol {
     /// The first and last line of the whole item, with its decorators or attributes.
     pub start_line: usize,
     pub end_line: usize,
-    pub language: &'static str,
+    pub language: String,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -66,7 +66,7 @@ pub struct DeadCodeFilter {
     pub include_public: bool,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DeadCode {
     /// What no entry point and no test reaches, by path and line.
     pub dead: Vec<Unused>,
@@ -75,7 +75,7 @@ pub struct DeadCode {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Unused {
     #[serde(flatten)]
     pub symbol: Symbol,

@@ -1,5 +1,7 @@
 //! The project's `package.json` files, and the packages that they make.
 
+use std::path::Path;
+
 use globset::GlobBuilder;
 use regraft_model::Package;
 use regraft_plan::{RelPath, Snapshot};
@@ -114,6 +116,7 @@ pub(crate) fn packages(snapshot: &Snapshot, manifests: &[Manifest]) -> Vec<Packa
             folder: manifest.folder.clone(),
             name: manifest.name().map(String::from),
             depends_on: used.map(|other| other.folder.clone()).filter(|folder| *folder != manifest.folder).collect(),
+            library_folders: vec![Path::new(manifest.folder.as_str()).join("node_modules")],
             ..Package::default()
         }
     };

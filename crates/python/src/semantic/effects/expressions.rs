@@ -15,6 +15,9 @@ const FORMATTING: &str = "__format__ __repr__ __str__";
 
 impl<'a> Evaluation<'_, 'a> {
     pub(super) fn expression(&mut self, expression: &'a Expr) {
+        if self.is_settled() {
+            return;
+        }
         let made_earlier = std::mem::take(&mut self.effects.makes_object);
         self.evaluate(expression);
         // An object that only serves to compute a number or a string is never seen.

@@ -58,6 +58,14 @@ impl<'a> Program<'a> {
         evaluation.effects
     }
 
+    /// The same for work on every file, which cannot search the whole project for the callers of each function.
+    pub fn effects_in_passing(&self, module: &'a Module, expression: &'a Expr) -> Effects {
+        let before = self.memo.keeps_to_near_callers.replace(true);
+        let effects = self.effects(module, expression);
+        self.memo.keeps_to_near_callers.set(before);
+        effects
+    }
+
     /// What a top-level statement does that another module could tell.
     pub fn effects_of_loading(&self, module: &'a Module, statement: &'a Stmt) -> Effects {
         let stance = Stance { loading: Some(module.file), ..Stance::default() };
@@ -118,6 +126,11 @@ impl<'p, 'a> Evaluation<'p, 'a> {
             Part::Expression(expression) => self.expression(expression),
             Part::Statement(statement) => self.statement(statement),
         }
+    }
+
+    /// Whether a function's body is known to do anything at all by now, so that the rest of it need not be read.
+    fn is_settled(&self) -> bool {
+        self.callee.is_some() && self.effects.unknown.is_some() && self.effects.raising == Raising::May
     }
 
     fn span(&self, node: impl Ranged) -> Span {

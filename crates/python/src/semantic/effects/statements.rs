@@ -17,6 +17,9 @@ impl<'a> Evaluation<'_, 'a> {
     }
 
     pub(super) fn statement(&mut self, statement: &'a Stmt) {
+        if self.is_settled() {
+            return;
+        }
         let is_loading = self.stance.loading.is_some() && self.callee.is_none();
         match statement {
             Stmt::FunctionDef(function) => self.define_function(function),

@@ -117,6 +117,7 @@ impl Layout {
                 depends_on: self.required_by(package).map(|other| other.folder.clone()).collect(),
                 interpreter: package.environment.interpreter.clone(),
                 import_roots: package.import_roots.clone(),
+                library_folders: package.environment.site_packages.iter().map(|it| it.as_std_path().into()).collect(),
             })
             .collect()
     }

@@ -1,9 +1,6 @@
 //! `%` and `str.format` become f-strings.
 
-use regraft_model::{
-    effects::Effects,
-    transform::{About, Obstacle, Safety, Tier},
-};
+use regraft_model::transform::{About, Obstacle, Safety, Tier};
 use regraft_plan::Span;
 use ruff_python_ast::{
     self as ast, AnyNodeRef, Expr, StringFlags,
@@ -172,11 +169,11 @@ fn check_order<'a>(file: &File<'_, 'a>, fields: &[&Field], chosen: &[usize], arg
     if chosen.len() == 1 {
         return Ok(());
     }
-    let effects: Vec<Effects> = arguments.iter().map(|(_, value)| file.program.effects(file.module, value)).collect();
+    let effects = |at: usize| file.program.effects_in_passing(file.module, arguments[at].1);
     for (index, (_, value)) in arguments.iter().enumerate() {
         let is_repeated = chosen.iter().filter(|&&other| other == index).count() > 1;
         require(
-            !is_repeated || is_dotted_name(value) && effects[index].can_repeat() || value.is_literal_expr(),
+            !is_repeated || is_dotted_name(value) && effects(index).can_repeat() || value.is_literal_expr(),
             "an argument would be evaluated twice",
         )?;
     }
@@ -185,9 +182,11 @@ fn check_order<'a>(file: &File<'_, 'a>, fields: &[&Field], chosen: &[usize], arg
         let is_earlier = |owner: &Expr| arguments[..at].iter().any(|(_, it)| file.text(*it) == file.text(owner));
         matches!(arguments[at].1, Expr::Subscript(item) if is_earlier(&item.value) && !item.slice.is_slice_expr())
     };
-    let acts = |at: &usize| effects[*at].changes_anything() || changes_earlier(*at);
-    let Some(last) = (0..arguments.len()).rfind(acts) else { return Ok(()) };
-    require(chosen.iter().copied().eq(0..arguments.len()), "arguments with effects would run in another order")?;
+    let acts = |at: &usize| changes_earlier(*at) || effects(*at).changes_anything();
+    let is_in_order = chosen.iter().copied().eq(0..arguments.len());
+    // In order, nothing is printed before the first argument runs, so what that does is no matter.
+    let Some(last) = (usize::from(is_in_order)..arguments.len()).rfind(acts) else { return Ok(()) };
+    require(is_in_order, "arguments with effects would run in another order")?;
     let is_fixed = |at: usize| fields[at].accessors.is_empty() && file.known(arguments[at].1).is_among(Basic::SCALARS);
     if !(0..last).all(is_fixed) {
         return Err(file.blocked(arguments[last].1, "a later argument may change an earlier one before it is printed"));
