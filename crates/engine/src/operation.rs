@@ -94,7 +94,11 @@ impl Operation {
 
     /// Whether Regraft lays out the code that it writes. A rename changes names alone, and a diff is its author's.
     pub(crate) fn wants_formatting(&self) -> bool {
-        !matches!(self, Self::Spec(_) | Self::Code(CodeOperation::RenameSymbol(_) | CodeOperation::Patch(_)))
+        match self {
+            Self::Code(CodeOperation::RenameSymbol(rename)) => rename.keep_old,
+            Self::Spec(_) | Self::Code(CodeOperation::Patch(_)) => false,
+            Self::Code(_) => true,
+        }
     }
 }
 

@@ -4,8 +4,8 @@ use regraft_plan::{Error, Result};
 
 use crate::{
     Language, Renaming, Toolchain, Watching, effects::Evaluating, extract::Extracting, graph::Graphing,
-    inline::Inlining, loading::Loading, marks::Marking, placing::Placing, relocate::Relocating, signature::Signatures,
-    testing::Testing, transform::Transforming,
+    grouping::Grouping, inline::Inlining, loading::Loading, marks::Marking, merging::Merging, placing::Placing,
+    publishing::Publishing, relocate::Relocating, signature::Signatures, testing::Testing, transform::Transforming,
 };
 
 /// A language fills in what it has, and leaves the rest to `..Capabilities::default()`.
@@ -22,6 +22,9 @@ pub struct Capabilities<'a> {
     pub placing: Option<&'a dyn Placing>,
     pub relocating: Option<&'a dyn Relocating>,
     pub signatures: Option<&'a dyn Signatures>,
+    pub grouping: Option<&'a dyn Grouping>,
+    pub merging: Option<&'a dyn Merging>,
+    pub publishing: Option<&'a dyn Publishing>,
     pub inlining: Option<&'a dyn Inlining>,
     pub extracting: Option<&'a dyn Extracting>,
     pub graphing: Option<&'a dyn Graphing>,
@@ -49,6 +52,18 @@ impl dyn Language + '_ {
 
     pub fn signatures(&self) -> Result<&dyn Signatures> {
         self.capabilities().signatures.ok_or_else(|| self.cannot("change a signature or delete code"))
+    }
+
+    pub fn grouping(&self) -> Result<&dyn Grouping> {
+        self.capabilities().grouping.ok_or_else(|| self.cannot("group parameters"))
+    }
+
+    pub fn merging(&self) -> Result<&dyn Merging> {
+        self.capabilities().merging.ok_or_else(|| self.cannot("merge modules"))
+    }
+
+    pub fn publishing(&self) -> Result<&dyn Publishing> {
+        self.capabilities().publishing.ok_or_else(|| self.cannot("keep an old name"))
     }
 
     pub fn inlining(&self) -> Result<&dyn Inlining> {

@@ -6,11 +6,14 @@
 pub mod effects;
 pub mod extract;
 pub mod graph;
+pub mod grouping;
 pub mod inline;
 pub mod libraries;
 pub mod loading;
 pub mod marks;
+pub mod merging;
 pub mod placing;
+pub mod publishing;
 pub mod relocate;
 pub mod signature;
 pub mod testing;

@@ -32,6 +32,17 @@ pub trait Signatures: Language {
         Ok(Vec::new())
     }
 
+    /// Whether all that can happen to the function, which `site` hands on as a value, is to be called as it was.
+    /// It is not if a library may read its list of parameters, or a caller may pass more arguments than it takes.
+    fn is_called_as_before(&self, _snapshot: &Snapshot, _site: &Span) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether passing the expression `argument` may give the parameter its default, as passing `undefined` does.
+    fn may_mean_default(&self, _argument: &str) -> bool {
+        false
+    }
+
     /// `text` as `signature` must write it, or `None` if it is not one plain parameter, or one after `*`.
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter>;
 
@@ -123,12 +134,15 @@ pub struct Parameter {
     pub binds: Vec<Range<usize>>,
     pub slot: Slot,
     pub optional: bool,
+    /// Its declared type, without the colon.
+    pub annotation: Option<Range<usize>>,
+    pub default: Option<Range<usize>>,
 }
 
 impl Parameter {
     /// A required one that binds no name.
     pub fn new(name: impl Into<String>, range: Range<usize>, slot: Slot) -> Self {
-        Self { name: name.into(), range, binds: Vec::new(), slot, optional: false }
+        Self { name: name.into(), range, binds: Vec::new(), slot, optional: false, annotation: None, default: None }
     }
 }
 

@@ -13,6 +13,7 @@ mod delete;
 mod evaluation;
 mod extract;
 mod inline;
+mod keep_old;
 mod leftovers;
 mod loading;
 mod planner;

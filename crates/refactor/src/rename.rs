@@ -20,10 +20,10 @@ use regraft_plan::{Basis, Draft, Error, Plan, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Planner, rebind};
+use crate::{Planner, keep_old, rebind};
 
 /// Renames a symbol with its whole family and every reference.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct RenameSymbol {
     /// A unique name, `path::Qualified.name`, or `path:line:column`.
@@ -36,6 +36,9 @@ pub struct RenameSymbol {
     /// Other definitions of the same name to rename in the same change, as duck-typed code needs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub with: Vec<String>,
+    /// Leave a deprecated alias under the old name, for callers outside the project.
+    #[serde(default, alias = "keep_old", skip_serializing_if = "std::ops::Not::not")]
+    pub keep_old: bool,
 }
 
 impl RenameSymbol {
@@ -59,7 +62,12 @@ impl RenameSymbol {
         draft.renames(old, &self.to);
         let plan = draft.finish()?;
         rebind::check_rename(planner.snapshot, &census, &self.to, &plan)?;
-        census.language.renaming()?.tidy_rename(planner.snapshot, &census, &self.to, plan)
+        let mut plan = census.language.renaming()?.tidy_rename(planner.snapshot, &census, &self.to, plan)?;
+        if self.keep_old {
+            return keep_old::name(planner, &census, &self.to, plan);
+        }
+        plan.warnings.extend(keep_old::notice_of_name(planner, &*census.language, census.symbol())?);
+        Ok(plan)
     }
 
     fn symbols(&self, planner: &Planner) -> Result<Vec<Definition>> {

@@ -121,7 +121,7 @@ fn after(operation: impl FnOnce(&Planner) -> Result<Plan>) -> Result<String> {
 }
 
 fn rename_to(name: &str) -> Result<String> {
-    let rename = RenameSymbol { target: "ROOT".into(), to: name.into(), mentions: false, with: Vec::new() };
+    let rename = RenameSymbol { target: "ROOT".into(), to: name.into(), ..RenameSymbol::default() };
     after(|planner| rename.plan(planner))
 }
 

@@ -89,6 +89,9 @@ impl Language for Rust {
             extracting: Some(self),
             relocating: Some(self),
             signatures: Some(self),
+            grouping: Some(self),
+            merging: Some(self),
+            publishing: Some(self),
             graphing: Some(self),
             ..Capabilities::default()
         }

@@ -30,6 +30,11 @@ pub trait Relocating: Language {
         Ok(())
     }
 
+    /// Whether a [`Need`] may have another name than the source's import gives it.
+    fn renames_needs(&self) -> bool {
+        false
+    }
+
     /// Gives each of `names` a statement of its own, where it shares one that can be split.
     fn split_statements(&self, _path: &RelPath, _names: &BTreeSet<String>, _edits: &mut Draft) -> Result<()> {
         Ok(())

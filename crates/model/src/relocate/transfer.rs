@@ -15,10 +15,16 @@ pub struct Transfer {
     pub destination: RelPath,
     pub is_new: bool,
     pub keep_export: bool,
+    /// The old path is only kept for a time, so its users need the new one as well.
+    pub keep_old: bool,
     /// Where loading the source fills a moved value. Its users then go on taking it from the source.
     pub filled_at: Option<Range<usize>>,
     /// Loading the cargo changes a value that stays, so the source must go on loading it.
     pub enrols: bool,
+    /// Where the source imports the destination, if that is not among its other imports: where the cargo stood.
+    pub returns_at: Option<usize>,
+    /// The users that the destination loads. They import the items only where they read them, if they can.
+    pub late_users: BTreeSet<RelPath>,
     pub names: BTreeSet<String>,
     pub from: Anatomy,
     pub into: Anatomy,
@@ -78,11 +84,18 @@ impl Transfer {
         self.into.import(name).is_some_and(|import| !self.displaced.contains(import))
     }
 
+    /// Whether the cargo spells `name` as a whole word, and not as a member. `text` is the source's.
+    pub fn spells_bare(&self, text: &str, name: &str) -> bool {
+        let is_word = unicode_ident::is_xid_continue;
+        let is_cut_off = |at: usize| name.ends_with(is_word) && text[at + name.len()..].starts_with(is_word);
+        let is_bare = |at: usize| !text[..at].ends_with(|c| c == '.' || is_word(c)) && !is_cut_off(at);
+        text.match_indices(name).any(|(at, _)| self.carries(at) && is_bare(at))
+    }
+
     /// Warns of each of `names`, whose values depend on the file that they are in, that the cargo spells.
     pub fn warn_of_own_place(&self, names: &[&str], draft: &mut Draft) -> Result<()> {
         let text = self.snapshot.text(&self.source)?;
-        let is_read = |at: usize| self.carries(at) && !text[..at].ends_with(|c: char| c == '.' || is_word(c));
-        for name in names.iter().filter(|name| text.match_indices(**name).any(|(at, _)| is_read(at))) {
+        for name in names.iter().filter(|name| self.spells_bare(&text, name)) {
             draft.warn(format!("the moved code reads `{name}`, which is now that of {}", self.destination));
         }
         Ok(())
@@ -126,10 +139,6 @@ impl Transfer {
         self.from.item(name).is_some_and(|item| self.copies.contains(&item.extent))
             || text(&self.source, &self.from).is_some_and(|own| Some(own) == text(&self.destination, &self.into))
     }
-}
-
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }
 
 pub fn quoted(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {

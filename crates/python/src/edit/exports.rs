@@ -1,9 +1,9 @@
 //! Editing `__all__`.
 
-use std::{fmt::Display, ops::Range};
+use std::{collections::BTreeSet, fmt::Display, ops::Range};
 
 use regraft_model::relocate::{LastComma, List};
-use regraft_plan::{Draft, RelPath, lines};
+use regraft_plan::{Draft, RelPath, Result, lines};
 use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 use ruff_text_size::Ranged;
 
@@ -47,6 +47,17 @@ pub(crate) fn add(module: &Module, path: &RelPath, names: &[&String], draft: &mu
         let comma = if value.is_tuple_expr() && added.len() == 1 { "," } else { "" };
         draft.insert(path, usize::from(value.start()) + 1, added.join(", ") + comma);
     }
+}
+
+/// Gives the new file at `path` an `__all__` like that of `model`, for those of `names` that `model` lists.
+pub(crate) fn start(model: &Module, path: &RelPath, names: &BTreeSet<String>, draft: &mut Draft) -> Result<()> {
+    let listed: Vec<&String> = names.iter().filter(|name| lists(model, name)).collect();
+    if !listed.is_empty() {
+        let above = draft.text_before(path, 0)?;
+        let gap = if above.is_empty() || above.ends_with("\n\n") { "" } else { "\n" };
+        draft.insert(path, 0, format!("{gap}__all__ = {}\n", literal(model, &listed)));
+    }
+    Ok(())
 }
 
 /// `names` as a value that can be added to the module's `__all__`.

@@ -159,7 +159,8 @@ impl<'p, 'a> Imports<'p, 'a> {
         })
     }
 
-    fn is_taken(&self, name: &str, is_repointed: bool) -> Result<bool> {
+    /// Whether another file takes `name` from this one.
+    pub fn is_taken(&self, name: &str, is_repointed: bool) -> Result<bool> {
         let (home, own, program) = (&self.path, address(&self.path), self.program);
         let dotted = pattern(&format!(r"\b{}\.{name}\b", regex::escape(own.file_name())));
         for path in program.snapshot.containing_any(&[own.file_name()], |path| is_python(path) && path != home)? {

@@ -337,6 +337,6 @@ fn joined(statements: &[(Key, String)]) -> String {
 }
 
 /// One level of indentation, as the file writes it.
-pub(super) fn indent_unit(module: &Module) -> String {
+pub(crate) fn indent_unit(module: &Module) -> String {
     Stylist::from_tokens(module.parsed.tokens(), module.text()).indentation().to_string()
 }

@@ -1,5 +1,6 @@
 //! The only code that composes source text: imports, `__all__`, and code that is written in a new place.
 
+mod deferred;
 pub(crate) mod exports;
 mod imports;
 mod layout;
@@ -9,8 +10,10 @@ mod phrasing;
 mod placing;
 mod qualifier;
 mod reaching;
+mod standard;
 
 pub(crate) use imports::{ImportSpot, Imports};
+pub(crate) use layout::indent_unit;
 pub(crate) use loads::add_load;
 pub(crate) use packages::{check_name_is_free, create_packages};
 pub(crate) use phrasing::PythonPhrasing;

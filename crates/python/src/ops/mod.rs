@@ -3,6 +3,8 @@
 mod extract;
 mod graph;
 mod inline;
+mod keep_old;
+mod merge;
 mod relocate;
 pub(crate) mod rename;
 mod signature;

@@ -1,6 +1,6 @@
 //! Whether modules still load: each changed one is imported first, in thought, before the change and after it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use regraft_model::{
     Language,
@@ -9,6 +9,7 @@ use regraft_model::{
 use regraft_plan::{Error, Place, Plan, RelPath, Result, Snapshot, Span};
 
 use super::steps::{ModuleGraph, packages};
+use crate::Planner;
 
 pub(crate) struct CycleFailure {
     entry: RelPath,
@@ -21,7 +22,7 @@ impl CycleFailure {
     pub fn error(&self, what: &str, hint: String) -> Error {
         let Self { entry, module, name, at } = self;
         let message = format!("{what} would make an import cycle that fails when {entry} is loaded first");
-        let note = format!("after the move this needs `{name}`, which {module} has not defined by then");
+        let note = format!("afterwards this needs `{name}`, which {module} has not defined by then");
         Error::refused("import-cycle", message, hint).note(at.clone(), note)
     }
 }
@@ -42,12 +43,36 @@ impl<'a> CycleCheck<'a> {
         parent: Option<&RelPath>,
     ) -> Result<Option<Self>> {
         let Some(language) = language.capabilities().loading else { return Ok(None) };
-        let after = before.with(plan);
-        let written = plan.written().filter(|path| language.owns(path) && after.lists(path));
+        Self::on(ModuleGraph::reached_from(language, &before.with(plan), [])?, before, plan, parent).map(Some)
+    }
+
+    /// The same, given a graph of the tree with `plan` laid over it.
+    pub fn on(mut after: ModuleGraph<'a>, before: &'a Snapshot, plan: &Plan, parent: Option<&RelPath>) -> Result<Self> {
+        let written = plan.written().filter(|path| after.language.owns(path) && after.snapshot.lists(path));
         let entries: BTreeMap<RelPath, RelPath> =
             written.filter_map(|path| Some((path.clone(), plan.old_path(path).or(parent.cloned())?))).collect();
-        let after = ModuleGraph::reached_from(language, &after, entries.keys())?;
-        Ok(Some(Self { before, entries, after }))
+        after.reach(entries.keys())?;
+        Ok(Self { before, entries, after })
+    }
+
+    /// What fails to load after a plan that creates no module. Most such plans add no import, which is quick to see.
+    pub fn failure_of_new_imports(planner: &Planner, plan: &Plan) -> Result<Option<CycleFailure>> {
+        let (before, after) = (planner.snapshot, planner.snapshot.with(plan));
+        for language in planner.languages.iter().filter_map(|language| language.capabilities().loading) {
+            let paths = Vec::from_iter(plan.written().filter(|it| language.owns(it) && before.lists(it)).cloned());
+            if paths.is_empty() {
+                continue;
+            }
+            let (old, new) = (language.load_steps(before, &paths)?, language.load_steps(&after, &paths)?);
+            let has_grown = old.iter().zip(&new).any(|(old, new)| !demands(new).is_subset(&demands(old)));
+            if has_grown
+                && let Some(check) = CycleCheck::of(language, before, plan, None)?
+                && let Some(failure) = check.new_failure()?
+            {
+                return Ok(Some(failure));
+            }
+        }
+        Ok(None)
     }
 
     /// The first module that could be loaded first and no longer can.
@@ -70,6 +95,16 @@ impl<'a> CycleCheck<'a> {
         Ok(in_cycle(&self.after)
             && !in_cycle(&ModuleGraph::reached_from(self.after.language, self.before, [one, other])?))
     }
+}
+
+/// The project's modules that `steps` load, and the names that they take from them.
+fn demands(steps: &[LoadStep]) -> BTreeSet<(&RelPath, Option<&String>)> {
+    let demands = steps.iter().filter_map(|step| match step {
+        LoadStep::Import { module: Module::Project(module), .. } => Some((module, None)),
+        LoadStep::Need { module, name, .. } => Some((module, Some(name))),
+        _ => None,
+    });
+    demands.collect()
 }
 
 type Unmet<'a> = (&'a RelPath, &'a String, &'a Span);

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use regraft_model::loading::{LoadPlace, LoadStep, Loading, Module};
+use regraft_model::{
+    Language,
+    loading::{LoadPlace, LoadStep, Module},
+};
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot, Span, lines};
 
 use super::steps::{ModuleGraph, imports, name};
@@ -14,30 +17,62 @@ const MOST_ROUNDS: usize = 4;
 /// `plan`, followed by an import of each module that a changed file no longer loads, and must.
 pub(crate) fn keep_loads(planner: &Planner, mut plan: Plan) -> Result<Plan> {
     for language in planner.languages.iter().filter_map(|language| language.capabilities().loading) {
-        let is_edited = |path: &&RelPath| language.owns(path) && planner.snapshot.lists(path);
-        let paths: Vec<RelPath> = plan.written().filter(is_edited).cloned().collect();
-        if paths.is_empty() {
-            continue;
-        }
-        let former = language.load_steps(planner.snapshot, &paths)?;
-        for _ in 0..MOST_ROUNDS {
-            let restoring = restore(planner, language, &plan, paths.iter().zip(&former))?;
-            if restoring.is_empty() {
-                break;
-            }
-            plan = plan.then(restoring);
-        }
+        let mut graph = ModuleGraph::reached_from(language, &planner.snapshot.with(&plan), [])?;
+        plan = keep_loads_in(planner, plan, &mut graph)?;
     }
     Ok(plan)
 }
 
+/// The same for one language. `graph` is of the tree with `plan` laid over it, and is kept so.
+pub(crate) fn keep_loads_in(planner: &Planner, mut plan: Plan, graph: &mut ModuleGraph) -> Result<Plan> {
+    let is_edited = |path: &&RelPath| graph.language.owns(path) && planner.snapshot.lists(path);
+    let paths: Vec<RelPath> = plan.written().filter(is_edited).cloned().collect();
+    if paths.is_empty() {
+        return Ok(plan);
+    }
+    let former = graph.language.load_steps(planner.snapshot, &paths)?;
+    for _ in 0..MOST_ROUNDS {
+        let restoring = restore(planner, graph, &plan, paths.iter().zip(&former))?;
+        if restoring.is_empty() {
+            break;
+        }
+        graph.take_in(&restoring)?;
+        plan = plan.then(restoring);
+    }
+    Ok(plan)
+}
+
+/// `plan`, followed by an import in `heir` of each module that `source` loads, and whose loading may do something.
+pub(crate) fn inherit_loads(
+    planner: &Planner,
+    language: &dyn Language,
+    source: &RelPath,
+    heir: &RelPath,
+    plan: Plan,
+) -> Result<Plan> {
+    let Some(language) = language.capabilities().loading else { return Ok(plan) };
+    let after = planner.snapshot.with(&plan);
+    let graph = ModuleGraph::reached_from(language, &after, [source, heir])?;
+    let mut loaded: BTreeSet<Module> = graph.order(&Module::Project(heir.clone())).into_iter().collect();
+    loaded.insert(Module::Project(source.clone()));
+    let mut draft = Draft::new(&after, "");
+    for (module, _) in imports(graph.steps(source)) {
+        let missed: Vec<Module> = graph.order(module).into_iter().filter(|it| !loaded.contains(it)).collect();
+        if missed.iter().try_fold(false, |acts, it| Ok::<_, Error>(acts || graph.changes_anything(it)?))? {
+            language.add_load(heir, module, LoadPlace::default(), &mut draft)?;
+            loaded.extend(missed);
+        }
+    }
+    Ok(plan.then(draft.finish()?))
+}
+
 fn restore<'f>(
     planner: &Planner,
-    language: &dyn Loading,
+    graph: &mut ModuleGraph,
     plan: &Plan,
     files: impl Iterator<Item = (&'f RelPath, &'f Vec<LoadStep>)> + Clone,
 ) -> Result<Plan> {
-    let after = planner.snapshot.with(plan);
+    let (language, after) = (graph.language, graph.snapshot.clone());
     let paths: Vec<RelPath> = files.clone().map(|(path, _)| path.clone()).collect();
     let mut losses = Vec::new();
     for ((path, former), now) in files.zip(language.load_steps(&after, &paths)?) {
@@ -48,12 +83,12 @@ fn restore<'f>(
     let in_project = |loss: &Loss<'f>| if let Module::Project(path) = loss.module { Some(path) } else { None };
     let entries: BTreeSet<&RelPath> =
         losses.iter().flat_map(|loss| [Some(loss.path), in_project(loss)]).flatten().collect();
-    let graph = ModuleGraph::reached_from(language, &after, entries)?;
+    graph.reach(entries)?;
 
     let mut draft = Draft::new(&after, "");
     for loss in &losses {
-        if let Some(cause) = loss.what_is_missed(&graph)? {
-            loss.restore(planner, plan, &graph, &cause, &mut draft)?;
+        if let Some(cause) = loss.what_is_missed(graph)? {
+            loss.restore(planner, plan, graph, &cause, &mut draft)?;
         }
     }
     draft.finish()

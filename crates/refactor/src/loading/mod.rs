@@ -6,7 +6,7 @@
 //!
 //! A language lists each file's imports, and its top-level statements that touch shared state. From those, `steps`
 //! works out in which order modules run. `keeping` brings back the loads that a plan would lose, `order` keeps moved
-//! code behind its set-up, and `cycles` finds imports that would fail.
+//! code behind its set-up, and `cycles` finds imports that would fail. A move hands one graph through all three.
 
 mod arriving;
 mod cycles;
@@ -16,5 +16,6 @@ mod steps;
 
 pub(crate) use arriving::starts_acting;
 pub(crate) use cycles::CycleCheck;
-pub(crate) use keeping::keep_loads;
+pub(crate) use keeping::{inherit_loads, keep_loads, keep_loads_in};
 pub(crate) use order::keep_order;
+pub(crate) use steps::ModuleGraph;

@@ -8,18 +8,19 @@ use regraft_model::{
 };
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Span, lines};
 
-use super::steps::{ModuleGraph, imports};
+use super::steps::{ModuleGraph, imports, packages};
 use crate::Planner;
 
 /// `plan`, followed by the imports that keep the moved code's place among what runs at load time.
-/// Where no import can, the move is refused.
+/// Where no import can, the move is refused. `graph` holds both files as `plan` leaves them, and is kept so.
 pub(crate) fn keep_order(
     planner: &Planner,
     language: &dyn Relocating,
     transfer: &Transfer,
     plan: Plan,
+    graph: &mut ModuleGraph,
 ) -> Result<Plan> {
-    let Some(loading) = language.capabilities().loading else { return Ok(plan) };
+    let loading = graph.language;
     let Transfer { source, destination, .. } = transfer;
     let acts = loading.load_acts(planner.snapshot, std::slice::from_ref(source))?.concat();
     let (moving, staying): (Vec<LoadAct>, Vec<LoadAct>) =
@@ -27,8 +28,7 @@ pub(crate) fn keep_order(
     let Some(last) = moving.last() else { return Ok(plan) };
 
     let set_up = set_up_before(planner, language, loading, &last.at)?;
-    let after = planner.snapshot.with(&plan);
-    let graph = ModuleGraph::reached_from(loading, &after, [source, destination])?;
+    let after = graph.snapshot.clone();
     let mut draft = Draft::new(&after, "");
     let loaded: BTreeSet<Module> = graph.order(&Module::Project(destination.clone())).into_iter().collect();
     let text = after.text(destination)?;
@@ -41,11 +41,12 @@ pub(crate) fn keep_order(
     if moving.iter().any(|act| act.effects.writes_shared) && !graph.leads(source, destination) {
         loading.add_load(source, &Module::Project(destination.clone()), LoadPlace::default(), &mut draft)?;
     }
-    let plan = plan.then(draft.finish()?);
+    let imports = draft.finish()?;
+    graph.take_in(&imports)?;
+    let plan = plan.then(imports);
 
-    let graph = ModuleGraph::reached_from(loading, &planner.snapshot.with(&plan), [source, destination])?;
     for act in moving.iter().filter(|act| !planner.is_accepted(&act.at)) {
-        let crossed = crossed(&graph, &plan, transfer, act.at.start);
+        let crossed = crossed(graph, &plan, transfer, act.at.start);
         let conflicts = |other: &&LoadAct| crossed.contains(&other.at.start) && interfere(act, other);
         if let Some(other) = staying.iter().find(conflicts) {
             return Err(refusal(planner, transfer, act, other));
@@ -106,7 +107,10 @@ fn crossed(graph: &ModuleGraph, plan: &Plan, transfer: &Transfer, offset: usize)
     let load = imports(graph.steps(source)).find(|(module, _)| loads_it(module));
     // A new import has no origin, so its place is that of the last text before it that has one.
     let turn = load.map(|(_, at)| (0..=at.start).rev().find_map(|at| plan.backward(source, at)).map_or(0, |it| it.1));
+    let is_source_first = packages(graph.steps(destination)).any(|it| it == source || graph.leads(it, source));
     match (turn, graph.leads(destination, source)) {
+        // Whoever loads the destination first gets all of the source's statements before the moved one.
+        (Some(turn), true) if transfer.returns_at.is_some() && !is_source_first => turn.min(offset)..usize::MAX,
         (Some(turn), true) => turn.min(offset)..turn.max(offset),
         // Whoever loads only the destination gets none of the source's statements first.
         (Some(turn), false) => 0..turn.max(offset),

@@ -7,9 +7,9 @@ use std::{
 };
 
 use regraft_model::loading::{LoadAct, LoadStep, Loading, Module};
-use regraft_plan::{RelPath, Result, Snapshot, Span};
+use regraft_plan::{Plan, RelPath, Result, Snapshot, Span};
 
-pub(super) struct ModuleGraph<'a> {
+pub(crate) struct ModuleGraph<'a> {
     pub language: &'a dyn Loading,
     pub snapshot: Snapshot,
     steps: HashMap<RelPath, Vec<LoadStep>>,
@@ -24,15 +24,36 @@ impl<'a> ModuleGraph<'a> {
         snapshot: &Snapshot,
         entries: impl IntoIterator<Item = &'e RelPath>,
     ) -> Result<Self> {
-        let mut steps = HashMap::new();
-        let mut waiting: Vec<RelPath> = entries.into_iter().filter(|path| snapshot.lists(path)).cloned().collect();
-        while !waiting.is_empty() {
-            let found = language.load_steps(snapshot, &waiting)?;
-            let next: BTreeSet<RelPath> = found.iter().flatten().filter_map(loaded).cloned().collect();
-            steps.extend(waiting.into_iter().zip(found));
-            waiting = next.into_iter().filter(|path| !steps.contains_key(path) && snapshot.lists(path)).collect();
+        let mut graph = Self { language, snapshot: snapshot.clone(), steps: HashMap::new(), acts: RefCell::default() };
+        graph.reach(entries)?;
+        Ok(graph)
+    }
+
+    /// Adds the modules `entries`, and all that they load.
+    pub fn reach<'e>(&mut self, entries: impl IntoIterator<Item = &'e RelPath>) -> Result<()> {
+        let mut next: BTreeSet<RelPath> = entries.into_iter().cloned().collect();
+        loop {
+            let is_new = |path: &RelPath| !self.steps.contains_key(path) && self.snapshot.lists(path);
+            let waiting: Vec<RelPath> = next.into_iter().filter(is_new).collect();
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            let found = self.language.load_steps(&self.snapshot, &waiting)?;
+            next = found.iter().flatten().filter_map(loaded).cloned().collect();
+            self.steps.extend(waiting.into_iter().zip(found));
         }
-        Ok(Self { language, snapshot: snapshot.clone(), steps, acts: RefCell::default() })
+    }
+
+    /// Becomes the graph of the tree with `imports` laid over it, a plan that only adds imports to existing files.
+    pub fn take_in(&mut self, imports: &Plan) -> Result<()> {
+        if !imports.is_empty() {
+            self.snapshot = self.snapshot.with(imports);
+        }
+        for path in imports.written() {
+            self.steps.remove(path);
+            self.acts.get_mut().remove(path);
+        }
+        self.reach(imports.written())
     }
 
     pub fn steps(&self, path: &RelPath) -> &[LoadStep] {

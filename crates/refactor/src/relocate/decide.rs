@@ -2,26 +2,39 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use regraft_model::relocate::{Anatomy, ImportForm, Item, ModuleSystem, Need, Origin, Read, Time, Transfer, quoted};
+use regraft_model::relocate::{
+    Anatomy, ImportForm, Imported, Item, ModuleSystem, Need, Origin, Read, Time, Transfer, quoted,
+};
 use regraft_plan::{Error, RelPath, Result, Snapshot, Span};
 
-use super::filling;
+use super::{filling, item::Cargo};
 
 pub(super) struct Request<'a> {
     pub source: &'a RelPath,
     pub destination: &'a RelPath,
     pub is_new: bool,
     pub keep_export: bool,
-    pub names: BTreeSet<String>,
+    pub keep_old: bool,
+    pub cargo: Cargo,
     pub system: ModuleSystem,
+    pub renames_needs: bool,
 }
 
 pub(super) fn decide(snapshot: Snapshot, request: Request, from: Anatomy, into: Anatomy) -> Result<Transfer> {
-    let Request { source, destination, is_new, keep_export, names, system } = request;
+    let Request {
+        source,
+        destination,
+        is_new,
+        keep_export,
+        keep_old,
+        cargo: Cargo { names, mut statements, .. },
+        system,
+        renames_needs,
+    } = request;
     let goes = |name: &String| names.contains(name);
-    let fillers: Vec<usize> =
-        names.iter().flat_map(|name| filling::fillers(&from, name)).map(|it| it.extent.start).collect();
-    let moves = |item: &&Item| names.iter().any(|name| item.belongs_to(name)) || fillers.contains(&item.extent.start);
+    statements.extend(names.iter().flat_map(|name| filling::fillers(&from, name)).map(|it| it.extent.start));
+    let moves =
+        |item: &&Item| names.iter().any(|name| item.belongs_to(name)) || statements.contains(&item.extent.start);
     let (moving, staying): (Vec<&Item>, Vec<&Item>) = from.items.iter().partition(moves);
     let cargo: Vec<Range<usize>> = moving.iter().map(|item| item.extent.clone()).collect();
     let text = snapshot.text(source)?;
@@ -42,8 +55,11 @@ pub(super) fn decide(snapshot: Snapshot, request: Request, from: Anatomy, into: 
         snapshot,
         is_new,
         keep_export: keep_export || filled_at.is_some(),
+        keep_old,
         filled_at,
         enrols,
+        returns_at: None,
+        late_users: BTreeSet::new(),
         names,
         from,
         into,
@@ -53,7 +69,7 @@ pub(super) fn decide(snapshot: Snapshot, request: Request, from: Anatomy, into: 
     check_shared_variables(&transfer, system)?;
     make_room(&mut transfer)?;
     transfer.copies = find_copies(&transfer);
-    find_needs(&mut transfer)?;
+    find_needs(&mut transfer, renames_needs)?;
     Ok(transfer)
 }
 
@@ -122,7 +138,7 @@ fn find_copies(transfer: &Transfer) -> Vec<Range<usize>> {
         .collect()
 }
 
-fn find_needs(transfer: &mut Transfer) -> Result<()> {
+fn find_needs(transfer: &mut Transfer, renames_needs: bool) -> Result<()> {
     let arrives = |read: &Read| read.is_within(&transfer.cargo) || read.is_within(&transfer.copies);
     let (inside, outside): (Vec<Read>, Vec<Read>) = transfer.from.reads.iter().cloned().partition(arrives);
     for name in &transfer.names {
@@ -136,7 +152,15 @@ fn find_needs(transfer: &mut Transfer) -> Result<()> {
     for name in wanted {
         let imports = transfer.from.imports.iter().filter(|it| it.name == *name && transfer.from.item(name).is_none());
         let reads = inside.iter().filter(|read| read.name == *name).cloned().collect();
-        supply(transfer, Need { imports: imports.cloned().collect(), ..Need::new(name, reads) })?;
+        let need = Need { imports: imports.cloned().collect(), ..Need::new(name, reads) };
+        match supply(transfer, need.clone()) {
+            Err(conflict) if renames_needs => {
+                if !supply_by_own_name(transfer, &need)? {
+                    return Err(conflict);
+                }
+            }
+            supplied => supplied?,
+        }
     }
     Ok(())
 }
@@ -173,6 +197,23 @@ fn supply(transfer: &mut Transfer, need: Need) -> Result<()> {
     Ok(())
 }
 
+/// Where two files give one alias to different things, as with `_`, the moved code uses the name behind its alias.
+/// Says whether it can.
+fn supply_by_own_name(transfer: &mut Transfer, need: &Need) -> Result<bool> {
+    let [Imported { origin: Origin::Item(_, own) | Origin::Outside(own), entry, .. }] = &need.imports[..] else {
+        return Ok(false);
+    };
+    let (text, own) = (transfer.snapshot.text(&transfer.source)?, own.rsplit('.').next().unwrap_or(own));
+    let is_alias = text[entry.clone()].split_whitespace().eq([own, "as", &need.name]);
+    let is_spelled = need.reads.iter().all(|read| !read.range.is_empty());
+    if !is_alias || !is_spelled || transfer.into.knows(own) || transfer.spells_bare(&text, own) {
+        return Ok(false);
+    }
+    transfer.respelled.extend(need.reads.iter().map(|read| respelling(&transfer.source, read, own)));
+    transfer.needs.push(Need { name: own.into(), ..need.clone() });
+    Ok(true)
+}
+
 /// Turns `destination.name` into `name`, if every read is of that form and no such name is spelled already.
 fn drop_qualifiers(transfer: &mut Transfer, need: &Need) -> Result<bool> {
     let text = transfer.snapshot.text(&transfer.source)?;
@@ -180,9 +221,7 @@ fn drop_qualifiers(transfer: &mut Transfer, need: &Need) -> Result<bool> {
         let member = read.member.clone()?;
         let name = &text[member.clone()];
 
-        let is_part = |at: usize| text[..at].ends_with(is_word) || text[at + name.len()..].starts_with(is_word);
-        let is_free = |(at, _): (usize, &str)| !transfer.carries(at) || text[..at].ends_with(['.', ':']) || is_part(at);
-        (transfer.into.item(name).is_some() && text.match_indices(name).all(is_free))
+        (transfer.into.item(name).is_some() && !transfer.spells_bare(&text, name))
             .then(|| (Span::new(&transfer.source, read.range.start..member.end), name.to_string()))
     };
     let all: Option<Vec<_>> = need.reads.iter().map(plain).collect();
@@ -201,10 +240,6 @@ fn conflict(transfer: &Transfer, name: &str, ours: Option<&Range<usize>>, role: 
         Some(theirs) => error.note(transfer.place(destination, theirs), format!("and this is the `{name}` there")),
         None => error,
     }
-}
-
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }
 
 fn respelling(path: &RelPath, read: &Read, name: &str) -> (Span, String) {

@@ -17,9 +17,9 @@
 use regraft_model::relocate::{ImportOrder, Moves};
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot};
 
-use super::{MoveFile, links, paths};
+use super::{MoveFile, links, merge, paths};
 use crate::{
-    Planner,
+    Planner, keep_old,
     loading::CycleCheck,
     rebind::{self, Claim},
 };
@@ -37,17 +37,15 @@ impl MoveFile {
         if moves.files.is_empty() {
             return Err(Error::invalid("no-such-file", format!("{from} holds no file"), "check the path"));
         }
-        for language in moves.files.keys().filter_map(|path| planner.languages.of(path)) {
-            language.relocating()?;
+        let mut plan = match snapshot.is_file(&to) {
+            true => merge::plan(planner, &moves, &from, &to)?,
+            false => relocate(planner, &mut moves, &title)?,
+        };
+        if self.keep_old {
+            return keep_old::modules(planner, &moves, plan);
         }
-        for language in planner.languages.iter().filter_map(|language| language.capabilities().relocating) {
-            language.complete_moves(snapshot, &mut moves)?;
-        }
-        let ahead = snapshot.with(&carry(planner, &moves, &title)?.finish()?);
-        follow(planner, &moves, &ahead, &title).or_else(|error| match error.code {
-            "import-cycle" => follow(planner, &Moves { order: ImportOrder::Kept, ..moves }, &ahead, &title),
-            _ => Err(error),
-        })
+        plan.warnings.extend(keep_old::notice_of_modules(planner, &moves)?);
+        Ok(plan)
     }
 
     /// As with `mv`, a folder that exists, or a path that ends with `/`, takes the file in under its own name.
@@ -68,12 +66,27 @@ impl MoveFile {
         }
         let into = from != to && (snapshot.is_folder(&to) || is_file && self.to.ends_with('/'));
         let to = if into { to.join(from.file_name())? } else { to };
-        if from != to && snapshot.file(&to)?.is_some() {
-            let hint = "choose another path, or join the two with `regraft move`";
+        if from != to && snapshot.file(&to)?.is_some() && !(self.merge && is_file) {
+            let hint = "choose another path, or join two modules with --merge";
             return Err(Error::refused("path-exists", format!("{to} already exists"), hint));
         }
         Ok((from, to))
     }
+}
+
+/// Adds to `moves` the files that go along, and plans them all.
+fn relocate(planner: &Planner, moves: &mut Moves, title: &str) -> Result<Plan> {
+    for language in moves.files.keys().filter_map(|path| planner.languages.of(path)) {
+        language.relocating()?;
+    }
+    for language in planner.languages.iter().filter_map(|language| language.capabilities().relocating) {
+        language.complete_moves(planner.snapshot, moves)?;
+    }
+    let ahead = planner.snapshot.with(&carry(planner, moves, title)?.finish()?);
+    follow(planner, moves, &ahead, title).or_else(|error| match error.code {
+        "import-cycle" => follow(planner, &Moves { order: ImportOrder::Kept, ..moves.clone() }, &ahead, title),
+        _ => Err(error),
+    })
 }
 
 /// The moves themselves, and the paths in files of no language.

@@ -30,41 +30,32 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_model::{
-    Census, Class, Definition,
-    relocate::{Anatomy, ModuleSystem, Need, Origin, Relocating, Time, Transfer, quoted},
+    Census, Class, Definition, Language,
+    relocate::{Anatomy, ImportForm, ModuleSystem, Origin, Relocating, Transfer, quoted},
 };
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot, Span};
 
 use super::{
     MoveItem,
     decide::{Request, decide},
-    landing, warnings,
+    deferral, followers, landing, merge, warnings,
 };
 use crate::{
-    CensusCache, Planner, leftovers,
-    loading::{CycleCheck, keep_loads, keep_order},
+    CensusCache, Planner, keep_old, leftovers,
+    loading::{CycleCheck, ModuleGraph, keep_loads_in, keep_order},
     rebind::{self, Claim},
 };
 
-/// The imports to put off until their names are read, tried in this order until the modules load.
-const DEFERRALS: [Deferral; 5] = [
-    Deferral { needs: Needs::None, returns: false },
-    Deferral { needs: Needs::OfSource, returns: false },
-    Deferral { needs: Needs::None, returns: true },
-    Deferral { needs: Needs::OfProject, returns: false },
-    Deferral { needs: Needs::OfProject, returns: true },
-];
-
-struct Deferral {
-    needs: Needs,
-    returns: bool,
-}
-
-#[derive(PartialEq)]
-enum Needs {
-    None,
-    OfSource,
-    OfProject,
+/// What goes from one file.
+#[derive(Default)]
+pub(super) struct Cargo {
+    pub names: BTreeSet<String>,
+    /// The starts of further items, which define no name.
+    pub statements: Vec<usize>,
+    /// The names that stay, because the destination defines them in the same way.
+    pub twins: BTreeSet<String>,
+    /// The file is to go, so the comments that stand alone between items move too.
+    pub is_whole_module: bool,
 }
 
 impl MoveItem {
@@ -79,6 +70,10 @@ impl MoveItem {
         if by_source.is_empty() {
             return Err(Error::invalid("bad-target", "there is nothing to move", "name at least one item"));
         }
+        for (source, names) in by_source.iter_mut().filter(|_| self.with_helpers) {
+            let helpers = followers::private_helpers(planner, &**planner.languages.require(source)?, source, names)?;
+            names.extend(helpers);
+        }
         let names: Vec<&str> = by_source.values().flatten().map(String::as_str).collect();
         let title = format!("Move {} to {destination}", names.join(", "));
         let mut plan = Plan::default();
@@ -88,78 +83,114 @@ impl MoveItem {
                 planner.languages.require(&source)?.relocating()?.split_statements(&source, &names, &mut edits)?;
                 edits.finish()
             })?;
-            plan = extend(planner, plan, |planner| self.plan_from(planner, &source, names, &destination))?;
+            plan = extend(planner, plan, |planner| self.plan_named(planner, &source, names, &destination))?;
         }
         plan.title = title;
         Ok(plan)
     }
 
-    fn plan_from(&self, planner: &Planner, source: &RelPath, names: BTreeSet<String>, to: &RelPath) -> Result<Plan> {
+    /// If nothing else lets the modules load, the private items that `names` need go too. No other module can tell.
+    fn plan_named(&self, planner: &Planner, source: &RelPath, names: BTreeSet<String>, to: &RelPath) -> Result<Plan> {
+        let plan = |names| self.plan_from(planner, source, Cargo { names, ..Cargo::default() }, to);
+        let cycle = match plan(names.clone()) {
+            Err(error) if error.code == "import-cycle" => error,
+            planned => return planned,
+        };
+        let needed = followers::private_needs(planner, &**planner.languages.require(source)?, source, &names)?;
+        if needed.is_empty() {
+            return Err(cycle);
+        }
+        let mut plan = plan(&names | &needed).map_err(|_| cycle)?;
+        plan.warnings.push(format!("an import cycle would fail at load time, so {} moves as well", quoted(needed)));
+        Ok(plan)
+    }
+
+    pub(super) fn plan_from(&self, planner: &Planner, source: &RelPath, cargo: Cargo, to: &RelPath) -> Result<Plan> {
         let (snapshot, language) = (planner.snapshot, planner.languages.require(source)?.relocating()?);
         let (is_new, system) = (!snapshot.is_file(to), language.module_system(snapshot, source));
         let ahead = if is_new { with_empty(snapshot, to)? } else { snapshot.clone() };
-        let [from, into] = both_anatomies(language, &ahead, [source, to])?;
-        let definitions = top_level(language, snapshot, source, &from, &names)?;
-        let request = Request { source, destination: to, is_new, keep_export: self.keep_export, names, system };
+        let [mut from, mut into] = both_anatomies(language, &ahead, [source, to])?;
+        let is_whole_module = cargo.is_whole_module;
+        if is_whole_module {
+            merge::attach_comments(&mut from, &snapshot.text(source)?);
+        }
+        for item in from.items.iter_mut().chain(&mut into.items) {
+            item.is_interchangeable |= item.names.iter().any(|name| cargo.twins.contains(name));
+        }
+        let definitions = top_level(language, snapshot, source, &from, &cargo.names)?;
+        let keep_export =
+            self.keep_export || self.keep_old && (language as &dyn Language).publishing()?.keeps_items_by_re_export();
+        let request = Request {
+            source,
+            destination: to,
+            is_new,
+            keep_export,
+            keep_old: self.keep_old,
+            cargo,
+            system,
+            renames_needs: language.renames_needs(),
+        };
         let mut transfer = decide(ahead, request, from, into)?;
         let reason = if transfer.keep_export { None } else { language.reason_to_keep_export(&transfer)? };
         let kept = reason.map(|reason| format!("{reason}, so {source} still exports {}", transfer.listed()));
         transfer.keep_export |= kept.is_some();
+        let leaving = if transfer.keep_export || self.keep_old { Vec::new() } else { definitions };
         // Only where a module is a value can a name be reached in ways that its imports do not show.
-        let watched = definitions.into_iter().filter(|_| system != ModuleSystem::Compiled && !transfer.keep_export);
-        let censuses = watched.map(|it| planner.census_of(vec![it])).collect::<Result<Vec<_>>>()?;
+        let watched = leaving.iter().filter(|_| system != ModuleSystem::Compiled);
+        let censuses = watched.map(|it| planner.census_of(vec![it.clone()])).collect::<Result<Vec<_>>>()?;
 
-        let (mut first_failure, mut tried) = (None, BTreeSet::new());
-        for deferral in DEFERRALS.iter().take(if system == ModuleSystem::Copied { DEFERRALS.len() } else { 1 }) {
-            let transfer = deferral.applied_to(&transfer);
-            if !tried.insert(transfer.deferred_names()) {
-                continue;
+        let mut first_failure = None;
+        let with_late_users =
+            std::iter::once_with(|| deferral::with_late_users(language, &transfer, system).transpose());
+        for way in deferral::ways(&transfer, system).map(Ok).chain(with_late_users.flatten()) {
+            let way = way?;
+            let mut plan = match attempt(planner, language, &way, &censuses) {
+                Err(error) if matches!(error.code, "import-cycle" | "load-order") => {
+                    first_failure.get_or_insert(error);
+                    continue;
+                }
+                attempted => attempted?,
+            };
+            plan.warnings.extend(kept);
+            if !is_whole_module {
+                plan.warnings.extend(warnings::of_lost_path(planner, language, &leaving)?);
             }
-            let plan = write(planner, language, &transfer, &censuses)?;
-            check_dialect(language, &snapshot.with(&plan), &transfer)?;
-            let mut plan = keep_loads(planner, keep_order(planner, language, &transfer, plan)?)?;
-            // Tools load any Python module first; a new linked module is loaded only by the files that import it.
-            let cycles = CycleCheck::of(language, snapshot, &plan, (system == ModuleSystem::Copied).then_some(source))?;
-            if let Some(cycles) = &cycles
-                && let Some(failure) = cycles.new_failure()?
-            {
-                first_failure.get_or_insert(failure);
-                continue;
-            }
-            plan.warnings.extend(kept.into_iter().chain(warnings::of(&transfer, cycles.as_ref())?));
-            let plan = leftovers::keep_modules(planner, plan, Some(source))?;
-            rebind::check(planner, &plan, &claim(&transfer))?;
-            return Ok(plan);
+            return if self.keep_old { keep_old::items(planner, &way, plan) } else { Ok(plan) };
         }
-        let failure = first_failure.ok_or_else(|| Error::bug("no way to move was tried"))?;
-        Err(failure.error(&format!("moving {} to {to}", transfer.listed()), way_out(&transfer)))
+        Err(first_failure.unwrap_or_else(|| Error::bug("no way to move was tried")))
     }
 }
 
+/// Plans one way to write the move, and checks it.
+fn attempt(planner: &Planner, language: &dyn Relocating, transfer: &Transfer, censuses: &[Census]) -> Result<Plan> {
+    let Transfer { source, destination, .. } = transfer;
+    let mut plan = write(planner, language, transfer, censuses)?;
+    let after = planner.snapshot.with(&plan);
+    check_dialect(language, &after, transfer)?;
+    let mut cycles = None;
+    if let Some(loading) = language.capabilities().loading {
+        let mut graph = ModuleGraph::reached_from(loading, &after, [source, destination])?;
+        plan = keep_order(planner, language, transfer, plan, &mut graph)?;
+        plan = keep_loads_in(planner, plan, &mut graph)?;
+        // Tools load any Python module first; a new linked module is loaded only by the files that import it.
+        let parent = (language.module_system(planner.snapshot, source) == ModuleSystem::Copied).then_some(source);
+        let check = cycles.insert(CycleCheck::on(graph, planner.snapshot, &plan, parent)?);
+        if let Some(failure) = check.new_failure()? {
+            return Err(failure.error(&format!("moving {} to {destination}", transfer.listed()), way_out(transfer)));
+        }
+    }
+    plan.warnings.extend(warnings::of(transfer, cycles.as_ref())?);
+    let plan = leftovers::keep_modules(planner, plan, Some(source))?;
+    rebind::check(planner, &plan, &claim(transfer))?;
+    Ok(plan)
+}
+
 /// `plan`, followed by what `step` plans on its result.
-fn extend(planner: &Planner, plan: Plan, step: impl FnOnce(&Planner) -> Result<Plan>) -> Result<Plan> {
+pub(super) fn extend(planner: &Planner, plan: Plan, step: impl FnOnce(&Planner) -> Result<Plan>) -> Result<Plan> {
     let (snapshot, cache) = (planner.snapshot.with(&plan), CensusCache::default());
     let later = Planner::new(&snapshot, planner.languages, planner.decisions, &cache);
     let next = step(if plan.is_empty() { planner } else { &later })?;
     Ok(plan.then(next))
-}
-
-impl Deferral {
-    fn applied_to(&self, transfer: &Transfer) -> Transfer {
-        let mut transfer = transfer.clone();
-        let is_own = |need: &Need| need.imports.iter().any(|import| !matches!(import.origin, Origin::Outside(_)));
-        for need in transfer.needs.iter_mut().filter(|need| need.time() >= Time::Call) {
-            need.is_deferred = match self.needs {
-                Needs::None => false,
-                Needs::OfSource => need.imports.is_empty(),
-                Needs::OfProject => need.imports.is_empty() || is_own(need),
-            };
-        }
-        for need in transfer.returns.iter_mut().filter(|need| need.time() >= Time::Call) {
-            need.is_deferred = self.returns && !transfer.keep_export;
-        }
-        transfer
-    }
 }
 
 fn check_target(planner: &Planner, definition: &Definition, destination: &RelPath) -> Result<()> {
@@ -183,7 +214,11 @@ fn with_empty(snapshot: &Snapshot, path: &RelPath) -> Result<Snapshot> {
     Ok(snapshot.with(&draft.finish()?))
 }
 
-fn both_anatomies(language: &dyn Relocating, snapshot: &Snapshot, paths: [&RelPath; 2]) -> Result<[Anatomy; 2]> {
+pub(super) fn both_anatomies(
+    language: &dyn Relocating,
+    snapshot: &Snapshot,
+    paths: [&RelPath; 2],
+) -> Result<[Anatomy; 2]> {
     for path in paths {
         if let Some(fault) = language.check_syntax(snapshot, path)?.into_iter().next() {
             let message = format!("{} does not parse: {}", fault.place, fault.message);
@@ -243,9 +278,14 @@ fn claim(transfer: &Transfer) -> Claim {
     let copy =
         |extent: &std::ops::Range<usize>| (Span::new(&transfer.source, extent.clone()), transfer.destination.clone());
     let reads = transfer.carried_reads().map(|read| read.name.clone());
+    // As after `str = str` in a module that the file imports it from.
+    let is_built_in = |name: &String| {
+        let mut imports = [&transfer.from, &transfer.into].into_iter().filter_map(|file| file.import(name));
+        imports.any(|it| it.form == ImportForm::Plain && it.origin == Origin::Outside(name.clone()))
+    };
     Claim {
         copies: transfer.cargo.iter().chain(&transfer.copies).map(copy).collect(),
-        interchangeable: reads.filter(|name| transfer.has_twin(name)).collect(),
+        interchangeable: reads.filter(|name| transfer.has_twin(name) || is_built_in(name)).collect(),
         ..Claim::default()
     }
 }
@@ -269,17 +309,9 @@ fn account(census: &Census, transfer: &Transfer, edits: &mut Draft) {
     }
 }
 
-/// Names all that the cargo needs of its old file, directly or not.
+/// Names all that the cargo needs of its old file.
 fn way_out(transfer: &Transfer) -> String {
-    let (from, mut others) = (&transfer.from, BTreeSet::new());
-    let mut waiting = transfer.cargo.clone();
-    while let Some(extent) = waiting.pop() {
-        for read in from.reads_in(&extent).iter().filter(|read| read.time < Time::Types) {
-            if from.item(&read.name).is_some() && !transfer.names.contains(&read.name) && others.insert(&read.name) {
-                waiting.extend(from.items_of(&read.name).map(|item| item.extent.clone()));
-            }
-        }
-    }
+    let others = followers::needs(&transfer.from, &transfer.names);
     match others.is_empty() {
         true => format!("choose a file that does not import the users of {}", transfer.listed()),
         false => format!("move {} as well", quoted(others)),

@@ -11,31 +11,39 @@ use regraft_plan::{Draft, Error, Result, Span};
 use super::{family::Family, shape::Shape};
 
 /// `dropped` are the arguments that calls lose, in which a use of the removed parameter does not count.
-pub(super) fn check(
-    family: &Family,
-    shape: &Shape,
-    signature: &Signature,
-    dropped: &[Span],
-    passes_added: bool,
-    draft: &mut Draft,
-) -> Result<()> {
-    let (snapshot, removed) = (draft.snapshot(), shape.removed_from(signature));
-    let place = |range| snapshot.disk_place(&signature.span(range));
-    if let Some(parameter) = removed
-        && let Some(used) = first_use(family, signature, parameter, dropped)?
-    {
-        let message = format!("`{}` cannot be removed, since it is still used", parameter.name);
-        return Err(Error::refused("still-used", message, "remove its uses first").note(place(used), "used here"));
+pub(super) fn check_removed(family: &Family, shape: &Shape, signature: &Signature, dropped: &[Span]) -> Result<()> {
+    for parameter in shape.removed_from(signature) {
+        if let Some(used) = first_use(family, signature, parameter, dropped)? {
+            let message = format!("`{}` cannot be removed, since it is still used", parameter.name);
+            let place = family.planner.snapshot.disk_place(&signature.span(used));
+            return Err(Error::refused("still-used", message, "remove its uses first").note(place, "used here"));
+        }
     }
+    Ok(())
+}
+
+pub(super) fn check_added(family: &Family, shape: &Shape, signature: &Signature) -> Result<()> {
+    let (snapshot, removed) = (family.planner.snapshot, shape.removed_from(signature));
     let text = snapshot.text(&signature.name.path)?;
-    let is_freed = |name: &Range<usize>| removed.is_some_and(|parameter| parameter.range.contains(&name.start));
+    let is_freed = |name: &Range<usize>| removed.iter().any(|parameter| parameter.range.contains(&name.start));
     if let Some(added) = &shape.added
         && let Some(taken) = signature.names.iter().find(|name| !is_freed(name) && text[(*name).clone()] == added.name)
     {
         let message = format!("a parameter `{}` would change what that name refers to", added.name);
         let error = Error::refused("name-conflict", message, "choose another name");
-        return Err(error.note(place(taken), "the function already has it here"));
+        return Err(error.note(snapshot.disk_place(&signature.span(taken)), "the function already has it here"));
     }
+    Ok(())
+}
+
+/// Asks about the code that sees the arguments as a whole: the body itself, or a decorator.
+pub(super) fn ask_of_observers(
+    family: &Family,
+    shape: &Shape,
+    signature: &Signature,
+    passes_added: bool,
+    draft: &mut Draft,
+) {
     if let Some(range) = &signature.reflects
         && (!shape.only_appends() || family.language.gaps() != Gaps::Keyword)
     {
@@ -48,7 +56,6 @@ pub(super) fn check(
         let reason = "it may call the function with arguments of its own, or not pass all of them on";
         draft.ask(&signature.span(range), "a decorator that is not known", reason);
     }
-    Ok(())
 }
 
 fn first_use<'s>(

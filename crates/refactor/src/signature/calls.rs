@@ -1,21 +1,32 @@
 //! The new arguments of one call.
 
-use regraft_model::signature::{Call, Gaps, Passing, Receiver, Slot};
+use regraft_model::{
+    Language,
+    signature::{Call, Gaps, NewParameter, Passing, Receiver, Signature, Slot},
+};
+use regraft_plan::{Draft, Error, Result};
 
 use super::{
-    lists::Piece,
+    effects,
+    family::Family,
+    lists::{Piece, Rewrite},
     shape::{Shape, Source},
 };
 
 /// What is the same for every call.
-#[derive(Clone)]
 pub(super) struct Convention<'a> {
-    pub shape: &'a Shape,
-    pub gaps: Gaps,
-    pub has_instance: bool,
-    pub value: Option<&'a str>,
-    /// The names that the removed parameter has in the family's definitions.
-    pub removed_names: Vec<&'a str>,
+    family: &'a Family<'a>,
+    shape: &'a Shape,
+    gaps: Gaps,
+    has_instance: bool,
+}
+
+/// What one call passes for the added parameter.
+pub(super) struct Value {
+    /// New text, or for a group the arguments that it gathers.
+    pub pieces: Vec<Piece>,
+    /// It goes by keyword where the language allows, even if a position would reach it.
+    pub by_keyword: bool,
 }
 
 /// Why a call cannot be rewritten.
@@ -26,15 +37,102 @@ pub(super) enum Obstacle {
     Gap,
 }
 
-impl Convention<'_> {
+impl<'a> Convention<'a> {
+    pub fn new(family: &'a Family<'a>, shape: &'a Shape, target: &Signature) -> Self {
+        Self { family, shape, gaps: family.language.gaps(), has_instance: target.has(&[Slot::Instance]) }
+    }
+
+    /// `None` for a call that is left to the user.
+    pub fn rewrite(&self, call: &Call, value: Option<&Value>, draft: &mut Draft) -> Result<Option<Rewrite>> {
+        if let Some(NewParameter { name, .. }) = &self.shape.added
+            && !self.shape.removed().any(|index| self.is_named(index, name))
+            && call.arguments.iter().any(|argument| argument.passing == Passing::Keyword(name.clone()))
+        {
+            let place = draft.snapshot().disk_place(&call.site);
+            let message = format!("the call at {place} already passes `{name}`, which the new parameter would take");
+            return Err(Error::refused("name-conflict", message, "choose another name"));
+        }
+        self.settle(call, self.arguments(call, value), draft)
+    }
+
+    /// The call's list with these `pieces`, if that changes nothing else. An obstacle is asked about or refused.
+    pub fn settle(
+        &self,
+        call: &Call,
+        pieces: Result<Vec<Piece>, Obstacle>,
+        draft: &mut Draft,
+    ) -> Result<Option<Rewrite>> {
+        let family = self.family;
+        let mut pieces = match pieces {
+            Ok(pieces) => pieces,
+            Err(Obstacle::Spread) => {
+                family.ask(&call.site, "arguments that are spread", "it is unknown which parameters they fill", draft);
+                return Ok(None);
+            }
+            Err(Obstacle::Gap) => {
+                let place = draft.snapshot().disk_place(&call.site);
+                let why = "it leaves out a parameter that would come before one of its arguments";
+                let message = format!("the call at {place} cannot be rewritten: {why}");
+                let hint = format!("pass that parameter there first, or leave the call with --exclude {place}");
+                return Err(Error::refused("signature-conflict", message, hint));
+            }
+        };
+        enclose_loners(call, &mut pieces);
+        match effects::check(draft.snapshot(), (family.language as &dyn Language).evaluating()?, call, &pieces) {
+            Err(error) if error.code == "side-effects" && family.planner.is_accepted(&call.site) => {
+                draft.warn(format!("{error}, and is included"))
+            }
+            checked => checked?,
+        }
+        let entries = call.arguments.iter().map(|argument| argument.range.clone()).collect();
+        let (path, inside) = (call.site.path.clone(), call.inside.clone());
+        Ok(Some(Rewrite { path, inside, entries, pieces, edits: Vec::new(), basis: family.basis(&call.site) }))
+    }
+
+    /// Whether `call` only hands on what an override such as `f(self, *args)` was given.
+    pub fn is_forwarding(&self, call: &Call) -> bool {
+        let holds = |signature: &Signature| {
+            signature.span(&signature.extent).contains(&call.site) && self.shape.is_forwarded_by(signature)
+        };
+        let receiver = usize::from(call.receiver != Receiver::Implied);
+        call.arguments.iter().position(|argument| argument.passing == Passing::Spread).is_some_and(|at| at <= receiver)
+            && self.family.definitions.iter().any(holds)
+    }
+
+    /// The argument that is written for the target's parameter `index`.
+    pub fn argument_for(&self, call: &Call, index: usize) -> Option<usize> {
+        let by_keyword = || {
+            let names_it = |passing: &Passing| matches!(passing, Passing::Keyword(name) if self.is_named(index, name));
+            call.arguments.iter().position(|argument| names_it(&argument.passing))
+        };
+        self.by_position(call).get(index).copied().or_else(by_keyword)
+    }
+
+    /// The arguments that are known to fill the target's first parameters, in order.
+    pub fn by_position(&self, call: &Call) -> Vec<usize> {
+        let plain = (0..call.arguments.len()).take_while(|at| call.arguments[*at].passing == Passing::Position);
+        plain.skip(self.receivers(call)).take(self.shape.positions()).collect()
+    }
+
+    fn receivers(&self, call: &Call) -> usize {
+        usize::from(call.receiver == Receiver::First || call.receiver == Receiver::ThroughType && self.has_instance)
+    }
+
+    /// Whether some definition of the family gives the target's parameter `index` this name, as a keyword.
+    fn is_named(&self, index: usize, name: &str) -> bool {
+        let names_it = |signature: &Signature| {
+            let own = self.shape.counterpart(signature, index).map(|at| &signature.parameters[at]);
+            own.is_some_and(|own| own.name == name && own.slot != Slot::PositionalOnly)
+        };
+        self.family.definitions.iter().any(names_it)
+    }
+
     /// The call's arguments in their new order. Those that are left out are dropped.
-    pub fn rewrite(&self, call: &Call) -> Result<Vec<Piece>, Obstacle> {
+    pub fn arguments(&self, call: &Call, value: Option<&Value>) -> Result<Vec<Piece>, Obstacle> {
         let is_keyword =
             |index: &usize| matches!(call.arguments[*index].passing, Passing::Keyword(_) | Passing::KeywordSpread);
         let (keywords, positional): (Vec<usize>, Vec<usize>) = (0..call.arguments.len()).partition(is_keyword);
-        let has_receiver =
-            call.receiver == Receiver::First || call.receiver == Receiver::ThroughType && self.has_instance;
-        let (receiver, positional) = positional.split_at(usize::from(has_receiver).min(positional.len()));
+        let (receiver, positional) = positional.split_at(self.receivers(call).min(positional.len()));
         let is_spread = |index: &usize| call.arguments[*index].passing == Passing::Spread;
         if receiver.iter().any(is_spread) {
             return Err(Obstacle::Spread);
@@ -42,13 +140,9 @@ impl Convention<'_> {
         let known = positional.iter().position(is_spread).unwrap_or(positional.len()).min(self.shape.positions());
         let (bound, tail) = positional.split_at(known);
 
-        let mut list = Arguments {
-            convention: self,
-            call,
-            pieces: receiver.iter().copied().map(Piece::kept).collect(),
-            later: Vec::new(),
-            gap: 0,
-        };
+        let pieces = receiver.iter().copied().map(Piece::kept).collect();
+        let mut list =
+            Arguments { convention: self, call, value, pieces, converted: Vec::new(), added: Vec::new(), gap: 0 };
         let is_open = tail.iter().any(is_spread) && known < self.shape.positions();
         let order = self.shape.order.iter().copied().filter(|source| self.shape.slot(*source).has_position());
         // A spread fills the parameters from `known` on, so those must stay together and in order.
@@ -59,9 +153,13 @@ impl Convention<'_> {
         if is_open && !spread_over.eq((known..self.shape.positions()).map(Source::Old)) {
             return Err(Obstacle::Spread);
         }
-        first.iter().try_for_each(|source| list.push(*source, bound))?;
+        let is_keyword_free = tail.is_empty() && self.gaps == Gaps::Keyword;
+        for source in first {
+            let prefers_keyword = is_keyword_free && *source == Source::Added && value.is_some_and(|it| it.by_keyword);
+            list.push(*source, bound, prefers_keyword)?;
+        }
         if rest.contains(&Source::Added)
-            && (rest.last() != Some(&Source::Added) || self.value.is_some() && self.gaps != Gaps::Keyword)
+            && (rest.last() != Some(&Source::Added) || value.is_some() && self.gaps != Gaps::Keyword)
         {
             return Err(Obstacle::Spread);
         }
@@ -69,48 +167,58 @@ impl Convention<'_> {
             list.close_gap()?;
             list.pieces.extend(tail.iter().copied().map(Piece::kept));
         }
-        if self.shape.added_by_keyword || rest.contains(&Source::Added) {
-            list.later.extend(self.value.map(|value| self.added_by_keyword(value)));
+        for source in self.shape.keyworded.iter().copied().map(Source::Old) {
+            list.push_keyword(source, bound);
         }
-        list.finish(&keywords, bound)
-    }
-
-    fn added_by_keyword(&self, value: &str) -> Piece {
-        Piece::New(format!("{}={value}", self.shape.name(Source::Added)))
+        if self.shape.added_by_keyword || rest.contains(&Source::Added) {
+            list.push_keyword(Source::Added, bound);
+        }
+        list.finish(&keywords)
     }
 }
 
 struct Arguments<'a> {
     convention: &'a Convention<'a>,
     call: &'a Call,
+    value: Option<&'a Value>,
     pieces: Vec<Piece>,
-    /// What now goes by keyword.
-    later: Vec<Piece>,
+    /// The arguments that went by position, and now go by keyword.
+    converted: Vec<Piece>,
+    /// The added parameter's value, if it goes by keyword.
+    added: Vec<Piece>,
     /// How many parameters were left out since the last argument.
     gap: usize,
 }
 
 impl Arguments<'_> {
-    fn push(&mut self, source: Source, bound: &[usize]) -> Result<(), Obstacle> {
-        let Convention { shape, value, gaps, .. } = self.convention;
-        let piece = match source {
-            Source::Old(index) => bound.get(index).copied().map(Piece::kept),
-            Source::Added => value.map(|value| Piece::New(value.into())),
-        };
-        match piece {
-            None => self.gap += 1,
-            Some(piece) if self.gap > 0 && *gaps == Gaps::Keyword && shape.slot(source) != Slot::PositionalOnly => {
-                self.later.push(match piece {
-                    Piece::Old(index, ..) => Piece::Old(index, format!("{}=", shape.name(source)), ""),
-                    Piece::New(value) => self.convention.added_by_keyword(&value),
-                })
-            }
-            Some(piece) => {
-                self.close_gap()?;
-                self.pieces.push(piece);
-            }
+    /// What is passed for `source`, unless a keyword passes it already.
+    fn pieces_for(&self, source: Source, bound: &[usize]) -> Vec<Piece> {
+        match source {
+            Source::Old(index) => Vec::from_iter(bound.get(index).copied().map(Piece::kept)),
+            Source::Added => self.value.map(|value| value.pieces.clone()).unwrap_or_default(),
+        }
+    }
+
+    fn push(&mut self, source: Source, bound: &[usize], prefers_keyword: bool) -> Result<(), Obstacle> {
+        let Convention { shape, gaps, .. } = self.convention;
+        let pieces = self.pieces_for(source, bound);
+        let has_keyword = *gaps == Gaps::Keyword && shape.slot(source) != Slot::PositionalOnly;
+        if pieces.is_empty() || has_keyword && (self.gap > 0 || prefers_keyword) {
+            self.gap += 1;
+            self.push_keyword(source, bound);
+        } else {
+            self.close_gap()?;
+            self.pieces.extend(pieces);
         }
         Ok(())
+    }
+
+    fn push_keyword(&mut self, source: Source, bound: &[usize]) {
+        let mut pieces = self.pieces_for(source, bound);
+        if let Some(first) = pieces.first_mut() {
+            first.prepend(&format!("{}=", self.convention.shape.name(source)));
+        }
+        if source == Source::Added { self.added.extend(pieces) } else { self.converted.extend(pieces) }
     }
 
     fn close_gap(&mut self) -> Result<(), Obstacle> {
@@ -122,38 +230,35 @@ impl Arguments<'_> {
         Ok(())
     }
 
-    fn finish(mut self, keywords: &[usize], bound: &[usize]) -> Result<Vec<Piece>, Obstacle> {
-        let passing = |index: usize| &self.call.arguments[index].passing;
-        let is_removed = |index: &usize| match passing(*index) {
-            Passing::Keyword(name) => self.convention.removed_names.contains(&name.as_str()),
-            _ => false,
-        };
-        let (spreads, named): (Vec<usize>, Vec<usize>) =
-            keywords.iter().partition(|index| *passing(**index) == Passing::KeywordSpread);
-        let removed_is_seen =
-            self.convention.shape.removed().is_none_or(|removed| removed < bound.len() || named.iter().any(is_removed));
-        if !spreads.is_empty() && !removed_is_seen {
+    fn finish(mut self, keywords: &[usize]) -> Result<Vec<Piece>, Obstacle> {
+        let (convention, call) = (self.convention, self.call);
+        let is_spread = |index: usize| call.arguments[index].passing == Passing::KeywordSpread;
+        let removed: Vec<Option<usize>> =
+            convention.shape.removed().map(|index| convention.argument_for(call, index)).collect();
+        if keywords.iter().any(|index| is_spread(*index)) && removed.contains(&None) {
             return Err(Obstacle::Spread);
         }
-        let (added, converted): (Vec<Piece>, Vec<Piece>) =
-            self.later.into_iter().partition(|piece| piece.old().is_none());
-        let mut kept: Vec<Piece> =
-            keywords.iter().filter(|index| !is_removed(index)).copied().map(Piece::kept).collect();
-        let is_named = |piece: &Piece| piece.old().is_some_and(|index| named.contains(&index));
-        let at = kept.iter().rposition(is_named).map_or(0, |last| last + 1);
-        kept.splice(at..at, added);
-        self.pieces.extend(converted.into_iter().chain(kept));
-
-        let is_alone = matches!(&self.pieces[..], [Piece::Old(_, before, _)] if before.is_empty());
-        for piece in &mut self.pieces {
-            if let Piece::Old(index, before, after) = piece
-                && self.call.arguments[*index].must_be_alone
-                && !is_alone
-            {
-                before.push('(');
-                *after = ")";
-            }
-        }
+        let kept = keywords.iter().copied().filter(|index| !removed.contains(&Some(*index))).map(Piece::kept);
+        let mut named: Vec<Piece> = self.converted.into_iter().chain(kept).collect();
+        // A group stays where its first argument was. A new value goes after the last named argument.
+        let first_gathered = self.added.first().and_then(Piece::old);
+        let precedes = |index: usize| first_gathered.map_or(!is_spread(index), |first| index < first);
+        let at = named.iter().rposition(|piece| piece.old().is_some_and(precedes)).map_or(0, |last| last + 1);
+        named.splice(at..at, self.added);
+        self.pieces.extend(named);
         Ok(self.pieces)
+    }
+}
+
+/// Gives parentheses to an argument that could do without them only while it was the whole list.
+fn enclose_loners(call: &Call, pieces: &mut [Piece]) {
+    let is_alone = matches!(pieces, [Piece::Old(_, before, _)] if before.is_empty());
+    for piece in pieces.iter_mut().filter(|_| !is_alone) {
+        if let Piece::Old(index, before, after) = piece
+            && call.arguments[*index].must_be_alone
+        {
+            before.push('(');
+            after.insert(0, ')');
+        }
     }
 }

@@ -1,196 +1,94 @@
-//! The `change-signature` operation.
+//! The `change-signature` operation: which kind of change is asked for, and the end that all kinds share.
 
-use regraft_model::{
-    Definition, Kind, Language,
-    placing::{Fragment, FragmentKind, Home},
-    signature::{Call, Form, Gaps, NewParameter, Passing, Receiver, Signature, Signatures, Slot},
-};
+use regraft_model::{Definition, Kind};
 use regraft_plan::{Draft, Error, Plan, Result, Span};
 
 use super::{
-    ChangeSignature, body,
-    calls::{Convention, Obstacle},
-    docs, effects,
-    family::Family,
-    lists::{self, Piece, Rewrite},
-    shape::Shape,
+    ChangeSignature, defaults, group, keywords,
+    lists::{self, Rewrite},
+    reshape,
 };
 use crate::{
     Planner,
     aliases::refuse_implicit,
     leftovers,
+    loading::CycleCheck,
     rebind::{self, Claim},
 };
 
+type Change = fn(&ChangeSignature, &Planner, &Definition, Draft) -> Result<Plan>;
+
 impl ChangeSignature {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
-        if self.add.is_none() && (self.value.is_some() || self.remove.is_none() && self.order.is_empty()) {
-            let hint = "give `add` (with `value`), `remove` or `order`";
-            return Err(Error::invalid("usage", "the change must add, remove or reorder parameters", hint));
-        }
-        let symbol = self.callable(planner)?;
-        refuse_implicit(planner, &symbol)?;
-        let mut draft = planner.draft(format!("Change the signature of {}", symbol.qualified_name()));
-        let family = Family::gather(planner, &symbol, &mut draft)?;
-        let (language, target) = (family.language, family.target(&symbol)?);
-        let shape = Shape::new(self, target, &family.definitions, self.added(language, target)?, language.gaps())?;
-        if let Some(added) = &shape.added
-            && !added.optional
-            && self.value.is_none()
-            && !family.calls.is_empty()
-        {
-            let message = format!("`{}` has no default, so existing calls need a value", added.name);
-            return Err(Error::invalid("value-needed", message, "give one with --value"));
-        }
-
-        let rewrites = self.rewrite_calls(&family, &shape, target, &mut draft);
-        // A parameter that is still used is the first thing to say, even if a call is in the way too.
-        let dropped: Vec<Span> = rewrites.iter().flatten().flat_map(Rewrite::dropped).collect();
-        let passes_added = self.value.is_some() && !family.calls.is_empty();
-        for signature in &family.definitions {
-            body::check(&family, &shape, signature, &dropped, passes_added, &mut draft)?;
-        }
-        let mut rewrites = rewrites?;
-        for signature in &family.definitions {
-            rewrites.push(self.rewrite_definition(&family, &shape, target, signature, &mut draft)?);
-        }
-
-        let dropped: Vec<Span> = rewrites.iter().flat_map(Rewrite::dropped).collect();
-        lists::write(rewrites, &mut draft)?;
-        let plan = leftovers::tidy(planner, draft.finish()?, &dropped)?;
-        rebind::check(planner, &plan, &Claim::default())?;
-        Ok(plan)
+        let change = self.kind()?;
+        let symbol = callable(planner, &self.target)?;
+        change(self, planner, &symbol, planner.draft(format!("Change the signature of {}", symbol.qualified_name())))
     }
 
-    /// The target, or for a constructor its class, since that is what calls name.
-    fn callable(&self, planner: &Planner) -> Result<Definition> {
-        let owner = |constructor: &str| {
-            let qualifier = self.target.strip_suffix(constructor).filter(|it| it.ends_with(['.', ':']))?;
-            Some(qualifier.trim_end_matches(['.', ':']))
-        };
-        let class =
-            planner.languages.iter().find_map(|language| owner(language.capabilities().signatures?.constructor()?));
-        let symbol = planner.definition(class.unwrap_or(&self.target))?;
-        let language = planner.languages.require(&symbol.span.path)?.signatures()?;
-        if language.constructor() != Some(symbol.name()) {
-            return Ok(symbol);
+    fn kind(&self) -> Result<Change> {
+        let usage = |message: &str, hint: &str| Err(Error::invalid("usage", message, hint));
+        if self.group.is_empty() != self.type_name.is_none() {
+            return usage("a group needs its parameters and a name for its type", "give both `group` and `as`");
         }
+        if !self.through.is_empty() && self.add.is_none() {
+            return usage("only an added parameter can be passed through callers", "give `add` too");
+        }
+        if !self.paths.is_empty() && self.value.is_none() {
+            return usage("paths choose the calls that get a value", "give `value` too");
+        }
+        let kinds: [(bool, Change); 5] = [
+            (self.add.is_some() || self.remove.is_some() || !self.order.is_empty(), reshape::plan),
+            (self.add.is_none() && self.value.is_some(), defaults::pass_value),
+            (self.default.is_some(), defaults::change_default),
+            (!self.keyword_only.is_empty(), keywords::plan),
+            (!self.group.is_empty(), group::plan),
+        ];
+        match Vec::from_iter(kinds.into_iter().filter(|(is_asked, _)| *is_asked))[..] {
+            [(_, change)] => Ok(change),
+            [] => usage(
+                "the change must add, remove or reorder parameters, or alter how they are passed",
+                "give `add` (with `value`), `remove`, `order`, `group`, `keyword-only` or `default`",
+            ),
+            _ => usage(
+                "of the changes to a signature, only `add`, `remove` and `order` combine",
+                "make the others as steps of a recipe",
+            ),
+        }
+    }
+}
+
+/// The function that `target` names, or for a constructor its class, since that is what calls name.
+pub(super) fn callable(planner: &Planner, target: &str) -> Result<Definition> {
+    let owner = |constructor: &str| {
+        let qualifier = target.strip_suffix(constructor).filter(|it| it.ends_with(['.', ':']))?;
+        Some(qualifier.trim_end_matches(['.', ':']))
+    };
+    let class = planner.languages.iter().find_map(|language| owner(language.capabilities().signatures?.constructor()?));
+    let mut symbol = planner.definition(class.unwrap_or(target))?;
+    let language = planner.languages.require(&symbol.span.path)?.signatures()?;
+    if language.constructor() == Some(symbol.name()) {
         let holds = |class: &Definition| class.kind == Kind::Class && class.extent.contains(&symbol.span);
-        Ok(language.definitions(planner.snapshot, &symbol.span.path)?.into_iter().rfind(holds).unwrap_or(symbol))
+        symbol = language.definitions(planner.snapshot, &symbol.span.path)?.into_iter().rfind(holds).unwrap_or(symbol);
     }
-
-    /// The added parameter, as `signature` must write it.
-    fn added(&self, language: &dyn Signatures, signature: &Signature) -> Result<Option<NewParameter>> {
-        let Some(text) = &self.add else { return Ok(None) };
-        language.new_parameter(text.trim(), signature).map(Some).ok_or_else(|| {
-            let message = format!("`{text}` is not one plain parameter in {}", language.name());
-            Error::invalid("bad-parameter", message, "write it as a definition would")
-        })
-    }
-
-    fn rewrite_definition(
-        &self,
-        family: &Family,
-        shape: &Shape,
-        target: &Signature,
-        signature: &Signature,
-        draft: &mut Draft,
-    ) -> Result<Rewrite> {
-        let (language, basis) = (family.language, family.basis(&signature.name));
-        let mut added = self.added(language, signature)?;
-        if let Some(added) = &mut added {
-            let fragment = Fragment {
-                text: added.text.clone(),
-                kind: FragmentKind::Parameter,
-                home: Home::Beside(target.name.clone()),
-            };
-            added.text = family.place(&fragment, &signature.name, &signature.inside, draft)?;
-        }
-        let mut rewrite = shape.rewrite(draft.snapshot(), signature, added.clone(), basis)?;
-        if let (Gaps::Filler(filler), Some(added), Some(_)) = (language.gaps(), added, &self.value) {
-            let unused = |name: &str| language.new_parameter(&format!("{name} = {filler}"), signature);
-            rewrite.pieces.extend(shape.padding(signature, added, unused));
-        }
-        // The list of a bare parameter is written anew as one piece.
-        let bare = [Piece::kept(0), Piece::New(String::new())];
-        let pieces = match signature.form == Form::Bare && shape.removed().is_none() {
-            true => &bare[..1 + usize::from(shape.added.is_some())],
-            false => &rewrite.pieces,
-        };
-        let added = shape.added.as_ref().filter(|_| pieces.iter().any(|piece| piece.old().is_none()));
-        docs::follow(signature, pieces, added.map(|added| added.name.as_str()), draft)?;
-        Ok(rewrite)
-    }
-
-    fn rewrite_calls(
-        &self,
-        family: &Family,
-        shape: &Shape,
-        target: &Signature,
-        draft: &mut Draft,
-    ) -> Result<Vec<Rewrite>> {
-        let removed = family.definitions.iter().filter_map(|signature| shape.removed_from(signature));
-        let convention = Convention {
-            shape,
-            gaps: family.language.gaps(),
-            has_instance: target.has(&[Slot::Instance]),
-            value: self.value.as_deref(),
-            removed_names: removed.map(|parameter| parameter.name.as_str()).collect(),
-        };
-        let calls = family.calls.iter().filter(|call| !is_forwarding(family, shape, call));
-        let mut rewrites = Vec::new();
-        for call in calls {
-            // A call that is left to the user gets no import.
-            let value = self.value.as_ref().filter(|_| convention.rewrite(call).is_ok());
-            let value = value.map(|value| Fragment::expression(value, Home::Beside(target.name.clone())));
-            let placed = value.map(|value| family.place(&value, &call.site, &call.inside, draft)).transpose()?;
-            let convention = Convention { value: placed.as_deref().or(convention.value), ..convention.clone() };
-            rewrites.extend(rewrite_call(family, &convention, call, draft)?);
-        }
-        Ok(rewrites)
-    }
+    refuse_implicit(planner, &symbol)?;
+    Ok(symbol)
 }
 
-/// `None` for a call that is left to the user.
-fn rewrite_call(family: &Family, convention: &Convention, call: &Call, draft: &mut Draft) -> Result<Option<Rewrite>> {
-    let place = draft.snapshot().disk_place(&call.site);
-    if let Some(NewParameter { name, .. }) = &convention.shape.added
-        && !convention.removed_names.contains(&name.as_str())
-        && call.arguments.iter().any(|argument| argument.passing == Passing::Keyword(name.clone()))
-    {
-        let message = format!("the call at {place} already passes `{name}`, which the new parameter would take");
-        return Err(Error::refused("name-conflict", message, "choose another name"));
-    }
-    let pieces = match convention.rewrite(call) {
-        Ok(pieces) => pieces,
-        Err(Obstacle::Spread) => {
-            family.ask(&call.site, "arguments that are spread", "it is unknown which parameters they fill", draft);
-            return Ok(None);
-        }
-        Err(Obstacle::Gap) => {
-            let why = "it leaves out a parameter that would come before one of its arguments";
-            let message = format!("the call at {place} cannot be rewritten: {why}");
-            let hint = format!("pass that parameter there first, or leave the call with --exclude {place}");
-            return Err(Error::refused("signature-conflict", message, hint));
-        }
-    };
-    match effects::check(draft.snapshot(), (family.language as &dyn Language).evaluating()?, call, &pieces) {
-        Err(error) if error.code == "side-effects" && family.planner.is_accepted(&call.site) => {
-            draft.warn(format!("{error}, and is included"))
-        }
-        checked => checked?,
-    }
-    let entries = call.arguments.iter().map(|argument| argument.range.clone()).collect();
-    let (path, inside) = (call.site.path.clone(), call.inside.clone());
-    Ok(Some(Rewrite { path, inside, entries, pieces, basis: family.basis(&call.site) }))
+/// Writes the lists, and removes the imports that only their dropped entries used.
+pub(super) fn write(planner: &Planner, rewrites: Vec<Rewrite>, mut draft: Draft) -> Result<Plan> {
+    let dropped: Vec<Span> = rewrites.iter().flat_map(Rewrite::dropped).collect();
+    lists::write(rewrites, &mut draft)?;
+    leftovers::tidy(planner, draft.finish()?, &dropped)
 }
 
-/// Whether `call` only hands on what an override such as `f(self, *args)` was given.
-fn is_forwarding(family: &Family, shape: &Shape, call: &Call) -> bool {
-    let holds = |signature: &Signature| {
-        signature.span(&signature.extent).contains(&call.site) && shape.is_forwarded_by(signature)
-    };
-    let receiver = usize::from(call.receiver != Receiver::Implied);
-    call.arguments.iter().position(|argument| argument.passing == Passing::Spread).is_some_and(|at| at <= receiver)
-        && family.definitions.iter().any(holds)
+/// `plan`, if its names keep their meanings and the imports that it adds can be loaded.
+pub(super) fn checked(planner: &Planner, plan: Plan, claim: &Claim) -> Result<Plan> {
+    rebind::check(planner, &plan, claim)?;
+    match CycleCheck::failure_of_new_imports(planner, &plan)? {
+        None => Ok(plan),
+        Some(failure) => {
+            let hint = "import what the call needs inside its function first, or define it in a module of its own";
+            Err(failure.error("the import that a call needs", hint.into()))
+        }
+    }
 }

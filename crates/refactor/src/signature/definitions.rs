@@ -41,8 +41,7 @@ impl Shape {
             let texts: Vec<&str> = new.iter().map(|entry| if entry.is_some() { old.as_str() } else { &text }).collect();
             pieces = vec![Piece::New(format!("({})", texts.join(", ")))];
         }
-        let entries = signature.parameters.iter().map(|parameter| parameter.range.clone()).collect();
-        Ok(Rewrite { path: signature.name.path.clone(), inside: signature.inside.clone(), entries, pieces, basis })
+        Ok(Rewrite::of_definition(signature, pieces, basis))
     }
 
     /// What an overload that lacks the last parameters gains, since its calls fill them to reach the added one.

@@ -3,8 +3,8 @@
 use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
-use regraft_model::signature::Signature;
-use regraft_plan::{Basis, Draft, Result, Span, lines};
+use regraft_model::signature::{Parameter, Signature};
+use regraft_plan::{Basis, Draft, Result, Snapshot, Span, lines};
 
 use super::lists::Piece;
 
@@ -56,6 +56,13 @@ pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str
         added.iter().for_each(|name| replace(last.lines.end..last.lines.end, &blank(name)));
     }
     Ok(())
+}
+
+/// Whether the documentation has an entry for one of `parameters`.
+pub(super) fn describes(signature: &Signature, parameters: &[&Parameter], snapshot: &Snapshot) -> Result<bool> {
+    let Some(docs) = &signature.docs else { return Ok(false) };
+    let is_for_one = |entry: &Entry| parameters.iter().any(|it| it.name == signature.parameters[entry.parameter].name);
+    Ok(entries(&snapshot.text(&signature.name.path)?, docs.clone(), signature).iter().any(is_for_one))
 }
 
 /// Where the section's heading starts, if it is one that only introduces parameters.

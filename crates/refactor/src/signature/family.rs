@@ -19,6 +19,10 @@ pub(super) struct Family<'a> {
     pub language: &'a dyn Signatures,
     pub definitions: Vec<Signature>,
     pub calls: Vec<Call>,
+    /// The sites that hand the function on as a value.
+    values: Vec<Span>,
+    /// The name tokens of its functions or classes.
+    symbols: BTreeSet<Span>,
     bases: BTreeMap<Span, (Basis, Option<String>)>,
     /// The sites in doctests and other examples.
     examples: BTreeSet<Span>,
@@ -32,6 +36,8 @@ impl<'a> Family<'a> {
             language,
             definitions: Vec::new(),
             calls: Vec::new(),
+            values: Vec::new(),
+            symbols: BTreeSet::new(),
             bases: BTreeMap::new(),
             examples: BTreeSet::new(),
         };
@@ -48,7 +54,7 @@ impl<'a> Family<'a> {
 
     /// `fragment` as a new entry of the `list` at `site` must be written. An example in a document gets it as it is.
     pub fn place(&self, fragment: &Fragment, site: &Span, list: &Range<usize>, draft: &mut Draft) -> Result<String> {
-        let is_code = self.language.owns(&site.path) && !self.examples.contains(site);
+        let is_code = self.language.owns(&site.path) && !self.is_example(site);
         match self.language.capabilities().placing.filter(|_| is_code) {
             Some(placing) => placing.place(fragment, &Spot::Entry(site.path.clone(), list.start), draft),
             None => Ok(fragment.text.clone()),
@@ -59,6 +65,7 @@ impl<'a> Family<'a> {
     fn add(&mut self, census: &Census, draft: &mut Draft) -> Result<Vec<Definition>> {
         census.require_inside("given another signature")?;
         census.account(draft);
+        self.symbols.extend(census.binding.family.iter().chain([&census.symbol().span]).cloned());
         self.bases.extend(census.sites.iter().filter_map(|site| Some((site.span.clone(), site.class.basis()?))));
         self.examples.extend(census.references().filter(|site| site.role == Role::Prose).map(|site| site.span.clone()));
         let mut usages = self.language.unspelled_usages(self.planner.snapshot, census)?;
@@ -74,9 +81,7 @@ impl<'a> Family<'a> {
                 Usage::Call(call) if self.calls.iter().any(|known| known.site == call.site) => {}
                 Usage::Call(call) => self.calls.push(call),
                 Usage::Heir(class) => heirs.push(class),
-                Usage::Value(site) => {
-                    self.ask(&site, "passed as a value", "what gets it may call it with the old arguments", draft)
-                }
+                Usage::Value(site) => self.values.push(site),
                 Usage::Unreadable(site) => {
                     self.ask(&site, "a list that cannot be read", "change it by hand afterwards", draft)
                 }
@@ -85,15 +90,56 @@ impl<'a> Family<'a> {
         Ok(heirs)
     }
 
+    pub fn is_example(&self, site: &Span) -> bool {
+        self.examples.contains(site)
+    }
+
+    pub fn defines(&self, symbol: &Definition) -> bool {
+        self.symbols.contains(&symbol.span)
+    }
+
+    /// For a change after which the old arguments no longer do.
+    pub fn ask_of_values(&self, draft: &mut Draft) {
+        self.values.iter().for_each(|site| self.ask_of_value(site, draft));
+    }
+
+    /// For a change after which the old arguments still do. `passed` is the parameter that calls get a value for.
+    pub fn spare_plain_values(&self, passed: Option<&str>, draft: &mut Draft) -> Result<()> {
+        let snapshot = self.planner.snapshot;
+        for site in &self.values {
+            match (self.language.is_called_as_before(snapshot, site)?, passed) {
+                (false, _) => self.ask_of_value(site, draft),
+                (true, None) => {}
+                (true, Some(name)) => {
+                    let place = snapshot.disk_place(site);
+                    draft.warn(format!(
+                        "{place} hands the function on, and calls made that way get the default of `{name}`"
+                    ))
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn ask_of_value(&self, site: &Span, draft: &mut Draft) {
+        self.ask(site, "passed as a value", "what gets it may call it with the old arguments", draft)
+    }
+
     pub fn basis(&self, site: &Span) -> (Basis, Option<String>) {
         self.bases.get(site).cloned().unwrap_or((Basis::Resolved, None))
     }
 
-    /// A site that cannot be rewritten. Whichever way the user decides it, it stays as it is.
+    /// A site that cannot be rewritten. To exclude it leaves it as it is, and so does including that very place in code.
+    /// To include a template, or all of a glob, asks for edits, so the site stays undecided.
     pub fn ask(&self, site: &Span, cause: &str, reason: &str, draft: &mut Draft) {
         let place = self.planner.snapshot.disk_place(site);
         match self.planner.decisions.choices.choice(&place) {
             None => draft.undecided(site, cause, reason),
+            Some(true) if !self.planner.is_accepted(site) || !self.language.owns(&site.path) => draft.undecided(
+                site,
+                cause,
+                "it is included, but cannot be rewritten; exclude it, and change it by hand",
+            ),
             Some(true) => {
                 draft.warn(format!("{place} is included but cannot be rewritten, so it stays as it is: {cause}"))
             }

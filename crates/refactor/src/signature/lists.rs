@@ -2,17 +2,29 @@
 
 use std::ops::Range;
 
+use regraft_model::signature::Signature;
 use regraft_plan::{Basis, Draft, RelPath, Result, Span, lines, spliced};
 
+#[derive(Clone)]
 pub(super) enum Piece {
     /// The entry at this index, with text to put before and after it.
-    Old(usize, String, &'static str),
+    Old(usize, String, String),
     New(String),
 }
 
 impl Piece {
     pub fn kept(index: usize) -> Self {
-        Self::Old(index, String::new(), "")
+        Self::Old(index, String::new(), String::new())
+    }
+
+    pub fn prepend(&mut self, text: &str) {
+        let (Self::Old(_, first, _) | Self::New(first)) = self;
+        first.insert_str(0, text);
+    }
+
+    pub fn append(&mut self, text: &str) {
+        let (Self::Old(.., last) | Self::New(last)) = self;
+        last.push_str(text);
     }
 
     /// The index of the entry that it keeps.
@@ -26,11 +38,19 @@ pub(super) struct Rewrite {
     pub inside: Range<usize>,
     pub entries: Vec<Range<usize>>,
     pub pieces: Vec<Piece>,
+    /// Further edits of the file, which go along if they lie in an entry that moves.
+    pub edits: Vec<(Range<usize>, String)>,
     /// Why its site is known to reach the family.
     pub basis: (Basis, Option<String>),
 }
 
 impl Rewrite {
+    pub fn of_definition(signature: &Signature, pieces: Vec<Piece>, basis: (Basis, Option<String>)) -> Self {
+        let entries = signature.parameters.iter().map(|parameter| parameter.range.clone()).collect();
+        let (path, inside) = (signature.name.path.clone(), signature.inside.clone());
+        Self { path, inside, entries, pieces, edits: Vec::new(), basis }
+    }
+
     /// The entries that the list loses.
     pub fn dropped(&self) -> impl Iterator<Item = Span> {
         let gone = (0..self.entries.len()).filter(|index| self.pieces.iter().all(|piece| piece.old() != Some(*index)));
@@ -45,7 +65,7 @@ pub(super) fn write(mut rewrites: Vec<Rewrite>, draft: &mut Draft) -> Result<()>
     for file in rewrites.chunk_by(|a, b| a.path == b.path) {
         let path = &file[0].path;
         let text = draft.snapshot().text(path)?;
-        let mut editor = Editor { text: &text, splices: Vec::new() };
+        let mut editor = Editor { text: &text, splices: file.iter().flat_map(|list| list.edits.clone()).collect() };
         file.iter().for_each(|rewrite| editor.rewrite(rewrite));
         for (range, new) in editor.splices {
             let is_around = |list: &&Rewrite| list.inside.start <= range.start && range.end <= list.inside.end;

@@ -1,4 +1,4 @@
-//! `change-signature`: adds, removes and reorders parameters, in every definition of a family and every call.
+//! `change-signature`: adds, removes, reorders and groups parameters, in every definition of a family and every call.
 //!
 //! ```fixture
 //! $ change-signature greet.py::greet --add 'mark: str' --value '"!"' --order mark,name --skip-tests
@@ -22,18 +22,23 @@
 mod body;
 mod calls;
 mod change;
+mod defaults;
 mod definitions;
 mod docs;
 mod effects;
 mod family;
+mod group;
+mod keywords;
 mod lists;
+mod reshape;
 mod shape;
+mod through;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Adds, removes and reorders parameters, over the whole family and every call.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// Changes the parameters, in the whole family and every call.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ChangeSignature {
     /// The function or method, such as `shop/cart.py::Cart.total`.
@@ -41,7 +46,7 @@ pub struct ChangeSignature {
     /// A parameter to add, as the language writes it: `log: bool = False`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub add: Option<String>,
-    /// What existing callers pass for the added parameter.
+    /// What existing callers pass for it. As `NAME=EXPR` it goes by keyword, and may be for an old optional one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
     /// The name of a parameter to remove.
@@ -50,4 +55,22 @@ pub struct ChangeSignature {
     /// The parameters' names in their new order, without the receiver.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub order: Vec<String>,
+    /// Only the calls in these files, folders or globs get the value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    /// Callers that gain the added parameter too, and pass it on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub through: Vec<String>,
+    /// Parameters that become the fields of one new type.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub group: Vec<String>,
+    /// The name of that type.
+    #[serde(default, rename = "as", skip_serializing_if = "Option::is_none")]
+    pub type_name: Option<String>,
+    /// Parameters that calls must pass by keyword.
+    #[serde(default, alias = "keyword_only", skip_serializing_if = "Vec::is_empty")]
+    pub keyword_only: Vec<String>,
+    /// A new default, as `NAME=EXPR`. Calls that relied on the old one now pass it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
 }

@@ -1,5 +1,7 @@
 //! The new order of the parameters, worked out on the target.
 
+use std::collections::BTreeSet;
+
 use regraft_model::signature::{Gaps, NewParameter, Parameter, Signature, Slot};
 use regraft_plan::{Error, Result};
 
@@ -20,9 +22,40 @@ pub(super) struct Shape {
     pub added: Option<NewParameter>,
     /// The added parameter ends each definition's list, wherever that is, so only a keyword reaches it.
     pub added_by_keyword: bool,
+    /// The old parameters that lose their position.
+    pub keyworded: Vec<usize>,
 }
 
 impl Shape {
+    /// The target as it is.
+    pub fn of(target: &Signature) -> Self {
+        let old: Vec<Parameter> = target.named().map(|(_, parameter)| parameter.clone()).collect();
+        let order = (0..old.len()).map(Source::Old).collect();
+        Self { old, order, added: None, added_by_keyword: false, keyworded: Vec::new() }
+    }
+
+    /// With the parameters `names` made keyword-only.
+    pub fn with_keywords(target: &Signature, names: &[String]) -> Result<Self> {
+        let shape = Self::of(target);
+        let keyworded = shape.indices_of(names)?.into_iter().filter(|at| shape.old[*at].slot.has_position()).collect();
+        Ok(Self { keyworded, ..shape })
+    }
+
+    /// With one parameter `name` for all of `members`, in the place of the first.
+    pub fn with_group(target: &Signature, members: &[String], name: &str) -> Result<Self> {
+        let mut shape = Self::of(target);
+        let members = shape.indices_of(members)?;
+        let first = members.first().copied().unwrap_or_default();
+        let optional = members.iter().all(|at| shape.old[*at].optional);
+        let is_keyword_only = !shape.old[first].slot.has_position();
+        shape.order[first] = Source::Added;
+        shape.order.retain(|source| !matches!(source, Source::Old(at) if members.contains(at)));
+        shape.added = Some(NewParameter { name: name.into(), text: String::new(), optional, is_keyword_only });
+        shape.added_by_keyword = is_keyword_only;
+        Ok(shape)
+    }
+
+    /// With what `change` adds, removes and reorders.
     pub fn new(
         change: &ChangeSignature,
         target: &Signature,
@@ -30,8 +63,7 @@ impl Shape {
         added: Option<NewParameter>,
         gaps: Gaps,
     ) -> Result<Self> {
-        let old: Vec<Parameter> = target.named().map(|(_, parameter)| parameter.clone()).collect();
-        let mut shape = Self { order: (0..old.len()).map(Source::Old).collect(), old, added, added_by_keyword: false };
+        let mut shape = Self { added, ..Self::of(target) };
         if let Some(name) = &change.remove {
             let removed = shape.find(name)?;
             shape.order.retain(|source| *source != removed);
@@ -72,19 +104,20 @@ impl Shape {
 
     pub fn slot(&self, source: Source) -> Slot {
         match source {
+            Source::Old(index) if self.keyworded.contains(&index) => Slot::KeywordOnly,
             Source::Old(index) => self.old[index].slot,
             Source::Added if self.added_by_keyword => Slot::KeywordOnly,
             Source::Added => Slot::Positional,
         }
     }
 
-    pub fn removed(&self) -> Option<usize> {
-        (0..self.old.len()).find(|index| !self.order.contains(&Source::Old(*index)))
+    pub fn removed(&self) -> impl Iterator<Item = usize> {
+        (0..self.old.len()).filter(|index| !self.order.contains(&Source::Old(*index)))
     }
 
-    /// The parameter that `signature` loses.
-    pub fn removed_from<'s>(&self, signature: &'s Signature) -> Option<&'s Parameter> {
-        signature.parameters.get(self.counterpart(signature, self.removed()?)?)
+    /// The parameters that `signature` loses.
+    pub fn removed_from<'s>(&self, signature: &'s Signature) -> Vec<&'s Parameter> {
+        self.removed().filter_map(|index| signature.parameters.get(self.counterpart(signature, index)?)).collect()
     }
 
     pub fn positions(&self) -> usize {
@@ -93,14 +126,26 @@ impl Shape {
 
     /// Whether the change leaves every old parameter where it was.
     pub fn only_appends(&self) -> bool {
-        (0..self.old.len()).all(|index| self.order.get(index) == Some(&Source::Old(index)))
+        self.keyworded.is_empty() && (0..self.old.len()).all(|index| self.order.get(index) == Some(&Source::Old(index)))
+    }
+
+    pub fn index_of(&self, name: &str) -> Result<usize> {
+        self.old.iter().position(|parameter| parameter.name == name).ok_or_else(|| self.unknown(name))
+    }
+
+    /// Sorted, and each once.
+    fn indices_of(&self, names: &[String]) -> Result<Vec<usize>> {
+        let indices = names.iter().map(|name| self.index_of(name)).collect::<Result<BTreeSet<_>>>()?;
+        Ok(indices.into_iter().collect())
     }
 
     fn find(&self, name: &str) -> Result<Source> {
-        self.order.iter().copied().find(|source| self.name(*source) == name).ok_or_else(|| {
-            let hint = format!("the parameters are: {}", self.names());
-            Error::invalid("unknown-parameter", format!("there is no parameter `{name}`"), hint)
-        })
+        self.order.iter().copied().find(|source| self.name(*source) == name).ok_or_else(|| self.unknown(name))
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let hint = format!("the parameters are: {}", self.names());
+        Error::invalid("unknown-parameter", format!("there is no parameter `{name}`"), hint)
     }
 
     fn names(&self) -> String {

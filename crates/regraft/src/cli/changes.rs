@@ -34,6 +34,9 @@ pub enum Command {
         /// Rename this definition of the same name too, as duck-typed code needs
         #[arg(long, value_name = "TARGET")]
         with: Vec<String>,
+        /// Leave a deprecated alias under the old name, for callers outside the project
+        #[arg(long)]
+        keep_old: bool,
         #[command(flatten)]
         flags: Flags,
     },
@@ -49,6 +52,12 @@ pub enum Command {
         /// Leave the old path working, by a re-export
         #[arg(long)]
         keep_export: bool,
+        /// Leave the old path working, and mark it as deprecated
+        #[arg(long, conflicts_with = "keep_export")]
+        keep_old: bool,
+        /// Take along the private items that nothing else uses
+        #[arg(long)]
+        with_helpers: bool,
         #[command(flatten)]
         flags: Flags,
     },
@@ -57,28 +66,53 @@ pub enum Command {
     MoveFile {
         from: String,
         to: String,
+        /// If TO is an existing module, merge the two
+        #[arg(long)]
+        merge: bool,
+        /// Leave a deprecated module at the old path, for callers outside the project
+        #[arg(long)]
+        keep_old: bool,
         #[command(flatten)]
         flags: Flags,
     },
-    /// Add, remove or reorder parameters, in the whole family and every call
+    /// Add, remove, reorder or group parameters, in the whole family and every call
     #[command(after_help = "Examples:
   regraft change-signature utils.py::quote --add 'log: bool = False' --value True
-  regraft change-signature src/eval.rs::matches --order version,request")]
+  regraft change-signature src/eval.rs::matches --order version,request
+  regraft change-signature geo.py::label --group lat,lon --as Point")]
     #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
     ChangeSignature {
         target: String,
         /// A parameter to add, as the language writes it
         #[arg(long, value_name = "PARAM", group = "change")]
         add: Option<String>,
-        /// What existing callers pass for it
-        #[arg(long, value_name = "EXPR", requires = "add", allow_hyphen_values = true)]
+        /// What existing callers pass for it. As NAME=EXPR it goes by keyword, and may be for an old optional one
+        #[arg(long, value_name = "EXPR", group = "change", allow_hyphen_values = true)]
         value: Option<String>,
+        /// Pass the value only in this file, folder or glob
+        #[arg(long = "path", value_name = "PATH", requires = "value")]
+        paths: Vec<String>,
+        /// A caller that gains the added parameter too, and passes it on
+        #[arg(long, value_name = "TARGET", requires = "add")]
+        through: Vec<String>,
         /// A parameter to remove
         #[arg(long, value_name = "NAME", group = "change")]
         remove: Option<String>,
         /// The parameters in their new order, without the receiver
         #[arg(long, value_name = "A,B,C", value_delimiter = ',', group = "change")]
         order: Vec<String>,
+        /// Parameters that become the fields of one new type
+        #[arg(long, value_name = "A,B", value_delimiter = ',', group = "change", requires = "type_name")]
+        group: Vec<String>,
+        /// The name of that type
+        #[arg(long = "as", value_name = "TYPE", requires = "group")]
+        type_name: Option<String>,
+        /// Parameters that calls must pass by keyword
+        #[arg(long, value_name = "A,B", value_delimiter = ',', group = "change")]
+        keyword_only: Vec<String>,
+        /// A new default. Calls that relied on the old one now pass it
+        #[arg(long, value_name = "NAME=EXPR", group = "change")]
+        default: Option<String>,
         #[command(flatten)]
         flags: Flags,
     },
@@ -180,16 +214,45 @@ impl Command {
         let (operation, flags) = match self {
             Self::Apply { id, flags } => return session.apply(&id, &flags),
             Self::Run { recipe, flags } => return session.run_recipe(&recipe, &flags),
-            Self::Rename { target, new_name, mentions, with, flags } => {
-                (CodeOperation::RenameSymbol(RenameSymbol { target, to: new_name, mentions, with }), flags)
+            Self::Rename { target, new_name, mentions, with, keep_old, flags } => {
+                (CodeOperation::RenameSymbol(RenameSymbol { target, to: new_name, mentions, with, keep_old }), flags)
             }
-            Self::Move { targets, file, keep_export, flags } => {
-                (CodeOperation::MoveItem(MoveItem { targets, to: file, keep_export }), flags)
+            Self::Move { targets, file, keep_export, keep_old, with_helpers, flags } => {
+                (CodeOperation::MoveItem(MoveItem { targets, to: file, keep_export, keep_old, with_helpers }), flags)
             }
-            Self::MoveFile { from, to, flags } => (CodeOperation::MoveFile(MoveFile { from, to }), flags),
-            Self::ChangeSignature { target, add, value, remove, order, flags } => {
-                let order = order.iter().map(|name| name.trim().into()).collect();
-                (CodeOperation::ChangeSignature(ChangeSignature { target, add, value, remove, order }), flags)
+            Self::MoveFile { from, to, merge, keep_old, flags } => {
+                (CodeOperation::MoveFile(MoveFile { from, to, merge, keep_old }), flags)
+            }
+            Self::ChangeSignature {
+                target,
+                add,
+                value,
+                paths,
+                through,
+                remove,
+                order,
+                group,
+                type_name,
+                keyword_only,
+                default,
+                flags,
+            } => {
+                let [order, group, keyword_only] =
+                    [order, group, keyword_only].map(|names| names.iter().map(|name| name.trim().into()).collect());
+                let change = ChangeSignature {
+                    target,
+                    add,
+                    value,
+                    remove,
+                    order,
+                    paths,
+                    through,
+                    group,
+                    type_name,
+                    keyword_only,
+                    default,
+                };
+                (CodeOperation::ChangeSignature(change), flags)
             }
             Self::Delete { targets, flags } => (CodeOperation::DeleteSymbol(DeleteSymbol { targets }), flags),
             Self::Extract { range, name, kind, all, text, flags } => {

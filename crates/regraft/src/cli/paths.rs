@@ -34,9 +34,12 @@ impl CurrentFolder {
             Operation::Code(CodeOperation::RenameSymbol(it)) => {
                 target(&mut it.target).and(it.with.iter_mut().try_for_each(target))
             }
-            Operation::Code(CodeOperation::ChangeSignature(it)) => target(&mut it.target),
             Operation::Code(CodeOperation::Extract(it)) if it.range.contains(':') => target(&mut it.range),
             Operation::Code(CodeOperation::Extract(it)) => path(&mut it.range),
+            Operation::Code(CodeOperation::ChangeSignature(it)) => {
+                it.paths.iter_mut().try_for_each(path)?;
+                target(&mut it.target).and(it.through.iter_mut().try_for_each(target))
+            }
             Operation::Code(CodeOperation::Inline(it)) => target(&mut it.target),
             Operation::Code(CodeOperation::DeleteSymbol(it)) => it.targets.iter_mut().try_for_each(target),
             Operation::Code(CodeOperation::MoveItem(it)) => {
@@ -44,7 +47,8 @@ impl CurrentFolder {
             }
             Operation::Code(CodeOperation::MoveFile(it)) => {
                 // No file can move onto another, so one of that name at the root is not what is meant.
-                let onto_file = !self.folder.is_root() && self.root.join(&it.to).is_file() && !it.to.contains('/');
+                let onto_file =
+                    !it.merge && !self.folder.is_root() && self.root.join(&it.to).is_file() && !it.to.contains('/');
                 it.to = if onto_file { format!("./{}", it.to) } else { it.to.clone() };
                 path(&mut it.from).and(path(&mut it.to))
             }

@@ -105,7 +105,7 @@ fn refactor(arguments: &Refactor, call: &Call) -> Outcome {
 }
 
 fn rename(project: &Project, old: &str, new: &str, rows: Rows, call: &Call) -> Outcome {
-    let rename = RenameSymbol { target: old.into(), to: new.into(), mentions: false, with: Vec::new() };
+    let rename = RenameSymbol { target: old.into(), to: new.into(), ..RenameSymbol::default() };
     let options = Choices::default().options(call.permissions).map_err(failure)?;
     let reply = project.preview_with_evidence(&[CodeOperation::RenameSymbol(rename).into()], &options);
     if let Some(error) = reply.error.as_ref().filter(|error| error.code == "unknown-target") {

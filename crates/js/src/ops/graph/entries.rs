@@ -30,12 +30,7 @@ impl Entries {
             entries.usual.extend(USUAL.iter().filter_map(|name| file(project, folder, name)));
         }
         for manifest in manifests {
-            let offered: Vec<RelPath> = manifest
-                .entries()
-                .concat()
-                .into_iter()
-                .flat_map(|entry| files(project, &manifest.folder, entry))
-                .collect();
+            let offered = offered(project, manifest);
             for path in offered.iter().filter(|_| manifest.json["private"] != true) {
                 let module = project.module(path)?;
                 if !module.exports.is_empty() || !module.stars.is_empty() {
@@ -72,6 +67,11 @@ impl Entries {
             || project.resolver.manifests_of(path).any(|manifest| is_routed(manifest, path));
         is_entry.then_some(Standing::Entry)
     }
+}
+
+/// The source files that the package's entries stand for.
+pub(in crate::ops) fn offered(project: &Project, manifest: &Manifest) -> Vec<RelPath> {
+    manifest.entries().concat().into_iter().flat_map(|entry| files(project, &manifest.folder, entry)).collect()
 }
 
 /// Whether a host would load the file by its place.

@@ -1,6 +1,6 @@
 //! The graph's view of TypeScript and JavaScript, from oxc's scopes and the tables of imports and exports.
 
-mod entries;
+pub(super) mod entries;
 mod items;
 mod loading;
 mod methods;

@@ -48,7 +48,6 @@ pub(super) fn write(project: &Project, transfer: &Transfer, draft: &mut Draft) -
     transfer.displaced.iter().for_each(|import| both.destination.remove(&import.entry));
     users.repoint([&mut both.source, &mut both.destination], draft)?;
     transfer.warn_of_own_place(&OF_ITS_PLACE, draft)?;
-    both.warn_of_lost_entry(&users, draft)?;
     users.write(both.source, draft);
     users.write(both.destination, draft);
     Ok(())
@@ -227,19 +226,6 @@ impl Both<'_> {
             let new =
                 as_seen_from(self.project, &self.transfer.destination, &self.transfer.source, &import.specifier, draft);
             draft.rewrite(&import.span.path, import.span.range(), new);
-        }
-        Ok(())
-    }
-
-    fn warn_of_lost_entry(&self, users: &Users, draft: &mut Draft) -> Result<()> {
-        let source = &self.transfer.source;
-        let Some(manifest) = self.project.resolver.manifests_of(source).next() else { return Ok(()) };
-        let from = manifest.folder.join("package.json")?;
-        let is_source = |entry: &&str| self.project.names(&from, &format!("./{entry}"), source);
-        if !users.exports.is_empty() && !self.transfer.keep_export && manifest.entries().iter().flatten().any(is_source)
-        {
-            let warning = format!("{source} is an entry of its package, which loses an export; --keep-export keeps it");
-            draft.warn(warning);
         }
         Ok(())
     }

@@ -13,7 +13,10 @@ use regraft_plan::{RelPath, Span, lines};
 
 use crate::{
     semantic::project::Project,
-    syntax::{Parsed, is_typed, parse, tree::range},
+    syntax::{
+        Parsed, is_typed, parse,
+        tree::{bare, range},
+    },
 };
 
 /// What has a list of parameters, among `holder` itself, its value and its declared type.
@@ -96,6 +99,8 @@ fn parameters(parsed: &Parsed, function: &AstNode, list: &FormalParameters) -> V
         binds: item.pattern.get_binding_identifiers().into_iter().map(|name| range(name.span)).collect(),
         slot: if item.has_modifier() { Slot::Field } else { Slot::Positional },
         optional: item.optional || item.initializer.is_some(),
+        annotation: item.type_annotation.as_ref().map(|it| range(it.type_annotation.span())),
+        default: item.initializer.as_ref().map(|it| range(it.span())),
     });
     let rest = list
         .rest
@@ -137,7 +142,24 @@ pub(super) fn new_parameter(text: &str, signature: &Signature) -> Option<NewPara
     })
 }
 
-fn type_of(literal: &Expression) -> &'static str {
+/// Whether the expression `text` may be `undefined`, as far as its form shows.
+pub(super) fn may_be_undefined(text: &str) -> bool {
+    let is_defined = |parsed: &Parsed| {
+        let value = parsed.nodes().iter().find_map(|node| node.kind().as_parenthesized_expression());
+        value.is_some_and(|it| match bare(&it.expression) {
+            Expression::UnaryExpression(unary) => !unary.operator.is_void(),
+            Expression::ArrayExpression(_)
+            | Expression::BinaryExpression(_)
+            | Expression::NewExpression(_)
+            | Expression::ObjectExpression(_)
+            | Expression::TemplateLiteral(_) => true,
+            other => other.is_literal() || other.is_function(),
+        })
+    };
+    !RelPath::new("argument.ts").is_ok_and(|path| parse(&path, &format!("({text}\n)"), is_defined))
+}
+
+pub(super) fn type_of(literal: &Expression) -> &'static str {
     match literal {
         Expression::BooleanLiteral(_) => "boolean",
         Expression::NumericLiteral(_) => "number",

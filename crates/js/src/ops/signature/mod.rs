@@ -2,6 +2,7 @@
 
 mod definitions;
 
+pub(super) mod group;
 mod holders;
 mod routes;
 mod usages;
@@ -48,6 +49,10 @@ impl Signatures for TypeScript {
             usages.extend(sites.filter(|it| !is_field || it.lookup != Lookup::Any).map(|it| Usage::Value(it.at)));
         }
         Ok(usages)
+    }
+
+    fn may_mean_default(&self, argument: &str) -> bool {
+        definitions::may_be_undefined(argument)
     }
 
     fn new_parameter(&self, text: &str, signature: &Signature) -> Option<NewParameter> {

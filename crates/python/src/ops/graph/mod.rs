@@ -5,7 +5,7 @@ mod instances;
 mod items;
 mod meaning;
 mod names;
-mod public;
+pub(super) mod public;
 mod reflection;
 mod routes;
 mod strings;

@@ -42,7 +42,7 @@ enum Openness {
 }
 
 #[derive(Default)]
-pub(super) struct Api {
+pub(in crate::ops) struct Api {
     /// In the order of the layout's packages.
     packages: Vec<Openness>,
     /// The modules whose public part an `__init__.py` has picked out.
@@ -57,9 +57,7 @@ impl Api {
     pub fn find(program: &Program, modules: &HashMap<String, Vec<RelPath>>) -> Result<Self> {
         let mut api = Self::default();
         for package in &program.layout().packages {
-            let read = |name: &str| program.snapshot.try_text(&package.folder.join(name).ok()?).ok()?;
-            let manifests = ["pyproject.toml", "setup.cfg", "setup.py"].into_iter().filter_map(read);
-            let manifest = manifests.fold(String::new(), |all, text| all + text.as_str() + "\n[end]\n");
+            let manifest = manifests(program.snapshot, package);
             api.packages.push(openness(program.snapshot, package, &manifest));
             for table in ENTRY_TABLE.captures_iter(&manifest) {
                 let named = ENTRY_MODULE.captures_iter(&table[1]).filter_map(|found| modules.get(&found[1]));
@@ -78,6 +76,15 @@ impl Api {
             .in_parallel(&Vec::from_iter(inits), |program, path| Ok(picked_from(program, program.module(path)?)))?;
         api.curated.extend(picked.into_iter().flatten());
         Ok(api)
+    }
+
+    /// What the manifests alone show of the packages that they describe. It is quick to find.
+    pub fn of_published(program: &Program) -> Self {
+        let published = |package: &Package| match manifests(program.snapshot, package) {
+            manifest if PACKAGED.is_match(&manifest) => openness(program.snapshot, package, &manifest),
+            _ => Openness::Closed,
+        };
+        Self { packages: program.layout().packages.iter().map(published).collect(), ..Self::default() }
     }
 
     fn openness_of(&self, program: &Program, path: &RelPath) -> Openness {
@@ -123,6 +130,13 @@ impl Api {
 
 pub(super) fn is_private_module(path: &RelPath) -> bool {
     path.parts().any(|part| part.starts_with('_') && !part.starts_with("__init__."))
+}
+
+/// The text of all the package's manifests.
+fn manifests(snapshot: &Snapshot, package: &Package) -> String {
+    let read = |name: &str| snapshot.try_text(&package.folder.join(name).ok()?).ok()?;
+    let manifests = ["pyproject.toml", "setup.cfg", "setup.py"].into_iter().filter_map(read);
+    manifests.fold(String::new(), |all, text| all + text.as_str() + "\n[end]\n")
 }
 
 fn openness(snapshot: &Snapshot, package: &Package, manifest: &str) -> Openness {

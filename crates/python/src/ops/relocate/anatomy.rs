@@ -102,6 +102,7 @@ fn origin<'a>(program: &Program<'a>, module: &'a Module, entry: &Entry, range: T
 }
 
 /// Follows re-exports to the module that defines the name, or that takes it from a library.
+/// `str = str` only passes a built-in on.
 fn traced<'a>(program: &Program<'a>, mut target: Target<'a>) -> Option<Origin> {
     let mut seen = Vec::new();
     loop {
@@ -111,6 +112,14 @@ fn traced<'a>(program: &Program<'a>, mut target: Target<'a>) -> Option<Origin> {
         };
         let (module, binder) = (variable.module, variable.binders().next()?);
         let own = Origin::Item(module.path.clone()?, variable.name.to_string());
+        let is_echo =
+            |it: &Stmt| it.range() == binder.extent && module.text()[it.range()] == format!("{0} = {0}", variable.name);
+        if variable.binders().count() == 1
+            && module.outline.star_imports.is_empty()
+            && module.body().iter().any(is_echo)
+        {
+            return Some(Origin::Outside(variable.name.to_string()));
+        }
         let mut statements = module.body().iter().flat_map(|it| types_block(it).unwrap_or(std::slice::from_ref(it)));
         let is_plain =
             statements.any(|it| it.range() == binder.extent) && variable.binders().all(|it| it.import().is_some());

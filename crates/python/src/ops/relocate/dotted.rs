@@ -168,6 +168,16 @@ pub(super) fn follow_module(
     let member = package.and_then(|package| program.member(&package, old_address.file_name()));
     let is_hidden = member.is_some_and(|member| program.as_module(member).is_none());
     let Some((old, new)) = names(program, old_address, new_address) else { return Ok(()) };
+    // A regular expression that matches a class's printed name.
+    let (old_pattern, new_pattern) = (old.replace('.', "\\."), new.replace('.', "\\."));
+    for prose in if old.contains('.') && !is_hidden { Prose::containing(program, &old_pattern)? } else { Vec::new() } {
+        let text = program.snapshot.text(&prose.path)?;
+        for range in prose.occurrences(&text, &old_pattern) {
+            if !text[range.end..].strip_prefix('\\').and_then(|rest| member_at(rest, 0)).is_some_and(&stays) {
+                prose.edit(range, new_pattern.clone(), RULE, draft);
+            }
+        }
+    }
     let ((old_parent, old_name), (new_parent, new_name)) = (split(&old), split(&new));
     for prose in Prose::containing(program, if old_parent.is_empty() { &old } else { old_parent })? {
         let text = program.snapshot.text(&prose.path)?;

@@ -40,6 +40,10 @@ impl Relocating for Python {
         })
     }
 
+    fn renames_needs(&self) -> bool {
+        true
+    }
+
     fn reason_to_keep_export(&self, transfer: &Transfer) -> Result<Option<String>> {
         let stub = RelPath::new(&format!("{}i", transfer.source))?;
         if !transfer.snapshot.lists(&stub) {

@@ -1,15 +1,15 @@
 //! The imports and exports of the two files between which items move.
 
-use regraft_model::relocate::{ImportForm, Need, Read, Time, Transfer};
-use regraft_plan::{Draft, RelPath, Result, Span, lines};
-use ruff_python_ast::{AnyNodeRef, Stmt};
-use ruff_text_size::{Ranged, TextRange};
+use regraft_model::relocate::{ImportForm, Need, Time, Transfer};
+use regraft_plan::{Draft, Result, lines};
+use ruff_python_ast::Stmt;
+use ruff_text_size::Ranged;
 
 use super::{dotted, fixtures, users::Users};
 use crate::{
     edit::{ImportSpot, Imports, check_name_is_free, create_packages, exports},
     semantic::{address::address, names::is_exported, program::Program, reads::has_lazy_annotations},
-    syntax::{Entry, Source, all_imports, comments, entries, range_of, root, types_block},
+    syntax::{Entry, Source, all_imports, comments, entries, root, types_block},
 };
 
 /// Names whose value depends on the file that they are in.
@@ -40,6 +40,9 @@ pub(super) fn write(program: &Program, transfer: &Transfer, draft: &mut Draft) -
     transfer.displaced.iter().for_each(|import| both.destination.remove_import(import));
     both.source.write(draft);
     both.destination.write(draft);
+    if transfer.is_new {
+        exports::start(program.module(&transfer.source)?, &transfer.destination, &transfer.names, draft)?;
+    }
     transfer.warn_of_own_place(&OF_THE_MODULE, draft)
 }
 
@@ -65,7 +68,7 @@ impl Both<'_, '_> {
                     (false, false) if is_unspelled(need) => self.destination.add_unread(entry),
                     (false, false) => self.destination.add(entry, ImportSpot::Top),
                     (false, true) => {
-                        if self.defer(&entry, &need.reads, draft) {
+                        if self.source.defer(&entry, &need.reads, draft) {
                             self.destination.add(entry, ImportSpot::Types);
                         }
                     }
@@ -143,8 +146,12 @@ impl Both<'_, '_> {
         }
         let mut found = Vec::new();
         for (_, entry, _) in need.imports.iter().filter_map(|import| self.source.entry_at(import.entry.start)) {
-            let entry =
-                if entry.is_star() || entry.is_doubled() { Entry::member(entry.source, &need.name) } else { entry };
+            let is_by_own_name = entry.is_star() || entry.member.as_ref() == Some(&need.name);
+            let entry = if is_by_own_name {
+                Entry { is_lazy: entry.is_lazy, ..Entry::member(entry.source, &need.name) }
+            } else {
+                entry
+            };
             found.push(self.as_seen_by_destination(entry)?);
         }
         let text = self.source.module.text();
@@ -175,8 +182,12 @@ impl Both<'_, '_> {
             }
             let entry = Entry::member(self.way_back()?, name);
             match need {
+                _ if let Some(offset) = transfer.returns_at => {
+                    let excuse = if need.is_some_and(|it| !is_unspelled(it)) { "E402" } else { "E402, F401" };
+                    draft.insert(&transfer.source, offset, format!("{}  # noqa: {excuse}\n", entry.statement()))
+                }
                 Some(need) if need.is_deferred => {
-                    if self.defer(&entry, &need.reads, draft) {
+                    if self.source.defer(&entry, &need.reads, draft) {
                         self.source.add(entry, ImportSpot::Types);
                     }
                 }
@@ -194,35 +205,20 @@ impl Both<'_, '_> {
 
     /// Where the cargo registered itself, the source now loads it. At the top that would be too early.
     fn keep_loading(&self, draft: &mut Draft) -> Result<()> {
-        let Transfer { source, destination, names, cargo, enrols, .. } = self.transfer;
+        let Transfer { source, destination, names, cargo, enrols, returns_at, .. } = self.transfer;
         let is_loaded = names.iter().any(|name| self.transfer.source_keeps(name));
-        let Some(place) = cargo.last().filter(|_| *enrols && !is_loaded) else { return Ok(()) };
+        let Some(place) = cargo.last().filter(|_| (*enrols || returns_at.is_some()) && !is_loaded) else {
+            return Ok(());
+        };
         let mut entry = Entry::last_of(&self.way_back()?);
         if !self.source.is_free(entry.bound()) {
             entry.alias = Some(format!("_{}", entry.bound()));
         }
         draft.insert(source, place.end, entry.statement() + "  # noqa: E402, F401\n");
-        draft.warn(format!("what moves registers itself as it loads, so {source} imports {destination}"));
-        Ok(())
-    }
-
-    /// Imports `entry` in each function or doctest of the source that reads it. Says whether annotations read it too.
-    fn defer(&mut self, entry: &Entry, reads: &[Read], draft: &mut Draft) -> bool {
-        let (module, path) = (self.source.module, &self.transfer.source);
-        for read in reads.iter().filter(|read| read.time == Time::Call) {
-            let range = range_of(&Span::new(path, read.range.clone()));
-            let around = module.ancestors(range);
-            let body = around.iter().rev().find_map(|node| match node {
-                AnyNodeRef::StmtFunctionDef(it) => it.body.first().filter(|first| first.start() <= range.start()),
-                _ => None,
-            });
-            match (around.iter().find(|node| node.is_expr_string_literal()), body) {
-                (Some(docstring), _) => import_in_doctest(module.text(), path, docstring.range(), entry, draft),
-                (None, Some(first)) => self.source.add(entry.clone(), ImportSpot::Opening(first.range())),
-                (None, None) => {}
-            }
+        if *enrols {
+            draft.warn(format!("what moves registers itself as it loads, so {source} imports {destination}"));
         }
-        reads.iter().any(|read| read.time == Time::Types)
+        Ok(())
     }
 
     /// Imports inside the cargo start from another folder, and those from the destination have nothing left to do.
@@ -247,12 +243,6 @@ impl Both<'_, '_> {
     fn move_exports(&self, draft: &mut Draft) {
         let (transfer, source) = (self.transfer, self.source.module);
         let public: Vec<&String> = transfer.names.iter().filter(|name| is_exported(source, name)).collect();
-        if let Some(name) =
-            public.iter().find(|name| transfer.source.stem() == "__init__" && !transfer.source_keeps(name))
-        {
-            let package = transfer.source.parent();
-            draft.warn(format!("the package {package} no longer offers `{name}`; --keep-export keeps it"));
-        }
         exports::add(self.destination.module, &transfer.destination, &public, draft);
         exports::remove(source, &transfer.source, |name| transfer.names.contains(name) && !transfer.keep_export, draft);
     }
@@ -260,10 +250,4 @@ impl Both<'_, '_> {
 
 fn is_unspelled(need: &Need) -> bool {
     need.reads.iter().all(|read| read.range.is_empty())
-}
-
-fn import_in_doctest(text: &str, path: &RelPath, docstring: TextRange, entry: &Entry, draft: &mut Draft) {
-    if let Some(prompt) = text[docstring].find(">>> ").map(|at| usize::from(docstring.start()) + at) {
-        draft.insert(path, prompt, format!(">>> {}\n{}", entry.statement(), lines::indent(text, prompt)));
-    }
 }

@@ -5,7 +5,7 @@ use regraft_model::{
     relocate::{ImportForm, Origin, Read, Time, Transfer},
 };
 use regraft_plan::{Draft, RelPath, Result};
-use ruff_python_ast::Expr;
+use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::anatomy;
@@ -111,6 +111,16 @@ impl<'p, 'a> Users<'p, 'a> {
                     for name in lost {
                         imports.add(Entry::member(source()?, name), ImportSpot::Beside(statement.range()));
                     }
+                } else if let Some(reads) = self.late_reads(imports, statement, &entry)? {
+                    let entry = Entry { source: source()?, ..entry.clone() };
+                    imports.remove(range);
+                    if imports.defer(&entry, &reads, draft) {
+                        imports.add(entry.clone(), ImportSpot::Types);
+                    }
+                    draft.warn(format!(
+                        "an import cycle would fail at load time, so {path} imports `{}` where it is used",
+                        entry.bound()
+                    ));
                 } else if path != self.transfer.destination
                     || entry.alias.is_some() && !module.body().contains(statement)
                 {
@@ -122,6 +132,18 @@ impl<'p, 'a> Users<'p, 'a> {
         }
         self.repoint_quoted(imports, draft)?;
         self.repoint_attributes(imports, draft)
+    }
+
+    /// The reads of what `entry` imports, if the file must put that import off, and only its own functions need it.
+    fn late_reads(&self, imports: &Imports<'p, 'a>, statement: &Stmt, entry: &Entry) -> Result<Option<Vec<Read>>> {
+        let (module, name) = (imports.module, entry.bound());
+        if !self.transfer.late_users.contains(&imports.path) || !module.body().contains(statement) {
+            return Ok(None);
+        }
+        let reads: Vec<Read> = reads::of(self.program, module).into_iter().filter(|read| read.name == name).collect();
+        let is_offered = entry.is_doubled() || exports::lists(module, name) || imports.is_taken(name, false)?;
+        let can_wait = !reads.is_empty() && reads.iter().all(|read| read.time >= Time::Call && !read.is_write);
+        Ok((can_wait && !is_offered).then_some(reads))
     }
 
     /// `"module.Name"` as an annotation.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regraft_model::signature::{Argument, Call, Passing, Receiver, Usage};
-use regraft_plan::Span;
+use regraft_plan::{Span, lines};
 use ruff_python_ast::{
     self as ast, ArgOrKeyword, Expr,
     token::{Tokens, parenthesized_range},
@@ -42,6 +42,10 @@ pub(super) fn call(site: Span, call: &ast::ExprCall, tokens: &Tokens, offset: us
         inside: at(inside.clone()),
         receiver,
     }
+}
+
+pub(super) fn is_assigned_in_doctest(text: &str, site: &Span) -> bool {
+    lines::before(text, site.start).trim_start() == ">>> " && text[site.end..].starts_with(" = ")
 }
 
 /// The call that starts at `site`, if that is on a line of a doctest.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use regraft_model::signature::{Form, NewParameter, Parameter, Signature, Slot};
 use regraft_plan::RelPath;
 use ruff_python_ast::{
-    self as ast, Expr,
-    token::TokenKind,
+    self as ast, AnyNodeRef, Expr,
+    token::{TokenKind, parenthesized_range},
     visitor::{Visitor, walk_expr},
 };
 use ruff_python_parser::parse_module;
@@ -49,6 +49,9 @@ fn parameters(function: Function) -> Vec<Parameter> {
     let all = &function.node.parameters;
     let is_of_class = function.decorators().any(|name| name == "classmethod") || function.name() == "__new__";
     let receiver = function.receiver().map(Ranged::range);
+    let written = |value: &Expr, parent: AnyNodeRef| -> Range<usize> {
+        parenthesized_range(value.into(), parent, function.module.parsed.tokens()).unwrap_or(value.range()).into()
+    };
     let describe = |parameter: &ast::Parameter, range: TextRange, slot: Slot, optional: bool| {
         let slot = match receiver {
             Some(receiver) if receiver == range && is_of_class => Slot::Implied,
@@ -56,7 +59,8 @@ fn parameters(function: Function) -> Vec<Parameter> {
             _ => slot,
         };
         let binds = vec![parameter.name.range.into()];
-        Parameter { binds, optional, ..Parameter::new(parameter.name.as_str(), range.into(), slot) }
+        let annotation = parameter.annotation().map(|it| written(it, parameter.into()));
+        Parameter { binds, optional, annotation, ..Parameter::new(parameter.name.as_str(), range.into(), slot) }
     };
     let groups = [
         (&all.posonlyargs[..], Slot::PositionalOnly),
@@ -64,7 +68,10 @@ fn parameters(function: Function) -> Vec<Parameter> {
         (&all.kwonlyargs[..], Slot::KeywordOnly),
     ];
     let plain = groups.into_iter().flat_map(|(group, slot)| {
-        group.iter().map(move |it| describe(&it.parameter, it.range, slot, it.default.is_some()))
+        group.iter().map(move |it| Parameter {
+            default: it.default().map(|default| written(default, it.into())),
+            ..describe(&it.parameter, it.range, slot, it.default.is_some())
+        })
     });
     let rests = [(&all.vararg, Slot::Rest), (&all.kwarg, Slot::KeywordRest)].into_iter();
     let mut found: Vec<Parameter> = plain

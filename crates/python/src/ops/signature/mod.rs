@@ -3,8 +3,10 @@
 mod calls;
 mod definitions;
 
+mod group;
 mod holders;
 mod usages;
+mod values;
 
 use regraft_model::{
     Definition, Kind, Site,
@@ -29,6 +31,10 @@ impl Signatures for Python {
 
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
         self.visit(snapshot, |program| usages::of(program, path, sites))
+    }
+
+    fn is_called_as_before(&self, snapshot: &Snapshot, site: &Span) -> Result<bool> {
+        self.visit(snapshot, |program| values::is_only_called(program, site))
     }
 
     fn new_parameter(&self, text: &str, _signature: &Signature) -> Option<NewParameter> {

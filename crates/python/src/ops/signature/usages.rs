@@ -27,6 +27,8 @@ pub(super) fn of(program: &Program, path: &RelPath, sites: &[&Site]) -> Result<V
     let mut found = Vec::new();
     for site in sites {
         match (site.role, module) {
+            // The examples of a document are one session, in which the name means something else from here on.
+            (_, None) if is_document && calls::is_assigned_in_doctest(&text, &site.span) => break,
             (role, _) if role == Role::Prose || module.is_none() && is_document => {
                 found.extend(calls::in_doctest(&text, &site.span))
             }

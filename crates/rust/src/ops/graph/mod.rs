@@ -2,7 +2,7 @@
 
 mod attributes;
 mod items;
-mod public;
+pub(super) mod public;
 mod uses;
 
 use std::{collections::HashMap, sync::Arc};

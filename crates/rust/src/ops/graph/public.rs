@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub(super) struct Api {
+pub(in crate::ops) struct Api {
     /// The folders of the packages whose library has users outside the project.
     published: HashSet<RelPath>,
     /// The modules whose `pub` items can all be named, by their file and where their body starts.
@@ -55,7 +55,7 @@ impl Api {
         Ok(is_re_exported || item.is_some_and(|item| is_pub(&item)) && self.is_open_at(analysis, declaration)?)
     }
 
-    fn is_open_at(&self, analysis: &Analysis, span: &Span) -> Result<bool> {
+    pub fn is_open_at(&self, analysis: &Analysis, span: &Span) -> Result<bool> {
         Ok(analysis
             .module_at(span)?
             .is_some_and(|module| self.open.contains(&(module.file.clone(), module.body.start))))

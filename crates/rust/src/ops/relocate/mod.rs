@@ -61,7 +61,7 @@ impl Relocating for Rust {
 }
 
 impl Rust {
-    fn with_routes<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&Routes) -> Result<T>) -> Result<T> {
+    pub(super) fn with_routes<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&Routes) -> Result<T>) -> Result<T> {
         let analysis = self.analysis(snapshot)?;
         let oracle = Oracle::new(self, &analysis);
         let result = work(&Routes::of(&oracle)?);

@@ -34,7 +34,7 @@ pub(super) fn write(routes: &Routes, transfer: &Transfer, draft: &mut Draft) -> 
     both.repath.drop_spent_globs();
     includes::follow(&source.source, transfer, draft);
     transfer.warn_of_own_place(&OWN_PLACE_MACROS, draft)?;
-    let least = both.keep_public(draft);
+    let least = both.keep_public();
     let mut declaration = newcomer.as_ref().map(|it| both.declaration(it, least)).unwrap_or_default();
     let new = newcomer.as_ref().map(|it| Landing::New(it, &mut declaration));
     if let Some(mut landing) = new.or(existing.map(Landing::Existing)) {
@@ -264,17 +264,11 @@ impl<'s> BothModules<'s> {
     }
 
     /// What other crates could reach by its path must still have one. Gives the least visibility of a new module.
-    fn keep_public(&self, draft: &mut Draft) -> &'static str {
+    fn keep_public(&self) -> &'static str {
         let (transfer, source) = (self.transfer, self.source);
-        let public = source.declared().iter().find(|it| transfer.names.contains(&it.name) && it.visibility == "pub");
-        let Some(item) = public.filter(|_| !transfer.keep_export && self.repath.routes.is_public(&source.place)) else {
-            return "";
-        };
-        draft.warn(format!(
-            "`{}` is public, and other crates must follow its new path; --keep-export keeps the old one",
-            item.name
-        ));
-        "pub"
+        let is_public = source.declared().iter().any(|it| transfer.names.contains(&it.name) && it.visibility == "pub");
+        let needs_new_path = transfer.keep_old || !transfer.keep_export;
+        if is_public && needs_new_path && self.repath.routes.is_public(&source.place) { "pub" } else { "" }
     }
 
     /// Items keep the condition that their old module put on them, and cannot take on another.

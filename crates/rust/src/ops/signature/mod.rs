@@ -1,6 +1,7 @@
 //! Rust's syntax for signatures, calls and deletions.
 
 mod fragment;
+mod group;
 mod holders;
 mod usages;
 

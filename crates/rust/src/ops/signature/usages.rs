@@ -79,7 +79,8 @@ fn signature(text: &str, site: &Site, function: &ast::Fn, fragment: &ListOffsets
             (_, pattern) => pattern.map(|pattern| pattern.to_string()).unwrap_or_default(),
         };
         let binds = names.iter().map(|name| fragment.range(name)).collect();
-        Parameter { binds, ..Parameter::new(name, fragment.range(&parameter), Slot::Positional) }
+        let annotation = parameter.ty().map(|it| fragment.range(&it));
+        Parameter { binds, annotation, ..Parameter::new(name, fragment.range(&parameter), Slot::Positional) }
     };
     let tokens = [Some(list.syntax().clone()), function.body().map(|body| body.syntax().clone())].into_iter().flatten();
     let tokens = tokens.flat_map(|node| node.descendants_with_tokens().filter_map(|element| element.into_token()));
