@@ -9,6 +9,7 @@ from typing import Any
 import dead
 import faults
 import marks_cost
+import old_names
 import reach
 import replay
 import report
@@ -63,6 +64,9 @@ def main() -> None:
     for project in marks_cost.PROJECTS:
         if re.search(args.only, f"marks-{project.name}"):
             record("marks", project.name, marks_cost.cost(binary, project, args.seed, args.rounds))
+    for project in old_names.PROJECTS:
+        if re.search(args.only, f"old-names-{project.name}"):
+            record("old-names", project.name, old_names.trial(binary, project, args.seed))
     for clone in args.clones:
         if re.search(args.only, f"replay-{(name := replay.project_of(clone).name)}"):
             record("replay", name, replay.replay(binary, clone.resolve(), args.count))

@@ -19,6 +19,7 @@ def publish(results: dict[str, Any]) -> None:
         (DOCS / "benchmarks.md", "faults", _faults),
         (DOCS / "benchmarks.md", "replay", _replay),
         (DOCS / "benchmarks.md", "marks", _marks),
+        (DOCS / "benchmarks.md", "old-names", _old_names),
         (DOCS / "transforms.md", "reach", _reach),
         (DOCS / "graph.md", "trials", _trials),
     ]:
@@ -104,6 +105,17 @@ def _marks(marks: dict[str, Any]) -> str:
         name, spread = re.sub("==|@", " ", row["package"]), f"{row['least']:.2f} to {row['most']:.2f}"
         lines.append(f"| {name} | {row['ran']} | {row['seconds']} | {row['rounds']} | {row['ratio']:.2f} | {spread} |")
     return "\n".join(lines)
+
+
+def _old_names(trials: dict[str, Any]) -> str:
+    columns = ("renamed", "declined", "tests", "with_aliases", "names_migrated", "strict")
+    rows = [[re.sub(r"==|(?<=.)@", " ", row["package"]), *(row[key] for key in columns)] for row in trials.values()]
+    rows.append(["All", *(sum(row[key] for row in trials.values()) for key in columns)])
+    head = [
+        "| Project | Renamed | Declined | Tests | Pass with the aliases | Names migrated | Pass once migrated |",
+        "| --- | ---: | ---: | ---: | ---: | ---: | ---: |",
+    ]
+    return "\n".join(head + [f"| {' | '.join(map(str, row))} |" for row in rows])
 
 
 def _reach(reach: dict[str, Any]) -> str:

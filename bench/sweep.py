@@ -90,7 +90,7 @@ def _cases(project: Project, operation: str) -> Iterator[tuple[str, Case]]:
     for symbol in symbols(project):
         suffix = PurePosixPath(symbol.path).suffix
         if operation == "rename":
-            yield symbol.kind, Case(project, ("rename", symbol.target, _new_name(symbol)), (symbol.path, symbol.name))
+            yield symbol.kind, Case(project, ("rename", symbol.target, new_name(symbol)), (symbol.path, symbol.name))
         elif operation == "move" and symbol.top_level:
             to = PurePosixPath(symbol.path).with_name(f"swept{suffix}")
             yield symbol.kind, Case(project, ("move", symbol.target, str(to)))
@@ -116,7 +116,7 @@ def _spellings(project: Project) -> Counter[str]:
     return Counter(word for line in lines if not only_names.match(line) for word in set(re.findall(r"\w+", line)))
 
 
-def _new_name(symbol: Symbol) -> str:
+def new_name(symbol: Symbol) -> str:
     if symbol.name.isupper():
         return f"{symbol.name}_SWEPT"
     return f"{symbol.name}_swept" if symbol.name.islower() else f"{symbol.name}Swept"
@@ -124,7 +124,7 @@ def _new_name(symbol: Symbol) -> str:
 
 def _judge(binary: Path, case: Case, passing: int) -> tuple[str, str]:
     project = case.project
-    reply = _regraft(binary, project, *case.args)
+    reply = regraft(binary, project, *case.args)
     if reply["status"] != "applied":
         if _changed(project):
             return "wrong", f"{reply['status']}, but the tree changed"
@@ -132,10 +132,10 @@ def _judge(binary: Path, case: Case, passing: int) -> tuple[str, str]:
         return "refused" if error["code"] in TRUE_REFUSALS else "missed", " ".join(error["message"].split())
     if case.args[0] == "delete":  # A Rust item takes the examples in its documentation along.
         passing -= len(re.findall(r"^-\s*/// ```", project.must("git diff"), re.MULTILINE)) // 2
-    if (now := _passing(project)) != passing:
+    if (now := passing_tests(project)) != passing:
         return "wrong", f"{now} tests pass, and {passing} did"
     if case.inverse:
-        back = _regraft(binary, project, "rename", _position_after(case), case.inverse[1])
+        back = regraft(binary, project, "rename", _position_after(case), case.inverse[1])
         if back["status"] != "applied":
             return "missed", f"renaming back: {back.get('error', {}).get('message')}"
         if changed := _changed(project):
@@ -153,7 +153,7 @@ def _position_after(case: Case) -> str:
     return case.args[2]
 
 
-def _regraft(binary: Path, project: Project, *args: str) -> Any:
+def regraft(binary: Path, project: Project, *args: str) -> Any:
     return json.loads(project.shell(shlex.join([str(binary), "--json", "-C", ".", *args])).stdout)
 
 
@@ -163,10 +163,14 @@ def _changed(project: Project) -> list[str]:
 
 @cache
 def _baseline(project: Project) -> int:
-    return _passing(project)
+    return passing_tests(project)
 
 
-def _passing(project: Project) -> int:
+def passing_tests(project: Project) -> int:
     done = project.shell(project.test)
-    counts = re.findall(r"^(?!\s*Test Files).*?(\d+) pass(?:ed|ing)|^# pass +(\d+)", done.stdout, re.MULTILINE)
-    return 0 if done.returncode else sum(int(first or second) for first, second in counts)
+    return 0 if done.returncode else count_passed(done.stdout)
+
+
+def count_passed(output: str) -> int:
+    counts = re.findall(r"^(?!\s*Test Files).*?(\d+) pass(?:ed|ing)|^# pass +(\d+)", output, re.MULTILINE)
+    return sum(int(first or second) for first, second in counts)
