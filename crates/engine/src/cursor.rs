@@ -9,8 +9,8 @@ use regex::Regex;
 use regraft_model::{
     Class, Decisions, Definition, Kind, Language, Role, Site, Spelling, signature::Usage, transform::About, word_at,
 };
-use regraft_plan::{Result, Snapshot, Span, Text, lines};
-use regraft_refactor::{CensusCache, Planner, transform::catalogue};
+use regraft_plan::{RelPath, Result, Snapshot, Span, Text, lines};
+use regraft_refactor::{CensusCache, ExtractAs, Planner, extractable, transform::catalogue};
 
 use crate::Project;
 
@@ -21,6 +21,8 @@ pub struct Cursor {
     pub text: Arc<Text>,
     /// The name at the cursor, unless more than that is selected.
     pub name: Option<NameAtCursor>,
+    /// What the selection could be extracted as.
+    pub extractions: Vec<ExtractAs>,
     /// The transforms that may have a site on the selected lines.
     pub transforms: Vec<&'static About>,
 }
@@ -57,7 +59,7 @@ impl Project {
         let snapshot = self.snapshot()?;
         let Some(text) = snapshot.try_text(&selection.path)? else {
             let (selection, text) = (Span::new(&selection.path, 0..0), Arc::new(Text::new("")));
-            return Ok(Cursor { selection, text, name: None, transforms: Vec::new() });
+            return Ok(Cursor { selection, text, name: None, extractions: Vec::new(), transforms: Vec::new() });
         };
         let selection = trimmed(&text, selection);
         let (name, transforms) = match self.languages.of(&selection.path) {
@@ -66,7 +68,14 @@ impl Project {
             }
             None => (None, Vec::new()),
         };
-        Ok(Cursor { selection, text, name, transforms })
+        let extractions = extractable(&snapshot, &self.languages, &selection)?;
+        Ok(Cursor { selection, text, name, extractions, transforms })
+    }
+
+    /// Whether `path` is one of the project's files, or a folder with some.
+    pub fn has_files_at(&self, path: &RelPath) -> Result<bool> {
+        let snapshot = self.snapshot()?;
+        Ok(snapshot.lists(path) || !snapshot.files_under(path).is_empty())
     }
 
     /// The names of a function's parameters, without its receiver.

@@ -38,7 +38,12 @@ pub(crate) fn tidy(project: &Project, snapshot: &Snapshot, plan: Plan) -> Result
 
     snapshot.monitor().step("Running the project's formatter");
     let mut draft = Draft::new(&after, "");
-    project.gates(&Options::default()).workbench(after.overlay(), &snapshot.on_disk(), |bench| {
+    let mut gates = project.gates(&Options::default());
+    if project.unsaved.is_some() {
+        // An editor's last change may have its tests running in the usual shadow, and the next must not wait for them.
+        gates.settings.cache.push("formatting");
+    }
+    gates.workbench(after.overlay(), &snapshot.on_disk(), |bench| {
         for (formatter, paths) in &groups {
             match (Run { formatter, bench, before: snapshot, plan: &plan }).tidy(paths, &mut draft) {
                 Err(error) if error.outcome != Outcome::Interrupted => {

@@ -10,19 +10,16 @@ export class Panel {
   private view?: View;
   private isOpen = true;
 
-  constructor(home: vscode.Uri, folder: vscode.WorkspaceFolder, title: string, onMessage?: (message: Message) => Promise<void>) {
+  constructor(home: vscode.Uri, root: vscode.Uri, title: string, onMessage?: (message: Message) => Promise<void>) {
     const localResourceRoots = ["dist", "media"].map((name) => vscode.Uri.joinPath(home, name));
     this.panel = vscode.window.createWebviewPanel("regraft", title, vscode.ViewColumn.Beside, { enableScripts: true, localResourceRoots });
-    this.panel.onDidDispose(() => {
-      this.isOpen = false;
-      void onMessage?.({ type: "cancel" });
-    });
+    this.onClose(() => (this.isOpen = false));
     this.panel.webview.onDidReceiveMessage((data: unknown) => {
       const message = validate(data);
       if (message?.type === "ready") {
         this.post();
       } else if (message) {
-        void reporting(async () => (message.type === "open" ? reveal(folder, message) : onMessage?.(message)));
+        void reporting(async () => (message.type === "open" ? reveal(root, message) : onMessage?.(message)));
       }
     });
     this.panel.webview.html = page(this.panel.webview, home);
@@ -31,6 +28,10 @@ export class Panel {
   show(view: View): void {
     this.view = view;
     this.post();
+  }
+
+  onClose(listener: () => void): void {
+    this.panel.onDidDispose(listener);
   }
 
   close(): void {

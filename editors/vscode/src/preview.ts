@@ -1,86 +1,87 @@
-/** One change, from its preview to its write. The binary does all the work. */
+/** The panel of one change. The server holds the change; the panel shows its page, and sends back the user's steps. */
 
-import type * as vscode from "vscode";
-import { regraft } from "./binary";
+import * as vscode from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
 import type { Message, PreviewView } from "./messages";
 import { Panel } from "./panel";
-import type { Operation, Progress } from "./reply";
-import { saveAll } from "./workspace";
+import type { Progress, Review, Step } from "./reply";
 
-export class Preview {
-  private readonly panel: Panel;
-  private view: PreviewView = { kind: "preview", gates: [], applied: false };
-  private running?: AbortController;
+export function showReviews(home: vscode.Uri, client: LanguageClient): void {
+  const open = new Map<number, Preview>();
+  client.onNotification("regraft/review", (review: Review) => {
+    const preview = open.get(review.id) ?? new Preview(home, client, review, () => open.delete(review.id));
+    open.set(review.id, preview);
+    preview.update({ review });
+  });
+  client.onNotification("regraft/event", ({ id, event }: { id: number; event: Progress }) => open.get(id)?.advance(event));
+  // A server that starts again knows none of them, and counts its own from 1.
+  client.onDidChangeState(() => open.forEach((preview) => preview.panel.close()));
+}
+
+class Preview {
+  readonly panel: Panel;
+  private view: PreviewView;
+  private running?: vscode.CancellationTokenSource;
 
   constructor(
     home: vscode.Uri,
-    private readonly folder: vscode.WorkspaceFolder,
-    private readonly operation: Operation,
+    private readonly client: LanguageClient,
+    review: Review,
+    onClose: () => void,
   ) {
-    this.panel = new Panel(home, folder, "Regraft Preview", (message) => this.receive(message));
+    this.view = { kind: "preview", review };
+    this.panel = new Panel(home, vscode.Uri.parse(review.root), "Regraft Preview", (message) => this.receive(message));
+    this.panel.onClose(() => {
+      this.running?.cancel();
+      onClose();
+      if (client.isRunning()) {
+        void client.sendNotification("regraft/closeReview", { id: review.id });
+      }
+    });
   }
 
-  async start(): Promise<void> {
-    try {
-      await this.plan();
-    } catch (error) {
-      this.panel.close();
-      throw error;
+  update(change: Partial<PreviewView>): void {
+    this.view = { ...this.view, ...change };
+    this.panel.show(this.view);
+  }
+
+  advance(progress: Progress): void {
+    const gates = this.view.work?.gates;
+    if (!gates) {
+      return;
     }
-  }
-
-  /** As a recipe, so that nothing that the user typed can be read as a flag. */
-  private plan(): Promise<void> {
-    return this.run(["run", "-", "--dry-run"], JSON.stringify({ operations: [this.operation] }));
+    if (progress.event === "step") {
+      return this.update({ work: { doing: progress.message, gates } });
+    }
+    const outcome = progress.event === "gate-ended" ? progress : { result: "running", summary: "" };
+    // Evidence can send a plan through the gates again, and later gates' results then no longer hold.
+    const known = gates.findIndex(({ gate }) => gate === progress.gate);
+    const earlier = gates.slice(0, known < 0 ? undefined : known);
+    this.update({ work: { doing: `Checking ${progress.gate}`, gates: [...earlier, { gate: progress.gate, ...outcome, problems: [] }] } });
   }
 
   private async receive(message: Message): Promise<void> {
     if (message.type === "cancel") {
-      return this.running?.abort();
-    }
-    if (this.view.applied || !(await saveAll(this.folder))) {
-      return;
-    }
-    const plan = this.view.shown?.plan;
-    if (message.type === "again") {
-      await this.plan();
-    } else if ("id" in message && message.id === plan?.id) {
-      await this.run(["apply", plan.id, ...(message.type === "check" ? ["--check"] : [])]);
-    } else if ("site" in message && plan?.undecided.some(({ site }) => site === message.site)) {
-      await this.run(["apply", plan.id, "--dry-run", `--${message.type}=${message.site}`]);
+      this.running?.cancel();
+    } else if (message.type === "step" && !this.running && message.plan === this.view.review.plan?.id) {
+      await this.take(message.step);
     }
   }
 
-  private async run(args: string[], input?: string): Promise<void> {
-    if (this.running) {
-      return;
-    }
-    this.running = new AbortController();
-    this.update({ step: "Planning", gates: [], error: undefined });
+  private async take(step: Step): Promise<void> {
+    this.running = new vscode.CancellationTokenSource();
+    const { token } = this.running;
+    this.update({ work: { doing: "Planning", gates: [] } });
+    let { review } = this.view;
     try {
-      const onProgress = (progress: Progress) => this.advance(progress);
-      const reply = await regraft(this.folder, args, { input, onProgress, signal: this.running.signal });
-      const shown = reply.plan ? reply : this.view.shown;
-      this.update({ shown, error: reply.error, gates: reply.gates, applied: reply.status === "applied" });
+      review = await this.client.sendRequest<Review>("regraft/step", { id: review.id, step }, token);
+    } catch (error) {
+      if (!token.isCancellationRequested) {
+        throw error;
+      }
     } finally {
       this.running = undefined;
-      this.update({ step: undefined });
+      this.update({ review, work: undefined });
     }
-  }
-
-  private advance(progress: Progress): void {
-    if (progress.event === "step") {
-      return this.update({ step: progress.message });
-    }
-    const outcome = progress.event === "gate-ended" ? progress : { result: "running", summary: "" };
-    // Evidence can send a plan through the gates again, and later gates' results then no longer hold.
-    const known = this.view.gates.findIndex(({ gate }) => gate === progress.gate);
-    const earlier = this.view.gates.slice(0, known < 0 ? undefined : known);
-    this.update({ step: `Checking ${progress.gate}`, gates: [...earlier, { gate: progress.gate, ...outcome, problems: [] }] });
-  }
-
-  private update(change: Partial<PreviewView>): void {
-    this.view = { ...this.view, ...change };
-    this.panel.show(this.view);
   }
 }

@@ -1,14 +1,29 @@
-/** The parts of the binary's JSON that the extension reads. `regraft schema reply` has the whole. */
+/** The parts of the server's JSON that the extension reads. `regraft schema reply` describes most of it. */
 
-export interface Reply {
-  status: string;
+/** A change in the preview panel. */
+export interface Review {
+  id: number;
+  /** The URI of the folder that paths start from. */
+  root: string;
+  phase: "open" | "applied" | "undone";
   summary: string;
-  plan?: Plan;
+  plan: Plan | null;
   gates: Gate[];
-  error?: { code: string; message: string; hint: string };
+  error: Failure | null;
+  ways: { label: string; step: Step }[];
+  /** The sites that can be included or excluded. */
+  decidable: string[];
+  decisions: (Site & { include: boolean })[];
 }
 
-export type Operation = { op: string } & Record<string, unknown>;
+export type Step = { type: string } & Record<string, unknown>;
+
+export interface Failure {
+  code: string;
+  message: string;
+  hint: string;
+  notes?: Site[];
+}
 
 export interface Plan {
   id: string;
@@ -20,6 +35,15 @@ export interface Plan {
   mentions: Site[];
   skipped: { site: string; transform: string; reason: string }[];
   warnings: string[];
+  outside_names?: OutsideName[];
+}
+
+export interface OutsideName {
+  site: string;
+  kind: string;
+  name: string;
+  kept_by?: string;
+  becomes?: string;
 }
 
 /** Lines and columns count from 1, and a column counts characters. */
@@ -44,6 +68,8 @@ export interface Gate {
   result: string;
   summary: string;
   problems: (Partial<Place> & { message: string; test?: string })[];
+  /** Places in the changed tree. */
+  changed?: { not_run: string[]; unknown: string[] };
 }
 
 export type Progress =
@@ -54,8 +80,6 @@ export type Progress =
 export interface Definition extends Place {
   target: string;
   name: string;
-  start_line: number;
-  end_line: number;
 }
 
 export interface User extends Definition {
@@ -65,18 +89,15 @@ export interface User extends Definition {
   undecided: boolean;
 }
 
-export interface Impact extends Reply, Definition {
+export interface Impact extends Definition {
+  summary: string;
   public: boolean;
   radius: string;
   direct: User[];
   transitive: User[];
 }
 
-export interface DeadCode extends Reply {
-  dead: (Definition & { reason: string })[];
-}
-
-export interface Transforms extends Reply {
+export interface Transforms {
   transforms: { id: string; summary: string; safety: string }[];
 }
 

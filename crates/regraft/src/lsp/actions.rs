@@ -1,7 +1,7 @@
 //! What can be done at a cursor. An operation reaches every editor by a row here.
 
 use heck::ToSnakeCase;
-use regraft_engine::{Cursor, NameAtCursor, graph::Kind};
+use regraft_engine::{Cursor, ExtractAs, NameAtCursor, graph::Kind};
 use regraft_plan::{Result, Span};
 use serde_json::{Value, json};
 
@@ -70,6 +70,33 @@ pub static RENAME: Action = Action {
 
 pub static ACTIONS: &[&Action] = &[
     &RENAME,
+    &Action {
+        id: "extract-function",
+        kind: "refactor.extract.function",
+        title: "Extract a function…",
+        scope: Scope::Anywhere,
+        offers: |cursor| at_selection(cursor, ExtractAs::Function),
+        questions: &[NAME],
+        operation: extract,
+    },
+    &Action {
+        id: "extract-variable",
+        kind: "refactor.extract.variable",
+        title: "Extract a variable…",
+        scope: Scope::Anywhere,
+        offers: |cursor| at_selection(cursor, ExtractAs::Variable),
+        questions: &[NAME],
+        operation: extract,
+    },
+    &Action {
+        id: "extract-constant",
+        kind: "refactor.extract.constant",
+        title: "Extract a constant…",
+        scope: Scope::Anywhere,
+        offers: |cursor| at_selection(cursor, ExtractAs::Constant),
+        questions: &[Question { prefill: |_, at| Ok(unused_name(at, "EXTRACTED")), ..NAME }],
+        operation: extract,
+    },
     &Action {
         id: "inline",
         kind: "refactor.inline",
@@ -176,8 +203,21 @@ pub static ACTIONS: &[&Action] = &[
 ];
 
 const TEXT: Question = Question { prompt: "", prefill: |_, _| Ok(String::new()), need: Need::Answer };
+const NAME: Question =
+    Question { prompt: "Its name", prefill: |_, at| Ok(unused_name(at, "extracted")), need: Need::Placeholder };
 const PATH: Question =
     Question { prompt: "The new path, from the project root", prefill: |_, at| Ok(at.path.to_string()), ..TEXT };
+
+fn at_selection(cursor: &Cursor, kind: ExtractAs) -> Offers {
+    if cursor.extractions.contains(&kind) {
+        return Ok(vec![Offer {
+            label: String::new(),
+            subject: cursor.selection.clone(),
+            answers: vec![kind.as_str().into()],
+        }]);
+    }
+    Err("select a whole expression, or whole statements of one block")
+}
 
 fn at_name(cursor: &Cursor, fits: impl Fn(&NameAtCursor) -> bool, otherwise: &'static str) -> Offers {
     let name = cursor.name.as_ref().filter(|name| fits(name)).ok_or(otherwise)?;
@@ -203,6 +243,16 @@ fn at_parameter(cursor: &Cursor) -> Offers {
 
 fn whole_file(cursor: &Cursor, label: &str, answers: Vec<String>) -> Offer {
     Offer { label: label.into(), subject: Span::new(&cursor.selection.path, 0..0), answers }
+}
+
+fn extract(code: &Anchor, answers: &[String]) -> Value {
+    json!({"op": "extract", "range": code.extent(), "as": answers[0], "name": answers[1]})
+}
+
+/// `stem`, with a number if the file spells it already.
+fn unused_name(code: &Anchor, stem: &str) -> String {
+    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
+    names.find(|name| !code.text.contains(name)).unwrap_or_default()
 }
 
 fn remove_parameter(function: &Anchor, answers: &[String]) -> Value {

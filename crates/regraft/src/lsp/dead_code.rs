@@ -10,9 +10,10 @@ use regraft_plan::{Monitor, Result};
 use serde_json::{Value, json};
 
 use super::{
+    call::Call,
     locked,
     protocol::{Mark, Severity, Topic},
-    server::{Call, Server},
+    server::Server,
     view::{Root, View},
 };
 

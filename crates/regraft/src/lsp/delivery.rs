@@ -8,17 +8,19 @@ use serde_json::{Value, json};
 
 use super::{
     attempt::Attempt,
+    call::Call,
     edits::{Anchor, Handover, workspace_edit},
     intent::Intent,
     locked,
     protocol::{Mark, Severity, Topic},
-    server::Call,
     view::View,
     ways::{Step, Way},
 };
 
 /// How many sites a refusal names. All are marked.
 const MOST_NAMED: usize = 5;
+/// How many sites an editor may ask about in a row of prompts.
+const MOST_ASKED: usize = 10;
 
 impl Call<'_> {
     /// Plans `intent`, and takes it through every gate if the settings say so.
@@ -52,8 +54,10 @@ impl Call<'_> {
         })?;
         let edit = workspace_edit(&rest, &now, &self.server.client.abilities)?;
         self.tell_of(&attempt);
-        let handed = self.server.handed.record(&attempt, handover, None);
-        self.check_afterwards(attempt, handed);
+        if rest.files.iter().any(|file| file.texts.is_some() || file.from != file.to) {
+            let handed = self.server.handed.record(&attempt, handover, None);
+            self.check_afterwards(attempt, handed);
+        }
         Ok(edit)
     }
 
@@ -77,7 +81,9 @@ impl Call<'_> {
     pub fn handover(&self, attempt: &Attempt) -> Result<(Handover, View)> {
         let mut handover = Handover::of(attempt.unblocked()?)?;
         if !attempt.undecided().is_empty() {
-            let can_ask = self.server.client.abilities.confirms_edits;
+            let abilities = &self.server.client.abilities;
+            let is_tiring = abilities.quirks.confirms_whole_lists && attempt.undecided().len() > MOST_ASKED;
+            let can_ask = abilities.confirms_edits && !is_tiring;
             let asking = if can_ask { attempt.with_doubtful_edits(handover) } else { None };
             handover = asking.ok_or_else(|| undecided(attempt))?;
         }

@@ -12,6 +12,7 @@
 
 mod actions;
 mod attempt;
+mod call;
 mod dead_code;
 mod delivery;
 mod edits;

@@ -10,10 +10,10 @@ use serde_json::json;
 
 use super::{
     actions::{Need, Question},
+    call::Call,
     intent::Chosen,
     locked,
     protocol::Severity,
-    server::Call,
     view::View,
 };
 

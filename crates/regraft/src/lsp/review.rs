@@ -14,9 +14,10 @@ use serde_json::{Value, json};
 
 use super::{
     attempt::Attempt,
+    call::Call,
     edits::workspace_edit,
     locked,
-    server::{Call, Server},
+    server::Server,
     ways::{Step, reword},
 };
 
@@ -95,6 +96,7 @@ impl Review {
             "gates": reply.gates,
             "error": error,
             "ways": self.shown.ways(),
+            "decidable": self.shown.open_sites.keys().collect::<Vec<_>>(),
             "decisions": decisions.collect::<Vec<_>>(),
         })
     }

@@ -1,7 +1,6 @@
 //! The server's state and its loop. Notifications are handled in order, and each request has a thread of its own.
 
 use std::{
-    cell::RefCell,
     panic::{self, AssertUnwindSafe},
     sync::{Arc, Mutex},
     thread::{self, Scope},
@@ -9,21 +8,22 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
-use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_server::{ErrorCode, Message, Notification, RequestId, Response};
 use regraft_engine::WarmProjects;
-use regraft_plan::{Error, Monitor, Outcome, Result, Text};
-use serde_json::{Value, json};
+use regraft_plan::{Monitor, Text};
+use serde_json::Value;
 use url::Url;
 
 use super::{
     attempt::Attempt,
+    call::Call,
     dead_code::DeadCodeWatch,
     locked,
-    protocol::{Client, Document, Documents, Marks, Severity, Task, Tasks, Topic, one_line, real_path},
+    protocol::{Client, Document, Documents, Marks, Tasks, Topic, real_path},
     questions::Pending,
     review::Reviews,
-    undo::{Handed, HandedChanges},
-    view::{Root, RootFinder, View},
+    undo::HandedChanges,
+    view::RootFinder,
 };
 
 /// How often the loop looks for a signal and for work that has become due.
@@ -46,43 +46,36 @@ pub struct Server {
     /// The last change that was refused, until the next one or the next edit.
     pub blocked: Mutex<Option<Arc<Attempt>>>,
     pub pending: Mutex<Option<Pending>>,
-    roots: RootFinder,
-    tasks: Tasks,
+    /// Held while the gates run in the background.
+    pub turn_to_check: Mutex<()>,
+    pub roots: RootFinder,
+    pub tasks: Tasks,
     documents: Mutex<Documents>,
     settings: Mutex<Settings>,
-}
-
-/// One request's work.
-pub struct Call<'a> {
-    pub server: &'a Server,
-    /// As they were when the request came, which is what its positions refer to.
-    documents: Documents,
-    task: Task<'a>,
-    /// Shown once the progress has ended, because Helix then clears its status line.
-    messages: RefCell<Vec<(Severity, String)>>,
-    /// A change to take through the gates once the request is answered.
-    unchecked: RefCell<Option<(Attempt, Arc<Handed>)>>,
 }
 
 impl Server {
     pub fn new(client: Client, roots: RootFinder) -> Self {
         let client = Arc::new(client);
-        let (marks, tasks) = (Marks::new(client.clone()), Tasks::new(client.clone()));
-        let (projects, handed, reviews, dead_code, blocked, pending, documents, settings) = Default::default();
         Self {
-            client,
-            projects,
-            marks,
-            handed,
-            reviews,
-            dead_code,
-            blocked,
-            pending,
+            projects: WarmProjects::default(),
+            marks: Marks::new(client.clone()),
+            handed: HandedChanges::default(),
+            reviews: Reviews::default(),
+            dead_code: DeadCodeWatch::default(),
+            blocked: Mutex::default(),
+            pending: Mutex::default(),
+            turn_to_check: Mutex::default(),
             roots,
-            tasks,
-            documents,
-            settings,
+            tasks: Tasks::new(client.clone()),
+            documents: Mutex::default(),
+            settings: Mutex::default(),
+            client,
         }
+    }
+
+    pub fn documents(&self) -> Documents {
+        locked(&self.documents).clone()
     }
 
     pub fn settings(&self) -> Settings {
@@ -139,8 +132,7 @@ impl Server {
     }
 
     fn spawn<'s>(&'s self, scope: &'s Scope<'s, '_>, id: Option<RequestId>, work: impl FnOnce(Call) + Send + 's) {
-        let (documents, task) = (locked(&self.documents).clone(), self.tasks.start(id.clone()));
-        let call = Call { server: self, documents, task, messages: RefCell::default(), unchecked: RefCell::default() };
+        let call = Call::new(self, id.clone());
         let work = move || _ = panic::catch_unwind(AssertUnwindSafe(|| work(call)));
         let started = thread::Builder::new().stack_size(crate::STACK_BYTES).spawn_scoped(scope, work);
         if let (Err(cause), Some(id)) = (started, id) {
@@ -196,90 +188,4 @@ impl Server {
             self.marks.set(Topic::Obstacle, []);
         }
     }
-}
-
-impl Call<'_> {
-    pub fn monitor(&self) -> &Monitor {
-        &self.task.monitor
-    }
-
-    /// The project that holds `uri`, or else the workspace's.
-    pub fn view_at(&self, uri: Option<&Url>) -> Result<View> {
-        self.view(&self.server.roots.find(uri)?)
-    }
-
-    pub fn view(&self, root: &Root) -> Result<View> {
-        self.view_of(root, self.documents.clone())
-    }
-
-    /// With what has been typed since the request came.
-    pub fn view_now(&self, root: &Root) -> Result<View> {
-        let documents = locked(&self.server.documents).clone();
-        self.view_of(root, documents)
-    }
-
-    fn view_of(&self, root: &Root, documents: Documents) -> Result<View> {
-        let project = self.server.projects.open(&root.real)?.monitored(self.monitor().clone());
-        Ok(View::new(project, root.clone(), documents, self.server.client.abilities.unit))
-    }
-
-    pub fn check_afterwards(&self, attempt: Attempt, handed: Arc<Handed>) {
-        self.server.marks.set(Topic::Verdict, []);
-        let is_needed = !attempt.has_run_the_gates() && attempt.plan().is_some_and(|plan| !plan.is_empty());
-        *self.unchecked.borrow_mut() = is_needed.then_some((attempt, handed));
-    }
-
-    pub fn show(&self, severity: Severity, text: impl Into<String>) {
-        self.messages.borrow_mut().push((severity, text.into()));
-    }
-
-    /// For the requests whose errors editors do not show.
-    pub fn reporting(&self, outcome: Result<Value>) -> Value {
-        outcome.unwrap_or_else(|error| {
-            self.unchecked.take();
-            if error.outcome != Outcome::Interrupted {
-                self.show(Severity::Error, explained(&error));
-            }
-            Value::Null
-        })
-    }
-
-    fn serve(self, Request { id, method, params }: Request) {
-        let answered = panic::catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
-        let answered =
-            answered.unwrap_or_else(|_| Err(Error::bug("Regraft panicked; the editor's log has the details")));
-        let Self { server, task, messages, unchecked, .. } = self;
-        drop(task);
-        messages.into_inner().iter().for_each(|(severity, text)| server.client.show(*severity, text));
-        // Started before the answer goes out, so that the editor's next request can already cancel it.
-        let checking = unchecked.into_inner().map(|(attempt, handed)| {
-            let task = server.tasks.start(None);
-            *locked(&handed.checking) = Some(task.monitor.clone());
-            (attempt, task)
-        });
-        server
-            .client
-            .send(answered.map_or_else(|error| failure(id.clone(), &error), |it| Response::new_ok(id.clone(), it)));
-        if let Some((attempt, task)) = checking {
-            server.give_verdict(&attempt, task);
-        }
-    }
-}
-
-pub fn explained(error: &Error) -> String {
-    one_line(&format!("{}; {}", error.explanation(), error.hint))
-}
-
-fn failure(id: RequestId, error: &Error) -> Response {
-    let code = match (error.outcome, error.code) {
-        (Outcome::Interrupted, _) => ErrorCode::RequestCanceled,
-        (_, "unknown-method") => ErrorCode::MethodNotFound,
-        (_, "bad-params") => ErrorCode::InvalidParams,
-        _ => ErrorCode::RequestFailed,
-    };
-    let mut response = Response::new_err(id, code as i32, explained(error));
-    if let Err(failure) = &mut response.response_result {
-        failure.data = Some(json!({"code": error.code}));
-    }
-    response
 }

@@ -12,10 +12,11 @@ use serde_json::json;
 
 use super::{
     attempt::Attempt,
+    call::Call,
     edits::{Handover, workspace_edit},
     locked,
     protocol::{Severity, Topic, one_line},
-    server::{Call, Server},
+    server::Server,
     view::{Root, View},
 };
 
@@ -43,8 +44,6 @@ impl HandedChanges {
         let journal = History::newest_number(&root.real);
         let handed = Arc::new(Handed { title, root, handover, review, journal, checking: Mutex::default() });
         let mut all = locked(&self.0);
-        // The verdict on the tree with both changes is the one that matters, and the shadow takes one run at a time.
-        all.iter().filter(|it| it.root.real == handed.root.real).for_each(|it| it.stop_checking());
         all.push_front(handed.clone());
         all.truncate(MOST_KEPT);
         handed
@@ -64,10 +63,6 @@ impl HandedChanges {
 }
 
 impl Handed {
-    fn stop_checking(&self) {
-        locked(&self.checking).iter().for_each(Monitor::cancel);
-    }
-
     /// Whether the file at `path` has just gone from its text after this change back to the one before.
     fn is_undone_by(&self, path: &Path, old: &Text, new: &Text) -> bool {
         let path = RelPath::within(&self.root.real, path);
@@ -87,7 +82,7 @@ impl Server {
     }
 
     fn note_undone(&self, handed: &Handed) {
-        handed.stop_checking();
+        locked(&handed.checking).iter().for_each(Monitor::cancel);
         self.marks.set(Topic::Verdict, []);
         handed.review.into_iter().for_each(|id| self.review_was_undone(id));
     }

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::{
     attempt::Attempt,
+    locked,
     protocol::{Mark, Severity, Task, Topic},
     server::Server,
     view::View,
@@ -19,6 +20,8 @@ use super::{
 impl Server {
     pub fn give_verdict(&self, attempt: &Attempt, task: Task) {
         let Some(made) = attempt.plan() else { return };
+        // A later change cannot stand in for this one: what this one broke would be old faults to it.
+        let _turn = locked(&self.turn_to_check);
         // The edit is made whatever was red before, so only new failures are of interest.
         let options = Options { leave_undecided: true, allow_failing_baseline: true, ..attempt.intent.options() };
         let project = attempt.view.project.before(made).monitored(task.monitor.clone());
@@ -33,7 +36,10 @@ impl Server {
         if self.client.abilities.quirks.shows_one_message {
             message.extend(attempt.remarks().iter().map(|remark| format!("\n{remark}")));
         }
-        self.marks.set(Topic::Verdict, marker.failures(&reply).into_iter().chain(disputed));
+        let marks: Vec<Mark> = marker.failures(&reply).into_iter().chain(disputed).collect();
+        if !marks.is_empty() {
+            self.marks.set(Topic::Verdict, marks);
+        }
         self.client.show(severity, &message);
     }
 }

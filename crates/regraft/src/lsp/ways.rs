@@ -104,7 +104,7 @@ pub fn reword(hint: &str) -> String {
             ("test-cmd", _) => return "tests.command in regraft.toml".into(),
             ("timeout", _) => return "tests.timeout in regraft.toml".into(),
             ("value", _) => return "the next try".into(),
-            ("with", _) => return "the definition".into(),
+            ("with", _) => return String::new(),
             _ => return found[0].to_owned(),
         };
         format!("{}“{label}”", if found.get(1).is_some() { "choose " } else { "" })

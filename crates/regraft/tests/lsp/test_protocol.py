@@ -1,10 +1,11 @@
 """What any editor gets from `regraft lsp`."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from editor import Editor, RefusedError
+from editor import Editor, Json, RefusedError
 
 Project = Callable[[dict[str, str]], Path]
 Start = Callable[..., Editor]
@@ -23,6 +24,10 @@ CARTS = {
 
 def case(body: str, imports: str) -> str:
     return f"import unittest\n\n{imports}\n\n\nclass Case(unittest.TestCase):\n    def test_it(self):\n        {body}\n"
+
+
+def is_running_tests(message: Json) -> bool:
+    return message.get("method") == "$/progress" and bool(re.search(r"Running .*\(", str(message["params"])))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
@@ -98,6 +103,18 @@ def test_actions_fit_the_cursor_and_say_why_not(project: Project, start: Start) 
     editor.type("shapes/flat.py", "def other(): ...\n")
     with pytest.raises(RefusedError, match="has changed"):
         editor.request("codeAction/resolve", **stale)
+
+
+def test_an_extraction_gets_a_free_name_and_waits_for_no_tests(project: Project, start: Start, tmp_path: Path) -> None:
+    text = 'def f(a):\n    print("é😀", a + 1)\n    return a * 2\n'
+    waits = case(f"while not os.path.exists({str(tmp_path / 'latch')!r}): time.sleep(0.02)", "import os, time")
+    editor = start(project(UNITTEST | {"a.py": text, "ruff.toml": "", "test_it.py": waits}))
+    assert "whole expression" in editor.actions("a.py", "|a +| 1")["Extract"]["disabled"]["reason"]
+    editor.pick("a.py", "|a + 1|", "Extract a variable")
+    editor.until(is_running_tests)
+    editor.pick("a.py", "a *| 2|", "Extract a constant")
+    editor.pick("a.py", "|a * EXTRACTED|", "Extract a function")
+    assert '    extracted = a + 1\n    print("é😀", extracted)\n    return extracted2(a)\n' in editor.text("a.py")
 
 
 def test_a_transform_is_offered_on_its_line(project: Project, start: Start) -> None:
@@ -188,7 +205,7 @@ def test_an_edit_can_wait_for_the_tests_be_cancelled_and_go_stale(
 
     def rename_until_the_tests_run() -> int:
         number = editor.send("textDocument/rename", **editor.at("price.py", "|total"), newName="amount")
-        editor.until(lambda it: it.get("method") == "$/progress" and "Running" in str(it["params"]))
+        editor.until(is_running_tests)
         return number
 
     number = rename_until_the_tests_run()

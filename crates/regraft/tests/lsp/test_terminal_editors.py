@@ -113,7 +113,11 @@ def test_neovim(root: Path, neovim: Neovim) -> None:
     eventually(lambda: "renaming `rate` to `net`" in neovim.lua("vim.inspect(vim.diagnostic.get(0))"), neovim.messages)
     neovim.holds("price.ts", "const rate")
 
-    neovim.pick("gg0", "Move this file")
+    neovim.pick("3G0fnfnvfe;", "Extract a variable")
+    neovim.asks("name", "<C-U>gross<CR>")
+    neovim.holds("price.ts", "const gross = net * rate;\n  return gross + 1;")
+
+    neovim.pick("<Esc>gg0", "Move this file")
     neovim.asks("new path", "<C-U>shop/cost.ts<CR>")
     neovim.holds("main.ts", '"./shop/cost"')
 
@@ -127,7 +131,7 @@ def test_neovim(root: Path, neovim: Neovim) -> None:
     neovim.keys(":wall<CR>")
     eventually(lambda: (root / "page.ts").read_text() and "shop/cost" in (root / "main.ts").read_text())
     assert (root / "page.ts").read_text() == "export class Page {\n  sum() {}\n}\n"
-    assert "const rate" in (root / "shop/cost.ts").read_text()
+    assert "const gross" in (root / "shop/cost.ts").read_text()
     assert not (root / "price.ts").exists()
 
 
@@ -187,6 +191,13 @@ def test_helix(root: Path, helix: Helix) -> None:
     helix.rename("rate", "net")
     helix.shows("renaming `rate` to `net`")
 
+    helix.type("/net . rate\r")
+    helix.pick("Extract a variable")
+    helix.shows("const extracted = net * rate;")
+    helix.type("gg/extracted\r")
+    helix.rename("extracted", "gross")
+    helix.shows("return gross + 1;")
+
     helix.type(":move cost.ts\r")
     helix.shows("Move price.ts to cost.ts is unproven")
     helix.type("gg")
@@ -198,5 +209,5 @@ def test_helix(root: Path, helix: Helix) -> None:
     helix.type(":write-all\r")
     wanted = MAIN.replace("./price", "./shop/cost").replace("total", "größe") + "größe(2);\n"
     eventually(lambda: (root / "main.ts").read_text() == wanted, (root / "main.ts").read_text)
-    eventually(lambda: "const rate" in (root / "shop/cost.ts").read_text())
+    eventually(lambda: "const gross" in (root / "shop/cost.ts").read_text())
     assert not (root / "price.ts").exists() and not (root / "cost.ts").exists()

@@ -1,69 +1,82 @@
-/** A plan: its summary, gates, open sites and diffs. */
+/** A plan: its summary, gates, open sites and diffs, and a button for every way on. */
 
 import type { PreviewView } from "../messages";
-import { type Gate, type Plan, placeOf } from "../reply";
+import { type Failure, type Gate, type OutsideName, type Plan, type Review, type Step, placeOf } from "../reply";
 import { fileDiff } from "./diff";
-import { type Child, button, element, link, radius } from "./dom";
+import { type Child, button, element, link, radius, section } from "./dom";
 
-const MOST_ROWS = 200;
+const MOST_PROBLEMS = 200;
+
+/** Makes the button of a step. It is disabled while another is under way. */
+type StepButton = (label: string, step: Step, className?: string) => HTMLElement;
 
 export function previewPage(view: PreviewView): Child[] {
-  const plan = view.shown?.plan;
-  const isIdle = view.step === undefined && !view.applied;
+  const { review, work } = view;
+  const { plan, error } = review;
+  const gates = work?.gates ?? review.gates;
+  const stepButton: StepButton = (label, step, className = "secondary") =>
+    Object.assign(button(className, label, { type: "step", step, plan: plan?.id }), { disabled: work !== undefined });
+  const cancel = work && button("secondary", "Cancel", { type: "cancel" });
   const status = element("p", "status", statusOf(view));
   status.setAttribute("role", "status");
   return [
-    element(
-      "header",
-      "",
-      element("h1", "", view.shown?.summary ?? "Regraft"),
-      element("div", "actions", ...actions(view), plan && radius(plan.radius)),
-      status,
-    ),
-    view.gates.length > 0 && element("ol", "gates", ...view.gates.map(gate)),
-    !isRejected(view) && view.error && element("div", "error", element("pre", "", view.error.message), !view.shown && element("p", "", view.error.hint)),
-    ...(plan ? details(plan, isIdle) : []),
+    element("header", "", element("h1", "", review.summary), element("div", "actions", ...actions(review, stepButton), cancel, plan && radius(plan.radius)), status),
+    gates.length > 0 && element("ol", "gates", ...gates.map(gate)),
+    !work && error && !isRejected(review) && failure(error, review, stepButton),
+    ...(plan ? [...undecided(review, plan, stepButton), ...details(plan, gates)] : decisions(review, stepButton)),
   ];
 }
 
 /** The failed gate lists its problems, so the error would only repeat them. */
-function isRejected({ error, gates }: PreviewView): boolean {
-  return error?.code !== "undecided" && gates.some(({ result, problems }) => result === "fail" && problems.length > 0);
+function isRejected({ error, gates }: Review): boolean {
+  return !["undecided", "stale"].includes(error?.code ?? "") && gates.some(({ result, problems }) => result === "fail" && problems.length > 0);
 }
 
-function statusOf(view: PreviewView): string {
-  const { step, applied, error, shown } = view;
-  if (step !== undefined) {
-    return `${step}…`;
+function statusOf({ review, work }: PreviewView): string {
+  if (work) {
+    return `${work.doing}…`;
   }
-  if (applied) {
-    return "Applied. “Regraft: Undo Last Change” takes it back.";
+  if (review.phase !== "open") {
+    return review.phase === "applied" ? "Applied." : "Undone.";
   }
-  if (isRejected(view)) {
-    return "Nothing was written: a gate rejected the change.";
+  if (isRejected(review)) {
+    return "Nothing was changed: a gate rejected the change.";
   }
-  return error && shown && error.code !== "undecided" && error.code !== "plan-grew"
-    ? `Nothing was written: ${error.hint}.`
-    : "Nothing is written until you apply.";
+  return review.error ? "Nothing was changed." : "Nothing is changed until you apply.";
 }
 
-function actions({ step, applied, error, shown }: PreviewView): Child[] {
-  const plan = shown?.plan;
-  if (step !== undefined) {
-    return [button("secondary", "Cancel", { type: "cancel" })];
+function actions({ phase, plan, error, ways }: Review, stepButton: StepButton): Child[] {
+  if (phase === "applied") {
+    return [stepButton("Undo", { type: "undo" })];
   }
-  if (applied || !plan || plan.files.length === 0) {
-    return [];
+  const again = stepButton("Preview again", { type: "again" });
+  if (phase === "undone" || error?.code === "stale" || error?.code === "unknown-plan") {
+    return [again];
   }
-  if (error?.code === "stale" || error?.code === "unknown-plan") {
-    return [button("primary", "Preview again", { type: "again" })];
+  // A single undecided site has its buttons beside it.
+  const useful = ways.filter(({ step }) => step.type !== "decide" || plan?.undecided.length !== 1);
+  const others = [...useful.map(({ label, step }) => stepButton(label, step)), error && again];
+  if (!plan || (plan.files.length === 0 && plan.undecided.length === 0)) {
+    return others;
   }
   const check = plan.undecided.length > 0 ? "Let the tests decide" : "Check only";
-  return [button("primary", "Apply", { type: "apply", id: plan.id }), button("secondary", check, { type: "check", id: plan.id })];
+  return [stepButton("Apply", { type: "apply" }, "primary"), stepButton(check, { type: "check" }), ...others];
+}
+
+/** The message ends with a line for each note, which is shown as a link instead. */
+function failure({ message, hint, notes = [] }: Failure, { decidable }: Review, stepButton: StepButton): HTMLElement {
+  const cause = notes.length > 0 ? message.split("\n").slice(0, -notes.length).join("\n") : message;
+  const places = notes.map(({ site, text }) => element("li", "", link(placeOf(site)), ` ${text}`, decidable.includes(site) && choice(site, stepButton)));
+  return element("div", "error", element("pre", "", cause), places.length > 0 && element("ul", "sites", ...places), element("p", "", hint));
+}
+
+function choice(site: string, stepButton: StepButton): HTMLElement {
+  const decide = (label: string, include: boolean) => stepButton(label, { type: "decide", sites: [site], include });
+  return element("div", "actions", decide("Include", true), decide("Exclude", false));
 }
 
 function gate({ gate, result, summary, problems }: Gate): HTMLElement {
-  const rows = problems.slice(0, MOST_ROWS).map(({ test, path, line = 1, column = 1, message }) => {
+  const rows = problems.slice(0, MOST_PROBLEMS).map(({ test, path, line = 1, column = 1, message }) => {
     const name = path ? link({ path, line, column }, test) : test && element("code", "", test);
     return element("li", "", name, element("pre", "", message));
   });
@@ -71,24 +84,42 @@ function gate({ gate, result, summary, problems }: Gate): HTMLElement {
   return element("li", "gate", element("div", "head", ...head), rows.length > 0 && element("ul", "problems", ...rows));
 }
 
-function details(plan: Plan, isIdle: boolean): Child[] {
-  const undecided = plan.undecided.map(({ site, text, reason }) => [
+function undecided(review: Review, plan: Plan, stepButton: StepButton): Child[] {
+  const rows = plan.undecided.map(({ site, text, reason }) => [
     element("div", "head", link(placeOf(site)), element("span", "faint", reason)),
     element("pre", "", text),
-    isIdle && element("div", "actions", button("secondary", "Include", { type: "include", site }), button("secondary", "Exclude", { type: "exclude", site })),
+    review.phase === "open" && choice(site, stepButton),
   ]);
+  return [section("Undecided", rows), ...decisions(review, stepButton)];
+}
+
+function decisions({ decisions, phase }: Review, stepButton: StepButton): Child[] {
+  const rows = decisions.map(({ site, text, include }) => [
+    element("div", "head", link(placeOf(site)), element("span", "faint", include ? "included" : "excluded")),
+    element("pre", "", text),
+    phase === "open" && stepButton("Take back", { type: "reopen", site }),
+  ]);
+  return [section("Your decisions", rows)];
+}
+
+function details(plan: Plan, gates: Gate[]): Child[] {
+  const changed = gates.find(({ changed }) => changed)?.changed;
+  const runs = new Map([...(changed?.not_run ?? []).map((site) => [site, "no test ran it"] as const), ...(changed?.unknown ?? []).map((site) => [site, "not known to have run"] as const)]);
+  const remarks = [...runs].map(([site, text]) => ({ ...placeOf(site), text }));
   return [
     ...plan.warnings.map((warning) => element("p", "warning", warning)),
-    section("Undecided", undecided),
+    section("Outside names", (plan.outside_names ?? []).map((name) => [link(placeOf(name.site)), ` ${fate(name)}`])),
+    section("Changed code that the tests did not run", remarks.map((remark) => [link(remark), element("span", "faint", ` ${remark.text}`)])),
     section("Added by evidence", (plan.added ?? []).map((edit) => [link(edit), element("span", "faint", ` ${edit.why ?? ""}`)])),
-    ...plan.files.map((file, index) => fileDiff(file, plan.edits, index < 30)),
+    ...plan.files.map((file, index) => fileDiff(file, plan.edits, remarks, index < 30)),
     section("Mentions, left as they are", plan.mentions.map(({ site, text }) => [link(placeOf(site)), element("pre", "", text)])),
     section("Skipped", plan.skipped.map(({ site, transform, reason }) => [link(placeOf(site)), ` ${transform}: ${reason}`])),
   ];
 }
 
-function section(title: string, rows: Child[][]): Child {
-  const items = rows.slice(0, MOST_ROWS).map((row) => element("li", "", ...row));
-  const count = rows.length > items.length ? `the first ${items.length} of ${rows.length}` : rows.length;
-  return rows.length > 0 && element("section", "", element("h2", "", `${title} (${count})`), element("ul", "sites", ...items));
+function fate({ kind, name, kept_by, becomes }: OutsideName): string {
+  if (kept_by) {
+    return `The ${kind} ${name} is kept by ${kept_by}`;
+  }
+  return becomes ? `The ${kind} ${name} becomes ${becomes}` : `The ${kind} ${name} does not stay`;
 }

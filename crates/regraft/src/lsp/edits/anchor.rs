@@ -48,4 +48,10 @@ impl Anchor {
         let (line, column) = self.text.position(self.range.start);
         Place { path: self.path.clone(), line, column }
     }
+
+    /// As operations take a range.
+    pub fn extent(&self) -> String {
+        let (line, column) = self.text.position(self.range.end);
+        format!("{}-{line}:{column}", self.place())
+    }
 }

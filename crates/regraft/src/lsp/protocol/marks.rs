@@ -45,8 +45,7 @@ impl Marks {
     /// Replaces all marks of `topic`.
     pub fn set(&self, topic: Topic, marks: impl IntoIterator<Item = Mark>) {
         let mut published = locked(&self.published);
-        let old = published.extract_if(.., |(_, of), _| *of == topic);
-        let mut files: BTreeSet<Url> = old.map(|((uri, _), _)| uri).collect();
+        let old: Published = published.extract_if(.., |(_, of), _| *of == topic).collect();
         for Mark { uri, range, severity, message, data } in marks {
             let unnecessary: &[u8] = if topic == Topic::DeadCode { &[1] } else { &[] };
             let mut diagnostic = json!({
@@ -59,10 +58,13 @@ impl Marks {
             if !data.is_null() {
                 diagnostic["data"] = data;
             }
-            published.entry((uri.clone(), topic)).or_default().push(diagnostic);
-            files.insert(uri);
+            published.entry((uri, topic)).or_default().push(diagnostic);
         }
-        files.iter().for_each(|uri| self.publish(&published, uri));
+        // Sending the same again would make VS Code drop the actions in a menu that is open.
+        let all: BTreeSet<_> = old.keys().chain(published.keys().filter(|(_, of)| *of == topic)).collect();
+        all.into_iter()
+            .filter(|key| old.get(key) != published.get(key))
+            .for_each(|(uri, _)| self.publish(&published, uri));
     }
 
     pub fn clear_file(&self, topic: Topic, uri: &Url) {

@@ -10,6 +10,7 @@ use url::Url;
 use super::{DocumentName, RUN, read};
 use crate::lsp::{
     actions::{ACTIONS, Action, Scope},
+    call::{Call, explained},
     dead_code,
     delivery::ways_at,
     edits::Anchor,
@@ -17,7 +18,6 @@ use crate::lsp::{
     locked,
     protocol::{Severity, one_line},
     questions::Pending,
-    server::{Call, explained},
     view::View,
     ways::Step,
 };

@@ -9,7 +9,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{edits::Anchor, protocol::Abilities, server::Call, ways::Step};
+use super::{call::Call, edits::Anchor, protocol::Abilities, ways::Step};
 
 const RUN: &str = "regraft.run";
 const MARK_DEAD_CODE: &str = "regraft.markDeadCode";

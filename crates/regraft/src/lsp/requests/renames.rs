@@ -9,9 +9,9 @@ use url::Url;
 use super::PositionParams;
 use crate::lsp::{
     actions::RENAME,
+    call::Call,
     edits::Anchor,
     intent::{Chosen, Intent, Subject},
-    server::Call,
     view::View,
 };
 
@@ -70,7 +70,11 @@ impl Call<'_> {
         let view = self.view_at(Some(&first.old_uri))?;
         let ends = |file: &FileRename| Some((view.path(&file.old_uri).ok()?, view.path(&file.new_uri).ok()?));
         let mut moves: Vec<_> = renames.files.iter().filter_map(ends).collect();
-        moves.retain(|(from, to)| view.is_on_disk(from) && !self.server.handed.is_being_made(&view, from, to));
+        moves.retain(|(from, to)| {
+            view.project.has_files_at(from).unwrap_or(true)
+                && view.is_on_disk(from)
+                && !self.server.handed.is_being_made(&view, from, to)
+        });
         if moves.is_empty() {
             return Ok(Value::Null);
         }
