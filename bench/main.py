@@ -1,12 +1,14 @@
 """Run the benchmark, or a part of it, and rewrite its tables and chart in docs/."""
 
 import argparse
+import itertools
 import json
 import re
 from pathlib import Path
 from typing import Any
 
 import dead
+import extractions
 import faults
 import marks_cost
 import old_names
@@ -77,6 +79,9 @@ def main() -> None:
         for operation in sweep.BLIND_OPERATIONS:
             if re.search(args.only, name := f"blind-{language}-{operation}"):
                 record("blind", name, sweep.blind_sweep(binary, language, operation, args.seed, args.count))
+        for operation, tool in itertools.product(("extract", "inline"), extractions.TOOLS[language]):
+            if re.search(args.only, name := f"chain-{language}-{operation}-{tool.lower()}"):
+                record("chains", name, extractions.sweep(binary, language, operation, tool, args.seed, args.count))
 
 
 if __name__ == "__main__":

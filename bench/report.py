@@ -16,6 +16,7 @@ def publish(results: dict[str, Any]) -> None:
         (DOCS / "benchmarks.md", "speed", _speed),
         (DOCS / "benchmarks.md", "sweeps", _sweeps),
         (DOCS / "benchmarks.md", "blind", _sweeps),
+        (DOCS / "benchmarks.md", "chains", _chains),
         (DOCS / "benchmarks.md", "faults", _faults),
         (DOCS / "benchmarks.md", "replay", _replay),
         (DOCS / "benchmarks.md", "marks", _marks),
@@ -65,6 +66,19 @@ def _sweeps(sweeps: dict[str, Any]) -> str:
         share = row["right"] / max(1, row["right"] + row["missed"] + row["wrong"])
         counts = " | ".join(str(row[key]) for key in ("operation", "seed", "right", "missed", "wrong", "refused"))
         lines.append(f"| {LANGUAGES[row['language']]} | {counts} | {share:.0%} |")
+    return "\n".join(lines)
+
+
+def _chains(chains: dict[str, Any]) -> str:
+    lines = [
+        "| Language | Operation | By | Seed | Right | Declined | Does not build | Fails afterwards | Right, of all |",
+        "| --- | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |",
+    ]
+    outcomes = ("right", "declined", "broken", "wrong")
+    for _, row in sorted(chains.items()):
+        share = row["right"] / max(1, sum(row[key] for key in outcomes))
+        cells = " | ".join(str(row[key]) for key in ("operation", "tool", "seed", *outcomes))
+        lines.append(f"| {LANGUAGES[row['language']]} | {cells} | {share:.0%} |")
     return "\n".join(lines)
 
 

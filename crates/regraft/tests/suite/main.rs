@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a set-up step that fails should fail the test")]
 
 mod cli;
+mod extract;
 mod gates;
 mod layers;
 mod marks;
