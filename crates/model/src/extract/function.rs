@@ -163,6 +163,10 @@ impl<'a> NewFunction<'a> {
         let mut edits = Vec::new();
         for (jump, ending, value) in ends.chain(exits).chain(result) {
             let (whole, text) = (flow.nodes[jump].range.clone(), statement(ending, value));
+            if let Some(needless) = self.as_last_statement(jump).filter(|_| text.trim_end_matches(';') == "return") {
+                edits.push((needless, String::new()));
+                continue;
+            }
             match value.map(|value| &flow.nodes[value].enclosed).zip(text.split_once(Self::VALUE)) {
                 Some((value, (before, after))) => {
                     edits.extend([(whole.start..value.start, before.into()), (value.end..whole.end, after.into())]);
@@ -171,6 +175,15 @@ impl<'a> NewFunction<'a> {
             }
         }
         edits
+    }
+
+    /// The text from the statement before `jump` to its end, if it is the last of several and has no comment.
+    fn as_last_statement(&self, jump: FlowId) -> Option<Range<usize>> {
+        let (flow, last) = (self.flow(), self.selection.last);
+        let before = flow.children(flow.nodes[last].parent).take_while(|it| *it < last).last()?;
+        let text = flow.nodes[before].range.end..self.selection.extent.end;
+        let is_last = flow.nodes[jump].range.start == flow.nodes[last].range.start && before >= self.selection.first;
+        (is_last && !flow.comments.iter().any(|comment| text.contains(&comment.start))).then_some(text)
     }
 
     /// Whether a last statement must be added that gives the function's result.

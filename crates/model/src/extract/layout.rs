@@ -119,10 +119,20 @@ impl Flow {
         statements.filter_map(step).take(50).min_by_key(|unit| unit.len()).unwrap_or(usual).into()
     }
 
-    /// `wanted`, with a number if `range` spells it already.
+    /// `wanted`, with a number if the code in `range` has that name already, other than for a member.
     pub fn unused_name(&self, wanted: &str, range: Range<usize>) -> String {
-        let words: Vec<&str> = self.text[range].split(|c| !unicode_ident::is_xid_continue(c)).collect();
+        let is_word = unicode_ident::is_xid_continue;
+        let is_name = |at: usize, end: usize| {
+            let (before, is_prose) =
+                (&self.text[..at], self.comments.iter().chain(&self.strings).any(|it| it.contains(&at)));
+            let is_member = before.ends_with('.') && !before.ends_with("..");
+            !before.ends_with(is_word) && !self.text[end..].starts_with(is_word) && !is_member && !is_prose
+        };
+        let is_used = |name: &str| {
+            let mut starts = self.text[range.clone()].match_indices(name).map(|(at, _)| range.start + at);
+            starts.any(|at| is_name(at, at + name.len()))
+        };
         let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}{number}")));
-        names.find(|name| !words.contains(&name.as_str())).unwrap_or_default()
+        names.find(|name| !is_used(name)).unwrap_or_default()
     }
 }

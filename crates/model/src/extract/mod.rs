@@ -44,9 +44,9 @@ pub trait Extracting: Language {
     /// For a constant, [`NewVariable::host`] is the last top-level statement that it must follow, if there is one.
     fn write_constant(&self, constant: &NewVariable, draft: &mut Draft) -> Result<Outcome<Written>>;
 
-    /// The first place at which a type checker would find a fault in `after` that it did not find in `before`, with
+    /// The first place at which a type checker would find a fault in the file in `after` that it did not find in `before`, with
     /// its message. It is for a language whose gates let such faults pass.
-    fn new_type_fault(&self, _before: &Snapshot, _after: &Snapshot, _: &Span) -> Result<Option<(Span, String)>> {
+    fn new_type_fault(&self, _before: &Snapshot, _after: &Snapshot, _: &RelPath) -> Result<Option<(Span, String)>> {
         Ok(None)
     }
 }

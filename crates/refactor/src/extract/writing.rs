@@ -160,7 +160,7 @@ impl Extraction<'_> {
         if self.planner.is_accepted(&original.span()) {
             return Ok(());
         }
-        let Some((place, fault)) = self.writer.new_type_fault(snapshot, &after, &original.span())? else {
+        let Some((place, fault)) = self.writer.new_type_fault(snapshot, &after, &original.flow.path)? else {
             return Ok(());
         };
         let start = snapshot.disk_place(&original.span());

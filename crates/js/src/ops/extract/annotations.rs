@@ -7,7 +7,7 @@ use oxc_span::GetSpan;
 use oxc_syntax::identifier::is_identifier_part;
 use regraft_model::{
     Kind, Language,
-    extract::{FunctionHome, Leaving, NewFunction, Passed},
+    extract::{FlowId, FunctionHome, Leaving, NewFunction, Passed, Step, TextEdits},
     placing::{Fragment, FragmentKind, Home, Placing, Spot},
 };
 use regraft_plan::{Draft, RelPath, Result};
@@ -100,6 +100,59 @@ pub(super) fn of_function(
     let members = values.iter().map(answer).chain(may_be_undefined.then(|| Some("undefined".into())));
     let returned = written.filter(|_| !is_expression).or_else(|| union(members.collect::<Option<_>>()?));
     Ok(FunctionTypes { inputs, outputs, returned })
+}
+
+/// The edits that keep, in a new function, what tests before the selection have shown of the members that it reads.
+pub(super) fn narrowings(
+    language: &TypeScript,
+    around: &Surroundings,
+    function: &NewFunction,
+    draft: &Draft,
+) -> Result<TextEdits> {
+    let (flow, selection) = (function.flow(), function.selection);
+    let earlier = selection.function()..selection.first;
+    let is_member = |node: &FlowId| flow.nodes[*node].step == Step::Member && flow.nodes[*node].pinned.is_none();
+    let spelling = |node: FlowId| flow.source(node).replace("?.", ".");
+    let is_tested = |node: &FlowId| {
+        !flow.source(*node).contains('(') && earlier.clone().any(|it| is_member(&it) && spelling(it) == spelling(*node))
+    };
+    let members: Vec<FlowId> = selection.running().filter(is_member).filter(is_tested).collect();
+    // Inside a closure a member has its declared type again.
+    let mut probe = TypeProbe::new(&flow.path, &flow.text);
+    let is_alone = !selection.is_expression() && flow.stands_alone(selection.first);
+    let (opening, closing) = if selection.is_expression() {
+        ("(", ")")
+    } else if is_alone {
+        ("{", "}")
+    } else {
+        (";", ";")
+    };
+    probe.copy_to(selection.extent.start).add(opening).add("[");
+    for member in &members {
+        probe.ask(flow.source(*member));
+        probe.add(", () => ").ask(flow.source(*member));
+        probe.add(",");
+    }
+    probe.add(if selection.is_expression() { "]," } else { "];" }).copy_to(selection.extent.end).add("\n").add(closing);
+    let answers = probe.answers(&language.engine, &language.project(draft.snapshot()))?;
+    let mut edits = TextEdits::new();
+    for (member, pair) in members.iter().zip(answers.chunks(2)) {
+        let (range, [Some(narrowed), Some(declared)]) = (&flow.nodes[*member].range, pair) else { continue };
+        let is_assigned =
+            flow.text[selection.range().start..range.start].contains(&format!("{} = ", flow.source(*member)));
+        if widened(narrowed) == *declared || narrowed == declared || declared == "any" || is_assigned {
+            continue;
+        }
+        // A statement that opened with a parenthesis could continue the one before it.
+        let opens_statement = flow.host_of(*member).is_some_and(|host| flow.nodes[host].range.start == range.start);
+        match declared.replace(" | undefined", "").replace(" | null", "") == *narrowed {
+            true => edits.push((range.end..range.end, "!".into())),
+            false if opens_statement && !flow.text[..range.start].trim_end().ends_with([';', '{']) => {}
+            false => edits
+                .extend([(range.start..range.start, "(".into()), (range.end..range.end, format!(" as {narrowed})"))]),
+        }
+    }
+    Ok(edits)
 }
 
 /// What the function around the selection says that its `return` statements give.
@@ -204,7 +257,8 @@ pub(super) fn type_parameters(around: &Surroundings, text: &str, offset: usize) 
         let declared = parsed.source(oxc_span::Span::new(found.name.span.start, end));
         waiting.retain(|other| other.name.name != found.name.name);
         text = format!("{text} {declared}");
-        taken.push((found.span.start, declared.to_owned()));
+        let line = declared.split_whitespace().collect::<Vec<_>>().join(" ").replace("extends | ", "extends ");
+        taken.push((found.span.start, if declared.contains(['{', '/']) { declared.to_owned() } else { line }));
     }
     taken.sort();
     taken.into_iter().map(|(_, declared)| declared).collect()

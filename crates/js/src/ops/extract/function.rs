@@ -58,6 +58,8 @@ struct ScriptSignature {
     /// One for each input, or none in JavaScript.
     types: Vec<String>,
     result: Option<String>,
+    /// The edits of the body that keep narrowed types.
+    narrowings: TextEdits,
 }
 
 impl ScriptFunction<'_, '_> {
@@ -165,7 +167,8 @@ impl ScriptFunction<'_, '_> {
         // Inference can find a parameter only where it is all of an input's type.
         let are_explicit =
             generics.iter().any(|it| !types.iter().any(|of| of.trim_end_matches("[]") == first_word(it)));
-        Ok(Ok(ScriptSignature { generics, are_explicit, types, result }))
+        let narrowings = annotations::narrowings(self.language, around, function, draft)?;
+        Ok(Ok(ScriptSignature { generics, are_explicit, types, result, narrowings }))
     }
 
     fn declared_type(&self, variable: VariableId) -> Option<String> {
@@ -284,7 +287,10 @@ impl ScriptFunction<'_, '_> {
             }
         };
         let header = function.flow().listed(&head, &parameters, &tail, margin, indent);
-        format!("{header}\n{}{margin}}}{closing}", self.body(&format!("{margin}{indent}")))
+        format!(
+            "{header}\n{}{margin}}}{closing}",
+            self.body(&format!("{margin}{indent}"), signature.narrowings.clone())
+        )
     }
 
     fn has_space_before_parameters(&self) -> bool {
@@ -297,12 +303,12 @@ impl ScriptFunction<'_, '_> {
         first.is_some_and(|it| self.function.flow().text[..it.params.span.start as usize].ends_with(' '))
     }
 
-    fn body(&self, margin: &str) -> String {
+    fn body(&self, margin: &str, mut edits: TextEdits) -> String {
         let (function, flow, selection) = (self.function, self.function.flow(), self.function.selection);
         if selection.is_expression() {
-            return format!("{margin}return {}{}\n", standalone(self.around, margin), self.habits.end);
+            return format!("{margin}return {}{}\n", standalone(self.around, edits, margin), self.habits.end);
         }
-        let mut edits = function.rewritten_jumps(|ending, value| self.results.statement(ending, value));
+        edits.extend(function.rewritten_jumps(|ending, value| self.results.statement(ending, value)));
         let mut rows: Vec<String> =
             function.locals.iter().filter_map(|local| self.declare(*local, &mut edits)).collect();
         rows.push(flow.moved(selection.extent.clone(), edits, margin));

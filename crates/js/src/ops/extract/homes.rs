@@ -195,7 +195,16 @@ impl<'p, 'a> Surroundings<'p, 'a> {
 
         let has_this =
             self.with_own_this(|kind| matches!(kind, AstKind::ThisExpression(_) | AstKind::Super(_))).is_some();
-        if let Some(member) = self.member().filter(|_| is_portable && has_this) {
+        // A method has the type parameters of its class, which a function would have to repeat.
+        let is_generic = |member: NodeId| {
+            let class = parsed.nodes().ancestor_kinds(member).find_map(|up| up.as_class());
+            let is_earlier_this = |kind: AstKind| {
+                matches!(kind, AstKind::ThisExpression(_)) && (kind.span().end as usize) < self.selection.extent.start
+            };
+            class.is_some_and(|it| it.type_parameters.is_some())
+                && parsed.subtree(member).any(|node| is_earlier_this(node.kind()))
+        };
+        if let Some(member) = self.member().filter(|member| is_portable && (has_this || is_generic(*member))) {
             all.push(at(FunctionHome::Method, self.end_of(member), Some(range(parsed.parent(member).kind().span()))));
         }
         // TypeScript would need the type of `this`, and `call` checks less than a plain call does.

@@ -18,12 +18,12 @@ use crate::{
 };
 
 /// The expression as the whole value of a declaration or a `return` at `margin`.
-pub(super) fn standalone(around: &Surroundings, margin: &str) -> String {
+pub(super) fn standalone(around: &Surroundings, edits: TextEdits, margin: &str) -> String {
     let (selection, flow) = (around.selection, around.selection.flow);
     let (own, kind) = (selection.range(), around.parsed.kind(around.top()));
     let has_comment = flow.comments.iter().any(|it| selection.extent.contains(&it.start) && !own.contains(&it.start));
     let is_laid_out = flow.text[selection.extent.start..own.start].contains('\n');
-    match flow.moved(if has_comment || is_laid_out { selection.extent.clone() } else { own }, Vec::new(), margin) {
+    match flow.moved(if has_comment || is_laid_out { selection.extent.clone() } else { own }, edits, margin) {
         text if matches!(kind, AstKind::SequenceExpression(_)) && !has_comment && !is_laid_out => format!("({text})"),
         text => text,
     }
@@ -72,7 +72,7 @@ pub(super) fn local(
     let annotation = annotation.map_or(String::new(), |of| format!(": {of}"));
     let keyword = keyword(around.parsed);
     let statement = |margin: &str| {
-        format!("{keyword} {}{annotation} = {}{}", variable.name, standalone(around, margin), habits.end)
+        format!("{keyword} {}{annotation} = {}{}", variable.name, standalone(around, Vec::new(), margin), habits.end)
     };
     let edits = declared_before(flow, host, &habits, statement);
     Ok(Ok(Written { edits, replacement: in_markup(around, variable.name.into()), signature: String::new() }))
@@ -97,7 +97,8 @@ pub(super) fn constant(project: &Project, around: &Surroundings, constant: &NewV
         _ => false,
     };
     let index = body.iter().take_while(|it| is_import(it) || is_plain(it)).count().min(holder).max(needed);
-    let line = format!("{} {} = {}{}\n", keyword(parsed), constant.name, standalone(around, ""), habits.end);
+    let line =
+        format!("{} {} = {}{}\n", keyword(parsed), constant.name, standalone(around, Vec::new(), ""), habits.end);
     let (at, line) = match index.checked_sub(1).map(|last| &body[last]) {
         Some(last) => {
             let gap = if is_plain(last) { "" } else { "\n" };

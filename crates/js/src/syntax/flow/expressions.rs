@@ -129,10 +129,11 @@ impl<'a> ScriptLowering<'_, 'a> {
         match kind {
             AstKind::IdentifierReference(name) if name.name == "undefined" => return Step::Literal,
             AstKind::IdentifierReference(_) => return self.named(node).map_or(Step::Compute, Step::Read),
+            // With these flags it remembers where it last matched.
             AstKind::RegExpLiteral(it) if it.regex.flags.intersects(RegExpFlags::G | RegExpFlags::Y) => {}
             AstKind::UnaryExpression(it) if it.argument.is_number_literal() => return Step::Literal,
             AstKind::TemplateLiteral(it) if it.expressions.is_empty() => return Step::Literal,
-            _ if kind.is_literal() => return Step::Literal,
+
             AstKind::TemplateLiteral(it) => {
                 for field in &it.expressions {
                     let shown = self.flow.open(range(field.span()), FlowForm::Part, Step::Inspect);
@@ -140,6 +141,7 @@ impl<'a> ScriptLowering<'_, 'a> {
                     self.flow.close(shown);
                 }
             }
+            _ if kind.is_literal() => return Step::Literal,
             AstKind::LogicalExpression(it) => {
                 self.node(it.left.node_id());
                 self.flow.open_optional();

@@ -6,7 +6,7 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use regex::{Captures, Regex};
 use regraft_model::{
-    extract::{FlowId, NewFunction, Passed, Step},
+    extract::{FlowId, Leaving, NewFunction, Passed, Step},
     lists,
 };
 use regraft_plan::{Draft, RelPath, Result, Span, pattern};
@@ -30,7 +30,7 @@ use crate::{
         program::Program,
         reads::has_lazy_annotations,
     },
-    syntax::{Binder, Entry, Module, ScopeId, Source, entries, range_of, span_of, types_block},
+    syntax::{Binder, Entry, Import, Module, ScopeId, Source, entries, span_of, types_block},
 };
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{L}_][\w.]*"));
@@ -38,6 +38,7 @@ static LITERAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"Literal\[(?:b?"(?:[^"\\]|\\.)*"|[^\]"])*\]|LiteralString"#));
 /// What ty adds to a name: the scope of a type variable, and the star of an exact `float`.
 static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b@\w+|\b\*"));
+const TYPING_MODULES: &str = "typing typing_extensions collections.abc";
 const ABSTRACT: &str = "AsyncGenerator AsyncIterable AsyncIterator Awaitable Callable Collection Container Coroutine \
     Generator Hashable ItemsView Iterable Iterator KeysView Mapping MutableMapping MutableSequence MutableSet \
     Reversible Sequence Sized ValuesView";
@@ -87,11 +88,8 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
         };
         let incoming = function.inputs.iter().filter(|it| it.variable == output.variable).collect::<Vec<_>>();
         let declared = self.declared(function, output);
-        match (
-            next.filter(is_read)
-                .filter(|_| !function.falls_through || function.exits.is_empty() || incoming.is_empty()),
-            &incoming[..],
-        ) {
+        match (next.filter(is_read).filter(|_| function.leaving != Leaving::Flag || incoming.is_empty()), &incoming[..])
+        {
             (Some(read), _) => self.preferring(declared, &[read]),
             (None, [input, ..]) => self.of_input(function, input),
             (None, []) => self.preferring(declared, &writes(function, output).collect::<Vec<_>>()),
@@ -204,7 +202,10 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
         let environment = program.model(module).program_environment();
         let shown = of.display(program.db, &environment).to_string_parts();
         let label = match of {
-            Type::Intersection(all) => return all.iter_positive(program.db).find_map(|it| self.spelled(it)),
+            Type::Intersection(all) => {
+                let [only] = all.iter_positive(program.db).collect::<Vec<_>>()[..] else { return None };
+                return self.spelled(only);
+            }
             Type::FunctionLiteral(_) | Type::BoundMethod(_) | Type::KnownBoundMethod(_) | Type::Callable(_) => {
                 return Some(format!("{}[..., {}]", self.typing("Callable"), self.typing("Any")));
             }
@@ -238,14 +239,22 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
         let scope = module.outline.visible(range.start(), name).map(|scope| module.outline.scope(scope));
         match name {
             "None" => Some(name.into()),
-            "Unknown" | "Divergent" | "Never" => Some(self.typing("Any")),
+            "Any" | "Unknown" | "Divergent" | "Never" => Some(self.typing("Any")),
             "Self" => Class::around(module, range).and_then(|class| self.reach(class.name(), Some(module))),
+            _ if standard.as_deref() == Some("typing") && lists(ABSTRACT, name) => Some(self.typing(name)),
+            // The file's own class may have the name of another module's.
+            _ if scope.is_some()
+                && home.is_some_and(|it| it != module)
+                && module.outline.binders_of(ScopeId::MODULE, name).any(|it| it.import().is_none()) =>
+            {
+                None
+            }
             _ if let Some(scope) = scope => {
                 (scope.parent.is_none() || scope.kind == ScopeKind::TypeParams).then(|| name.into())
             }
             _ if is_python_builtin(name, u8::MAX, false) => Some(name.into()),
             _ if name.starts_with('_') || name.contains('.') => None,
-            _ if standard.as_deref() == Some("typing") || name == "Any" => Some(self.typing(name)),
+            _ if standard.as_deref() == Some("typing") => Some(self.typing(name)),
             _ if let Some(standard) = standard => {
                 let is_public = !standard.starts_with('_') && !standard.contains("._") && standard != "builtins";
                 let spelled = is_public.then(|| self.imported(&standard, name))?;
@@ -277,14 +286,21 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
     }
 
     fn imported(&mut self, from: &str, name: &str) -> String {
-        match self.module_name(from) {
-            _ if self.origin.module.outline.binds(ScopeId::MODULE, name) => name.into(),
-            Some(module) => format!("{module}.{name}"),
-            None => {
-                self.imports.add(Entry::member(Source::new(0, from), name), ImportSpot::Top);
-                name.into()
-            }
+        let mut binders = self.origin.module.outline.binders_of(ScopeId::MODULE, name).peekable();
+        let is_bound = binders.peek().is_some();
+        let is_alike = |it: &Import| it.level == 0 && (it.module == from || lists(TYPING_MODULES, &it.module));
+        if is_bound && binders.all(|binder| binder.import().is_some_and(is_alike)) {
+            return name.into();
         }
+        if let Some(module) = self.module_name(from) {
+            return format!("{module}.{name}");
+        }
+        let (entry, spelled) = match is_bound {
+            true => (Entry::module(from), format!("{from}.{name}")),
+            false => (Entry::member(Source::new(0, from), name), name.into()),
+        };
+        self.imports.add(entry, ImportSpot::Top);
+        spelled
     }
 
     /// The name by which the top of the file has a whole module.
@@ -344,10 +360,11 @@ pub(super) struct TypeFault {
     pub message: String,
 }
 
-/// The faults of the file that holds `code`, if that is in an annotated function.
-pub(super) fn faults_around(program: &Program, code: &Span) -> Result<Option<Vec<TypeFault>>> {
-    let is_typed = Function::around(program.module(&code.path)?, range_of(code)).is_some_and(is_annotated);
-    is_typed.then(|| faults(program, &code.path)).transpose()
+/// The faults of the file at `path`, if it has an annotated function. In any other, ty's guesses bind nobody.
+pub(super) fn faults_if_typed(program: &Program, path: &RelPath) -> Result<Option<Vec<TypeFault>>> {
+    let module = program.module(path)?;
+    let mut functions = module.outline.binders.iter().filter_map(|binder| Function::at(module, binder.range));
+    functions.any(is_annotated).then(|| faults(program, path)).transpose()
 }
 
 pub(super) fn faults(program: &Program, path: &RelPath) -> Result<Vec<TypeFault>> {

@@ -164,7 +164,10 @@ impl PythonFunction<'_, '_, '_> {
             rows.push(format!("return {}", standalone(selection, &margin, &self.unit, false)));
         } else {
             let edits = function.rewritten_jumps(|ending, value| self.results.statement(ending, value));
-            rows.push(flow.moved(selection.extent.clone(), edits, &margin));
+            // A definition is set off from the statement after it.
+            let defines = flow.children(selection.last).any(|it| flow.nodes[it].step.is_closure());
+            let gap = if defines && function.needs_ending() { "\n" } else { "" };
+            rows.push(flow.moved(selection.extent.clone(), edits, &margin) + gap);
             rows.extend(function.needs_ending().then(|| self.results.statement(Ending::Through, None)));
         }
         rows.iter().map(|row| format!("{margin}{row}")).collect::<Vec<_>>().join("\n")

@@ -58,11 +58,11 @@ impl Extracting for Python {
         })
     }
 
-    fn new_type_fault(&self, before: &Snapshot, after: &Snapshot, code: &Span) -> Result<Option<(Span, String)>> {
-        let Some(old) = self.visit(before, |program| annotations::faults_around(program, code))? else {
+    fn new_type_fault(&self, before: &Snapshot, after: &Snapshot, path: &RelPath) -> Result<Option<(Span, String)>> {
+        let Some(old) = self.visit(before, |program| annotations::faults_if_typed(program, path))? else {
             return Ok(None);
         };
-        let new = self.visit(after, |program| annotations::faults(program, &code.path))?;
+        let new = self.visit(after, |program| annotations::faults(program, path))?;
         let count = |all: &[annotations::TypeFault], rule: &str| all.iter().filter(|it| it.rule == rule).count();
         let mut added = new.iter().filter(|it| count(&new, &it.rule) > count(&old, &it.rule));
         let first = added.clone().find(|it| old.iter().all(|known| known.message != it.message)).or(added.next());

@@ -9,7 +9,7 @@ use crate::{semantic::entities::Value, syntax::is_loose};
 pub(super) struct PythonResults<'r, 'p, 'a> {
     origin: &'r Origin<'p, 'a>,
     function: &'r NewFunction<'r>,
-    /// What stands beside `None` as a result could be `None` itself, so it is put in a tuple.
+    /// What stands beside `None` as a result could be `None` itself, so it is put in a tuple, or comes with a flag.
     pub is_wrapped: bool,
 }
 
@@ -49,8 +49,8 @@ impl<'r, 'p, 'a> PythonResults<'r, 'p, 'a> {
             Leaving::Flag => [flag].into_iter().chain(outputs).collect::<Vec<_>>().join(", "),
             Leaving::OutputsOrNothing if is_exit => "None".into(),
             Leaving::OutputsOrNothing if self.is_wrapped && outputs.len() == 1 => format!("({listed},)"),
-            Leaving::ValueOrNothing if !is_exit => "None".into(),
-            Leaving::ValueOrNothing if self.is_wrapped => format!("({entry},)"),
+            Leaving::ValueOrNothing if self.is_wrapped => format!("{flag}, {entry}"),
+            Leaving::ValueOrNothing => entry,
             Leaving::ValueOrOutputs if is_exit => format!("{flag}, {entry}"),
             Leaving::ValueOrOutputs if outputs.len() > 1 => format!("{flag}, ({listed})"),
             Leaving::ValueOrOutputs => format!("{flag}, {listed}"),
@@ -86,12 +86,14 @@ impl<'r, 'p, 'a> PythonResults<'r, 'p, 'a> {
                     format!("{targets} = {result}"),
                 ]
             }
+            Leaving::ValueOrNothing if self.is_wrapped => {
+                vec![call(&format!("{done}, {result} = ")), format!("if {done}:"), format!("{unit}return {result}")]
+            }
             Leaving::ValueOrNothing => {
-                let value = if self.is_wrapped { format!("{result}[0]") } else { result.clone() };
                 vec![
                     call(&format!("{result} = ")),
                     format!("if {result} is not None:"),
-                    format!("{unit}return {value}"),
+                    format!("{unit}return {result}"),
                 ]
             }
             Leaving::ValueOrOutputs => vec![
@@ -119,9 +121,8 @@ impl<'r, 'p, 'a> PythonResults<'r, 'p, 'a> {
             Leaving::Flag => tuple(&[&["bool".into()], &outputs[..]].concat()),
             Leaving::OutputsOrNothing if self.is_wrapped => or_none(tuple(&outputs)),
             Leaving::OutputsOrNothing => or_none(outputs.concat()),
-            Leaving::ValueOrNothing if self.is_wrapped => or_none(tuple(&[annotator.of_returns(function)])),
-            Leaving::ValueOrNothing => or_none(annotator.of_returns(function)),
-            Leaving::ValueOrOutputs => tuple(&["bool".into(), annotator.typing("Any")]),
+            Leaving::ValueOrNothing if !self.is_wrapped => or_none(annotator.of_returns(function)),
+            Leaving::ValueOrNothing | Leaving::ValueOrOutputs => tuple(&["bool".into(), annotator.typing("Any")]),
         }
     }
 }

@@ -66,7 +66,7 @@ pub(super) fn constant(module: &Module, constant: &NewVariable) -> Outcome<Writt
     let is_definition = |it: &Stmt| it.is_function_def_stmt() || it.is_class_def_stmt();
     let (at, line) = match index.checked_sub(1).map(|last| &body[last]) {
         Some(last) => {
-            let gap = if is_simple(last) {
+            let gap = if is_simple(last) && !text[last.range()].starts_with("__") {
                 ""
             } else if is_definition(last) {
                 "\n\n"

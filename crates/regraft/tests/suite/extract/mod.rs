@@ -32,7 +32,11 @@ fn rust_prints_the_same() {
 
 fn check(dialect: Dialect, others: &[(&str, &str)], path: &str, command: &str, functions: usize) {
     let setting = |name: &str| env::var(name).ok().and_then(|value| value.parse().ok());
-    let program = Program::generate(dialect, setting("EXTRACT_SEED").unwrap_or(1), setting("EXTRACT_FUNCTIONS").unwrap_or(functions));
+    let program = Program::generate(
+        dialect,
+        setting("EXTRACT_SEED").unwrap_or(1),
+        setting("EXTRACT_FUNCTIONS").unwrap_or(functions),
+    );
     let project = Project::new(&[others, &[(path, &program.text)]].concat());
     let printed = project.shell(command);
     let assert_same = |after: &str| {
@@ -51,7 +55,9 @@ fn check(dialect: Dialect, others: &[(&str, &str)], path: &str, command: &str, f
     assert_same("extracting");
     assert!(names.len() * 2 > program.choices.len(), "only {names:?} were extracted");
 
-    let inline = |name: &&String| session.is_applied(&json!({"op": "inline", "target": format!("{path}::{name}")}), &project, path);
+    let inline = |name: &&String| {
+        session.is_applied(&json!({"op": "inline", "target": format!("{path}::{name}")}), &project, path)
+    };
     let inlined = names.iter().filter(inline).count();
     assert_same("inlining");
     assert!(inlined > 0, "none of {names:?} was inlined");
@@ -66,7 +72,8 @@ impl Session {
         command.args(["mcp", "--allow-skip-tests"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut session = Self(command.spawn().unwrap());
         let client = json!({"name": "test", "version": "0"});
-        session.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
+        session
+            .request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
         session.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         session
     }
@@ -76,7 +83,12 @@ impl Session {
         let arguments = json!({"operations": [operation], "skip_tests": true});
         let result = self.request("tools/call", json!({"name": "refactor", "arguments": arguments}));
         let status = &result["structuredContent"]["status"];
-        assert!(status == "applied" || status == "refused", "{operation}: {}\n{}", result["content"][0]["text"], project.read(path));
+        assert!(
+            status == "applied" || status == "refused",
+            "{operation}: {}\n{}",
+            result["content"][0]["text"],
+            project.read(path)
+        );
         status == "applied"
     }
 

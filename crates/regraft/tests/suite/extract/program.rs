@@ -36,10 +36,18 @@ const SIMPLE: [Template; 9] = [
     ["$V += $E + $N", "$V += $E + $N;", "$V += $E + $N;"],
     ["t($N, $E)", "t($N, $E);", "t($N, $E);"],
     ["v[0] = $E + $N", "v[0] = $E + $N;", "v[0] = $V + $N;"],
-    ["n$M = $E\nt($N, $E)\nt($N, n$M)", "const n$M = $E;\nt($N, $E);\nt($N, n$M);", "let n$M = $E;\nt($N, $E);\nt($N, n$M);"],
+    [
+        "n$M = $E\nt($N, $E)\nt($N, n$M)",
+        "const n$M = $E;\nt($N, $E);\nt($N, n$M);",
+        "let n$M = $E;\nt($N, $E);\nt($N, n$M);",
+    ],
     ["later.append(lambda: $V + $N)", "later.push(() => $V + $N);", "let _guard$N = Guard($V);"],
     ["t($N, sum(f() for f in later))", "later.forEach((f) => t($N, f()));", "println!(\"{} {a} {}\", $N, b);"],
-    ["if $V % 5 == 0:\n    return $E + $N", "if ($V % 5 === 0) return $E + $N;", "if $V % 5 == 0 {\n    return Ok($E + $N);\n}"],
+    [
+        "if $V % 5 == 0:\n    return $E + $N",
+        "if ($V % 5 === 0) return $E + $N;",
+        "if $V % 5 == 0 {\n    return Ok($E + $N);\n}",
+    ],
 ];
 const JUMPS: [Template; 2] = [
     ["if t($N, $V) % 3 == 0:\n    break", "if (t($N, $V) % 3 === 0) break;", "if t($N, $V) % 3 == 0 {\n    break;\n}"],
@@ -47,7 +55,11 @@ const JUMPS: [Template; 2] = [
 ];
 const COMPOUND: [Template; 6] = [
     ["if t($N, $E) % 2:\n$B", "if (t($N, $E) % 2) {\n$B\n}", "if t($N, $E) % 2 == 1 {\n$B\n}"],
-    ["if ($V + $N) % 2:\n$B\nelse:\n$B", "if (($V + $N) % 2) {\n$B\n} else {\n$B\n}", "if ($V + $N) % 2 == 1 {\n$B\n} else {\n$B\n}"],
+    [
+        "if ($V + $N) % 2:\n$B\nelse:\n$B",
+        "if (($V + $N) % 2) {\n$B\n} else {\n$B\n}",
+        "if ($V + $N) % 2 == 1 {\n$B\n} else {\n$B\n}",
+    ],
     ["for i$N in range(3):\n$L", "for (const i$N of [1, 2, 3]) {\n$L\n}", "for _i$N in 0..3 {\n$L\n}"],
     ["while turn($N) and $E >= 0:\n$L", "while (turn($N) && $E >= 0) {\n$L\n}", "for _i$N in 0..$E % 3 {\n$L\n}"],
     ["try:\n$B\nexcept ValueError:\n    t($N, a + b + c)", "try {\n$B\n} catch {\n    t($N, a + b + c);\n}", ""],
@@ -59,11 +71,8 @@ const FUNCTION: Template = [
     "fn f#(mut a: i64) -> Result<i64, i64> {\n    let (mut b, mut c, mut v) = (1_i64, 2_i64, vec![0_i64]);\n$B\n    Ok(t(0, a + b + v[0]))\n}\n",
 ];
 /// `#` stands for the list of the functions.
-const FRAMES: Template = [
-    include_str!("frames/python.txt"),
-    include_str!("frames/script.txt"),
-    include_str!("frames/rust.txt"),
-];
+const FRAMES: Template =
+    [include_str!("frames/python.txt"), include_str!("frames/script.txt"), include_str!("frames/rust.txt")];
 
 impl Program {
     pub fn generate(dialect: Dialect, seed: usize, functions: usize) -> Self {
@@ -75,7 +84,9 @@ impl Program {
             let (runs, values) = (std::mem::take(&mut generator.runs), std::mem::take(&mut generator.values));
             choices.push(match generator.below(4) {
                 0 if !values.is_empty() => ("variable", values[generator.below(values.len())].clone()),
-                1 if !values.is_empty() && index % 2 == 0 => ("function", values[generator.below(values.len())].clone()),
+                1 if !values.is_empty() && index % 2 == 0 => {
+                    ("function", values[generator.below(values.len())].clone())
+                }
                 _ => ("function", runs[generator.below(runs.len())].clone()),
             });
         }
@@ -101,7 +112,8 @@ impl Generator {
     }
 
     fn pick(&mut self, templates: &[Template]) -> &'static str {
-        let written: Vec<&str> = templates.iter().map(|it| it[self.dialect as usize]).filter(|it| !it.is_empty()).collect();
+        let written: Vec<&str> =
+            templates.iter().map(|it| it[self.dialect as usize]).filter(|it| !it.is_empty()).collect();
         written[self.below(written.len())]
     }
 
@@ -143,7 +155,11 @@ impl Generator {
             };
             let text = self.fill(template, depth + 1, is_in_loop);
             // What declares a name for the lines after it can be cut between them.
-            if template.contains("$M") { statements.extend(text.lines().map(String::from)) } else { statements.push(text) }
+            if template.contains("$M") {
+                statements.extend(text.lines().map(String::from))
+            } else {
+                statements.push(text)
+            }
         }
         for first in 0..statements.len() {
             self.runs.extend((first..statements.len()).map(|last| statements[first..=last].join("\n")));

@@ -82,9 +82,10 @@ fn passed_as(of: &str, passing: Passing) -> String {
     match passing {
         Passing::Value | Passing::MutableValue => of.into(),
         Passing::Weakened => of.replacen("mut ", "", 1),
-        Passing::Borrowed => format!("&{operand}"),
-        Passing::Sliced => first_argument(of).map_or("&str".into(), |item| format!("&[{}]", &of[item])),
-        Passing::BorrowedMutably => format!("&mut {operand}"),
+        Passing::Borrowed | Passing::BorrowedMutably => format!("{}{operand}", passing.borrow()),
+        Passing::Sliced | Passing::SlicedMutably => {
+            first_argument(of).map_or("&str".into(), |item| format!("{}[{}]", passing.borrow(), &of[item]))
+        }
     }
 }
 
@@ -191,11 +192,9 @@ impl RustFunction<'_> {
 
     fn call_site(&self) -> Vec<String> {
         let (function, flow) = (self.function, self.function.flow());
-        let argument = |it: &Parameter| match (it.loan.passing, flow.name(it.input.variable)) {
-            (_, "self") => None,
-            (Passing::Borrowed | Passing::Sliced, name) => Some(format!("&{name}")),
-            (Passing::BorrowedMutably, name) => Some(format!("&mut {name}")),
-            (_, name) => Some(name.to_owned()),
+        let argument = |it: &Parameter| {
+            let name = flow.name(it.input.variable);
+            (name != "self").then(|| format!("{}{name}", it.loan.passing.borrow()))
         };
         let arguments: Vec<String> = self.parameters.iter().filter_map(argument).collect();
         let owner = if arguments.len() < self.parameters.len() {
@@ -328,7 +327,7 @@ impl RustFunction<'_> {
     fn dereferences(&self) -> TextEdits {
         let mut edits = TextEdits::new();
         for Parameter { input, loan, .. } in &self.parameters {
-            if !matches!(loan.passing, Passing::Borrowed | Passing::Sliced | Passing::BorrowedMutably) {
+            if loan.passing.borrow().is_empty() {
                 continue;
             }
             for (node, _) in loan.uses.iter().filter(|(node, _)| node.kind() == K::PATH_EXPR) {

@@ -32,6 +32,18 @@ pub(super) enum Passing {
     /// A `String` or a `Vec`, of which a `str` or a slice is enough.
     Sliced,
     BorrowedMutably,
+    SlicedMutably,
+}
+
+impl Passing {
+    /// What the caller writes before the variable.
+    pub fn borrow(self) -> &'static str {
+        match self {
+            Self::Value | Self::MutableValue | Self::Weakened => "",
+            Self::Borrowed | Self::Sliced => "&",
+            Self::BorrowedMutably | Self::SlicedMutably => "&mut ",
+        }
+    }
 }
 
 pub(super) struct Loan {
@@ -115,6 +127,12 @@ impl TypedCode<'_> {
             (None, Some(_)) if let Some(node) = captured => {
                 return self.refuse(variable, node, "this closure takes a copy of {}, which the range changes");
             }
+            (None, Some(_))
+                if of.starts_with("Vec<")
+                    && uses.iter().all(|(node, _)| node.parent().is_some_and(|it| it.kind() == K::INDEX_EXPR)) =>
+            {
+                Passing::SlicedMutably
+            }
             (None, Some(_)) => Passing::BorrowedMutably,
             _ if is_exclusive && uses.iter().all(|(_, how)| matches!(how, PlaceUse::Borrows | PlaceUse::Copies)) => {
                 Passing::Weakened
@@ -134,7 +152,7 @@ impl TypedCode<'_> {
             }
             _ => Passing::Borrowed,
         };
-        let is_lent = matches!(passing, Passing::Borrowed | Passing::Sliced | Passing::BorrowedMutably);
+        let is_lent = !passing.borrow().is_empty();
         match found(PlaceUse::Unknown)
             .filter(|it| is_lent && (it.kind() != K::PATH_EXPR || flow.name(variable) == "self"))
         {

@@ -63,8 +63,10 @@ impl<'r> RustResults<'r> {
                 format!("{control}<{returned}, {outputs}>")
             }
         };
-        let (success, text) =
-            if function.propagates { unless_refused!(fallible(&returned, &inner)) } else { (None, inner) };
+        let (success, text) = match function.propagates {
+            true => unless_refused!(fallible(&unaliased(code, returned, draft)?, &inner)),
+            false => (None, inner),
+        };
         Ok(Ok(Self { code, function, success, control, text }))
     }
 
@@ -167,6 +169,14 @@ fn returned(code: &TypedCode, draft: &mut Draft) -> Result<Outcome<String>> {
         (None, Some(own)) if own.kind() == K::FN => Ok(Ok("()".into())),
         _ => Ok(Err(Obstacle::new("the type of the `async` block around it is not written down"))),
     }
+}
+
+/// An alias such as `type Outcome = Result<Matches, Fail>` has no place for another value, but what it stands for has.
+fn unaliased(code: &TypedCode, returned: String, draft: &mut Draft) -> Result<String> {
+    let is_open = fallible(&returned, "").is_ok();
+    let last = code.around.function().ok().and_then(|it| it.body()?.tail_expr()).filter(|_| !is_open);
+    let meaning = last.map(|it| code.spelled_expression(it.syntax(), draft)).transpose()?;
+    Ok(meaning.and_then(Result::ok).unwrap_or(returned))
 }
 
 /// The type that fails as `returned` does and otherwise gives `inner`, with its constructor for that.
