@@ -74,7 +74,8 @@ pub(super) fn of_function(
     probe.add(closing);
 
     let answers = probe.answers(&language.engine, &language.project(draft.snapshot()))?;
-    let answer = |index: &usize| answers[*index].as_deref().map(widened);
+    let quote = around.habits(&language.project(draft.snapshot())).quote;
+    let answer = |index: &usize| answers[*index].as_deref().map(|text| requoted(&widened(text), quote));
     let output_of = |input: &Passed| {
         function.outputs.iter().position(|it| it.variable == input.variable).and_then(|at| answer(&outputs[at]))
     };
@@ -193,6 +194,11 @@ fn union(mut members: Vec<String>) -> Option<String> {
     (!members.is_empty()).then(|| members.iter().map(member).collect::<Vec<_>>().join(" | "))
 }
 
+/// TypeScript prints double quotes.
+fn requoted(text: &str, quote: char) -> String {
+    if text.contains(['\'', '\\']) { text.into() } else { text.replace('"', quote.encode_utf8(&mut [0; 4])) }
+}
+
 /// A variable that happens to hold `0` or `true` is a number or a boolean to a reader.
 fn widened(text: &str) -> String {
     match text {
@@ -230,7 +236,10 @@ pub(super) fn from_context(language: &TypeScript, around: &Surroundings, draft: 
     probe.add(")");
     let mut answers = probe.answers(&language.engine, &language.project(draft.snapshot()))?;
     let (placed, alone) = (answers.pop().flatten(), answers.pop().flatten());
-    Ok(placed.filter(|placed| Some(placed) != alone.as_ref() || alone.is_some_and(|it| it.ends_with("never[]"))))
+    let quote = around.habits(&language.project(draft.snapshot())).quote;
+    let placed =
+        placed.filter(|placed| Some(placed) != alone.as_ref() || alone.is_some_and(|it| it.ends_with("never[]")));
+    Ok(placed.map(|text| requoted(&text, quote)))
 }
 
 /// The type parameters around the selection that `text` names and that are not in view at `offset`, as they are declared.

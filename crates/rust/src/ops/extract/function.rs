@@ -16,7 +16,7 @@ use regraft_plan::{Draft, Result, lines};
 use super::{
     access::{PlaceUse, TypedCode, outermost_place},
     homes::generic_names,
-    lifetimes::{Generics, borrows, tie},
+    lifetimes::{Generics, borrows, tie, tie_stored},
     ownership::{Loan, Passing},
     results::RustResults,
     spelling::first_argument,
@@ -142,8 +142,11 @@ impl RustFunction<'_> {
                 && !around.contains(&format!("{name}>"))
                 && !around.contains(&format!("{name},"))
         });
-        let fresh =
-            tie(&mut types, &mut self.result, of_type.filter(is_promised).as_deref(), &fresh.unwrap_or("'part".into()));
+        let fresh = fresh.unwrap_or("'part".into());
+        let sinks = Vec::from_iter((0..types.len()).filter(|it| self.parameters[*it].loan.passing.borrow() == "&mut "));
+        let is_stored = tie_stored(&mut types, &sinks, &fresh);
+        let of_result = tie(&mut types, &mut self.result, of_type.filter(is_promised).as_deref(), &fresh);
+        let fresh = of_result.or(is_stored.then_some(fresh));
 
         let items: Vec<SyntaxNode> =
             holder.filter(|_| !self.is_method()).into_iter().chain([self.outer.syntax().clone()]).collect();
@@ -302,6 +305,7 @@ impl RustFunction<'_> {
         }
         let types: String = self.parameters.iter().map(|it| format!("{} ", it.of)).collect();
         let mut rows = self.code.around.local_imports(&types);
+        rows.extend(self.code.around.trait_import());
         rows.extend(
             function
                 .locals

@@ -1,7 +1,7 @@
 //! The function and the `impl` block around a selection, and where a function of it can go.
 
 use ra_ap_syntax::{
-    AstNode, SyntaxKind as K, SyntaxNode, TextRange,
+    AstNode, Edition, SyntaxKind as K, SyntaxNode, TextRange,
     ast::{self, HasGenericParams},
 };
 use regraft_model::{
@@ -22,11 +22,13 @@ pub(super) struct Enclosure<'s> {
     pub code: Excerpt,
     /// The outermost nodes of the selection. There is at least one.
     pub tops: Vec<SyntaxNode>,
+    pub edition: Edition,
 }
 
 impl<'s> Enclosure<'s> {
     pub fn of(source: &Source, selection: &'s Selection<'s>) -> Self {
-        let (flow, mut enclosure) = (selection.flow, Self { selection, code: Excerpt::of(source), tops: Vec::new() });
+        let (flow, mut enclosure) =
+            (selection.flow, Self { selection, code: Excerpt::of(source), tops: Vec::new(), edition: source.edition });
         let run = flow.children(flow.nodes[selection.first].parent).filter(|node| selection.nodes().contains(node));
         enclosure.tops = run.map(|node| enclosure.syntax(node)).collect();
         enclosure
@@ -149,6 +151,20 @@ impl<'s> Enclosure<'s> {
             }
         }
         Ok(())
+    }
+
+    /// Within `impl fmt::Display` that trait's methods can be called without an import, and elsewhere they cannot.
+    pub fn trait_import(&self) -> Option<String> {
+        let block = self.holder().and_then(ast::Impl::cast)?;
+        let path = block.trait_()?.to_string();
+        let path = path.split('<').next().filter(|path| path.contains("::"))?;
+        let own: Vec<String> = block.assoc_item_list()?.assoc_items().filter_map(|it| name_of(it.syntax())).collect();
+        let is_own = |call: ast::MethodCallExpr| call.name_ref().is_some_and(|name| own.contains(&name.to_string()));
+        // In the 2015 edition an import does not start at the module's own names.
+        let is_relative =
+            !lists("std core alloc crate super self", path.split("::").next()?) && self.edition == Edition::Edition2015;
+        let start = if is_relative { "self::" } else { "" };
+        self.nodes().filter_map(ast::MethodCallExpr::cast).any(is_own).then(|| format!("use {start}{path};"))
     }
 
     /// The `use` statements of the function that the selection, or `types`, may need.

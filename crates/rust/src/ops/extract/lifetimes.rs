@@ -34,6 +34,27 @@ fn named(text: &str, lifetime: &str) -> String {
     ELIDED.replace_all(text, name).into()
 }
 
+/// Gives one name to the lifetimes within the variables at `sinks`, which are lent by `&mut`, and to those of the
+/// parameters of a type that could be stored there. Tells whether there were any.
+pub(super) fn tie_stored(parameters: &mut [String], sinks: &[usize], fresh: &str) -> bool {
+    let inner = |index: &usize| parameters[*index].strip_prefix("&mut ").filter(|it| borrows(it)).map(String::from);
+    let held: Vec<String> = sinks.iter().filter_map(inner).collect();
+    let could_be_stored = |text: &str| borrows(text) && held.iter().any(|it| it.contains(text) || it.contains("'_"));
+    let is_tied = |(index, text): (usize, &String)| {
+        could_be_stored(if sinks.contains(&index) { &text["&mut ".len()..] } else { text })
+    };
+    let tied: Vec<bool> = parameters.iter().enumerate().map(is_tied).collect();
+    if tied.iter().filter(|it| **it).count() < 2 {
+        return false;
+    }
+    for parameter in parameters.iter_mut().zip(tied).filter_map(|(parameter, is_tied)| is_tied.then_some(parameter)) {
+        *parameter = parameter
+            .strip_prefix("&mut ")
+            .map_or_else(|| named(parameter, fresh), |it| format!("&mut {}", named(it, fresh)));
+    }
+    true
+}
+
 /// Names the lifetimes of `result` where the rules of elision would give none, or one that is too short.
 /// `parameters` include the receiver's type, and `outer` is a lifetime that the function's type has.
 /// Gives the new lifetime that must be declared.

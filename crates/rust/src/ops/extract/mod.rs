@@ -59,7 +59,8 @@ impl Rust {
     ) -> Result<T> {
         let analysis = self.analysis(snapshot)?;
         let oracle = Oracle::new(self, &analysis);
-        let around = Enclosure::of(&*self.parsed(snapshot, &selection.flow.path)?, selection);
+        let mut around = Enclosure::of(&*self.parsed(snapshot, &selection.flow.path)?, selection);
+        around.edition = analysis.edition(&selection.flow.path);
         oracle.vouch(ask(&TypedCode { around, evaluator: Evaluator::new(&oracle) }))?
     }
 }

@@ -162,7 +162,15 @@ fn returned(code: &TypedCode, draft: &mut Draft) -> Result<Outcome<String>> {
     let own = code.around.tops[0].ancestors().skip(1).find(is_deferred);
     let written = own.iter().flat_map(|it| it.children()).find_map(ast::RetType::cast).and_then(|it| it.ty());
     match (written, own) {
-        (Some(written), _) => Ok(Ok(written.to_string())),
+        (Some(written), own) => {
+            // A path can hide a lifetime, as `Chars` does, which the new signature may have to name.
+            let is_bare = !written.to_string().contains(['&', '\'', '<']);
+            let last = own.and_then(ast::Fn::cast).and_then(|it| it.body()?.tail_expr()).filter(|_| is_bare);
+            match last.filter(|it| code.type_of(it.syntax()).is_some_and(|it| it.text.contains('\''))) {
+                Some(last) => code.spelled_expression(last.syntax(), draft),
+                None => Ok(Ok(written.to_string())),
+            }
+        }
         (None, Some(own)) if let Some(body) = ast::ClosureExpr::cast(own.clone()).and_then(|it| it.body()) => {
             code.spelled_expression(body.syntax(), draft)
         }

@@ -74,6 +74,10 @@ pub(super) fn local(code: &TypedCode, variable: &NewVariable, draft: &mut Draft)
         )
     };
     let mut edits = flow.insert_before(host, &Braces { unit: &unit, before: "", after: "" }, statement);
+    // An arm that gets a block needs no comma.
+    let end = flow.nodes[host].range.end;
+    let is_arm = around.syntax(host).parent().is_some_and(|it| it.kind() == K::MATCH_ARM) && flow.stands_alone(host);
+    edits.extend((is_arm && flow.text[end..].starts_with(',')).then(|| (end..end + 1, String::new())));
     let mut replacement = variable.name.to_owned();
     if !borrow.is_empty() {
         let (replaced, text) = code.through_reference(value, variable.name, is_changed);

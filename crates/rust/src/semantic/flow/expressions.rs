@@ -39,6 +39,10 @@ impl RustLowering<'_> {
             Expr::PathExpr(_) if node.text() == "None" => Step::Literal,
             Expr::PathExpr(_) => self.variable(&node.to_string()).map_or(Step::Compute, Step::Read),
             Expr::PrefixExpr(it) if matches!(it.expr(), Some(Expr::Literal(_))) => Step::Literal,
+            Expr::CallExpr(call) if is_wrapped_literal(call) => {
+                call.arg_list().iter().for_each(|arguments| self.expression(arguments.syntax()));
+                Step::Literal
+            }
             // Its bindings outlive it.
             Expr::LetExpr(it) => return self.condition(it),
             Expr::BinExpr(it) => return self.binary(it),
@@ -258,6 +262,14 @@ impl RustLowering<'_> {
 
 fn label(node: &SyntaxNode) -> Option<String> {
     node.children().find_map(ast::Label::cast)?.lifetime().map(|it| it.to_string())
+}
+
+/// Such as `Ok(())` or `Some(0)`.
+fn is_wrapped_literal(call: &ast::CallExpr) -> bool {
+    let is_literal =
+        |it: Expr| it.syntax().kind() == K::LITERAL || it.syntax().text() == "()" || it.syntax().text() == "None";
+    call.expr().is_some_and(|callee| callee.syntax().text() == "Ok" || callee.syntax().text() == "Some")
+        && call.arg_list().is_some_and(|list| list.args().all(is_literal))
 }
 
 /// `None` or `Err(..)`, which a caller can pass on with `?`.
