@@ -17,12 +17,13 @@ from typing import Any
 
 from extractors import Extractor, Regraft, Rope, RustAnalyzer
 from projects import HOME, SWEPT, Language, Project
-from ranges import Draw, draws
+from ranges import Draw, draws, parts_of_longest
 from sweep import passing_tests
 from symbols import GRAMMARS
 
 TOOLS = {"python": ("Regraft", "Rope"), "js": ("Regraft",), "rust": ("Regraft", "rust-analyzer")}
 COUNTS = {"extract": {"python": 200, "js": 120, "rust": 75}, "inline": {"python": 110, "js": 70, "rust": 45}}
+ROUND_TRIPS = [project for project in SWEPT if project.name in ("sqlparse", "light-my-request", "strsim")]
 LONGEST_CHAIN = 40
 # A wrong change can make a test endless.
 PATIENCE = 300
@@ -161,7 +162,9 @@ class Chain:
         with self.log.open("a") as log:
             print(f"=== {self.project.name}: {draw.kind} {draw}", file=log)
             for path in before:
-                log.writelines(difflib.unified_diff(before[path].splitlines(True), after[path].splitlines(True), path, path))
+                log.writelines(
+                    difflib.unified_diff(before[path].splitlines(True), after[path].splitlines(True), path, path)
+                )
 
 
 def _followed(draw: Draw, published: str, now: str) -> Draw | None:
@@ -169,3 +172,30 @@ def _followed(draw: Draw, published: str, now: str) -> Draw | None:
     blocks = difflib.SequenceMatcher(None, published.split("\n"), now.split("\n"), False).get_matching_blocks()
     same = (block for block in blocks if block.a <= draw.line and draw.end_line < block.a + block.size)
     return next((draw.shifted(block.b - block.a) for block in same), None)
+
+
+def round_trip(binary: Path, project: Project) -> dict[str, Any]:
+    """Cut the longest function that the tests run into parts, judge it, inline the parts again, and judge that."""
+    project.reset()
+    published, judge, cuts = read_tree(project), Judge(project), parts_of_longest(project)
+    with closing(Regraft(binary, project)) as regraft:
+        names = []
+        for number, cut in enumerate(cuts):
+            now = _followed(cut, published[cut.path], read_tree(project)[cut.path])
+            reason = regraft.apply(now, f"stage{number}") if now else "its lines have changed"
+            print(f"{project.name}: extract {cut}  {reason or ''}", flush=True)
+            names += [] if reason else [f"stage{number}"]
+        complaints = [judge.complaint()]
+        reasons = [regraft.run({"op": "inline", "target": f"{cuts[0].path}::{name}"}) for name in names]
+        complaints.append(judge.complaint())
+    print(*filter(None, [*reasons, *complaints]), project.must("git diff"), sep="\n", flush=True)
+    result = {
+        "package": project.package,
+        "lines": f"{cuts[0].path}:{cuts[0].line + 1}-{cuts[-1].end_line + 1}",
+        "parts": len(cuts),
+        "extracted": len(names),
+        "inlined": reasons.count(None),
+        "passes": not any(complaints),
+    }
+    project.reset()
+    return result

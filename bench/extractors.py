@@ -30,7 +30,7 @@ class Regraft:
     """One session over MCP, so that the engines start only once."""
 
     def __init__(self, binary: Path, project: Project) -> None:
-        command = [binary, "-C", project.root, "mcp", "--allow-skip-tests"]
+        command = [str(binary), "-C", str(project.root), "mcp", "--allow-skip-tests"]
         pipe = subprocess.PIPE
         self.child = subprocess.Popen(command, env=project.env, stdin=pipe, stdout=pipe, text=True)
         self.ids = itertools.count()
@@ -121,7 +121,10 @@ class RustAnalyzer:
         return None
 
     def _show(self, path: str) -> None:
-        document, text = {"uri": (self.root / path).as_uri(), "version": next(self.versions)}, (self.root / path).read_text()
+        document, text = (
+            {"uri": (self.root / path).as_uri(), "version": next(self.versions)},
+            (self.root / path).read_text(),
+        )
         if path in self.opened:
             self.connection.notify("textDocument/didChange", textDocument=document, contentChanges=[{"text": text}])
         else:

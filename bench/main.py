@@ -69,6 +69,9 @@ def main() -> None:
     for project in old_names.PROJECTS:
         if re.search(args.only, f"old-names-{project.name}"):
             record("old-names", project.name, old_names.trial(binary, project, args.seed))
+    for project in extractions.ROUND_TRIPS:
+        if re.search(args.only, f"trip-{project.name}"):
+            record("trips", project.name, extractions.round_trip(binary, project))
     for clone in args.clones:
         if re.search(args.only, f"replay-{(name := replay.project_of(clone).name)}"):
             record("replay", name, replay.replay(binary, clone.resolve(), args.count))

@@ -75,6 +75,17 @@ def draws(project: Project, operation: str, chance: random.Random, count: int) -
     return drawn
 
 
+def parts_of_longest(project: Project) -> list[Draw]:
+    """The function with the most statements of its own that run, in parts of three. The last few stay."""
+    bodies: dict[tuple[str, int], list[SgNode]] = {}
+    for path, statement in _statements_run(project):
+        body, function = statement.ancestors()[:2]
+        if function.kind() in FUNCTIONS:
+            bodies.setdefault((path, body.range().start.index), []).append(statement)
+    (path, _), run = max(bodies.items(), key=lambda body: len(body[1]))
+    return [_between("function", path, run[first], run[first + 2]) for first in range(0, len(run) - 3, 3)]
+
+
 def _extractions(run: list[tuple[str, SgNode]]) -> Iterator[tuple[str, Draw]]:
     has_run = {(path, node.range().start.index) for path, node in run}
     for path, first in run:

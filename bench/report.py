@@ -17,6 +17,7 @@ def publish(results: dict[str, Any]) -> None:
         (DOCS / "benchmarks.md", "sweeps", _sweeps),
         (DOCS / "benchmarks.md", "blind", _sweeps),
         (DOCS / "benchmarks.md", "chains", _chains),
+        (DOCS / "benchmarks.md", "trips", _trips),
         (DOCS / "benchmarks.md", "faults", _faults),
         (DOCS / "benchmarks.md", "replay", _replay),
         (DOCS / "benchmarks.md", "marks", _marks),
@@ -79,6 +80,17 @@ def _chains(chains: dict[str, Any]) -> str:
         share = row["right"] / max(1, sum(row[key] for key in outcomes))
         cells = " | ".join(str(row[key]) for key in ("operation", "tool", "seed", *outcomes))
         lines.append(f"| {LANGUAGES[row['language']]} | {cells} | {share:.0%} |")
+    return "\n".join(lines)
+
+
+def _trips(trips: dict[str, Any]) -> str:
+    lines = [
+        "| Project | Lines | Parts | Extracted | Inlined again | Passes both times |",
+        "| --- | --- | ---: | ---: | ---: | --- |",
+    ]
+    for row in trips.values():
+        cells = " | ".join(str(row[key]) for key in ("lines", "parts", "extracted", "inlined"))
+        lines.append(f"| {re.sub('==|@', ' ', row['package'])} | {cells} | {'yes' if row['passes'] else 'no'} |")
     return "\n".join(lines)
 
 
