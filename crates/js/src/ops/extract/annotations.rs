@@ -104,12 +104,7 @@ pub(super) fn of_function(
 }
 
 /// The edits that keep, in a new function, what tests before the selection have shown of the members that it reads.
-pub(super) fn narrowings(
-    language: &TypeScript,
-    around: &Surroundings,
-    function: &NewFunction,
-    draft: &Draft,
-) -> Result<TextEdits> {
+pub(super) fn narrowings(language: &TypeScript, function: &NewFunction, draft: &Draft) -> Result<TextEdits> {
     let (flow, selection) = (function.flow(), function.selection);
     let earlier = selection.function()..selection.first;
     let is_member = |node: &FlowId| flow.nodes[*node].step == Step::Member && flow.nodes[*node].pinned.is_none();

@@ -167,7 +167,7 @@ impl ScriptFunction<'_, '_> {
         // Inference can find a parameter only where it is all of an input's type.
         let are_explicit =
             generics.iter().any(|it| !types.iter().any(|of| of.trim_end_matches("[]") == first_word(it)));
-        let narrowings = annotations::narrowings(self.language, around, function, draft)?;
+        let narrowings = annotations::narrowings(self.language, function, draft)?;
         Ok(Ok(ScriptSignature { generics, are_explicit, types, result, narrowings }))
     }
 

@@ -13,6 +13,8 @@ use crate::syntax::Part;
 /// What is done with a generator or a `key` by the time that it returns: built-ins, and methods of built-in types.
 const CONSUMERS: &str = "all any dict frozenset list max min next set sorted sum tuple";
 const CONSUMING_METHODS: &str = "extend join sort";
+/// Functions whose first argument is a type, or the name of a new one.
+const TYPING_CALLS: &str = "cast NamedTuple namedtuple NewType ParamSpec TypedDict TypeVar TypeVarTuple";
 
 impl PythonLowering<'_> {
     pub(super) fn expression(&mut self, expression: &Expr) {
@@ -66,7 +68,15 @@ impl PythonLowering<'_> {
                     other => other.as_attribute_expr().is_some_and(|method| lists(CONSUMING_METHODS, &method.attr)),
                 };
                 self.expression(&call.func);
+                let first = self.flow.nodes.len();
                 self.arguments(&call.arguments, consumes);
+                let callee = match &*call.func {
+                    Expr::Name(name) => name.id.as_str(),
+                    other => other.as_attribute_expr().map_or("", |member| member.attr.as_str()),
+                };
+                if lists(TYPING_CALLS, callee) && !call.arguments.args.is_empty() {
+                    self.flow.nodes[first].pinned = Some(Pin::Throughout("type checkers read this as it is written"));
+                }
             }
             Expr::Dict(mapping) => {
                 for item in &mapping.items {

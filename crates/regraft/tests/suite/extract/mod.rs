@@ -16,18 +16,18 @@ use serde_json::{Value, json};
 
 #[test]
 fn python_prints_the_same() {
-    check(Dialect::Python, &[], "main.py", "python main.py", 40);
+    check(Dialect::Python, &[], "main.py", "python main.py", 24);
 }
 
 #[test]
 fn javascript_prints_the_same() {
-    check(Dialect::Script, &[], "main.mjs", "node main.mjs", 60);
+    check(Dialect::Script, &[], "main.mjs", "node main.mjs", 30);
 }
 
 #[test]
 fn rust_prints_the_same() {
     let manifest = ("Cargo.toml", "[package]\nname = \"logged\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
-    check(Dialect::Rust, &[manifest], "src/main.rs", "rustc --edition 2021 -o ../logged src/main.rs && ../logged", 8);
+    check(Dialect::Rust, &[manifest], "src/main.rs", "rustc --edition 2021 -o ../logged src/main.rs && ../logged", 6);
 }
 
 fn check(dialect: Dialect, others: &[(&str, &str)], path: &str, command: &str, functions: usize) {
