@@ -14,9 +14,19 @@ from projects import SWEPT, Project
 from sweep import count_passed, new_name, passing_tests, regraft
 from symbols import Symbol, symbols
 
-COUNTS = {"sqlparse": 8, "h11": 8, "voluptuous": 8, "itsdangerous": 8, "tinydb": 8, "@tanstack-form-core": 6, "strsim": 4}
+COUNTS = {
+    "sqlparse": 8,
+    "h11": 8,
+    "voluptuous": 8,
+    "itsdangerous": 8,
+    "tinydb": 8,
+    "@tanstack-form-core": 6,
+    "strsim": 4,
+}
 PROJECTS = [project for project in SWEPT if project.name in COUNTS]
 TEST_FILE = re.compile(r"(^|/)tests?/.*\.(py|md|ts|rs)$")
+STRING = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')""")
+OUTPUT = re.compile(r"^ {4}(?!>>> |\.\.\. ).+", re.MULTILINE)
 # TypeScript's aliases do not warn as they run, so there the count of migrated names is the only evidence.
 STRICT = {"python": "{} -W error::DeprecationWarning", "js": "{}", "rust": "RUSTFLAGS='-D deprecated' {}"}
 
@@ -46,7 +56,7 @@ def trial(binary: Path, project: Project, seed: int) -> dict[str, Any]:
 
 def _rename(binary: Path, project: Project, tests: list[str], chance: random.Random) -> tuple[list[str], int]:
     """Rename public items and methods that the tests spell. Give their new names, and how many were declined."""
-    spelled = _words(project, tests)
+    spelled = _words(project, tests) - _beyond_aliases(project, tests)
     candidates = sorted({_key(symbol) for symbol in symbols(project) if _is_public(symbol) and symbol.name in spelled})
     chance.shuffle(candidates)
     renamed: list[str] = []
@@ -56,7 +66,7 @@ def _rename(binary: Path, project: Project, tests: list[str], chance: random.Ran
         symbol = next((symbol for symbol in symbols(project) if _key(symbol) == key), None)
         if symbol is None or new_name(symbol) in renamed:
             continue
-        reply = regraft(binary, project, "rename", symbol.target, new_name(symbol), "--keep-old", "--skip-tests")
+        reply = regraft(binary, project, "rename", symbol.target, new_name(symbol), "--keep-old")
         print(f"{reply['status']:9}{project.name}: {symbol.target} {symbol.name}  {reply['summary'][:200]}", flush=True)
         if reply["status"] == "applied":
             renamed.append(new_name(symbol))
@@ -65,6 +75,16 @@ def _rename(binary: Path, project: Project, tests: list[str], chance: random.Ran
         if len(renamed) == COUNTS[project.name]:
             break
     return renamed, declined
+
+
+def _beyond_aliases(project: Project, tests: list[str]) -> set[str]:
+    """The names that the tests override, or expect in printed text. No alias can keep those."""
+    found: set[str] = set()
+    for path in tests:
+        text = (project.root / path).read_text()
+        printed = OUTPUT.findall(text) if path.endswith(".md") else STRING.findall(text)
+        found.update(re.findall(r"\w+", " ".join(printed)), re.findall(r"\bdef (\w+)", text))
+    return found
 
 
 def _key(symbol: Symbol) -> tuple[str, str, str]:

@@ -1,6 +1,6 @@
 //! Python's deprecated aliases.
 //!
-//! A plain function or a method gets a forwarder that warns. Anything else at the top level is served by the module's
+//! A function that is only called, or a method, gets a forwarder that warns. Anything else at the top level is served by the module's
 //! `__getattr__`, which warns too and gives the very same object, so that `isinstance` and `except` go on working.
 
 mod forwarders;

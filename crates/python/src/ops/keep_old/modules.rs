@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use regraft_model::relocate::{Moves, Transfer};
-use regraft_plan::{Draft, RelPath, Result, Snapshot};
+use regraft_plan::{Draft, RelPath, Result, Snapshot, lines};
+use ruff_text_size::Ranged;
 
 use super::{
     served::{Served, serve},
@@ -52,7 +53,10 @@ pub(super) fn keep(program: &Program, before: &Snapshot, moves: &Moves, draft: &
         let (old, new) = (program.dotted(&address(from), Some(&root))?, program.dotted(&address(to), Some(&root))?);
         let is_inside = moves.tops().all(|(top, _)| address(from) != address(top) && address(from) != *top);
         draft.create(from);
-        draft.insert(from, 0, stand_in(from, &old, &new, is_inside));
+        let mut conditions = program.module(to)?.body().iter().filter_map(|it| it.as_if_stmt());
+        let text = program.snapshot.text(to)?;
+        let is_program = conditions.any(|it| text[it.test.range()].contains("__main__"));
+        draft.insert(from, 0, StandIn { path: from, old, new, is_inside, is_program }.text());
     }
     let mut by_package: BTreeMap<RelPath, Vec<Served>> = BTreeMap::new();
     for (from, to) in moves.tops() {
@@ -83,23 +87,40 @@ pub(super) fn keep(program: &Program, before: &Snapshot, moves: &Moves, draft: &
     Ok(())
 }
 
-/// The text of the file at `path`, the old place of the module that is now `new`.
-/// One that `is_inside` a moved package leaves the warning to that package.
-fn stand_in(path: &RelPath, old: &str, new: &str, is_inside: bool) -> String {
-    let star = format!("from {new} import *  # noqa: F403\n");
-    if path.extension() == "pyi" {
-        return star;
+/// The file at the old place of a module.
+struct StandIn<'a> {
+    path: &'a RelPath,
+    old: String,
+    new: String,
+    /// It is in a package that has moved, and leaves the warning to that.
+    is_inside: bool,
+    /// `python -m` can run it.
+    is_program: bool,
+}
+
+impl StandIn<'_> {
+    fn text(&self) -> String {
+        let Self { path, old, new, .. } = self;
+        let star = format!("from {new} import *  # noqa: F403");
+        if path.extension() == "pyi" {
+            return star + "\n";
+        }
+        // Under private names, which the star import cannot replace.
+        let wanted = [("runpy", self.is_program), ("sys", true), ("warnings", !self.is_inside)];
+        let imports =
+            wanted.iter().filter(|(_, is_used)| *is_used).map(|(name, _)| format!("import {name} as _{name}\n"));
+        let warn = if self.is_inside { String::new() } else { warning("_warnings", old, new) };
+        let moved = format!("_sys.modules[\"{new}\"]");
+        let alias = match (path.stem(), self.is_program) {
+            // A package must stay itself, or the old names of its modules would load their new files a second time.
+            ("__init__", _) => format!("\ndef __getattr__(name):\n    return getattr({moved}, name)"),
+            (_, true) => format!(
+                "if __name__ == \"__main__\":\n    del {moved}\n    _runpy.run_module(\"{new}\", run_name=\"__main__\")\nelse:\n    _sys.modules[__name__] = {moved}"
+            ),
+            (_, false) => format!("_sys.modules[__name__] = {moved}"),
+        };
+        let docstring = format!("\"\"\"Deprecated: use `{new}`.\"\"\"");
+        let text = lines::paragraphs(&[&docstring, &String::from_iter(imports), &star, &warn, &alias]);
+        format!("{}\n", text.trim_end())
     }
-    // Under private names, which the star import cannot replace.
-    let (import, warn) = match is_inside {
-        true => ("", String::new()),
-        false => ("import warnings as _warnings\n", format!("{}\n", warning("_warnings", old, new))),
-    };
-    // A package must stay itself, or the old names of its modules would load their new files a second time.
-    let alias = match path.stem() {
-        "__init__" => format!("\n\ndef __getattr__(name):\n    return getattr(_sys.modules[\"{new}\"], name)\n"),
-        _ => format!("_sys.modules[__name__] = _sys.modules[\"{new}\"]\n"),
-    };
-    format!("\"\"\"Deprecated: use `{new}`.\"\"\"\n\nimport sys as _sys\n{import}\n{star}\n{warn}{alias}")
-        .replace("\n\n\n\n", "\n\n\n")
 }

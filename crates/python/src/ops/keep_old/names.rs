@@ -17,8 +17,9 @@ use crate::{
         entities::{Class, Function, Target, Variable},
         program::Program,
         project::is_python,
+        types::call_of,
     },
-    syntax::{Entry, Module, ScopeId, Source, comments, entries, range_of},
+    syntax::{Entry, Module, ScopeId, Source, Token, comments, entries, range_of},
 };
 
 pub(super) fn keep(program: &Program, renamed: &Renamed, draft: &mut Draft) -> Result<()> {
@@ -38,7 +39,8 @@ pub(super) fn keep(program: &Program, renamed: &Renamed, draft: &mut Draft) -> R
         return Ok(());
     }
     let is_stub = |it: &&Variable| it.module.path.as_ref().is_some_and(|path| path.extension() == "pyi");
-    let is_forwarded = top.iter().filter(|it| !is_stub(it)).all(|it| plain_function(it).is_some());
+    let is_forwarded = top.iter().filter(|it| !is_stub(it)).all(|it| plain_function(it).is_some())
+        && is_only_called(program, renamed)?;
     let mut files: BTreeSet<RelPath> = renamed.files().into_iter().cloned().collect();
     files.extend(program.snapshot.containing_any(&[" import *"], is_python)?);
     for path in &files {
@@ -55,6 +57,22 @@ fn plain_function<'a>(variable: &Variable<'a>) -> Option<Function<'a>> {
     let function = Function::bound_to(variable).next().filter(|it| it.node.decorator_list.is_empty())?;
     let is_unconditional = variable.module.body().iter().any(|it| it.range() == function.node.range);
     (is_unconditional && variable.binders().count() == 1).then_some(function)
+}
+
+/// A function that is used as a value may be told by its identity, as a marker is, and a forwarder has another.
+fn is_only_called(program: &Program, renamed: &Renamed) -> Result<bool> {
+    for site in &renamed.sites {
+        let module = program.module(&site.path)?;
+        let expression = match Token::at(module, range_of(site)) {
+            Token::Name(name) => name.range,
+            Token::Attribute(member) => member.range,
+            _ => continue,
+        };
+        if call_of(module, expression).is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// A module that may have offered the old name of a top-level item.
@@ -151,6 +169,9 @@ fn keep_members<'a>(
         let inherits =
             ancestry.classes[1..].iter().any(|base| base.module.is_own() && base.own_member(renamed.new).is_some());
         // A member of a protocol would become one more that every implementation needs.
+        if class.is_protocol() && renamed.family.len() == 1 {
+            return Err(renamed.has_no_alias("a member of a protocol"));
+        }
         if !inherits && !class.is_protocol() {
             forwarders::add_to_class(renamed, class, member, &mut imports, draft)?;
         }

@@ -10,7 +10,7 @@ use ruff_text_size::Ranged;
 use super::users::{Access, Users};
 use crate::{
     semantic::{address::file_at, program::Program, project::is_python},
-    syntax::{is_name_char, member_at, range_of},
+    syntax::{comments, is_name_char, member_at, range_of},
 };
 
 const RULE: &str = "a dotted path";
@@ -168,15 +168,9 @@ pub(super) fn follow_module(
     let member = package.and_then(|package| program.member(&package, old_address.file_name()));
     let is_hidden = member.is_some_and(|member| program.as_module(member).is_none());
     let Some((old, new)) = names(program, old_address, new_address) else { return Ok(()) };
-    // A regular expression that matches a class's printed name.
-    let (old_pattern, new_pattern) = (old.replace('.', "\\."), new.replace('.', "\\."));
-    for prose in if old.contains('.') && !is_hidden { Prose::containing(program, &old_pattern)? } else { Vec::new() } {
-        let text = program.snapshot.text(&prose.path)?;
-        for range in prose.occurrences(&text, &old_pattern) {
-            if !text[range.end..].strip_prefix('\\').and_then(|rest| member_at(rest, 0)).is_some_and(&stays) {
-                prose.edit(range, new_pattern.clone(), RULE, draft);
-            }
-        }
+    if old.contains('.') && !is_hidden {
+        follow_patterns(program, &old, &new, &stays, draft)?;
+        follow_tails(program, &old, &new, |name| has(name) && !stays(name), draft)?;
     }
     let ((old_parent, old_name), (new_parent, new_name)) = (split(&old), split(&new));
     for prose in Prose::containing(program, if old_parent.is_empty() { &old } else { old_parent })? {
@@ -209,6 +203,44 @@ pub(super) fn follow_module(
         if let Some(at) = holes.find_map(|hole| text.find(&format!("{old_parent}{hole}"))) {
             let place = program.snapshot.disk_place(&Span::new(&prose.path, at..at));
             draft.warn(format!("{place} builds the name of a module as it runs, which may have been `{old}`"));
+        }
+    }
+    Ok(())
+}
+
+/// The module's name in a regular expression, as in one that matches a printed object.
+fn follow_patterns(
+    program: &Program,
+    old: &str,
+    new: &str,
+    stays: impl Fn(&str) -> bool,
+    draft: &mut Draft,
+) -> Result<()> {
+    let [old, new] = [old, new].map(|name| name.replace('.', "\\."));
+    for prose in Prose::containing(program, &old)? {
+        let text = program.snapshot.text(&prose.path)?;
+        for range in prose.occurrences(&text, &old) {
+            if !text[range.end..].strip_prefix('\\').and_then(|rest| member_at(rest, 0)).is_some_and(&stays) {
+                prose.edit(range, new.clone(), RULE, draft);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A comment may leave out the top package, as in `db.models.Model`. `has` says whether a name is the module's.
+fn follow_tails(program: &Program, old: &str, new: &str, has: impl Fn(&str) -> bool, draft: &mut Draft) -> Result<()> {
+    let tails = old.split_once('.').zip(new.split_once('.')).filter(|(old, new)| old.0 == new.0 && old.1.contains('.'));
+    let Some(((_, old), (_, new))) = tails else { return Ok(()) };
+    for prose in Prose::containing(program, old)?.into_iter().filter(|prose| is_python(&prose.path)) {
+        let module = program.module(&prose.path)?;
+        let comments = comments(module);
+        for range in prose.occurrences(module.text(), old) {
+            if comments.iter().any(|it| it.contains(&range.start))
+                && member_at(module.text(), range.end).is_some_and(&has)
+            {
+                prose.edit(range, new.into(), RULE, draft);
+            }
         }
     }
     Ok(())
