@@ -2,7 +2,8 @@
 //! that speaks in [`Span`](regraft_plan::Span)s. It knows no one language.
 //!
 //! [`Server::start`] a server, [`Server::sync`] it with a snapshot before each use, then ask. A server that crashes
-//! or hangs gives an error, and after any error it must be dropped, which ends it and all that it started.
+//! or hangs gives an error, and after any error but a cancellation it must be dropped,
+//! which ends it and all that it started.
 
 mod connection;
 mod install;
@@ -16,6 +17,6 @@ pub use connection::Connection;
 pub use install::{Installation, engine_failed, engine_missing, path_from_variable};
 pub use position::{ColumnUnit, Location, utf16_offset};
 pub use process::run;
-pub use server::{Launch, Server};
+pub use server::{Launch, Server, is_sound_after};
 pub use snippet::Snippet;
 pub use unlisted::{Inputs, Unlisted};

@@ -9,7 +9,7 @@ use std::{
 };
 
 use gen_lsp_types::{Definition, DefinitionResponse, Range};
-use regraft_plan::{Error, RelPath, Result, Snapshot, Span, Stamps, Text};
+use regraft_plan::{Error, Outcome, RelPath, Result, Snapshot, Span, Stamps, Text};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -211,6 +211,12 @@ impl Server {
         }
         Ok(())
     }
+}
+
+/// Whether a server can be asked again. After a failure its state is unknown, but the answers that a cancellation
+/// leaves behind are only passed over.
+pub fn is_sound_after<T>(answer: &Result<T>) -> bool {
+    answer.as_ref().err().is_none_or(|error| error.outcome == Outcome::Interrupted)
 }
 
 fn file_uri(path: &Path) -> Result<Url> {

@@ -111,8 +111,8 @@ pub static ACTIONS: &[&Action] = &[
         kind: "refactor.move",
         title: "Move {} to…",
         scope: Scope::Anywhere,
-        offers: |cursor| at_definition(cursor, |kind, _| !kind.is_local() && kind != Kind::Alias),
-        questions: &[Question { prompt: "The file, new or existing; for a member, FILE::Class", ..PATH }],
+        offers: |cursor| at_definition(cursor, |kind, is_top_level| is_top_level && kind != Kind::Alias),
+        questions: &[Question { prompt: "The file, new or existing", ..PATH }],
         operation: |at, answers| json!({"op": "move-item", "targets": [at.place()], "to": answers[0]}),
     },
     &Action {
@@ -172,15 +172,20 @@ pub static ACTIONS: &[&Action] = &[
         title: "Reorder the parameters of {}…",
         scope: Scope::Anywhere,
         offers: at_function,
-        questions: &[Question {
-            prompt: "The names in their new order, with commas",
-            prefill: |view, at| Ok(view.project.parameters(&at.place().to_string())?.join(", ")),
-            need: Need::Answer,
-        }],
-        operation: |at, answers| {
-            let order: Vec<&str> = answers[0].split(',').map(str::trim).collect();
-            json!({"op": "change-signature", "target": at.place(), "order": order})
-        },
+        questions: &[Question { prompt: "The names in their new order, with commas", ..PARAMETERS }],
+        operation: |at, answers| json!({"op": "change-signature", "target": at.place(), "order": names(&answers[0])}),
+    },
+    &Action {
+        id: "group-parameters",
+        kind: "refactor.rewrite.signature.group",
+        title: "Group parameters of {} in a new type…",
+        scope: Scope::OnRequest,
+        offers: at_function,
+        questions: &[
+            Question { prompt: "The names to group, with commas", ..PARAMETERS },
+            Question { prompt: "The type's name", ..TEXT },
+        ],
+        operation: |at, answers| json!({"op": "change-signature", "target": at.place(), "group": names(&answers[0]), "as": answers[1]}),
     },
     &Action {
         id: "delete",
@@ -205,6 +210,8 @@ pub static ACTIONS: &[&Action] = &[
 const TEXT: Question = Question { prompt: "", prefill: |_, _| Ok(String::new()), need: Need::Answer };
 const NAME: Question =
     Question { prompt: "Its name", prefill: |_, at| Ok(unused_name(at, "extracted")), need: Need::Placeholder };
+const PARAMETERS: Question =
+    Question { prefill: |view, at| Ok(view.project.parameters(&at.place().to_string())?.join(", ")), ..TEXT };
 const PATH: Question =
     Question { prompt: "The new path, from the project root", prefill: |_, at| Ok(at.path.to_string()), ..TEXT };
 
@@ -253,6 +260,10 @@ fn extract(code: &Anchor, answers: &[String]) -> Value {
 fn unused_name(code: &Anchor, stem: &str) -> String {
     let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
     names.find(|name| !code.text.contains(name)).unwrap_or_default()
+}
+
+fn names(list: &str) -> Vec<&str> {
+    list.split(',').map(str::trim).collect()
 }
 
 fn remove_parameter(function: &Anchor, answers: &[String]) -> Value {

@@ -65,7 +65,7 @@ impl Attempt {
 
     /// What the user should know of the plan, and cannot see in its edits.
     pub fn remarks(&self) -> Vec<String> {
-        let warnings = self.plan().into_iter().flat_map(|plan| &plan.warnings).map(|warning| ways::reword(warning));
+        let warnings = self.plan().into_iter().flat_map(|plan| &plan.warnings).cloned();
         warnings.chain(self.plan().into_iter().flat_map(|plan| &plan.outside_names).map(ToString::to_string)).collect()
     }
 

@@ -80,6 +80,8 @@ const FLAGS: &[Flag] = &[
         label: "Let outside names change",
         effect: Effect::Replans(|it| it.change_outside_names = true),
     },
+    Flag { name: "keep-old", label: "Keep the old name", effect: Effect::Field },
+    Flag { name: "merge", label: "Merge the modules", effect: Effect::Field },
     Flag { name: "keep-export", label: "Keep the old export", effect: Effect::Field },
 ];
 
@@ -120,6 +122,7 @@ impl Attempt {
             self.plan().into_iter().flat_map(|it| it.undecided.iter().map(|it| &it.reason).chain(&it.warnings));
         let said: Vec<&str> = reasons.map(String::as_str).chain([hint]).collect();
         let named = FLAGS.iter().filter(|flag| said.iter().any(|text| text.contains(&format!("--{}", flag.name))));
+        let named = named.filter(|flag| !self.intent.fields.contains_key(flag.name));
         let mut ways: Vec<Way> =
             named.map(|flag| Way { label: flag.label.into(), step: Step::Allow { flag: flag.name.into() } }).collect();
         let with: Vec<String> = hint.split(" --with ").skip(1).map(String::from).collect();
@@ -161,7 +164,12 @@ impl Attempt {
             }
             // Whoever goes without the tests must say so each time.
             Step::Apply | Step::Check => intent.options.skip_tests = false,
-            Step::Again | Step::Undo => {}
+            // What was waived for one plan is not waived for the next.
+            Step::Again => {
+                let change_outside_names = intent.options.change_outside_names;
+                intent.options = Options { change_outside_names, ..Options::default() };
+            }
+            Step::Undo => {}
         }
         intent
     }

@@ -24,24 +24,33 @@ const ARGUMENTS: [&str; 12] = [
     "timeout",
 ];
 /// Flags that are fields of an operation.
-const FIELDS: [&str; 12] = [
+const FIELDS: &[&str] = &[
     "add",
     "all",
     "as",
+    "default",
+    "deprecated",
+    "group",
     "keep",
     "keep-export",
+    "keep-old",
+    "keyword-only",
     "mentions",
+    "merge",
     "order",
     "reaffirm",
     "remove",
+    "through",
     "tombstone",
     "value",
     "with",
+    "with-helpers",
 ];
-const COMMANDS: [(&str, &str); 15] = [
+const COMMANDS: &[(&str, &str)] = &[
     ("change-signature", "the `change-signature` operation"),
     ("delete", "the `delete-symbol` operation"),
     ("doctor", "the `doctor` tool"),
+    ("extract", "the `extract` operation"),
     ("history", "the `history` tool"),
     ("inline", "the `inline` operation"),
     ("move", "the `move-item` operation"),

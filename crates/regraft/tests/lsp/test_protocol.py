@@ -117,6 +117,13 @@ def test_an_extraction_gets_a_free_name_and_waits_for_no_tests(project: Project,
     assert '    extracted = a + 1\n    print("é😀", extracted)\n    return extracted2(a)\n' in editor.text("a.py")
 
 
+def test_parameters_are_grouped_by_two_answers(project: Project, start: Start) -> None:
+    editor = start(project({"a.py": "def area(w: int, h: int):\n    return w * h\n\n\narea(1, 2)\n"}), input=True)
+    editor.answers = ["w, h", "Size"]
+    editor.pick("a.py", "def |area", "Group parameters of `area` in a new type…")
+    assert "area(Size(" in editor.text("a.py")
+
+
 def test_a_transform_is_offered_on_its_line(project: Project, start: Start) -> None:
     editor = start(project({"[id].js": "export function f() {\n  var a = 1;\n  return a;\n}\n"}), skipTests=True)
     assert "Run var_to_const_let on this file" not in editor.actions("[id].js", "|return")

@@ -7,6 +7,7 @@ use std::{
 };
 
 use ra_ap_syntax::Edition;
+use regraft_lsp::is_sound_after;
 use regraft_plan::{RelPath, Result, Snapshot};
 
 use super::{Analysis, Analyzer, Engine, Features, Layout, Load, Mirror, locked};
@@ -89,16 +90,20 @@ impl Rust {
         }
         let mut load = Load { layout: analysis.layout_key, workspaces, features };
         let warm = &mut *locked(&self.warm);
-        // It is put back only after a success, so one that failed is ended.
-        let running = warm.analyzer.take().filter(|_| warm.mirror.as_ref().is_some_and(Mirror::exists));
-        let mirror = self.mirror(&mut warm.mirror, snapshot, analysis.layout.reach)?;
-        let mut analyzer = match running.map_or(Ok(None), |analyzer| analyzer.updated(mirror, analysis, &mut load))? {
-            Some(analyzer) => analyzer,
-            None => Analyzer::start(Engine::find(snapshot, analysis.host()?, &self.engines)?, mirror, analysis, load)?,
-        };
-        let answer = ask(&mut analyzer)?;
-        warm.analyzer = Some(analyzer);
-        Ok(answer)
+        let mut running = warm.analyzer.take().filter(|_| warm.mirror.as_ref().is_some_and(Mirror::exists));
+        let answer = self.mirror(&mut warm.mirror, snapshot, analysis.layout.reach).and_then(|mirror| {
+            let is_in_step =
+                running.as_mut().map_or(Ok(false), |analyzer| analyzer.update(mirror, analysis, &mut load))?;
+            ask(match running.take().filter(|_| is_in_step) {
+                Some(analyzer) => running.insert(analyzer),
+                None => {
+                    let engine = Engine::find(snapshot, analysis.host()?, &self.engines)?;
+                    running.insert(Analyzer::start(engine, mirror, analysis, load)?)
+                }
+            })
+        });
+        warm.analyzer = running.filter(|_| is_sound_after(&answer));
+        answer
     }
 
     fn layout(&self, snapshot: &Snapshot) -> Result<Layout> {

@@ -14,7 +14,7 @@ use std::{
 };
 
 pub(crate) use inquiry::{Answer, Inquiry, Question};
-use regraft_lsp::{Inputs, Launch, Server, Unlisted};
+use regraft_lsp::{Inputs, Launch, Server, Unlisted, is_sound_after};
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 use serde_json::json;
 
@@ -60,11 +60,10 @@ impl NativeEngine {
     ) -> Result<T> {
         let mut kept = self.running.lock().unwrap_or_else(PoisonError::into_inner);
         let mut running = self.in_step(kept.take_if(|it| it.server.is_alive()), &project.snapshot)?;
-        settings::show_without_base_url(&mut running.server, project, files)?;
-        let answer = ask(&mut running.server)?;
-        // After an error its state is unknown, so it is kept only here.
-        *kept = Some(running);
-        Ok(answer)
+        let shown = settings::show_without_base_url(&mut running.server, project, files);
+        let answer = shown.and_then(|()| ask(&mut running.server));
+        *kept = is_sound_after(&answer).then_some(running);
+        answer
     }
 
     /// `kept` if it can be made to see `snapshot`, or else a new server.

@@ -60,23 +60,23 @@ impl Analyzer {
         Ok(analyzer)
     }
 
-    /// Itself in step with `analysis`, unless it cannot serve `load` there. If it has loaded too little,
+    /// Brings it in step with `analysis`. False if it cannot serve `load` there. If it has loaded too little,
     /// `load` gains all that it had, so that two questions cannot make each other restart it.
-    pub fn updated(mut self, mirror: &Mirror, analysis: &Analysis, load: &mut Load) -> Result<Option<Self>> {
+    pub fn update(&mut self, mirror: &Mirror, analysis: &Analysis, load: &mut Load) -> Result<bool> {
         if self.load.layout != load.layout || !self.server.is_alive() {
-            return Ok(None);
+            return Ok(false);
         }
         if !load.workspaces.is_subset(&self.load.workspaces) || load.features > self.load.features {
             load.workspaces.append(&mut self.load.workspaces);
             load.features = load.features.max(self.load.features);
-            return Ok(None);
+            return Ok(false);
         }
         if self.server.shares_disk(&analysis.snapshot) {
             self.server.sync(&analysis.snapshot)?;
         } else if !self.catch_up(mirror, analysis)? {
-            return Ok(None);
+            return Ok(false);
         }
-        self.settle().map(|()| Some(self))
+        self.settle().map(|()| true)
     }
 
     /// The features that are on in a package.
@@ -92,6 +92,12 @@ impl Analyzer {
 
     /// False if something changed on disk that it reads only when it starts.
     fn catch_up(&mut self, mirror: &Mirror, analysis: &Analysis) -> Result<bool> {
+        // First, so that a cancellation while cargo runs leaves it as it was.
+        let surroundings = Surroundings::find(analysis, mirror, &self.load);
+        analysis.snapshot.monitor().check()?;
+        if !surroundings.is_ok_and(|now| now == self.surroundings) {
+            return Ok(false);
+        }
         for path in self.server.catch_up(&analysis.snapshot, mirror.stamps.clone())? {
             if feeds_build(analysis, &path)? || is_rust(&path) && analysis.snapshot.try_text(&path)?.is_none() {
                 return Ok(false);
@@ -101,7 +107,7 @@ impl Analyzer {
                 self.server.open(&path)?;
             }
         }
-        Ok(Surroundings::find(analysis, mirror, &self.load).is_ok_and(|now| now == self.surroundings))
+        Ok(true)
     }
 
     /// Waits until it has read everything: before that, its answers are empty and no error.
