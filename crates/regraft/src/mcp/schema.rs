@@ -36,6 +36,9 @@ pub fn without_repeats(schema: &mut Map<String, Value>, said: &mut HashSet<Strin
             field.remove("description");
             if name == "operations" {
                 field.insert("description".into(), "As in `refactor`.".into());
+                let items =
+                    json!({"type": "object", "properties": {"op": {"type": "string"}}, "additionalProperties": true});
+                field.insert("items".into(), items);
             }
         }
     }

@@ -44,7 +44,8 @@ async def test_tools_are_annotated_and_know_every_operation(shop):
     writers = {name for name, tool in tools.items() if tool.annotations.destructiveHint}
     assert writers == {"refactor", "apply", "undo", "apply_refactor_tool"}
     assert all(tool.annotations.readOnlyHint for name, tool in tools.items() if name not in writers)
-    assert "move-file" in str(tools["preview"].inputSchema)
+    assert "move-file" in str(tools["refactor"].inputSchema)
+    assert tools["preview"].inputSchema["properties"]["operations"]["description"] == "As in `refactor`."
     assert "skip_tests" not in tools["apply"].inputSchema["properties"]
 
 
