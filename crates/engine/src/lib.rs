@@ -44,7 +44,7 @@ pub use project::Project;
 pub use recipe::Recipe;
 pub use references::References;
 pub use regraft_refactor::{
-    DeleteSymbol, Extract, ExtractAs, Inline, RenameSymbol,
+    DeleteSymbol, Extract, ExtractAs, Inline, RenameSymbol, ReplaceUses,
     relocate::{MoveFile, MoveItem},
     signature::ChangeSignature,
     transform::Transform,

@@ -9,8 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
 use crate::{
-    ChangeSignature, Config, DeleteSymbol, Extract, Inline, MoveFile, MoveItem, RenameSymbol, Rewrite, Transform,
-    specs::SpecOperation,
+    ChangeSignature, Config, DeleteSymbol, Extract, Inline, MoveFile, MoveItem, RenameSymbol, ReplaceUses, Rewrite,
+    Transform, specs::SpecOperation,
 };
 
 static SPEC_NAMES: LazyLock<Vec<String>> = LazyLock::new(names_of::<SpecOperation>);
@@ -35,6 +35,8 @@ pub enum CodeOperation {
     DeleteSymbol(DeleteSymbol),
     Extract(Extract),
     Inline(Inline),
+    #[serde(alias = "replace")]
+    ReplaceUses(ReplaceUses),
     Transform(Transform),
     Rewrite(Rewrite),
     Patch(Patch),
@@ -74,6 +76,7 @@ impl Operation {
             CodeOperation::DeleteSymbol(deletion) => deletion.plan(planner),
             CodeOperation::Extract(extraction) => extraction.plan(planner),
             CodeOperation::Inline(inline) => inline.plan(planner),
+            CodeOperation::ReplaceUses(replacement) => replacement.plan(planner),
             CodeOperation::Transform(transform) if transform.ids.is_empty() => {
                 Transform { ids: config.transforms.clone(), ..transform.clone() }.plan(planner)
             }
@@ -89,7 +92,7 @@ impl Operation {
 
     /// Whether the user wrote its edits, so that no analysis stands behind them.
     pub(crate) fn is_free_form(&self) -> bool {
-        matches!(self, Self::Code(CodeOperation::Patch(_) | CodeOperation::Rewrite(_)))
+        matches!(self, Self::Code(CodeOperation::Patch(_) | CodeOperation::Rewrite(_) | CodeOperation::ReplaceUses(_)))
     }
 
     /// Whether Regraft lays out the code that it writes. A rename changes names alone, and a diff is its author's.

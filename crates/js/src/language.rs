@@ -95,6 +95,8 @@ impl Language for TypeScript {
             evaluating: Some(self),
             placing: Some(self),
             inlining: Some(self),
+            replacing: Some(self),
+            moving_members: Some(self),
             extracting: Some(self),
             ..Capabilities::default()
         }

@@ -4,8 +4,9 @@ use regraft_plan::{Error, Result};
 
 use crate::{
     Language, Renaming, Toolchain, Watching, effects::Evaluating, extract::Extracting, graph::Graphing,
-    grouping::Grouping, inline::Inlining, loading::Loading, marks::Marking, merging::Merging, placing::Placing,
-    publishing::Publishing, relocate::Relocating, signature::Signatures, testing::Testing, transform::Transforming,
+    grouping::Grouping, inline::Inlining, loading::Loading, marks::Marking, members::MovingMembers, merging::Merging,
+    placing::Placing, publishing::Publishing, relocate::Relocating, replace::Replacing, signature::Signatures,
+    testing::Testing, transform::Transforming,
 };
 
 /// A language fills in what it has, and leaves the rest to `..Capabilities::default()`.
@@ -26,6 +27,8 @@ pub struct Capabilities<'a> {
     pub merging: Option<&'a dyn Merging>,
     pub publishing: Option<&'a dyn Publishing>,
     pub inlining: Option<&'a dyn Inlining>,
+    pub replacing: Option<&'a dyn Replacing>,
+    pub moving_members: Option<&'a dyn MovingMembers>,
     pub extracting: Option<&'a dyn Extracting>,
     pub graphing: Option<&'a dyn Graphing>,
     pub transforming: Option<&'a dyn Transforming>,
@@ -72,6 +75,14 @@ impl dyn Language + '_ {
 
     pub fn extracting(&self) -> Result<&dyn Extracting> {
         self.capabilities().extracting.ok_or_else(|| self.cannot("extract"))
+    }
+
+    pub fn replacing(&self) -> Result<&dyn Replacing> {
+        self.capabilities().replacing.ok_or_else(|| self.cannot("replace uses"))
+    }
+
+    pub fn moving_members(&self) -> Result<&dyn MovingMembers> {
+        self.capabilities().moving_members.ok_or_else(|| self.cannot("move members"))
     }
 
     fn cannot(&self, what: &str) -> Error {

@@ -93,6 +93,8 @@ impl Language for Python {
             evaluating: Some(self),
             placing: Some(self),
             inlining: Some(self),
+            replacing: Some(self),
+            moving_members: Some(self),
             extracting: Some(self),
             ..Capabilities::default()
         }

@@ -16,8 +16,10 @@ mod inline;
 mod keep_old;
 mod leftovers;
 mod loading;
+mod member;
 mod planner;
 mod rename;
+mod replace;
 mod sequence;
 mod target;
 
@@ -26,3 +28,4 @@ pub use extract::{Extract, ExtractAs, extractable};
 pub use inline::Inline;
 pub use planner::{CensusCache, Planner};
 pub use rename::RenameSymbol;
+pub use replace::ReplaceUses;

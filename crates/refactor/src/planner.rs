@@ -83,19 +83,24 @@ impl<'a> Planner<'a> {
         census.binding.unseen_users.retain(|user| !is_accepted(&user.definition));
         let symbol = census.symbol().target();
         for site in &mut census.sites {
-            if self.snapshot.is_excluded(&site.span.path) && site.class.reaches_family() {
-                site.class = Class::undecided(
-                    "in an excluded file",
-                    "it reaches the family, but `exclude` forbids editing the file",
-                );
-            }
-            if !self.decisions.is_empty() {
-                let question = Question { place: self.snapshot.disk_place(&site.span), symbol: symbol.clone() };
-                site.class = self.decisions.decide(&question, site.class.clone());
-            }
+            site.class = self.decided(site, &symbol);
         }
         locked(&self.taken).push(census.clone());
         Ok(census)
+    }
+
+    /// The class of a site of `symbol`, once the configuration, the user and the evidence have had their say.
+    pub(crate) fn decided(&self, site: &Site, symbol: &str) -> Class {
+        let class = match self.snapshot.is_excluded(&site.span.path) && site.class.reaches_family() {
+            true => {
+                Class::undecided("in an excluded file", "it reaches the family, but `exclude` forbids editing the file")
+            }
+            false => site.class.clone(),
+        };
+        if self.decisions.is_empty() {
+            return class;
+        }
+        self.decisions.decide(&Question { place: self.snapshot.disk_place(&site.span), symbol: symbol.into() }, class)
     }
 
     /// The censuses that planning took.

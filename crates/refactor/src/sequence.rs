@@ -1,6 +1,6 @@
 //! Planning one operation in steps, each on the result of the one before.
 
-use regraft_model::Definition;
+use regraft_model::{Definition, Site};
 use regraft_plan::{Error, Plan, Result, Snapshot, Span};
 
 use crate::{CensusCache, Planner};
@@ -41,6 +41,10 @@ impl<'p> Sequence<'p> {
         follow(&self.plan, word)
     }
 
+    pub fn follow_sites(&self, sites: Vec<Site>) -> Result<Vec<Site>> {
+        sites.into_iter().map(|site| Ok(Site { span: self.follow(&site.span)?, ..site })).collect()
+    }
+
     /// What a definition of the tree before the first step is now.
     pub fn follow_definition(&self, definition: &Definition) -> Result<Definition> {
         definition_at(&self.planner(), &self.follow(&definition.span)?)
@@ -54,7 +58,11 @@ impl<'p> Sequence<'p> {
 /// Where a word that `plan` leaves alone is afterwards.
 pub(crate) fn follow(plan: &Plan, word: &Span) -> Result<Span> {
     let (path, start) = plan.forward(&word.path, word.start).ok_or_else(|| lost(word))?;
-    Ok(Span::new(&path, start..start + word.range().len()))
+    let end = start + word.range().len();
+    match plan.forward(&word.path, word.end.saturating_sub(1)) {
+        Some((_, last)) if last + 1 == end => Ok(Span::new(&path, start..end)),
+        _ => Err(lost(word)),
+    }
 }
 
 /// The definition with this name token.

@@ -137,6 +137,6 @@ fn the_rebind_check_comes_with_them() {
 
 #[test]
 fn an_operation_that_needs_another_capability_is_refused() {
-    let inline = Inline { target: "ROOT".into(), keep: false };
+    let inline = Inline { target: "ROOT".into(), ..Inline::default() };
     assert_eq!(after(|planner| inline.plan(planner)).unwrap_err().message, "Regraft cannot inline in settings");
 }

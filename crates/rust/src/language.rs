@@ -86,6 +86,8 @@ impl Language for Rust {
             evaluating: Some(self),
             placing: Some(self),
             inlining: Some(self),
+            replacing: Some(self),
+            moving_members: Some(self),
             extracting: Some(self),
             relocating: Some(self),
             signatures: Some(self),

@@ -9,9 +9,16 @@ use oxc_syntax::identifier::is_identifier_part;
 use regraft_model::placing::{Fragment, FragmentKind, Home, OuterName, Placing, Spot};
 use regraft_plan::{Draft, Error, RelPath, Result, Snapshot, Span, lines};
 
-use super::{header::Header, imports::import_of};
+use super::{
+    header::{Addition, Header},
+    imports::import_of,
+};
 use crate::{
-    semantic::{TypeScript, project::Project},
+    semantic::{
+        TypeScript,
+        modules::{Route, links::Entry},
+        project::Project,
+    },
     syntax::{Parsed, component::is_component, is_typed, parse, precedence::Slot},
 };
 
@@ -66,7 +73,10 @@ impl Placing for TypeScript {
             *words.entry(word.clone()).or_insert(true) &= is_type;
             spellings.push(if range.is_empty() { String::new() } else { word });
         }
-        by_file.values().try_for_each(|(home, words)| bring_names(&project, words, home, spot, draft))?;
+        // No text is being replaced in this draft's imports, so new names may join any of them.
+        by_file.values().try_for_each(|(home, words)| {
+            bring_names(&project, words, home, &Span::new(&spot.path, spot.start..spot.start), draft)
+        })?;
         Ok(spellings)
     }
 
@@ -173,11 +183,26 @@ fn bring_names(
     }
     for (name, is_type) in missing {
         let is_type = is_type && is_typed(&at.path);
-        user.add(import_of(project, &mut source, name, &at.path, is_type, draft)?);
+        let addition = match specifier_offering(project, &user, &home.path, name) {
+            Some(specifier) => Addition::new(user.import_verb(), Some(specifier), Entry::named(name, name, is_type)),
+            None => import_of(project, &mut source, name, &at.path, is_type, draft)?,
+        };
+        user.add(addition);
     }
     source.write(draft);
     user.write(draft);
     Ok(())
+}
+
+/// A module that `user` imports already and that passes on the export `name` of `home`, as a package's index does.
+fn specifier_offering(project: &Project, user: &Header, home: &RelPath, name: &str) -> Option<String> {
+    let offers = |specifier: &&str| {
+        let origin = project.origin(&user.path, &Route::module(specifier).then(name)).ok().flatten();
+        origin.is_some_and(|it| {
+            it.path == *home && project.snapshot.text(home).is_ok_and(|text| text[it.range()] == *name)
+        })
+    };
+    user.imported().filter_map(|(_, link, _)| link.specifier()).find(offers).map(String::from)
 }
 
 fn unplaceable(project: &Project, at: &Span, reason: String) -> Error {

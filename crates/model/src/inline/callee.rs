@@ -36,6 +36,11 @@ impl Callee {
         Span::new(&self.name.path, range.clone())
     }
 
+    /// Whether it is a method of an object, and not of a class.
+    pub fn takes_object(&self) -> bool {
+        self.receiver().is_some_and(|receiver| receiver.slot == Slot::Instance)
+    }
+
     pub fn receiver(&self) -> Option<&Formal> {
         self.parameters.first().filter(|first| matches!(first.slot, Slot::Instance | Slot::Implied))
     }

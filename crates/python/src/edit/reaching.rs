@@ -8,13 +8,18 @@ use ruff_text_size::{Ranged, TextSize};
 
 use super::imports::{ImportSpot, Imports};
 use crate::{
-    semantic::{address::address, entities::Variable, program::Program},
+    semantic::{
+        address::address,
+        entities::{Target, Variable},
+        program::Program,
+    },
     syntax::{Binder, Entry, Form, Module, ScopeId, Source, all_imports, entries, range_of, types_block},
 };
 
 pub(crate) fn reach(program: &Program, names: &[&OuterName], spot: &Span, draft: &mut Draft) -> Result<Vec<String>> {
     let (mut reacher, mut spellings) = (Reacher::new(program, spot)?, Vec::new());
     for name in names {
+        reacher.is_for_types = name.is_type;
         spellings.push(reacher.spell(&program.snapshot.text(&name.home.path)?[name.home.range()], &name.home)?);
     }
     reacher.finish(draft);
@@ -26,12 +31,14 @@ pub(super) struct Reacher<'p, 'a> {
     module: &'a Module,
     at: Span,
     imports: Imports<'p, 'a>,
+    /// Only a type checker reads the name that is being spelled.
+    is_for_types: bool,
 }
 
 impl<'p, 'a> Reacher<'p, 'a> {
     pub fn new(program: &'p Program<'a>, at: &Span) -> Result<Self> {
         let imports = Imports::of(program, &at.path)?;
-        Ok(Self { program, module: imports.module, at: at.clone(), imports })
+        Ok(Self { program, module: imports.module, at: at.clone(), imports, is_for_types: false })
     }
 
     /// Keeps new imports out of the statement that binds `name`.
@@ -78,7 +85,9 @@ impl<'p, 'a> Reacher<'p, 'a> {
                 }
                 let is_taken =
                     is_python_builtin(name, u8::MAX, false) || here.as_ref().is_some_and(|it| !is_for_types(it));
-                match program.library_name(meant).filter(|_| !imported.is_empty()) {
+                let absolute =
+                    imported.first().filter(|it| it.source.level == 0 && it.member.is_some()).map(Entry::dotted);
+                match program.library_name(meant).filter(|_| !imported.is_empty()).or(absolute) {
                     Some(library) if let Some(known) = self.known_as(&format!("{library}{rest}")) => Ok(known),
                     _ if !imported.is_empty() && !is_taken => {
                         let spot = if is_for_types(meant) { ImportSpot::Types } else { ImportSpot::Top };
@@ -88,7 +97,7 @@ impl<'p, 'a> Reacher<'p, 'a> {
                         Ok(dotted.into())
                     }
                     Some(library) => self.import_last(&format!("{library}{rest}")),
-                    None => self.import_own(name, &home.path, is_taken).map(|name| name + rest),
+                    None => self.import_own(meant, &home.path, is_taken).map(|name| name + rest),
                 }
             }
             _ => Err(self.out_of_reach(name)),
@@ -144,15 +153,38 @@ impl<'p, 'a> Reacher<'p, 'a> {
         Ok(name)
     }
 
-    /// Gives this file the top-level `name` of the file at `home`.
-    fn import_own(&mut self, name: &str, home: &RelPath, is_taken: bool) -> Result<String> {
-        if is_taken || self.imports.bound_module(self.offset(), &address(home)).is_some() {
-            return Ok(format!("{}.{name}", self.qualifier(home)?));
+    /// Gives this file the top-level variable `meant` of the file at `home`, in the way that it gets that file's others.
+    fn import_own(&mut self, meant: &Variable<'a>, home: &RelPath, is_taken: bool) -> Result<String> {
+        let (program, path, name) = (self.program, self.at.path.clone(), meant.name.as_str());
+        let (spot, like) = self.beside_import_of(meant, home);
+        let facade = self.module.body().iter().flat_map(entries).find_map(|(entry, range)| {
+            let is_in_view = range.end() < self.offset() && self.visible(entry.bound())?.scope == ScopeId::MODULE;
+            let spelling = if entry.is_plain_module() { entry.source.module.clone() } else { entry.bound().into() };
+            (is_in_view && self.offers(&entry.as_source(), meant)).then_some(spelling)
+        });
+        match facade {
+            Some(module) if is_taken || like.is_none() || self.is_qualified() => Ok(format!("{module}.{name}")),
+            _ if is_taken => Ok(format!("{}.{name}", self.qualifier(home)?)),
+            _ => {
+                let source = like.map_or_else(|| program.spell(&path, &address(home), &program.style_of(&path)), Ok)?;
+                self.imports.add(Entry::member(source, name), if self.is_for_types { ImportSpot::Types } else { spot });
+                Ok(name.into())
+            }
         }
-        let (program, path, (spot, like)) = (self.program, &self.at.path, self.beside_import_of(home));
-        let source = like.map_or_else(|| program.spell(path, &address(home), &program.style_of(path)), Ok)?;
-        self.imports.add(Entry::member(source, name), spot);
-        Ok(name.into())
+    }
+
+    /// Whether the code that is replaced starts with a module's name.
+    fn is_qualified(&self) -> bool {
+        let word = self.module.text()[self.at.range()].split('.').next().unwrap_or_default();
+        self.visible(word).is_some_and(|it| self.program.as_module(Target::Variable(it)).is_some())
+    }
+
+    /// Whether the module that this file imports as `source` has `meant` under its own name, as a package passes it on.
+    fn offers(&self, source: &Source, meant: &Variable<'a>) -> bool {
+        let namespace = self.program.import(self.module, source.level, &source.module);
+        let offered = namespace.and_then(|it| self.program.member(&it, &meant.name));
+        let meant = Target::Variable(meant.clone());
+        offered.is_some_and(|it| it == meant || self.program.origins(it).contains(&meant))
     }
 
     /// An expression for the module at `home`.
@@ -164,7 +196,7 @@ impl<'p, 'a> Reacher<'p, 'a> {
     }
 
     /// Where the code here gets its other names from `home`, which may be inside a function to avoid a cycle.
-    fn beside_import_of(&self, home: &RelPath) -> (ImportSpot, Option<Source>) {
+    fn beside_import_of(&self, meant: &Variable<'a>, home: &RelPath) -> (ImportSpot, Option<Source>) {
         let (outline, here) = (&self.module.outline, self.offset());
         let is_in_view = |statement: &&Stmt| {
             let function = outline.function_at(statement.start());
@@ -174,7 +206,8 @@ impl<'p, 'a> Reacher<'p, 'a> {
         let from_home = all_imports(self.module).into_iter().filter(is_in_view).find_map(|statement| {
             let (entry, _) = entries(statement).into_iter().find(|(entry, _)| entry.member.is_some())?;
             let is_home = self.program.address_of(self.module, &entry.source) == Some(address(home));
-            is_home.then_some((ImportSpot::Beside(statement.range()), Some(entry.source)))
+            (is_home || self.offers(&entry.source, meant))
+                .then_some((ImportSpot::Beside(statement.range()), Some(entry.source)))
         });
         from_home.unwrap_or((ImportSpot::Top, None))
     }

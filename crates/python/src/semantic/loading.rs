@@ -18,7 +18,7 @@ use crate::{
         project::is_package,
         reads::has_lazy_annotations,
     },
-    syntax::{Entry, Module, ScopeId, Source, entries, is_import, never_runs_on_import, span_of},
+    syntax::{Entry, Module, ScopeId, Source, entries, is_import, never_runs_on_import, span_of, warns_of_deprecation},
 };
 
 pub(crate) fn steps(program: &Program, path: &RelPath) -> Result<Vec<LoadStep>> {
@@ -56,7 +56,18 @@ pub(crate) fn acts(program: &Program, path: &RelPath) -> Result<Vec<LoadAct>> {
         effects: program.effects_of_loading(module, statement),
         at: span_of(path, statement.range()),
     };
-    Ok(module.body().iter().map(act).filter(|act| act.effects.reads_shared || act.effects.writes_shared).collect())
+    // Nobody misses the warning of a deprecated module, or its giving its name to its successor.
+    let only_forwards = |it: &&Stmt| {
+        warns_of_deprecation(module, it)
+            || module.text()[it.range()].trim_start_matches('_').starts_with("sys.modules[__name__] =")
+    };
+    Ok(module
+        .body()
+        .iter()
+        .filter(|it| !only_forwards(it))
+        .map(act)
+        .filter(|act| act.effects.reads_shared || act.effects.writes_shared)
+        .collect())
 }
 
 struct LoadWalk<'p, 'a> {

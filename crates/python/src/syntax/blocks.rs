@@ -45,3 +45,15 @@ pub(crate) fn never_runs_on_import(module: &Module, test: &ast::Expr) -> bool {
         |it: &ast::ExprCompare| it.ops[..] == [ast::CmpOp::Eq] && module.text()[it.range].contains("__main__");
     last_name(test) == Some("TYPE_CHECKING") || test.as_compare_expr().is_some_and(is_main)
 }
+
+/// Whether `statement` is a `warnings.warn` with a category that says so.
+pub(crate) fn warns_of_deprecation(module: &Module, statement: &Stmt) -> bool {
+    let call = statement.as_expr_stmt().and_then(|it| it.value.as_call_expr());
+    let is_category = |it: &ast::Expr| {
+        last_name(it).is_some_and(|it| it.contains("Deprecat") || it.starts_with("RemovedIn") || it == "FutureWarning")
+    };
+    call.is_some_and(|call| {
+        module.outline.original_name(&call.func) == Some("warn")
+            && call.arguments.iter_source_order().any(|it| is_category(it.value()))
+    })
+}

@@ -10,7 +10,7 @@ mod parts;
 mod precedence;
 mod token;
 
-pub(crate) use blocks::{comments, is_docstring, never_runs_on_import, suites, types_block};
+pub(crate) use blocks::{comments, is_docstring, never_runs_on_import, suites, types_block, warns_of_deprecation};
 pub(crate) use flow::flow_of;
 pub(crate) use imports::{Entry, Source, all_imports, entries, is_import};
 pub(crate) use module::{EXCERPT_SUFFIX, Module};

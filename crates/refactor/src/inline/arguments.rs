@@ -28,7 +28,8 @@ pub(super) enum Source<'c> {
 /// The values of `call`, in the order of their evaluation.
 pub(super) fn bind<'c>(callee: &'c Callee, call: &'c Call, site: &CallSite, gaps: Gaps) -> Outcome<Vec<Given<'c>>> {
     let receiver = callee.receiver().filter(|it| it.slot == Slot::Implied || call.receiver == Receiver::Implied);
-    require(receiver.is_none() || site.receiver.is_some(), "the method is called without its object")?;
+    let is_needed = receiver.is_some_and(|it| !it.uses.is_empty());
+    require(!is_needed || site.receiver.is_some(), "the method is called without its object")?;
     let mut given =
         Vec::from_iter(site.receiver.clone().map(|it| Given { formal: receiver, source: Source::Receiver(it) }));
     let is_open = |formal: &&Formal| formal.slot.has_position() || formal.slot == Slot::Instance && receiver.is_none();
@@ -74,7 +75,7 @@ pub(super) fn bind<'c>(callee: &'c Callee, call: &'c Call, site: &CallSite, gaps
     }
     for formal in &callee.parameters {
         let source = match (&formal.default, gaps) {
-            _ if is_filled(&given, formal) => continue,
+            _ if is_filled(&given, formal) || receiver.is_some_and(|it| std::ptr::eq(it, formal)) => continue,
             _ if matches!(formal.slot, Slot::Rest | Slot::KeywordRest) => Source::Rest(Vec::new()),
             (Some(default), _) => Source::Default(default.clone()),
             (None, Gaps::Filler(filler)) => Source::Missing(filler),

@@ -67,7 +67,12 @@ impl<'t> BodyText<'t> {
     }
 
     pub fn add(&mut self, edits: impl IntoIterator<Item = TextEdit>) {
-        self.edits.extend(edits.into_iter().map(|(range, new)| (range, held(&new))));
+        self.add_lines(edits.into_iter().map(|(range, new)| (range, held(&new))));
+    }
+
+    /// Adds edits whose further lines are indented as the callee's own are.
+    pub fn add_lines(&mut self, edits: impl IntoIterator<Item = TextEdit>) {
+        self.edits.extend(edits);
         self.edits.sort_by_key(|(range, _)| (range.start, range.end));
     }
 

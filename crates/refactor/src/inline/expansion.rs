@@ -230,8 +230,12 @@ impl<'e> Expander<'e> {
         let spellings = names.iter().map(|it| it.range.clone()).zip(self.placing.reach(&names, &site.whole, draft)?);
         let edits: Vec<_> = spellings.filter(|(range, new)| self.source[range.clone()] != *new).collect();
         let added = edits.iter().flat_map(|(_, new)| words(new)).collect();
+        // A dropped qualifier is not copied, and its word may mean another thing here, as `datetime` often does.
+        let loses_qualifier = |name: &OuterName| {
+            edits.iter().any(|(range, new)| *range == name.range && self.source[range.clone()].ends_with(new.as_str()))
+        };
+        homes.extend(names.iter().filter(|name| !loses_qualifier(name)).map(|name| name.home.clone()));
         text.add(edits.into_iter().chain(site.edits.iter().cloned()));
-        homes.extend(names.iter().map(|name| name.home.clone()));
         Ok((text, added))
     }
 

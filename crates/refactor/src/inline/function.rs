@@ -6,7 +6,7 @@ use regraft_model::{
     signature::{Form, Usage},
     transform::{Obstacle, Outcome},
 };
-use regraft_plan::{Plan, Result, Span};
+use regraft_plan::{Plan, RelPath, Result, Span};
 
 use super::{
     refusal, retiring,
@@ -40,7 +40,7 @@ pub(super) fn inline(planner: &Planner, uses: &Uses) -> Result<Plan> {
         retiring::retire_or_warn(planner, &mut steps, symbol, censuses)?;
     }
     let plan = steps.finish();
-    check_loading(planner, symbol, &plan, &format!("inlining `{}`", symbol.name()))?;
+    check_loading(planner, &symbol.span.path, &plan, &format!("inlining `{}`", symbol.name()))?;
     Ok(plan)
 }
 
@@ -86,10 +86,10 @@ fn describes(planner: &Planner, other: &Span, form: Form, symbol: &Definition) -
         && all.iter().any(|it| it.span == *other && it.names == symbol.names))
 }
 
-/// Refuses a plan whose new imports make a module fail to load.
-pub(crate) fn check_loading(planner: &Planner, symbol: &Definition, plan: &Plan, what: &str) -> Result<()> {
-    let language = planner.languages.require(&symbol.span.path)?;
-    let cycles = CycleCheck::of(&**language, planner.snapshot, plan, Some(&symbol.span.path))?;
+/// Refuses a plan whose new imports make a module fail to load. A new module is compared with `home`.
+pub(crate) fn check_loading(planner: &Planner, home: &RelPath, plan: &Plan, what: &str) -> Result<()> {
+    let language = planner.languages.require(home)?;
+    let cycles = CycleCheck::of(&**language, planner.snapshot, plan, Some(home))?;
     match cycles.map(|cycles| cycles.new_failure()).transpose()?.flatten() {
         Some(failure) => Err(failure.error(what, "move what the code needs to a module that both can import".into())),
         None => Ok(()),

@@ -47,21 +47,39 @@ use regraft_plan::{Error, Plan, Result, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Planner;
+pub(crate) use self::{
+    body::{BodyText, settled},
+    function::{check_loading, check_only_body},
+    naming::renamed,
+    retiring::{account, remove_definition},
+    rounds::{Template, calls_among, calls_at, expand},
+    uses::is_use,
+};
+use crate::{Planner, replace::migrate_off_forwarders};
 
 /// Replaces the uses of a variable, function or type alias by its value, body or type.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Inline {
     /// The definition, for all its uses; or the position of one use, for that alone.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub target: String,
     /// Leave the definition where it is.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keep: bool,
+    /// With no target: leave every deprecated name that only forwards to another.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub deprecated: bool,
 }
 
 impl Inline {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
+        if self.deprecated != self.target.is_empty() {
+            return Err(Error::invalid("usage", "there must be one thing to inline", "give a target, or --deprecated"));
+        }
+        if self.deprecated {
+            return migrate_off_forwarders(planner);
+        }
         let symbol = planner.definition(&self.target)?;
         let inline = match symbol.kind {
             Kind::Local | Kind::Variable => variable::inline,

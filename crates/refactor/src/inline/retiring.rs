@@ -47,7 +47,7 @@ pub(super) fn retire_or_warn(
 }
 
 /// The plan that removes `symbol` with its imports and exports, or a site that still needs it.
-pub(crate) fn removal(planner: &Planner, symbol: &Definition) -> Result<Result<Plan, Span>> {
+fn removal(planner: &Planner, symbol: &Definition) -> Result<Result<Plan, Span>> {
     let (mut draft, mut removal) = (planner.draft(""), Removal::default());
     let censuses = aliases::censuses(planner, symbol.clone())?;
     let mut overrides = Vec::new();
@@ -75,4 +75,15 @@ pub(crate) fn removal(planner: &Planner, symbol: &Definition) -> Result<Result<P
     let plan = leftovers::tidy(planner, draft.finish()?, &removed.spans())?;
     rebind::check(planner, &plan, &Claim::default())?;
     Ok(Ok(plan))
+}
+
+/// The plan that removes `symbol` with its imports and exports, whatever else still has its name.
+pub(crate) fn remove_definition(planner: &Planner, symbol: &Definition) -> Result<Plan> {
+    let (mut draft, mut removal) = (planner.draft(""), Removal::default());
+    for mut census in aliases::censuses(planner, symbol.clone())? {
+        census.sites.retain(|site| site.role == Role::Import || site.span == symbol.span);
+        removal.add(planner, symbol, &census)?;
+    }
+    let removed = removal.write(&mut draft)?;
+    leftovers::tidy(planner, draft.finish()?, &removed.spans())
 }

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_model::{
     Language, Referent, Site,
-    inline::{Callee, Expanded, Retyped},
+    inline::{Callee, Expanded, Manner, Retyped},
+    replace::STAND_IN,
     signature::{Call, Usage},
     transform::Obstacle,
 };
@@ -31,11 +32,13 @@ pub(crate) struct Template {
     pub is_stand_in: bool,
     /// For a stand-in, the definitions that its names mean although its own file does not bind them.
     pub homes: BTreeMap<String, Span>,
+    /// For a stand-in, what a variable that holds the original's object is called.
+    pub object_name: Option<String>,
 }
 
 impl Template {
     pub fn function(name: Span) -> Self {
-        Self { name, is_stand_in: false, homes: BTreeMap::new() }
+        Self { name, is_stand_in: false, homes: BTreeMap::new(), object_name: None }
     }
 
     pub fn read(&self, planner: &Planner) -> Result<Callee> {
@@ -44,16 +47,30 @@ impl Template {
         let mut callee = read.map_err(|it| Error::bug(format!("a function can no longer be read: {}", it.reason)))?;
         let text = planner.snapshot.text(&self.name.path)?;
         for name in &mut callee.outer_names {
-            name.home = self.homes.get(&text[name.range.clone()]).unwrap_or(&name.home).clone();
+            let first = text[name.range.clone()].split([':', '.']).next().unwrap_or_default();
+            if let Some(home) = self.homes.get(first).filter(|home| home.path != self.name.path) {
+                (name.home, name.range.end) = (home.clone(), name.range.start + first.len());
+            }
         }
         if callee.receiver().is_some() {
             let (receiver, others) = callee.parameters.split_at_mut(1);
+            if let Some(name) = &self.object_name {
+                receiver[0].name.clone_from(name);
+            }
             let others = || others.iter().map(|it| &it.name).chain(callee.locals.iter().map(|it| &it.name));
             while others().any(|name| *name == receiver[0].name) {
                 receiver[0].name.push('_');
             }
         }
-        Ok(Callee { is_stand_in: self.is_stand_in, ..callee })
+        if !self.is_stand_in {
+            return Ok(callee);
+        }
+        // In a file of its own, the types in its header lack their parameters.
+        if self.name.path.stem() == STAND_IN {
+            callee.parameters.iter_mut().for_each(|formal| formal.annotation = None);
+        }
+        // An `await` in the user's expression is meant for the caller.
+        Ok(Callee { is_stand_in: true, manner: Manner::Called, ..callee })
     }
 
     fn follow(&mut self, plan: &Plan) {
@@ -71,7 +88,7 @@ pub(crate) fn calls_among(planner: &Planner, sites: Vec<Site>) -> Result<(Vec<Si
 }
 
 /// The calls that `sites` make, file by file.
-fn calls_at(planner: &Planner, sites: &[Site]) -> Result<Vec<Vec<Call>>> {
+pub(crate) fn calls_at(planner: &Planner, sites: &[Site]) -> Result<Vec<Vec<Call>>> {
     let mut sites: Vec<&Site> = sites.iter().collect();
     sites.sort_by_key(|site| &site.span);
     let mut found = Vec::new();
@@ -112,7 +129,9 @@ fn checked_round(planner: &Planner, template: &Template, pending: &[Site]) -> Re
         let (plan, expansions) = round(planner, &callee, pending, &typed)?;
         let written = expansions.iter().map(|it| it.written(planner.snapshot, &plan));
         let written = written.collect::<Result<Vec<Expanded>>>()?;
-        let retyped = language.inlining()?.retyped(planner.snapshot, &plan, &callee, &written)?;
+        // The user's expression may well have another type than the call.
+        let written = if callee.is_stand_in { &[] } else { &written[..] };
+        let retyped = language.inlining()?.retyped(planner.snapshot, &plan, &callee, written)?;
         let sites = expansions.iter().map(|it| &it.site);
         let changed: Vec<(&Span, Retyped)> = sites.zip(retyped).filter(|(_, what)| *what != Retyped::Nothing).collect();
         let Some((first, _)) = changed.first() else {

@@ -103,7 +103,11 @@ fn copied_into(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &C
     for (from, homes) in homes {
         let names = language.scoped_names(trees.before, from)?;
         let index = |offset: usize| names.partition_point(|name| name.start < offset);
-        copied.extend(homes.into_iter().flat_map(|home| &names[index(home.start)..index(home.end)]).cloned());
+        for home in homes {
+            // The name token of a definition reads no name, and stands for that definition.
+            let read = &names[index(home.start)..index(home.end)];
+            copied.extend(if read.is_empty() { std::slice::from_ref(home) } else { read }.iter().cloned());
+        }
     }
     Ok(copied)
 }

@@ -60,6 +60,9 @@ pub(super) struct Cargo {
 
 impl MoveItem {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
+        if let Some(plan) = crate::member::plan(planner, self)? {
+            return Ok(plan);
+        }
         let destination = planner.snapshot.user_path(&self.to)?;
         let mut by_source: BTreeMap<RelPath, BTreeSet<String>> = BTreeMap::new();
         for target in &self.targets {

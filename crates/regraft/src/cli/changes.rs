@@ -8,7 +8,7 @@ use clap::{
 };
 use regraft_engine::{
     ChangeSignature, CodeOperation, DeleteSymbol, Extract, ExtractAs, Inline, MoveFile, MoveItem, Patch, RenameSymbol,
-    Rewrite,
+    ReplaceUses, Rewrite,
 };
 use regraft_plan::Result;
 
@@ -40,7 +40,7 @@ pub enum Command {
         #[command(flatten)]
         flags: Flags,
     },
-    /// Move top-level items to a new or existing file
+    /// Move top-level items to a new or existing file, or functions and methods to FILE::Class
     #[command(
         alias = "move-item",
         after_help = "Example:\n  regraft move shop/cart.py::total shop/cart.py::VAT shop/pricing.py"
@@ -145,14 +145,40 @@ pub enum Command {
         #[command(flatten)]
         flags: Flags,
     },
-    /// Replace the uses of a variable by its value
-    #[command(after_help = "Examples:\n  regraft inline cart.py::total.rate\n  regraft inline src/cart.ts:14:9")]
+    /// Replace the uses of a variable, function, method or type alias by its value, body or type
+    #[command(after_help = "Examples:
+  regraft inline cart.py::Cart.subtotal
+  regraft inline src/cart.ts:14:9
+  regraft inline --deprecated")]
     Inline {
-        /// The variable, for all its uses; or the position of one use, for that alone
-        target: String,
+        /// The definition, for all its uses; or the position of one use, for that alone
+        #[arg(required_unless_present = "deprecated")]
+        target: Option<String>,
         /// Leave the definition where it is
         #[arg(long)]
         keep: bool,
+        /// Leave every deprecated name that only forwards to another, the project's or a library's
+        #[arg(long, conflicts_with_all = ["target", "keep"])]
+        deprecated: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Rewrite every use of a symbol, the project's or a library's, as a use of another or as an expression
+    #[command(
+        alias = "replace-uses",
+        after_help = "Examples:
+  regraft replace shop/cart.py::old_total shop/pricing.py::total
+  regraft replace datetime.datetime.utcnow --with 'datetime.datetime.now(datetime.UTC)'
+  regraft replace lodash::isNil --with 'value == null'"
+    )]
+    Replace {
+        /// A target, or a library's name
+        old: String,
+        #[arg(required_unless_present = "with")]
+        new: Option<String>,
+        /// What a call becomes, in terms of the old parameters
+        #[arg(long, value_name = "EXPR", conflicts_with = "new", allow_hyphen_values = true)]
+        with: Option<String>,
         #[command(flatten)]
         flags: Flags,
     },
@@ -258,7 +284,12 @@ impl Command {
             Self::Extract { range, name, kind, all, text, flags } => {
                 (CodeOperation::Extract(Extract { range, name, kind, all, text }), flags)
             }
-            Self::Inline { target, keep, flags } => (CodeOperation::Inline(Inline { target, keep }), flags),
+            Self::Inline { target, keep, deprecated, flags } => {
+                (CodeOperation::Inline(Inline { target: target.unwrap_or_default(), keep, deprecated }), flags)
+            }
+            Self::Replace { old, new, with, flags } => {
+                (CodeOperation::ReplaceUses(ReplaceUses { old, new, with }), flags)
+            }
             Self::Rewrite { lang, pattern, to, rule, paths, flags } => {
                 let rule = rule.map(|file| session.input(&file)).transpose()?;
                 (CodeOperation::Rewrite(Rewrite { lang, pattern, to, rule, paths }), flags)

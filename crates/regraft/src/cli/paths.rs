@@ -41,9 +41,14 @@ impl CurrentFolder {
                 target(&mut it.target).and(it.through.iter_mut().try_for_each(target))
             }
             Operation::Code(CodeOperation::Inline(it)) => target(&mut it.target),
+            Operation::Code(CodeOperation::ReplaceUses(it)) => {
+                target(&mut it.old).and(it.new.iter_mut().try_for_each(target))
+            }
             Operation::Code(CodeOperation::DeleteSymbol(it)) => it.targets.iter_mut().try_for_each(target),
             Operation::Code(CodeOperation::MoveItem(it)) => {
-                it.targets.iter_mut().try_for_each(target).and(path(&mut it.to))
+                let (file, class) = split_place(&it.to);
+                it.to = self.path(file)? + class;
+                it.targets.iter_mut().try_for_each(target)
             }
             Operation::Code(CodeOperation::MoveFile(it)) => {
                 // No file can move onto another, so one of that name at the root is not what is meant.

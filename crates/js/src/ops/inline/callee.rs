@@ -129,7 +129,7 @@ impl<'r, 'a> CalleeReader<'r, 'a> {
         let start = list.span.start as usize + 1;
         Some(Formal {
             name: class.map_or("owner".into(), |name| name.name.as_str().to_lower_camel_case()),
-            slot: Slot::Instance,
+            slot: if is_static && self.class().is_some() { Slot::Implied } else { Slot::Instance },
             range: start..start,
             pattern: None,
             annotation: None,

@@ -54,6 +54,7 @@ pub(super) fn read(evaluator: &Evaluator, name: &Excerpt) -> Outcome<Callee> {
     };
     let mut outer_names = outer_paths(evaluator.oracle, &code);
     outer_names.retain(|path| !is_variable(path));
+    outer_names.extend(own_type_names(&code));
     outer_names.extend(traits_needed(evaluator.oracle, &code));
     let is_long = |token: &SyntaxToken| token.text().contains('\n');
     Ok(Callee {
@@ -88,6 +89,18 @@ pub(super) fn outer_paths(oracle: &Oracle, code: &Excerpt) -> Vec<OuterName> {
     };
     let span = |it: paths::WrittenPath| Some(Span::new(&code.path, it.start()..it.segments.last()?.range.end));
     written.filter(is_wanted).filter_map(span).map(|home| OuterName::at(home, false)).collect()
+}
+
+/// Each `Self` in `code`, at home where its `impl` names the type.
+fn own_type_names(code: &Excerpt) -> Vec<OuterName> {
+    let written = code.node.ancestors().find_map(ast::Impl::cast).and_then(|it| it.self_ty());
+    let path = written.and_then(|it| ast::PathType::cast(it.syntax().clone())?.path());
+    let Some(home) = path.and_then(|path| Some(code.span_of(range(path.syntax()).start..code.last_word(&path)?.end)))
+    else {
+        return Vec::new();
+    };
+    let own = tokens(&code.node).into_iter().filter(|token| token.kind() == T![Self]);
+    own.map(|token| OuterName { range: token_range(&token), home: home.clone(), is_type: true }).collect()
 }
 
 /// The traits that must be in scope for the calls in `code`, each at home where its module names it.

@@ -22,7 +22,7 @@ use super::{
 use crate::{
     knowledge::{self, MacroBehaviour, NUMBERS},
     semantic::{Evaluator, Routes, Target},
-    syntax::{Excerpt, Source, call_at, is_deferred, paths, range, running_in, token_range, tokens, visibility_of},
+    syntax::{Excerpt, Source, call_at, is_deferred, range, running_in, token_range, tokens, visibility_of},
 };
 
 pub(super) fn sites(evaluator: &Evaluator, callee: &Callee, calls: &[Call]) -> Result<Vec<Outcome<CallSite>>> {
@@ -72,7 +72,9 @@ impl SiteReader<'_> {
         let mut edits = self.own_type(&whole)?;
         let is_returned = self.is_returned(&whole);
         let passes_errors = self.passes_errors_on(&whole);
-        if let (false, false, Some(exit)) = (is_returned, passes_errors, self.fixed_exit()) {
+        if let (false, false, Some(exit)) =
+            (is_returned, passes_errors, self.fixed_exit().filter(|_| !self.callee.is_stand_in))
+        {
             return Err(Obstacle::at(exit, "this would leave the caller, which does not pass the result on as it is"));
         }
         let result = self.list.tail_expr();
@@ -146,7 +148,7 @@ impl SiteReader<'_> {
         Ok(())
     }
 
-    /// The edits that spell `Self` where it is another type or none.
+    /// The edits that keep `Self` where it is the same type. Elsewhere it is spelled out, as any outer name is.
     fn own_type(&self, call: &Excerpt) -> Outcome<Vec<TextEdit>> {
         let block = |node: &SyntaxNode| node.ancestors().find_map(ast::Impl::cast);
         let Some(own) = block(self.function.syntax()) else { return Ok(Vec::new()) };
@@ -157,7 +159,8 @@ impl SiteReader<'_> {
         let is_on_self = receiver.is_some_and(|it| it.starts_with("self.") || it.starts_with("Self::"));
         let is_same = block(&call.node).and_then(|it| it.self_ty()).is_some_and(|it| it.to_string() == written);
         if is_same && (generics.is_empty() || is_on_self) {
-            return Ok(Vec::new());
+            let own = tokens(self.function.syntax()).into_iter().filter(|token| token.kind() == T![Self]);
+            return Ok(own.map(|token| (token_range(&token), "Self".to_owned())).collect());
         }
         let body = tokens(&self.body.node);
         if let Some(generic) = body.iter().find(|token| generics.iter().any(|it| it == token.text())) {
@@ -166,12 +169,7 @@ impl SiteReader<'_> {
                 "this names a parameter of the method's type",
             ));
         }
-        let name = if generics.is_empty() { Some(written) } else { paths::self_type(own.syntax()) }.unwrap_or_default();
-        Ok(tokens(self.function.syntax())
-            .iter()
-            .filter(|it| it.kind() == T![Self])
-            .map(|it| (token_range(it), name.clone()))
-            .collect())
+        Ok(Vec::new())
     }
 
     /// The first `?`, or macro that may return. Neither can be made to leave only the body.
