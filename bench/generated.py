@@ -53,3 +53,28 @@ GENERATORS: dict[str, Callable[[Path, int, int], list[str]]] = {
     "Rust": rust,
     "specs": specs,
 }
+
+
+def _operations(price: str, suffix: str, parameter: str) -> list[list[str]]:
+    total, other = f"{price}{suffix}::total", f"{price}_list{suffix}"
+    return [
+        ["rename", total, "amount"],
+        ["move", total, other],
+        ["move-file", f"{price}{suffix}", other],
+        ["change-signature", total, "--add", parameter, "--value", "2"],
+        ["inline", total],
+    ]
+
+
+# What can be done to the projects of the generators, with an edit in each file that spells the name.
+OPERATIONS = {"Python": _operations("app/price", ".py", "y"), "TypeScript": _operations("src/price", ".ts", "y: number")}
+
+
+def one_file(language: str, root: Path, uses: int) -> None:
+    """The same projects, with all the uses in the file of the definition."""
+    GENERATORS[language](root, 0, 0)
+    path, use = {
+        "Python": ("app/price.py", "\n\ndef fN(x):\n    return total(x)\n"),
+        "TypeScript": ("src/price.ts", "export const fN = (x: number) => total(x);\n"),
+    }[language]
+    _write(root, {path: (root / path).read_text() + "".join(use.replace("N", str(number)) for number in range(uses))})

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,15 +12,13 @@ from pathlib import Path
 from typing import Any
 
 import agent
-from generated import GENERATORS
-from measure import Sample, interleaved, processor_time, timed
+from generated import GENERATORS, OPERATIONS, one_file
+from measure import Sample, interleaved, timed
 from projects import DJANGO, EFFECT, HOME, JINJA, SEMVER, Project
 from servers import NODE_PEERS, PYTHON_PEERS, Server, rust_analyzer, ty, typescript
 
 HERE = Path(__file__).resolve().parent
 Results = Iterator[dict[str, Any]]
-# code-review-graph's dead-code call on Django has not been seen to end.
-PEER_SECONDS = 30
 AUTOESCAPE = "src/jinja2/utils.py::select_autoescape"
 GATED = {
     "a function's rename": ["rename", AUTOESCAPE, "renamed_anew"],
@@ -142,11 +139,6 @@ class Bench:
         DJANGO.reset()
         files = DJANGO.must("git ls-files '*.py'").splitlines()
 
-        def pyupgrade() -> Sample:
-            sample = timed([PYTHON_PEERS / "pyupgrade", "--py310-plus", *files], DJANGO.root, DJANGO.env, ok=(0, 1))
-            DJANGO.reset()
-            return sample
-
         ruff: list[str | Path] = [
             PYTHON_PEERS / "ruff",
             "check",
@@ -158,31 +150,59 @@ class Bench:
         ]
         contenders = {
             "Regraft": lambda: self.regraft(DJANGO, "transform", "--dry-run"),
-            "pyupgrade": pyupgrade,
             "Ruff": lambda: timed([*ruff, *files], DJANGO.root, DJANGO.env, ok=(0, 1)),
         }
         yield interleaved("Preview of the default transforms, Django", contenders, self.rounds)
 
-    def dead_code(self, project: Project = DJANGO) -> Results:
-        project.reset()
+    def dead_code(self) -> Results:
+        DJANGO.reset()
+        with tempfile.TemporaryDirectory(dir=HOME) as folder:
+            cache = Path(folder, "cache")
 
-        def review_graph() -> Sample:
+            def first_run() -> Sample:
+                shutil.rmtree(cache, ignore_errors=True)
+                return self.regraft(DJANGO, "dead-code", cache=cache)
+
+            contenders = {
+                "Regraft": first_run,
+                "Vulture": lambda: timed([PYTHON_PEERS / "vulture", "."], DJANGO.root, DJANGO.env, ok=(0, 1, 3)),
+                "Regraft again": lambda: self.regraft(DJANGO, "dead-code", cache=cache),
+            }
+            yield interleaved("Dead code, Django", contenders, self.rounds)
+
+    def growth(self) -> Results:
+        """Each operation on a generated project, and on one of ten times the size."""
+        for language, operations in OPERATIONS.items():
             with tempfile.TemporaryDirectory(dir=HOME) as folder:
-                # It notes each data folder in the user's home.
-                env, flags = project.env | {"HOME": folder}, ["--repo", ".", "--data-dir", f"{folder}/graph"]
-                peer = PYTHON_PEERS / "code-review-graph"
-                built = timed([peer, "build", *flags], project.root, env)
-                limited: list[str | Path] = ["prlimit", f"--cpu={PEER_SECONDS}", peer, "dead-code", "--json", *flags]
-                found = timed(limited, project.root, env, ok=(0, -signal.SIGKILL))
-            if found.seconds < PEER_SECONDS and '"qualified_name"' not in found.output:
-                raise RuntimeError(f"code-review-graph found nothing:\n{found.output[-2000:]}")
-            return Sample(built.seconds + found.seconds)
+                small, large = Path(folder, "small"), Path(folder, "large")
+                GENERATORS[language](small, 500, 0)
+                GENERATORS[language](large, 5000, 0)
+                for args in operations:
+                    yield self.tenfold(f"`{args[0]}`, 500 files of {language}", small, large, [*args, "--dry-run"])
+                small, large = Path(folder, "short"), Path(folder, "long")
+                one_file(language, small, 3000)
+                one_file(language, large, 30000)
+                yield self.tenfold(f"`rename`, 3,000 uses in one file of {language}", small, large, [*operations[0], "--dry-run"])
 
-        contenders = {
-            "Regraft": lambda: processor_time(lambda: self.regraft(project, "dead-code")),
-            f"code-review-graph, its query stopped at {PEER_SECONDS} s": lambda: processor_time(review_graph),
-        }
-        yield interleaved(f"Dead code, CPU time, {project.name.title()}", contenders, self.rounds)
+    def writing(self) -> Results:
+        with tempfile.TemporaryDirectory(dir=HOME) as folder:
+            names = (f"total_{number}" for number in range(1000))
+
+            def sized(files: int) -> Callable[[], Sample]:
+                root = Path(folder, str(files))
+                GENERATORS["TypeScript"](root, files, 0)
+                (root / "tsconfig.json").unlink()
+                args = ["rename", "src/price.ts:1:14"]
+                return lambda: timed([self.binary, "-C", root, *args, next(names), "--skip-tests"], root, os.environ)
+
+            contenders = {"ten times that": sized(20000), "that size": sized(2000)}
+            yield interleaved("A rename that is written, 2,000 files of TypeScript", contenders, self.rounds)
+
+    def tenfold(self, work: str, small: Path, large: Path, args: list[str]) -> dict[str, Any]:
+        def at(root: Path) -> Callable[[], Sample]:
+            return lambda: timed([self.binary, "-C", root, *args], root, os.environ)
+
+        return interleaved(work, {"ten times that": at(large), "that size": at(small)}, self.rounds)
 
     def scale(self) -> Results:
         for name in GENERATORS:
@@ -211,4 +231,6 @@ WORK: list[Callable[[Bench], Results]] = [
     Bench.transforms,
     Bench.dead_code,
     Bench.scale,
+    Bench.growth,
+    Bench.writing,
 ]
