@@ -1,6 +1,5 @@
 """Timing commands side by side."""
 
-import os
 import statistics
 import subprocess
 import tempfile
@@ -29,15 +28,6 @@ def timed(command: Sequence[str | Path], folder: Path, env: Mapping[str, str], o
     if child.returncode not in ok:
         raise RuntimeError(f"{command[:6]} ended with {child.returncode}:\n{text[-2000:]}")
     return Sample(seconds, text)
-
-
-def processor_time(run: Callable[[], Sample]) -> Sample:
-    """What `run` gives, with the CPU time of all the processes that it waited for in place of the wall time."""
-    before = os.times()
-    sample = run()
-    after = os.times()
-    seconds = after.children_user + after.children_system - before.children_user - before.children_system
-    return Sample(seconds, sample.output)
 
 
 def interleaved(work: str, contenders: Mapping[str, Callable[[], Sample]], rounds: int) -> dict[str, Any]:

@@ -54,7 +54,7 @@ impl Language for Python {
     }
 
     fn scoped_names(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Span>> {
-        self.visit(snapshot, |program| Ok(referents::scoped_names(program.module(path)?)))
+        Ok(referents::scoped_names(path, &snapshot.text(path)?))
     }
 
     fn resolve(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<Referent>> {

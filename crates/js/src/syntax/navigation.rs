@@ -124,7 +124,11 @@ impl<'a> Parsed<'a> {
     pub fn node_at(&self, span: &Span) -> &AstNode<'a> {
         let wanted = oxc_span::Span::new(span.start as u32, span.end as u32);
         let holds = |child: &&AstNode| self.full_span(child.id()).contains_inclusive(wanted);
-        let mut node = self.nodes().get_node(NodeId::ROOT);
+        // A file may have very many statements, so the right one is searched for by halves.
+        let body = &self.nodes().program().body;
+        let statement = body.get(body.partition_point(|it| it.span().end < wanted.end)).filter(|_| !wanted.is_empty());
+        let statement = statement.map(|it| self.nodes().get_node(it.node_id())).filter(holds);
+        let mut node = statement.unwrap_or(self.nodes().get_node(NodeId::ROOT));
         while let Some(child) = self.children(node.id()).filter(holds).last() {
             node = child;
         }

@@ -1,22 +1,26 @@
 //! The definition that a word reaches, past all imports: for the rebind check, and for finding a target.
 
 use regraft_model::{Definition, Kind, Referent};
-use regraft_plan::{Result, Span};
+use regraft_plan::{RelPath, Result, Span};
+use ruff_python_ast::PySourceType;
+use ruff_python_parser::parse_unchecked_source;
 use ruff_python_stdlib::builtins::{is_python_builtin, python_magic_globals};
 use ruff_text_size::TextRange;
 
 use super::{program::Program, reference::Access};
 use crate::{
     semantic::entities::{Gap, Ground, Target, Variable},
-    syntax::{Module, Token, expressions, range_of},
+    syntax::{Module, Nodes, Token, range_of, span_of},
 };
 
 /// Names that exist in some scopes or on some systems, and that Ruff does not list.
 const IMPLICIT: &[&str] = &["__class__", "__module__", "__path__", "__qualname__", "reveal_type"];
 
-pub(crate) fn scoped_names(module: &Module) -> Vec<Span> {
-    let names = expressions(module).into_iter().filter_map(|it| it.as_name_expr());
-    let mut spans: Vec<Span> = names.filter(|it| !it.ctx.is_store()).filter_map(|it| module.span(it.range)).collect();
+/// It parses the file apart from the database, which would have to turn from one tree to the other for each file.
+pub(crate) fn scoped_names(path: &RelPath, text: &str) -> Vec<Span> {
+    let parsed = parse_unchecked_source(text, PySourceType::from(path.as_str()));
+    let names = Nodes::of(parsed.suite()).expressions.into_iter().filter_map(|it| it.as_name_expr());
+    let mut spans: Vec<Span> = names.filter(|it| !it.ctx.is_store()).map(|it| span_of(path, it.range)).collect();
     spans.sort();
     spans.dedup();
     spans

@@ -52,7 +52,9 @@ impl Ranged for Part<'_> {
 impl Module {
     /// The largest parts that lie within `range`, in order.
     pub fn parts_within(&self, range: TextRange) -> Vec<Part<'_>> {
-        let mut waiting: Vec<Part> = self.body().iter().rev().map(Part::Statement).collect();
+        let from = &self.body()[self.body().partition_point(|it| it.end() < range.start())..];
+        let near = &from[..from.partition_point(|it| it.start() <= range.end())];
+        let mut waiting: Vec<Part> = near.iter().rev().map(Part::Statement).collect();
         let mut found = Vec::new();
         while let Some(part) = waiting.pop() {
             // An expression that is a statement of its own counts as the expression.

@@ -14,7 +14,10 @@
 mod identity;
 mod renaming;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use identity::{Identity, Trees};
 use regraft_model::{Language, Referent};
@@ -63,7 +66,16 @@ pub fn check(planner: &Planner, plan: &Plan, claim: &Claim) -> Result<()> {
 /// A name in the changed tree, and the names in the old tree of which it must mean one.
 struct Doubt {
     name: Span,
-    sources: Vec<Span>,
+    /// Where it stood before.
+    origin: Option<Span>,
+    /// The names of its spelling that the plan copies or replaces. All doubts of that spelling in a file share them.
+    namesakes: Arc<[Span]>,
+}
+
+impl Doubt {
+    fn sources(&self) -> impl Iterator<Item = &Span> + Clone {
+        self.origin.iter().chain(&*self.namesakes)
+    }
 }
 
 fn doubts_in(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Claim) -> Result<Vec<Doubt>> {
@@ -81,14 +93,15 @@ fn doubts_in(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Cla
     let mut doubts = Vec::new();
     for name in names {
         let word = &text[name.range()];
-        let sources = match (trees.origin(&name), claim.keeps) {
+        let origin = trees.origin(&name);
+        let namesakes = match (&origin, claim.keeps) {
             _ if claim.interchangeable.contains(word) => continue,
             (_, Keeps::CopiedNames) if !bound.contains(word) || !copied.contains_key(word) => continue,
             (Some(_), _) if !bound.contains(word) => continue,
-            (Some(origin), _) => [origin].into_iter().chain(copied.get(word).into_iter().flatten().cloned()).collect(),
-            (None, _) => copied.get(word).or(replaced.get(word)).cloned().unwrap_or_default(),
+            (Some(_), _) => copied.get(word),
+            (None, _) => copied.get(word).or(replaced.get(word)),
         };
-        doubts.push(Doubt { name, sources });
+        doubts.push(Doubt { name, origin, namesakes: namesakes.cloned().unwrap_or_default() });
     }
     Ok(doubts)
 }
@@ -112,30 +125,33 @@ fn copied_into(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &C
     Ok(copied)
 }
 
-fn by_word(trees: &Trees, names: Vec<Span>) -> Result<BTreeMap<String, Vec<Span>>> {
+fn by_word(trees: &Trees, names: Vec<Span>) -> Result<BTreeMap<String, Arc<[Span]>>> {
     let mut groups: BTreeMap<String, Vec<Span>> = BTreeMap::new();
     for name in names {
         groups.entry(trees.before.text(&name.path)?[name.range()].into()).or_default().push(name);
     }
-    Ok(groups)
+    Ok(groups.into_iter().map(|(word, names)| (word, names.into())).collect())
 }
 
 fn compare(language: &dyn Language, trees: &Trees, doubts: &[Doubt], claim: &Claim) -> Result<()> {
     // All of the old tree first, so that the engine turns to the changed one only once.
-    let sources = Vec::from_iter(doubts.iter().flat_map(|doubt| &doubt.sources).cloned().collect::<BTreeSet<_>>());
+    let mut groups_seen = HashSet::new();
+    let groups = doubts.iter().map(|doubt| &doubt.namesakes).filter(|group| groups_seen.insert(group.as_ptr()));
+    let sources = groups.flat_map(|group| group.iter()).chain(doubts.iter().flat_map(|doubt| &doubt.origin));
+    let sources = Vec::from_iter(sources.cloned().collect::<BTreeSet<_>>());
     let meanings = if sources.is_empty() { Vec::new() } else { language.resolve(trees.before, &sources)? };
     let was: BTreeMap<&Span, (Identity, Referent)> =
         sources.iter().zip(meanings).map(|(source, referent)| (source, (trees.old(&referent), referent))).collect();
     let names: Vec<Span> = doubts.iter().map(|doubt| doubt.name.clone()).collect();
     for (doubt, now) in doubts.iter().zip(language.resolve(&trees.after, &names)?) {
         let identity = trees.new_identity(&now);
-        let mut earlier = doubt.sources.iter().filter_map(|source| was.get(source));
+        let mut earlier = doubt.sources().filter_map(|source| was.get(source));
         let is_kept = match earlier.clone().next() {
             None => identity != Identity::Missing,
             Some(_) => earlier.any(|(old, _)| old.allows(&identity, claim.keeps)),
         };
         if !is_kept {
-            let old = doubt.sources.first().and_then(|source| was.get(source));
+            let old = doubt.sources().next().and_then(|source| was.get(source));
             return Err(conflict(trees, &doubt.name, old.map(|(_, referent)| referent), &now));
         }
     }

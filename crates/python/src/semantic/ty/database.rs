@@ -1,6 +1,6 @@
 //! The salsa database that ty's queries run on.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, ptr, sync::Arc};
 
 use rayon::prelude::*;
 use regraft_plan::{Error, RelPath, Result, Snapshot};
@@ -105,7 +105,8 @@ impl Database {
 
     pub fn shows(&self, snapshot: &Snapshot) -> bool {
         let shown = self.system.snapshot();
-        shown.shares_disk(snapshot) && shown.overlay().changes() == snapshot.overlay().changes()
+        let (shown_overlay, overlay) = (shown.overlay(), snapshot.overlay());
+        shown.shares_disk(snapshot) && (ptr::eq(shown_overlay, overlay) || shown_overlay.changes() == overlay.changes())
     }
 
     /// Turns to `snapshot`, keeping what was worked out from the files that are the same in it.
@@ -131,7 +132,8 @@ impl Database {
             Files::sync_all(self);
             return Ok(());
         }
-        let overlaid = before.overlay().changes().keys().chain(snapshot.overlay().changes().keys());
+        let (was, now) = (before.overlay().changes(), snapshot.overlay().changes());
+        let overlaid = was.keys().chain(now.keys()).filter(|path| was.get(*path) != now.get(*path));
         let touched: BTreeSet<RelPath> = overlaid.flat_map(|path| path.ancestors().chain([path.clone()])).collect();
         for path in touched {
             let path = self.system_path(&path);
