@@ -33,8 +33,7 @@ pub(super) fn is_only_called(program: &Program, site: &Span) -> Result<bool> {
         let top = source.module.split('.').next().unwrap_or_default();
         program.address_of(module, &source).is_some()
             || is_known_standard_library(version, top)
-            || top == "pytest"
-            || top == "typing_extensions"
+            || matches!(top, "__future__" | "pytest" | "typing_extensions")
     });
     let around = module.ancestors(token).into_iter().take_while(|node| !node.is_statement());
     let mut takers =
