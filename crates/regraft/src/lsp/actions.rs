@@ -107,12 +107,23 @@ pub static ACTIONS: &[&Action] = &[
         operation: |at, _| json!({"op": "inline", "target": at.place()}),
     },
     &Action {
+        id: "replace",
+        kind: "refactor.rewrite.replace",
+        title: "Replace the uses of {}…",
+        scope: Scope::OnRequest,
+        offers: |cursor| at_name(cursor, |it| it.may_be(CALLABLE), "the cursor is not on a function or a class"),
+        questions: &[Question { prompt: "What to use in its place", ..TEXT }],
+        operation: |at, answers| json!({"op": "replace-uses", "old": at.place(), "new": answers[0]}),
+    },
+    &Action {
         id: "move",
         kind: "refactor.move",
         title: "Move {} to…",
         scope: Scope::Anywhere,
-        offers: |cursor| at_definition(cursor, |kind, is_top_level| is_top_level && kind != Kind::Alias),
-        questions: &[Question { prompt: "The file, new or existing", ..PATH }],
+        offers: |cursor| {
+            at_definition(cursor, |kind, is_top_level| kind == Kind::Method || is_top_level && kind != Kind::Alias)
+        },
+        questions: &[Question { prompt: "The file, new or existing, or FILE::Class", ..PATH }],
         operation: |at, answers| json!({"op": "move-item", "targets": [at.place()], "to": answers[0]}),
     },
     &Action {
