@@ -1,6 +1,6 @@
 //! `regraft.toml`, and the keys of `.refactronrc.json` that are honoured.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use regraft_plan::{Error, RelPath, Result};
 use schemars::JsonSchema;
@@ -50,6 +50,8 @@ pub struct Python {
     pub environment: Option<String>,
     /// The oldest Python that the project supports, such as "3.10".
     pub version: Option<String>,
+    /// What decorators, base classes and serialisers do with names, by their dotted names.
+    pub knows: BTreeMap<String, regraft_python::Treatment>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]

@@ -158,6 +158,7 @@ fn languages(root: &Path, config: &Config, cache: &Cache, is_warm: bool) -> Vec<
         environment: config.python.environment.as_ref().map(|folder| root.join(folder)),
         version: config.python.version.clone(),
         package_environments: config.packages.iter().filter_map(environment).collect(),
+        treatments: config.python.knows.clone(),
         serves_many_commands: is_warm,
     };
     vec![

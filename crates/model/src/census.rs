@@ -10,7 +10,7 @@
 //!
 //! The search cannot see a name that the program builds from parts as it runs. A [`Lookup`](crate::Lookup) covers those.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use regraft_plan::{Basis, Draft, Error, Note, OutsideName, Result, Span};
 use schemars::JsonSchema;
@@ -115,6 +115,11 @@ pub struct Binding {
     pub held_by: Option<String>,
     /// The outside names that a rename or a deletion of the family would change, and that nothing can keep.
     pub outside_names: Vec<OutsideName>,
+    /// The sites that spell an outside name and not the code's own, as in `url_for("index")`. While outside names
+    /// stay as they are, these are another name's.
+    pub outside_sites: Vec<Span>,
+    /// Sites that a search for the whole word cannot find: `total` in `total__gt`, or `order` in `order_set`.
+    pub derived_sites: Vec<Site>,
     /// What any change to this family should tell the user.
     pub warnings: Vec<String>,
 }
@@ -154,6 +159,25 @@ impl Census {
 
     pub fn name(&self) -> &str {
         self.symbol().name()
+    }
+
+    /// Takes the derived sites in among the others.
+    pub fn merge_derived_sites(&mut self) {
+        self.sites.append(&mut self.binding.derived_sites);
+        self.sites.sort_by(|a, b| a.span.cmp(&b.span));
+    }
+
+    /// For a change under which outside names stay as they are.
+    pub fn set_outside_sites_aside(&mut self) {
+        let outside: BTreeSet<&Span> = self.binding.outside_sites.iter().collect();
+        self.sites.iter_mut().filter(|site| outside.contains(&site.span)).for_each(|site| site.class = Class::Other);
+    }
+
+    /// The name `new` in the form in which a derived site has `written` the family's: in lower case, or without the
+    /// underscores in front.
+    pub fn in_form_of(&self, written: &str, new: &str) -> String {
+        let forms: [fn(&str) -> String; 3] = [str::to_owned, str::to_lowercase, |it| it.trim_start_matches('_').into()];
+        forms.into_iter().find(|form| form(self.name()) == written).map_or_else(|| new.into(), |form| form(new))
     }
 
     /// The sites that reach the family.

@@ -61,4 +61,7 @@ pub struct LoadAct {
     /// The whole statement.
     pub at: Span,
     pub effects: Effects,
+    /// Set if all that it does is file a definition with a framework, to the place that it takes there. Two such
+    /// statements depend on their order only if they take the same place.
+    pub registers_as: Option<String>,
 }

@@ -15,6 +15,11 @@ pub trait Renaming: Language {
     /// Adds what a rename needs besides its sites: a module's file, a kept outside name, warnings.
     fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()>;
 
+    /// Says which outside names go with a family that is deleted, among them those that a rename would keep.
+    fn complete_deletion(&self, _census: &Census, _draft: &mut Draft) -> Result<()> {
+        Ok(())
+    }
+
     /// Adds to a checked rename the edits that only tidy it, and that would mislead the rebind check.
     fn tidy_rename(&self, _snapshot: &Snapshot, _census: &Census, _name: &str, plan: Plan) -> Result<Plan> {
         Ok(plan)

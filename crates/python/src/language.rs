@@ -13,7 +13,7 @@ use ruff_python_parser::parse_unchecked_source;
 
 use crate::{
     check, edit,
-    ops::rename,
+    ops::{outside, rename},
     runner::probe,
     semantic::{
         Python,
@@ -78,6 +78,7 @@ impl Language for Python {
     fn capabilities(&self) -> Capabilities<'_> {
         Capabilities {
             renaming: Some(self),
+            frameworks: Some(self),
             marking: Some(self),
             toolchain: Some(self),
             testing: Some(self),
@@ -162,8 +163,12 @@ impl Renaming for Python {
     }
 
     fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
-        self.visit(draft.snapshot(), |program| rename::outside_names(program, census, name))?.add_to(draft);
+        self.visit(draft.snapshot(), |program| outside::keep_names(program, census, Some(name), draft))?;
         rename::follow_mangled(census, name, draft)
+    }
+
+    fn complete_deletion(&self, census: &Census, draft: &mut Draft) -> Result<()> {
+        self.visit(draft.snapshot(), |program| outside::keep_names(program, census, None, draft))
     }
 }
 

@@ -22,4 +22,5 @@ mod runner;
 mod semantic;
 mod syntax;
 
+pub use knowledge::{Treatment, known_names, outside_name_table};
 pub use semantic::{Python, project::Settings};

@@ -1,7 +1,7 @@
 //! What an operation plans with: a snapshot, the languages, the decisions, and the way to a census.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
@@ -73,11 +73,16 @@ impl<'a> Planner<'a> {
         if !companions.is_empty() {
             let alone = census;
             census = self.bind([alone.symbols, companions].concat())?;
-            for (site, before) in census.sites.iter_mut().zip(&alone.sites) {
-                if site.class == Class::Resolved && !before.class.reaches_family() {
+            let reached: HashSet<&Span> =
+                alone.sites.iter().filter(|it| it.class.reaches_family()).map(|it| &it.span).collect();
+            for site in &mut census.sites {
+                if site.class == Class::Resolved && !reached.contains(&site.span) {
                     site.class = Class::Observed("the tests need this definition to keep the family's name".into());
                 }
             }
+        }
+        if !self.decisions.choices.changes_outside_names {
+            census.set_outside_sites_aside();
         }
         let is_accepted = |span: &Span| self.decisions.choices.choice(&self.snapshot.disk_place(span)) == Some(true);
         census.binding.unseen_users.retain(|user| !is_accepted(&user.definition));
@@ -123,6 +128,7 @@ impl<'a> Planner<'a> {
             whole_words(self.snapshot, &*language, first.name(), |_| true)?.into_iter().map(unclassed).collect();
         let binding = language.bind(self.snapshot, &symbols, &mut sites)?;
         let mut census = Census { language, symbols, binding, sites };
+        census.merge_derived_sites();
         census.question_held_names(self.snapshot)?;
         locked(&self.cache.0).insert(key, census.clone());
         Ok(census)

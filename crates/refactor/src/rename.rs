@@ -57,7 +57,7 @@ impl RenameSymbol {
         check_definition_is_edited(planner, &census)?;
         census.account(&mut draft);
         census.give_up_outside_names(&mut draft);
-        self.edit_sites(planner, &census, &mut draft);
+        self.edit_sites(planner, &census, &mut draft)?;
         census.language.renaming()?.complete_rename(&census, &self.to, &mut draft)?;
         draft.renames(old, &self.to);
         let plan = draft.finish()?;
@@ -84,7 +84,7 @@ impl RenameSymbol {
         Ok(symbols)
     }
 
-    fn edit_sites(&self, planner: &Planner, census: &Census, draft: &mut Draft) {
+    fn edit_sites(&self, planner: &Planner, census: &Census, draft: &mut Draft) -> Result<()> {
         for site in &census.sites {
             let wanted = || {
                 let path = &site.span.path;
@@ -101,10 +101,13 @@ impl RenameSymbol {
                 class => class.basis(),
             };
             if let Some((basis, why)) = basis {
-                let text = format!("{}{}{}", site.spelling.before, self.to, site.spelling.after);
+                let written = planner.snapshot.text(&site.span.path)?;
+                let name = census.in_form_of(&written[site.span.range()], &self.to);
+                let text = format!("{}{name}{}", site.spelling.before, site.spelling.after);
                 draft.replace_because(&site.span, text, basis, why);
             }
         }
+        Ok(())
     }
 }
 

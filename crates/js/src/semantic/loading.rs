@@ -58,7 +58,7 @@ pub(crate) fn acts(project: &Project, path: &RelPath) -> Result<Vec<LoadAct>> {
                 effects.writes_shared = false;
             }
             let at = parsed.span(parsed.full_span(statement.node_id()));
-            (effects.reads_shared || effects.writes_shared).then_some(LoadAct { at, effects })
+            (effects.reads_shared || effects.writes_shared).then_some(LoadAct { at, effects, registers_as: None })
         };
         // A template runs for each instance, and so does a script whose names it shares.
         let runs_now = |statement: &&Statement| {

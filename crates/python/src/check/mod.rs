@@ -1,5 +1,6 @@
 //! Python's part of gates 1 and 2.
 
+mod applications;
 mod imports;
 mod losses;
 

@@ -31,7 +31,8 @@ fn diagnose(program: &Program, path: &RelPath) -> Result<Vec<Fault>> {
     let counted = diagnostics.iter().filter(|diagnostic| CHECKED_RULES.contains(&diagnostic.id().as_str()));
     let faults = counted.filter_map(|diagnostic| {
         let range = diagnostic.primary_span()?.range()?;
-        if diagnostic.id().as_str() == "unresolved-attribute" && is_left_to_subclasses(program, module, range) {
+        let is_unseen = || is_left_to_subclasses(program, module, range) || is_of_related_row(program, module, range);
+        if diagnostic.id().as_str() == "unresolved-attribute" && is_unseen() {
             return None;
         }
         Some(fault(program.snapshot, path, range, diagnostic.id().as_str(), diagnostic.headline_message()))
@@ -47,6 +48,22 @@ fn is_left_to_subclasses<'a>(program: &Program<'a>, module: &'a Module, range: T
     let is_own = receiver.is_some() && member.value.as_name_expr().map(|it| &it.id) == receiver;
     let heirs = method.class().filter(|_| is_own).map(|class| program.subclasses(class));
     heirs.is_some_and(|heirs| heirs.iter().any(|heir| program.class_member(*heir, &member.attr).is_some()))
+}
+
+/// Whether `range` is a member that a model has, and that ty looks for in the field which relates to that model.
+fn is_of_related_row<'a>(program: &Program<'a>, module: &'a Module, range: TextRange) -> bool {
+    let Some(Expr::Attribute(member)) = module.expression_at(range).filter(|_| program.has_models()) else {
+        return false;
+    };
+    let Some(owner) = program.carried(module, &member.value) else { return false };
+    let (model, name) = (owner.class(), member.attr.as_str());
+    // Django adds these to a model as it loads.
+    let made_from = name.strip_suffix("_id").or_else(|| name.strip_prefix("get_")?.strip_suffix("_display"));
+    program.step(owner, name).is_some()
+        || [Some(name), made_from]
+            .into_iter()
+            .flatten()
+            .any(|it| program.is_model(model) && program.class_member(model, it).is_some())
 }
 
 /// The names by which other files use the members that the plan takes away, and the functions whose parameters change.

@@ -1,6 +1,7 @@
 //! The only code that composes source text: imports, `__all__`, and code that is written in a new place.
 
 mod deferred;
+mod declarations;
 pub(crate) mod exports;
 mod imports;
 mod layout;
@@ -12,6 +13,7 @@ mod qualifier;
 mod reaching;
 mod standard;
 
+pub(crate) use declarations::{DeclarationWriter, quoted};
 pub(crate) use imports::{ImportSpot, Imports};
 pub(crate) use layout::indent_unit;
 pub(crate) use loads::add_load;

@@ -1,9 +1,13 @@
 //! Click.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, NameForm, Naming, Rows};
+
+const COMMAND: Naming = Naming::by_first("command", NameForm::Dashed);
 
 pub(super) const ROWS: Rows = &[
-    ("click", "command group", &[Filler, Defers, CalledByOthers, Publishes]),
-    ("click", "argument help_option option pass_context pass_obj version_option", &[Filler, CalledByOthers]),
+    ("click", "command group", &[Filler, Defers, CalledByOthers, Publishes(COMMAND)]),
+    ("click.Group", "command group", &[Publishes(COMMAND), Registers]),
+    ("click", "option", &[Filler, CalledByOthers, DeclaresOption]),
+    ("click", "argument help_option pass_context pass_obj version_option", &[Filler, CalledByOthers]),
     ("click", "Choice File FloatRange IntRange Path", &[Constant, MakesObject]),
 ];

@@ -45,16 +45,35 @@ pub(crate) enum Fact {
     /// It gives the class a constructor with one parameter for each field.
     Record,
     Fixture,
-    /// The function's name, and those of its parameters, are known outside the program.
-    Publishes,
+    /// It makes an outside name from that of the function.
+    Publishes(Naming),
+    /// Its first argument is a URL whose variables are passed to the function by name.
+    PassesUrlVariables,
+    /// It fills the function's parameters from the parts of a request that have their names.
+    FillsFromRequest,
+    /// Its strings declare a command-line option, which is passed to the function by name.
+    DeclaresOption,
+    /// It takes the function's parameters for command-line options or other outside names, with no way to give another.
+    PublishesParameters,
+    /// It, or deriving from it, files a definition with the framework, in a place of that definition's own.
+    Registers,
     /// Its arguments name fields of the class.
     NamesField,
+
+    /// It makes the object that definitions are filed with, whose settings they do not read until they are used.
+    KeepsRegistrations,
 
     // Base classes.
     /// Deriving from it registers nothing.
     PlainBase,
+    /// Its subclasses are tables, and their fields columns.
+    Stores(Store),
     /// The fields of its subclasses are read and written under their names.
-    Serialises,
+    Serialises(Schema),
+    /// Its subclasses do this for a model.
+    Serves(Service),
+    /// It calls the methods of these names, although it does not define them.
+    Calls(&'static str),
     /// It calls the methods whose names start with one of these words.
     Dispatches(&'static str),
 
@@ -88,6 +107,32 @@ pub(crate) enum Fact {
     /// It loads modules that it finds among the files.
     ImportsFiles,
 
+    /// It takes a route and the view that serves it.
+    Routes,
+    /// It takes the name of a route, and the variables of its URL.
+    Reverses,
+    /// Its strings are for people to read.
+    ShowsText,
+
+    // Functions that declare a field or a parameter.
+    /// A field that holds one row of another model.
+    RelatesToOne,
+    RelatesToMany,
+    /// The parameter is a part of the request, under its name unless it is given an `alias`.
+    MarksRequestPart,
+    /// The parameter is given what its first argument returns, whose own parameters are filled from the request.
+    MarksDependency,
+
+    // Functions that take data out of the program, or bring it in.
+    /// It writes or reads data in which keys and fields go by their names.
+    Sends,
+    /// It gives the fields of its argument under their names.
+    ListsFields,
+    /// It writes or reads objects, with the dotted paths of their classes.
+    Pickles,
+    /// It stores the dotted path of a function, for a worker to import.
+    Enqueues,
+
     // Functions that take a function or a class.
     /// It calls none of its arguments.
     OnlyLooks,
@@ -99,4 +144,87 @@ pub(crate) enum Fact {
     BindsKeywords,
     /// Its keywords are fields of its first argument.
     ReplacesFields,
+}
+
+/// How a decorator makes an outside name, and how it is given one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Naming {
+    /// What the name is, for a report: "endpoint".
+    pub kind: &'static str,
+    pub form: NameForm,
+    /// The keyword that gives the name. With none there is no way to.
+    pub keyword: Option<&'static str>,
+    /// Whether the first positional argument gives it too.
+    pub is_first: bool,
+}
+
+impl Naming {
+    pub const fn by_keyword(kind: &'static str, form: NameForm, keyword: &'static str) -> Self {
+        Self { kind, form, keyword: Some(keyword), is_first: false }
+    }
+
+    /// For a decorator whose first parameter is `name`.
+    pub const fn by_first(kind: &'static str, form: NameForm) -> Self {
+        Self { kind, form, keyword: Some("name"), is_first: true }
+    }
+
+    pub const fn fixed(kind: &'static str, form: NameForm) -> Self {
+        Self { kind, form, keyword: None, is_first: false }
+    }
+}
+
+/// What becomes of `send_mail` in the module `shop.jobs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NameForm {
+    /// `send_mail`
+    Same,
+    /// `send-mail`
+    Dashed,
+    /// `shop.jobs.send_mail`
+    WithModule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Store {
+    Django,
+    SqlAlchemy,
+    /// SQLAlchemy, where a table that is given no name has that of its class in snake case.
+    FlaskSqlAlchemy,
+    /// SQLAlchemy, where it has that of its class in lower case.
+    SqlModel,
+}
+
+/// The most specific first: a class with several has the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Schema {
+    /// One with no known way to give a field another outside name.
+    Fixed,
+    Settings,
+    Pydantic,
+    Msgspec,
+    Marshmallow,
+    RestFramework,
+    DjangoForm,
+    Wtforms,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Service {
+    Admin,
+    /// A manager or a query set.
+    Queries,
+    /// Its fields are parameters of a URL's query.
+    Filters,
+    /// Calling the class makes a row.
+    MakesRows,
+    View,
+    /// A view whose template is by default named after the model, with this ending.
+    Page(&'static str),
+}
+
+impl Fact {
+    /// Whether a class with such a base has its members, or those of its model, named in strings.
+    pub fn makes_use_of_fields(self) -> bool {
+        matches!(self, Self::Stores(_) | Self::Serialises(_) | Self::Serves(_))
+    }
 }

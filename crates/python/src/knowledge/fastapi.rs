@@ -1,9 +1,16 @@
 //! FastAPI.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact, Fact::*, NameForm, Naming, Rows};
+
+const METHODS: &str = "api_route delete get head options patch post put websocket";
+/// The operation's id and its summary are made from the route's name.
+const ROUTE: &[Fact] = &[Publishes(Naming::by_keyword("operation", NameForm::Same, "name")), FillsFromRequest];
 
 pub(super) const ROWS: Rows = &[
-    ("fastapi", "Body Cookie Depends File Form Header Path Query Security", &[Constant, MakesObject]),
+    ("fastapi", "Body Cookie File Form Header Path Query", &[Constant, MakesObject, MarksRequestPart]),
+    ("fastapi", "Depends Security", &[Constant, MakesObject, MarksDependency]),
     ("fastapi", "APIRouter", &[Constant, MakesObject]),
-    ("fastapi.APIRouter", "delete get post put", &[Publishes]),
+    ("fastapi.APIRouter", METHODS, ROUTE),
+    ("fastapi.FastAPI", METHODS, ROUTE),
+    ("fastapi.*", "JSONResponse jsonable_encoder", &[Sends]),
 ];

@@ -1,7 +1,8 @@
 //! What servers, frameworks and tools look for by name in the modules that they load.
 
 /// Top-level names that are looked up in whichever module has them.
-pub(crate) const FOUND_BY_NAME: &str = "urlpatterns app_name default_app_config load_tests websocket_urlpatterns";
+pub(crate) const FOUND_BY_NAME: &str = "urlpatterns app_name default_app_config load_tests websocket_urlpatterns \
+    handler400 handler403 handler404 handler500";
 
 /// Those that are looked up in a module that nothing imports.
 pub(crate) const LOADED_NAMES: &str = "main app application handler handle lambda_handler create_app make_app setup \

@@ -1,9 +1,9 @@
 //! marshmallow.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, Rows, Schema};
 
 pub(super) const ROWS: Rows = &[
-    ("marshmallow.*", "Schema", &[Serialises]),
+    ("marshmallow.*", "Schema", &[Serialises(Schema::Marshmallow)]),
     ("marshmallow.*", "Nested Pluck", &[NamesClass]),
     ("marshmallow.*", "validates", &[NamesField]),
 ];

@@ -13,7 +13,8 @@ mod attrs;
 mod builtins;
 mod celery;
 mod click;
-mod django;
+mod declared;
+pub(crate) mod django;
 mod fact;
 mod factory_boy;
 mod fastapi;
@@ -27,9 +28,15 @@ mod mock;
 mod msgspec;
 mod pydantic;
 mod pytest;
+mod rest_framework;
+mod rq;
 mod six;
-mod sqlalchemy;
+pub(crate) mod sqlalchemy;
 mod standard;
+mod table;
+mod typer;
+mod wtforms;
+mod yaml;
 mod zope;
 
 use std::sync::LazyLock;
@@ -39,12 +46,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use fact::Rows;
 
 pub(crate) use builtins::{CONTAINERS, IMMUTABLE, UNTYPED};
-pub(crate) use django::QUERY_METHODS;
-pub(crate) use fact::Fact;
+pub use declared::Treatment;
+pub(crate) use fact::{Fact, NameForm, Naming, Schema, Service, Store};
 pub(crate) use hosts::{FOUND_BY_NAME, LOADED_NAMES, READ_BY_NAME};
 pub(crate) use loading::loads_quietly;
 pub(crate) use pytest::{MODULE_SET_UP, RUNNER_NAMES};
 pub(crate) use standard::{CARRIERS, DISPATCHING, DUCK_METHODS, DUCK_TYPED, PLAIN_MODULES, STREAM_METHODS};
+pub use table::{known_names, outside_name_table};
 
 const LIBRARIES: &[Rows] = &[
     attrs::ROWS,
@@ -62,9 +70,14 @@ const LIBRARIES: &[Rows] = &[
     msgspec::ROWS,
     pydantic::ROWS,
     pytest::ROWS,
+    rest_framework::ROWS,
+    rq::ROWS,
     six::ROWS,
     sqlalchemy::ROWS,
     standard::ROWS,
+    typer::ROWS,
+    wtforms::ROWS,
+    yaml::ROWS,
     zope::ROWS,
 ];
 

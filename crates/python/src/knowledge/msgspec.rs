@@ -1,6 +1,9 @@
 //! msgspec.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, Rows, Schema};
 
-pub(super) const ROWS: Rows =
-    &[("msgspec", "Struct", &[PlainBase, Serialises]), ("msgspec", "field", &[Constant, MakesObject])];
+pub(super) const ROWS: Rows = &[
+    ("msgspec", "Struct", &[PlainBase, Serialises(Schema::Msgspec)]),
+    ("msgspec.*", "decode encode", &[Sends]),
+    ("msgspec", "field", &[Constant, MakesObject]),
+];

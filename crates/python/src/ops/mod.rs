@@ -6,6 +6,7 @@ mod inline;
 mod keep_old;
 mod members;
 mod merge;
+pub(crate) mod outside;
 mod relocate;
 pub(crate) mod rename;
 mod replace;

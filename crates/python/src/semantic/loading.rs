@@ -55,6 +55,7 @@ pub(crate) fn acts(program: &Program, path: &RelPath) -> Result<Vec<LoadAct>> {
     let act = |statement| LoadAct {
         effects: program.effects_of_loading(module, statement),
         at: span_of(path, statement.range()),
+        registers_as: program.registered_as(module, statement),
     };
     // Nobody misses the warning of a deprecated module, or its giving its name to its successor.
     let only_forwards = |it: &&Stmt| {

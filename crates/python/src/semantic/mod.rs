@@ -7,6 +7,7 @@ pub(crate) mod decorators;
 pub(crate) mod effects;
 mod engine;
 pub(crate) mod entities;
+pub(crate) mod frameworks;
 pub(crate) mod loading;
 pub(crate) mod lookups;
 mod member_index;
@@ -17,7 +18,6 @@ mod qualified;
 pub(crate) mod reads;
 pub(crate) mod reference;
 pub(crate) mod referents;
-pub(crate) mod storage;
 pub(crate) mod ty;
 pub(crate) mod types;
 

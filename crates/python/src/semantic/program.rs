@@ -1,7 +1,7 @@
 //! One visit to the project as a snapshot shows it: its modules, their names and ty's view of them.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::HashMap,
     rc::Rc,
     sync::Arc,
@@ -21,8 +21,10 @@ use ty_python_core::{ProgramFile, semantic_index};
 use ty_python_semantic::{Db, SemanticModel};
 
 use crate::{
+    knowledge::Fact,
     semantic::{
         entities::{Ancestry, Class, Namespace, Uses, Values},
+        frameworks::Carried,
         member_index::MemberIndex,
         project::{Layout, is_python},
         ty::Database,
@@ -44,6 +46,10 @@ pub(crate) struct Memo<'a> {
     pub ancestries: RefCell<HashMap<Class<'a>, Rc<Ancestry<'a>>>>,
     pub subclasses: RefCell<HashMap<Class<'a>, Rc<[Class<'a>]>>>,
     pub uses: RefCell<HashMap<(File, TextRange), Rc<Uses<'a>>>>,
+    pub base_facts: RefCell<HashMap<Class<'a>, Rc<[Fact]>>>,
+    pub models: RefCell<HashMap<Class<'a>, Option<Class<'a>>>>,
+    pub carried: RefCell<HashMap<(File, TextRange), Option<Carried<'a>>>>,
+    pub has_models: OnceCell<bool>,
     pub calls: CallEffects<(File, TextRange, Stance)>,
     /// For work on every file, where a search of the project for each parameter would be most of the time.
     pub keeps_to_near_callers: Cell<bool>,

@@ -38,9 +38,14 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// What is known of a qualified name: what the project declares, or else Regraft's own row.
+    pub fn row(&self, name: &str) -> &'static [Fact] {
+        self.layout().treatments.get(name).map_or_else(|| knowledge::facts(name), |declared| declared.facts())
+    }
+
     /// What is known for certain of `expression`. Ask this where a wrong yes would do harm.
     pub fn facts(&self, module: &'a Module, expression: &Expr) -> &'static [Fact] {
-        self.qualified_name(module, expression).map_or(&[], |name| knowledge::facts(&name))
+        self.qualified_name(module, expression).map_or(&[], |name| self.row(&name))
     }
 
     pub fn is(&self, module: &'a Module, expression: &Expr, fact: Fact) -> bool {
@@ -51,13 +56,13 @@ impl<'a> Program<'a> {
     /// Ask this where a wrong no would do harm.
     pub fn likely_facts(&self, module: &'a Module, expression: &Expr) -> &'static [Fact] {
         match self.named(module, expression, MOST_STEPS) {
-            Some(Named::Library(name)) if !knowledge::covers(&name) && knowledge::facts(&name).is_empty() => {
+            Some(Named::Library(name)) if !knowledge::covers(&name) && self.row(&name).is_empty() => {
                 knowledge::facts_of_namesakes(name.rsplit('.').next().unwrap_or_default())
             }
             Some(Named::Own(_, members)) if members.ends_with("__") => {
                 knowledge::facts_of_namesakes(members.rsplit('.').next().unwrap_or_default())
             }
-            Some(named) => self.spelled(named).map_or(&[], |name| knowledge::facts(&name)),
+            Some(named) => self.spelled(named).map_or(&[], |name| self.row(&name)),
             None => last_name(expression).map_or(&[], knowledge::facts_of_namesakes),
         }
     }

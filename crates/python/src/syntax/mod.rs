@@ -4,10 +4,13 @@ mod blocks;
 mod collect;
 mod flow;
 mod imports;
+pub(crate) mod marked;
 mod module;
+pub(crate) mod notebook;
 mod outline;
 mod parts;
 mod precedence;
+pub(crate) mod template;
 mod token;
 
 pub(crate) use blocks::{comments, is_docstring, never_runs_on_import, suites, types_block, warns_of_deprecation};

@@ -69,6 +69,9 @@ impl DeleteSymbol {
                 census.require_inside("deleted")?;
                 census.list_unseen_users(&mut draft);
                 census.give_up_outside_names(&mut draft);
+                if let Some(language) = census.language.capabilities().renaming {
+                    language.complete_deletion(census, &mut draft)?;
+                }
                 aliases::refuse_implicit(planner, symbol)?;
                 if symbol.kind == Kind::Variant {
                     draft.warn("later variants that have no explicit value are numbered anew");

@@ -122,7 +122,10 @@ fn crossed(graph: &ModuleGraph, plan: &Plan, transfer: &Transfer, offset: usize)
 fn interfere(one: &LoadAct, other: &LoadAct) -> bool {
     let disturbs =
         |a: &LoadAct, b: &LoadAct| a.effects.writes_shared && (b.effects.reads_shared || b.effects.writes_shared);
-    disturbs(one, other) || disturbs(other, one)
+    match (&one.registers_as, &other.registers_as) {
+        (Some(place), Some(other_place)) => place == other_place,
+        _ => disturbs(one, other) || disturbs(other, one),
+    }
 }
 
 fn refusal(planner: &Planner, transfer: &Transfer, moved: &LoadAct, other: &LoadAct) -> Error {

@@ -201,8 +201,13 @@ pub(super) fn follow_module(
         }
         let mut holes = [".{", ".%s", ".\" +", ".' +"].into_iter().filter(|_| !old_parent.is_empty());
         if let Some(at) = holes.find_map(|hole| text.find(&format!("{old_parent}{hole}"))) {
-            let place = program.snapshot.disk_place(&Span::new(&prose.path, at..at));
-            draft.warn(format!("{place} builds the name of a module as it runs, which may have been `{old}`"));
+            let (span, reason) = (
+                Span::new(&prose.path, at..at),
+                format!("it builds the name of a module as it runs, which may be `{old}`"),
+            );
+            if draft.choice(&span) != Some(false) {
+                draft.undecided(&span, "a name that is built", reason);
+            }
         }
     }
     Ok(())

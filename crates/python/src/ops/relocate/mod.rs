@@ -16,8 +16,9 @@ use regraft_plan::{Draft, RelPath, Result, Snapshot};
 
 use crate::{
     edit::Imports,
+    ops::outside,
     semantic::{Python, project::is_python},
-    syntax::ScopeId,
+    syntax::{ScopeId, template::may_be_template},
 };
 
 impl Relocating for Python {
@@ -57,7 +58,10 @@ impl Relocating for Python {
     }
 
     fn write_transfer(&self, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
-        self.visit(&transfer.snapshot, |program| transfer::write(program, transfer, draft))
+        self.visit(&transfer.snapshot, |program| {
+            outside::moves::keep_for_items(program, transfer, draft)?;
+            transfer::write(program, transfer, draft)
+        })
     }
 
     fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
@@ -65,6 +69,9 @@ impl Relocating for Python {
     }
 
     fn follow_moves(&self, moves: &Moves, ahead: &Snapshot, draft: &mut Draft) -> Result<()> {
+        if moves.files.keys().any(|path| is_python(path) || may_be_template(path)) {
+            self.visit(draft.snapshot(), |program| outside::moves::keep_for_files(program, moves, draft))?;
+        }
         if !moves.files.keys().any(is_python) {
             return Ok(());
         }

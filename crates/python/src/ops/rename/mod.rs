@@ -1,7 +1,5 @@
 //! What a rename needs besides its census: a valid name, and no collision.
 
-mod outside;
-
 use std::collections::BTreeMap;
 
 use regraft_model::{Census, Definition, Kind, Role, whole_words};
@@ -24,7 +22,6 @@ use crate::{
     syntax::{ScopeId, Token, range_of},
 };
 
-pub(crate) use outside::outside_names;
 /// Top-level names with double underscores that are the project's own to choose.
 fn is_reserved(symbol: &Definition, name: &str) -> bool {
     const MODULE_HOOKS: &[&str] =

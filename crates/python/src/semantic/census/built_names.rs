@@ -9,9 +9,9 @@ use super::{Shape, Survey};
 use crate::{
     semantic::{
         entities::{Class, Function, Value},
-        lookups::{LOOKUP_WORDS, LookupSite, Searched, looped_over},
+        lookups::{LOOKUP_WORDS, LookupSite, Searched, fixed_ends, looped_over},
     },
-    syntax::{Module, word_offsets},
+    syntax::{Module, expressions, word_offsets},
 };
 
 /// A lookup whose name could be the family's.
@@ -82,8 +82,37 @@ impl<'a> Survey<'_, 'a> {
                     found.extend(aim.map(|is_aimed| NearLookup { module, at: expression.range(), lookup, is_aimed }));
                 }
             }
+            found.extend(self.built_paths());
             found
         })
+    }
+
+    /// Strings such as `f"shop.jobs.{name}"`, which end the dotted path of the family's module with a name that is data.
+    fn built_paths(&self) -> Vec<NearLookup<'a>> {
+        let globals = self
+            .family
+            .variables
+            .iter()
+            .filter(|it| self.family.shape == Shape::Global && it.binders().any(|it| it.import().is_none()));
+        let homes = globals.filter_map(|it| self.program.module_names(it.module.path.as_ref()?).into_iter().next());
+        let mut found = Vec::new();
+        for start in homes.flat_map(|home| [format!("{home}."), format!("{home}:")]) {
+            let paths = self
+                .program
+                .sources()
+                .iter()
+                .filter(|(_, text)| ['"', '\''].iter().any(|quote| text.contains(&format!("{quote}{start}"))));
+            for module in paths.filter_map(|(path, _)| self.program.module(path).ok()) {
+                let built =
+                    expressions(module).into_iter().filter(|it| !it.is_string_literal_expr()).filter_map(|it| {
+                        let (prefix, suffix) = fixed_ends(it)?;
+                        Some((it.range(), Lookup::built(prefix.strip_prefix(&start)?, suffix)))
+                    });
+                let fitting = built.filter(|(_, lookup)| lookup.can_reach(&self.family.name));
+                found.extend(fitting.map(|(at, lookup)| NearLookup { module, at, lookup, is_aimed: true }));
+            }
+        }
+        found
     }
 
     /// The files of the family and of its relatives, and those that name its class or its module.

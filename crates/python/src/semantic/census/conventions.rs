@@ -1,18 +1,20 @@
 //! Names that something relies on without spelling them: a framework, or a lookup that builds the name.
 
-use regraft_model::{Binding, Class as Verdict, Kind, Role, Site, UnseenUser, lists};
+use regraft_model::{Binding, Class as Verdict, Kind, Lookup, Role, Site, UnseenUser, lists};
 use regraft_plan::Note;
-use ruff_python_ast::{AnyNodeRef, Decorator, helpers::map_callable};
+use ruff_python_ast::{AnyNodeRef, Decorator, Expr, ExprCall};
 use ruff_text_size::Ranged;
 
-use super::{Entry, Shape, Survey, keywords::Exposure};
+use super::{Entry, Survey};
 use crate::{
-    knowledge::{self, Fact, RUNNER_NAMES, STREAM_METHODS},
+    knowledge::{self, FOUND_BY_NAME, Fact, RUNNER_NAMES, STREAM_METHODS, Schema},
     semantic::{
         entities::{Class, Function, Variable},
+        frameworks::{declared, is_migration},
+        lookups::{LookupSite, Searched},
         reference::Access,
     },
-    syntax::{ScopeId, last_name, string_value},
+    syntax::{ScopeId, string_value},
 };
 
 impl<'a> Survey<'_, 'a> {
@@ -29,36 +31,28 @@ impl<'a> Survey<'_, 'a> {
             sites.iter().any(|site| site.class.reaches_family() && matches!(site.role, Role::Use | Role::String));
         for variable in self.family.variables.iter().filter(|it| it.binders().any(|binder| binder.kind != Kind::Import))
         {
+            let Some(definition) = variable.span() else { continue };
             let built = self.built_name();
-            let is_relied_on = built.as_ref().is_some_and(|it| it.is_spelled || !is_used);
-            let lookup = match &built {
-                Some(built) => built.is_aimed.then(|| format!("it {}", built.text)),
+            let relied_on = built.as_ref().filter(|it| it.is_spelled || !is_used).map(|it| it.text.clone());
+            if let Some(text) = self.looked_up(variable).or(relied_on) {
+                binding.outside.push(Note { site: self.program.snapshot.disk_place(&definition), text });
+                continue;
+            }
+            if let Some(base) = self.unseen_base(variable) {
+                binding.unseen_users.push(UnseenUser::uninstalled_base(definition, base));
+                continue;
+            }
+            let lookup = match built {
+                Some(built) => Some(format!("it {}", built.text)),
                 // A string that spells the name is undecided already.
                 None if is_used || sites.iter().any(|site| site.class.is_undecided()) => None,
                 None => {
                     self.data_lookup().map(|place| format!("nothing spells it, and the lookup at {place} may reach it"))
                 }
             };
-            let built = built.map(|it| it.text);
-            let reliance = self.looked_up(variable).or_else(|| built.clone().filter(|_| is_relied_on));
-            match (reliance, self.unseen_base(variable), variable.span()) {
-                (None, Some(base), Some(span)) => binding.unseen_users.push(UnseenUser::uninstalled_base(span, base)),
-                (Some(text), _, Some(span)) => {
-                    binding.outside.push(Note { site: self.program.snapshot.disk_place(&span), text })
-                }
-                (.., definition) => match lookup.zip(definition) {
-                    Some((reason, definition)) => {
-                        binding.unseen_users.push(UnseenUser {
-                            definition,
-                            cause: "looked up by a computed name",
-                            reason,
-                        });
-                    }
-                    None => binding.warnings.extend(
-                        built.or_else(|| self.risk(variable)).map(|it| format!("{} {it}", variable.describe())),
-                    ),
-                },
-            }
+            let doubt =
+                lookup.map(|reason| ("looked up by a computed name", reason)).or_else(|| self.risk(variable, is_used));
+            binding.unseen_users.extend(doubt.map(|(cause, reason)| UnseenUser { definition, cause, reason }));
         }
     }
 
@@ -94,23 +88,89 @@ impl<'a> Survey<'_, 'a> {
             {
                 return Some(format!("overrides a member of `{base}`, whose source is not here"));
             }
-            let dispatches = |fact: &Fact| matches!(fact, Fact::Dispatches(starts) if starts.split(' ').any(|it| name.starts_with(it)));
-            let mut bases =
-                knowledge::rows().filter(|(.., facts)| facts.iter().any(dispatches)).map(|(_, base, _)| base);
-            return bases
-                .find(|base| self.program.derives_from(class, base))
-                .map(|base| format!("is called by `{base}`, which builds its name"));
+            if self.is_flask_setting() && self.library_reads(variable.module, name) {
+                return Some("is a setting that a library reads".into());
+            }
+            return self.called_by_base(class, variable);
+        }
+        if variable.scope == ScopeId::MODULE {
+            return self.found_in_module(variable);
         }
         let function = Function::taking(variable)?;
-        let calls = function.node.decorator_list.iter().filter_map(|decorator| decorator.expression.as_call_expr());
-        let mut options = calls.flat_map(|call| &call.arguments.args).filter_map(string_value);
-        if let Some(option) = options.find(|it| {
-            it.strip_prefix("--").is_some_and(|it| it.split('/').next().unwrap_or(it).replace('-', "_") == name)
-        }) {
+        let known = self.program.decorators_with(function, Fact::DeclaresOption);
+        let decorators = function.node.decorator_list.iter().map(|decorator| &decorator.expression);
+        let mut calls = decorators.filter(|it| !known.contains(it)).filter_map(|it| it.as_call_expr());
+        if let Some(option) = calls.find_map(|call| option_passing(call, name)) {
             return Some(format!("is passed by the name of the option `{option}`"));
         }
         self.is_library_fixture(variable, function)
             .then(|| "asks for a fixture that the project does not define".into())
+    }
+
+    /// What a library does that finds `member` in the classes which derive from its own.
+    fn called_by_base(&self, class: Class<'a>, member: &Variable<'a>) -> Option<String> {
+        let (program, name) = (self.program, member.name.as_str());
+        let heirs = program.lineage(class);
+        let calls = |fact: &Fact| match fact {
+            Fact::Dispatches(starts) => starts.split(' ').any(|it| name.starts_with(it)),
+            Fact::Calls(names) => lists(names, name),
+            _ => false,
+        };
+        let is_base = |base: &str, facts: &[Fact]| {
+            let is_own = |heir: &Class<'a>| {
+                facts.iter().all(|it| matches!(it, Fact::Dispatches(_)) || program.base_facts(*heir).contains(it))
+            };
+            heirs.iter().any(|heir| program.derives_from(*heir, base) && is_own(heir))
+        };
+        let base = knowledge::rows().find(|(_, base, facts)| facts.iter().any(calls) && is_base(base, facts));
+        if let Some((_, base, _)) = base {
+            return Some(format!("is called by `{base}`, which looks for that name"));
+        }
+        let is_served = |class: Class<'a>| program.base_facts(class).iter().any(|fact| fact.makes_use_of_fields());
+        let is_option = |holder: Class<'a>| {
+            matches!(holder.name(), "Meta" | "Config")
+                && holder
+                    .module
+                    .ancestors(holder.node.range)
+                    .into_iter()
+                    .skip(1)
+                    .find_map(AnyNodeRef::stmt_class_def)
+                    .and_then(|it| Class::at(holder.module, it.name.range))
+                    .is_some_and(is_served)
+        };
+        if is_option(class) || matches!(name, "Meta" | "Config" | "Media") && is_served(class) {
+            return Some("is a setting that the class's library reads".into());
+        }
+        let computed = name.strip_prefix("get_").and_then(|field| declared(&program.class_member(class, field)?));
+        if computed.is_some_and(|field| field.callee() == "SerializerMethodField") {
+            return Some("is called for the serializer's field of that name".into());
+        }
+        let model = program
+            .model_of(class)
+            .filter(|_| program.schema(class) == Some(Schema::DjangoForm) && program.is_schema_field(member));
+        model
+            .filter(|model| program.class_member(*model, name).is_some_and(|it| !self.family.contains(&it)))
+            .map(|model| format!("stands for the field of `{}`; rename that", model.name()))
+    }
+
+    /// What finds the top-level `variable` in its module by its name.
+    fn found_in_module(&self, variable: &Variable<'a>) -> Option<String> {
+        let (module, name) = (variable.module, variable.name.as_str());
+        let folder = module.path.as_ref()?.parent();
+        let is_djangos = match name {
+            "Command" => folder.file_name() == "commands",
+            "register" => folder.file_name() == "templatetags",
+            _ => lists(FOUND_BY_NAME, name) && module.text().contains("django"),
+        };
+        if is_djangos || is_migration(module) && lists("Migration down_revision downgrade revision upgrade", name) {
+            return Some("is looked up in its module by the framework".into());
+        }
+        (self.is_any_setting(variable) && self.library_reads(module, name))
+            .then(|| "is a setting that a library reads".into())
+    }
+
+    fn is_any_setting(&self, variable: &Variable<'a>) -> bool {
+        is_setting(variable) && self.program.source_spells(&["django"]) || self.is_flask_setting()
     }
 
     /// Whether the member says that it overrides one, although no known base has it.
@@ -139,53 +199,69 @@ impl<'a> Survey<'_, 'a> {
             && !function.node.decorator_list.iter().chain(class_decorators).any(is_filled)
     }
 
-    fn member_risk(&self, class: Class<'a>, member: &Variable<'a>) -> Option<String> {
-        let is_method = Function::bound_to(member).next().is_some();
-        if is_method && lists(STREAM_METHODS, &member.name) {
-            return Some("has a name that libraries call on any object that they are given".into());
+    fn member_risk(&self, class: Class<'a>, member: &Variable<'a>) -> Option<(&'static str, String)> {
+        let (program, name) = (self.program, member.name.as_str());
+        let is_stream_method = |name: &&str| {
+            lists(STREAM_METHODS, name)
+                && class.own_member(name).is_some_and(|it| Function::bound_to(&it).next().is_some())
+        };
+        // One such method alone is a coincidence, unless it is all that `print` or a parser asks of a file.
+        let is_like_file =
+            matches!(name, "read" | "write") || class.member_names().filter(is_stream_method).count() > 1;
+        if is_stream_method(&name) && is_like_file {
+            return Some((
+                "a method of a file or a mapping",
+                "libraries call it on any object that they are given".into(),
+            ));
         }
-        if !is_method
-            && self.program.is_record(class)
-            && member.name.starts_with('_')
-            && member.module.text().contains("attr")
-        {
-            return Some("may be a private field of attrs, whose keyword has no underscore and changes too".into());
+        let is_found_by = |view: &Class<'a>| {
+            let is_generic =
+                program.derives_from(*view, "SingleObjectMixin") && program.option(*view, "slug_field").is_none();
+            is_generic && program.model_of(*view).is_some_and(|model| program.ancestry(model).classes.contains(&class))
+        };
+        if name == "slug" && program.classes_near(&[class.name()]).iter().any(is_found_by) {
+            return Some((
+                "read by a library",
+                "a generic view looks its row up by `slug`; set its `slug_field` first".into(),
+            ));
         }
-        let base = self.program.ancestry(class).unknown.iter().copied().find(|base| !base.ends_with(')'))?;
-        Some(format!("may override a member of `{base}`, whose source is not here"))
+        let base = program.ancestry(class).unknown.iter().copied().find(|base| !base.ends_with(')'))?;
+        let is_known =
+            !program.base_facts(class).is_empty() || program.column_store(member).is_some() || name.starts_with("__");
+        (!is_known).then(|| {
+            ("a base class is unknown", format!("it may override a member of `{base}`, whose source is not here"))
+        })
     }
 
-    /// The decorator by which a framework makes the function's names known outside the program.
-    fn publisher(&self, function: Function<'a>) -> Option<&'a str> {
-        let mut decorators = function.node.decorator_list.iter().map(|it| map_callable(&it.expression));
-        let found = decorators
-            .find(|it| !function.module.is_test() && self.program.may_be(function.module, it, Fact::Publishes));
-        last_name(found?)
-    }
-
-    /// What could rely on the name where neither the census nor the tests see it.
-    fn risk(&self, variable: &Variable<'a>) -> Option<String> {
+    /// What could rely on the name where neither the census nor the tests see it: a short cause, and the reason.
+    fn risk(&self, variable: &Variable<'a>, is_used: bool) -> Option<(&'static str, String)> {
+        if !is_used && self.is_any_setting(variable) {
+            return Some(("read by a library", "it is a setting that the project itself never reads".into()));
+        }
         if let Some(class) = Class::owning(variable) {
             return self.member_risk(class, variable);
         }
-        if is_setting(variable) {
-            return Some("is a setting, which a framework may read by name".into());
-        }
-        if let Some(decorator) = Function::bound_to(variable).find_map(|function| self.publisher(function)) {
-            return Some(format!("may be registered under its name by `@{decorator}`"));
-        }
-        let scope = variable.module.outline.scope(variable.scope);
-        if variable.scope != ScopeId::MODULE && variable.module.text()[scope.range].contains("locals()") {
-            return Some("is in a function that hands on `locals()`, where its key changes".into());
-        }
-        let function = Function::taking(variable)
-            .filter(|_| self.family.shape == Shape::Parameter && !self.program.is_request(variable))?;
-        if let Some(decorator) = self.publisher(function) {
-            return Some(format!("may be filled in by name from outside, through `@{decorator}`"));
-        }
-        (self.exposure() == Exposure::Unpacked)
-            .then(|| "can be passed by a mapping; keys that come from stored data keep the old name".into())
+        let (module, scope) = (variable.module, variable.module.outline.scope(variable.scope));
+        let lookups = (variable.scope != ScopeId::MODULE && module.text()[scope.range].contains("locals()"))
+            .then(|| self.program.lookups_in(module))?;
+        let takes_all = |(at, site): &(&Expr, LookupSite)| {
+            matches!(site.namespace, Searched::Locals)
+                && site.names.contains(&Lookup::Any)
+                && module.outline.function_at(at.start()) == variable.scope
+        };
+        lookups.iter().any(takes_all).then(|| {
+            ("looked up by a computed name", "its function hands on `locals()`, where its key would change".into())
+        })
     }
+}
+
+/// The option among the strings of `call` that click and its kin pass as the parameter `name`.
+pub(crate) fn option_passing<'c>(call: &'c ExprCall, name: &str) -> Option<&'c str> {
+    let passes = |option: &&str| {
+        let first = option.split('/').next().unwrap_or(option);
+        first.starts_with('-') && first.trim_start_matches('-').replace('-', "_").to_lowercase() == name
+    };
+    call.arguments.args.iter().filter_map(string_value).find(passes)
 }
 
 fn is_setting(variable: &Variable) -> bool {

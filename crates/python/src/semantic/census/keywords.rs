@@ -33,9 +33,6 @@ impl<'a> Survey<'_, 'a> {
         {
             return Verdict::undecided("a mock", "the object that it makes may stand in for the family");
         }
-        if let Some(verdict) = self.in_query(entry, call) {
-            return verdict;
-        }
         if self.is_called(callee) {
             return self.on_namesake(entry, callee);
         }

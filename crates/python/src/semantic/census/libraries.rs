@@ -10,6 +10,7 @@ use std::{
 
 use rayon::prelude::*;
 use regraft_model::is_test_path;
+use regraft_plan::lines;
 use ruff_db::{
     files::FilePath,
     vendored::{FileType, VendoredPathBuf},
@@ -51,12 +52,24 @@ impl<'a> Survey<'_, 'a> {
         let Some(from) = self.family.variables.first().map(|variable| variable.module) else { return false };
         let mut answers = self.libraries.answers.borrow_mut();
         *answers.entry((importers, name.into())).or_insert_with(|| {
-            let mut known = self.libraries.files.borrow_mut();
-            let files =
-                known.entry(importers).or_insert_with(|| Rc::new(Files::imported(self.program, from, importers)));
+            let files = self.library_files(from, importers);
             let is_in = |path: &PathBuf| fs::read_to_string(path).is_ok_and(|text| defines(&text, name));
             files.standard.iter().any(|text| defines(text, name)) || files.installed.par_iter().any(is_in)
         })
+    }
+
+    /// Whether an installed library that the project imports may read the setting `name`.
+    pub(super) fn library_reads(&self, from: &Module, name: &str) -> bool {
+        // One word in capitals is as likely to be a keyword of SQL.
+        let is_read = |line: &str| name.contains('_') || line.contains("config") || line.contains("settings");
+        let reads = |text: String| word_offsets(&text, name).any(|at| is_read(lines::before(&text, at)));
+        let is_in = |path: &PathBuf| fs::read_to_string(path).is_ok_and(reads);
+        self.library_files(from, Importers::Source).installed.par_iter().any(is_in)
+    }
+
+    fn library_files(&self, from: &Module, importers: Importers) -> Rc<Files> {
+        let mut known = self.libraries.files.borrow_mut();
+        known.entry(importers).or_insert_with(|| Rc::new(Files::imported(self.program, from, importers))).clone()
     }
 }
 

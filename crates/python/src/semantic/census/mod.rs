@@ -1,15 +1,16 @@
 //! The census of a Python name: its family, and the class of every site.
 
 mod built_names;
-mod columns;
 mod conventions;
 mod doctest;
 mod documents;
 mod family;
+mod frameworks;
 mod keywords;
 mod libraries;
 mod members;
 mod modules;
+mod notebooks;
 mod other_files;
 mod strings;
 
@@ -28,9 +29,10 @@ use crate::{
         project::is_python,
         reference::{Access, Reach, Reference},
     },
-    syntax::{Module, Token, range_of},
+    syntax::{Module, Token, is_name_char, range_of},
 };
 
+pub(crate) use conventions::option_passing;
 pub(crate) use family::{Family, Shape};
 
 /// A site in Python code, or in a doctest.
@@ -65,6 +67,8 @@ pub(crate) struct Survey<'p, 'a> {
     module_escapes: OnceCell<bool>,
     lookups: OnceCell<Vec<built_names::NearLookup<'a>>>,
     libraries: libraries::Libraries,
+    /// The sites in the text and the output of notebooks, in order.
+    notebook_prose: Vec<usize>,
 }
 
 /// The variables whose names are the tokens at `spans`.
@@ -83,7 +87,13 @@ pub(crate) fn variables_at<'a, 's>(
 impl<'p, 'a> Survey<'p, 'a> {
     pub fn new(program: &'p Program<'a>, seeds: Vec<Variable<'a>>, sites: &[Site]) -> Result<Self> {
         let confinement = family::confinement(program, &seeds);
-        let wanted = |site: &Site| confinement.as_ref().is_none_or(|within| within.contains(&site.span));
+        // The sites of a finished census include parts of words, which are no tokens.
+        let is_word = |span: &Span| {
+            let is_name = |text: &str| seeds.iter().any(|seed| seed.name == text[span.range()]);
+            let goes_on = |text: &str| text[..span.start].ends_with('_') || text[span.end..].starts_with(is_name_char);
+            program.snapshot.text(&span.path).is_ok_and(|text| is_name(&text) && !goes_on(&text))
+        };
+        let wanted = |site: &Site| confinement.as_ref().is_none_or(|it| it.contains(&site.span)) && is_word(&site.span);
         let paths: BTreeSet<&RelPath> = sites.iter().filter(|site| wanted(site)).map(|site| &site.span.path).collect();
         let code: Vec<RelPath> = paths.into_iter().filter(|path| is_code(program, path)).cloned().collect();
         let modules = program.modules(&code)?;
@@ -94,11 +104,12 @@ impl<'p, 'a> Survey<'p, 'a> {
         if shapes.iter().any(|shape| *shape != Some(Shape::Global)) {
             program.index(&code)?;
         }
-        let mut entries = Vec::new();
+        let (mut entries, notebooks) = (Vec::new(), notebooks::locate(program, sites)?);
         for (index, site) in sites.iter().enumerate().filter(|(_, site)| wanted(site)) {
             program.snapshot.monitor().check()?;
             let module = code.binary_search(&site.span.path).ok().map(|found| modules[found]);
             let place = doctest::locate(program, module, &site.span)?.or(module.map(|it| (it, range_of(&site.span))));
+            let place = notebooks.in_code.get(&index).copied().or(place);
             entries.extend(place.map(|(module, range)| Entry {
                 index,
                 module,
@@ -116,6 +127,7 @@ impl<'p, 'a> Survey<'p, 'a> {
             module_escapes: OnceCell::new(),
             lookups: OnceCell::new(),
             libraries: Default::default(),
+            notebook_prose: notebooks.in_prose,
         })
     }
 
@@ -124,6 +136,7 @@ impl<'p, 'a> Survey<'p, 'a> {
         for (index, site) in sites.iter_mut().enumerate() {
             self.program.snapshot.monitor().check()?;
             (site.class, site.role) = match entries.next_if(|entry| entry.index == index) {
+                Some(entry) if site.span.path.extension() == "ipynb" => self.in_notebook(entry),
                 Some(entry) if entry.module.path.is_none() => self.in_doctest(entry),
                 Some(entry) if entry.reference.role == Role::Prose => self.in_prose(Some(entry.module), &site.span)?,
                 Some(entry) if entry.module.is_broken() => {
@@ -132,10 +145,12 @@ impl<'p, 'a> Survey<'p, 'a> {
                 }
                 Some(entry) => (self.class_of(entry), entry.reference.role),
                 None if self.family.confinement.is_some() => (Class::Other, Role::Use),
+                None if self.notebook_prose.binary_search(&index).is_ok() => (Class::Mention, Role::Prose),
                 None => self.in_other_file(&site.span)?,
             };
         }
         let mut binding = self.family.binding();
+        self.apply_frameworks(sites, &mut binding)?;
         self.note_conventions(sites, &mut binding);
         Ok(binding)
     }

@@ -6,13 +6,12 @@ use regraft_plan::{RelPath, Result, Span};
 use super::{Shape, Survey};
 use crate::{
     semantic::reference::{Access, chain_before},
-    syntax::{is_name_char, range_of, word_offsets},
+    syntax::{is_name_char, range_of, template::may_be_template, word_offsets},
 };
 
 const SETTINGS: &[&str] = &["toml", "cfg", "ini", "yaml", "yml", "conf", "env", "sh", "service", "tf", ""];
 const DATA: &[&str] = &["json", "jsonl", "yaml", "yml", "toml", "ini", "cfg"];
-const TEMPLATES: &[&str] = &["html", "htm", "jinja", "jinja2", "j2", "tmpl", "tpl", "mako", "xml", "txt"];
-/// Python that Ruff's parser, or we, do not read.
+/// Python that Ruff's parser does not read. In a notebook that is only a cell with a syntax error, and the magics.
 const DIALECTS: &[&str] = &["pyx", "pxd", "pxi", "ipynb"];
 /// A record of the past names things as they were.
 const HISTORIES: &[&str] = &["change", "history", "news", "release", "whatsnew"];
@@ -28,7 +27,7 @@ impl Survey<'_, '_> {
         let extension = span.path.extension();
         let code = match extension {
             _ if SETTINGS.contains(&extension) => self.in_settings(&text, span),
-            _ if TEMPLATES.contains(&extension) => self.in_template(&text, span),
+            _ if may_be_template(&span.path) => self.in_template(&text, span),
             _ if DIALECTS.contains(&extension) => self.in_dialect(&text, span),
             _ => None,
         };
@@ -62,7 +61,7 @@ impl Survey<'_, '_> {
             .then_some(Verdict::Rule("an entry point or a dotted path"))
     }
 
-    /// `{{ order.total }}`.
+    /// `{{ order.total }}`, as the text alone shows it. What the lexer of templates can read is judged again later.
     fn in_template(&self, text: &str, span: &Span) -> Option<Verdict> {
         let before = &text[..span.start];
         let last = |marks: &[&str]| marks.iter().filter_map(|mark| before.rfind(mark)).max();
@@ -71,8 +70,13 @@ impl Survey<'_, '_> {
         if self.family.shape != Shape::Member || !before.ends_with('.') || is_shown || !is_open() {
             return None;
         }
+        self.in_untyped_template(&span.path)
+    }
+
+    /// The class of a member that the template at `path` takes from something unknown.
+    pub(super) fn in_untyped_template(&self, path: &RelPath) -> Option<Verdict> {
         let first = self.family.variables.first()?.module;
-        if self.family.variables.iter().all(|it| it.module.is_test()) && !is_test_path(&span.path) {
+        if self.family.variables.iter().all(|it| it.module.is_test()) && !is_test_path(path) {
             return None;
         }
         // A template reads a mapping's keys with a dot too.

@@ -16,7 +16,7 @@ impl<'a> Survey<'_, 'a> {
         let ancestors = entry.module.ancestors(entry.range);
         let verdict = match self.family.shape {
             Shape::Global => self.names_global(entry, &ancestors),
-            Shape::Member => self.names_column(entry, &ancestors).or_else(|| self.among_members(entry, &ancestors)),
+            Shape::Member => self.among_members(entry, &ancestors),
             Shape::Parameter => self.in_own_decorator(entry, &ancestors),
             Shape::Local => None,
         };
@@ -50,8 +50,7 @@ impl<'a> Survey<'_, 'a> {
         } else {
             return None;
         };
-        let is_history = entry.module.path.as_ref().is_some_and(|path| path.parts().any(|part| part == "migrations"));
-        (!is_history).then(|| match is_only {
+        Some(match is_only {
             true => Verdict::Presumed(rule),
             false => Verdict::undecided("a name in a string", "several modules define it"),
         })

@@ -57,7 +57,7 @@ impl<'a> Evaluation<'_, 'a> {
     /// The row of the function, or of the method that its receiver's type has.
     pub(super) fn call_facts(&self, call: &'a ast::ExprCall) -> &'static [Fact] {
         let name = self.program.qualified_name(self.module, &call.func);
-        let facts = name.as_deref().map_or(&[][..], knowledge::facts);
+        let facts = name.as_deref().map_or(&[][..], |name| self.program.row(name));
         match &*call.func {
             _ if name.is_some_and(|name| is_exception(&name, PythonVersion::latest_ty().minor)) => {
                 &[Fact::Constant, Fact::MakesObject]

@@ -91,6 +91,7 @@ impl<'a> Program<'a> {
         };
         let mut plain_bases = knowledge::names_with(Fact::PlainBase);
         let is_known = ancestry.unknown.is_empty() && outside.iter().all(is_quiet)
+            || self.base_facts(class).contains(&Fact::PlainBase) && ancestry.unknown.len() <= 1
             || ancestry.unknown.len() <= 1 && plain_bases.any(|name| self.derives_from(class, name));
         let makers =
             ["__prepare__", "__new__", "__init__"].into_iter().filter_map(|it| self.class_member(metaclass?, it));

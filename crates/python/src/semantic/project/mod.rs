@@ -3,12 +3,17 @@
 mod environment;
 mod manifest;
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 pub(crate) use environment::Environment;
 use manifest::Manifest;
 use regraft_plan::{Error, RelPath, Result, Snapshot};
 use ruff_python_ast::PythonVersion;
+
+use crate::knowledge::Treatment;
 
 /// What the user's configuration says of Python. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +24,8 @@ pub struct Settings {
     pub version: Option<String>,
     /// The environments of single packages, by folder.
     pub package_environments: Vec<(RelPath, PathBuf)>,
+    /// What the project says of its own decorators, bases and serialisers, by their dotted names.
+    pub treatments: BTreeMap<String, Treatment>,
     /// Whether to keep the analysis of the disk beside that of a plan, for the next command.
     pub serves_many_commands: bool,
 }
@@ -49,6 +56,7 @@ impl Package {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Layout {
     pub packages: Vec<Package>,
+    pub treatments: BTreeMap<String, Treatment>,
 }
 
 pub(crate) fn is_python(path: &RelPath) -> bool {
@@ -65,7 +73,7 @@ impl Layout {
         let manifests = snapshot.files().iter().filter(|path| is_manifest(snapshot, path)).map(RelPath::parent);
         let named = settings.package_environments.iter().map(|(folder, _)| folder.clone());
         let folders: BTreeSet<RelPath> = manifests.chain(named).chain([RelPath::root()]).collect();
-        let mut layout = Self { packages: Vec::new() };
+        let mut layout = Self { packages: Vec::new(), treatments: settings.treatments.clone() };
         for folder in folders {
             let manifest = Manifest::read(snapshot, &folder);
             let environment = Environment::find(snapshot.root(), &folder, settings)?;

@@ -71,6 +71,9 @@ impl<'a> Journey<'_, 'a> {
     fn through_call(self, module: &'a Module, call: &'a ast::ExprCall) -> Reach<'a> {
         let (program, first) = (self.program, call.arguments.args.first());
         let method = call.func.as_attribute_expr();
+        if let Some(model) = program.has_models().then(|| program.queried_by_keywords(module, call)).flatten() {
+            return Reach::from(program.class_member(model, self.name)).by("a field in a query of its model");
+        }
         let facts = program.facts(module, &call.func);
         match first {
             Some(function) if facts.contains(&Fact::BindsKeywords) => {

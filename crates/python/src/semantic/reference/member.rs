@@ -109,7 +109,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether the expression is a method's `self` or `cls`.
-    fn is_receiver(&self, module: &'a Module, expression: &Expr) -> bool {
+    pub fn is_receiver(&self, module: &'a Module, expression: &Expr) -> bool {
         let variable = expression.as_name_expr().and_then(|name| self.variable(module, name));
         let receiver = variable.and_then(|variable| Function::taking(&variable)?.receiver());
         receiver.is_some_and(|receiver| receiver.name() == &module.text()[expression.range()])

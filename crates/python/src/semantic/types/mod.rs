@@ -49,10 +49,16 @@ impl<'a> Program<'a> {
         let model = self.model(module);
         let inferred = expression.inferred_type(&model).unwrap_or(Type::unknown());
         let mut items = self.values_of_type(module, &model.program_environment(), inferred);
+        if expression.is_attribute_expr() || expression.is_name_expr() {
+            items.iter_mut().filter(|value| self.is_relation_field(value)).for_each(|value| *value = Value::Unknown);
+        }
         // A variable that ty has only seen as `None` is set somewhere that it does not look.
         let is_complete = !items.contains(&Value::Unknown) && (!items.is_empty() || expression.is_none_literal_expr());
         if is_complete {
             return Values { items, ground: Ground::Engine };
+        }
+        if let Some(row) = self.row_values(module, expression) {
+            return row;
         }
         items.retain(|value| *value != Value::Unknown);
         let presumed = self.presumed_values(module, expression);
