@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import applications
 import dead
 import extractions
 import faults
@@ -75,6 +76,9 @@ def main() -> None:
     for clone in args.clones:
         if re.search(args.only, f"replay-{(name := replay.project_of(clone).name)}"):
             record("replay", name, replay.replay(binary, clone.resolve(), args.count))
+    for name in applications.APPLICATIONS:
+        if re.search(args.only, f"applications-{name}"):
+            record("applications", name, applications.applications(binary, name, args.seed, args.count))
     for language in LANGUAGES:
         for operation in sweep.COUNTS:
             if re.search(args.only, name := f"sweep-{language}-{operation}"):

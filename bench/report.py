@@ -22,6 +22,7 @@ def publish(results: dict[str, Any]) -> None:
         (DOCS / "benchmarks.md", "replay", _replay),
         (DOCS / "benchmarks.md", "marks", _marks),
         (DOCS / "benchmarks.md", "old-names", _old_names),
+        (DOCS / "python-applications.md", "applications", _applications),
         (DOCS / "transforms.md", "reach", _reach),
         (DOCS / "graph.md", "trials", _trials),
     ]:
@@ -91,6 +92,15 @@ def _trips(trips: dict[str, Any]) -> str:
     for row in trips.values():
         cells = " | ".join(str(row[key]) for key in ("lines", "parts", "extracted", "inlined"))
         lines.append(f"| {re.sub('==|@', ' ', row['package'])} | {cells} | {'yes' if row['passes'] else 'no'} |")
+def _applications(results: dict[str, Any]) -> str:
+    lines = [
+        "| Application | From | Seed | Right | Missed | Wrong | Rightly refused | Applied |",
+        "| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |",
+    ]
+    for name, row in sorted(results.items()):
+        share = row["right"] / max(1, row["right"] + row["missed"] + row["wrong"])
+        counts = " | ".join(str(row[key]) for key in ("package", "seed", "right", "missed", "wrong", "refused"))
+        lines.append(f"| {name} | {counts} | {share:.0%} |")
     return "\n".join(lines)
 
 

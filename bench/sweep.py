@@ -70,7 +70,7 @@ def _draw(projects: list[Project], operation: str, chance: random.Random, count:
     """Take turns over the projects and, within each, over the kinds of symbol."""
     piles: dict[tuple[str, str], list[Case]] = defaultdict(list)
     for project in projects:
-        for kind, case in _cases(project, operation):
+        for kind, case in cases(project, operation):
             piles[kind, project.name].append(case)
     turns = []
     for key in sorted(piles):
@@ -79,7 +79,7 @@ def _draw(projects: list[Project], operation: str, chance: random.Random, count:
     return [case for _, _, case in sorted(turns, key=lambda turn: turn[:2])[:count]]
 
 
-def _cases(project: Project, operation: str) -> Iterator[tuple[str, Case]]:
+def cases(project: Project, operation: str) -> Iterator[tuple[str, Case]]:
     if operation == "move-file":
         for path in map(PurePosixPath, source_files(project)):
             if path.stem not in ("__init__", "__main__", "lib", "main", "mod", "build"):

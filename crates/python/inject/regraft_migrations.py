@@ -87,7 +87,9 @@ def consequences(requests: list[Request], state: Any) -> list[tuple[str, Any]]:
 
     found = list(pending(state))
     models = {(app, getattr(it, "model_name", "")) for app, it in found if is_caused(it)}
-    return [(app, it) for app, it in found if is_caused(it) or isinstance(it, REMOVALS) and (app, it.model_name) in models]
+    return [
+        (app, it) for app, it in found if is_caused(it) or isinstance(it, REMOVALS) and (app, it.model_name) in models
+    ]
 
 
 def write(requests: list[Request], root: str) -> list[tuple[str, str]]:

@@ -93,6 +93,7 @@ pub(super) const ROWS: Rows = &[
     ("django.*", "JsonResponse", &[Sends]),
     ("django.Library", "filter tag", &[Publishes(Naming::by_first("name in templates", NameForm::Same)), Registers]),
     ("django.Library", "inclusion_tag simple_tag", IN_TEMPLATES),
+    ("django.contrib.admin", "action display", &[Marker]),
     ("django.*", "cached_property classproperty", &[Property]),
     ("django.*", "gettext ngettext pgettext", &[ShowsText]),
     ("django.*", "gettext_lazy ngettext_lazy pgettext_lazy", &[Constant, MakesObject, ShowsText]),

@@ -12,7 +12,7 @@ use crate::{
         entities::{Class, Function, Variable},
         frameworks::{Declaration, Exposure, Listing, declared},
     },
-    syntax::{Nodes, string_value},
+    syntax::{Module, Nodes, string_value},
 };
 
 impl<'a> Keeper<'_, '_, 'a> {
@@ -35,6 +35,17 @@ impl<'a> Keeper<'_, '_, 'a> {
                 }
                 is_shown |= matches!(exposure, Exposure::Serializer(..) | Exposure::Form(_));
             }
+        }
+        let is_sent = |&(module, call): &(&'a Module, &'a ast::ExprCall)| {
+            let body =
+                Function::around(module, call.range()).map(|function| Nodes::of(&function.node.body).expressions);
+            body.into_iter()
+                .flatten()
+                .filter_map(Expr::as_call_expr)
+                .any(|it| program.is(module, &it.func, Fact::Sends))
+        };
+        if program.projections(member).iter().any(is_sent) {
+            self.change(self.same_name("key"));
         }
         is_shown
     }

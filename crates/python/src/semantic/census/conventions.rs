@@ -1,20 +1,19 @@
 //! Names that something relies on without spelling them: a framework, or a lookup that builds the name.
 
-use regraft_model::{Binding, Class as Verdict, Kind, Lookup, Role, Site, UnseenUser, lists};
+use regraft_model::{Binding, Class as Verdict, Kind, Role, Site, UnseenUser, lists};
 use regraft_plan::Note;
-use ruff_python_ast::{AnyNodeRef, Decorator, Expr, ExprCall};
+use ruff_python_ast::{AnyNodeRef, Decorator, ExprCall};
 use ruff_text_size::Ranged;
 
 use super::{Entry, Survey};
 use crate::{
-    knowledge::{self, FOUND_BY_NAME, Fact, RUNNER_NAMES, STREAM_METHODS, Schema},
+    knowledge::{self, FOUND_BY_NAME, Fact, RUNNER_NAMES, Schema},
     semantic::{
         entities::{Class, Function, Variable},
         frameworks::{declared, is_migration},
-        lookups::{LookupSite, Searched},
         reference::Access,
     },
-    syntax::{ScopeId, string_value},
+    syntax::{Module, ScopeId, string_value},
 };
 
 impl<'a> Survey<'_, 'a> {
@@ -27,8 +26,7 @@ impl<'a> Survey<'_, 'a> {
             let place = self.program.snapshot.disk_place(&sites[entry.index].span);
             binding.warnings.push(format!("the f-string at {place} prints the name, so its output changes"));
         }
-        let is_used =
-            sites.iter().any(|site| site.class.reaches_family() && matches!(site.role, Role::Use | Role::String));
+        let is_used = is_used(sites);
         for variable in self.family.variables.iter().filter(|it| it.binders().any(|binder| binder.kind != Kind::Import))
         {
             let Some(definition) = variable.span() else { continue };
@@ -51,7 +49,7 @@ impl<'a> Survey<'_, 'a> {
                 }
             };
             let doubt =
-                lookup.map(|reason| ("looked up by a computed name", reason)).or_else(|| self.risk(variable, is_used));
+                lookup.map(|reason| ("looked up by a computed name", reason)).or_else(|| self.risk(variable, sites));
             binding.unseen_users.extend(doubt.map(|(cause, reason)| UnseenUser { definition, cause, reason }));
         }
     }
@@ -169,7 +167,13 @@ impl<'a> Survey<'_, 'a> {
             .then(|| "is a setting that a library reads".into())
     }
 
-    fn is_any_setting(&self, variable: &Variable<'a>) -> bool {
+    fn library_reads(&self, from: &Module, setting: &str) -> bool {
+        // One word in capitals is as likely to be a keyword of SQL.
+        let is_distinct = setting.contains('_');
+        self.library_spells(from, setting, |line| is_distinct || line.contains("config") || line.contains("settings"))
+    }
+
+    pub(super) fn is_any_setting(&self, variable: &Variable<'a>) -> bool {
         is_setting(variable) && self.program.source_spells(&["django"]) || self.is_flask_setting()
     }
 
@@ -198,61 +202,6 @@ impl<'a> Survey<'_, 'a> {
                 .any(|it| it.reference.role == Role::String && self.reaches_family(&it.reference.reach))
             && !function.node.decorator_list.iter().chain(class_decorators).any(is_filled)
     }
-
-    fn member_risk(&self, class: Class<'a>, member: &Variable<'a>) -> Option<(&'static str, String)> {
-        let (program, name) = (self.program, member.name.as_str());
-        let is_stream_method = |name: &&str| {
-            lists(STREAM_METHODS, name)
-                && class.own_member(name).is_some_and(|it| Function::bound_to(&it).next().is_some())
-        };
-        // One such method alone is a coincidence, unless it is all that `print` or a parser asks of a file.
-        let is_like_file =
-            matches!(name, "read" | "write") || class.member_names().filter(is_stream_method).count() > 1;
-        if is_stream_method(&name) && is_like_file {
-            return Some((
-                "a method of a file or a mapping",
-                "libraries call it on any object that they are given".into(),
-            ));
-        }
-        let is_found_by = |view: &Class<'a>| {
-            let is_generic =
-                program.derives_from(*view, "SingleObjectMixin") && program.option(*view, "slug_field").is_none();
-            is_generic && program.model_of(*view).is_some_and(|model| program.ancestry(model).classes.contains(&class))
-        };
-        if name == "slug" && program.classes_near(&[class.name()]).iter().any(is_found_by) {
-            return Some((
-                "read by a library",
-                "a generic view looks its row up by `slug`; set its `slug_field` first".into(),
-            ));
-        }
-        let base = program.ancestry(class).unknown.iter().copied().find(|base| !base.ends_with(')'))?;
-        let is_known =
-            !program.base_facts(class).is_empty() || program.column_store(member).is_some() || name.starts_with("__");
-        (!is_known).then(|| {
-            ("a base class is unknown", format!("it may override a member of `{base}`, whose source is not here"))
-        })
-    }
-
-    /// What could rely on the name where neither the census nor the tests see it: a short cause, and the reason.
-    fn risk(&self, variable: &Variable<'a>, is_used: bool) -> Option<(&'static str, String)> {
-        if !is_used && self.is_any_setting(variable) {
-            return Some(("read by a library", "it is a setting that the project itself never reads".into()));
-        }
-        if let Some(class) = Class::owning(variable) {
-            return self.member_risk(class, variable);
-        }
-        let (module, scope) = (variable.module, variable.module.outline.scope(variable.scope));
-        let lookups = (variable.scope != ScopeId::MODULE && module.text()[scope.range].contains("locals()"))
-            .then(|| self.program.lookups_in(module))?;
-        let takes_all = |(at, site): &(&Expr, LookupSite)| {
-            matches!(site.namespace, Searched::Locals)
-                && site.names.contains(&Lookup::Any)
-                && module.outline.function_at(at.start()) == variable.scope
-        };
-        lookups.iter().any(takes_all).then(|| {
-            ("looked up by a computed name", "its function hands on `locals()`, where its key would change".into())
-        })
-    }
 }
 
 /// The option among the strings of `call` that click and its kin pass as the parameter `name`.
@@ -262,6 +211,10 @@ pub(crate) fn option_passing<'c>(call: &'c ExprCall, name: &str) -> Option<&'c s
         first.starts_with('-') && first.trim_start_matches('-').replace('-', "_").to_lowercase() == name
     };
     call.arguments.args.iter().filter_map(string_value).find(passes)
+}
+
+pub(super) fn is_used(sites: &[Site]) -> bool {
+    sites.iter().any(|site| site.class.reaches_family() && matches!(site.role, Role::Use | Role::String))
 }
 
 fn is_setting(variable: &Variable) -> bool {

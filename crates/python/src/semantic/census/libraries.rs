@@ -58,10 +58,8 @@ impl<'a> Survey<'_, 'a> {
         })
     }
 
-    /// Whether an installed library that the project imports may read the setting `name`.
-    pub(super) fn library_reads(&self, from: &Module, name: &str) -> bool {
-        // One word in capitals is as likely to be a keyword of SQL.
-        let is_read = |line: &str| name.contains('_') || line.contains("config") || line.contains("settings");
+    /// Whether an installed library that the project imports has the word `name` after a line's start that `is_read`.
+    pub(super) fn library_spells(&self, from: &Module, name: &str, is_read: impl Fn(&str) -> bool + Sync) -> bool {
         let reads = |text: String| word_offsets(&text, name).any(|at| is_read(lines::before(&text, at)));
         let is_in = |path: &PathBuf| fs::read_to_string(path).is_ok_and(reads);
         self.library_files(from, Importers::Source).installed.par_iter().any(is_in)

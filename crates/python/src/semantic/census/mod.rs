@@ -12,6 +12,7 @@ mod members;
 mod modules;
 mod notebooks;
 mod other_files;
+mod risks;
 mod strings;
 
 use std::{cell::OnceCell, collections::BTreeSet};

@@ -1,16 +1,17 @@
 //! The forms, serializers and views that show a member of a model to the outside under its name.
 
 use regraft_model::lists;
-use ruff_python_ast::Expr;
+use ruff_python_ast::{Expr, ExprCall};
 
-use super::declared;
+use super::{Carried, declared, is_migration};
 use crate::{
-    knowledge::{Schema, Service, django},
+    knowledge::{Fact, Schema, Service, Store, django},
     semantic::{
         entities::{Class, Variable},
         program::Program,
+        types::call_of,
     },
-    syntax::{Module, string_value},
+    syntax::{Module, Token, string_value},
 };
 
 /// How many names deep a list of fields is followed.
@@ -103,6 +104,34 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The calls of `values` whose mappings have the Django field `member` as a key, tests apart.
+    pub fn projections(&self, member: &Variable<'a>) -> Vec<(&'a Module, &'a ExprCall)> {
+        let Some(owner) = Class::owning(member).filter(|_| self.column_store(member) == Some(Store::Django)) else {
+            return Vec::new();
+        };
+        let (models, mut found) = (self.lineage(owner), Vec::new());
+        for module in self.spelling_any(&["values"]).into_iter().filter(|it| !it.is_test() && !is_migration(it)) {
+            for at in module.occurrences("values", module.range()) {
+                let Token::Attribute(method) = Token::at(module, at) else { continue };
+                let Some(call) = call_of(module, method.range) else { continue };
+                let is_own = || {
+                    self.carried(module, &method.value).and_then(Carried::model).is_none_or(|it| models.contains(&it))
+                };
+                let has_key = match call.arguments.is_empty() {
+                    true => self.carried(module, &method.value).is_some_and(|it| it.item().is_some()) && is_own(),
+                    false => call
+                        .arguments
+                        .args
+                        .iter()
+                        .filter_map(string_value)
+                        .any(|it| it == member.name && is_own() || it.ends_with(&format!("__{}", member.name))),
+                };
+                found.extend(has_key.then_some((module, call)));
+            }
+        }
+        found
+    }
+
     /// The strings of a list or the keys of a mapping, through `+`, `*` and the names of other lists.
     pub fn listed_strings(&self, module: &'a Module, list: &'a Expr) -> Option<Vec<&'a str>> {
         self.listed_within(module, list, MOST_STEPS)
@@ -163,7 +192,7 @@ impl<'a> Program<'a> {
         }
         let columns = members(model).filter(|(_, member)| self.column_store(member).is_some());
         let mut fields: Vec<_> = columns.filter_map(|(name, member)| Some((name, declared(&member)?))).collect();
-        fields.sort_by_key(|(_, field)| self.relates(field).map(|fact| fact == crate::knowledge::Fact::RelatesToMany));
+        fields.sort_by_key(|(_, field)| self.relates(field).map(|fact| fact == Fact::RelatesToMany));
         let key =
             fields.iter().find(|(_, field)| field.keyword("primary_key").is_some()).map_or("id", |(name, _)| *name);
         let first = if self.derives_from(serializer, "HyperlinkedModelSerializer") { "url" } else { key };

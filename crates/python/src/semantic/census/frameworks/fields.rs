@@ -29,6 +29,8 @@ pub(super) struct FieldRules<'s, 'p, 'a> {
     pub is_sent: bool,
     /// Whether the constructor of its class takes the outside name.
     takes_alias: bool,
+    /// Whether some query gives mappings that have it as a key.
+    is_projected: bool,
 }
 
 impl<'p, 'a> Survey<'p, 'a> {
@@ -52,7 +54,8 @@ impl<'p, 'a> Survey<'p, 'a> {
         let mut schemas = unaliased().filter_map(|member| program.schema_of_lineage(Class::owning(member)?));
         let takes_alias = schemas.any(|schema| matches!(schema, Schema::Pydantic | Schema::Settings));
         let is_in_model = store.is_some() || heirs.iter().any(|heir| program.is_model(*heir));
-        Some(FieldRules { survey: self, store, is_in_model, is_sent, takes_alias })
+        let is_projected = members().any(|member| !program.projections(member).is_empty());
+        Some(FieldRules { survey: self, store, is_in_model, is_sent, takes_alias, is_projected })
     }
 }
 
@@ -168,11 +171,12 @@ impl<'a> FieldRules<'_, '_, 'a> {
                 (Schema::DjangoForm, None) => program.is_unpacked("cleaned_data"),
                 (Schema::Msgspec | Schema::Settings, None) => false,
             };
-        // A schema that stands for the model has mostly its fields.
+        // A schema that stands for the model names it, or has mostly its fields.
         let fields =
             || class.member_names().filter_map(|name| class.own_member(name)).filter(|it| program.is_schema_field(it));
         let fits = |model: &Class<'a>| {
-            2 * fields().filter(|it| program.class_member(*model, &it.name).is_some()).count() > fields().count()
+            class.module.text()[class.node.range].contains(model.name())
+                || 2 * fields().filter(|it| program.class_member(*model, &it.name).is_some()).count() > fields().count()
         };
         let mut models = self.survey.family.classes.iter().flat_map(|class| program.lineage(*class));
         (reads_attributes && models.any(|model| fits(&model))).then(|| {
@@ -199,6 +203,9 @@ impl<'a> FieldRules<'_, '_, 'a> {
             && !module.text()[ancestors.iter().find(|it| it.is_statement())?.range()].starts_with("__table");
         match () {
             () if is_text => None,
+            () if self.is_projected && is_read_from_untold_mapping(module, &ancestors) => {
+                Some(Verdict::undecided("an untyped mapping", "it may be a row that `values` gives").into())
+            }
             () if is_setting => Some(
                 Verdict::undecided(
                     "a string in the settings of a class",
@@ -291,4 +298,12 @@ impl<'a> Survey<'_, 'a> {
             }
         }
     }
+}
+
+/// Whether the string is a key that is read from something other than a request.
+fn is_read_from_untold_mapping(module: &Module, ancestors: &[AnyNodeRef]) -> bool {
+    let item = ancestors.get(2).and_then(|node| node.expr_subscript()).filter(|item| item.ctx.is_load());
+    item.is_some_and(|item| {
+        !["request", "response", "json"].iter().any(|it| module.text()[item.value.range()].contains(it))
+    })
 }

@@ -1,0 +1,144 @@
+//! What may rely on a name where neither the census nor the tests see it. Each leaves the definition undecided.
+
+use regraft_model::{Lookup, Role, Site, lists};
+use ruff_python_ast::{Expr, helpers::map_callable};
+use ruff_text_size::Ranged;
+
+use super::{Survey, conventions::is_used};
+use crate::{
+    knowledge::{STREAM_METHODS, Service},
+    semantic::{
+        entities::{Class, Function, Variable},
+        lookups::{LookupSite, Searched},
+    },
+    syntax::{Form, ScopeId, last_name},
+};
+
+impl<'a> Survey<'_, 'a> {
+    fn member_risk(&self, class: Class<'a>, member: &Variable<'a>) -> Option<(&'static str, String)> {
+        let (program, name) = (self.program, member.name.as_str());
+        let is_stream_method = |name: &&str| {
+            lists(STREAM_METHODS, name)
+                && class.own_member(name).is_some_and(|it| Function::bound_to(&it).next().is_some())
+        };
+        // One such method alone is a coincidence, unless it is all that `print` or a parser asks of a file.
+        let is_like_file =
+            matches!(name, "read" | "write") || class.member_names().filter(is_stream_method).count() > 1;
+        if is_stream_method(&name) && is_like_file {
+            return Some((
+                "a method of a file or a mapping",
+                "libraries call it on any object that they are given".into(),
+            ));
+        }
+        let is_found_by = |view: &Class<'a>| {
+            let is_generic =
+                program.derives_from(*view, "SingleObjectMixin") && program.option(*view, "slug_field").is_none();
+            is_generic && program.model_of(*view).is_some_and(|model| program.ancestry(model).classes.contains(&class))
+        };
+        if name == "slug" && program.classes_near(&[class.name()]).iter().any(is_found_by) {
+            return Some((
+                "read by a library",
+                "a generic view looks its row up by `slug`; set its `slug_field` first".into(),
+            ));
+        }
+        let base = program.ancestry(class).unknown.iter().copied().find(|base| !base.ends_with(')'))?;
+        let is_known =
+            !program.base_facts(class).is_empty() || program.column_store(member).is_some() || name.starts_with("__");
+        (!is_known).then(|| {
+            ("a base class is unknown", format!("it may override a member of `{base}`, whose source is not here"))
+        })
+    }
+
+    /// A library may look for a member in the classes that derive from its own, although no base defines it.
+    fn read_by_base(&self, class: Class<'a>, member: &Variable<'a>, is_used: bool) -> Option<(&'static str, String)> {
+        let program = self.program;
+        let is_librarys = |base: &Class| !base.module.is_own() && base.module.standard_name().is_none();
+        let is_handed = class.name() == "Meta"
+            || program.lineage(class).into_iter().any(|heir| program.ancestry(heir).classes.iter().any(is_librarys));
+        let is_field = program.column_store(member).is_some() || program.is_schema_field(member);
+        let is_in_body = member.binders().any(|binder| binder.form != Form::Attribute);
+        let is_read = |line: &str| {
+            let is_asked_for = line.ends_with(['"', '\'']) && (line.contains("getattr(") || line.contains("hasattr("));
+            is_asked_for || !is_used && line.ends_with(['.', '"', '\''])
+        };
+        (is_handed
+            && is_in_body
+            && !is_field
+            && !member.module.is_test()
+            && self.library_spells(member.module, &member.name, is_read))
+        .then(|| {
+            ("read by a library", "its class is handed to a library, which looks for a member of this name".into())
+        })
+    }
+
+    /// Why a library may pass `parameter` by its name, where no site shows it.
+    fn passed_by_library(&self, parameter: &Variable<'a>, sites: &[Site]) -> Option<String> {
+        let program = self.program;
+        let function =
+            Function::taking(parameter).filter(|it| it.keyword(&parameter.name).is_some() && !it.module.is_test())?;
+        if sites
+            .iter()
+            .any(|site| site.role == Role::String && (site.class.reaches_family() || site.class.is_undecided()))
+        {
+            return None;
+        }
+        let is_receiver =
+            function.decorators().any(|it| it == "receiver") || !program.calls_given(function, &["connect"]).is_empty();
+        if is_receiver && function.rest().is_some() {
+            return Some("a signal passes its arguments by name".into());
+        }
+        let names: Vec<&str> =
+            function.node.parameters.iter_non_variadic_params().map(|it| it.name().as_str()).collect();
+        let follows_request =
+            names.iter().skip_while(|name| **name != "request").skip(1).any(|name| *name == parameter.name);
+        let is_view = function.class().is_some_and(|class| program.serves(class, Service::View))
+            || function.decorators().any(|it| it == "api_view");
+        if is_view && follows_request && program.uses(function).calls.is_empty() {
+            return Some("a route may pass it by name, as a router does".into());
+        }
+        let is_unknown = |callee: &&'a Expr| {
+            let is_librarys = program
+                .named_variable_of(function.module, callee)
+                .is_none_or(|it| !it.module.is_own() && it.module.standard_name().is_none());
+            is_librarys
+                && program.member_facts(function.module, callee).is_empty()
+                && program.decorator_facts(function.module, callee).is_empty()
+                && last_name(callee) != Some("register")
+        };
+        let is_first = names.first() == Some(&parameter.name.as_str())
+            && (function.receiver().is_some() || parameter.name == "request");
+        let unknown = function
+            .node
+            .decorator_list
+            .iter()
+            .map(|it| map_callable(&it.expression))
+            .find(is_unknown)
+            .filter(|_| !is_first)?;
+        Some(format!("`@{}` may pass it by name, or publish that", &function.module.text()[unknown.range()]))
+    }
+
+    /// What could rely on the name where neither the census nor the tests see it: a short cause, and the reason.
+    pub(super) fn risk(&self, variable: &Variable<'a>, sites: &[Site]) -> Option<(&'static str, String)> {
+        let is_used = is_used(sites);
+        if !is_used && self.is_any_setting(variable) {
+            return Some(("read by a library", "it is a setting that the project itself never reads".into()));
+        }
+        if let Some(class) = Class::owning(variable) {
+            return self.member_risk(class, variable).or_else(|| self.read_by_base(class, variable, is_used));
+        }
+        if let Some(reason) = self.passed_by_library(variable, sites) {
+            return Some(("passed by a library", reason));
+        }
+        let (module, scope) = (variable.module, variable.module.outline.scope(variable.scope));
+        let lookups = (variable.scope != ScopeId::MODULE && module.text()[scope.range].contains("locals()"))
+            .then(|| self.program.lookups_in(module))?;
+        let takes_all = |(at, site): &(&Expr, LookupSite)| {
+            matches!(site.namespace, Searched::Locals)
+                && site.names.contains(&Lookup::Any)
+                && module.outline.function_at(at.start()) == variable.scope
+        };
+        lookups.iter().any(takes_all).then(|| {
+            ("looked up by a computed name", "its function hands on `locals()`, where its key would change".into())
+        })
+    }
+}
