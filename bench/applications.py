@@ -126,7 +126,9 @@ def _judge(binary: Path, name: str, case: Case, before: str) -> Outcome:
     reply = json.loads(project.shell(shlex.join([str(binary), "--json", "-C", ".", *case.args, "--skip-tests"])).stdout)
     if reply["status"] != "applied":
         error = reply.get("error", {"code": "", "message": reply["summary"]})
-        outcome = "refused" if error["code"] in TRUE_REFUSALS | {"outside-name"} else "missed"
+        # A route or a hook that nothing names is still served.
+        is_registered = error["code"] == "side-effects" and "  @" in error["message"]
+        outcome = "refused" if is_registered or error["code"] in TRUE_REFUSALS | {"outside-name"} else "missed"
         outcome = "wrong" if project.must("git status --porcelain") else outcome
         return {"name": subject, "outcome": outcome, "detail": " ".join(error["message"].split())}
     after = _shown(name, project)

@@ -24,17 +24,17 @@ def show(request: str, reply: Any) -> None:
     print(request, reply.status_code, reply.headers.get("Location", ""), VARYING.sub("*", body))
 
 
-def show_columns(like: str) -> None:
+def show_columns(*patterns: str) -> None:
     """Those of a table that links two models are Django's own, and a migration renames them."""
     tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE '%assigned_to' AND name GLOB ?"
     with sqlite3.connect(DATABASE) as database:
-        for (table,) in sorted(database.execute(tables, [like])):
+        for (table,) in sorted(row for pattern in patterns for row in database.execute(tables, [pattern])):
             columns = sorted(row[1] for row in database.execute(f"PRAGMA table_info('{table}')"))
             print(table, columns, *database.execute(f"SELECT count(*) FROM '{table}'"))
 
 
 def django_client(settings_module: str) -> Any:
-    """A client that is logged in, with the database migrated."""
+    """A client that is logged in and its user, with the database migrated."""
     os.environ["DJANGO_SETTINGS_MODULE"] = settings_module
     settings = import_module("django.conf").settings
     settings.DATABASES["default"]["NAME"], settings.DEBUG = DATABASE, False
@@ -85,10 +85,13 @@ def todo() -> None:
     show_columns("todo_*")
 
 
+def make(model: str, **fields: object) -> Any:
+    return import_module("django.apps").apps.get_model(model).objects.create(**fields)
+
+
 def snippets() -> None:
     client, user = django_client("testproj.settings.local")
     if STEP == "fill":
-        make = lambda model, **fields: import_module("django.apps").apps.get_model(model).objects.create(**fields)  # noqa: E731
         group = make("articles.ArticleGroup", title="News", slug="news")
         make("articles.Article", title="T", body="B", slug="first-one", author=user, group=group, original_group=group)
         make("snippets.SnippetViewer", snippet=make("snippets.Snippet", owner=user, code="1", title="S"), viewer=user)
@@ -106,12 +109,13 @@ def snippets() -> None:
         ("post", "/todo/recursive/", {"title": "twig", "parent_id": 1}),
     ]:
         show(url, getattr(client, method)(url, sent, content_type="application/json"))
-    lists = "articles/ articles/first-one/ articles/?title=T&ordering=date_created articles/today/ snippets/ snippets/views/1/"
+    lists = "articles/ articles/first-one/ articles/?title=T&ordering=date_created articles/today/"
+    lists += " snippets/ snippets/views/1/"
     lists += " users/ people/1 todo/ todo/1/ todo/1/yetanothers/1/ todo/tree/1/ todo/yetanother/1/ todo/harvest/1/"
     for url in [*lists.split(), "todo/another/1/", "todo/recursive/2/"]:
         show(url, client.get(f"/{url}"))
     print(sorted(re.sub(r"\{\w+\}", "*", url) for url in client.get("/swagger.json").json()["paths"]))
-    show_columns("[apst][rneo][toid][ip_o]*_*")
+    show_columns("articles_*", "people_*", "snippets_*", "todo_*")
 
 
 def flaskr() -> None:

@@ -1,7 +1,7 @@
 //! The only code that composes source text: imports, `__all__`, and code that is written in a new place.
 
-mod deferred;
 mod declarations;
+mod deferred;
 pub(crate) mod exports;
 mod imports;
 mod layout;

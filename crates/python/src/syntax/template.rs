@@ -119,15 +119,17 @@ impl<'t> Tag<'t> {
     /// The names that lead up to the member at `index`. Empty if it is taken from something else, or is no member.
     pub fn path_before(&self, index: usize) -> Vec<&'t str> {
         let (mut path, mut rest) = (Vec::new(), &self.lexemes[..index]);
-        while let Some(before) = rest.strip_suffix(&[Lexeme::Mark(".")]) {
+        // Jinja reads `post["title"]` as it does `post.title`.
+        let opens = |is_last: bool| if is_last && matches!(self.lexemes[index], Lexeme::Text(_)) { "[" } else { "." };
+        while let Some(before) = rest.strip_suffix(&[Lexeme::Mark(opens(path.is_empty()))]) {
             let before = before.strip_suffix(&[Lexeme::Mark("("), Lexeme::Mark(")")]).unwrap_or(before);
-            match before.split_last() {
-                Some((Lexeme::Name(step), earlier)) => (_, rest) = (path.push(*step), earlier),
-                Some((Lexeme::Mark(step), earlier)) if step.parse::<usize>().is_ok() => {
-                    (_, rest) = (path.push(*step), earlier)
-                }
+            let (step, earlier) = match before.split_last() {
+                Some((Lexeme::Name(step), earlier)) => (step, earlier),
+                Some((Lexeme::Mark(step), earlier)) if step.parse::<usize>().is_ok() => (step, earlier),
                 _ => return Vec::new(),
-            }
+            };
+            path.push(*step);
+            rest = earlier;
         }
         path.reverse();
         path

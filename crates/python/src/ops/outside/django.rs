@@ -99,12 +99,13 @@ impl<'a> Keeper<'_, '_, 'a> {
         }
         let default = self.default_table(model, self.old).filter(|table| table.len() <= LONGEST_NAME);
         let name = self.name("table", |name| self.default_table(model, name).unwrap_or_else(|| name.to_lowercase()));
-        let (kept, is_stable) = match (self.stated_table(model), default) {
-            _ if is_proxy(model) => (None, true),
-            (Some(table), _) => (self.stated("table", table), (None, true)).1,
-            (None, Some(table)) if self.keep(name.clone(), "db_table") => (Some(table), true),
-            (None, _) => (self.change(name), (None, false)).1,
-        };
+        let has_own_name = is_proxy(model) || self.stated_table(model).is_some();
+        self.stated_table(model).into_iter().for_each(|table| self.stated("table", table));
+        let kept = default.filter(|_| !has_own_name && self.keep(name.clone(), "db_table"));
+        let is_stable = has_own_name || kept.is_some();
+        if !is_stable {
+            self.change(name);
+        }
         kept.iter().for_each(|table| self.add_to_meta(model, &format!("db_table = {}", quoted(model.module, table))));
         let is_linked = self.is_linked(model);
         let is_migrated =

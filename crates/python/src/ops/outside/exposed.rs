@@ -1,8 +1,9 @@
 //! The keys and the posted names under which serializers, forms and views show a model's member.
 
-use regraft_plan::OutsideName;
+use regraft_model::is_test_path;
+use regraft_plan::{OutsideName, Span};
 use ruff_python_ast::{self as ast, Expr};
-use ruff_text_size::{Ranged, TextRange};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::Keeper;
 use crate::{
@@ -136,7 +137,7 @@ impl<'a> Keeper<'_, '_, 'a> {
             })
         };
         if method.is_some() && table.is_none()
-            || program.sources().iter().any(|(path, text)| !regraft_model::is_test_path(path) && sends_errors(text))
+            || program.sources().iter().any(|(path, text)| !is_test_path(path) && sends_errors(text))
         {
             return self.change(name);
         }
@@ -144,10 +145,7 @@ impl<'a> Keeper<'_, '_, 'a> {
         let (old, new) = (quoted(module, self.old), quoted(module, self.new.unwrap_or_default()));
         let key = table.and_then(|it| it.iter_keys().flatten().find(|key| string_value(key) == Some(self.old)));
         if let Some(key) = key.filter(|_| self.new.is_some()) {
-            let word = TextRange::new(
-                key.start() + ruff_text_size::TextSize::new(1),
-                key.end() - ruff_text_size::TextSize::new(1),
-            );
+            let word = TextRange::new(key.start() + TextSize::new(1), key.end() - TextSize::new(1));
             let new = self.new.unwrap_or_default().to_owned();
             return self.writer(module).replace(word, new);
         }
@@ -170,7 +168,7 @@ impl<'a> Keeper<'_, '_, 'a> {
     }
 
     /// For a name that a loop takes both as a member's and as a key of data.
-    pub(super) fn give_up_key(&mut self, at: &regraft_plan::Span) {
+    pub(super) fn give_up_key(&mut self, at: &Span) {
         self.change(self.new.into_iter().fold(OutsideName::new(at, "key", self.old), OutsideName::becoming));
     }
 }

@@ -1,6 +1,6 @@
 //! The endpoints, tasks and commands that are named after a function.
 
-use regraft_plan::RelPath;
+use regraft_plan::{OutsideName, RelPath};
 use ruff_text_size::Ranged;
 
 use super::Keeper;
@@ -24,11 +24,7 @@ impl<'a> Keeper<'_, '_, 'a> {
     pub(super) fn keep_published(&mut self, function: Function<'a>, publications: &[Publication<'a>], home: &RelPath) {
         let (program, path) = (self.program, self.definition.path.clone());
         let outside = |keeper: &Self, kind, form| {
-            let name = regraft_plan::OutsideName::new(
-                &keeper.definition,
-                kind,
-                program.published_name(form, &path, keeper.old),
-            );
+            let name = OutsideName::new(&keeper.definition, kind, program.published_name(form, &path, keeper.old));
             keeper.new.into_iter().fold(name, |name, new| name.becoming(program.published_name(form, home, new)))
         };
         if program.is_enqueued(function) {

@@ -11,7 +11,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::Keeper;
 use crate::{
     edit::quoted,
-    knowledge::{Fact, NameForm, Store, django},
+    knowledge::{Fact, NameForm, Store, django, facts_of_namesakes},
     semantic::{
         address::address,
         entities::{Class, Function, Variable},
@@ -19,7 +19,7 @@ use crate::{
         program::Program,
         project::is_python,
     },
-    syntax::{Module, ScopeId, last_name, range_of, template::may_be_template},
+    syntax::{Module, ScopeId, is_name_char, last_name, range_of, template::may_be_template},
 };
 
 /// Whatever has none of these words has no name that is made from its place.
@@ -60,7 +60,7 @@ pub(crate) fn keep_for_files(program: &Program, moves: &Moves, draft: &mut Draft
             if below(from, &app) != below(to, &moves.place_of(&app)) {
                 draft.change_outside_name(OutsideName::new(
                     &Span::new(from, 0..0),
-                    "file that Django finds by its name,",
+                    "file that Django finds by its name",
                     from.as_str(),
                 ));
             }
@@ -122,14 +122,11 @@ fn leave_task_names(program: &Program, path: &str, draft: &mut Draft) -> Result<
                 !around.iter().any(|node| node.is_expr_string_literal())
                     || call.is_some_and(|it| {
                         last_name(&it.func).is_some_and(|name| {
-                            name == "import_string"
-                                || crate::knowledge::facts_of_namesakes(name).contains(&Fact::PatchesPath)
+                            name == "import_string" || facts_of_namesakes(name).contains(&Fact::PatchesPath)
                         })
                     })
             };
-            if !text[span.end..].starts_with(|c| crate::syntax::is_name_char(c) || c == '.')
-                && !module.is_some_and(is_imported)
-            {
+            if !text[span.end..].starts_with(|c| is_name_char(c) || c == '.') && !module.is_some_and(is_imported) {
                 draft.claim(&span);
             }
         }
@@ -190,7 +187,7 @@ fn is_installed_name(module: &Module, at: TextRange, configs: &[Class]) -> bool 
         .find_map(|node| node.expr_string_literal())
         .is_some_and(|it| it.value.to_str() == &module.text()[at]);
     let statement = around.iter().copied().find(|node| node.is_statement()).map_or(at, |it: AnyNodeRef| it.range());
-    let first = module.text()[statement].split(|c| !crate::syntax::is_name_char(c)).next().unwrap_or_default();
+    let first = module.text()[statement].split(|c| !is_name_char(c)).next().unwrap_or_default();
     is_whole
         && (first.ends_with("APPS")
             || first == "name" && configs.iter().any(|it| it.module == module && it.node.range.contains_range(at)))

@@ -1,6 +1,7 @@
 //! Parameters that are filled in by name from outside: from a request, a command line, a queue or stored data.
 
 use regraft_model::{Census, Class as Verdict, Role};
+use regraft_plan::OutsideName;
 use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
 
@@ -27,11 +28,9 @@ impl<'a> Keeper<'_, '_, 'a> {
             let is_named = option.arguments.args.iter().filter_map(string_value).any(|it| !it.starts_with('-'));
             if let Some((flag, new)) = option_passing(option, self.old).filter(|_| !is_named).zip(self.new) {
                 // The option stays even where outside names may change, since it is written in the code.
-                _ = self.draft.may_change_outside_names()
-                    || self.keep(
-                        regraft_plan::OutsideName::new(&self.definition, "option", flag),
-                        "a name for its parameter",
-                    );
+                if !self.draft.may_change_outside_names() {
+                    _ = self.keep(OutsideName::new(&self.definition, "option", flag), "a name for its parameter");
+                }
                 self.writer(module).add_arguments(&option.arguments, &[quoted(module, new)]);
             }
         }

@@ -11,10 +11,10 @@ use crate::{
     knowledge::{NameForm, Schema},
     semantic::{
         entities::{Class, Function, Variable},
-        frameworks::Declaration,
+        frameworks::{Declaration, declared},
         project::is_python,
     },
-    syntax::{Module, range_of},
+    syntax::{Form, Module, range_of},
 };
 
 impl<'a> Keeper<'_, '_, 'a> {
@@ -37,11 +37,11 @@ impl<'a> Keeper<'_, '_, 'a> {
 
     pub(super) fn keep_record_field(&mut self, class: Class<'a>, member: &Variable<'a>) {
         let program = self.program;
-        let is_declared = crate::semantic::frameworks::declared(member).is_some_and(|it| {
+        let is_declared = declared(member).is_some_and(|it| {
             it.annotated_as() != Some("ClassVar") && (it.annotation.is_some() || it.call().is_some())
         });
         let is_state = Function::bound_to(member).next().is_none()
-            && (is_declared || member.binders().any(|it| it.form == crate::syntax::Form::Attribute));
+            && (is_declared || member.binders().any(|it| it.form == Form::Attribute));
         let heirs = || program.lineage(class).into_iter();
         if is_declared && program.is_record(class) && heirs().any(|heir| program.is_sent(heir)) {
             self.change(self.same_name("key"));

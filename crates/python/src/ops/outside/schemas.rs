@@ -3,7 +3,7 @@
 use regraft_model::{Census, Role};
 use regraft_plan::OutsideName;
 use ruff_python_ast::{self as ast, Expr};
-use ruff_text_size::Ranged;
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::{Keeper, exposed::capitalised};
 use crate::{
@@ -93,10 +93,10 @@ impl<'a> Keeper<'_, '_, 'a> {
         // The parentheses around a default are not part of its range, but of the statement's.
         let before =
             field.module.text()[..default.start().into()].trim_end_matches(|c: char| c == '(' || c.is_whitespace());
-        writer.insert(ruff_text_size::TextSize::of(before), format!(" {maker}({argument}, default="));
+        writer.insert(TextSize::of(before), format!(" {maker}({argument}, default="));
         let gap = &field.module.text()[before.len()..];
-        let blank = ruff_text_size::TextSize::of(&gap[..gap.len() - gap.trim_start_matches(' ').len()]);
-        writer.replace(ruff_text_size::TextRange::at(ruff_text_size::TextSize::of(before), blank), String::new());
+        let blank = TextSize::of(&gap[..gap.len() - gap.trim_start_matches(' ').len()]);
+        writer.replace(TextRange::at(TextSize::of(before), blank), String::new());
         writer.insert(field.statement.end(), ")".into());
     }
 

@@ -8,10 +8,10 @@ use ruff_text_size::{Ranged, TextRange};
 use super::{Shape, Survey};
 use crate::{
     semantic::{
-        entities::{Class, Function, Value},
+        entities::{Class, Function, Value, Variable},
         lookups::{LOOKUP_WORDS, LookupSite, Searched, fixed_ends, looped_over},
     },
-    syntax::{Module, expressions, word_offsets},
+    syntax::{Form, Module, expressions, word_offsets},
 };
 
 /// A lookup whose name could be the family's.
@@ -66,6 +66,36 @@ impl<'a> Survey<'_, 'a> {
             Some(BuiltName { text, is_spelled, is_aimed: found.is_aimed })
         });
         built.max_by_key(|it| (it.is_spelled, it.is_aimed))
+    }
+
+    /// For a class, a lookup such as `getattr(self, "visit_" + type(node).__name__)` that finds something by its name.
+    pub(super) fn dispatched_on_class_name(&self, variable: &Variable<'a>) -> Option<String> {
+        let (program, name) = (self.program, variable.name.as_str());
+        variable.binders().find(|binder| binder.form == Form::Class)?;
+        let looking = program.paths_spelling(LOOKUP_WORDS);
+        let paths =
+            program.paths_spelling(&["__name__"]).into_iter().filter(|path| looking.binary_search(path).is_ok());
+        paths.filter_map(|path| program.module(&path).ok()).find_map(|module| {
+            let reads_name = |at: &Expr| {
+                Function::around(module, at.range())
+                    .is_some_and(|it| module.text()[it.node.range].contains(".__name__"))
+            };
+            let lookups = program.lookups_in(module).into_iter().filter(|(at, _)| reads_name(at));
+            lookups.flat_map(|(_, site)| site.names).find_map(|lookup| {
+                let Lookup::Around { prefix, suffix } = lookup else { return None };
+                let is_defined = |built: &String| {
+                    program
+                        .spelling_any(&[built])
+                        .iter()
+                        .any(|it| it.outline.binders.iter().any(|binder| binder.name == built.as_str()))
+                };
+                let built = [name.into(), name.to_lowercase()]
+                    .map(|it: String| format!("{prefix}{it}{suffix}"))
+                    .into_iter()
+                    .find(is_defined)?;
+                Some(format!("leads to `{built}`, by a name that {} builds from the class's", module.describe()))
+            })
+        })
     }
 
     fn near_lookups(&self) -> &[NearLookup<'a>] {

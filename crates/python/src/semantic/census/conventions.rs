@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 
 use super::{Entry, Survey};
 use crate::{
-    knowledge::{self, FOUND_BY_NAME, Fact, RUNNER_NAMES, Schema},
+    knowledge::{self, FOUND_BY_NAME, Fact, RUNNER_NAMES, Schema, Service},
     semantic::{
         entities::{Class, Function, Variable},
         frameworks::{declared, is_migration},
@@ -80,6 +80,9 @@ impl<'a> Survey<'_, 'a> {
         if is_hook || (variable.module.is_test() && lists(RUNNER_NAMES, name)) {
             return Some("is looked up by the test runner".into());
         }
+        if let Some(text) = self.dispatched_on_class_name(variable) {
+            return Some(text);
+        }
         if let Some(class) = Class::owning(variable) {
             if let Some(base) =
                 self.program.ancestry(class).unknown.first().filter(|_| self.overrides_unseen(class, variable))
@@ -143,9 +146,8 @@ impl<'a> Survey<'_, 'a> {
         if computed.is_some_and(|field| field.callee() == "SerializerMethodField") {
             return Some("is called for the serializer's field of that name".into());
         }
-        let model = program
-            .model_of(class)
-            .filter(|_| program.schema(class) == Some(Schema::DjangoForm) && program.is_schema_field(member));
+        let is_form_field = program.schema(class) == Some(Schema::DjangoForm) && program.is_schema_field(member);
+        let model = (is_form_field || program.serves(class, Service::MakesRows)).then(|| program.model_of(class))?;
         model
             .filter(|model| program.class_member(*model, name).is_some_and(|it| !self.family.contains(&it)))
             .map(|model| format!("stands for the field of `{}`; rename that", model.name()))

@@ -8,13 +8,13 @@ use ty_python_semantic::HasType;
 
 use super::{Carried, rows::agreed};
 use crate::{
-    knowledge::Service,
+    knowledge::{Fact, Service},
     semantic::{
-        entities::{Class, Function, Value},
+        entities::{Class, Function, Value, Variable},
         program::Program,
     },
     syntax::{
-        Module, Token, is_name_char, string_value,
+        Module, Nodes, Token, is_name_char, string_value,
         template::{Lexeme, Tag, Template, may_be_template},
     },
 };
@@ -85,13 +85,24 @@ impl<'a> Program<'a> {
                 {
                     Some(self.shown(module, &assign.value))
                 }
-                (Token::Binder(binder), _) if has_locals => {
-                    Some(self.carried_by(&crate::semantic::entities::Variable::of(module, binder)))
-                }
+                (Token::Binder(binder), _) if has_locals => Some(self.carried_by(&Variable::of(module, binder))),
                 _ => None,
             }
         });
         given.collect()
+    }
+
+    /// What the project assigns to the attribute `name` of Flask's `g`, which every template sees.
+    fn stored_in_g(&self, name: &str) -> Option<Carried<'a>> {
+        let modules = self.spelling_any(&["g"]).into_iter().filter(|module| !module.is_test());
+        let values = modules.flat_map(|module| {
+            let assignments = Nodes::of(module.body()).statements.into_iter().filter_map(|it| it.as_assign_stmt());
+            let is_stored = move |target: &Expr| module.text()[target.range()].strip_prefix("g.") == Some(name);
+            assignments.filter(move |it| it.targets.iter().any(is_stored)).map(move |it| (module, &*it.value))
+        });
+        agreed(
+            values.filter(|(_, value)| !value.is_none_literal_expr()).map(|(module, value)| self.shown(module, value)),
+        )
     }
 
     /// What a view that is a class gives its template as `name`.
@@ -117,9 +128,8 @@ impl<'a> Program<'a> {
     /// The template that a generic view uses if it names none, with the ending of that name: `shop/order_list.html`.
     pub fn default_template(&self, view: Class<'a>) -> Option<(String, &'static str)> {
         let facts = self.base_facts(view);
-        let page = facts.iter().find_map(|it| {
-            if let crate::knowledge::Fact::Serves(Service::Page(end)) = it { Some(*end) } else { None }
-        })?;
+        let page =
+            facts.iter().find_map(|it| if let Fact::Serves(Service::Page(end)) = it { Some(*end) } else { None })?;
         let model = self.model_of(view)?;
         let ending = self.option(view, "template_name_suffix").and_then(|(_, it)| string_value(it)).unwrap_or(page);
         Some((format!("{}/{}{ending}.html", self.app_label(model)?, model.name().to_lowercase()), page))
@@ -130,6 +140,7 @@ impl<'a> Place<'_, 'a> {
     fn follow(self, names: &[&str]) -> Option<Carried<'a>> {
         let user = || self.program.user_model(self.program.spelling_any(&["import"]).first()?).map(Carried::Row);
         let (start, rest) = match names {
+            ["g", name, rest @ ..] if let Some(stored) = self.program.stored_in_g(name) => (stored, rest),
             ["request" | "g", "user", rest @ ..] => (user()?, rest),
             [first, rest @ ..] => match self.given(first) {
                 given if given.is_empty() && matches!(*first, "user" | "current_user") => (user()?, rest),

@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 
 use super::declared;
 use crate::{
-    knowledge::{Fact, NameForm, Naming, Schema},
+    knowledge::{Fact, NameForm, Naming, Schema, names_with},
     semantic::{
         entities::{Function, Variable},
         program::Program,
@@ -113,7 +113,7 @@ impl<'a> Program<'a> {
 
     /// Whether the function is handed to a queue, which stores its dotted path.
     pub fn is_enqueued(&self, function: Function<'a>) -> bool {
-        let callees: Vec<&str> = crate::knowledge::names_with(Fact::Enqueues).collect();
+        let callees: Vec<&str> = names_with(Fact::Enqueues).collect();
         self.calls_given(function, &callees).iter().any(|(module, _)| !module.is_test())
     }
 
@@ -127,7 +127,7 @@ impl<'a> Program<'a> {
     pub fn request_part(&self, parameter: &Variable<'a>) -> Option<RequestPart<'a>> {
         let function = Function::taking(parameter).filter(|it| !it.module.is_test())?;
         let routes = self.decorators_with(function, Fact::FillsFromRequest);
-        let callees: Vec<&str> = crate::knowledge::names_with(Fact::MarksDependency).collect();
+        let callees: Vec<&str> = names_with(Fact::MarksDependency).collect();
         if routes.is_empty() && self.calls_given(function, &callees).is_empty() {
             return None;
         }

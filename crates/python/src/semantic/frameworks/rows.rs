@@ -167,7 +167,14 @@ impl<'a> Program<'a> {
         let module = variable.module;
         match (&binder.form, assigned_value(module, binder)) {
             (Form::Function, _) => self.agreed_of(module, Function::at(module, binder.range)?.results().returned),
-            (Form::Parameter, _) => self.passed_by_framework(Function::taking(variable)?, &variable.name),
+            (Form::Parameter, _) => match Function::taking(variable) {
+                Some(function) => self.passed_by_framework(function, &variable.name),
+                // A lambda in a factory is given the row that is being made.
+                None => {
+                    let factory = Class::around(module, binder.range).filter(|it| self.serves(*it, Service::MakesRows));
+                    self.model_of(factory?).map(Carried::Row)
+                }
+            },
             (_, Some(value)) => self.carried(module, value),
             _ => match module.ancestors(binder.range)[..] {
                 [_, AnyNodeRef::ExprTuple(pair), AnyNodeRef::StmtAssign(assign), ..] => {

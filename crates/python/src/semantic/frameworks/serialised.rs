@@ -5,9 +5,9 @@ use ruff_text_size::{Ranged, TextRange};
 use ty_python_semantic::HasType;
 
 use crate::{
-    knowledge::Fact,
+    knowledge::{Fact, Store},
     semantic::{
-        entities::{Class, Function},
+        entities::{Class, Function, Variable},
         program::Program,
     },
     syntax::{Module, expressions, last_name, word_offsets},
@@ -62,10 +62,8 @@ impl<'a> Program<'a> {
                 .iter()
                 .find(|node| node.is_statement())
                 .and_then(|statement| module.outline.binders_within(statement.range()).first());
-            let is_column = column.is_some_and(|it| {
-                self.column_store(&crate::semantic::entities::Variable::of(module, it))
-                    .is_some_and(|it| it != crate::knowledge::Store::Django)
-            });
+            let is_column = column
+                .is_some_and(|it| self.column_store(&Variable::of(module, it)).is_some_and(|it| it != Store::Django));
             is_looked_up || is_column && !around.get(1).is_some_and(|it| it.is_expr_attribute())
         };
         self.users_of(class)

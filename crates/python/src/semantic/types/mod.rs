@@ -54,11 +54,14 @@ impl<'a> Program<'a> {
         }
         // A variable that ty has only seen as `None` is set somewhere that it does not look.
         let is_complete = !items.contains(&Value::Unknown) && (!items.is_empty() || expression.is_none_literal_expr());
+        // For a relationship ty may have the library's object that declares it, and not the row that it leads to.
+        let is_librarys = |it: &Value| matches!(it, Value::Instance(class) if !class.module.is_own() && class.module.standard_name().is_none());
+        let may_be_row = !is_complete || expression.is_attribute_expr() && items.iter().all(is_librarys);
+        if let Some(row) = may_be_row.then(|| self.row_values(module, expression)).flatten() {
+            return row;
+        }
         if is_complete {
             return Values { items, ground: Ground::Engine };
-        }
-        if let Some(row) = self.row_values(module, expression) {
-            return row;
         }
         items.retain(|value| *value != Value::Unknown);
         let presumed = self.presumed_values(module, expression);

@@ -9,7 +9,7 @@ use super::{
     Ruling,
 };
 use crate::{
-    knowledge::{Fact, Schema, Store, django},
+    knowledge::{Fact, Schema, Service, Store, django},
     semantic::{
         entities::{Class, Function},
         frameworks::{Exposure, Owner, declared},
@@ -80,7 +80,12 @@ impl<'a> FieldRules<'_, '_, 'a> {
             Role::Definition => self.on_namesake(entry),
             Role::Keyword | Role::String => match self.owner(entry.module, entry.range) {
                 Some(Owner::Unknown | Owner::UnknownModel) if class.reaches_family() || !self.is_in_model => None,
-                Some(Owner::Class(_)) if !entry.reference.reach.variables.is_empty() => None,
+                Some(Owner::Class(class))
+                    if !entry.reference.reach.variables.is_empty()
+                        && !survey.program.serves(class, Service::MakesRows) =>
+                {
+                    None
+                }
                 Some(owner) => Some(self.by_owner(owner)),
                 None if *class == Verdict::Mention && survey.in_record_call(entry).is_none() => {
                     self.on_loose_string(entry)
@@ -153,6 +158,10 @@ impl<'a> FieldRules<'_, '_, 'a> {
     /// A field of a form or a schema that has the name of the model's, and so stands for it.
     fn on_namesake(&self, entry: &Entry<'a>) -> Option<Ruling> {
         let program = self.survey.program;
+        let holder = entry.reference.reach.variables.first().and_then(Class::owning);
+        if let Some(factory) = holder.filter(|class| self.is_in_model && program.serves(*class, Service::MakesRows)) {
+            return Some(self.by_owner(Owner::Class(factory)));
+        }
         let member =
             entry.reference.reach.variables.first().filter(|it| self.is_in_model && program.is_schema_field(it))?;
         let (class, field) = (Class::owning(member)?, declared(member)?);

@@ -1,7 +1,7 @@
 //! The names that Django and SQLAlchemy know a model by: `shop.Order`, `order_set`, `shop.change_order`.
 
 use regraft_model::{Binding, Class as Verdict, Role, UnseenUser};
-use regraft_plan::{Result, Span};
+use regraft_plan::{RelPath, Result, Span};
 use ruff_python_ast::AnyNodeRef;
 use ruff_text_size::{Ranged, TextRange};
 
@@ -126,7 +126,7 @@ impl<'a> Survey<'_, 'a> {
 impl<'a> LowerName<'_, '_, 'a> {
     fn add(&self, binding: &mut Binding) -> Result<()> {
         let (snapshot, modules) = (self.survey.program.snapshot, self.survey.modules_containing(&self.lower));
-        let is_read = |path: &regraft_plan::RelPath| {
+        let is_read = |path: &RelPath| {
             is_python(path) || may_be_template(path) || matches!(path.extension(), "json" | "jsonl" | "yaml" | "yml")
         };
         for path in snapshot.containing_any(&[&self.lower], is_read)? {
@@ -251,13 +251,7 @@ impl<'a> LowerName<'_, '_, 'a> {
         }
     }
 
-    fn in_template(
-        &self,
-        path: &regraft_plan::RelPath,
-        template: &Template,
-        text: &str,
-        part: &Part,
-    ) -> Option<Verdict> {
+    fn in_template(&self, path: &RelPath, template: &Template, text: &str, part: &Part) -> Option<Verdict> {
         let (index, at) = template.at(part.range.start)?;
         let tag = &template.tags[index];
         if tag.command == "url" && at == 0 && self.is_route_name(text, part) {

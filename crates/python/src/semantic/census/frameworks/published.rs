@@ -10,8 +10,11 @@ use super::{
 };
 use crate::{
     knowledge::{Fact, NameForm},
-    semantic::{entities::Function, project::is_python},
-    syntax::{last_name, template::may_be_template},
+    semantic::{
+        entities::{Class, Function},
+        project::is_python,
+    },
+    syntax::{is_name_char, last_name, template::may_be_template},
 };
 
 pub(super) struct PublishedRules<'s, 'p, 'a> {
@@ -58,8 +61,7 @@ impl<'a> PublishedRules<'_, '_, 'a> {
         if self.is_method {
             let is_action =
                 |node: &AnyNodeRef| node.expr_compare().is_some_and(|test| last_name(&test.left) == Some("action"));
-            let is_own =
-                crate::semantic::entities::Class::around(module, entry.range).is_some_and(|it| survey.is_member_of(it));
+            let is_own = Class::around(module, entry.range).is_some_and(|it| survey.is_member_of(it));
             return (is_own && ancestors.iter().any(is_action)).then(|| Verdict::Rule("the action of a view").into());
         }
         let call = ancestors.iter().find_map(|node| node.expr_call());
@@ -86,7 +88,7 @@ impl<'a> PublishedRules<'_, '_, 'a> {
             let (before, after) = (&text[..site.span.start], &text[site.span.end..]);
             let is_open = || before.rfind("{%").max(before.rfind("{{")) > before.rfind("%}").max(before.rfind("}}"));
             let is_linked = before
-                .trim_end_matches(|c| crate::syntax::is_name_char(c) || c == '.')
+                .trim_end_matches(|c| is_name_char(c) || c == '.')
                 .trim_end_matches(['"', '\''])
                 .ends_with("url_for(");
             let ruling = match site.class {

@@ -92,11 +92,15 @@ impl<'a> TemplateRules<'_, '_, '_, 'a> {
             (Shape::Member, Lexeme::Name(_)) if tag.command == "regroup" && word.follows(Lexeme::Name("by")) => {
                 self.of_member(self.follow(word, &tag.path_from(0)).and_then(Carried::item), word.path)?
             }
-            (Shape::Member, Lexeme::Text(text))
-                if text == name && (has(TAKES_MEMBER) || word.follows(Lexeme::Mark("["))) =>
-            {
-                unknown()
+            (Shape::Member, Lexeme::Text(text)) if text == name && word.follows(Lexeme::Mark("[")) => {
+                let path = tag.path_before(word.at);
+                match self.follow(word, &path) {
+                    None if matches!(path[..], ["request", _] | ["config" | "session"]) => return None,
+                    None => unknown(),
+                    known => self.of_member(known, word.path)?,
+                }
             }
+            (Shape::Member, Lexeme::Text(text)) if text == name && has(TAKES_MEMBER) => unknown(),
             (Shape::Parameter, Lexeme::Name(_)) if is_keyword => match (self.routed, tag.route_of(word.at)) {
                 (Some(routed), Some(route)) => {
                     return Some(routed.in_link(if let Some(Lexeme::Text(it)) = tag.lexemes.get(route) {
