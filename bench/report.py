@@ -92,6 +92,9 @@ def _trips(trips: dict[str, Any]) -> str:
     for row in trips.values():
         cells = " | ".join(str(row[key]) for key in ("lines", "parts", "extracted", "inlined"))
         lines.append(f"| {re.sub('==|@', ' ', row['package'])} | {cells} | {'yes' if row['passes'] else 'no'} |")
+    return "\n".join(lines)
+
+
 def _applications(results: dict[str, Any]) -> str:
     lines = [
         "| Application | From | Seed | Right | Missed | Wrong | Rightly refused | Applied |",

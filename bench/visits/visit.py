@@ -149,7 +149,6 @@ def flaskr() -> None:
 def heroes() -> None:
     connect = sqlite3.connect
     vars(sqlite3.dbapi2)["connect"] = lambda _, **options: connect(DATABASE, **options)
-    logging.disable()
     with import_module("fastapi.testclient").TestClient(import_module("main").app) as client:
         team, hero = {"name": "Z", "headquarters": "Ely"}, {"name": "Al", "secret_name": "A", "age": 3, "team_id": 1}
         show("team", client.post("/teams/", json=team))
@@ -185,4 +184,5 @@ def tasks() -> None:
 
 
 if __name__ == "__main__":
+    logging.disable()
     globals()[NAME]()

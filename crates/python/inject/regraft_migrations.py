@@ -76,9 +76,13 @@ def permission_updates(app: str, old: str, new: str) -> list[str]:
 def consequences(requests: list[Request], state: Any) -> list[tuple[str, Any]]:
     """What the autodetector finds that names one of the changed models or fields."""
     words = {(request["to"] or request["field"] or request["model"]).lower() for request in requests}
+    fields = {request["to"] for request in requests if request["field"] and request["to"]}
     deletes = any(request["to"] is None for request in requests)
 
     def is_caused(operation: Any) -> bool:
+        if isinstance(operation, migrations.AlterField) and operation.name not in fields:
+            # Such a change names its model too, and may have been pending, as one of a primary key's type often is.
+            return bool(set(getattr(operation.field, "to_fields", ())) & fields)
         text = OperationWriter(operation).serialize()[0].lower()
         loses_rows = isinstance(operation, (migrations.RemoveField, migrations.DeleteModel))
         adds = isinstance(operation, (migrations.AddField, migrations.CreateModel))

@@ -41,12 +41,16 @@ fn every_row_names_something_that_its_library_defines() {
         });
         let definitions = [
             format!("def {name}("),
+            format!(" as {name}"),
             format!("class {name}"),
             format!("{name} = "),
             format!("{name}: "),
             format!("\"{name}\""),
         ];
-        if !definitions.iter().any(|definition| source.contains(definition)) {
+        if !definitions
+            .iter()
+            .any(|definition| memchr::memmem::find(source.as_bytes(), definition.as_bytes()).is_some())
+        {
             missing.push(format!("{module}.{name}"));
         }
     }

@@ -1,6 +1,6 @@
 //! Parameters that are filled in by name from outside: from a request, a command line, a queue or stored data.
 
-use regraft_model::{Census, Class as Verdict, Role};
+use regraft_model::{Census, Role, Site};
 use regraft_plan::OutsideName;
 use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
@@ -13,8 +13,9 @@ use crate::{
         census::option_passing,
         entities::{Function, Variable},
         frameworks::RequestPart,
+        project::is_python,
     },
-    syntax::string_value,
+    syntax::{range_of, string_value},
 };
 
 impl<'a> Keeper<'_, '_, 'a> {
@@ -36,11 +37,17 @@ impl<'a> Keeper<'_, '_, 'a> {
         }
         let is_queued = program.publications(function).iter().any(|it| it.naming.form == NameForm::WithModule)
             || program.is_enqueued(function);
-        let is_passed_by_name = || {
-            census.sites.iter().any(|site| site.role == Role::Keyword && site.class != Verdict::Other)
-                || program.source_spells(&["send_task"])
+        // `apply_async(kwargs={...})` and a schedule name it beside the task.
+        let is_beside_task = |site: &Site| {
+            let Ok(user) = program.module(&site.span.path) else { return false };
+            let statement = user.ancestors(range_of(&site.span)).into_iter().find(|node| node.is_statement());
+            statement.is_some_and(|it| user.occurrences(function.name(), it.range()).next().is_some())
         };
-        if is_queued && is_passed_by_name() {
+        let mut named = census
+            .sites
+            .iter()
+            .filter(|it| matches!(it.role, Role::Keyword | Role::String) && is_python(&it.span.path));
+        if is_queued && (named.any(is_beside_task) || program.source_spells(&["send_task"])) {
             self.change(self.same_name("argument of queued messages"));
         }
         if !program.decorators_with(function, Fact::PublishesParameters).is_empty() {

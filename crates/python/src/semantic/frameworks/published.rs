@@ -117,6 +117,16 @@ impl<'a> Program<'a> {
         self.calls_given(function, &callees).iter().any(|(module, _)| !module.is_test())
     }
 
+    /// Whether `method` is one such as `task.delay`, whose keywords a worker passes to the task.
+    pub fn is_queueing(&self, module: &'a Module, method: &ast::ExprAttribute) -> bool {
+        let task =
+            lists("delay delay_on_commit s si", &method.attr).then(|| self.named_variable_of(module, &method.value));
+        task.flatten()
+            .iter()
+            .flat_map(Function::bound_to)
+            .any(|task| self.publications(task).iter().any(|it| it.naming.form == NameForm::WithModule))
+    }
+
     /// The decorators of `function` for which `fact` holds.
     pub fn decorators_with(&self, function: Function<'a>, fact: Fact) -> Vec<&'a Expr> {
         let decorators = function.node.decorator_list.iter().map(|decorator| &decorator.expression);

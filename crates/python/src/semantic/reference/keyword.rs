@@ -90,6 +90,9 @@ impl<'a> Journey<'_, 'a> {
         let reach = self.through_callee(module, &call.func);
         match method {
             _ if !reach.variables.is_empty() => reach,
+            Some(method) if program.is_queueing(module, method) => {
+                self.through_callee(module, &method.value).by("a keyword that is queued for the task")
+            }
             Some(method) if method.attr.id == "_replace" => program.attribute(module, &method.value, self.name),
             Some(method) if method.attr.id == "format" && method.value.is_string_literal_expr() => Reach::default(),
             Some(method) if method.attr.id == "update" => self.through_value(module, method.value.range()),
