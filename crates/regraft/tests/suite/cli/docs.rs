@@ -74,7 +74,7 @@ fn missing_root(words: &[&str]) -> &'static [&'static str] {
 /// What follows `regraft` in a line of a script, a session, a CI job or a hook.
 fn arguments(line: &str) -> Option<&str> {
     let command = ["$ ", "- run: ", "entry: "].iter().find_map(|mark| line.trim_start().strip_prefix(mark));
-    command.unwrap_or(line).strip_prefix("regraft ")
+    command.unwrap_or(line).strip_prefix("regraft ").filter(|rest| !rest.starts_with('='))
 }
 
 #[test]
