@@ -73,7 +73,8 @@ fn result(selection: &Selection, traffic: &Traffic) -> Option<FlowId> {
     let targets = flow.nodes[value].end..flow.nodes[selection.last].end;
     let is_output = |node: &FlowId| flow.nodes[*node].step.variable() == Some(output.variable);
     let is_input = traffic.inputs.iter().any(|input| input.variable == output.variable);
-    let is_use = |node: &FlowId| !targets.contains(node) && !(is_input && flow.function_of(*node) < selection.first);
+    let reads_input = |node: &FlowId| is_input && flow.function_of(*node) < selection.first;
+    let is_use = |node: &FlowId| !targets.contains(node) && !reads_input(node);
     let is_used = selection.nodes().filter(is_use).any(|node| is_output(&node));
     // A function takes its name from the variable that it is assigned to.
     (targets.clone().all(|node| is_output(&node)) && !is_used && !flow.nodes[value].step.is_closure()).then_some(value)

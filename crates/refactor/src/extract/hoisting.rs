@@ -114,7 +114,8 @@ impl Extraction<'_> {
                 // The first has raised by now, if it was going to.
                 Occurrence::Again => Effects { raising: Raising::Never, ..own.clone() }.commutes_with(&other),
             };
-            if !is_harmless && !(is_in_place && self.planner.is_accepted(&flow.span(earlier))) {
+            let is_accepted = || is_in_place && self.planner.is_accepted(&flow.span(earlier));
+            if !is_harmless && !is_accepted() {
                 let reason = "this runs first now, and one of the two may change what the other does";
                 return Ok(Err(Obstacle::at(flow.span(earlier), reason)));
             }

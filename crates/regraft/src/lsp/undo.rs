@@ -130,7 +130,7 @@ impl Call<'_> {
             Arc::new(Handed { title, root, handover: back, review: None, journal: 0, checking: Mutex::default() });
         locked(all).push_front(undo.clone());
         let sent = self.send_edit(&undo.title, edit);
-        locked(all).retain(|it| !Arc::ptr_eq(it, &undo) && !(sent.is_ok() && std::ptr::eq(&**it, handed)));
+        locked(all).retain(|it| !(Arc::ptr_eq(it, &undo) || sent.is_ok() && std::ptr::eq(&**it, handed)));
         sent.map(|()| self.server.note_undone(handed))
     }
 

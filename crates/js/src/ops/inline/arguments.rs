@@ -57,10 +57,8 @@ pub(super) fn pass(
             || ["==", "!=", "?", "||", "&&"].iter().any(|it| after.starts_with(it));
         let is_missing = lists("null undefined", &text) && after.starts_with(['.', '[', '(']);
         let is_rebound = reads_this && formal.slot != Slot::Instance && at.approach.arrival == Arrival::Later;
-        (is_name || !at.takes_only_name)
-            && !is_rebound
-            && !is_missing
-            && !(is_literal && is_tested && is_typed(&callee.name.path))
+        let is_narrowed = is_literal && is_tested && is_typed(&callee.name.path);
+        (is_name || !at.takes_only_name) && !is_rebound && !is_missing && !is_narrowed
     };
     let mut substitutions = Vec::new();
     for at in formal.uses.iter().take_while(|at| !needs_variable && can_stand(at)) {

@@ -208,7 +208,7 @@ impl Call<'_> {
             }
             _ => return Err(Error::invalid("bad-params", "the action names no file", "give its `uri`")),
         };
-        Ok(subject.map(|subject| Intent::new(subject)))
+        Ok(subject.map(Intent::new))
     }
 }
 

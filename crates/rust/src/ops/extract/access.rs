@@ -190,7 +190,7 @@ impl TypedCode<'_> {
                 // Of a reference to a reference, `clone` would give the inner one.
                 let is_pointer = self.type_of(node).is_some_and(|it| it.text.starts_with('&'));
                 let is_ambiguous = is_pointer
-                    && call.name_ref().is_some_and(|it| matches!(&*it.text(), "clone" | "to_owned" | "borrow"));
+                    && call.name_ref().is_some_and(|it| matches!(it.text(), "clone" | "to_owned" | "borrow"));
                 if self.receiver_prefix(&call) == Some("") && is_own || is_ambiguous {
                     format!("(*{name})")
                 } else {

@@ -180,7 +180,7 @@ impl TypedCode<'_> {
     fn suits_slice(&self, node: &SyntaxNode) -> bool {
         match node.parent().and_then(Expr::cast) {
             _ if node.kind() == K::LITERAL => true,
-            Some(Expr::MethodCallExpr(call)) => call.name_ref().is_some_and(|name| lists(OF_SLICES, &name.text())),
+            Some(Expr::MethodCallExpr(call)) => call.name_ref().is_some_and(|name| lists(OF_SLICES, name.text())),
             Some(Expr::IndexExpr(_)) => true,
             Some(Expr::RefExpr(borrow)) => {
                 let to = self.type_of(borrow.syntax()).and_then(|it| it.coerced).unwrap_or_default();

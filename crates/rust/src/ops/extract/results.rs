@@ -108,7 +108,7 @@ impl<'r> RustResults<'r> {
                 .parent()
                 .is_some_and(|it| it.ancestors().nth(2).is_some_and(|it| it.kind() == K::FN));
         match function.leaving {
-            Leaving::Returning if !(selection.has_value() && function.falls_through) && !is_last => {
+            Leaving::Returning if !(is_last || selection.has_value() && function.falls_through) => {
                 vec![call("return ", if selection.is_expression() { "" } else { ";" })]
             }
             Leaving::Returning => vec![call("", "")],

@@ -73,7 +73,7 @@ impl RustLowering<'_> {
         for binding in bindings(pattern) {
             let Some(name) = binding.name() else { continue };
             // The alternatives of one pattern bind the same variables.
-            let known = self.variable(&name.text()).filter(|it| self.in_scope[outer..].contains(it));
+            let known = self.variable(name.text()).filter(|it| self.in_scope[outer..].contains(it));
             let within = range(name.syntax()).start..range(scope).end;
             let variable = known.unwrap_or_else(|| self.introduce(name.syntax(), within, Start::Unbound));
             let declaration = self.flow.leaf(range(name.syntax()), FlowForm::Part, Step::Declare(variable));
