@@ -6,6 +6,7 @@ mod inline;
 mod keep_old;
 mod members;
 mod merge;
+mod own_place;
 mod relocate;
 pub(crate) mod rename;
 mod rename_crate;

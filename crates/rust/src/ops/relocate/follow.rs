@@ -13,9 +13,9 @@ use super::{
     visibility::holds_at,
 };
 use crate::{
-    knowledge::OWN_PLACE_MACROS,
+    ops::own_place,
     semantic::{Analysis, Module, ModuleScope, Placement, Routes, is_rust},
-    syntax::{comments, extent, token_range, tokens, visibility_range, words},
+    syntax::{comments, extent, token_range, tokens, visibility_range},
 };
 
 /// A module's file and the folder of its children move together.
@@ -83,13 +83,7 @@ pub(super) fn write(routes: &Routes, moves: &Moves, draft: &mut Draft) -> Result
         draft.warn(format!("`{path}` is a public module, and other crates must follow its new path"));
     }
     for scope in displaced.iter().flat_map(|(scope, _)| routes.within(&scope.place)) {
-        let text = &scope.source.text[scope.module.body.clone()];
-        for name in OWN_PLACE_MACROS.iter().filter(|name| words(text, name).next().is_some()) {
-            draft.warn(format!(
-                "{} reads `{name}`, whose value changes with its place",
-                moves.place_of(&scope.module.file)
-            ));
-        }
+        own_place::give_up(&scope.module.file, scope.module.body.clone(), draft)?;
     }
     let change = Relocation {
         moved: displaced.iter().map(|(scope, new)| (scope.place.clone(), new.place.clone())).collect(),

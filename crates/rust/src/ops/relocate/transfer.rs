@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     edit::NewImport,
-    knowledge::OWN_PLACE_MACROS,
+    ops::own_place,
     semantic::{Crate, ItemPath, ModuleScope, Routes, Stand, path_to},
     syntax::{Atom, Cfg, comments, range, visibility_range},
 };
@@ -33,7 +33,7 @@ pub(super) fn write(routes: &Routes, transfer: &Transfer, draft: &mut Draft) -> 
     both.repath.everywhere(draft)?;
     both.repath.drop_spent_globs();
     includes::follow(&source.source, transfer, draft);
-    transfer.warn_of_own_place(&OWN_PLACE_MACROS, draft)?;
+    transfer.cargo.iter().try_for_each(|item| own_place::give_up(&transfer.source, item.clone(), draft))?;
     let least = both.keep_public();
     let mut declaration = newcomer.as_ref().map(|it| both.declaration(it, least)).unwrap_or_default();
     let new = newcomer.as_ref().map(|it| Landing::New(it, &mut declaration));

@@ -7,9 +7,9 @@ use regraft_plan::{Basis, Draft, Error, RelPath, Result, Span};
 
 use super::outside;
 use crate::{
-    knowledge::OWN_PLACE_MACROS,
+    ops::own_place,
     semantic::{Analysis, Configuration, OccurrenceReader, Placement, Setting, Shape, is_rust},
-    syntax::{unraw, words},
+    syntax::unraw,
 };
 
 pub(crate) fn complete(analysis: &Analysis, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
@@ -63,10 +63,7 @@ fn move_module(analysis: &Analysis, declaration: &Span, name: &str, draft: &mut 
             draft.move_file(&module.file, &module.file.parent().join(&format!("{name}.rs"))?);
         }
         for inner in modules.all.iter().filter(|it| it.krate == module.krate && it.path.starts_with(&module.path)) {
-            let text = analysis.snapshot.text(&inner.file)?;
-            for call in OWN_PLACE_MACROS.iter().filter(|call| words(&text[inner.body.clone()], call).next().is_some()) {
-                draft.warn(format!("{} reads `{call}`, whose value changes with the module's name", inner.file));
-            }
+            own_place::give_up(&inner.file, inner.body.clone(), draft)?;
         }
         let is_own = |file: &RelPath| {
             modules.of_file(file).any(|it| it.krate == module.krate && it.path.starts_with(&module.path))

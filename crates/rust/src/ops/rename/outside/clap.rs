@@ -33,7 +33,7 @@ impl Keeper<'_, '_> {
     fn keep_variant(&mut self, attribute: &str, new: &str) {
         let [old, new] = [self.old, new].map(|name| recased(self.item, name, "rename_all", "kebab"));
         if old != new {
-            self.add(&format!("#[{}(name = {old:?})]", self.spelled(attribute)), "read from the command line");
+            self.add(&format!("#[{}(name = {old:?})]", self.spelled(attribute)), "command-line name");
         }
     }
 
@@ -52,18 +52,16 @@ impl Keeper<'_, '_> {
             };
             if let Some(old) = value(self.old).filter(|old| Some(old) != value(new).as_ref()) {
                 let (kept, why) = (format!("{key} = {old}"), Some("the command line stays".into()));
-                self.draft.warn(format!(
-                    "`{}` is read from the command line, so it keeps its outside name with `{kept}`",
-                    self.old
-                ));
-                self.draft.replace_because(&self.source.token_span(&key), kept, Basis::Rule, why);
+                if self.keeps("command-line name", &kept) {
+                    self.draft.replace_because(&self.source.token_span(&key), kept, Basis::Rule, why);
+                }
             }
         }
         // Other arguments name it by its id, as in `requires = "dry_run"`.
         if !is_named && self.owner().is_some_and(|owner| owner.to_string().contains(&format!("{:?}", self.old))) {
             let shown = Some(format!(", value_name = {:?}", self.old.to_shouty_snake_case()));
             let shown = shown.filter(|_| !has_key(self.item, ATTRIBUTES, "value_name")).unwrap_or_default();
-            self.add(&format!("#[{}(id = {:?}{shown})]", self.spelled("arg"), self.old), "named by other arguments");
+            self.add(&format!("#[{}(id = {:?}{shown})]", self.spelled("arg"), self.old), "id of the argument");
         }
     }
 

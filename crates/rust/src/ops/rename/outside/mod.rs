@@ -5,7 +5,7 @@ mod clap;
 mod serde;
 
 use ra_ap_syntax::{AstNode, AstToken, SyntaxKind, SyntaxNode, SyntaxToken, ast};
-use regraft_plan::{Basis, Draft, Result, Span};
+use regraft_plan::{Basis, Draft, OutsideName, Result, Span};
 
 use crate::{
     knowledge::{self, AttributeRole, DeriveRole, traits},
@@ -28,7 +28,7 @@ pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, dra
         }
         return Ok(());
     };
-    let mut keeper = Keeper { source, item: &item, old, draft };
+    let mut keeper = Keeper { source, item: &item, span, old, draft };
     match item.kind() {
         SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT => {
             keeper.serde(new);
@@ -39,7 +39,7 @@ pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, dra
         SyntaxKind::FN | SyntaxKind::STATIC => keeper.symbol(),
         _ => {}
     }
-    keeper.warn_of_display(analysis)
+    keeper.shown_by_display(analysis, new)
 }
 
 fn is_in_serialised_tokens(source: &Source, span: &Span) -> bool {
@@ -55,6 +55,7 @@ fn is_in_serialised_tokens(source: &Source, span: &Span) -> bool {
 struct Keeper<'a, 'b> {
     source: &'a Source,
     item: &'a SyntaxNode,
+    span: &'a Span,
     old: &'a str,
     draft: &'a mut Draft<'b>,
 }
@@ -65,15 +66,20 @@ impl Keeper<'_, '_> {
         let binds = |name: &QualifiedName| knowledge::attribute(name) == Some(AttributeRole::Binds);
         let old = self.old;
         if self.item.parent().is_some_and(|list| list.kind() == SyntaxKind::EXTERN_ITEM_LIST) && !has("link_name") {
-            self.add(&format!("#[link_name = {old:?}]"), "linked");
+            self.add(&format!("#[link_name = {old:?}]"), "linked name");
         } else if let Some(word) = self.no_mangle().filter(|_| !has("export_name")) {
-            let why = Some("the exported name stays".into());
-            self.draft.replace_because(&word, format!("export_name = {old:?}"), Basis::Rule, why);
-            self.draft.warn(format!("`{old}` is exported, so it keeps its outside name with `export_name`"));
+            if self.keeps("exported name", "export_name") {
+                let why = Some("the exported name stays".into());
+                self.draft.replace_because(&word, format!("export_name = {old:?}"), Basis::Rule, why);
+            }
         } else if let Some(binder) = attribute_names(self.item).find(binds) {
-            let binder = binder.last();
-            self.draft.warn(format!("`{binder}` exports `{old}`, and the name that other languages call changes too"));
+            self.draft.change_outside_name(OutsideName::new(self.span, format!("export of {}", binder.last()), old));
         }
+    }
+
+    /// Whether `means` is to be written, which keeps the outside name of this `kind`.
+    fn keeps(&mut self, kind: &str, means: &str) -> bool {
+        self.draft.keep_outside_name(OutsideName::new(self.span, kind, self.old), means)
     }
 
     fn no_mangle(&self) -> Option<Span> {
@@ -93,7 +99,7 @@ impl Keeper<'_, '_> {
     }
 
     /// What `Debug` prints is for programmers, unless `Display` passes it on to users.
-    fn warn_of_display(&mut self, analysis: &Analysis) -> Result<()> {
+    fn shown_by_display(&mut self, analysis: &Analysis, new: &str) -> Result<()> {
         let is_printed =
             matches!(self.item.kind(), SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT | SyntaxKind::STRUCT);
         let owner = self.owner().filter(|_| is_printed && self.has_derive(DeriveRole::Debug));
@@ -107,9 +113,11 @@ impl Keeper<'_, '_> {
         for path in analysis.snapshot.containing_any(&[&owner], is_rust)? {
             let source = analysis.source(&path)?;
             if let Some(block) = source.opened().descendants().filter_map(ast::Impl::cast).find(shows_debug) {
-                let (place, old) = (analysis.snapshot.disk_place(&source.span(block.syntax())), self.old);
-                self.draft
-                    .warn(format!("the `Display` at {place} uses `Debug`, so it may print the new name for `{old}`"));
+                let kind = format!(
+                    "text that the `Display` at {} prints",
+                    analysis.snapshot.disk_place(&source.span(block.syntax()))
+                );
+                self.draft.change_outside_name(OutsideName::new(self.span, kind, self.old).becoming(new));
             }
         }
         Ok(())
@@ -128,7 +136,10 @@ impl Keeper<'_, '_> {
     }
 
     /// Puts `attribute` after the item's other attributes, on a line of its own if the item starts one.
-    fn add(&mut self, attribute: &str, how: &str) {
+    fn add(&mut self, attribute: &str, kind: &str) {
+        if !self.keeps(kind, attribute) {
+            return;
+        }
         let mut parts = self.item.children_with_tokens();
         let Some(first) = parts.find(|part| !part.kind().is_trivia() && part.kind() != SyntaxKind::ATTR) else {
             return;
@@ -136,9 +147,8 @@ impl Keeper<'_, '_> {
         let start: usize = first.text_range().start().into();
         let indent = self.source.text[..start].rsplit(['\n', '\r']).next().filter(|indent| indent.trim().is_empty());
         let text = indent.map_or_else(|| format!("{attribute} "), |indent| format!("{attribute}\n{indent}"));
-        let why = Some(format!("the {how} name stays"));
+        let why = Some(format!("the {kind} stays"));
         self.draft.replace_because(&Span::new(&self.source.path, start..start), text, Basis::Rule, why);
-        self.draft.warn(format!("`{}` is {how}, so it keeps its outside name with `{attribute}`", self.old));
     }
 }
 

@@ -42,7 +42,7 @@ impl Keeper<'_, '_> {
             condition if condition == own => format!("#[serde({rename})]"),
             condition => format!("#[cfg_attr({condition}, serde({rename}))]"),
         };
-        self.add(&attribute, "serialised");
+        self.add(&attribute, "serialised name");
     }
 
     /// Removes a lone `serde(rename = "...")` that the new name makes idle, so that renaming back restores the item.
