@@ -53,4 +53,5 @@ pub use regraft_rewrite::Rewrite;
 pub use regraft_verify::{Changed, Gate, GateReport, GateResult, Problem, count};
 pub use reply::{ErrorView, Nothing, PlanView, Reply, Status};
 pub use revision::repository_prefix;
+pub use unread::UNREAD_CAUSE;
 pub use warm::WarmProjects;

@@ -12,7 +12,8 @@ use regraft_verify::count;
 
 use crate::{CodeOperation, Operation};
 
-const CAUSE: &str = "in a file that Regraft cannot read";
+/// The cause of the undecided sites that can only be excluded.
+pub const UNREAD_CAUSE: &str = "in a file that Regraft cannot read";
 /// Templates, settings and scripts, in which a language's rules find references.
 const REFERRING: [&str; 22] = [
     "cfg", "conf", "ejs", "hbs", "htm", "html", "ini", "ipynb", "j2", "jinja", "jinja2", "json", "mdx", "njk", "pug",
@@ -125,7 +126,7 @@ impl UnreadCheck<'_> {
                     site: sighting.place,
                     text: sighting.text,
                     reason,
-                    cause: CAUSE.into(),
+                    cause: UNREAD_CAUSE.into(),
                 });
             } else {
                 passed_over.push(format!("{} is left as it is: {reason}", sighting.place));

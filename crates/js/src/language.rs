@@ -15,9 +15,20 @@ use crate::{
     ops::rename,
     runner::probe,
     semantic::{
-        TypeScript, bind::Analysis, family::escaped::escaped_uses, loading, lookups, modules::manifest, referents,
+        TypeScript,
+        bind::Analysis,
+        components::spellings::{other_spellings, respelled},
+        family::escaped::escaped_uses,
+        held, literals, loading, lookups,
+        modules::manifest,
+        referents,
     },
-    syntax::{definitions::definitions, is_settings, is_source},
+    syntax::{
+        component::Facet,
+        definitions::{definitions, literals as literal_definitions},
+        is_settings, is_source,
+        stylesheet::{class_definitions, is_css_module},
+    },
 };
 
 impl Language for TypeScript {
@@ -29,12 +40,23 @@ impl Language for TypeScript {
         is_source(path)
     }
 
+    fn reads(&self, path: &RelPath) -> bool {
+        is_css_module(path)
+    }
+
     fn continues_name(&self, c: char) -> bool {
         oxc_syntax::identifier::is_identifier_part(c)
     }
 
     fn definitions(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>> {
-        self.project(snapshot).parse(path, definitions)
+        match is_css_module(path) {
+            true => Ok(class_definitions(path, &snapshot.text(path)?)),
+            false => self.project(snapshot).parse(path, definitions),
+        }
+    }
+
+    fn literals(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>> {
+        self.project(snapshot).parse(path, literal_definitions)
     }
 
     fn outline(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>> {
@@ -48,8 +70,18 @@ impl Language for TypeScript {
 
     fn bind(&self, snapshot: &Snapshot, symbols: &[Definition], sites: &mut [Site]) -> Result<Binding> {
         let project = self.project(snapshot);
-        let analysis = Analysis::bound(&project, &self.engine, symbols, sites)?;
-        let mut binding = Binding { warnings: rename::outside_names::warnings(&analysis), ..analysis.classify(sites) };
+        if literals::is_literal(&project, &symbols[0]) {
+            return literals::bind(&project, &self.engine, symbols, sites);
+        }
+        let wanted = |path: &RelPath| !symbols[0].kind.is_local() || *path == symbols[0].span.path;
+        let derived = other_spellings(&project, symbols[0].name(), wanted)?;
+        let mut all: Vec<Site> = sites.iter().cloned().chain(derived.iter().cloned().map(Site::unclassed)).collect();
+        all.sort_by(|a, b| a.span.cmp(&b.span));
+        let analysis = Analysis::bound(&project, &self.engine, symbols, &all)?;
+        let mut binding = analysis.classify(&mut all);
+        binding.derived_sites = all.extract_if(.., |site| derived.binary_search(&site.span).is_ok()).collect();
+        sites.clone_from_slice(&all);
+        held::add(&analysis, &mut binding)?;
         if !symbols[0].kind.is_local() {
             lookups::doubt_strings(&project, symbols[0].name(), sites)?;
         }
@@ -104,8 +136,29 @@ impl Language for TypeScript {
 }
 
 impl Renaming for TypeScript {
-    fn check_name(&self, _snapshot: &Snapshot, symbol: &Definition, name: &str) -> Result<()> {
-        rename::check_name(symbol, name)
+    fn check_name(&self, snapshot: &Snapshot, symbol: &Definition, name: &str) -> Result<()> {
+        let (project, path) = (self.project(snapshot), &symbol.span.path);
+        let is_event = path.extension() == "vue" && symbol.names[0] == Facet::Events.name();
+        let is_text = is_event || is_css_module(path) || literals::is_literal(&project, symbol);
+        if is_text { rename::check_text(name) } else { rename::check_name(symbol, name) }
+    }
+
+    fn spell(&self, census: &Census, text: &str, site: &Site, new: &str) -> String {
+        respelled(text, site, census.name(), new)
+    }
+
+    fn names_of_file(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Option<(String, Vec<Definition>)>> {
+        rename::files::names_of(&self.project(snapshot), path).map(Some)
+    }
+
+    fn files_named_after(
+        &self,
+        snapshot: &Snapshot,
+        home: &RelPath,
+        old: &str,
+        new: &str,
+    ) -> Result<Vec<(RelPath, RelPath)>> {
+        rename::files::named_after(&self.project(snapshot), home, old, new)
     }
 
     fn collisions(&self, snapshot: &Snapshot, census: &Census, name: &str) -> Result<Vec<Note>> {
@@ -113,11 +166,15 @@ impl Renaming for TypeScript {
     }
 
     fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
-        rename::complete(&self.project(draft.snapshot()), census, name, draft)
+        let project = self.project(draft.snapshot());
+        rename::complete(&project, census, name, draft)?;
+        rename::outside_names::account(&project, &self.engine, census, name, draft)
     }
 
     fn tidy_rename(&self, snapshot: &Snapshot, census: &Census, name: &str, plan: Plan) -> Result<Plan> {
-        rename::shorten(&self.project(snapshot), census, name, plan)
+        let project = self.project(snapshot);
+        let plan = rename::shorten(&project, &Vec::from_iter(census.references()), name, plan)?;
+        rename::locals::follow(self, &project, census, name, plan)
     }
 }
 

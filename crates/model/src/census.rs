@@ -101,6 +101,13 @@ pub struct Site {
     pub spelling: Spelling,
 }
 
+impl Site {
+    /// As a language is given it.
+    pub fn unclassed(span: Span) -> Self {
+        Self { span, class: Class::Mention, role: Role::Prose, spelling: Spelling::default() }
+    }
+}
+
 /// What a language says of a symbol, besides the classes of its sites.
 #[derive(Clone, Debug, Default)]
 pub struct Binding {
@@ -209,6 +216,12 @@ impl Census {
         }
         self.list_unseen_users(draft);
         self.binding.warnings.iter().for_each(|warning| draft.warn(warning));
+    }
+
+    /// Takes the derived sites in among the others.
+    pub fn merge_derived_sites(&mut self) {
+        self.sites.append(&mut self.binding.derived_sites);
+        self.sites.sort_by(|a, b| a.span.cmp(&b.span));
     }
 
     /// For a change after which the family no longer has its name.

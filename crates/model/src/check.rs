@@ -46,6 +46,9 @@ pub trait Workbench {
     /// A folder that stays warm between runs. The `cargo-target` one is shared with the tests.
     fn scratch(&self, name: &str) -> Result<PathBuf>;
 
+    /// Adds `remark` to what the gate says when it passes, such as which checker ran.
+    fn remark(&self, _remark: String) {}
+
     /// Runs to the end. It fails if the program cannot start, hangs or is cancelled.
     fn run(&self, process: &Process) -> Result<Output>;
 }

@@ -28,6 +28,11 @@ pub trait Language: Send + Sync {
 
     fn owns(&self, path: &RelPath) -> bool;
 
+    /// Whether a file that it does not own defines names for its code, as a CSS module does. They can be targets.
+    fn reads(&self, _path: &RelPath) -> bool {
+        false
+    }
+
     /// Whether `c` can be part of a name, which decides what a whole word is.
     fn continues_name(&self, c: char) -> bool {
         unicode_ident::is_xid_continue(c)
@@ -40,6 +45,11 @@ pub trait Language: Send + Sync {
     /// The same without a look at any other file, for an editor that asks at every move of the cursor.
     fn outline(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Vec<Definition>> {
         self.definitions(snapshot, path)
+    }
+
+    /// The strings of the file that are types, as the members of a union are. They are targets where nothing else is.
+    fn literals(&self, _snapshot: &Snapshot, _path: &RelPath) -> Result<Vec<Definition>> {
+        Ok(Vec::new())
     }
 
     /// The project's definition of the name at `span`, through imports.
@@ -97,7 +107,7 @@ impl Languages {
 
     /// The language of a file that the user named.
     pub fn require(&self, path: &RelPath) -> Result<&Arc<dyn Language>> {
-        self.of(path).ok_or_else(|| {
+        self.of(path).or_else(|| self.iter().find(|language| language.reads(path))).ok_or_else(|| {
             let known = self.iter().map(|language| language.name()).collect::<Vec<_>>().join(", ");
             Error::invalid(
                 "unknown-language",

@@ -17,6 +17,7 @@ mod keep_old;
 mod leftovers;
 mod loading;
 mod member;
+mod namesakes;
 mod planner;
 mod rename;
 mod replace;

@@ -5,8 +5,8 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use regraft_model::{Census, Class, Decisions, Definition, Languages, Question, Role, Site, Spelling, whole_words};
-use regraft_plan::{Draft, Error, Hash, Result, Snapshot, Span};
+use regraft_model::{Census, Class, Decisions, Definition, Languages, Question, Site, whole_words};
+use regraft_plan::{Draft, Error, Hash, Plan, Result, Snapshot, Span};
 
 use crate::target;
 
@@ -84,8 +84,8 @@ impl<'a> Planner<'a> {
         if !self.decisions.choices.changes_outside_names {
             census.set_outside_sites_aside();
         }
-        let is_accepted = |span: &Span| self.decisions.choices.choice(&self.snapshot.disk_place(span)) == Some(true);
-        census.binding.unseen_users.retain(|user| !is_accepted(&user.definition));
+        let is_decided = |span: &Span| self.decisions.choices.choice(&self.snapshot.disk_place(span)).is_some();
+        census.binding.unseen_users.retain(|user| !is_decided(&user.definition));
         let symbol = census.symbol().target();
         for site in &mut census.sites {
             site.class = self.decided(site, &symbol);
@@ -108,6 +108,14 @@ impl<'a> Planner<'a> {
         self.decisions.decide(&Question { place: self.snapshot.disk_place(&site.span), symbol: symbol.into() }, class)
     }
 
+    /// `plan`, followed by what `step` plans on its result.
+    pub(crate) fn extend(&self, plan: Plan, step: impl FnOnce(&Planner) -> Result<Plan>) -> Result<Plan> {
+        let (snapshot, cache) = (self.snapshot.with(&plan), CensusCache::default());
+        let later = Planner::new(&snapshot, self.languages, self.decisions, &cache);
+        let next = step(if plan.is_empty() { self } else { &later })?;
+        Ok(plan.then(next))
+    }
+
     /// The censuses that planning took.
     pub fn into_censuses(self) -> Vec<Census> {
         self.taken.into_inner().unwrap_or_else(PoisonError::into_inner)
@@ -123,9 +131,9 @@ impl<'a> Planner<'a> {
         let language = self.languages.require(&first.span.path)?.clone();
         self.snapshot.monitor().step(format!("Finding the sites of `{}`", first.name()));
         self.snapshot.look_ahead([first.name()])?;
-        let unclassed = |span| Site { span, class: Class::Mention, role: Role::Prose, spelling: Spelling::default() };
+
         let mut sites: Vec<Site> =
-            whole_words(self.snapshot, &*language, first.name(), |_| true)?.into_iter().map(unclassed).collect();
+            whole_words(self.snapshot, &*language, first.name(), |_| true)?.into_iter().map(Site::unclassed).collect();
         let binding = language.bind(self.snapshot, &symbols, &mut sites)?;
         let mut census = Census { language, symbols, binding, sites };
         census.merge_derived_sites();

@@ -20,7 +20,7 @@ use regraft_plan::{Basis, Draft, Error, Plan, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Planner, keep_old, rebind};
+use crate::{Planner, keep_old, namesakes, rebind};
 
 /// Renames a symbol with its whole family and every reference.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,11 +39,20 @@ pub struct RenameSymbol {
     /// Leave a deprecated alias under the old name, for callers outside the project.
     #[serde(default, alias = "keep_old", skip_serializing_if = "std::ops::Not::not")]
     pub keep_old: bool,
+    /// Also rename the files named after it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub files: bool,
 }
 
 impl RenameSymbol {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
-        let symbols = self.symbols(planner)?;
+        if self.files || namesakes::file_target(planner, &self.target).is_some() {
+            return namesakes::plan(self, planner);
+        }
+        self.plan_for(planner, self.symbols(planner)?)
+    }
+
+    pub(crate) fn plan_for(&self, planner: &Planner, symbols: Vec<Definition>) -> Result<Plan> {
         let (symbol, old) = (&symbols[0], symbols[0].name().to_owned());
         let mut draft = planner.draft(format!("Rename {old} to {}", self.to));
         if old == self.to {
@@ -70,7 +79,7 @@ impl RenameSymbol {
         Ok(plan)
     }
 
-    fn symbols(&self, planner: &Planner) -> Result<Vec<Definition>> {
+    pub(crate) fn symbols(&self, planner: &Planner) -> Result<Vec<Definition>> {
         let targets = std::iter::once(&self.target).chain(&self.with);
         let symbols = targets.map(|target| planner.definition(target)).collect::<Result<Vec<_>>>()?;
         let kin = |symbol: &Definition| {
@@ -101,8 +110,7 @@ impl RenameSymbol {
                 class => class.basis(),
             };
             if let Some((basis, why)) = basis {
-                let written = planner.snapshot.text(&site.span.path)?;
-                let name = census.in_form_of(&written[site.span.range()], &self.to);
+                let name = census.language.renaming()?.spell(census, &draft.text(&site.span.path)?, site, &self.to);
                 let text = format!("{}{name}{}", site.spelling.before, site.spelling.after);
                 draft.replace_because(&site.span, text, basis, why);
             }

@@ -121,9 +121,10 @@ impl TargetSearch<'_> {
             .definitions(self.snapshot, &place.path)?
             .into_iter()
             .find(|found| found.span.contains(&word) || word.contains(&found.span));
+        let literal = language.literals(self.snapshot, &place.path)?.into_iter().find(|it| it.span.contains(&word));
         match here {
             Some(definition) => self.through_import(definition),
-            None => language.definition_of(self.snapshot, &word)?.ok_or_else(|| {
+            None => language.definition_of(self.snapshot, &word)?.or(literal).ok_or_else(|| {
                 let name =
                     self.snapshot.text(&place.path).map(|text| text[word.range()].to_owned()).unwrap_or_default();
                 let message = format!("`{name}` at {place} has no known definition in the project");
@@ -138,11 +139,12 @@ impl TargetSearch<'_> {
             Some(path) => vec![self.languages.require(path).map(|_| path.clone())?],
             None => self.snapshot.containing_any(&[name], |path| self.languages.of(path).is_some())?,
         };
-        let ranked: Vec<_> = self
-            .definitions(&paths)?
-            .into_iter()
-            .filter_map(|found| Some((rank(&found, names, path.is_some())?, found)))
-            .collect();
+        let with_rank = |found: Definition| Some((rank(&found, names, path.is_some())?, found));
+        let mut ranked: Vec<_> = self.definitions(&paths)?.into_iter().filter_map(with_rank).collect();
+        if ranked.is_empty() {
+            let literals = paths.iter().map(|path| self.languages.require(path)?.literals(self.snapshot, path));
+            ranked = literals.collect::<Result<Vec<_>>>()?.concat().into_iter().filter_map(with_rank).collect();
+        }
         let Some(best) = ranked.iter().map(|(rank, _)| *rank).min() else {
             return Err(self.unknown(path.as_ref(), names));
         };

@@ -15,6 +15,8 @@
 //! Shell commands before the first `$` are set-up: the tree is recorded after them. A lock file that cargo
 //! makes is not compared.
 //!
+//! Where a command leaves sites undecided, the commands that its report prints are run too, as previews.
+//!
 //! With `UPDATE_EXPECT=1`, each fixture's `after` and `gone` parts are rewritten to what its commands did.
 //!
 //! The example that opens an operation's source file, in a `fixture` block of its doc comment, is a fixture too.
@@ -86,6 +88,21 @@ fn is_expectation(title: &str) -> bool {
     title.starts_with("after ") || title.starts_with("gone ")
 }
 
+/// Every command that a report prints to settle its undecided sites must do so when it is pasted.
+fn paste_printed_commands(project: &Project, args: &[&str]) {
+    let previewing = args.iter().copied().filter(|arg| !matches!(*arg, "--check" | "--dry-run")).chain(["--dry-run"]);
+    let report = project.regraft(&previewing.collect::<Vec<_>>()).stdout;
+    for line in report.lines().filter(|line| line.starts_with("  regraft ") && line.contains("clude ")) {
+        let words = shlex::split(line).expect("the command is quoted as in a shell");
+        let mut command = project.command(regraft_testkit::binary());
+        let output = command.args(&words[1..]).arg("--json").output().expect("the command starts");
+        let reply: Value = serde_json::from_slice(&output.stdout).expect("the reply is JSON");
+        assert_ne!(reply["status"], "invalid", "{line}\n{reply:#}");
+        let mut left = reply["plan"]["undecided"].as_array().into_iter().flatten();
+        assert!(left.all(|site| words.iter().all(|word| site["site"] != *word)), "{line}\n{reply:#}");
+    }
+}
+
 fn run(fixture: &str) -> Trees {
     let (script, parts) = split(fixture);
     let project = Project::new(&[]);
@@ -100,7 +117,13 @@ fn run(fixture: &str) -> Trees {
                 before.get_or_insert_with(|| texts(&project));
                 let args = shlex::split(rest).expect("the arguments are quoted as in a shell");
                 let Some(("? ", status)) = lines.next() else { panic!("`$ {rest}` needs a `?` line") };
-                reply = project.expect(status, &args.iter().map(String::as_str).collect::<Vec<_>>());
+                let args: Vec<&str> = args.iter().map(String::as_str).collect();
+                reply = project.expect(status, &args);
+                // Each command of a Rust project starts rust-analyzer, which takes too long to do thrice.
+                if reply["error"]["code"] == "undecided" && !parts.iter().any(|(path, _)| path.ends_with("Cargo.toml"))
+                {
+                    paste_printed_commands(&project, &args);
+                }
             }
             "> " => assert!(says(&reply, rest), "the reply lacks {rest:?}:\n{reply:#}"),
             "! " => assert!(!says(&reply, rest), "the reply holds {rest:?}:\n{reply:#}"),

@@ -1,7 +1,8 @@
 //! The shadow as a language or a formatter gets it.
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -19,11 +20,12 @@ pub(crate) struct Bench<'a> {
     shadow: &'a LazyShadow<'a>,
     state: State<'a>,
     synced: Cell<bool>,
+    pub remarks: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Bench<'a> {
     pub fn new(shadow: &'a LazyShadow<'a>, state: State<'a>) -> Self {
-        Self { shadow, state, synced: Cell::new(false) }
+        Self { shadow, state, synced: Cell::new(false), remarks: RefCell::default() }
     }
 }
 
@@ -41,6 +43,10 @@ impl Workbench for Bench<'_> {
         let folder = self.shadow.get()?.scratch(name);
         fs::create_dir_all(&folder).map_err(|cause| Error::io("create", &folder, &cause))?;
         Ok(folder)
+    }
+
+    fn remark(&self, remark: String) {
+        self.remarks.borrow_mut().insert(remark);
     }
 
     fn run(&self, process: &Process) -> Result<Output> {

@@ -20,6 +20,7 @@ pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -
     let whole = Scope { plan, before, after, only: None };
 
     let mut faults: Vec<Fault> = Vec::new();
+    let mut said = vec!["imports resolve".to_owned()];
     for language in affected() {
         let found = language.check_imports(after, whole)?;
         faults.extend(
@@ -30,7 +31,9 @@ pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -
         for language in affected() {
             before.monitor().step(format!("Compiling the {} code", language.name()));
             let Some(language) = language.capabilities().toolchain else { continue };
-            let found = language.compile(after, whole, &Bench::new(shadow, State::After(plan)))?;
+            let bench = Bench::new(shadow, State::After(plan));
+            let found = language.compile(after, whole, &bench)?;
+            said.extend(bench.remarks.take());
             faults.extend(sides.new_faults(found, |only| {
                 language.compile(before, Scope { only: Some(only), ..whole }, &Bench::new(shadow, State::Before(plan)))
             })?);
@@ -43,7 +46,7 @@ pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -
         let is_foreign =
             |path: &&RelPath| Grammar::of(path).is_some_and(Grammar::is_code) && gates.languages.of(path).is_none();
         let unchecked: Vec<&RelPath> = plan.changes().keys().filter(is_foreign).collect();
-        let summary = (unchecked.len() < plan.changes().len().max(1)).then(|| "imports resolve".into());
+        let summary = (unchecked.len() < plan.changes().len().max(1)).then(|| said.join("; "));
         let passed = syntax::passed(summary, &unchecked);
         match shadow {
             Some(shadow) => surface::check(gates, sides, shadow, passed)?,

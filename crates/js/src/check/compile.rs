@@ -12,6 +12,7 @@ use regraft_model::{Process, Scope, Workbench};
 use regraft_plan::{Fault, Hash, Place, RelPath, Result, Span, pattern};
 use serde_json::json;
 
+use super::checkers::Checker;
 use crate::{
     semantic::{
         project::Project,
@@ -30,6 +31,12 @@ impl NativeEngine {
     pub fn compile(&self, project: &Project, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
         let mut faults = BTreeSet::new();
         for (config, files) in affected(project, scope)? {
+            if let Some(checker) = Checker::for_files(project, &files)?
+                && let Some(found) = checker.run(project, &config, bench)?
+            {
+                faults.extend(found);
+                continue;
+            }
             project.snapshot.monitor().step(format!("Checking {config} with tsc"));
             let found = self.check(project, &config, scope, bench)?;
             if stopped_early(&found) {
@@ -84,15 +91,22 @@ impl NativeEngine {
     }
 }
 
-fn run_compiler(mut tsc: Process, project: &Project, config: &RelPath, bench: &dyn Workbench) -> Result<Vec<Fault>> {
-    let key = Hash::of_parts([tsc.program.as_os_str().as_encoded_bytes(), config.as_str().as_bytes()]);
+pub(super) fn run_compiler(
+    mut tsc: Process,
+    project: &Project,
+    config: &RelPath,
+    bench: &dyn Workbench,
+) -> Result<Vec<Fault>> {
+    let compiler =
+        tsc.args.first().filter(|it| Path::new(it).is_absolute()).map_or(tsc.program.as_os_str(), |script| script);
+    let key = Hash::of_parts([compiler.as_encoded_bytes(), config.as_str().as_bytes()]);
     let state = bench.scratch("tsc")?.join(format!("{}.tsbuildinfo", key.short(16)));
     tsc.args.extend(["--project".into(), format!("./{config}").into()]);
     tsc.args.extend(["--noEmit", "--pretty", "false", "--incremental", "--tsBuildInfoFile"].map(Into::into));
     tsc.args.push(state.into());
-    let (root, output) = (bench.root()?, bench.run(&tsc)?);
-    let faults: Vec<Fault> =
-        DIAGNOSTIC.captures_iter(&output.stdout).map(|found| fault(project, root, config, &found)).collect();
+    let (reader, output) =
+        (Diagnostic { project, shadow: bench.root()?, folder: RelPath::root(), config }, bench.run(&tsc)?);
+    let faults: Vec<Fault> = DIAGNOSTIC.captures_iter(&output.stdout).map(|found| reader.fault(&found)).collect();
     if output.code != Some(0) && (faults.is_empty() || output.stderr.contains("goroutine")) {
         let said: String = format!("{}{}", output.stdout, output.stderr).chars().take(600).collect();
         return Err(engine_failed(format!("tsc failed on {config}: {}", said.trim())));
@@ -106,15 +120,27 @@ fn stopped_early(faults: &[Fault]) -> bool {
     !faults.is_empty() && faults.iter().all(|fault| !is_source(&fault.place.path) || is_syntax(fault))
 }
 
-fn fault(project: &Project, shadow: &Path, config: &RelPath, found: &regex::Captures) -> Fault {
-    let number = |group| -> u32 { found.get(group).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(1) };
-    let path = found.get(1).and_then(|path| RelPath::new(path.as_str()).ok()).unwrap_or_else(|| config.clone());
-    let (line, column) = match project.snapshot.try_text(&path) {
-        Ok(Some(text)) => text.position(utf16_offset(&text, number(2), number(3))),
-        _ => (number(2) as usize, number(3) as usize),
-    };
-    let message = found[5].replace(&format!("{}/", shadow.display()), "");
-    Fault { place: Place { path, line, column }, code: found[4].into(), message }
+/// Reads what a checker printed when it ran in `folder` of the `shadow`.
+pub(super) struct Diagnostic<'d> {
+    pub project: &'d Project,
+    pub shadow: &'d Path,
+    pub folder: RelPath,
+    pub config: &'d RelPath,
+}
+
+impl Diagnostic<'_> {
+    /// The groups are the path, the line, the column, the code and the message.
+    pub fn fault(&self, found: &regex::Captures) -> Fault {
+        let Self { project, shadow, folder, config } = self;
+        let number = |group| -> u32 { found.get(group).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(1) };
+        let path = found.get(1).and_then(|path| folder.join(path.as_str()).ok()).unwrap_or_else(|| (*config).clone());
+        let (line, column) = match project.snapshot.try_text(&path) {
+            Ok(Some(text)) => text.position(utf16_offset(&text, number(2), number(3))),
+            _ => (number(2) as usize, number(3) as usize),
+        };
+        let message = found[5].replace(&format!("{}/", shadow.display()), "");
+        Fault { place: Place { path, line, column }, code: found[4].into(), message }
+    }
 }
 
 /// The changed files and all that import them, however indirectly, by tsconfig.

@@ -1,5 +1,6 @@
 //! The checks that start nothing: syntax, and whether imports and imported names resolve.
 
+mod checkers;
 mod compile;
 
 use std::collections::BTreeSet;

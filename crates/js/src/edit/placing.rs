@@ -39,6 +39,9 @@ impl Placing for TypeScript {
             };
         };
         let mut placed = fragment.text.clone();
+        if let Home::Code(home) = &fragment.home {
+            project.require_kept_on_server(&home.path, &at.path)?;
+        }
         if let Home::Code(home) | Home::Beside(home) = &fragment.home {
             bring_names(&project, &shape.names, home, &at, draft)?;
         }

@@ -3,12 +3,16 @@
 use regraft_plan::{RelPath, Result};
 
 use crate::{
+    knowledge::frameworks::BUNDLING,
     semantic::{
         modules::{Target, urls},
         project::Project,
     },
-    syntax::{is_source, is_typed},
+    syntax::{component::is_component, is_source, is_typed},
 };
+
+/// How many files of a folder to look at for the way in which they write their imports.
+const MOST_NEIGHBOURS: usize = 12;
 
 /// An existing specifier, and the file that it named.
 #[derive(Clone)]
@@ -102,10 +106,14 @@ impl Project {
     /// How `from` names `to`, as like `sample` as will resolve.
     pub(crate) fn specifier(&self, from: &RelPath, to: &RelPath, sample: &Sample) -> String {
         let relative = |place: &RelPath| self.resolver.escaped(from, relative(from, place));
-        let own = if is_typed(to) && sample.ending() == Ending::Exact && !is_typed(&sample.target) {
-            Ending::Compiled
-        } else {
-            sample.ending()
+        let own = match sample.ending() {
+            // Few bundlers try the extension of a component.
+            _ if is_component(to) && !is_component(&sample.target) => Ending::Exact,
+            Ending::Exact if is_component(&sample.target) && is_source(to) && !is_component(to) => {
+                self.usual_ending(from)
+            }
+            Ending::Exact if is_typed(to) && !is_typed(&sample.target) => Ending::Compiled,
+            ending => ending,
         };
         let places: Vec<RelPath> =
             [own, Ending::Bare, Ending::Compiled, Ending::Exact].iter().filter_map(|it| it.of(to)).collect();
@@ -146,7 +154,7 @@ impl Project {
         Some(Sample { specifier: specifier.into(), target })
     }
 
-    /// How `file` names the project's modules, or else how its importers name it.
+    /// How `file` names the project's modules, or else how the files beside it or its importers do.
     pub(crate) fn habit(&self, file: &RelPath) -> Result<Sample> {
         let package = |path: &RelPath| self.package_folder(path);
         let first_in = |path: &RelPath| -> Result<Option<Sample>> {
@@ -155,20 +163,36 @@ impl Project {
             let is_own = |it: &Sample| {
                 is_source(&it.target) && package(&it.target) == package(file) && it.specifier.contains('/')
             };
-            Ok(samples.filter(is_own).min_by_key(|it| it.target.parent() != path.parent()))
+            Ok(samples.filter(is_own).min_by_key(|it| (is_component(&it.target), it.target.parent() != path.parent())))
         };
         if let Some(sample) = first_in(file)? {
             return Ok(sample);
         }
-        for importer in self.importers(file)? {
-            if let Some(sample) = first_in(&importer)?.filter(|it| it.specifier.starts_with('.')) {
+        let beside =
+            self.snapshot.files_under(&file.parent()).iter().filter(|it| it.parent() == file.parent() && is_source(it));
+        let importers = self.importers(file)?.into_iter().filter(|importer| package(importer) == package(file));
+        for neighbour in beside
+            .take(MOST_NEIGHBOURS)
+            .cloned()
+            .chain(importers)
+            .filter(|it| is_typed(it) == is_typed(file) || is_component(it))
+        {
+            if let Some(sample) = first_in(&neighbour)? {
                 return Ok(sample);
             }
         }
-        let is_native = self.resolver.manifests_of(file).next().is_some_and(|it| it.json["type"] == "module");
-        let ending =
-            if is_native || file.extension().starts_with(['m', 'c']) { Ending::Compiled } else { Ending::Folder };
-        let name = ending.of(file).unwrap_or_else(|| file.clone());
+        let name = self.usual_ending(file).of(file).unwrap_or_else(|| file.clone());
         Ok(Sample { specifier: format!("./{}", name.file_name()), target: file.clone() })
+    }
+
+    /// How a specifier in `file` ends where no other shows it. Node needs the extension, and a bundler may not take it.
+    fn usual_ending(&self, file: &RelPath) -> Ending {
+        let is_native = self.resolver.manifests_of(file).next().is_some_and(|it| it.json["type"] == "module");
+        let is_bundled = self.depends_on(file, BUNDLING) && (is_typed(file) || is_component(file));
+        if is_native && !is_bundled || matches!(file.extension(), "mjs" | "mts" | "cjs" | "cts") {
+            Ending::Compiled
+        } else {
+            Ending::Folder
+        }
     }
 }

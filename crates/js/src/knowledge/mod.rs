@@ -17,12 +17,14 @@ mod nestjs;
 pub(crate) mod node;
 pub(crate) mod packages;
 pub(crate) mod react;
+pub(crate) mod routers;
 mod rows;
 mod sinon;
 mod typeorm;
 mod vitest;
 mod vue;
 pub(crate) mod web;
+pub(crate) mod wire;
 mod zod;
 
 use regraft_model::lists;
@@ -48,6 +50,7 @@ const LIBRARIES: &[&[Library]] = &[
     typeorm::ROWS,
     vitest::ROWS,
     vue::ROWS,
+    wire::ROWS,
     zod::ROWS,
 ];
 

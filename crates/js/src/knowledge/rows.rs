@@ -41,6 +41,18 @@ pub(crate) enum Behaviour {
     /// A decorator that publishes or stores a field's name, and takes another as `{ name }`.
     NamesField,
 
+    /// What it is given leaves the program as data, or describes such data. What it gives comes from outside.
+    Crosses,
+    /// It stores the state that the function which it is given makes.
+    Persists,
+    /// A decorator of a method whose result is the answer to a request.
+    Serves,
+    /// A decorator of a parameter that is filled from a request.
+    TakesRequest,
+    /// It holds the value that it is given for the program, and reads none of its members by name.
+    Keeps,
+    /// It reads the keys of its options, and only hands those of the objects inside them back to the program.
+    KeepsOptions,
     /// A function that takes an object and then the name of one of its members.
     LooksUp,
     /// As `LooksUp`, and it makes that member.

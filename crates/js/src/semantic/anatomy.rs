@@ -153,7 +153,7 @@ fn reads(project: &Project, parsed: &Parsed) -> Vec<Read> {
                 is_change: is_change(parsed, node.id()),
                 is_shorthand: parent.as_object_property().is_some_and(|property| property.shorthand),
                 member: member_token(parent, name.span),
-                ..Read::new(name.name.as_str(), range(name.span), time)
+                ..Read::new(parsed.store_read_at(node.id()).unwrap_or(name.name.as_str()), range(name.span), time)
             })
         }
         kind @ AstKind::StaticMemberExpression(_) => {

@@ -2,8 +2,11 @@
 
 pub(crate) mod anatomy;
 pub(crate) mod bind;
+pub(crate) mod components;
 mod effects;
 pub(crate) mod family;
+pub(crate) mod held;
+pub(crate) mod literals;
 pub(crate) mod loading;
 pub(crate) mod lookups;
 pub(crate) mod members;
@@ -11,7 +14,10 @@ pub(crate) mod modules;
 mod owner;
 pub(crate) mod project;
 pub(crate) mod referents;
+pub(crate) mod routing;
 pub(crate) mod server;
 mod typescript;
+pub(crate) mod wire;
+pub(crate) mod zones;
 
 pub use typescript::TypeScript;

@@ -18,6 +18,7 @@ use crate::{
     },
     syntax::{
         Parsed,
+        component::INSTANCE,
         definitions::member_name,
         tree::{argument, bare, dotted, key_of, member_of},
     },
@@ -133,6 +134,9 @@ impl<'p, 'a> Owners<'p, 'a> {
         }
         match self.parsed.kind(node) {
             AstKind::ThisExpression(_) | AstKind::Super(_) => next.of_this(node),
+            AstKind::IdentifierReference(name) if name.name == INSTANCE => {
+                self.project.instance_at(self.parsed, name.span.start as usize)
+            }
             AstKind::IdentifierReference(name) => Some(next.of_symbol(self.parsed.symbol_of(name)?)),
             AstKind::NewExpression(new) => next.of_constructor(&new.callee),
             // By custom a function with a capital makes an instance even without `new`.
@@ -197,7 +201,7 @@ impl<'p, 'a> Owners<'p, 'a> {
     }
 
     /// A function, a class or an interface as a value.
-    fn of_item(self, item: NodeId) -> Owner {
+    pub fn of_item(self, item: NodeId) -> Owner {
         let id = match self.parsed.kind(item) {
             AstKind::Function(function) => function.id.as_ref(),
             AstKind::Class(class) => class.id.as_ref(),

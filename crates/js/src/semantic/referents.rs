@@ -13,10 +13,16 @@ use crate::{
         bind::{Analysis, JSDOC, Key},
         members::Facts,
         modules::Route,
+        owner::Owner,
         project::{Project, Reached},
         server::{Answer, NativeEngine},
     },
-    syntax::{Parsed, definitions::definition_at, is_source},
+    syntax::{
+        Parsed,
+        definitions::definition_at,
+        is_source,
+        stylesheet::{class_definitions, is_css_module},
+    },
 };
 
 /// The tokens of the file that are looked up in scope.
@@ -97,6 +103,10 @@ pub(crate) fn definition_of(
         |kind, span: &Span| Definition { names: vec![name.into()], kind, span: span.clone(), extent: span.clone() };
     let declared = match (&token.label, &token.value) {
         (Some(Key::Export(module)), _) => return exported(project, module, name),
+        (Some(Key::Of(Owner { root, .. })), _) if is_css_module(&root.path) => {
+            let classes = class_definitions(&root.path, &project.snapshot.text(&root.path)?);
+            return Ok(classes.into_iter().find(|class| class.name() == name));
+        }
         (_, Some(Key::Binding(binding))) | (Some(Key::Binding(binding)), _) => {
             // Labels and JSDoc's types are declared by no node that `definitions` lists.
             let rule = analysis.token_at(binding).and_then(|token| token.rule);
@@ -122,7 +132,10 @@ pub(crate) fn definition_of(
     // What is left is defined by whatever its group declares: an import, a global, a member of a prototype.
     let kind = if token.value.is_some() { Kind::Variable } else { Kind::Field };
     let facts = analysis.join(engine, &[unlisted(kind, span)])?;
-    for token in analysis.tokens.iter().filter(|token| analysis.reaches_family(token)) {
+    let mut family: Vec<_> = analysis.tokens.iter().filter(|token| analysis.reaches_family(token)).collect();
+    // A shorthand in a pattern also declares a variable, which is another thing.
+    family.sort_by_key(|token| token.value.as_ref().is_some_and(|key| !analysis.is_family(key)));
+    for token in family {
         if let Some(definition) = defined_at(project, &token.span)?.filter(|definition| definition.kind != Kind::Import)
         {
             return Ok(Some(definition));

@@ -10,6 +10,7 @@ use regraft_model::{Definition, Kind};
 
 use super::{
     Parsed,
+    component::offers::offers,
     tree::{bare, dotted, is_pattern, key_of, member_of},
 };
 
@@ -23,15 +24,56 @@ pub(crate) fn definitions(parsed: &Parsed) -> Vec<Definition> {
     };
     let nodes = parsed.nodes().iter().filter(|node| !is_nameless(node));
     let mut found: Vec<Definition> = nodes.filter_map(|node| definition(parsed, node)).collect();
+    // A template's code has names that stand for no text.
+    found.retain(|definition| !definition.span.range().is_empty());
+    let is_new = |offered: &Definition| !found.iter().any(|it| it.span == offered.span && it.kind.is_member());
+    let mut found = [offered(parsed).filter(is_new).collect(), found].concat();
     found.sort_by_key(|definition| definition.span.start);
     found
+}
+
+/// The props and events that a component declares in its framework's own way.
+fn offered(parsed: &Parsed) -> impl Iterator<Item = Definition> {
+    offers(parsed).into_iter().filter(|offer| offer.is_declaration).map(|offer| Definition {
+        names: vec![offer.facet.name().into(), parsed.source(offer.span).into()],
+        kind: Kind::Field,
+        span: parsed.span(offer.span),
+        extent: parsed.span(parsed.kind(offer.node).span()),
+    })
+}
+
+/// The strings that are types, alone or as members of a union, and those of an array that is `as const`.
+pub(crate) fn literals(parsed: &Parsed) -> Vec<Definition> {
+    let is_const =
+        |kind: AstKind| kind.as_ts_as_expression().is_some_and(|it| it.type_annotation.is_const_type_reference());
+    let literal = |node: &AstNode| {
+        let (string, parent) = (node.kind().as_string_literal()?, parsed.parent(node.id()));
+        let is_type = match parent.kind() {
+            AstKind::TSLiteralType(_) => true,
+            AstKind::ArrayExpression(_) => is_const(parsed.parent(parent.id()).kind()),
+            _ => false,
+        };
+        let names = qualifier(parsed, node.id()).into_iter().chain([parsed.source(string.span.shrink(1)).into()]);
+        let (span, extent) = (parsed.span(string.span.shrink(1)), parsed.span(string.span));
+        (is_type && !string.value.is_empty()).then(|| Definition {
+            names: names.collect(),
+            kind: Kind::Variant,
+            span,
+            extent,
+        })
+    };
+    parsed.nodes().iter().filter_map(literal).collect()
 }
 
 /// The definition whose name is at `span`. Here a key counts even in an object that has no name.
 pub(crate) fn definition_at(parsed: &Parsed, span: &regraft_plan::Span) -> Option<Definition> {
     let nodes = parsed.nodes().iter().filter(|node| parsed.span(node.kind().span()).contains(span));
     let found = nodes.filter_map(|node| definition(parsed, node)).filter(|found| span.contains(&found.span));
-    found.last()
+    let found = found.last();
+    offered(parsed)
+        .find(|offered| offered.span == *span)
+        .filter(|_| found.as_ref().is_none_or(|it| !it.kind.is_member()))
+        .or(found)
 }
 
 fn definition(parsed: &Parsed, node: &AstNode) -> Option<Definition> {

@@ -7,7 +7,8 @@ pub(crate) mod flow;
 mod navigation;
 mod parse;
 pub(crate) mod precedence;
+pub(crate) mod stylesheet;
 pub(crate) mod tree;
 mod values;
 
-pub(crate) use parse::{Parsed, is_declaration_file, is_settings, is_source, is_typed, parse};
+pub(crate) use parse::{Parsed, is_declaration_file, is_settings, is_source, is_typed, parse, parse_with_templates};

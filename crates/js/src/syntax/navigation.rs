@@ -1,14 +1,19 @@
 //! Getting from one node to those around it and inside it. Nodes are numbered in order, each before those that it holds.
 
+use std::cmp::Reverse;
+
 use oxc_ast::{
     AstKind,
-    ast::{Expression, IdentifierReference},
+    ast::{Class, Expression, IdentifierReference},
 };
 use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
 use regraft_plan::Span;
 
-use super::{Parsed, tree::bare};
+use super::{
+    Parsed,
+    tree::{bare, range},
+};
 
 pub(super) fn is_wrapper(kind: AstKind) -> bool {
     matches!(
@@ -70,6 +75,22 @@ impl<'a> Parsed<'a> {
         self.nodes().ancestor_ids(node).find(|up| self.kind(*up).is_function_like())
     }
 
+    /// The innermost class that holds `offset`, with its decorators.
+    pub fn class_around(&self, offset: usize) -> Option<&'a Class<'a>> {
+        let classes = self.nodes().iter().take(self.script_nodes).filter_map(|node| node.kind().as_class());
+        classes.filter(|class| range(self.full_span(class.node_id())).contains(&offset)).last()
+    }
+
+    /// The values that the function at `function` returns.
+    pub fn results_of(&self, function: NodeId) -> Vec<NodeId> {
+        let result = |node: &AstNode<'a>| match node.kind() {
+            AstKind::ReturnStatement(it) if self.function_of(node.id()) == Some(function) => it.argument.as_ref(),
+            AstKind::ArrowFunctionExpression(it) if node.id() == function => it.get_expression(),
+            _ => None,
+        };
+        self.subtree(function).filter_map(result).map(|value| self.node_of(value)).collect()
+    }
+
     /// Whether a loop of its own function holds `node`.
     pub fn in_loop(&self, node: NodeId) -> bool {
         self.nodes().ancestor_kinds(node).take_while(|up| !up.is_function_like()).any(AstKind::is_iteration_statement)
@@ -126,10 +147,14 @@ impl<'a> Parsed<'a> {
         let holds = |child: &&AstNode| self.full_span(child.id()).contains_inclusive(wanted);
         // A file may have very many statements, so the right one is searched for by halves.
         let body = &self.nodes().program().body;
-        let statement = body.get(body.partition_point(|it| it.span().end < wanted.end)).filter(|_| !wanted.is_empty());
+        let statement = body
+            .get(body.partition_point(|it| it.span().end < wanted.end))
+            .filter(|_| !wanted.is_empty() && self.component.is_none());
         let statement = statement.map(|it| self.nodes().get_node(it.node_id())).filter(holds);
         let mut node = statement.unwrap_or(self.nodes().get_node(NodeId::ROOT));
-        while let Some(child) = self.children(node.id()).filter(holds).last() {
+        // The nodes of a template may overlap, and the smallest is then the one that has the text.
+        let is_smaller = |child: &&AstNode| Reverse(self.component.map(|_| child.kind().span().size()));
+        while let Some(child) = self.children(node.id()).filter(holds).max_by_key(is_smaller) {
             node = child;
         }
         node

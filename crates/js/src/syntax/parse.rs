@@ -4,12 +4,15 @@ use std::{cell::OnceCell, ops::Range};
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{IdentifierReference, Program};
-use oxc_parser::{Parser, ParserReturn};
+use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{AstNodes, Scoping, Semantic, SemanticBuilder, SymbolId};
-use oxc_span::SourceType;
+use oxc_span::{GetSpan, SourceType};
 use regraft_plan::{RelPath, Span};
 
-use super::component::{Component, is_component};
+use super::{
+    component::{Component, Dialect, is_component},
+    stylesheet::is_stylesheet,
+};
 
 pub(crate) fn is_source(path: &RelPath) -> bool {
     matches!(path.extension(), "js" | "jsx" | "mjs" | "cjs") || is_typed(path) || is_component(path)
@@ -43,6 +46,8 @@ pub(crate) struct Parsed<'a> {
     pub abandoned: bool,
     /// It follows the grammar, although it may break a rule about names or scopes.
     pub is_well_formed: bool,
+    /// How many nodes come before those of a template. Only these are in the order of the file.
+    pub script_nodes: usize,
     /// For each node, the index of the first node after all that it holds.
     pub(super) ends: OnceCell<Vec<u32>>,
     pub(super) comments: OnceCell<Vec<Range<usize>>>,
@@ -79,31 +84,58 @@ impl<'a> Parsed<'a> {
 
 /// The tree lives in an arena that cannot leave its thread, so `read` takes from it what is needed.
 pub(crate) fn parse<T>(path: &RelPath, text: &str, read: impl for<'a> FnOnce(&Parsed<'a>) -> T) -> T {
-    let component = is_component(path).then(|| Component::read(path, text));
-    let (code, extension) = match &component {
-        Some(component) => (component.code.as_str(), component.extension),
-        None => (text, path.extension()),
-    };
+    parse_as(path, text, Component::read(path, text), read)
+}
+
+/// The same, with the templates that a script holds in strings. Their nodes follow all others, which keep their ids.
+pub(crate) fn parse_with_templates<T>(path: &RelPath, text: &str, read: impl for<'a> FnOnce(&Parsed<'a>) -> T) -> T {
+    parse_as(path, text, Component::read_with_inline(path, text), read)
+}
+
+fn parse_as<T>(
+    path: &RelPath,
+    text: &str,
+    component: Option<Component>,
+    read: impl for<'a> FnOnce(&Parsed<'a>) -> T,
+) -> T {
+    let component = component.as_ref();
+    let made_up = component.map(|it| it.script_code(text) + &it.template.code());
+    let code = made_up.as_deref().unwrap_or(if is_stylesheet(path) { "" } else { text });
+    let allow_return_outside_function = component.is_some_and(|it| it.dialect == Dialect::Astro);
+    let options = ParseOptions { allow_return_outside_function, ..ParseOptions::default() };
     let allocator = Allocator::default();
-    let tree = best_tree(&allocator, code, &dialects(path, extension));
+    let tree =
+        best_tree(&allocator, code, &dialects(path, component.map_or(path.extension(), |it| it.extension)), options);
     let program = allocator.alloc(tree.program);
+    let statements = program.body.partition_point(|statement| (statement.span().start as usize) < text.len());
+    if let Some(component) = component {
+        component.template.place_nodes(program, text.len());
+        program.source_text = text;
+    }
+    let program = &*program;
     let built = SemanticBuilder::new().with_build_nodes(true).with_check_syntax_error(true).build(program);
-    let errors = tree.diagnostics.errors().chain(built.diagnostics.errors());
-    let errors = errors
-        .map(|error| (error.labels.last().map_or(0, |label| label.offset() as usize), error.message.to_string()))
-        .collect();
-    let (component, abandoned) = (component.as_ref(), tree.panicked);
-    let (is_well_formed, ends, comments) = (!tree.diagnostics.has_errors(), OnceCell::new(), OnceCell::new());
+    let errors =
+        tree.diagnostics.errors().map(|error| (error, true)).chain(built.diagnostics.errors().map(|it| (it, false)));
+    // A template has rules of its own for what it may declare twice.
+    let errors = errors.filter_map(|(error, is_of_grammar)| {
+        let offset = error.labels.last().map_or(0, |label| label.offset() as usize).min(text.len());
+        (is_of_grammar || component.is_none_or(|it| it.in_script(offset))).then(|| (offset, error.message.to_string()))
+    });
+    let errors = errors.collect();
     read(&Parsed {
         path,
         program,
+        script_nodes: program
+            .body
+            .get(statements)
+            .map_or(built.semantic.nodes().len(), |first| first.node_id().index()),
         semantic: built.semantic,
         component,
         errors,
-        abandoned,
-        is_well_formed,
-        ends,
-        comments,
+        abandoned: tree.panicked,
+        is_well_formed: !tree.diagnostics.has_errors(),
+        ends: OnceCell::new(),
+        comments: OnceCell::new(),
     })
 }
 
@@ -118,8 +150,13 @@ fn dialects(path: &RelPath, extension: &str) -> Vec<SourceType> {
     }
 }
 
-fn best_tree<'a>(allocator: &'a Allocator, code: &'a str, dialects: &[SourceType]) -> ParserReturn<'a> {
-    let attempt = |dialect| Parser::new(allocator, code, dialect).parse();
+fn best_tree<'a>(
+    allocator: &'a Allocator,
+    code: &'a str,
+    dialects: &[SourceType],
+    options: ParseOptions,
+) -> ParserReturn<'a> {
+    let attempt = |dialect| Parser::new(allocator, code, dialect).with_options(options).parse();
     let first = attempt(dialects.first().copied().unwrap_or_default());
     if !first.diagnostics.has_errors() {
         return first;

@@ -41,7 +41,7 @@ use super::{
     deferral, followers, landing, merge, warnings,
 };
 use crate::{
-    CensusCache, Planner, keep_old, leftovers,
+    Planner, keep_old, leftovers,
     loading::{CycleCheck, ModuleGraph, keep_loads_in, keep_order},
     rebind::{self, Claim},
 };
@@ -81,12 +81,12 @@ impl MoveItem {
         let title = format!("Move {} to {destination}", names.join(", "));
         let mut plan = Plan::default();
         for (source, names) in by_source.into_iter().filter(|(source, _)| *source != destination) {
-            plan = extend(planner, plan, |planner| {
+            plan = planner.extend(plan, |planner| {
                 let mut edits = planner.draft("");
                 planner.languages.require(&source)?.relocating()?.split_statements(&source, &names, &mut edits)?;
                 edits.finish()
             })?;
-            plan = extend(planner, plan, |planner| self.plan_named(planner, &source, names, &destination))?;
+            plan = planner.extend(plan, |planner| self.plan_named(planner, &source, names, &destination))?;
         }
         plan.title = title;
         Ok(plan)
@@ -186,14 +186,6 @@ fn attempt(planner: &Planner, language: &dyn Relocating, transfer: &Transfer, ce
     let plan = leftovers::keep_modules(planner, plan, Some(source))?;
     rebind::check(planner, &plan, &claim(transfer))?;
     Ok(plan)
-}
-
-/// `plan`, followed by what `step` plans on its result.
-pub(super) fn extend(planner: &Planner, plan: Plan, step: impl FnOnce(&Planner) -> Result<Plan>) -> Result<Plan> {
-    let (snapshot, cache) = (planner.snapshot.with(&plan), CensusCache::default());
-    let later = Planner::new(&snapshot, planner.languages, planner.decisions, &cache);
-    let next = step(if plan.is_empty() { planner } else { &later })?;
-    Ok(plan.then(next))
 }
 
 fn check_target(planner: &Planner, definition: &Definition, destination: &RelPath) -> Result<()> {

@@ -36,7 +36,7 @@ use regraft_plan::{Error, Plan, RelPath, Result, Span, lines};
 
 use super::{
     MoveItem,
-    item::{Cargo, both_anatomies, extend},
+    item::{Cargo, both_anatomies},
     links, paths,
 };
 use crate::{
@@ -57,12 +57,12 @@ pub(super) fn plan(planner: &Planner, moves: &Moves, source: &RelPath, destinati
         true => Plan::default(),
         false => MoveItem::default().plan_from(planner, source, cargo, destination)?,
     };
-    plan = extend(planner, plan, |planner| {
+    plan = planner.extend(plan, |planner| {
         let mut draft = planner.draft("");
         merging.pass_on_rest(source, destination, &mut draft)?;
         inherit_loads(planner, language, source, destination, draft.finish()?)
     })?;
-    plan = extend(planner, plan, |planner| {
+    plan = planner.extend(plan, |planner| {
         let without_source = || {
             let mut draft = planner.draft("");
             draft.delete_file(source);

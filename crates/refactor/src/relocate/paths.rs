@@ -54,6 +54,8 @@ pub(super) fn follow(
     files.extend(moves.files.keys().filter(|path| wanted(path) && snapshot.lists(path)).cloned());
     for path in &files {
         let Some(text) = snapshot.try_text(path)? else { continue };
+        // MDX has imports, which are claimed by now, and is a document in all else.
+        let host = if path.extension() == "mdx" { Host::Data } else { host };
         let file = Spelling { snapshot, moves, path, text: &text, host };
         let has_moved = moves.files.contains_key(path);
         for range in tokens(&text) {
@@ -180,7 +182,11 @@ impl Spelling<'_> {
         }
         if !lead.is_empty() {
             let is_rooted = ["<rootDir>", "}", ")"].iter().any(|variable| before.ends_with(variable));
-            return self.host == Host::Data && (is_rooted || self.path.file_name().starts_with('.'));
+            // A page names its scripts and stylesheets from the top of its site.
+            let is_link = self.path.extension() == "html"
+                && token.contains('.')
+                && before.trim_end_matches(QUOTES).ends_with('=');
+            return self.host == Host::Data && (is_rooted || is_link || self.path.file_name().starts_with('.'));
         }
         if !token.contains(char::is_alphanumeric) {
             return self.host == Host::Data && is_quoted && token.starts_with("..") && self.is_under_folder_key(range);

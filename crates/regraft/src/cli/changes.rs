@@ -25,7 +25,7 @@ pub enum Command {
   regraft rename src/cart.ts:14:9 amount --dry-run"
     )]
     Rename {
-        /// A unique name, PATH::NAME, or PATH:LINE:COLUMN
+        /// A unique name, PATH::NAME, PATH:LINE:COLUMN, or the file of a component
         target: String,
         new_name: String,
         /// Also edit comments, prose and strings that spell the name
@@ -37,6 +37,9 @@ pub enum Command {
         /// Leave a deprecated alias under the old name, for callers outside the project
         #[arg(long)]
         keep_old: bool,
+        /// Also rename the files that are named after it: its own, its test, its story and its stylesheet
+        #[arg(long)]
+        files: bool,
         #[command(flatten)]
         flags: Flags,
     },
@@ -240,9 +243,10 @@ impl Command {
         let (operation, flags) = match self {
             Self::Apply { id, flags } => return session.apply(&id, &flags),
             Self::Run { recipe, flags } => return session.run_recipe(&recipe, &flags),
-            Self::Rename { target, new_name, mentions, with, keep_old, flags } => {
-                (CodeOperation::RenameSymbol(RenameSymbol { target, to: new_name, mentions, with, keep_old }), flags)
-            }
+            Self::Rename { target, new_name, mentions, with, keep_old, files, flags } => (
+                CodeOperation::RenameSymbol(RenameSymbol { target, to: new_name, mentions, with, keep_old, files }),
+                flags,
+            ),
             Self::Move { targets, file, keep_export, keep_old, with_helpers, flags } => {
                 (CodeOperation::MoveItem(MoveItem { targets, to: file, keep_export, keep_old, with_helpers }), flags)
             }

@@ -77,7 +77,7 @@ impl CurrentFolder {
     /// A target from the root. One that starts with no file, such as `Cart::total`, stays as it is.
     pub fn target(&self, given: &str) -> Result<String> {
         let (path, rest) = split_place(given);
-        let is_file = !rest.is_empty() && self.folder.under(&self.root).join(path).is_file();
+        let is_file = (!rest.is_empty() || path.contains('.')) && self.folder.under(&self.root).join(path).is_file();
         Ok(if is_file { self.path(path)? + rest } else { given.into() })
     }
 

@@ -5,7 +5,7 @@ use std::{
     io::{self, IsTerminal},
 };
 
-use regraft_engine::{ErrorView, Options};
+use regraft_engine::{ErrorView, Options, UNREAD_CAUSE};
 use regraft_plan::Undecided;
 
 use crate::show::{BOLD, PLAIN, Page, undecided_site};
@@ -42,20 +42,25 @@ fn ask(question: &str) -> Option<String> {
 pub fn commands_to_go_on(sites: &[Undecided], error: Option<&ErrorView>) -> Page {
     let together: Vec<String> =
         error.iter().flat_map(|error| error.hint.split(" --with ").skip(1)).map(String::from).collect();
-    let places: Vec<String> = sites.iter().map(|site| site.site.to_string()).collect();
+    let deciding = |flag: &'static str| {
+        sites
+            .iter()
+            .map(move |site| (if site.cause == UNREAD_CAUSE { "--exclude" } else { flag }, site.site.to_string()))
+    };
     let mut page = Page::default();
     if together.is_empty() {
         page.line(BOLD, "To change them all, or to leave them all:");
-        page.line(PLAIN, again_with("--include", &places)).line(PLAIN, again_with("--exclude", &places));
+        page.line(PLAIN, again_with(deciding("--include"))).line(PLAIN, again_with(deciding("--exclude")));
     } else if env::args_os().any(|word| word == "rename" || word == "rename-symbol") {
         // `run` and `apply` have no such flag.
-        page.line(BOLD, "To rename them together:").line(PLAIN, again_with("--with", &together));
+        page.line(BOLD, "To rename them together:")
+            .line(PLAIN, again_with(together.into_iter().map(|target| ("--with", target))));
     }
     page
 }
 
-fn again_with(flag: &str, values: &[String]) -> String {
+fn again_with(flags: impl Iterator<Item = (&'static str, String)>) -> String {
     let given = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    let words = given.chain(values.iter().flat_map(|value| [flag.into(), value.clone()]));
+    let words = given.chain(flags.flat_map(|(flag, value)| [flag.into(), value]));
     words.fold("  regraft".into(), |line, word| format!("{line} {}", shlex::try_quote(&word).unwrap_or_default()))
 }

@@ -20,6 +20,7 @@ use crate::{
     semantic::{modules::ModuleTable, project::Project},
     syntax::{
         Parsed,
+        component::is_component,
         definitions::definitions,
         is_declaration_file,
         tree::{bare, dotted, key_of},
@@ -28,7 +29,7 @@ use crate::{
 
 pub(super) fn items(project: &Project, parsed: &Parsed, module: &ModuleTable, in_library: bool) -> Vec<Item> {
     // A component's template and compiler use its declarations in ways that no script shows.
-    if parsed.component.is_some() {
+    if is_component(parsed.path) {
         return Vec::new();
     }
     let definitions = definitions(parsed).into_iter().map(|found| (found.span.start, found)).collect();

@@ -46,7 +46,7 @@ fn unit(project: &Project, entries: &Entries, path: &RelPath) -> Result<Option<U
     if project.snapshot.try_text(path)?.is_none() {
         return Ok(None);
     }
-    project.parse(path, |parsed| {
+    project.parse_with_templates(path, |parsed| {
         let module = project.module_of(parsed);
         let is_program = module.is_script && runs_outside_a_page(parsed);
         let whole = || Reach::Exports(path.clone());

@@ -12,7 +12,10 @@ use crate::{
         modules::{ImportKind, Route, reflection::looks_up},
         project::Reached,
     },
-    syntax::tree::{argument, dotted, member_of, string_of},
+    syntax::{
+        component::is_component,
+        tree::{argument, dotted, member_of, string_of},
+    },
 };
 
 impl UseReader<'_, '_> {
@@ -40,7 +43,7 @@ impl UseReader<'_, '_> {
     }
 
     pub(super) fn imports(&mut self) -> Result<()> {
-        let relation = if self.parsed.component.is_some() { Relation::Reference } else { Relation::Import };
+        let relation = if is_component(self.parsed.path) { Relation::Reference } else { Relation::Import };
         for import in self.module.imports.iter().filter(|import| import.kind != ImportKind::Named) {
             let module = Route::module(&import.specifier);
             if let End::Module(path) = self.end(&module)? {
@@ -128,7 +131,7 @@ impl UseReader<'_, '_> {
             }
             _ => false,
         };
-        is_traced && is_export && parsed.component.is_none()
+        is_traced && is_export && !is_component(parsed.path)
     }
 
     pub(super) fn taken_apart(&mut self, property: NodeId, key: Option<(&str, Span)>) -> Result<()> {

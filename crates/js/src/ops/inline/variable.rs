@@ -144,6 +144,7 @@ impl Value {
         let node = if is_qualified { parent } else { token };
         let is_name = is_qualified || node.kind().as_identifier_reference().is_some_and(|it| parsed.is_value(it));
         require(is_name, "this is a type, a key or a text, where no value can stand")?;
+        require(parsed.store_read_at(token.id()).is_none(), "this reads the store's value, and not the store")?;
         let in_template = parsed.component.is_some_and(|component| !component.in_script(site.start));
         require(!in_template, "this use is in a template")?;
 

@@ -1,5 +1,7 @@
 //! The syntax of TypeScript and JavaScript for moving items and files.
 
+mod addresses;
+mod boundaries;
 mod built;
 
 mod follow;
@@ -75,10 +77,14 @@ impl Relocating for TypeScript {
     }
 
     fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
-        follow::complete(snapshot, moves)
+        follow::complete(snapshot, moves)?;
+        boundaries::check_moves(&self.project(snapshot), moves)
     }
 
     fn follow_moves(&self, moves: &Moves, ahead: &Snapshot, draft: &mut Draft) -> Result<()> {
-        follow::write(&self.project(draft.snapshot()), &self.project(ahead), moves, draft)
+        let (before, after) = (self.project(draft.snapshot()), self.project(ahead));
+        addresses::follow_routes(&before, &after, moves, draft)?;
+        addresses::follow_tags(&before, &after, moves, draft)?;
+        follow::write(&before, &after, moves, draft)
     }
 }

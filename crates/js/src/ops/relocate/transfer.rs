@@ -7,10 +7,14 @@ use oxc_span::GetSpan;
 use regraft_model::relocate::{Need, Time, Transfer};
 use regraft_plan::{Draft, Error, Result, lines};
 
-use super::users::{Users, names_a_type};
+use super::{
+    addresses, boundaries,
+    users::{Users, names_a_type},
+};
 use crate::{
     edit::{
         exports,
+        habits::Habits,
         header::{Addition, Header},
         imports::{as_seen_from, import_of},
         specifier::Sample,
@@ -21,6 +25,7 @@ use crate::{
             links::{Entry, Verb},
         },
         project::Project,
+        zones::{CLIENT_ONLY, SERVER_ONLY, Zoning},
     },
     syntax::{Parsed, component::is_component, is_typed, tree::range},
 };
@@ -34,12 +39,14 @@ pub(super) fn write(project: &Project, transfer: &Transfer, draft: &mut Draft) -
     let mut both =
         Both { project, transfer, habit: project.habit(&transfer.source)?, source, destination, deferred: Vec::new() };
     both.check_systems()?;
+    let users = Users::new(project, transfer)?;
+    let zoning = boundaries::check_transfer(&users, draft)?;
+    addresses::check_exports(&users, draft)?;
     both.source.open_after(&transfer.cargo);
     if both.destination.text.trim().is_empty() {
-        both.open_destination(draft);
+        both.open_destination(zoning, draft);
     }
     both.carry_pragmas(draft)?;
-    let users = Users::new(project, transfer)?;
     both.supply_needs(draft)?;
     both.supply_returns(&users, draft)?;
     both.write_deferred(draft);
@@ -90,11 +97,18 @@ impl Both<'_> {
         Ok(())
     }
 
-    /// A new file starts as the source does.
-    fn open_destination(&mut self, draft: &mut Draft) {
+    /// A new file starts as the source does. Of the marks that say where it runs, it gets only that of `zoning`.
+    fn open_destination(&mut self, zoning: Option<Zoning>, draft: &mut Draft) {
         self.destination.habits = self.source.habits.clone();
-        let directives: String =
-            self.source.directives.iter().map(|it| format!("{}\n", &self.source.text[it.clone()])).collect();
+        let (Habits { quote, end, .. }, mark) = (&self.source.habits, zoning.map_or("", |zoning| zoning.mark));
+        let is_wanted = |directive: &&str| {
+            !["use server", "use client"].iter().any(|it| directive.contains(it) && !mark.contains(it))
+        };
+        let directives = self.source.directives.iter().map(|it| &self.source.text[it.clone()]).filter(is_wanted);
+        let mut directives: String = directives.map(|directive| format!("{directive}\n")).collect();
+        if [SERVER_ONLY, CLIENT_ONLY].contains(&mark) {
+            directives += &format!("{}{end}\n", mark.replace('"', &quote.to_string()));
+        }
         let notice = lines::notice(&self.source.text, &self.source.comments);
         draft.insert(&self.destination.path, 0, lines::paragraphs(&[notice, &directives]));
     }

@@ -79,6 +79,13 @@ impl<'p> Users<'p> {
                 return Ok(Some(format!("{twin} declares `{}`", export.local)));
             }
         }
+        let is_auto_imported = |path: &RelPath| self.project.is_auto_imported(path);
+        if !self.exports.is_empty()
+            && is_auto_imported(&self.transfer.source)
+            && !is_auto_imported(&self.transfer.destination)
+        {
+            return Ok(Some("Nuxt gives its exports to files that do not import them".into()));
+        }
         let source = BTreeSet::from([self.transfer.source.clone()]);
         for export in &self.exports {
             if let Some(site) = lookups::of_exports(self.project, &export.name, &source)?.first() {
@@ -119,7 +126,7 @@ impl<'p> Users<'p> {
         Ok(self.project.module(path)?.imports.iter().any(|import| turns_relative(&import.specifier)))
     }
 
-    fn may_take_a_departure(&self, path: &RelPath) -> Result<bool> {
+    pub fn may_take_a_departure(&self, path: &RelPath) -> Result<bool> {
         let (text, module) = (self.project.snapshot.text(path)?, self.project.module(path)?);
         let passes_on = module.stars.iter().flat_map(|star| &star.specifier).any(|it| self.is_source(path, it));
         Ok(passes_on || self.exports.iter().any(|export| export.name == "default" || text.contains(&export.name)))

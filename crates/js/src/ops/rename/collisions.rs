@@ -8,23 +8,44 @@ use crate::{
     semantic::{
         TypeScript,
         bind::{Analysis, Key, Otherwise, Token},
+        components::spellings::{other_spellings, respelled},
         family::escaped::escaped_words,
+        held::called_by_name,
+        literals,
         project::Project,
     },
-    syntax::is_source,
+    syntax::{is_source, stylesheet::is_css_module},
 };
 
 pub(crate) fn collisions(language: &TypeScript, project: &Project, census: &Census, name: &str) -> Result<Vec<Note>> {
     let (before, symbol) = (&project.snapshot, census.symbol());
     let note = |span: &Span, text: String| Note { site: before.disk_place(span), text };
+    if literals::is_literal(project, symbol) {
+        let taken = literals::siblings(project, symbol)?.into_iter().filter(|other| other.name() == name);
+        return Ok(taken.map(|other| note(&other.span, format!("the union has this `{name}` already"))).collect());
+    }
     let is_top_level = symbol.names.len() == 1 && !symbol.kind.is_local();
     if OF_THE_MODULE.contains(&name) && is_top_level && project.module(&symbol.span.path)?.is_commonjs {
         return Ok(vec![note(&symbol.span, format!("a CommonJS module has its own `{name}`"))]);
     }
-    let in_reach = |path: &RelPath| if symbol.kind.is_local() { *path == symbol.span.path } else { is_source(path) };
-    let escaped = escaped_words(project, symbol, name)?;
+    let in_reach = |path: &RelPath| {
+        if symbol.kind.is_local() {
+            *path == symbol.span.path
+        } else {
+            is_source(path) || path.extension() == "html" || is_css_module(path)
+        }
+    };
+    let escaped = [escaped_words(project, symbol, name)?, other_spellings(project, name, in_reach)?].concat();
     let namesakes = sorted(whole_words(before, language, name, in_reach)?, escaped.iter().cloned());
     let is_code = |token: &Token| token.keys().next().is_some() || token.otherwise != Otherwise::Mention;
+    let exporters = census.binding.family.iter().filter(|span| is_source(&span.path));
+    for span in exporters
+        .filter(|span| project.module(&span.path).is_ok_and(|it| it.exports.iter().any(|it| it.span == **span)))
+    {
+        if let Some(framework) = project.reserving(&span.path, name)? {
+            return Ok(vec![note(span, format!("{framework} would take an export `{name}` of this file for its own"))]);
+        }
+    }
     if !symbol.kind.is_member() && !Analysis::read(project, name, &namesakes)?.tokens.iter().any(is_code) {
         return Ok(Vec::new());
     }
@@ -53,6 +74,8 @@ pub(crate) fn collisions(language: &TypeScript, project: &Project, census: &Cens
 
     let outside = analysis.members().find_map(|token| token.outside.as_ref());
     notes.extend(outside.map(|outside| note(&symbol.span, format!("`{name}` is taken: {outside}"))));
+    let called = called_by_name(&analysis)?.into_iter();
+    notes.extend(called.map(|(_, kind)| note(&symbol.span, format!("`{name}` would be a {kind}"))).take(1));
     notes.extend(barrel_clashes(project, &analysis, name)?);
     Ok(notes)
 }
@@ -74,6 +97,7 @@ impl<'a> Renaming<'a> {
     fn new(project: &Project, census: &'a Census, name: &'a str) -> Result<Self> {
         let mut draft = Draft::new(&project.snapshot, "");
         for site in census.references() {
+            let name = respelled(&project.snapshot.text(&site.span.path)?, site, census.name(), name);
             draft.replace(&site.span, format!("{}{name}{}", site.spelling.before, site.spelling.after));
         }
         Ok(Self { census, name, plan: draft.finish()? })

@@ -2,14 +2,16 @@
 
 mod collisions;
 mod components;
+pub(crate) mod files;
+pub(crate) mod locals;
 mod names;
 pub(crate) mod outside_names;
 mod shorthand;
 
 pub(crate) use collisions::collisions;
-pub(crate) use names::check_name;
+pub(crate) use names::{check_name, check_text};
 use oxc_ast::ast::JSXElementName;
-use regraft_model::{Census, Role, Site};
+use regraft_model::{Census, Site};
 use regraft_plan::{Draft, Error, Result};
 pub(crate) use shorthand::shorten;
 
@@ -27,15 +29,9 @@ pub(crate) fn complete(project: &Project, census: &Census, name: &str, draft: &m
         if hides_tag {
             project.parse(path, |parsed| check_tags(project, parsed, sites, name))??;
         }
-        let declares =
-            |site: &&Site| matches!(site.role, Role::Definition | Role::Import) && site.spelling.after.is_empty();
-        if !census.symbol().kind.is_member() && sites.iter().any(declares) {
-            components::respell(project, path, sites, (census.name(), name), draft)?;
-        }
     }
-    components::list_dashed_props(project, census, draft)?;
-    list_built_names(project, census, draft)?;
-    outside_names::keep_outside_names(project, census, draft)
+    components::check_spelling(project, census, name)?;
+    list_built_names(project, census, draft)
 }
 
 /// A name that is put together is no site, so nothing could follow the rename there.

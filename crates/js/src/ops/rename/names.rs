@@ -36,3 +36,12 @@ pub(crate) fn check_name(symbol: &Definition, name: &str) -> Result<()> {
     }
     Ok(())
 }
+
+/// For what is written as a string or in a stylesheet, and so need not be a name in JavaScript.
+pub(crate) fn check_text(name: &str) -> Result<()> {
+    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_$:/.".contains(c)) {
+        let message = format!("`{name}` cannot be written in every place that may spell it");
+        return Err(Error::invalid("bad-name", message, "use letters, digits, `-` and `_`"));
+    }
+    Ok(())
+}

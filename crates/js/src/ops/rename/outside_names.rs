@@ -5,73 +5,76 @@ use oxc_ast::{
     ast::{CallExpression, Decorator, Expression},
 };
 use oxc_span::GetSpan;
-use regraft_model::{Census, Kind, Role};
-use regraft_plan::{Draft, Result, Span};
+use regraft_model::{Census, Kind, lists};
+use regraft_plan::{Draft, OutsideName, Result, Span};
 
 use crate::{
-    knowledge::Behaviour,
-    semantic::{bind::Analysis, project::Project},
-    syntax::{Parsed, is_settings, tree::key_of},
+    knowledge::{Behaviour, wire::DESCRIBING},
+    semantic::{
+        literals::{self, MARKER},
+        project::Project,
+        server::NativeEngine,
+        wire::{self, Sought},
+    },
+    syntax::{Parsed, is_source, tree::key_of},
 };
 
-const SERIALISING: [&str; 4] = ["JSON.parse(", "JSON.stringify(", ".json(", ".json<"];
-
-/// Warns when a field of the family seems to be read from JSON or written to it.
-pub(crate) fn warnings(analysis: &Analysis) -> Vec<String> {
-    if !analysis.has_members() {
-        return Vec::new();
-    }
-    let snapshot = &analysis.project.snapshot;
-    let mut family = analysis.tokens.iter().filter(|token| analysis.reaches_family(token));
-    let followed_by = |span: &Span, marks: &[char]| {
-        snapshot.text(&span.path).is_ok_and(|text| text[span.end..].trim_start().starts_with(marks))
-    };
-    if family.clone().any(|token| token.role != Role::Prose && followed_by(&token.span, &['(', '<'])) {
-        return Vec::new();
-    }
-    let serialises =
-        |span: &Span| snapshot.text(&span.path).is_ok_and(|text| SERIALISING.iter().any(|call| text.contains(call)));
-    let is_json_key = |span: &Span| {
-        span.path.extension() == "json"
-            && !is_settings(&span.path)
-            && !span.path.file_name().contains("lock")
-            && snapshot.text(&span.path).is_ok_and(|text| text[span.end..].starts_with("\":"))
-    };
-    let in_json = analysis.tokens.iter().find(|token| is_json_key(&token.span));
-    let witness = in_json.or_else(|| family.find(|token| serialises(&token.span)));
-    let warning = |path| {
-        format!(
-            "`{}` may be a key in JSON (see {path}); stored data and other programs keep the old name",
-            analysis.name
-        )
-    };
-    witness.map(|token| warning(&token.span.path)).into_iter().collect()
-}
-
-/// Gives a decorated field its old name as the outside one where the library has a way, and warns where not.
-pub(crate) fn keep_outside_names(project: &Project, census: &Census, draft: &mut Draft) -> Result<()> {
-    if census.symbol().kind != Kind::Field {
+/// Keeps the outside names of a member where its library has a way, and lists those that must change.
+pub(crate) fn account(
+    project: &Project,
+    engine: &NativeEngine,
+    census: &Census,
+    new: &str,
+    draft: &mut Draft,
+) -> Result<()> {
+    let (symbol, old) = (census.symbol(), census.name());
+    let is_literal = literals::is_literal(project, symbol);
+    if symbol.kind != Kind::Field && !is_literal || !is_source(&symbol.span.path) {
         return Ok(());
     }
-    for span in &census.binding.family {
-        project.parse(&span.path, |parsed| {
-            let mut fields = parsed.nodes().iter().filter_map(|node| node.kind().as_property_definition());
-            let Some(field) = fields.find(|field| parsed.span(field.key.span()).contains(span)) else { return };
-            let (old, place) = (census.name(), project.snapshot.disk_place(span));
-            let naming: Vec<_> =
-                field.decorators.iter().filter_map(|decorator| naming_call(project, parsed, decorator)).collect();
-            if naming.is_empty() && !field.decorators.is_empty() {
-                draft.warn(format!(
-                    "{place}: `{old}` has a decorator; if that publishes or stores the name, the outside name changes"
-                ));
-            }
-            for (offset, text) in naming.into_iter().filter_map(|call| name_option(parsed, call, old)) {
-                draft.insert(&span.path, offset as usize, text);
-                draft.warn(format!("{place}: the outside name stays `{old}`"));
-            }
-        })?;
+    let mut is_accounted = false;
+    for span in census.binding.family.iter().filter(|span| is_source(&span.path)) {
+        is_accounted |= project.parse(&span.path, |parsed| decorated(project, parsed, span, new, draft))?;
+    }
+    let sites = census.references().map(|site| site.span.clone()).collect();
+    let sought = match is_literal {
+        true => Sought { name: MARKER, sites: &sites, marks: literals::marks(project, &census.symbols)? },
+        false => Sought { name: old, sites: &sites, marks: Vec::new() },
+    };
+    if !is_accounted && let Some(crossing) = wire::crossing(project, engine, &sought)? {
+        let kind = if is_literal { "value in data" } else { crossing.kind };
+        draft.change_outside_name(OutsideName::new(&crossing.span, kind, old).becoming(new));
     }
     Ok(())
+}
+
+/// Accounts for what the decorators of the field at `span` make of its name. Says whether they settle its key in JSON.
+fn decorated(project: &Project, parsed: &Parsed, span: &Span, new: &str, draft: &mut Draft) -> bool {
+    let mut fields = parsed.nodes().iter().filter_map(|node| node.kind().as_property_definition());
+    let Some(field) = fields.find(|field| parsed.span(field.key.span()).contains(span)) else { return false };
+    let old = &parsed.program.source_text[span.range()];
+    let name = |kind: &str| OutsideName::new(span, kind, old).becoming(new);
+    let (mut is_exposed, mut is_described) = (false, false);
+    for decorator in &field.decorators {
+        let call = parsed.kind(decorator.expression.node_id()).as_call_expression();
+        let library = call
+            .and_then(|call| project.name_at(parsed, call.callee.node_id()))
+            .map(|it| it.module)
+            .unwrap_or_default();
+        is_described |= lists(DESCRIBING, &library);
+        let Some(call) = naming_call(project, parsed, decorator) else { continue };
+        is_exposed |= library == "class-transformer";
+        let kind = if library.contains("orm") { "column" } else { "JSON key" };
+        if let Some((offset, text)) = name_option(parsed, call, old)
+            && draft.keep_outside_name(name(kind), "name:")
+        {
+            draft.insert(&span.path, offset as usize, text);
+        }
+    }
+    if is_described && !is_exposed {
+        draft.change_outside_name(name("JSON key"));
+    }
+    is_exposed || is_described
 }
 
 fn naming_call<'d, 'a>(

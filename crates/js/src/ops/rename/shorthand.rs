@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use oxc_ast::{AstKind, ast::PropertyKey};
 use oxc_semantic::AstNode;
 use oxc_span::{GetSpan, Span};
-use regraft_model::{Census, Site};
+use regraft_model::Site;
 use regraft_plan::{Draft, Plan, Result};
 
 use crate::{
@@ -13,11 +13,10 @@ use crate::{
     syntax::{Parsed, is_source},
 };
 
-pub(crate) fn shorten(project: &Project, census: &Census, name: &str, plan: Plan) -> Result<Plan> {
+pub(crate) fn shorten(project: &Project, sites: &[&Site], name: &str, plan: Plan) -> Result<Plan> {
     let after = project.snapshot.with(&plan);
     let mut draft = Draft::new(&after, "");
-    let sites: Vec<&Site> = census.references().filter(|site| is_source(&site.span.path)).collect();
-    for sites in sites.chunk_by(|a, b| a.span.path == b.span.path) {
+    for sites in sites.chunk_by(|a, b| a.span.path == b.span.path).filter(|sites| is_source(&sites[0].span.path)) {
         let path = &sites[0].span.path;
         if !project.snapshot.text(path)?.contains(name) {
             continue;

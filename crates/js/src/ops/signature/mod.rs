@@ -7,10 +7,7 @@ mod holders;
 mod routes;
 mod usages;
 
-use crate::{
-    semantic::{TypeScript, lookups},
-    syntax::is_source,
-};
+use crate::semantic::{TypeScript, lookups, routing};
 use regraft_model::{
     Census, Definition, Kind, Lookup, Role, Site,
     signature::{Gaps, Holder, NewParameter, Signature, Signatures, Usage},
@@ -27,12 +24,14 @@ impl Signatures for TypeScript {
     }
 
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
-        if !is_source(path) {
+        let project = self.project(snapshot);
+        if !project.holds_code(path)? {
             let evaluated = sites.iter().filter(|site| site.role != Role::Prose);
             return Ok(evaluated.map(|site| Usage::Value(site.span.clone())).collect());
         }
-        let project = self.project(snapshot);
-        project.parse(path, |parsed| sites.iter().flat_map(|site| usages::of(&project, parsed, site)).collect())
+        project.parse_with_templates(path, |parsed| {
+            sites.iter().flat_map(|site| usages::of(&project, parsed, site)).collect()
+        })
     }
 
     fn unspelled_aliases(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Definition>> {
@@ -42,6 +41,7 @@ impl Signatures for TypeScript {
     fn unspelled_usages(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Usage>> {
         let project = self.project(snapshot);
         let mut usages = routes::expressions(&project, census)?;
+        usages.extend(routing::framework_using_default(&project, census)?.map(Usage::Value));
         if !census.symbol().kind.is_local() {
             // A field is read by computed keys all the time, and a string that spells it is undecided already.
             let is_field = census.symbol().kind == Kind::Field;

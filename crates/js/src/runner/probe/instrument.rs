@@ -31,7 +31,7 @@ pub(crate) fn probe(project: &Project, census: &Census, watched: &[usize]) -> Re
         watched.is_empty() && pairs.any(|(token, site)| token.member.is_some() && site.class.reaches_family());
     let (mut draft, mut is_useful) = (Draft::new(&project.snapshot, "Watch sites"), false);
     for (path, file) in files(&analysis, census)? {
-        project.parse(&path, |parsed| {
+        project.parse_with_templates(&path, |parsed| {
             let mut writer = Writer { parsed, name: census.name(), wraps: Vec::new() };
             for &(site, node) in &file.members {
                 is_useful |= writer.member(site, node).is_some() && (watches_all || watched.contains(&site));

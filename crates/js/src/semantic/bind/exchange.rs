@@ -31,7 +31,9 @@ impl TokenReader<'_, '_> {
     fn through_specifier(&mut self, token: &mut Token, specifier: Option<&str>, node: NodeId) -> Result<()> {
         let Some(specifier) = specifier else { return Ok(()) };
         let route = Route::module(specifier);
-        if matches!(self.project.follow(self.parsed.path, &route)?, Reached::Library(_)) {
+        if matches!(self.project.follow(self.parsed.path, &route)?, Reached::Library(_))
+            && self.class_key(&route).is_none()
+        {
             token.outside = Some(format!("imported from `{specifier}`"));
             token.label = Some(token.member_key());
             return Ok(());
@@ -60,6 +62,9 @@ impl TokenReader<'_, '_> {
         let key = Key::Export(self.parsed.path.clone());
         self.export_key(self.parsed.path)?;
         self.mocked_by_folder(&key)?;
+        if self.project.is_auto_imported(self.parsed.path) {
+            self.same(&key, Key::Global);
+        }
         let local = export.local.as_ref().filter(|(name, _)| name == self.name && !export.aliased);
         if let Some(variable) = token.value.clone().filter(|_| token.label.is_some() && token.role == Role::Definition)
         {

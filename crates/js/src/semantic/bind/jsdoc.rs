@@ -116,12 +116,12 @@ impl<'a> TokenReader<'_, 'a> {
     fn documented(&self, end: u32) -> Option<&AstNode<'a>> {
         // Nodes are numbered in the order in which they start.
         let nodes = self.parsed.nodes();
-        let (mut low, mut high) = (1, nodes.len());
+        let (mut low, mut high) = (1, self.parsed.script_nodes);
         while low < high {
             let middle = low.midpoint(high);
             if nodes.kind(NodeId::new(middle)).span().start < end { low = middle + 1 } else { high = middle }
         }
-        (low < nodes.len()).then(|| nodes.get_node(NodeId::new(low)))
+        (low < self.parsed.script_nodes).then(|| nodes.get_node(NodeId::new(low)))
     }
 
     /// The parameters and type parameters of the documented item: those of its first signature.

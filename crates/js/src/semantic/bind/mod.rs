@@ -6,6 +6,7 @@
 mod declarations;
 
 mod exchange;
+mod foreign;
 mod groups;
 mod jsdoc;
 mod mocks;
@@ -17,11 +18,11 @@ mod verdict;
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::{semantic::project::Project, syntax::is_source};
+use crate::semantic::project::Project;
 pub(crate) use groups::{Group, Groups};
 pub(crate) use jsdoc::JSDOC;
 use rayon::prelude::*;
-use regraft_model::{Class, Site};
+use regraft_model::{Class, Role, Site, UnseenUser};
 use regraft_plan::{RelPath, Result, Span};
 pub(crate) use token::{Key, Otherwise, Token};
 
@@ -40,18 +41,24 @@ pub(crate) struct Analysis<'p> {
     pub lookalikes: BTreeSet<Group>,
     /// The names of the members that sit beside the family.
     pub neighbours: BTreeSet<String>,
+    /// Code that may use what a key names without spelling it.
+    pub unseen_users: Vec<(Key, UnseenUser)>,
 }
 
 impl<'p> Analysis<'p> {
     /// What scopes and modules say of `spans`, which are sorted. It has no family yet.
     pub fn read(project: &'p Project, name: &'p str, spans: &[Span]) -> Result<Self> {
+        // Threads that each found the classes of Angular missing would each read them.
+        if spans.iter().any(|span| span.path.extension() == "html") {
+            project.directives()?;
+        }
         let in_file = |spans: &[Span]| {
             let path = &spans[0].path;
-            if is_source(path) {
-                return project.parse(path, |parsed| read::read(project, parsed, name, spans))?;
+            if project.holds_code(path)? {
+                return project.parse_with_templates(path, |parsed| read::read(project, parsed, name, spans))?;
             }
             let text = project.snapshot.text(path)?;
-            Ok((spans.iter().map(|span| templates::foreign(&text, span, name)).collect(), Vec::new()))
+            Ok((foreign::tokens(&text, spans, name), Vec::new()))
         };
         let files = spans.par_chunk_by(|a, b| a.path == b.path).map(in_file).collect::<Result<Vec<_>>>()?;
         let (mut tokens, mut groups) = (Vec::with_capacity(spans.len()), Groups::default());
@@ -70,6 +77,7 @@ impl<'p> Analysis<'p> {
             rulings: HashMap::new(),
             lookalikes: BTreeSet::new(),
             neighbours: BTreeSet::new(),
+            unseen_users: Vec::new(),
         })
     }
 
@@ -95,6 +103,16 @@ impl<'p> Analysis<'p> {
 
     pub fn reaches_family(&self, token: &Token) -> bool {
         token.keys().any(|key| self.is_family(key))
+    }
+
+    /// Whether the project or a library declares what `key` names.
+    pub fn is_declared(&self, key: &Key) -> bool {
+        let declares = |token: &&Token| token.role == Role::Definition || token.is_offered || token.outside.is_some();
+        self.tokens
+            .iter()
+            .filter(declares)
+            .filter_map(|token| token.label.as_ref())
+            .any(|own| self.groups.together(own, key))
     }
 
     /// The files that export the family under its name.

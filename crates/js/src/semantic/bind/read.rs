@@ -42,6 +42,13 @@ pub(super) fn read(
     let mut tokens: Vec<Token> = spans.iter().map(Token::prose).collect();
     for node in parsed.nodes().iter() {
         let Some(text) = leaf_text(node.kind()) else { continue };
+        // A string that holds a template is read again as its code.
+        if node.id().index() < parsed.script_nodes
+            && parsed.component.is_some_and(|it| !it.in_script(text.start as usize))
+        {
+            continue;
+        }
+        let text = if parsed.store_read_at(node.id()) == Some(name) { text.shrink_left(1) } else { text };
         let first = spans.partition_point(|span| span.start < text.start as usize);
         for token in tokens[first..].iter_mut().take_while(|token| token.span.end <= text.end as usize) {
             let whole = text.size() as usize == token.span.range().len();
@@ -53,10 +60,10 @@ pub(super) fn read(
         if token.role == Role::Prose {
             reader.comment(token)?;
         }
-        reader.template(token);
-        if parsed.abandoned {
-            (token.role, token.otherwise) = (Role::Use, Otherwise::Opaque("in a file that does not parse"));
-        }
+    }
+    reader.component(&mut tokens)?;
+    for token in tokens.iter_mut().filter(|_| parsed.abandoned) {
+        (token.role, token.otherwise) = (Role::Use, Otherwise::Opaque("in a file that does not parse"));
     }
     Ok((tokens, reader.links))
 }
@@ -91,7 +98,11 @@ impl<'a> TokenReader<'_, 'a> {
             _ if !whole => Ok(()),
             AstKind::BindingIdentifier(binding) => self.binding(token, binding),
             AstKind::IdentifierReference(reference) => {
-                self.reference(token, node.id(), self.parsed.symbol_of(reference))
+                let store = self
+                    .parsed
+                    .store_read_at(node.id())
+                    .and_then(|name| self.parsed.scoping().get_root_binding(name.into()));
+                self.reference(token, node.id(), store.or(self.parsed.symbol_of(reference)))
             }
             AstKind::PrivateIdentifier(_) => {
                 self.private(token, node.id());
@@ -128,6 +139,7 @@ impl<'a> TokenReader<'_, 'a> {
         token.label = match &reach {
             Some(Reached::Module(module)) => self.export_key(module)?,
             Some(Reached::Missing) => Some(Key::Stray),
+            Some(Reached::Library(route)) => self.class_key(route),
             _ => None,
         };
         if token.label.is_none() {
@@ -136,8 +148,16 @@ impl<'a> TokenReader<'_, 'a> {
         Ok(())
     }
 
+    /// The key of this name among the classes of a CSS module, if `route` leads to one.
+    pub fn class_key(&self, route: &Route) -> Option<Key> {
+        self.project.css_module(self.parsed.path, route).map(|sheet| Key::class_in(&sheet))
+    }
+
     fn reference(&mut self, token: &mut Token, node: NodeId, symbol: Option<SymbolId>) -> Result<()> {
-        token.value = Some(symbol.map_or(Key::Global, |symbol| self.symbol_key(symbol)));
+        let scoping = self.parsed.scoping();
+        let is_outer = symbol.is_none_or(|symbol| scoping.symbol_scope_id(symbol) == scoping.root_scope_id());
+        let variable = symbol.map_or(Key::Global, |symbol| self.symbol_key(symbol));
+        token.value = self.instance_shorthand(node, is_outer).or(Some(variable));
         let parent = self.parsed.parent(node);
         match parent.kind() {
             AstKind::ExportSpecifier(_) => token.role = Role::Import,
@@ -185,12 +205,19 @@ impl<'a> TokenReader<'_, 'a> {
             AstKind::TSImportType(_) | AstKind::TSImportTypeQualifiedName(_) => self.in_import_type(token, node),
             AstKind::BindingProperty(_) | AstKind::AssignmentTargetPropertyProperty(_) => {
                 token.on_unknown_module = self.is_unknown_module(above);
+                self.changed_input(token, above);
                 self.take_from(token, parsed.route_at(above).as_ref(), id)
+            }
+            AstKind::ObjectProperty(_) if self.holds_classes(above) => {
+                token.label = Some(token.member_key());
+                Ok(())
             }
             AstKind::ObjectProperty(_) => {
                 let mocked = self.mocked_module(above);
                 token.rule = mocked.is_some().then_some("a key of a module's mock");
-                self.take_from(token, mocked.as_ref(), id)
+                self.take_from(token, mocked.as_ref(), id)?;
+                self.given_as_prop(token, above);
+                Ok(())
             }
             AstKind::MethodDefinition(_)
             | AstKind::PropertyDefinition(_)
@@ -203,7 +230,15 @@ impl<'a> TokenReader<'_, 'a> {
                 self.same(&token.member_key(), Key::Binding(token.span.clone()));
                 self.take_from(token, None, id)
             }
-            AstKind::JSXAttribute(_) => self.take_from(token, None, id),
+            AstKind::JSXAttribute(_) => {
+                self.take_from(token, None, id)?;
+                parsed
+                    .kind(above)
+                    .as_jsx_opening_element()
+                    .into_iter()
+                    .for_each(|tag| self.set_on(token, tag.name.node_id()));
+                Ok(())
+            }
             AstKind::TSNamedTupleMember(_) => {
                 self.label(token, node);
                 Ok(())
@@ -227,6 +262,7 @@ impl<'a> TokenReader<'_, 'a> {
             .get_identifier_reference()
             .is_some_and(|name| lists(GLOBAL_OBJECTS, &name.name) && self.parsed.symbol_of(name).is_none());
         token.on_unknown_module = self.is_unknown_module(self.parsed.node_of(receiver));
+        self.changed_input(token, self.parsed.node_of(receiver));
         self.take_from(token, self.parsed.route(receiver).as_ref(), node)?;
         if on_global {
             self.same(&token.member_key(), Key::Global);

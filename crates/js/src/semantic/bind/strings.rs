@@ -2,7 +2,7 @@
 
 use oxc_ast::AstKind;
 use oxc_semantic::{AstNode, NodeId};
-use regraft_model::Role;
+use regraft_model::{Role, lists};
 use regraft_plan::Result;
 
 use super::{
@@ -10,6 +10,7 @@ use super::{
     token::{Otherwise, Token},
 };
 use crate::{
+    knowledge::frameworks::{LISTING_NAMES, TAKING_NAMES},
     semantic::modules::{
         GlobLoad,
         reflection::{Subject, subject},
@@ -17,13 +18,17 @@ use crate::{
     syntax::{
         definitions::member_name,
         is_source,
-        tree::{dotted, key_of, member_of, string_of},
+        tree::{callee_name, dotted, key_of, member_of, string_of},
     },
 };
 
 impl<'a> TokenReader<'_, 'a> {
     pub fn string(&mut self, token: &mut Token, node: &AstNode<'a>, whole: bool) -> Result<()> {
         let parsed = self.parsed;
+        // A specifier names a file, which keeps its name.
+        if self.module.imports.iter().any(|import| import.span.contains(&token.span)) {
+            return Ok(());
+        }
         let string = match (node.kind(), parsed.parent(node.id()).kind()) {
             (AstKind::StringLiteral(_), _) => Some(node.id()),
             (_, AstKind::TemplateLiteral(template)) if template.expressions.is_empty() => Some(template.node_id()),
@@ -51,6 +56,10 @@ impl<'a> TokenReader<'_, 'a> {
                 token.rule = Some("a key of the type beside it");
                 self.take_from(token, None, string)
             }
+            None if self.is_given_as_name(string) => {
+                token.otherwise = Otherwise::Unread { cause: "a name that a library looks up", as_member: true };
+                Ok(())
+            }
             None => {
                 if let AstKind::ArrayExpression(list) = parsed.user(string).kind() {
                     let items = list.elements.iter().filter_map(|item| string_of(item.as_expression()?));
@@ -60,6 +69,17 @@ impl<'a> TokenReader<'_, 'a> {
                 }
                 Ok(())
             }
+        }
+    }
+
+    /// Whether a framework takes the string, alone or in a list, for the name of a member.
+    fn is_given_as_name(&self, string: NodeId) -> bool {
+        match self.parsed.nodes().ancestor_kinds(string).find(|up| up.as_array_expression().is_none()) {
+            Some(AstKind::CallExpression(call)) => lists(TAKING_NAMES, callee_name(call)),
+            Some(AstKind::ObjectProperty(option)) => {
+                key_of(&option.key).is_some_and(|(key, _)| lists(LISTING_NAMES, key))
+            }
+            _ => false,
         }
     }
 

@@ -1,110 +1,222 @@
-//! Tokens in the templates of components, and in files that are not JavaScript at all.
+//! Tokens that a framework ties together by name: props, events and slots, and what a template takes from its instance.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-use regraft_model::{Role, Spelling, lists};
-use regraft_plan::{RelPath, Span, Text, pattern};
+use oxc_ast::AstKind;
+use oxc_semantic::NodeId;
+use oxc_span::GetSpan;
+use regraft_model::{Role, lists};
+use regraft_plan::{Result, Span};
 
 use super::{
     read::TokenReader,
-    token::{Key, Otherwise, Token},
+    token::{AttributeShorthand, Key, KeyLink, Otherwise, Token},
 };
 use crate::{
-    knowledge::frameworks::UNPARSED_MODULES,
-    semantic::modules::Target,
-    syntax::component::{is_component, tag_around},
+    knowledge::frameworks::{MOUNTING, RESERVED_PROPS},
+    semantic::{components::Tagged, owner::Owner},
+    syntax::{
+        component::{
+            CLASSES, Dialect, Facet, INSTANCE, Label, is_component,
+            offers::{offers, registered_components},
+        },
+        tree::{argument, callee_name, key_of, member_of, range},
+    },
 };
 
-const IN_TEMPLATE: &str = "in a template";
-
-/// What stands before a name that markup takes from the script.
-static NAMES_VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?:</?|\s(?:use|transition|in|out|animate):|v-bind\(\s*["']?|[:@#]\[)$"#));
-/// What stands before an attribute that, with no value, takes the variable of its own name.
-static TAKES_NAMESAKE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s(?:bind:|class:|style:|v-bind:|:)$"));
-/// What stands before an attribute that may set a component's prop.
-static SETS_PROP: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s(?:bind:|v-bind:|v-model:|:|\{)?$"));
-/// What stands before a name that is also the name of an attribute, or that the template declares.
-static MAY_BE_CODE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?:\s(?:bind:|class:|style:|let:|v-bind:|:)|\sref=["']|[\[.])$"#));
+const IN_TEMPLATE: &str = "a use in a template";
+const BY_NAME: &str = "a component's prop, event or slot";
 
 impl TokenReader<'_, '_> {
-    pub fn template(&mut self, token: &mut Token) {
-        let Some(component) = self.parsed.component.filter(|component| !component.in_script(token.span.start)) else {
-            return;
-        };
-        let Ok(text) = self.project.snapshot.text(self.parsed.path) else { return };
-        let before = &text[text.floor_char_boundary(token.span.start.saturating_sub(24))..token.span.start];
-        let after = &text[token.span.end..];
-        let in_unread = |offset: usize| component.unread.iter().any(|range| range.contains(&offset));
-        let is_declared_here =
-            || text.match_indices(self.name).any(|(at, _)| in_unread(at) && is_word(&text, at, self.name));
-        let root = self.parsed.scoping().get_root_binding(self.name.into()).filter(|_| component.shares_scope);
-        let unread = |as_member| Otherwise::Unread { cause: IN_TEMPLATE, as_member };
-        let tag = tag_around(&text, token.span.start).filter(|_| !after.starts_with('-'));
-        if token.role == Role::Prose {
-            let is_bare = tag.is_some() && after.starts_with(|c: char| c.is_whitespace() || c == '/' || c == '>');
-            if is_bare && TAKES_NAMESAKE.is_match(before) && root.is_some() && !is_declared_here() {
-                let [open, close] = if self.parsed.path.extension() == "vue" { ["\"", "\""] } else { ["{", "}"] };
-                token.spelling = Spelling { before: format!("{}={open}", self.name), after: close.into() };
-                (token.role, token.value) = (Role::Use, root.map(|symbol| self.symbol_key(symbol)));
-            } else if NAMES_VARIABLE.is_match(before) && root.is_some() && !after.starts_with('-') {
-                (token.role, token.value) = (Role::Use, root.map(|symbol| self.symbol_key(symbol)));
-            } else if in_unread(token.span.start) || MAY_BE_CODE.is_match(before) && !after.starts_with(['=', '-']) {
-                (token.role, token.otherwise) =
-                    (Role::String, unread(before.ends_with('.') || !component.shares_scope));
+    /// Reads the file's `tokens` again, for what is special in a component.
+    pub fn component(&mut self, tokens: &mut [Token]) -> Result<()> {
+        let parsed = self.parsed;
+        let Some(component) = parsed.component else { return Ok(()) };
+        let offers = offers(parsed);
+        for token in tokens.iter_mut() {
+            let offer = offers.binary_search_by_key(&token.span.start, |offer| offer.span.start as usize).ok();
+            if let Some(offer) = offer.map(|index| &offers[index]).filter(|it| range(it.span) == token.span.range()) {
+                self.offered(token, offer.node, offer.facet, offer.is_declaration);
             }
-        } else if token.value.is_some() && (!component.shares_scope || is_declared_here()) {
-            (token.value, token.otherwise) = (None, unread(!component.shares_scope));
-        } else if token.value == Some(Key::Global) {
-            token.otherwise = Otherwise::Prop;
+            if !component.in_script(token.span.start) {
+                self.in_template(token)?;
+            } else if component.template.is_unread(token.span.start) && token.role == Role::String {
+                token.otherwise = Otherwise::Markup;
+            }
         }
-        if let Some(tag) = tag.filter(|tag| tag.is_component() && SETS_PROP.is_match(before)) {
-            token.otherwise = Otherwise::Attribute(self.file_of_tag(tag.0));
+        // The key under which a component is registered is the name of its tags.
+        for entry in registered_components(parsed).map(|entry| parsed.span(entry.span)) {
+            if let Some(token) = tokens.iter_mut().find(|token| token.span == entry) {
+                (token.label, token.member) = (None, None);
+            }
         }
-        if token.value.is_some() {
-            token.rule = Some("a use in a template");
-        }
+        self.auto_imports(tokens);
+        Ok(())
     }
 
-    fn file_of_tag(&self, tag: &str) -> Option<RelPath> {
-        let route = self.parsed.symbol_route(self.parsed.scoping().get_root_binding(tag.into())?)?;
-        match self.project.resolve(self.parsed.path, &route.specifier?) {
-            Target::File(file) if is_component(&file) => Some(file),
-            _ => None,
+    fn offered(&mut self, token: &mut Token, node: NodeId, facet: Facet, is_declaration: bool) {
+        let path = self.parsed.path;
+        if token.label.is_none() && token.value.is_none() {
+            (token.label, token.rule, token.otherwise) = (Some(token.member_key()), Some(BY_NAME), Otherwise::Other);
+            token.member = is_declaration.then_some(node);
         }
+        let Some(own) = token.label.clone() else { return };
+        self.same(&own, Key::Of(Owner::facet_of_file(path, facet)));
+        if facet == Facet::Props && path.extension() == "vue" && is_declaration {
+            self.same(&own, Key::Of(Owner::facet_of_file(path, Facet::Instance)));
+        }
+        if facet == Facet::Props && self.is_reserved_prop() {
+            token.outside = Some("the framework itself sets a prop of this name".into());
+        }
+        token.is_offered = is_declaration;
+        token.role = if is_declaration && token.value.is_none() { Role::Definition } else { token.role };
     }
-}
 
-fn is_word(text: &str, at: usize, word: &str) -> bool {
-    let continues = oxc_syntax::identifier::is_identifier_part;
-    !text[..at].ends_with(continues) && !text[at + word.len()..].starts_with(continues)
-}
+    fn is_reserved_prop(&self) -> bool {
+        let (path, name) = (self.parsed.path, self.name);
+        let applies =
+            |files: &str| if files == "+" { path.file_name().starts_with('+') } else { path.extension() == files };
+        RESERVED_PROPS.iter().any(|(files, names)| applies(files) && lists(names, name))
+    }
 
-/// The token of a site in a file that is not parsed as JavaScript.
-pub(super) fn foreign(text: &Text, span: &Span, name: &str) -> Token {
-    let mut token = Token::prose(span);
-    // A module's members are taken by its name, as in `<Widgets.Swatch />`.
-    let before = text[..span.start].strip_suffix('.').and_then(|it| it.rsplit(|c: char| !c.is_alphanumeric()).next());
-    let is_example = |offset: usize| span.path.extension() == "mdx" && text[..offset].matches("\n```").count() % 2 == 1;
-    let imports_name = || {
-        let statements = text.match_indices("import ").filter(|(at, _)| !is_example(*at));
-        let clauses = statements.filter_map(|(at, _)| text[at..].split_once(" from")).map(|(names, _)| names);
-        let takes = |names: &str| {
-            names.contains(name) || before.is_some_and(|module| names.ends_with(&format!("* as {module}")))
+    fn in_template(&mut self, token: &mut Token) -> Result<()> {
+        let (parsed, span) = (self.parsed, token.span.range());
+        let Some(template) = parsed.component.map(|component| &component.template) else { return Ok(()) };
+        if template.is_unread(span.start) {
+            (token.role, token.otherwise) = (Role::String, Otherwise::Markup);
+        }
+        // The names of elements and attributes are no prose.
+        let (before, after) = (&parsed.program.source_text[..span.start], &parsed.program.source_text[span.end..]);
+        if token.role == Role::Prose
+            && (before.trim_end_matches('/').ends_with(['<', '-']) || after.starts_with(['=', '-']))
+        {
+            (token.role, token.otherwise) = (Role::Use, Otherwise::Other);
+        }
+        if token.keys().next().is_some() {
+            token.rule.get_or_insert(IN_TEMPLATE);
+        }
+        if let Some(shorthand) = template.shorthand_at(&span) {
+            let written = parsed.program.source_text[span.clone()].into();
+            token.shorthand =
+                Some(AttributeShorthand { written, quotes: shorthand.quotes, is_braced: shorthand.is_braced });
+            // A member of the instance is the attribute's value, and its name is another thing.
+            token.value = token.label.take().or(token.value.take());
+        }
+        template.label_at(&span).map_or(Ok(()), |label| self.attribute(token, label))
+    }
+
+    fn attribute(&mut self, token: &mut Token, label: &Label) -> Result<()> {
+        let (project, parsed) = (self.project, self.parsed);
+        let Some(component) = parsed.component else { return Ok(()) };
+        let tag = label.tag.map(|index| &component.template.tags[index]);
+        (token.role, token.otherwise) = (Role::Use, Otherwise::Other);
+        token.rule = Some(BY_NAME);
+        match tag {
+            None => token.label = Some(Key::Of(Owner::facet_of_file(parsed.path, label.facet))),
+            Some(tag) if component.dialect == Dialect::Angular => {
+                let members = project.directives()?.bound(project, parsed.program.source_text, tag, self.name)?;
+                for member in members.into_iter().filter(|member| member.is_model || label.facet == Facet::Props) {
+                    let key = Key::Member(member.span.clone());
+                    self.same(token.label.get_or_insert_with(|| key.clone()), key);
+                }
+            }
+            Some(tag) => match project.tagged(parsed, tag)? {
+                Tagged::Project(component) => {
+                    token.otherwise = Otherwise::Attribute(label.facet, Some(component.path.clone()));
+                    token.label = Some(Key::Of(Owner::facet(component, label.facet)));
+                }
+                Tagged::Unknown => token.otherwise = Otherwise::Attribute(label.facet, None),
+                Tagged::Library => {}
+            },
+        }
+        Ok(())
+    }
+
+    /// For `{ name }` in a template that takes `name` from its instance.
+    pub fn instance_shorthand(&self, node: NodeId, is_outer: bool) -> Option<Key> {
+        let (parsed, start) = (self.parsed, self.parsed.kind(node).span().start as usize);
+        let component = parsed.component.filter(|it| it.has_instance() && !it.in_script(start))?;
+        let is_key = parsed.parent(node).kind().as_object_property().is_some_and(|property| property.shorthand);
+        let is_member = is_key && is_outer && !component.template.taken.contains(self.name);
+        self.project.instance_at(parsed, start).filter(|_| is_member).map(Key::Of)
+    }
+
+    /// Whether the keys of the object at `object` are classes or styles.
+    pub fn holds_classes(&self, object: NodeId) -> bool {
+        let is_between = |up: &AstKind| {
+            matches!(
+                up,
+                AstKind::ArrayExpression(_) | AstKind::ConditionalExpression(_) | AstKind::LogicalExpression(_)
+            ) || matches!(up, AstKind::ParenthesizedExpression(_))
         };
-        clauses.filter(|names| !names.contains(['"', '\'', ';'])).any(takes) && !is_example(span.start)
-    };
-    match span.path.extension() {
-        extension if (lists(UNPARSED_MODULES, extension) || lists("html htm", extension)) && imports_name() => {
-            (token.role, token.otherwise) = (Role::String, Otherwise::Opaque("imported by a file that is not parsed"));
-        }
-        "html" | "htm" | "ejs" | "hbs" | "pug" | "njk" => {
-            (token.role, token.otherwise) = (Role::String, Otherwise::Page)
-        }
-        "snap" | "json" | "yml" | "yaml" => token.role = Role::String,
-        _ => {}
+        let user = self.parsed.nodes().ancestor_kinds(object).find(|up| !is_between(up));
+        user.and_then(AstKind::as_call_expression).is_some_and(|call| callee_name(call) == CLASSES)
     }
-    token
+
+    /// Ties a key of `object` to a component's prop, as in `mount(Card, { props: { title } })` or a story's `args`.
+    pub fn given_as_prop(&mut self, token: &mut Token, object: NodeId) {
+        let parsed = self.parsed;
+        let key =
+            parsed.user(object).kind().as_object_property().and_then(|it| Some((key_of(&it.key)?.0, it.node_id())));
+        let first_argument = |options: NodeId| match parsed.user(options).kind() {
+            AstKind::CallExpression(call) if key.is_some() || lists(MOUNTING, callee_name(call)) => argument(call, 0),
+            AstKind::NewExpression(new) if key.is_some() => Some(&new.callee),
+            _ => None,
+        };
+        let named_in =
+            |property: &oxc_ast::ast::ObjectProperty| key_of(&property.key).is_some_and(|(key, _)| key == "component");
+        let component = match key {
+            None => first_argument(object),
+            Some(("props" | "propsData", property)) => first_argument(parsed.parent(property).id()),
+            Some(("args" | "argTypes", _)) if parsed.path.file_name().contains(".stories.") => parsed
+                .nodes()
+                .iter()
+                .filter_map(|it| it.kind().as_object_property())
+                .find(|it| named_in(it))
+                .map(|it| &it.value),
+            Some(_) => None,
+        };
+        component.into_iter().for_each(|component| self.set_on(token, parsed.node_of(component)));
+    }
+
+    /// Ties the token to the prop of that name, if `component` is a file of markup, which TypeScript does not know.
+    pub fn set_on(&mut self, token: &mut Token, component: NodeId) {
+        if let Tagged::Project(file) = self.project.component_at(self.parsed, component)
+            && is_component(&file.path)
+        {
+            token.otherwise = Otherwise::Attribute(Facet::Props, Some(file.path.clone()));
+            (token.label, token.member) = (Some(Key::Of(Owner::facet(file, Facet::Props))), None);
+            token.rule = Some(BY_NAME);
+        }
+    }
+
+    /// Angular gives `ngOnChanges` an object whose keys are the names of inputs.
+    pub fn changed_input(&mut self, token: &mut Token, value: NodeId) {
+        let parsed = self.parsed;
+        let parameter = match parsed.source_of_value(value) {
+            AstKind::IdentifierReference(name) => {
+                parsed.symbol_of(name).map(|it| parsed.scoping().symbol_declaration(it))
+            }
+            AstKind::ObjectPattern(pattern) => Some(parsed.parent(pattern.node_id()).id()),
+            _ => None,
+        };
+        let parameter = parameter.filter(|it| parsed.kind(*it).as_formal_parameter().is_some());
+        let method = parameter.and_then(|it| parsed.nodes().ancestor_kinds(it).nth(2)?.as_method_definition());
+        if method.and_then(|it| key_of(&it.key)).is_some_and(|(name, _)| name == "ngOnChanges")
+            && let Some(class) = parsed.class_around(token.span.start).and_then(|class| class.id.as_ref())
+        {
+            self.same(&token.member_key(), Key::Of(Owner::value(parsed.span(class.span)).instances()));
+        }
+    }
+
+    /// Under Nuxt, a name that a component does not declare may be one that it imports by itself.
+    fn auto_imports(&mut self, tokens: &[Token]) {
+        let parsed = self.parsed;
+        let is_on_instance = |token: &&Token| {
+            let access = token.member.and_then(|node| member_of(parsed.kind(node)));
+            access.is_some_and(|(receiver, ..)| receiver.is_specific_id(INSTANCE))
+        };
+        if self.project.depends_on(parsed.path, "nuxt") && tokens.iter().all(|token| token.role != Role::Definition) {
+            let spans = tokens.iter().filter(is_on_instance).map(|token| token.span.clone());
+            self.links.extend(spans.map(|span: Span| KeyLink::Follows(Key::Member(span), Key::Global)));
+        }
+    }
 }

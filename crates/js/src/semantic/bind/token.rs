@@ -1,10 +1,10 @@
 //! What syntax and modules say of one site, before any type is known.
 
 use oxc_semantic::NodeId;
-use regraft_model::{Role, Spelling};
+use regraft_model::Role;
 use regraft_plan::{RelPath, Span};
 
-use crate::semantic::owner::Owner;
+use crate::{semantic::owner::Owner, syntax::component::Facet};
 
 /// Something that a site can name. All keys of one census have the same spelling, so none holds it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,12 +43,23 @@ pub(crate) enum Otherwise {
     Opaque(&'static str),
     /// A page or a setting, which could name a global.
     Page,
-    /// A name in a template that the script does not declare, so it may be a prop.
-    Prop,
+    /// A part of a template that does not parse. It may use a variable of this file, or any member.
+    Markup,
     /// An attribute of a component's tag. Holds that component's file, if it is known.
-    Attribute(Option<RelPath>),
+    Attribute(Facet, Option<RelPath>),
+    /// A class in a part of a stylesheet that is not understood.
+    Styling,
     /// A string in a list with these others.
     Listed(Vec<String>),
+}
+
+/// An attribute that also stands for its value, as `:unit-cost` and `{title}` do.
+#[derive(Clone, Debug)]
+pub(crate) struct AttributeShorthand {
+    pub written: String,
+    /// What stands around a value that is written out.
+    pub quotes: [char; 2],
+    pub is_braced: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -68,8 +79,9 @@ pub(crate) struct Token {
     /// A base class of its owner whose library is not installed.
     pub unseen_base: Option<String>,
     pub otherwise: Otherwise,
-    /// What must go around a new name, in an attribute that also stands for its value.
-    pub spelling: Spelling,
+    pub shorthand: Option<AttributeShorthand>,
+    /// It declares a prop or a member of a component, in a way that only the framework knows.
+    pub is_offered: bool,
     /// Its receiver was loaded by a computed specifier, so it could be any module.
     pub on_unknown_module: bool,
     /// Its variable is an export, although its label is something else.
@@ -88,7 +100,8 @@ impl Token {
             outside: None,
             unseen_base: None,
             otherwise: Otherwise::Mention,
-            spelling: Spelling::default(),
+            shorthand: None,
+            is_offered: false,
             on_unknown_module: false,
             is_exported: false,
         }
@@ -100,7 +113,9 @@ impl Token {
 
     /// Whether it reads a member of a value that could be a module.
     pub fn may_read_an_export(&self) -> bool {
-        self.member.is_some() && self.label.is_some() && !matches!(self.role, Role::Definition | Role::Prose)
+        // A shorthand in a pattern defines its variable, and reads the member.
+        let defines = self.role == Role::Definition && self.value.is_none();
+        self.member.is_some() && self.label.is_some() && self.role != Role::Prose && !defines
     }
 
     /// The file whose export it names.

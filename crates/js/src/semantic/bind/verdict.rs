@@ -3,10 +3,16 @@
 use std::collections::BTreeSet;
 
 use regraft_model::{Binding, Class, Role, Site, Spelling, UnseenUser};
-use regraft_plan::{Note, RelPath};
+use regraft_plan::{Note, RelPath, Span};
 
-use super::{Analysis, Key, Otherwise, Token};
-use crate::syntax::component::is_component;
+use super::{Analysis, Key, Otherwise, Token, token::AttributeShorthand};
+use crate::{
+    semantic::owner::Owner,
+    syntax::{
+        component::{Facet, casing::camel, is_component},
+        stylesheet::is_css_module,
+    },
+};
 
 /// How far the family is visible, which decides what unread code could reach it.
 struct Visibility {
@@ -15,15 +21,13 @@ struct Visibility {
     member: bool,
     /// The files in which it is a variable.
     variable_in: BTreeSet<RelPath>,
-    /// The components in which it may be a prop.
-    prop_in: BTreeSet<RelPath>,
-}
-
-impl Visibility {
-    /// For a tag in `user`, whose `component` may be unknown.
-    fn may_have_prop(&self, component: Option<&RelPath>, user: &RelPath) -> bool {
-        component.map_or_else(|| self.prop_in.iter().any(|file| file != user), |file| self.prop_in.contains(file))
-    }
+    /// The parts of components that have it.
+    facets: BTreeSet<Facet>,
+    /// The scripts in which it is a member.
+    member_in: BTreeSet<RelPath>,
+    is_class: bool,
+    /// The names of the files and folders that hold its name, with and without their extensions.
+    path_parts: BTreeSet<String>,
 }
 
 impl Analysis<'_> {
@@ -34,11 +38,18 @@ impl Analysis<'_> {
             global: self.is_family(&Key::Global),
             member: self.has_members(),
             variable_in: variables.map(|token| token.span.path.clone()).collect(),
-            prop_in: self.components_with_prop(),
+            facets: self.facets(),
+            path_parts: self.path_parts(),
+            member_in: self.members().map(|token| token.span.path.clone()).filter(|path| !is_component(path)).collect(),
+            is_class: self.tokens.iter().any(|token| is_css_module(&token.span.path) && self.reaches_family(token)),
         };
-        let mut binding = Binding::default();
+        let unseen = self.unseen_users.iter().filter(|(key, _)| self.is_family(key)).map(|(_, user)| user.clone());
+        let mut binding = Binding { unseen_users: unseen.collect(), ..Binding::default() };
         for (site, token) in sites.iter_mut().zip(&self.tokens) {
             (site.class, site.role, site.spelling) = (self.class(token, &visibility), token.role, self.spelling(token));
+            if token.shorthand.as_ref().is_some_and(|it| it.is_braced) && site.spelling != Spelling::default() {
+                site.span = self.with_braces(&token.span);
+            }
             if !self.reaches_family(token) {
                 continue;
             }
@@ -60,20 +71,44 @@ impl Analysis<'_> {
         binding
     }
 
-    /// The components that use the family as a member or export it, and those whose props it may declare elsewhere.
-    fn components_with_prop(&self) -> BTreeSet<RelPath> {
-        let has_members = self.has_members();
-        let has_prop = |tokens: &&[Token]| {
-            let is_member = |token: &Token| token.label.as_ref().is_some_and(|key| self.is_family(key));
-            let declares = |token: &Token| token.member.is_some() && token.role == Role::Definition;
-            tokens.iter().any(is_member)
-                || has_members
-                    && tokens.iter().any(|token| token.otherwise == Otherwise::Prop)
-                    && !tokens.iter().any(declares)
-        };
-        let files = self.tokens.chunk_by(|a, b| a.span.path == b.span.path);
-        let components = files.filter(|tokens| is_component(&tokens[0].span.path));
-        components.filter(has_prop).map(|tokens| tokens[0].span.path.clone()).collect()
+    /// The parts of components that have the family.
+    pub fn facets(&self) -> BTreeSet<Facet> {
+        let named = self.tokens.iter().filter_map(|token| match &token.otherwise {
+            Otherwise::Attribute(_, file) => file.as_ref(),
+            _ => Some(&token.span.path),
+        });
+        let files: BTreeSet<&RelPath> = named.filter(|path| is_component(path)).collect();
+        let has = |facet: &Facet| files.iter().any(|file| self.is_family(&Key::Of(Owner::facet_of_file(file, *facet))));
+        [Facet::Props, Facet::Instance, Facet::Events, Facet::Slots].into_iter().filter(has).collect()
+    }
+
+    fn with_braces(&self, span: &Span) -> Span {
+        let braces = |text: &str| Some(text[..span.start].rfind('{')?..span.end + text[span.end..].find('}')? + 1);
+        let range = self.project.snapshot.text(&span.path).ok().and_then(|text| braces(&text));
+        Span::new(&span.path, range.unwrap_or(span.range()))
+    }
+
+    /// An attribute that its component does not declare may be passed on to one that does.
+    fn may_set(&self, token: &Token, facet: Facet, component: Option<&RelPath>, visibility: &Visibility) -> bool {
+        let is_possible =
+            visibility.facets.contains(&facet) || component.is_some_and(|it| visibility.member_in.contains(it));
+        is_possible && !token.label.as_ref().is_some_and(|key| self.is_declared(key))
+    }
+
+    fn path_parts(&self) -> BTreeSet<String> {
+        let files = self.project.snapshot.files().iter().filter(|file| file.as_str().contains(self.name));
+        files.flat_map(|file| file.parts().chain([file.stem()])).map(String::from).collect()
+    }
+
+    /// Whether the word is part of the path of one of the project's files, which keeps its name.
+    fn is_in_path(&self, token: &Token, visibility: &Visibility) -> bool {
+        let Ok(text) = self.project.snapshot.text(&token.span.path) else { return false };
+        let is_part = |c: char| c.is_alphanumeric() || "_-.$+".contains(c);
+        let (before, after) =
+            (text[..token.span.start].trim_end_matches(is_part), text[token.span.end..].trim_start_matches(is_part));
+        let part = text[before.len()..text.len() - after.len()].trim_end_matches('.');
+        let is_path = before.ends_with('/') || after.starts_with('/') || part.contains('.');
+        is_path && visibility.path_parts.contains(part)
     }
 
     fn class(&self, token: &Token, visibility: &Visibility) -> Class {
@@ -103,11 +138,14 @@ impl Analysis<'_> {
             Otherwise::Opaque(cause) if is_variable || visibility.exported || visibility.member => {
                 Class::undecided(cause, "Regraft cannot read the code around it")
             }
-            Otherwise::Prop if visibility.member && visibility.prop_in.contains(&token.span.path) => {
-                Class::undecided("in a template", "the script declares no such variable, so it may be this prop")
+            Otherwise::Markup if is_variable || visibility.member => {
+                Class::undecided("in a template", "Regraft cannot read this part of the template")
             }
-            Otherwise::Attribute(component) if visibility.may_have_prop(component.as_ref(), &token.span.path) => {
+            Otherwise::Attribute(facet, component) if self.may_set(token, *facet, component.as_ref(), visibility) => {
                 Class::undecided("an attribute of a component", format!("it may set the component's `{name}`"))
+            }
+            Otherwise::Styling if visibility.is_class => {
+                Class::undecided("in a stylesheet", "Regraft cannot tell which module's class this is")
             }
             Otherwise::Page if visibility.global => {
                 Class::undecided("in a page", format!("`{name}` is a global, which a page's scripts can use"))
@@ -117,6 +155,7 @@ impl Analysis<'_> {
             {
                 Class::undecided("in a list of names", "the other strings of the list name members of the same owner")
             }
+            _ if quiet == Class::Mention && self.is_in_path(token, visibility) => Class::Other,
             _ => quiet,
         }
     }
@@ -125,9 +164,24 @@ impl Analysis<'_> {
         token.keys().find_map(|key| self.rulings.get(&self.groups.of(key)?))
     }
 
+    fn attribute_spelling(&self, token: &Token, shorthand: &AttributeShorthand) -> Spelling {
+        let AttributeShorthand { written, quotes: [open, close], .. } = shorthand;
+        let is_ruled =
+            |key: &Key| self.groups.of(key).and_then(|it| self.rulings.get(&it)).is_some_and(|it| *it != Class::Other);
+        let changes = |key: &Option<Key>| key.as_ref().is_some_and(|key| self.is_family(key) || is_ruled(key));
+        match (changes(&token.label), changes(&token.value)) {
+            (true, true) => Spelling::default(),
+            (false, true) => Spelling { before: format!("{written}={open}"), after: close.to_string() },
+            (_, false) => Spelling { before: String::new(), after: format!("={open}{}{close}", camel(written)) },
+        }
+    }
+
     /// A shorthand property is written out when only its key or only its value changes.
     fn spelling(&self, token: &Token) -> Spelling {
-        let (Some(value), Some(label)) = (&token.value, &token.label) else { return token.spelling.clone() };
+        if let Some(shorthand) = &token.shorthand {
+            return self.attribute_spelling(token, shorthand);
+        }
+        let (Some(value), Some(label)) = (&token.value, &token.label) else { return Spelling::default() };
         let name = self.name;
         if self.groups.together(value, label) {
             Spelling::default()

@@ -1,7 +1,7 @@
 //! Names that are written with escapes, as `tot\u0061l` is `total`. A search for the word misses them.
 
 use oxc_syntax::identifier::is_identifier_part;
-use regraft_model::{Class, Definition, Role, Site, Spelling};
+use regraft_model::{Definition, Site};
 use regraft_plan::{Note, Result, Span, pattern};
 
 use crate::semantic::{bind::Analysis, project::Project, server::NativeEngine};
@@ -42,8 +42,8 @@ pub(crate) fn escaped_uses(
     if escaped.is_empty() {
         return Ok(Vec::new());
     }
-    let blank = |span| Site { span, class: Class::Mention, role: Role::Prose, spelling: Spelling::default() };
-    let mut all: Vec<Site> = escaped.iter().cloned().map(blank).chain(sites.iter().cloned()).collect();
+
+    let mut all: Vec<Site> = escaped.iter().cloned().map(Site::unclassed).chain(sites.iter().cloned()).collect();
     all.sort_by(|a, b| a.span.cmp(&b.span));
     Analysis::bound(project, engine, symbols, &all)?.classify(&mut all);
     all.retain(|site| (site.class.reaches_family() || site.class.is_undecided()) && escaped.contains(&site.span));

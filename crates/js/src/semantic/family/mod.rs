@@ -7,7 +7,7 @@ use regraft_model::{Definition, Role, Site};
 use regraft_plan::Result;
 
 use super::{
-    bind::{Analysis, Key, Token},
+    bind::{Analysis, Key, Otherwise, Token},
     members,
     project::{Project, escapes},
     server::NativeEngine,
@@ -31,6 +31,13 @@ impl<'p> Analysis<'p> {
 
     /// Grows the family from `symbols`. Gives the facts about members, if those had to be read.
     pub fn join(&mut self, engine: &NativeEngine, symbols: &[Definition]) -> Result<Option<members::Facts>> {
+        self.start_family(symbols);
+        self.join_described_exports()?;
+        self.needs_types()?.then(|| members::join(self, engine)).transpose()
+    }
+
+    /// Makes the family what scopes and modules alone tie to `symbols`.
+    pub fn start_family(&mut self, symbols: &[Definition]) {
         for symbol in symbols {
             let Some(token) = self.token_at(&symbol.span) else { continue };
             let (value, label) = (token.value.clone(), token.label.clone());
@@ -39,8 +46,6 @@ impl<'p> Analysis<'p> {
             }
         }
         self.groups.gather_followers(&self.family);
-        self.join_described_exports()?;
-        self.needs_types()?.then(|| members::join(self, engine)).transpose()
     }
 
     /// The declarations of a CommonJS module may describe its exports as the members of one type.
@@ -63,7 +68,10 @@ impl<'p> Analysis<'p> {
     }
 
     fn needs_types(&self) -> Result<bool> {
-        if self.has_members() {
+        if self.has_members()
+            || !self.facets().is_empty()
+            || self.tokens.iter().any(|token| self.is_attribute_of_family(token))
+        {
             return Ok(true);
         }
         let exporters = self.exporters();
@@ -73,6 +81,11 @@ impl<'p> Analysis<'p> {
         }
         let is_static = |token: &Token| token.on_unknown_module || self.has_owner_of_exports(token);
         Ok(uses.any(is_static) || !escapes(self.project, &exporters, self.name)?.is_empty())
+    }
+
+    fn is_attribute_of_family(&self, token: &Token) -> bool {
+        matches!(token.otherwise, Otherwise::Attribute(..))
+            && token.label.as_ref().is_some_and(|key| self.is_family(key))
     }
 
     /// Whether the file of `token` gives a value to `module.exports`, whose members are then exports too.

@@ -11,18 +11,22 @@ use oxc_span::GetSpan;
 use regraft_model::Role;
 use regraft_plan::{Result, Span};
 
-use super::{flow::handed_over, instances::is_library_instance};
+use super::{flow::handed_over, instances::is_library_instance, libraries::is_declarations};
 use crate::{
-    knowledge::Behaviour,
+    knowledge::{Behaviour, GLOBAL, QualifiedName},
     semantic::{
         bind::Token,
-        modules::reflection::{Subject, expected, subject, takes_name},
+        modules::{
+            Target,
+            reflection::{Subject, expected, subject, takes_name},
+        },
         owner::{Base, Owner, Owners},
         project::{Project, Reached},
         server::Question,
     },
     syntax::{
         Parsed,
+        component::PASSING,
         tree::{argument, bare, callee_name, dotted, member_of},
     },
 };
@@ -68,6 +72,10 @@ pub(super) struct Fact {
     pub hidden: bool,
     /// It is declared in an enum, which no object can stand in for.
     pub in_enum: bool,
+    /// Its literal leaves the program as data.
+    pub is_sent: bool,
+    /// Where a library that has no types is given the variable that holds its literal.
+    pub handed_at: Option<Span>,
     /// Set by the engine: whether types tie it to any declaration but itself.
     pub typed: bool,
 }
@@ -129,14 +137,17 @@ impl<'a> FactReader<'_, 'a> {
             question: Question::at(&token.span),
             hidden: is_hidden(kind),
             in_enum: kind.as_ts_enum_member().is_some(),
+            is_sent: false,
+            handed_at: None,
             typed: false,
         };
-        if token.value.is_some() && token.label.is_some() {
+        if token.value.is_some() && token.label.is_some() && token.shorthand.is_none() {
             // At a shorthand TypeScript answers for the variable too.
             fact.question.additions.push((token.span.end, format!(": {}", self.name)));
         }
         match kind {
             _ if token.role == Role::Prose => fact.form = Form::Quoted,
+            _ if token.is_offered => fact.form = Form::Declared { optional: true },
             AstKind::StringLiteral(_) | AstKind::TemplateLiteral(_) => self.looked_up(&mut fact, node),
             AstKind::StaticMemberExpression(_) | AstKind::ComputedMemberExpression(_) => self.access(&mut fact, node),
             AstKind::ObjectProperty(_) => self.literal(&mut fact, parsed.parent(node).id()),
@@ -223,10 +234,37 @@ impl<'a> FactReader<'_, 'a> {
             fact.form = Form::Expected;
         } else if let Some(callee) = callee_given(self.parsed, outermost_literal(self.parsed, object)) {
             let builds = matches!(dotted(callee)[..], ["Object" | "Promise", ..] | ["Map" | "Set" | "WeakMap"]);
-            if !builds && self.source(self.parsed.node_of(callee)) != Source::Project {
-                fact.source = Source::Foreign;
+            let is_nested = outermost_literal(self.parsed, object) != object;
+            let has = |behaviour| {
+                self.project.name_at(self.parsed, self.parsed.node_of(callee)).is_some_and(|it| it.has(behaviour))
+            };
+            let is_handed_back = has(Behaviour::Keeps) || is_nested && has(Behaviour::KeepsOptions);
+            if !builds && !is_handed_back && self.source(self.parsed.node_of(callee)) != Source::Project {
+                (fact.source, fact.is_sent) = (Source::Foreign, has(Behaviour::Crosses));
             }
+        } else {
+            fact.handed_at = self.handed_to_library(outermost_literal(self.parsed, object));
         }
+    }
+
+    /// Where the variable that holds `literal` goes to a library of which nothing tells what it reads.
+    fn handed_to_library(&self, literal: NodeId) -> Option<Span> {
+        let parsed = self.parsed;
+        let variable = parsed.user(literal).kind().as_variable_declarator()?.id.get_binding_identifier()?;
+        let is_blind = |callee: &Expression<'a>| {
+            let name = self
+                .project
+                .name_at(parsed, parsed.node_of(callee))
+                .filter(|it| !matches!(it.module.as_str(), "" | GLOBAL));
+            name.is_some_and(|name| {
+            let has_types = matches!(self.project.resolve(parsed.path, &name.module), Target::Library(Some(file)) if is_declarations(&file));
+            let is_for_tests = QualifiedName::exported(&name.module, &[]).has(Behaviour::RunsTests);
+            !has_types && !is_for_tests && name.behaviours().all(|it| it == Behaviour::LoadsQuietly)
+        })
+        };
+        let mut uses = parsed.scoping().get_resolved_references(variable.symbol_id.get()?).map(|it| it.node_id());
+        let handed = uses.find(|node| callee_given(parsed, outermost_literal(parsed, *node)).is_some_and(is_blind))?;
+        Some(parsed.span(parsed.kind(handed).span()))
     }
 
     /// Who reads the attributes of a JSX element.
@@ -249,11 +287,15 @@ impl<'a> FactReader<'_, 'a> {
         if origin.as_call_expression().is_some_and(|call| callee_name(call) == "json") {
             return Source::Foreign;
         }
+        if origin.as_call_expression().is_some_and(|call| parsed.behaves(&call.callee, Behaviour::Keeps)) {
+            return Source::Project;
+        }
         let Some(start) = self.owners.start_of(value) else { return Source::Project };
         match parsed.symbol_of(start) {
             Some(symbol) if is_library(parsed.symbol_route(symbol)) => Source::Foreign,
             Some(_) => Source::Project,
             None if origin.span() == start.span && start.name.starts_with(char::is_uppercase) => Source::Library,
+            None if PASSING.contains(&start.name.as_str()) => Source::Project,
             None => match start.name.as_str() {
                 "console" | "process" | "document" | "navigator" | "performance" => Source::Library,
                 "Object" | "Promise" | "Array" | "Reflect" | "require" | "module" | "exports" | "arguments" => {
@@ -295,7 +337,10 @@ fn outermost_literal(parsed: &Parsed, mut node: NodeId) -> NodeId {
     loop {
         let user = parsed.user(node);
         match user.kind() {
-            AstKind::ObjectProperty(_) | AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_) => node = user.id(),
+            AstKind::ObjectProperty(_)
+            | AstKind::ObjectExpression(_)
+            | AstKind::ArrayExpression(_)
+            | AstKind::SpreadElement(_) => node = user.id(),
             AstKind::CallExpression(call) if callee_name(call).ends_with("Containing") => node = user.id(),
             _ => return node,
         }

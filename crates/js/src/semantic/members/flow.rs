@@ -37,7 +37,7 @@ pub(super) fn handed_over<'a>(parsed: &Parsed<'a>, owners: Owners<'_, 'a>) -> Ve
     values.filter_map(|node| Some((owners.of_node(node.id())?, parsed.span(node.kind().span())))).collect()
 }
 
-pub(super) fn has_expected_type(parsed: &Parsed, node: &AstNode) -> bool {
+pub(crate) fn has_expected_type(parsed: &Parsed, node: &AstNode) -> bool {
     let span = node.kind().span();
     match parsed.parent(node.id()).kind() {
         AstKind::CallExpression(call) => call.callee.span() != span,

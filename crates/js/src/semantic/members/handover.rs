@@ -42,7 +42,7 @@ pub(super) fn find(analysis: &Analysis, facts: &Facts, engine: &NativeEngine) ->
         let answered = values.iter().zip(inquiry.definitions(&values)?).filter(|(_, given)| !given.is_empty());
         let (keys, given): (Vec<usize>, Vec<_>) = answered.map(|(value, given)| (value + 1, given)).unzip();
         let pairs = given.into_iter().zip(inquiry.definitions(&keys)?);
-        Ok(pairs.map(|(given, expected)| Handover { given, expected }).collect())
+        Ok(pairs.map(|(given, expected)| Handover { given, expected: super::expected_of_object(expected) }).collect())
     })
 }
 

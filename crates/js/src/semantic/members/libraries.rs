@@ -104,7 +104,7 @@ fn any_defines(sources: &[PathBuf], name: &str) -> bool {
     })
 }
 
-fn is_declarations(file: &Path) -> bool {
+pub(super) fn is_declarations(file: &Path) -> bool {
     file.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with(".d"))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_model::{Class, is_test_path};
+use regraft_model::{Class, UnseenUser, is_test_path};
 use regraft_plan::{RelPath, Result};
 
 use super::{
@@ -79,17 +79,31 @@ pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &NativeEngine
     let files: BTreeSet<RelPath> = open.iter().flat_map(|(_, cluster)| cluster.files.iter().cloned()).collect();
     // Where the family is only a literal, any other literal is as much a definition.
     let has_peer = !family.is_declared() && open.iter().any(|(_, cluster)| cluster.has(|form| form == Form::Literal));
-    let is_alone =
-        rivals.is_empty() && !has_peer && !libraries::define(analysis.name, analysis.project, &files, engine)?;
+    // What reads the export from one module may read it from another.
+    let is_exported_twice =
+        judge.is_sealed && analysis.tokens.iter().any(|it| it.exporter().is_some() && !analysis.reaches_family(it));
+    let is_alone = rivals.is_empty()
+        && !has_peer
+        && !is_exported_twice
+        && !libraries::define(analysis.name, analysis.project, &files, engine)?;
     for (group, cluster) in &open {
         let class = judge.class(cluster, &rivals, is_alone);
         let is_apart = class.is_undecided() && are_apart(analysis.project, &cluster.files, &family.files)?;
         analysis.rulings.insert(*group, if is_apart { Class::Other } else { class });
     }
     require_code(analysis, &family, &files);
-    let options = family.facts.iter().filter(|fact| fact.form == Form::Literal && fact.source == Source::Foreign);
+    let options = family
+        .facts
+        .iter()
+        .filter(|fact| fact.form == Form::Literal && fact.source == Source::Foreign && !fact.is_sent);
     for option in options.filter(|_| !family.is_declared()) {
         analysis.tokens[option.site].outside.get_or_insert("this object is given to a library".into());
+    }
+    for definition in family.facts.iter().filter(|_| !family.is_declared()).filter_map(|fact| fact.handed_at.clone()) {
+        let reason = format!("the library has no types, and may read `{}` from this object", analysis.name);
+        analysis
+            .unseen_users
+            .push((analysis.family.clone(), UnseenUser { definition, cause: "given to a library", reason }));
     }
     analysis.neighbours = family.shape.iter().map(|name| name.to_string()).collect();
     Ok(())

@@ -7,14 +7,18 @@ mod instances;
 mod libraries;
 mod lineage;
 mod loose;
+mod props;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use facts::{Fact, Form};
 pub(crate) use facts::{Facts, compared_with};
+pub(crate) use flow::has_expected_type;
 pub(crate) use lineage::ancestors;
 pub(crate) use loose::rule;
 
+use props::PropQuestions;
+pub(crate) use props::question_of_props;
 use rayon::prelude::*;
 use regraft_model::{Role, lists};
 use regraft_plan::Result;
@@ -36,13 +40,18 @@ pub(crate) fn join(analysis: &mut Analysis, engine: &NativeEngine) -> Result<Fac
     let owners = facts.members.iter().filter_map(|fact| fact.owner.as_ref()).collect();
     let flows = flow::flows(&owners, &facts.handed_over, analysis.name);
     let questions = facts.members.iter().map(|fact| &fact.question).chain(flows.iter().map(|flow| &flow.question));
-    let questions: Vec<_> = questions.cloned().collect();
+    let props = PropQuestions::read(analysis)?;
+    let questions: Vec<_> = questions.chain(props.questions()).cloned().collect();
     engine.inquire(analysis.project, &questions, |inquiry| {
         let mut answers = inquiry.definitions(&Vec::from_iter(0..questions.len()))?.into_iter();
         for (fact, answers) in facts.members.iter_mut().zip(answers.by_ref()) {
             fact.typed = join_answers(analysis, fact, answers);
         }
-        flows.iter().zip(answers).for_each(|(flow, answers)| join_flow(analysis, &facts, &flow.owner, answers));
+        flows
+            .iter()
+            .zip(answers.by_ref())
+            .for_each(|(flow, answers)| join_flow(analysis, &facts, &flow.owner, answers));
+        analysis.unseen_users = props.join(analysis, answers);
         join_owners(analysis, &facts);
         lineage::join_heirs(analysis, &facts)?;
         lineage::join_declaration_twins(analysis, &facts);
@@ -68,7 +77,9 @@ fn read_facts(analysis: &Analysis) -> Result<Facts> {
         first += tokens.len();
     }
     let read = files.par_iter().map(|&(first, tokens)| {
-        project.parse(&tokens[0].span.path, |parsed| Facts::read(project, parsed, analysis.name, first, tokens))?
+        project.parse_with_templates(&tokens[0].span.path, |parsed| {
+            Facts::read(project, parsed, analysis.name, first, tokens)
+        })?
     });
     Ok(read.collect::<Result<Vec<_>>>()?.into_iter().fold(Facts::default(), Facts::merge))
 }
@@ -83,6 +94,7 @@ impl Analysis<'_> {
 fn join_answers(analysis: &mut Analysis, fact: &Fact, answers: Vec<Answer>) -> bool {
     let key = analysis.key_of(fact);
     let mut typed = false;
+    let answers = if fact.form == Form::Literal { expected_of_object(answers) } else { answers };
     for answer in answers {
         match answer {
             Answer::Project(span) => {
@@ -102,8 +114,18 @@ fn join_answers(analysis: &mut Analysis, fact: &Fact, answers: Vec<Answer>) -> b
     typed
 }
 
+/// The members that are expected of an object. Where a function would do as well, as in React's `setUser({ name })`,
+/// TypeScript also gives the `name` or the `length` that every function has.
+fn expected_of_object(mut answers: Vec<Answer>) -> Vec<Answer> {
+    if answers.iter().any(|answer| answer.span().is_some()) {
+        answers.retain(|answer| !answer.library().is_some_and(|file| file.starts_with("lib.es")));
+    }
+    answers
+}
+
 /// Joins an owner's member with the one that is expected where the owner is handed over.
 fn join_flow(analysis: &mut Analysis, facts: &Facts, owner: &Owner, answers: Vec<Answer>) {
+    let answers = expected_of_object(answers);
     // A value that is one of an expected union has nothing to do with the others.
     let own = || facts.members.iter().filter(|fact| fact.typed && fact.owner.as_ref() == Some(owner));
     let mut expected = answers.iter().filter_map(|answer| analysis.token_at(answer.span()?)).map(Token::member_key);

@@ -16,4 +16,4 @@ mod view;
 pub(crate) use loads::GlobLoad;
 pub(crate) use resolver::{Resolver, Target};
 pub(crate) use route::Route;
-pub(crate) use table::{Export, ImportKind, ModuleTable};
+pub(crate) use table::{Export, Import, ImportKind, ModuleTable};

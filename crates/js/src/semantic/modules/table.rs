@@ -20,6 +20,7 @@ use super::{
 };
 use crate::syntax::{
     Parsed,
+    component::{Dialect, is_component},
     tree::{argument, bare, dotted, key_of, member_of, string_of},
 };
 
@@ -110,7 +111,11 @@ impl ModuleTable {
         let requires = module.imports.iter().any(|import| import.kind == ImportKind::Require);
         let by_extension = !matches!(parsed.path.extension(), "js" | "jsx" | "ts" | "tsx");
         module.is_script = !(has_syntax || requires || by_extension || module.is_commonjs);
-        module.is_open |= module.is_script || parsed.abandoned || parsed.component.is_some();
+        module.is_open |= module.is_script || parsed.abandoned || Dialect::of(parsed.path).is_some();
+        if is_component(parsed.path) && module.exports.iter().all(|export| export.name != "default") {
+            let span = Span::new(parsed.path, 0..0);
+            module.exports.push(Export { name: "default".into(), span, local: None, route: None, aliased: false });
+        }
         module
     }
 }

@@ -9,7 +9,10 @@ use regraft_plan::Span;
 use super::{reflection::looks_up, route::Route};
 use crate::{
     knowledge::Behaviour,
-    syntax::{Parsed, tree::member_of},
+    syntax::{
+        Parsed,
+        tree::{argument, bare, member_of},
+    },
 };
 
 /// The uses of routes that routes do not follow any further. Most are of plain values, which `follow` tells.
@@ -26,6 +29,7 @@ pub(super) fn unfollowed(parsed: &Parsed, loads: &[NodeId]) -> Vec<(Route, NodeI
 pub(super) fn lookup_by(parsed: &Parsed, node: NodeId) -> Option<(Lookup, Span)> {
     let mut calls = parsed.nodes().ancestor_kinds(node).filter_map(AstKind::as_call_expression);
     let callee = match parsed.user(node).kind() {
+        _ if is_resolved_elsewhere(parsed, node) => return Some((Lookup::Any, parsed.span(parsed.kind(node).span()))),
         // A mock that spreads the original stands for that module.
         AstKind::SpreadElement(_) if calls.any(|call| parsed.mocked_by(call).is_some()) => return None,
         AstKind::SpreadElement(spread) => return Some((Lookup::Any, parsed.span(spread.span))),
@@ -42,6 +46,7 @@ fn outermost(parsed: &Parsed, mut node: NodeId) -> NodeId {
     loop {
         let user = parsed.user(node);
         match user.kind() {
+            _ if is_resolved_elsewhere(parsed, node) => return node,
             AstKind::AwaitExpression(_) => node = user.id(),
             kind if member_of(kind).is_some() => node = user.id(),
             _ => return node,
@@ -52,6 +57,7 @@ fn outermost(parsed: &Parsed, mut node: NodeId) -> NodeId {
 fn is_handed_on(parsed: &Parsed, node: NodeId) -> bool {
     let (span, user) = (parsed.kind(node).span(), parsed.user(node));
     match user.kind() {
+        _ if is_resolved_elsewhere(parsed, node) => true,
         AstKind::CallExpression(call) => {
             !call.callee.span().contains_inclusive(span)
                 && !looks_up(parsed, call)
@@ -81,4 +87,13 @@ fn is_handed_on(parsed: &Parsed, node: NodeId) -> bool {
         | AstKind::TSTypeQuery(_) => true,
         _ => false,
     }
+}
+
+/// Whether `node` is the `import(..)` of `import(..).then(f)`, where `f` is not written there.
+fn is_resolved_elsewhere(parsed: &Parsed, node: NodeId) -> bool {
+    let user = parsed.user(node);
+    let is_then =
+        parsed.kind(node).as_import_expression().is_some() && matches!(member_of(user.kind()), Some((_, "then", _)));
+    let callback = parsed.user(user.id()).kind().as_call_expression().and_then(|call| argument(call, 0));
+    is_then && callback.is_some_and(|callback| !bare(callback).is_function())
 }

@@ -10,8 +10,8 @@ use regraft_plan::RelPath;
 use super::{Project, Reached};
 use crate::{
     knowledge::{Behaviour, QualifiedName, package_name},
-    semantic::modules::Target,
-    syntax::Parsed,
+    semantic::modules::{Route, Target},
+    syntax::{Parsed, stylesheet::is_css_module},
 };
 
 impl Project {
@@ -27,6 +27,12 @@ impl Project {
             Some(Reached::Item(_) | Reached::Module(_) | Reached::Member) => None,
             _ => parsed.qualified_name_at(node),
         }
+    }
+
+    /// The CSS module whose classes are the members of what `route` leads to, in the file `from`.
+    pub fn css_module(&self, from: &RelPath, route: &Route) -> Option<RelPath> {
+        let Target::File(sheet) = self.resolve(from, route.specifier.as_deref()?) else { return None };
+        (is_css_module(&sheet) && route.names.iter().all(|name| name == "default")).then_some(sheet)
     }
 
     /// A dependency that is declared but not installed resolves as a built-in module does, so that is ruled out.

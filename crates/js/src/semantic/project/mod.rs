@@ -27,7 +27,10 @@ use regraft_plan::{File, RelPath, Result, Snapshot, Span, Text, pattern};
 use twins::Twins;
 
 use crate::{
-    semantic::modules::{GlobLoad, ModuleTable, Resolver, Target},
+    semantic::{
+        components::{ComponentNames, angular::Directives},
+        modules::{GlobLoad, ModuleTable, Resolver, Target},
+    },
     syntax::{self, Parsed, is_source, is_typed},
 };
 
@@ -53,6 +56,8 @@ pub(crate) struct Project {
     members: OnceLock<MemberIndex>,
     outlines: Memo<RelPath, Arc<Outline>>,
     pub applications: Memo<Application, Effects>,
+    pub(super) component_names: OnceLock<ComponentNames>,
+    pub(super) directives: OnceLock<Directives>,
 }
 
 /// One use of a function, a class or another value of the project, by which its effects are kept.
@@ -95,6 +100,8 @@ impl Project {
             members: OnceLock::new(),
             outlines: Memo::default(),
             applications: Memo::default(),
+            component_names: OnceLock::new(),
+            directives: OnceLock::new(),
         }
     }
 
@@ -102,6 +109,17 @@ impl Project {
     pub fn parse<T>(&self, path: &RelPath, read: impl for<'a> FnOnce(&Parsed<'a>) -> T) -> Result<T> {
         self.snapshot.monitor().check()?;
         Ok(syntax::parse(path, &self.snapshot.text(path)?, read))
+    }
+
+    /// The same, with the templates that a script holds in strings.
+    pub fn parse_with_templates<T>(&self, path: &RelPath, read: impl for<'a> FnOnce(&Parsed<'a>) -> T) -> Result<T> {
+        self.snapshot.monitor().check()?;
+        Ok(syntax::parse_with_templates(path, &self.snapshot.text(path)?, read))
+    }
+
+    /// Whether the file is a script, a component, or the template of a class of Angular.
+    pub fn holds_code(&self, path: &RelPath) -> Result<bool> {
+        Ok(is_source(path) || path.extension() == "html" && self.directives()?.of_template(path).next().is_some())
     }
 
     /// One answer for each of `spans`, which are in source files, with one parse of each file.

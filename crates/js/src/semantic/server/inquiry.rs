@@ -1,11 +1,13 @@
 //! Questions to the server, on texts with small additions that make it answer where it would not.
 
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, path::Path, sync::Arc};
 
 use regraft_lsp::{Location, Server, Snippet};
 use regraft_plan::{RelPath, Result, Snapshot, Span, Text};
+use serde_json::Value;
 
-use crate::syntax::component::{Component, is_component};
+use super::view::{FileView, ViewRun};
+use crate::semantic::project::Project;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Question {
@@ -14,11 +16,20 @@ pub(crate) struct Question {
     pub additions: Vec<(usize, String)>,
     /// If set, the question is asked this far into the first addition.
     inside: Option<usize>,
+    /// Declarations that the additions need, which are shown once after the file.
+    pub appendix: &'static str,
 }
 
 impl Question {
     pub fn at(span: &Span) -> Self {
-        Self { span: span.clone(), additions: Vec::new(), inside: None }
+        Self { span: span.clone(), additions: Vec::new(), inside: None, appendix: "" }
+    }
+
+    /// It is asked between `before` and `after`, which make a statement after all of `text`, the file at `path`.
+    pub fn at_end(path: &RelPath, text: &str, before: &str, after: &str) -> Self {
+        let mut question = Self::at(&Span::new(path, 0..0));
+        question.ask_in(text.len(), &format!("\n;{before}"), &format!("{after};"));
+        question
     }
 
     pub fn path(&self) -> &RelPath {
@@ -58,7 +69,8 @@ pub(crate) struct Inquiry<'s> {
 }
 
 impl<'s> Inquiry<'s> {
-    pub(super) fn open(server: &'s mut Server, snapshot: &'s Snapshot, questions: &[Question]) -> Result<Self> {
+    pub(super) fn open(server: &'s mut Server, project: &'s Project, questions: &[Question]) -> Result<Self> {
+        let snapshot = &project.snapshot;
         let places = questions.iter().map(|question| question.span.clone()).collect();
         let mut inquiry = Self { server, snapshot, shown: BTreeMap::new(), places };
         let mut by_file: BTreeMap<&RelPath, Vec<usize>> = BTreeMap::new();
@@ -66,41 +78,67 @@ impl<'s> Inquiry<'s> {
             by_file.entry(question.path()).or_default().push(index);
         }
         for (path, indices) in by_file {
-            inquiry.show(path, &indices, questions)?;
+            inquiry.show(path, FileView::of(project, path)?, &indices, questions)?;
         }
         Ok(inquiry)
     }
 
-    fn show(&mut self, path: &RelPath, indices: &[usize], questions: &[Question]) -> Result<()> {
-        let text = self.snapshot.text(path)?;
-        let component = is_component(path).then(|| Component::read(path, &text));
-        let (code, known_as) = match &component {
-            Some(component) => (component.code.as_str(), RelPath::new(&format!("{path}.{}", component.extension))?),
-            None => (text.as_str(), path.clone()),
-        };
+    fn show(&mut self, path: &RelPath, view: FileView, indices: &[usize], questions: &[Question]) -> Result<()> {
+        let known_as = &view.known_as;
         let additions_of = |&index: &usize| {
             questions[index].additions.iter().zip(0..).map(move |((at, text), nth)| (*at, index, nth, text))
         };
-        let mut additions: Vec<(usize, usize, usize, &String)> = indices.iter().flat_map(additions_of).collect();
+        let mut additions: Vec<_> = indices.iter().flat_map(additions_of).map(|it| (view.run_at(it.0), it)).collect();
         additions.sort();
-        let (mut shown, mut from) = (Snippet::default(), 0);
-        for (at, index, nth, addition) in additions {
-            shown.copy(Span::new(path, from..at), &code[from..at]);
-            if let Some(start) = questions[index].inside.filter(|_| nth == 0).map(|inside| shown.text.len() + inside) {
-                self.places[index] = Span::new(&known_as, start..start);
+
+        let (mut shown, mut additions) = (Snippet::default(), additions.into_iter().peekable());
+        for (number, run) in view.runs.iter().enumerate() {
+            let (mut from, origin) = (0, run.origin.clone().unwrap_or_default());
+            while let Some((_, (at, index, nth, addition))) = additions.next_if(|(host, _)| *host == number) {
+                // A name may be longer or shorter in the file than it is here.
+                let to = if at == origin.end && at > origin.start {
+                    run.text.len()
+                } else {
+                    (at - origin.start).min(run.text.len())
+                };
+                copy(&mut shown, path, run, from..to);
+                if let Some(start) =
+                    questions[index].inside.filter(|_| nth == 0).map(|inside| shown.text.len() + inside)
+                {
+                    self.places[index] = Span::new(known_as, start..start);
+                }
+                shown.push(addition);
+                from = to;
             }
-            shown.push(addition);
-            from = at;
+            copy(&mut shown, path, run, from..run.text.len());
         }
-        shown.copy(Span::new(path, from..code.len()), &code[from..]);
         for &index in indices.iter().filter(|&&index| questions[index].inside.is_none()) {
             let start = questions[index].span.start;
-            let start = shown.offsets(&Span::new(path, start..start)).next_back().unwrap_or(start);
-            self.places[index] = Span::new(&known_as, start..start);
+            let start = shown.offsets(&Span::new(path, start..start + 1)).next_back().unwrap_or(start);
+            self.places[index] = Span::new(known_as, start..start);
         }
-        self.server.show(&known_as, Arc::new(Text::new(std::mem::take(&mut shown.text))))?;
-        self.shown.insert(known_as, shown);
+        view.repeats.iter().for_each(|run| copy(&mut shown, path, run, 0..run.text.len()));
+        shown.push("\n");
+        shown.push(indices.iter().map(|&index| questions[index].appendix).max().unwrap_or_default());
+        self.server.show(known_as, Arc::new(Text::new(std::mem::take(&mut shown.text))))?;
+        self.shown.insert(view.known_as, shown);
         Ok(())
+    }
+
+    /// Whether anything declares what each of the questions at `indices` asks about, text that is made up too.
+    pub fn are_declared(&mut self, indices: &[usize]) -> Result<Vec<bool>> {
+        let places: Vec<Span> = indices.iter().map(|&index| self.places[index].clone()).collect();
+        Ok(self.server.locate("textDocument/definition", &places)?.iter().map(|found| !found.is_empty()).collect())
+    }
+
+    /// What TypeScript would offer to write at each of the questions at `indices`.
+    pub fn completions(&mut self, indices: &[usize]) -> Result<Vec<Vec<String>>> {
+        let places = indices.iter().map(|&index| self.server.at(&self.places[index])).collect::<Result<Vec<_>>>()?;
+        let labels = |list: Value| {
+            let items = list["items"].as_array().into_iter().flatten();
+            items.filter_map(|item| Some(item["label"].as_str()?.trim_end_matches('?').to_owned())).collect()
+        };
+        Ok(self.server.connection.batch("textDocument/completion", &places)?.into_iter().map(labels).collect())
     }
 
     /// The declarations of the questions at `indices`.
@@ -133,6 +171,16 @@ impl<'s> Inquiry<'s> {
             },
             Location::Outside { path, .. } => Some(library(&path)),
         }
+    }
+}
+
+/// Adds the `part` of the text of `run`, which is in the file at `path`.
+fn copy(shown: &mut Snippet, path: &RelPath, run: &ViewRun, part: Range<usize>) {
+    match run.origin.as_ref().filter(|origin| !origin.is_empty()) {
+        Some(origin) => {
+            shown.copy(Span::new(path, origin.start + part.start..origin.start + part.end), &run.text[part])
+        }
+        None => shown.push(&run.text[part]),
     }
 }
 

@@ -5,6 +5,7 @@ mod install;
 pub(crate) mod probing;
 mod settings;
 pub(crate) mod version;
+mod view;
 
 use std::{
     path::PathBuf,
@@ -48,7 +49,7 @@ impl NativeEngine {
         ask: impl FnOnce(&mut Inquiry) -> Result<T>,
     ) -> Result<T> {
         let files = questions.iter().map(Question::path);
-        self.serve(project, files, |server| ask(&mut Inquiry::open(server, &project.snapshot, questions)?))
+        self.serve(project, files, |server| ask(&mut Inquiry::open(server, project, questions)?))
     }
 
     /// Lends the server, in step with `project` and ready to be asked about `files`.
