@@ -19,6 +19,7 @@ import report
 import speed
 import sweep
 import warm
+import web
 from projects import OLD, Language
 
 RESULTS = Path(__file__).resolve().with_name("results.json")
@@ -79,6 +80,9 @@ def main() -> None:
     for name in applications.APPLICATIONS:
         if re.search(args.only, f"applications-{name}"):
             record("applications", name, applications.applications(binary, name, args.seed, args.count))
+    for app in web.APPLICATIONS:
+        if re.search(args.only, f"web-{app.name}"):
+            record("web", app.name, web.sweep(binary, app, args.seed, args.count))
     for language in LANGUAGES:
         for operation in sweep.COUNTS:
             if re.search(args.only, name := f"sweep-{language}-{operation}"):

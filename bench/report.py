@@ -23,6 +23,7 @@ def publish(results: dict[str, Any]) -> None:
         (DOCS / "benchmarks.md", "marks", _marks),
         (DOCS / "benchmarks.md", "old-names", _old_names),
         (DOCS / "python-applications.md", "applications", _applications),
+        (DOCS / "web.md", "web", _web),
         (DOCS / "transforms.md", "reach", _reach),
         (DOCS / "graph.md", "trials", _trials),
     ]:
@@ -52,6 +53,18 @@ def _speed(speed: dict[str, Any]) -> str:
                 f"{row['median'] / yardstick:.2f}",
             ]
             lines.append(f"| {' | '.join(map(str, cells))} |")
+    return "\n".join(lines)
+
+
+def _web(applications: dict[str, Any]) -> str:
+    outcomes = ("applied", "true refusal", "not applied", "wrong")
+    lines = [
+        "| Starter | Seed | Cases | Applied and right | True refusals | Not applied | Wrong |",
+        "| --- | ---: | ---: | ---: | ---: | ---: | ---: |",
+    ]
+    for app in applications.values():
+        counts = [app["outcomes"].get(outcome, 0) for outcome in outcomes]
+        lines.append(f"| `{app['starter']}` | {' | '.join(map(str, [app['seed'], sum(counts), *counts]))} |")
     return "\n".join(lines)
 
 
