@@ -39,7 +39,7 @@ pub struct RenameSymbol {
     /// Leave a deprecated alias under the old name, for callers outside the project.
     #[serde(default, alias = "keep_old", skip_serializing_if = "std::ops::Not::not")]
     pub keep_old: bool,
-    /// Also rename the files named after it.
+    /// Its files too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub files: bool,
 }
