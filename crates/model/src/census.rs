@@ -218,12 +218,6 @@ impl Census {
         self.binding.warnings.iter().for_each(|warning| draft.warn(warning));
     }
 
-    /// Takes the derived sites in among the others.
-    pub fn merge_derived_sites(&mut self) {
-        self.sites.append(&mut self.binding.derived_sites);
-        self.sites.sort_by(|a, b| a.span.cmp(&b.span));
-    }
-
     /// For a change after which the family no longer has its name.
     pub fn give_up_outside_names(&self, draft: &mut Draft) {
         self.binding.outside_names.iter().for_each(|name| draft.change_outside_name(name.clone()));
