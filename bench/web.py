@@ -55,7 +55,8 @@ class Application(Project):
         if done.returncode:
             print(done.stdout[-1000:], done.stderr[-2000:], flush=True)
             return None
-        html = re.sub(r"(?s)<(script|style)\b.*?</\1>", "", done.stdout)
+        # A starter's page tells which file to edit, and that path follows its file.
+        html = re.sub(r"(?s)<(script|style)\b.*?</\1>|\bsrc/[\w./-]+", "", done.stdout)
         return " ".join([*re.sub(r"(?s)<.*?>", " ", html).split(), *re.findall(r"storybook-[\w-]+", html)])
 
 
