@@ -67,7 +67,10 @@ def _operations(price: str, suffix: str, parameter: str) -> list[list[str]]:
 
 
 # What can be done to the projects of the generators, with an edit in each file that spells the name.
-OPERATIONS = {"Python": _operations("app/price", ".py", "y"), "TypeScript": _operations("src/price", ".ts", "y: number")}
+OPERATIONS = {
+    "Python": _operations("app/price", ".py", "y"),
+    "TypeScript": _operations("src/price", ".ts", "y: number"),
+}
 
 
 def one_file(language: str, root: Path, uses: int) -> None:

@@ -182,7 +182,9 @@ class Bench:
                 small, large = Path(folder, "short"), Path(folder, "long")
                 one_file(language, small, 3000)
                 one_file(language, large, 30000)
-                yield self.tenfold(f"`rename`, 3,000 uses in one file of {language}", small, large, [*operations[0], "--dry-run"])
+                yield self.tenfold(
+                    f"`rename`, 3,000 uses in one file of {language}", small, large, [*operations[0], "--dry-run"]
+                )
 
     def writing(self) -> Results:
         with tempfile.TemporaryDirectory(dir=HOME) as folder:
