@@ -14,12 +14,12 @@
 //! def words(line):
 //!     return [unquote(word) for word in line.split()]
 //! -- after text.py --
-//! def unquote(word):
-//!     return word.strip("'")
-//!
-//!
 //! def words(line):
 //!     return [unquote(word) for word in line.split()]
+//!
+//!
+//! def unquote(word):
+//!     return word.strip("'")
 //! ```
 //!
 //! The items go as in any move, with their users. What is left is imports and exports: the destination takes over those
