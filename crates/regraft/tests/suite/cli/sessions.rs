@@ -71,7 +71,7 @@ fn expect_page(path: &Path, text: &str) {
 #[test]
 fn each_session_prints_what_its_page_shows() {
     let pages: Vec<_> = pages().into_iter().filter(|(_, text)| SESSION.is_match(text)).collect();
-    assert!(pages.len() > 2);
+    assert!(pages.len() > 4);
     for (path, text) in pages {
         expect_page(&path, &replayed(&text));
     }

@@ -86,7 +86,7 @@ fn a_mutant_meets_only_the_tests_that_reached_it_and_must_not_survive() {
     let change = patch(&project, "price.py", "return cents", "return cents + 1");
     let reply = expect(&project, "unproven", &change, &["--mutants", "5"]);
     assert_eq!(changed(&reply)["mutants"], json!({"tried": 1, "survived": ["price.py:4:18"]}));
-    assert_eq!(fs::read(project.writable("runs")).unwrap().len(), 2);
+    assert_eq!(fs::read(project.writable("runs")).unwrap().len(), 1, "it runs for the change, and for no mutant");
     project.write("test_price.py", tests(" >= 5"));
     assert_eq!(changed(&expect(&project, "applied", &change, &["--mutants", "5"]))["mutants"]["survived"], json!([]));
 }
