@@ -165,7 +165,7 @@ pub(super) fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
 }
 
 /// The first word of `range`, and the rest.
-pub(super) fn first_word<'t>(text: &'t str, range: Range<usize>) -> (&'t str, Range<usize>) {
+pub(super) fn first_word(text: &str, range: Range<usize>) -> (&str, Range<usize>) {
     let range = trimmed(text, range);
     let length = text[range.clone()].find([' ', '\t', '\r', '\n', '(', '{', '[']).unwrap_or(range.len());
     (&text[range.start..range.start + length], trimmed(text, range.start + length..range.end))
