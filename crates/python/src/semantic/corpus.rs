@@ -18,7 +18,7 @@ use super::{member_index::MemberIndex, project::is_python};
 use crate::syntax::{is_name_char, word_offsets};
 
 /// About as many searches as take the time of indexing.
-const SEARCHES_BEFORE_INDEX: usize = 32;
+const SEARCHES_BEFORE_INDEX: usize = 100;
 
 /// A class, by its file and the token of its name.
 pub(crate) type ClassKey = (File, TextRange);

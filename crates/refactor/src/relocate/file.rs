@@ -37,7 +37,8 @@ impl MoveFile {
         if moves.files.is_empty() {
             return Err(Error::invalid("no-such-file", format!("{from} holds no file"), "check the path"));
         }
-        let mut plan = match snapshot.is_file(&to) {
+        let is_taken = snapshot.is_file(&to) && to.other_spelling(snapshot.root()).as_ref() != Some(&from);
+        let mut plan = match is_taken {
             true => merge::plan(planner, &moves, &from, &to)?,
             false => relocate(planner, &mut moves, &title)?,
         };

@@ -1,7 +1,8 @@
 //! Dotted paths in strings, entry points, settings and documents, and the imports in examples.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
+use regex::Regex;
 use regraft_model::relocate::is_history;
 use regraft_plan::{Draft, RelPath, Result, Span, lines, pattern};
 use ruff_python_ast::token::TokenKind;
@@ -87,8 +88,9 @@ impl Prose {
         new_name: impl Fn(&str) -> Option<String>,
         draft: &mut Draft,
     ) {
-        let import = pattern(&format!(r"from {} import (\w[\w, ]*\w|\w)", regex::escape(old)));
-        for (whole, list) in import.captures_iter(text).filter_map(|found| found.get(0).zip(found.get(1))) {
+        static IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"from ([\w.]+) import (\w[\w, ]*\w|\w)"));
+        let imports = IMPORT.captures_iter(text).filter(|found| &found[1] == old);
+        for (whole, list) in imports.filter_map(|found| found.get(0).zip(found.get(2))) {
             let (mut kept, mut gone) = (Vec::new(), Vec::new());
             for entry in list.as_str().split(',').map(str::trim) {
                 match new_name(entry) {

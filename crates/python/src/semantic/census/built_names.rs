@@ -44,13 +44,13 @@ impl<'a> Survey<'_, 'a> {
 
     /// Where the program looks into what holds the family, by a name of which nothing is known.
     pub(super) fn data_lookup(&self) -> Option<Place> {
-        let found = self.near_lookups().iter().find(|it| it.is_aimed && it.lookup == Lookup::Any)?;
+        let found = self.open_lookups.get_or_init(|| self.near_lookups(true)).iter().find(|it| it.is_aimed)?;
         Some(self.program.snapshot.disk_place(&found.module.span(found.at)?))
     }
 
     /// A lookup such as `getattr(self, "visit_" + kind)` that could arrive at the name.
     pub(super) fn built_name(&self) -> Option<BuiltName> {
-        let built = self.near_lookups().iter().filter_map(|found| {
+        let built = self.built_lookups.get_or_init(|| self.near_lookups(false)).iter().filter_map(|found| {
             let Lookup::Around { prefix, suffix } = &found.lookup else { return None };
             let hole = self.family.name.strip_prefix(prefix.as_str())?.strip_suffix(suffix.as_str())?;
             let is_quoted = |module: &Module| {
@@ -98,23 +98,26 @@ impl<'a> Survey<'_, 'a> {
         })
     }
 
-    fn near_lookups(&self) -> &[NearLookup<'a>] {
-        self.lookups.get_or_init(|| {
-            let heirs = self.family.classes.iter().flat_map(|class| self.program.lineage(*class));
-            let ancestors = heirs.flat_map(|heir| self.program.ancestry(heir).classes.clone());
-            let relatives: Vec<Class> = ancestors.filter(|class| class.module.is_own()).collect();
-            let mut found = Vec::new();
-            for module in self.modules_with_lookups(&relatives) {
-                for (expression, site) in self.program.lookups_in(module) {
-                    let fitting = site.names.iter().find(|it| it.can_reach(&self.family.name));
-                    let Some(lookup) = fitting.filter(|_| takes_data(module, &site)).cloned() else { continue };
-                    let aim = self.aim(module, &site, &relatives);
-                    found.extend(aim.map(|is_aimed| NearLookup { module, at: expression.range(), lookup, is_aimed }));
-                }
+    /// The lookups that take any name, or else those that build one. They are found apart, because there are many of
+    /// the first kind, telling what each looks into is slow, and most renames never ask for them.
+    fn near_lookups(&self, are_open: bool) -> Vec<NearLookup<'a>> {
+        let heirs = self.family.classes.iter().flat_map(|class| self.program.lineage(*class));
+        let ancestors = heirs.flat_map(|heir| self.program.ancestry(heir).classes.clone());
+        let relatives: Vec<Class> = ancestors.filter(|class| class.module.is_own()).collect();
+        let is_wanted = |lookup: &Lookup| (*lookup == Lookup::Any) == are_open;
+        let mut found = Vec::new();
+        for module in self.modules_with_lookups(&relatives) {
+            for (expression, site) in self.program.lookups_in(module) {
+                let fitting = site.names.iter().find(|it| it.can_reach(&self.family.name));
+                let Some(lookup) = fitting.filter(|it| is_wanted(it) && takes_data(module, &site)).cloned() else {
+                    continue;
+                };
+                let aim = self.aim(module, &site, &relatives);
+                found.extend(aim.map(|is_aimed| NearLookup { module, at: expression.range(), lookup, is_aimed }));
             }
-            found.extend(self.built_paths());
-            found
-        })
+        }
+        found.extend(self.built_paths().into_iter().filter(|it| is_wanted(&it.lookup)));
+        found
     }
 
     /// Strings such as `f"shop.jobs.{name}"`, which end the dotted path of the family's module with a name that is data.

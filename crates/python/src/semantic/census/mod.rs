@@ -66,7 +66,8 @@ pub(crate) struct Survey<'p, 'a> {
     rivals: OnceCell<members::Rivals<'a>>,
     exposure: OnceCell<keywords::Exposure>,
     module_escapes: OnceCell<bool>,
-    lookups: OnceCell<Vec<built_names::NearLookup<'a>>>,
+    open_lookups: OnceCell<Vec<built_names::NearLookup<'a>>>,
+    built_lookups: OnceCell<Vec<built_names::NearLookup<'a>>>,
     libraries: libraries::Libraries,
     /// The sites in the text and the output of notebooks, in order.
     notebook_prose: Vec<usize>,
@@ -126,7 +127,8 @@ impl<'p, 'a> Survey<'p, 'a> {
             rivals: OnceCell::new(),
             exposure: OnceCell::new(),
             module_escapes: OnceCell::new(),
-            lookups: OnceCell::new(),
+            open_lookups: OnceCell::new(),
+            built_lookups: OnceCell::new(),
             libraries: Default::default(),
             notebook_prose: notebooks.in_prose,
         })

@@ -51,9 +51,10 @@ impl<'a> Survey<'_, 'a> {
     /// The model's own name in a string: after its app's label, or in a relationship of SQLAlchemy.
     pub(super) fn names_model(&self, entry: &Entry<'a>) -> Option<Ruling> {
         let (program, module) = (self.program, entry.module);
-        let model = self
-            .model()
-            .filter(|_| entry.reference.role == Role::String && entry.reference.reach.variables.is_empty())?;
+        if entry.reference.role != Role::String || !entry.reference.reach.variables.is_empty() {
+            return None;
+        }
+        let model = self.model()?;
         let Token::String(string) = Token::at(module, entry.range) else { return None };
         let (value, ancestors) = (string.value.to_str(), module.ancestors(entry.range));
         let call = ancestors.iter().find_map(|node| node.expr_call());
