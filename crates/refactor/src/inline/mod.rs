@@ -81,6 +81,7 @@ impl Inline {
             return migrate_off_forwarders(planner);
         }
         let symbol = planner.definition(&self.target)?;
+        planner.languages.require(&symbol.span.path)?.inlining()?;
         let inline = match symbol.kind {
             Kind::Local | Kind::Variable => variable::inline,
             Kind::Function | Kind::Method => function::inline,
