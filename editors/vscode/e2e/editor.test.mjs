@@ -153,7 +153,8 @@ test("typing while the tests run stops the change; a red test is named, and has 
   await holdingTheTests(() => editor.press("Apply"));
   await typeAtTheTop("# typed\n");
   rmSync(latch);
-  await editor.shows("shop/cart.py changed after the plan was made");
+  // The server stops the change if it has heard of the typing by then. Otherwise the editor declines the older version.
+  await editor.shows(/shop\/cart.py changed after the plan was made|the editor did not make the change/);
   await editor.run("workbench.action.files.saveAll");
   await eventually(() => assert.equal(editor.read("shop/cart.py"), `# typed\n${cart}`));
 
