@@ -42,6 +42,9 @@ impl<'a> Survey<'_, 'a> {
     /// Whether the names before the site, with or without the backslashes of a regular expression, lead to the family.
     fn ends_dotted_path(&self, entry: &Entry<'a>) -> bool {
         let before = &entry.module.text()[..entry.range.start().into()];
+        // The site may be one of the choices of a group, as in `plugins\.(Disk|Memory)`.
+        let group = before.trim_end_matches(|c| is_name_char(c) || c == '|');
+        let before = group.strip_suffix("(?:").or(group.strip_suffix('(')).unwrap_or(before);
         let written =
             before[before.trim_end_matches(|c| is_name_char(c) || matches!(c, '.' | '\\')).len()..].replace('\\', "");
         let owners = written
