@@ -110,8 +110,8 @@ impl<'a> Program<'a> {
             return self.import(module, 0, bound).map(Target::Module);
         };
         let namespace = self.import(module, import.level, &import.module)?;
-        let own_submodule = || self.submodule(&namespace, member).filter(|_| namespace.modules.contains(&module));
-        own_submodule().map(Target::Module).or_else(|| self.member(&namespace, member))
+        let own_submodule = namespace.modules.contains(&module).then(|| self.submodule(&namespace, member)).flatten();
+        own_submodule.map(Target::Module).or_else(|| self.member(&namespace, member))
     }
 
     /// Follows imports and their aliases to the modules and the variables that something else binds.
