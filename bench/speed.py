@@ -23,7 +23,12 @@ AUTOESCAPE = "src/jinja2/utils.py::select_autoescape"
 GATED = {
     "a function's rename": ["rename", AUTOESCAPE, "renamed_anew"],
     "a class's rename": ["rename", "src/jinja2/exceptions.py::TemplateNotFound", "renamed_anew"],
-    "a method's rename": ["rename", "src/jinja2/environment.py::Environment.get_template", "renamed_anew", "--leave-undecided"],
+    "a method's rename": [
+        "rename",
+        "src/jinja2/environment.py::Environment.get_template",
+        "renamed_anew",
+        "--leave-undecided",
+    ],
     "a move": ["move", AUTOESCAPE, "src/jinja2/defaults.py"],
     "a new parameter": ["change-signature", AUTOESCAPE, "--add", "extra=1"],
 }
