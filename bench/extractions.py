@@ -85,19 +85,29 @@ class Judge:
             raise RuntimeError(f"{project.name} is red before any change")
 
     def complaint(self) -> str:
-        if new := self._type_faults() - self.faults:
-            return f"the type checker finds {dict(new)}"
+        now = self._type_faults()
+        more = Counter(code for code, _ in now) - Counter(code for code, _ in self.faults)
+        # A body that is inlined at one use is copied, with the faults that it had.
+        if new := [fault for fault in now if fault[0] in more and fault not in self.faults]:
+            return f"the type checker finds {new}"
         passing = passing_tests(self.project)
         return "" if passing == self.passing else f"{passing} tests pass, and {self.passing} did"
 
-    def _type_faults(self) -> Counter[str]:
-        """The compiler of Rust runs with the tests."""
+    def _type_faults(self) -> list[tuple[str, str]]:
+        """The code of each, and the text of its line. The compiler of Rust runs with the tests."""
         if self.project.language == "python":
             done = self.project.shell(f"{Path(sys.executable).with_name('ty')} check --output-format concise")
-            return Counter(re.findall(r"error\[([\w-]+)\]", done.stdout))
-        if (self.project.root / "tsconfig.json").exists():
-            return Counter(re.findall(r"error (TS\d+)", self.project.shell("npx tsc -p .").stdout))
-        return Counter()
+            found = re.findall(r"(?m)^(.+?):(\d+):\d+: error\[([\w-]+)\]", done.stdout)
+        elif (self.project.root / "tsconfig.json").exists():
+            found = re.findall(r"(?m)^(.+?)\((\d+),\d+\): error (TS\d+)", self.project.shell("npx tsc -p .").stdout)
+        else:
+            found = []
+        faults = [(code, self._line(path, int(number))) for path, number, code in found]
+        # These name mypy's codes, so ty does not heed them.
+        return [(code, line) for code, line in faults if "# type: ignore" not in line]
+
+    def _line(self, path: str, number: int) -> str:
+        return (self.project.root / path).read_text().split("\n")[number - 1].strip()
 
 
 class Chain:

@@ -7,7 +7,7 @@ use std::{
 
 use regraft_plan::Snapshot;
 
-use super::{project::Project, server::NativeEngine};
+use super::{project::{Project, SavedTables}, server::NativeEngine};
 
 /// A command looks at the tree before, the tree after, and a few steps between.
 const VIEWS_KEPT: usize = 4;
@@ -15,12 +15,13 @@ const VIEWS_KEPT: usize = 4;
 pub struct TypeScript {
     pub(crate) engine: NativeEngine,
     projects: Mutex<Vec<Arc<Project>>>,
+    tables: Arc<SavedTables>,
 }
 
 impl TypeScript {
     /// `engines` is the cache folder that engines are installed in.
     pub fn new(engines: PathBuf) -> Self {
-        Self { engine: NativeEngine::new(engines), projects: Mutex::default() }
+        Self { engine: NativeEngine::new(engines), projects: Mutex::default(), tables: Arc::default() }
     }
 
     pub(crate) fn project(&self, snapshot: &Snapshot) -> Arc<Project> {
@@ -33,7 +34,10 @@ impl TypeScript {
         if let Some(project) = projects.iter().find(same) {
             return project.clone();
         }
-        let project = Arc::new(Project::new(snapshot, projects.first().map(Arc::as_ref)));
+        let project = Arc::new(Project::new(snapshot, self.tables.clone()));
+        if projects.is_empty() {
+            self.tables.prune(snapshot);
+        }
         projects.insert(0, project.clone());
         projects.truncate(VIEWS_KEPT);
         project

@@ -10,7 +10,7 @@ use ruff_text_size::Ranged;
 use super::{program::Program, types::assigned_value};
 use crate::{
     knowledge::Fact,
-    syntax::{Module, ScopeId, expressions, last_name, string_value, word_offsets},
+    syntax::{Module, ScopeId, expressions, is_name_char, last_name, string_value, word_offsets},
 };
 
 /// Whatever spells one of these may hold a lookup. The rest need not be parsed.
@@ -212,6 +212,22 @@ fn recased(expression: &Expr) -> Option<(&Expr, Recase)> {
 
 fn spelled_in(text: &str) -> Vec<Lookup> {
     words(text).map(|(_, word)| Lookup::Exact(word.into())).collect()
+}
+
+/// Whether `text` has a string that starts with the start of `name`, or ends with its end. Code without one cannot build
+/// that name, and need not be parsed to find out.
+pub(crate) fn has_part_of(text: &str, name: &str) -> bool {
+    let name = name.to_lowercase();
+    memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).any(|quote| {
+        let (before, after) = (&text[..quote], &text[quote + 1..]);
+        let start = &after[..after.find(|c| !is_name_char(c)).unwrap_or(after.len())];
+        let (head, end) = before.split_at(before.trim_end_matches(is_name_char).len());
+        // The letter of `%s` or `%(kind)s` is no part of the name.
+        let end = if head.ends_with(['%', ')']) { end.get(1..).unwrap_or_default() } else { end };
+        let is_part = |part: &str| !part.is_empty() && part.len() <= name.len();
+        is_part(start) && after[start.len()..].starts_with(['"', '\'', '{', '%']) && name.starts_with(&start.to_lowercase())
+            || is_part(end) && head.ends_with(['"', '\'', '}', '%', ')']) && name.ends_with(&end.to_lowercase())
+    })
 }
 
 /// What a string that is put together is known to start and to end with.

@@ -33,6 +33,10 @@ impl<'a> Program<'a> {
         if !may_be_hidden && !around.any(|(id, _)| module.outline.binds(id, name)) {
             return self.global(module, name);
         }
+        let own = module.outline.scope_at(at.start());
+        if module.outline.scope(own).kind == ScopeKind::Function && module.outline.binds(own, name) {
+            return Some(Variable { module, scope: own, name: name.into() });
+        }
         let index = semantic_index(self.db, self.db.program_file(module.file));
         let Some(innermost) = index.try_expression_scope_id(&at) else { return self.global(module, name) };
         for (id, scope) in index.visible_ancestor_scopes(innermost).filter(|(id, _)| !id.is_global()) {

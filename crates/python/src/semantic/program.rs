@@ -42,7 +42,7 @@ pub(crate) struct Program<'a> {
 /// What one visit has worked out beyond what ty keeps.
 #[derive(Default)]
 pub(crate) struct Memo<'a> {
-    pub values: RefCell<HashMap<(File, TextRange), Values<'a>>>,
+    pub values: RefCell<HashMap<(File, TextRange, bool), Values<'a>>>,
     pub ancestries: RefCell<HashMap<Class<'a>, Rc<Ancestry<'a>>>>,
     pub subclasses: RefCell<HashMap<Class<'a>, Rc<[Class<'a>]>>>,
     pub uses: RefCell<HashMap<(File, TextRange), Rc<Uses<'a>>>>,
@@ -53,6 +53,8 @@ pub(crate) struct Memo<'a> {
     pub calls: CallEffects<(File, TextRange, Stance)>,
     /// For work on every file, where a search of the project for each parameter would be most of the time.
     pub keeps_to_near_callers: Cell<bool>,
+    /// For the effects that such work asks for, where inference would be.
+    pub infers_little: Cell<bool>,
     /// How many expressions are being followed at once.
     pub depth: Cell<usize>,
     module_names: RefCell<HashMap<RelPath, Vec<String>>>,

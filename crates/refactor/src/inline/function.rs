@@ -79,10 +79,12 @@ pub(crate) fn check_only_body(
 
 /// Whether the definition at `other` only gives the types of `symbol`, as an overload, a stub or a declaration file does.
 fn describes(planner: &Planner, other: &Span, form: Form, symbol: &Definition) -> Result<bool> {
-    let stem = |span: &Span| (span.path.parent(), span.path.file_name().split('.').next().map(String::from));
+    let stem = |span: &Span| span.path.file_name().split('.').next().map(String::from);
+    // Declarations are often kept in a folder of their own.
+    let is_beside = other.path != symbol.span.path && other.path.parent() == symbol.span.path.parent();
     let all = planner.languages.require(&other.path)?.definitions(planner.snapshot, &other.path)?;
     Ok(stem(other) == stem(&symbol.span)
-        && (form == Form::Declaration || other.path != symbol.span.path)
+        && (form == Form::Declaration || is_beside)
         && all.iter().any(|it| it.span == *other && it.names == symbol.names))
 }
 

@@ -179,7 +179,10 @@ def helix(root: Path, tmp_path: Path) -> Iterator[Helix]:
 
 
 def test_helix(root: Path, helix: Helix) -> None:
-    helix.type("geototal(2);\x1b")
+    helix.type("geototal(2);")
+    helix.shows("total(2);")
+    # An Escape that arrives together with the next key is read as Alt.
+    helix.type("\x1b")
     helix.shows("NOR")
     helix.type("3gg/total\r")
     helix.rename("total", "größe")

@@ -74,6 +74,13 @@ pub(in crate::ops) fn offered(project: &Project, manifest: &Manifest) -> Vec<Rel
     manifest.entries().concat().into_iter().flat_map(|entry| files(project, &manifest.folder, entry)).collect()
 }
 
+/// Whether `path` is among them. It looks at the likeliest entries first, since a package may have hundreds.
+pub(in crate::ops) fn is_offered(project: &Project, manifest: &Manifest, path: &RelPath) -> bool {
+    let mut entries = manifest.entries().concat();
+    entries.sort_by_key(|entry| !entry.contains(path.stem()));
+    entries.into_iter().any(|entry| files(project, &manifest.folder, entry).contains(path))
+}
+
 /// Whether a host would load the file by its place.
 pub(super) fn is_hosted(path: &RelPath) -> bool {
     path.parent().parts().any(|part| LOADED.contains(&part))

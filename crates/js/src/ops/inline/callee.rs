@@ -116,8 +116,7 @@ impl<'r, 'a> CalleeReader<'r, 'a> {
         parsed.kind(self.function).as_function()?;
         let is_static = match parsed.user(self.function).kind() {
             AstKind::MethodDefinition(method) => method.r#static,
-            AstKind::ObjectProperty(_) | AstKind::AssignmentExpression(_) => true,
-            _ => return None,
+            _ => true,
         };
         let tokens: Vec<NodeId> =
             self.with_its_this().filter(|it| it.kind().as_this_expression().is_some()).map(AstNode::id).collect();
@@ -286,11 +285,7 @@ impl<'r, 'a> CalleeReader<'r, 'a> {
 
     fn obstacle(&self) -> Option<Obstacle> {
         let (parsed, scoping) = (self.parsed, self.parsed.scoping());
-        let has_receiver = parsed.kind(self.function).as_function().is_some()
-            && matches!(
-                parsed.user(self.function).kind(),
-                AstKind::MethodDefinition(_) | AstKind::ObjectProperty(_) | AstKind::AssignmentExpression(_)
-            );
+        let has_receiver = parsed.kind(self.function).as_function().is_some();
         let is_global = |kind: AstKind, word: &str| {
             kind.as_identifier_reference().is_some_and(|it| it.name == word && parsed.symbol_of(it).is_none())
         };

@@ -8,7 +8,7 @@ use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
 use regraft_model::{
     inline::{Anchor, AnchorKind, Assigning, CallSite, Callee, Manner, Purpose, Reference, Unpacked},
-    signature::{Call, Receiver},
+    signature::{Call, Receiver, Slot},
     transform::{Obstacle, Outcome, require},
 };
 use regraft_plan::{RelPath, Result, Span};
@@ -152,7 +152,9 @@ impl<'a> SiteReader<'_, 'a> {
         let parsed = self.parsed;
         self.needs.obstacle.clone().map_or(Ok(()), Err)?;
         require(parsed.component.is_none_or(|it| it.in_script(call.site.start)), "this call is in a template")?;
-        require(call.receiver != Receiver::First, "`call` gives the function another `this`")?;
+        let first = call.arguments.first().map(|it| &parsed.program.source_text[it.range.clone()]);
+        let passes_own_this = first == Some("this") && self.callee.receiver().is_some_and(|it| it.slot == Slot::Instance);
+        require(call.receiver != Receiver::First || passes_own_this, "`call` gives the function another `this`")?;
         let mut around = parsed.nodes().ancestors(parsed.node_at(&call.site).id());
         let node = around.find(|up| range(up.kind().span()).end == call.inside.end + 1);
         let (node, function) = match node.map(|node| (node.id(), node.kind())) {
@@ -165,6 +167,7 @@ impl<'a> SiteReader<'_, 'a> {
             .contains("?.");
         require(!is_optional, "this call is skipped where a value is missing")?;
         let receiver = function.without_parentheses().as_member_expression().map(|member| member.object());
+        let receiver = receiver.filter(|_| call.receiver != Receiver::First);
         self.check_class(node, receiver)?;
         let whole = self.whole(node)?;
         let statement = self.statement(whole);

@@ -11,8 +11,8 @@ use regraft_model::{
 };
 use regraft_plan::{Draft, RelPath, Result, Snapshot};
 
-use super::graph::entries::offered;
-use crate::semantic::{TypeScript, project::Project};
+use super::graph::entries::{is_offered, offered};
+use crate::semantic::{TypeScript, modules::manifest::Manifest, project::Project};
 
 impl Publishing for TypeScript {
     fn audience(&self, snapshot: &Snapshot, symbol: &Definition) -> Result<Audience> {
@@ -28,12 +28,12 @@ impl Publishing for TypeScript {
         {
             return Ok(Audience::Project);
         }
-        let entries = published_entries(&project, path);
-        if entries.contains(path) {
+        let Some(package) = published_package(&project, path) else { return Ok(Audience::Project) };
+        if is_offered(&project, package, path) {
             return Ok(Audience::Public);
         }
         // A package may offer hundreds of files. One that passes the name on spells it, or else is a barrel.
-        for entry in entries {
+        for entry in offered(&project, package) {
             let text = snapshot.text(&entry)?;
             if (text.contains(top) || entry.stem() == "index") && !project.lookup(&entry, top)?.found.is_empty() {
                 return Ok(Audience::Public);
@@ -43,7 +43,8 @@ impl Publishing for TypeScript {
     }
 
     fn is_published_module(&self, snapshot: &Snapshot, path: &RelPath) -> Result<bool> {
-        Ok(published_entries(&self.project(snapshot), path).contains(path))
+        let project = self.project(snapshot);
+        Ok(published_package(&project, path).is_some_and(|package| is_offered(&project, package, path)))
     }
 
     fn keep_name(&self, renamed: &Renamed, draft: &mut Draft) -> Result<()> {
@@ -61,12 +62,10 @@ impl Publishing for TypeScript {
     }
 }
 
-/// The files that the package around `path` offers, if it can be published.
-fn published_entries(project: &Project, path: &RelPath) -> Vec<RelPath> {
+/// The package around `path`, if it can be published.
+fn published_package<'p>(project: &'p Project, path: &RelPath) -> Option<&'p Manifest> {
     let manifest = project.resolver.manifests_of(path).next();
-    let published =
-        manifest.filter(|it| it.name().is_some() && it.json["version"].is_string() && it.json["private"] != true);
-    published.map(|manifest| offered(project, manifest)).unwrap_or_default()
+    manifest.filter(|it| it.name().is_some() && it.json["version"].is_string() && it.json["private"] != true)
 }
 
 /// The comment above an alias of `new`, with its line end.

@@ -6,6 +6,7 @@ mod importers;
 mod meaning;
 mod members;
 mod outline;
+mod saved;
 mod twins;
 
 use std::{
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use regraft_model::effects::Effects;
 use regraft_plan::{File, RelPath, Result, Snapshot, Span, Text, pattern};
+pub(crate) use saved::SavedTables;
 use twins::Twins;
 
 use crate::{
@@ -42,9 +44,8 @@ static LOADS_BY_PATTERN: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) struct Project {
     pub snapshot: Snapshot,
     pub resolver: Resolver,
-    /// The tables of files that no overlay changes, shared by all views of one disk.
-    unchanged: Arc<Memo<RelPath, Arc<ModuleTable>>>,
-    changed: Memo<RelPath, Arc<ModuleTable>>,
+    saved: Arc<SavedTables>,
+    tables: Memo<RelPath, Arc<ModuleTable>>,
     targets: Memo<(RelPath, String), Target>,
     relative_targets: Memo<(RelPath, bool, String), Target>,
     lookups: Memo<(RelPath, String), Offer>,
@@ -83,13 +84,12 @@ pub(crate) enum Way {
 }
 
 impl Project {
-    /// `sibling` is a project on the same disk, whose work is reused.
-    pub fn new(snapshot: &Snapshot, sibling: Option<&Self>) -> Self {
+    pub fn new(snapshot: &Snapshot, saved: Arc<SavedTables>) -> Self {
         Self {
             snapshot: snapshot.clone(),
             resolver: Resolver::new(snapshot),
-            unchanged: sibling.map(|sibling| sibling.unchanged.clone()).unwrap_or_default(),
-            changed: Memo::default(),
+            saved,
+            tables: Memo::default(),
             targets: Memo::default(),
             relative_targets: Memo::default(),
             lookups: Memo::default(),
@@ -167,33 +167,35 @@ impl Project {
 
     /// The imports and exports of `path`. A file that is not text has none, and is open.
     pub fn module(&self, path: &RelPath) -> Result<Arc<ModuleTable>> {
-        match self.tables(path).get(path) {
-            Some(known) => Ok(known),
-            None if self.snapshot.try_text(path)?.is_none() => {
-                Ok(Arc::new(ModuleTable { is_open: true, ..ModuleTable::default() }))
-            }
-            None => self.parse(path, |parsed| self.module_of(parsed)),
+        if let Some(known) = self.tables.get(path) {
+            return Ok(known);
         }
+        self.snapshot.monitor().check()?;
+        self.snapshot.try_text(path)?;
+        Ok(self.table(path, |text| syntax::parse(path, text, ModuleTable::read)))
     }
 
     /// As [`Project::module`], for a file that is parsed already.
     pub fn module_of(&self, parsed: &Parsed) -> Arc<ModuleTable> {
-        self.tables(parsed.path).get_or(parsed.path, || Arc::new(ModuleTable::read(parsed)))
+        self.table(parsed.path, |_| ModuleTable::read(parsed))
     }
 
     /// The table that `path` had when it held `file`, which is mostly how it is on disk.
     pub fn former_module(&self, path: &RelPath, file: &File) -> Result<Arc<ModuleTable>> {
-        let read = || {
-            Arc::new(
-                Text::decode(&file.bytes).map(|text| syntax::parse(path, &text, ModuleTable::read)).unwrap_or_default(),
-            )
-        };
-        let is_on_disk = self.snapshot.on_disk().file(path)?.as_ref() == Some(file);
-        Ok(if is_on_disk { self.unchanged.get_or(path, read) } else { read() })
+        let read = |text: &Text| syntax::parse(path, text, ModuleTable::read);
+        let disk = self.snapshot.saved();
+        Ok(match disk.try_text(path)?.filter(|_| disk.file(path).is_ok_and(|it| it.as_ref() == Some(file))) {
+            Some(text) => self.saved.get_or(path, text, read),
+            None => Arc::new(Text::decode(&file.bytes).as_ref().map(read).unwrap_or_default()),
+        })
     }
 
-    fn tables(&self, path: &RelPath) -> &Memo<RelPath, Arc<ModuleTable>> {
-        if self.snapshot.overlay().changes().contains_key(path) { &self.changed } else { &self.unchanged }
+    fn table(&self, path: &RelPath, read: impl FnOnce(&Text) -> ModuleTable) -> Arc<ModuleTable> {
+        self.tables.get_or(path, || match self.snapshot.try_text(path).ok().flatten() {
+            None => Arc::new(ModuleTable { is_open: true, ..ModuleTable::default() }),
+            Some(text) if self.snapshot.overlay().changes().contains_key(path) => Arc::new(read(&text)),
+            Some(text) => self.saved.get_or(path, text, read),
+        })
     }
 
     pub fn resolve(&self, from: &RelPath, specifier: &str) -> Target {

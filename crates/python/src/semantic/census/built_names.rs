@@ -1,7 +1,10 @@
 //! Rules for the lookups that may arrive at the family without spelling its name.
 
+use std::{collections::BTreeSet, sync::Arc};
+
+use rayon::prelude::*;
 use regraft_model::{Class as Verdict, Lookup};
-use regraft_plan::{Place, RelPath};
+use regraft_plan::{Place, RelPath, Text};
 use ruff_python_ast::Expr;
 use ruff_text_size::{Ranged, TextRange};
 
@@ -9,9 +12,9 @@ use super::{Shape, Survey};
 use crate::{
     semantic::{
         entities::{Class, Function, Value, Variable},
-        lookups::{LOOKUP_WORDS, LookupSite, Searched, fixed_ends, looped_over},
+        lookups::{LOOKUP_WORDS, LookupSite, Searched, fixed_ends, has_part_of, looped_over},
     },
-    syntax::{Form, Module, expressions, word_offsets},
+    syntax::{Form, Module, expressions, is_name_char, word_offsets},
 };
 
 /// A lookup whose name could be the family's.
@@ -72,10 +75,10 @@ impl<'a> Survey<'_, 'a> {
     pub(super) fn dispatched_on_class_name(&self, variable: &Variable<'a>) -> Option<String> {
         let (program, name) = (self.program, variable.name.as_str());
         variable.binders().find(|binder| binder.form == Form::Class)?;
-        let looking = program.paths_spelling(LOOKUP_WORDS);
-        let paths =
-            program.paths_spelling(&["__name__"]).into_iter().filter(|path| looking.binary_search(path).is_ok());
-        paths.filter_map(|path| program.module(&path).ok()).find_map(|module| {
+        let longer = self.longer_words(name);
+        let may_build = |text: &str| text.contains(".__name__") && longer.iter().any(|it| has_part_of(text, it));
+        let looking = if longer.is_empty() { Vec::new() } else { self.modules_that_look_up(may_build) };
+        looking.into_iter().find_map(|module| {
             let reads_name = |at: &Expr| {
                 Function::around(module, at.range())
                     .is_some_and(|it| module.text()[it.node.range].contains(".__name__"))
@@ -98,6 +101,27 @@ impl<'a> Survey<'_, 'a> {
         })
     }
 
+    /// The words that hold `name`, as it is or in lower case, and more.
+    fn longer_words(&self, name: &str) -> BTreeSet<&'a str> {
+        let spellings = [name.to_owned(), name.to_lowercase()];
+        let in_file = |(_, text): &'a (RelPath, Arc<Text>)| {
+            let found = spellings.iter().flat_map(|it| memchr::memmem::find_iter(text.as_bytes(), it));
+            let word = |at: usize| {
+                let start = text[..at].trim_end_matches(is_name_char).len();
+                text.as_str()[start..].split(|c| !is_name_char(c)).next().filter(|word| word.len() > name.len())
+            };
+            found.filter_map(word).collect::<Vec<&str>>()
+        };
+        self.program.sources().par_iter().flat_map_iter(in_file).collect()
+    }
+
+    /// The modules that may hold a lookup, and whose text is `wanted`.
+    fn modules_that_look_up(&self, wanted: impl Fn(&str) -> bool + Sync) -> Vec<&'a Module> {
+        let looks_up = |text: &str| LOOKUP_WORDS.iter().any(|word| word_offsets(text, word).next().is_some());
+        let sources = self.program.sources().par_iter().filter(|(_, text)| looks_up(text) && wanted(text));
+        self.program.modules(&sources.map(|(path, _)| path.clone()).collect::<Vec<_>>()).unwrap_or_default()
+    }
+
     /// The lookups that take any name, or else those that build one. They are found apart, because there are many of
     /// the first kind, telling what each looks into is slow, and most renames never ask for them.
     fn near_lookups(&self, are_open: bool) -> Vec<NearLookup<'a>> {
@@ -106,7 +130,7 @@ impl<'a> Survey<'_, 'a> {
         let relatives: Vec<Class> = ancestors.filter(|class| class.module.is_own()).collect();
         let is_wanted = |lookup: &Lookup| (*lookup == Lookup::Any) == are_open;
         let mut found = Vec::new();
-        for module in self.modules_with_lookups(&relatives) {
+        for module in self.modules_with_lookups(&relatives, are_open) {
             for (expression, site) in self.program.lookups_in(module) {
                 let fitting = site.names.iter().find(|it| it.can_reach(&self.family.name));
                 let Some(lookup) = fitting.filter(|it| is_wanted(it) && takes_data(module, &site)).cloned() else {
@@ -130,12 +154,11 @@ impl<'a> Survey<'_, 'a> {
         let homes = globals.filter_map(|it| self.program.module_names(it.module.path.as_ref()?).into_iter().next());
         let mut found = Vec::new();
         for start in homes.flat_map(|home| [format!("{home}."), format!("{home}:")]) {
-            let paths = self
-                .program
-                .sources()
-                .iter()
-                .filter(|(_, text)| ['"', '\''].iter().any(|quote| text.contains(&format!("{quote}{start}"))));
-            for module in paths.filter_map(|(path, _)| self.program.module(path).ok()) {
+            let is_quoted = |text: &str| {
+                memchr::memmem::find_iter(text.as_bytes(), &start).any(|at| text[..at].ends_with(['"', '\'']))
+            };
+            let paths: Vec<_> = self.program.sources().par_iter().filter(|(_, text)| is_quoted(text)).collect();
+            for module in paths.into_iter().filter_map(|(path, _)| self.program.module(path).ok()) {
                 let built =
                     expressions(module).into_iter().filter(|it| !it.is_string_literal_expr()).filter_map(|it| {
                         let (prefix, suffix) = fixed_ends(it)?;
@@ -149,7 +172,7 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// The files of the family and of its relatives, and those that name its class or its module.
-    fn modules_with_lookups(&self, relatives: &[Class<'a>]) -> Vec<&'a Module> {
+    fn modules_with_lookups(&self, relatives: &[Class<'a>], are_open: bool) -> Vec<&'a Module> {
         let homes = || self.family.variables.iter().map(|variable| variable.module);
         let stems = homes().filter_map(|home| home.path.as_ref()).map(RelPath::stem);
         let mut owners: Vec<&str> = match self.family.shape {
@@ -158,10 +181,11 @@ impl<'a> Survey<'_, 'a> {
             Shape::Local | Shape::Parameter => return Vec::new(),
         };
         owners.dedup();
-        let looking = self.program.paths_spelling(LOOKUP_WORDS);
-        let users = self.program.paths_spelling(&owners).into_iter().filter(|path| looking.binary_search(path).is_ok());
-        let mut modules: Vec<&Module> = users.filter_map(|path| self.program.module(&path).ok()).collect();
-        modules.extend(homes().chain(relatives.iter().map(|class| class.module)));
+        let name = self.family.name.as_str();
+        let may_reach = |text: &str| are_open || has_part_of(text, name);
+        let names_owner = |text: &str| owners.iter().any(|owner| word_offsets(text, owner).next().is_some());
+        let mut modules = self.modules_that_look_up(|text| may_reach(text) && names_owner(text));
+        modules.extend(homes().chain(relatives.iter().map(|class| class.module)).filter(|it| may_reach(it.text())));
         modules.sort();
         modules.dedup();
         modules

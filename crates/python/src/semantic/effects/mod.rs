@@ -58,12 +58,13 @@ impl<'a> Program<'a> {
         evaluation.effects
     }
 
-    /// The same for work on every file, which cannot search the whole project for the callers of each function.
-    pub fn effects_in_passing(&self, module: &'a Module, expression: &'a Expr) -> Effects {
-        let before = self.memo.keeps_to_near_callers.replace(true);
-        let effects = self.effects(module, expression);
-        self.memo.keeps_to_near_callers.set(before);
-        effects
+    /// Asks for effects in work on every file, which cannot follow each value through the whole project.
+    pub fn in_passing<T>(&self, ask: impl FnOnce() -> T) -> T {
+        let before = (self.memo.keeps_to_near_callers.replace(true), self.memo.infers_little.replace(true));
+        let answer = ask();
+        self.memo.keeps_to_near_callers.set(before.0);
+        self.memo.infers_little.set(before.1);
+        answer
     }
 
     /// What a top-level statement does that another module could tell.
