@@ -16,6 +16,7 @@ use regraft_plan::{Draft, Result, Span, Text};
 use super::{
     arguments::{self, Given, Source, value_of},
     body::{BodyText, held, settled},
+    layout,
     naming::{self, NamesAround, Naming, words},
     passing::{self, Actual, Fate, Repeating},
     refusal_at,
@@ -151,10 +152,14 @@ impl<'e> Expander<'e> {
             is_merged: !merged.is_empty(),
             binds_result,
         };
-        let composed = composer.compose(first, &mut text, &mut naming).map_err(refuse)?;
+        let mut composed = composer.compose(first, &mut text, &mut naming).map_err(refuse)?;
+        let has_comments = layout::keep(call, &self.text, &mut composed);
         let variables: Vec<String> = naming.chosen.into_values().collect();
         around.extend(variables.iter().cloned());
         let writer = Writer { placing: self.placing, phrasing, text: &self.text, site };
+        if has_comments && !anchor.as_ref().is_ok_and(|anchor| writer.starts_line(anchor)) {
+            return Err(refuse(Obstacle::new("a comment among its arguments would be lost")));
+        }
         let edits = writer.edits(composed, anchor, draft)?.map_err(refuse)?;
         Ok(Some(Expansion { site: call.site.clone(), whole: site.whole.clone(), edits, homes, variables }))
     }

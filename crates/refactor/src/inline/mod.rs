@@ -33,6 +33,7 @@ mod arguments;
 mod body;
 mod expansion;
 mod function;
+mod layout;
 mod naming;
 mod passing;
 mod results;

@@ -103,7 +103,7 @@ impl Writer<'_> {
         )
     }
 
-    fn starts_line(&self, anchor: &Anchor) -> bool {
+    pub fn starts_line(&self, anchor: &Anchor) -> bool {
         matches!(anchor.kind, AnchorKind::InBlock | AnchorKind::FillsBlock)
             && lines::before(self.text, anchor.range.start).trim().is_empty()
     }
