@@ -1,4 +1,4 @@
-"""What a loaded application shows to the world: its tables, routes, tasks and commands.
+"""What a loaded application shows to the world: its tables, routes, tasks, commands and settings.
 
 Each name is one that something outside holds. Names that only the code uses, such as a URL's variables or the class of
 an admin, are left out, since a refactoring may change them.
@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import re
 import sys
+from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Iterable, Iterator, Tuple
 
 Name = Tuple[str, str]
@@ -42,6 +44,26 @@ def flask_names(application: Any) -> Iterator[Name]:
         yield "endpoint", rule.endpoint
         yield from (("route", f"{method} {without_variables(rule.rule)}") for method in rule.methods or ())
     yield from (("command", name) for name in application.cli.commands)
+    yield from setting_names(key for key, value in application.config.items() if value is not None)
+
+
+def setting_names(keys: Iterable[str]) -> Iterator[Name]:
+    """The keys that Django or Flask defines, and those that a library of their first word spells."""
+    own = {*dir(sys.modules.get("django.conf.global_settings"))}
+    own.update(getattr(getattr(sys.modules.get("flask"), "Flask", None), "default_config", ()))
+    for key in keys:
+        word = key.lower().partition("_")[0]
+        if key in own or re.search(rf"\b{re.escape(key)}\b", library_text(word)):
+            yield "setting", key
+
+
+@lru_cache(maxsize=None)
+def library_text(word: str) -> str:
+    """The source of the loaded modules whose package has `word` in its name, as `flask_sqlalchemy` has `sqlalchemy`."""
+    named = (module for name, module in list(sys.modules.items()) if word in name.partition(".")[0].split("_"))
+    files = (Path(getattr(module, "__file__", None) or "") for module in named)
+    installed = (file for file in files if file.suffix == ".py" and "site-packages" in file.parts)
+    return "\n".join(file.read_text("utf-8", "replace") for file in installed)
 
 
 def fastapi_names(application: Any) -> Iterator[Name]:
@@ -91,7 +113,9 @@ def django_names() -> Iterator[Name]:
         yield from (("column", f"{options.db_table}.{field.column}") for field in options.local_concrete_fields)
         yield from (("table", field.m2m_db_table()) for field in options.local_many_to_many)
         yield "app label", options.app_label
-    if getattr(import_module("django.conf").settings, "ROOT_URLCONF", None):
+    settings = import_module("django.conf").settings
+    yield from setting_names(key for key in dir(settings) if key.isupper() and settings.is_overridden(key))
+    if getattr(settings, "ROOT_URLCONF", None):
         yield from (("route", url) for url in django_urls(import_module("django.urls").get_resolver(), ""))
     yield from (("command", name) for name in import_module("django.core.management").get_commands())
     for site in list(getattr(sys.modules.get("django.contrib.admin.sites"), "all_sites", ())):

@@ -15,6 +15,7 @@ use ty_python_core::scope::ScopeKind;
 use super::{
     Forward, last_name,
     outline::{Binder, Form, Import, Outline, Scope, ScopeId},
+    tuples,
 };
 
 impl Outline {
@@ -143,9 +144,31 @@ impl<'a> Collector<'a> {
             this.within(ScopeKind::Class, class.range, name, |this| {
                 this.enums.extend((kind == Kind::Enum).then_some(this.scope));
                 this.body_starts(class.body.first().map(Ranged::start));
+                class.bases().iter().for_each(|base| this.tuple_fields(tuples::fields(base)));
                 this.visit_body(&class.body);
             });
         });
+    }
+
+    /// `Point = namedtuple("Point", "x y")` has a scope for its fields, in which no code runs.
+    fn named_tuple(&mut self, assignment: &ast::StmtAssign) {
+        let fields = tuples::fields(&assignment.value);
+        if let ([Expr::Name(name)], false) = (&assignment.targets[..], fields.is_empty()) {
+            let name = Identifier::new(name.id.clone(), name.range);
+            self.within(ScopeKind::Class, assignment.range, Some(&name), |this| {
+                this.body_starts(None);
+                this.tuple_fields(fields);
+            });
+        }
+    }
+
+    fn tuple_fields(&mut self, fields: Vec<(Name, TextRange)>) {
+        let statement = self.statement;
+        for (name, token) in fields {
+            self.statement = token;
+            self.bind(&name, token, Form::Declaration, Kind::Field);
+        }
+        self.statement = statement;
     }
 
     fn import(&mut self, alias: &ast::Alias, import: Import) {
@@ -239,6 +262,10 @@ impl<'a> Visitor<'a> for Collector<'a> {
                         (Some(alias.name.id.clone()), alias.name.range, alias.asname.is_some());
                     self.import(alias, Import { level: import.level, module, member, range, has_alias });
                 }
+            }
+            Stmt::Assign(assignment) => {
+                visitor::walk_stmt(self, statement);
+                self.named_tuple(assignment);
             }
             Stmt::Global(ast::StmtGlobal { names, .. }) | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
                 let forward = if statement.is_global_stmt() { Forward::Global } else { Forward::Nonlocal };

@@ -12,6 +12,7 @@ mod parts;
 mod precedence;
 pub(crate) mod template;
 mod token;
+mod tuples;
 
 pub(crate) use blocks::{comments, is_docstring, never_runs_on_import, suites, types_block, warns_of_deprecation};
 pub(crate) use flow::flow_of;

@@ -78,6 +78,11 @@ pub(crate) struct Binder {
 }
 
 impl Binder {
+    /// Whether it is a field that a call of `namedtuple` spells in a string.
+    pub fn is_tuple_field(&self) -> bool {
+        self.form == Form::Declaration && self.extent == self.range
+    }
+
     pub fn import(&self) -> Option<&Import> {
         if let Form::Import(import) = &self.form { Some(import) } else { None }
     }
@@ -135,6 +140,12 @@ impl Outline {
     pub fn scope_opened_by(&self, kind: ScopeKind, range: TextRange) -> Option<ScopeId> {
         let mut scopes = self.scopes_around(range.start()).chain(self.scopes().take(1));
         scopes.find(|(_, scope)| scope.range == range && scope.kind == kind).map(|(id, _)| id)
+    }
+
+    /// The scope of the fields, if the assignment around `offset` makes a named tuple.
+    pub fn named_tuple_at(&self, offset: TextSize) -> Option<ScopeId> {
+        let (id, scope) = self.scopes_around(offset).next()?;
+        (scope.kind.is_class() && scope.body.is_empty()).then_some(id)
     }
 
     /// The tokens that bind `name` in `scope`, in source order.

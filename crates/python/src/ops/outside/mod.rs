@@ -28,7 +28,7 @@ use crate::{
         frameworks::{Declaration, declared},
         program::Program,
     },
-    syntax::{Entry, Module, ScopeId, Source},
+    syntax::{Binder, Entry, Module, ScopeId, Source},
 };
 
 struct Keeper<'k, 'd, 'a> {
@@ -82,6 +82,9 @@ impl<'k, 'd, 'a> Keeper<'k, 'd, 'a> {
                 Some(store) => self.keep_table(class, store),
                 None => self.keep_plain_class(class),
             }
+        }
+        if variable.binders().any(Binder::is_tuple_field) && program.is_tuple_sent(variable) {
+            return self.change(self.same_name("key"));
         }
         let Some(class) = Class::owning(variable) else { return };
         let is_shown = self.keep_exposures(variable);

@@ -18,14 +18,14 @@ use crate::{
         program::Program,
         types::call_of,
     },
-    syntax::{Module, last_name},
+    syntax::{Binder, Module, last_name},
 };
 
 /// What else in the project has a member of the name.
 pub(crate) struct Rivals<'a> {
     pub classes: Vec<Class<'a>>,
     /// Members that no class statement shows, such as a named tuple's.
-    has_unseen: bool,
+    pub has_unseen: bool,
 }
 
 impl<'a> Survey<'_, 'a> {
@@ -60,13 +60,14 @@ impl<'a> Survey<'_, 'a> {
                 self.entries.iter().filter(|it| it.reference.role == Role::Definition && it.module.path.is_some());
             let others =
                 definitions.flat_map(|it| &it.reference.reach.variables).filter(|it| !self.family.contains(it));
+            let has_tuple = others.clone().any(|it| it.binders().any(Binder::is_tuple_field));
             let mut classes: Vec<Class> = others.filter_map(Class::owning).collect();
             classes.dedup();
             let has_unseen = self
                 .entries
                 .iter()
                 .any(|it| !self.reaches_family(&it.reference.reach) && makes_member(self.program, it));
-            Rivals { classes, has_unseen }
+            Rivals { classes, has_unseen: has_unseen || has_tuple }
         })
     }
 
@@ -90,7 +91,7 @@ impl<'a> Survey<'_, 'a> {
     /// Judges a receiver by what else is asked of it nearby.
     fn by_other_members(&self, entry: &Entry<'a>) -> Option<Verdict> {
         let names = self.other_members(entry);
-        names.first()?;
+        names.first().and(self.family.classes.first())?;
         let has = |class: Class<'a>, name: &str| self.program.class_member(class, name).is_some();
         let fits = |class: &Class<'a>| {
             self.program.lineage(*class).into_iter().any(|it| names.iter().all(|name| has(it, name)))

@@ -47,7 +47,7 @@ impl<'a> Evaluation<'_, 'a> {
                     }
                     _ => {}
                 },
-                Value::Class(_) | Value::Function(_) | Value::Foreign => {
+                Value::Class(_) | Value::Function(_) | Value::Tuple(..) | Value::Foreign => {
                     self.effects.reads_shared |= self.program.member_index().is_assigned(name);
                 }
                 Value::Instance(class) | Value::Super(class) => {

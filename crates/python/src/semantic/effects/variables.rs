@@ -110,7 +110,7 @@ impl<'a> Program<'a> {
         let is_fixed = |value: &Value<'a>| match value {
             Value::Instance(class) if class.module.standard_name().is_some() => lists(IMMUTABLE, class.name()),
             Value::Instance(class) => self.derives_from(*class, "Enum"),
-            Value::Class(_) | Value::Function(_) | Value::Foreign => true,
+            Value::Class(_) | Value::Function(_) | Value::Tuple(..) | Value::Foreign => true,
             _ => false,
         };
         match value {

@@ -42,7 +42,7 @@ impl<'a> Class<'a> {
 
     pub fn owning(member: &Variable<'a>) -> Option<Self> {
         let scope = member.module.outline.scope(member.scope);
-        member.is_member().then(|| Self::around(member.module, scope.range)).flatten()
+        member.is_member().then(|| Self::around(member.module, scope.range)).flatten().filter(|it| it.scope == member.scope)
     }
 
     pub fn all_in(module: &'a Module) -> impl Iterator<Item = Self> {
@@ -60,8 +60,7 @@ impl<'a> Class<'a> {
     }
 
     pub fn own_member(&self, name: &str) -> Option<Variable<'a>> {
-        let variable = || Variable { module: self.module, scope: self.scope, name: name.into() };
-        self.module.outline.binds(self.scope, name).then(variable)
+        Variable::bound_in(self.module, self.scope, name)
     }
 
     pub fn member_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {

@@ -1,6 +1,7 @@
 //! What an expression can be, and how firmly that is known.
 
 use super::{Class, Function, Namespace};
+use crate::syntax::{Module, ScopeId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Value<'a> {
@@ -10,6 +11,8 @@ pub(crate) enum Value<'a> {
     /// `super()` in a method of the class.
     Super(Class<'a>),
     Function(Function<'a>),
+    /// A named tuple that a call makes, or one of its instances, by the scope of its fields.
+    Tuple(&'a Module, ScopeId),
     /// Known, and with no member that a statement of the project defines.
     Foreign,
     /// Untyped, and made by a library: parsed data, for one.

@@ -36,6 +36,10 @@ impl<'a> Variable<'a> {
         Self { module, scope: binder.scope, name: binder.name.clone() }
     }
 
+    pub fn bound_in(module: &'a Module, scope: ScopeId, name: &str) -> Option<Self> {
+        module.outline.binds(scope, name).then(|| Self { module, scope, name: name.into() })
+    }
+
     pub fn binders(&self) -> impl Iterator<Item = &'a Binder> + use<'a> {
         self.module.outline.binders_of(self.scope, &self.name)
     }

@@ -27,6 +27,13 @@ impl<'a> Program<'a> {
             || self.is_in_schema(class)
     }
 
+    /// The same for a named tuple that a call makes, given one of its fields.
+    pub fn is_tuple_sent(&self, field: &Variable<'a>) -> bool {
+        let lists_fields = regraft_plan::pattern(r"\._asdict\(\)[^\[]|\._fields\b");
+        let name = field.module.outline.scope(field.scope).name.as_deref().unwrap_or_default();
+        self.spelling_any(&[name]).iter().any(|module| !module.is_test() && lists_fields.is_match(module.text()))
+    }
+
     pub fn is_pickled(&self, class: Class<'a>) -> bool {
         self.source_spells(&["pickle"]) && !self.meetings(class, Fact::Pickles).is_empty()
     }

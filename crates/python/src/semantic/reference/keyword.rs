@@ -148,6 +148,7 @@ impl<'a> Journey<'_, 'a> {
                 Some(method) => self.through_overloads(&method),
                 None => Reach::gap(Gap::Untyped),
             },
+            Value::Tuple(module, scope) => Variable::bound_in(module, *scope, self.name).into(),
             Value::Module(_) | Value::Foreign => Reach::default(),
             Value::FromLibrary => Reach::gap(Gap::Library),
             Value::Super(_) | Value::Unknown => Reach::gap(Gap::Untyped),

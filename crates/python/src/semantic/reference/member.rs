@@ -8,7 +8,7 @@ use ty_python_semantic::{HasType, definitions_for_attribute, types::Type};
 use super::Reach;
 use crate::{
     semantic::{
-        entities::{Class, Function, Gap, Namespace, Target, Value, Values},
+        entities::{Class, Function, Gap, Namespace, Target, Value, Values, Variable},
         program::Program,
     },
     syntax::{Import, Module, ScopeId},
@@ -66,6 +66,7 @@ impl<'a> Program<'a> {
                 member => member.into(),
             },
             Value::Function(function) if self.is_plain(*function) => Reach::default(),
+            Value::Tuple(module, scope) => Variable::bound_in(module, *scope, name).into(),
             Value::Foreign => Reach::default(),
             Value::FromLibrary => Reach::gap(Gap::Library),
             Value::Function(_) | Value::Unknown => Reach::gap(Gap::Untyped),

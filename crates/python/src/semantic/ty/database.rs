@@ -32,6 +32,7 @@ pub(crate) const CHECKED_RULES: &[&str] = &[
     "too-many-positional-arguments",
     "parameter-already-assigned",
     "positional-only-parameter-as-kwarg",
+    "invalid-named-tuple",
 ];
 
 /// Those by which `extract` sees besides that its code has lost a type.

@@ -71,7 +71,15 @@ impl<'a> Program<'a> {
     /// The nearest definition of `name` for the class and its instances, or else its metaclass's.
     pub fn class_member(&self, class: Class<'a>, name: &str) -> Option<Variable<'a>> {
         let nearest = |class: Class<'a>| self.ancestry(class).classes.iter().find_map(|base| base.own_member(name));
-        nearest(class).or_else(|| nearest(self.metaclass(class)?))
+        nearest(class).or_else(|| self.inherited_tuple_field(class, name)).or_else(|| nearest(self.metaclass(class)?))
+    }
+
+    /// The field of a named tuple that a call made, and that `class` derives from.
+    fn inherited_tuple_field(&self, class: Class<'a>, name: &str) -> Option<Variable<'a>> {
+        let ancestry = Some(self.ancestry(class)).filter(|it| !it.unknown.is_empty())?;
+        let own = ancestry.classes.iter().filter(|it| it.module.is_own());
+        let mut bases = own.flat_map(|it| it.node.bases().iter().flat_map(|base| self.values(it.module, base).items));
+        bases.find_map(|base| if let Value::Tuple(module, scope) = base { Variable::bound_in(module, scope, name) } else { None })
     }
 
     pub fn metaclass(&self, class: Class<'a>) -> Option<Class<'a>> {

@@ -144,7 +144,10 @@ impl<'a> Program<'a> {
             TypeDefinition::Function(_) => {
                 token().and_then(|(module, name)| Function::at(module, name)).map(Value::Function)
             }
-            TypeDefinition::DynamicClass(_) => Some(Value::Foreign),
+            TypeDefinition::DynamicClass(_) => {
+                let tuple = token().and_then(|(module, name)| Some(Value::Tuple(module, module.outline.named_tuple_at(name.start())?)));
+                Some(tuple.unwrap_or(Value::Foreign))
+            }
             TypeDefinition::EnumMember(_) => {
                 Class::owning(&self.variable_at(definition.focus_range(self.db)?)?).map(Value::Instance)
             }

@@ -153,8 +153,12 @@ impl<'a> Program<'a> {
         if let Some(value) = special {
             return value.into();
         }
+        if let Some(method) = call.func.as_attribute_expr().filter(|method| method.attr.id == "_replace") {
+            return self.values(module, &method.value);
+        }
         let callee = self.values(module, &call.func);
         let results = callee.items.iter().map(|callee| match callee {
+            Value::Tuple(..) => callee.clone().into(),
             Value::Class(class) if class.module.is_own() => Values::from(Value::Instance(*class)).on(ASSIGNED),
             Value::Function(function) if function.module.is_own() && function.results().is_generator => {
                 Value::Foreign.into()

@@ -30,7 +30,7 @@ impl<'a> Survey<'_, 'a> {
         let reach = record.map(|record| program.attribute(module, record, &self.family.name));
         let by_reach =
             reach.as_ref().and_then(|reach| self.class_by_reach(&reach.clone().by("a field that a string names")));
-        let unknown = || match self.rivals().classes.is_empty() && record.is_some() {
+        let unknown = || match self.rivals().classes.is_empty() && !self.rivals().has_unseen && record.is_some() {
             true => Verdict::Presumed("a field that no other class has"),
             false => Verdict::undecided("a member named in a string", "the object that it is looked up on is unknown"),
         };
