@@ -17,6 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LICENCES = ("LICENSE-APACHE", "LICENSE-MIT")
+NOTICES = "THIRD-PARTY-NOTICES.txt"
 # As Node.js and VS Code name them. `.github/workflows/release.yml` builds each.
 SYSTEMS = ("darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64", "win32-x64")
 SYSTEM = f"{sys.platform}-{'arm64' if platform.machine().lower() in ('aarch64', 'arm64') else 'x64'}"
@@ -39,6 +40,22 @@ def build_wheel(out: Path, maturin_args: list[str]) -> Path:
     return wheel
 
 
+def notices() -> str:
+    """The licence files of the crates that the binary is built from. Crates with the same text share it."""
+    tree = ["cargo", "tree", "--locked", "--package=regraft", "--edges=normal", "--prefix=none", "--format={p}"]
+    linked = {tuple(line.split()[:2]) for line in subprocess.check_output(tree, cwd=ROOT, text=True).splitlines()}
+    metadata = json.loads(subprocess.check_output(["cargo", "metadata", "--locked", "--format-version=1"], cwd=ROOT))
+    holders: dict[str, list[str]] = {}
+    for crate in metadata["packages"]:
+        if crate["source"] and (crate["name"], f"v{crate['version']}") in linked:
+            files = sorted(Path(crate["manifest_path"]).parent.iterdir())
+            licences = [it for it in files if it.is_file() and it.name.upper().startswith(("LICEN", "COPY", "NOTICE"))]
+            texts = [it.read_text("utf-8", "replace") for it in licences]
+            for text in texts or [f"{crate['license']}; see {crate['repository']}"]:
+                holders.setdefault(text.strip(), []).append(f"{crate['name']} {crate['version']}")
+    return "".join(f"{'=' * 80}\n{', '.join(names)}\n\n{text}\n\n" for text, names in holders.items())
+
+
 def unpack(wheel: Path, folder: Path) -> None:
     """Puts the wheel's binary into a new `folder`, with the README and the licences."""
     folder.mkdir()
@@ -47,6 +64,7 @@ def unpack(wheel: Path, folder: Path) -> None:
     (folder / BINARY).chmod(0o755)
     for name in ("README.md", *LICENCES):
         shutil.copy(ROOT / name, folder)
+    (folder / NOTICES).write_text(notices(), "utf-8")
 
 
 def pack_npm(folder: Path, out: Path, name: str, fields: dict[str, object]) -> None:
@@ -70,7 +88,8 @@ def pack_extension(binary: Path, out: Path) -> None:
         run("npm", "ci", "--silent", "--ignore-scripts", folder=extension)
     (extension / "bin").mkdir(exist_ok=True)
     try:
-        shutil.copy(binary, extension / "bin")
+        for file in (binary, binary.with_name(NOTICES)):
+            shutil.copy(file, extension / "bin")
         vsix = out / f"regraft-{VERSION}-{SYSTEM}.vsix"
         run("npm", "run", "--silent", "package", "--", "--target", SYSTEM, "--out", vsix, folder=extension)
     finally:

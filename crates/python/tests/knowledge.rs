@@ -5,9 +5,6 @@ use std::{collections::BTreeMap, env, fs, path::Path};
 use regraft_python::{known_names, outside_name_table};
 use ruff_python_stdlib::sys::is_known_standard_library;
 
-/// Libraries that have rows, and that `tools/requirements.txt` does not install.
-const NOT_INSTALLED: &str = "django_filters django_rq factory flask_wtf libcst pytest_lazy_fixtures pytest_mock rq \
-    sqlalchemy_utils typer yaml zope";
 /// Names that an older version of their library has.
 const OLDER: &str = "pydantic.BaseSettings pytest.lazy_fixture";
 
@@ -23,20 +20,21 @@ fn source_under(path: &Path, source: &mut String) {
 fn every_row_names_something_that_its_library_defines() {
     let versions = fs::read_dir(regraft_testkit::repository().join(".tools/python/lib")).unwrap();
     let installed = versions.flatten().next().unwrap().path().join("site-packages");
+    let others = regraft_testkit::repository().join(".tools/libraries");
     let (mut sources, mut missing) = (BTreeMap::new(), Vec::new());
     for (module, name) in known_names().into_iter().filter(|(_, name)| *name != "*") {
         let package = module.split('.').next().unwrap();
         let is_standard = is_known_standard_library(8, package) || is_known_standard_library(12, package);
-        if is_standard
-            || regraft_model::lists(NOT_INSTALLED, package)
-            || regraft_model::lists(OLDER, &format!("{package}.{name}"))
+        if is_standard || regraft_model::lists(OLDER, &format!("{package}.{name}"))
         {
             continue;
         }
         let source = sources.entry(package).or_insert_with(|| {
             let (mut source, twins) =
                 (String::new(), [format!("_{package}"), format!("{package}.py"), package.trim_end_matches('s').into()]);
-            twins.into_iter().chain([package.into()]).for_each(|it| source_under(&installed.join(it), &mut source));
+            for name in twins.into_iter().chain([package.into()]) {
+                [&installed, &others].into_iter().for_each(|folder| source_under(&folder.join(&name), &mut source));
+            }
             source
         });
         let definitions = [
