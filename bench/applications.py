@@ -5,7 +5,6 @@ that database, asks for the pages and the API's replies, and must print what it 
 code with Regraft, and name nothing of an application but the way to start it.
 """
 
-import json
 import random
 import re
 import shlex
@@ -17,7 +16,7 @@ from typing import Any
 
 from ledger import Ledger, Outcome
 from projects import Project
-from sweep import TRUE_REFUSALS, Case, cases
+from sweep import TRUE_REFUSALS, Case, cases, regraft
 
 VISITS = Path(__file__).resolve().with_name("visits")
 COUNT = 150
@@ -123,17 +122,28 @@ def _names(case: Case) -> list[str]:
 
 def _judge(binary: Path, name: str, case: Case, before: str) -> Outcome:
     project, subject = case.project, _names(case)[1]
-    reply = json.loads(project.shell(shlex.join([str(binary), "--json", "-C", ".", *case.args, "--skip-tests"])).stdout)
+    reply = regraft(binary, project, *case.args, "--skip-tests")
     if reply["status"] != "applied":
         error = reply.get("error", {"code": "", "message": reply["summary"]})
         # A route or a hook that nothing names is still served.
         is_registered = error["code"] == "side-effects" and "  @" in error["message"]
         outcome = "refused" if is_registered or error["code"] in TRUE_REFUSALS | {"outside-name"} else "missed"
         outcome = "wrong" if project.must("git status --porcelain") else outcome
+        if outcome == "missed" and _breaks_when_forced(binary, name, case, reply, before):
+            outcome = "refused"
         return {"name": subject, "outcome": outcome, "detail": " ".join(error["message"].split())}
     after = _shown(name, project)
     differences = (new for old, new in zip(before.splitlines(), after.splitlines(), strict=False) if old != new)
     return {"name": subject, "outcome": "right" if after == before else "wrong", "detail": next(differences, "")}
+
+
+def _breaks_when_forced(binary: Path, name: str, case: Case, reply: Any, before: str) -> bool:
+    """Whether the only doubts were about the definition itself, and the application shows that they were right."""
+    doubts = [site["site"] for site in reply.get("plan", {}).get("undecided", [])]
+    if doubts != [case.args[1]]:
+        return False
+    forced = regraft(binary, case.project, *case.args, "--skip-tests", "--leave-undecided")
+    return forced["status"] == "rejected" or forced["status"] == "applied" and _shown(name, case.project) != before
 
 
 def _visit(name: str, step: str, database: Path) -> str:

@@ -81,7 +81,7 @@ pub(crate) fn of_exports(project: &Project, name: &str, exporters: &BTreeSet<Rel
     let offers = |module: &RelPath| {
         project.lookup(module, name).is_ok_and(|offer| offer.found.iter().any(|it| exporters.contains(&it.span.path)))
     };
-    let holders = project.holders(exporters)?;
+    let holders = project.object_holders(exporters)?;
     let in_file = |path: &RelPath| -> Result<Vec<LookupSite>> {
         let table = project.module(path)?;
         let reaching = table.lookups.iter().filter(|(route, lookup, _)| {

@@ -3,19 +3,26 @@
 //! `getattr(self, f"on_{kind}")`, `globals()[name]` and `eval("total")` spell no name that a search would find as code.
 //! Rename, move, inline and the graph all ask here what such an expression looks into, and for what.
 
+use std::{collections::HashSet, sync::LazyLock};
+
 use regraft_model::{Lookup, graph::words};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, InterpolatedStringElement, Operator};
 use ruff_text_size::Ranged;
 
 use super::{program::Program, types::assigned_value};
 use crate::{
-    knowledge::Fact,
+    knowledge::{Fact, names_with},
     syntax::{Module, ScopeId, expressions, is_name_char, last_name, string_value, word_offsets},
 };
 
 /// Whatever spells one of these may hold a lookup. The rest need not be parsed.
 pub(crate) const LOOKUP_WORDS: &[&str] =
     &["getattr", "hasattr", "__getattribute__", "attrgetter", "methodcaller", "__dict__", "vars", "globals", "eval"];
+
+static CALLEES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let with_rows = [Fact::ReadsMember, Fact::MakesGetter, Fact::ListsMembers].into_iter().flat_map(names_with);
+    with_rows.chain(["eval", "exec", "globals", "locals", "vars"]).collect()
+});
 
 pub(crate) struct LookupSite<'a> {
     pub namespace: Searched<'a>,
@@ -54,7 +61,13 @@ impl<'a> Program<'a> {
         if !LOOKUP_WORDS.iter().any(|word| word_offsets(module.text(), word).next().is_some()) {
             return Vec::new();
         }
-        expressions(module).into_iter().filter_map(|it| Some((it, self.lookup_at(module, it)?))).collect()
+        // Tracing a callee reads other files, so only those are traced that are called as a lookup is, or assigned one.
+        let is_likely = |callee: &'a Expr| {
+            let is_listed = |it: &Expr| module.outline.original_name(it).is_some_and(|name| CALLEES.contains(name));
+            is_listed(callee) || self.only_value(module, callee).is_some_and(is_listed)
+        };
+        let likely = expressions(module).into_iter().filter(|it| it.as_call_expr().is_none_or(|it| is_likely(&it.func)));
+        likely.filter_map(|it| Some((it, self.lookup_at(module, it)?))).collect()
     }
 
     /// The lookup that `expression` makes, or that is made in the namespace which it gives.
@@ -214,20 +227,31 @@ fn spelled_in(text: &str) -> Vec<Lookup> {
     words(text).map(|(_, word)| Lookup::Exact(word.into())).collect()
 }
 
-/// Whether `text` has a string that starts with the start of `name`, or ends with its end. Code without one cannot build
-/// that name, and need not be parsed to find out.
+/// Whether `text` joins something to a string that has the start of `name`, or its end. Code that does not cannot
+/// build that name, and need not be parsed to find out.
 pub(crate) fn has_part_of(text: &str, name: &str) -> bool {
-    let name = name.to_lowercase();
-    memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).any(|quote| {
-        let (before, after) = (&text[..quote], &text[quote + 1..]);
-        let start = &after[..after.find(|c| !is_name_char(c)).unwrap_or(after.len())];
-        let (head, end) = before.split_at(before.trim_end_matches(is_name_char).len());
+    let name = name.to_ascii_lowercase();
+    let (quotes, is_gap) = (['"', '\''], |c: char| c.is_whitespace() || "()\\".contains(c));
+    let has_start = |after: &str| {
+        let rest = after.trim_start_matches(is_name_char);
+        let is_joined = match rest.strip_prefix(quotes) {
+            Some(outside) => outside.trim_start_matches(is_gap).starts_with(['+', '#', 'f', '"', '\'']),
+            None => rest.starts_with(['{', '%']),
+        };
+        let start = &after[..after.len() - rest.len()];
+        is_joined && !start.is_empty() && name.starts_with(&start.to_ascii_lowercase())
+    };
+    let has_end = |before: &str| {
+        let rest = before.trim_end_matches(is_name_char);
+        let is_joined = match rest.strip_suffix(quotes) {
+            Some(outside) => outside.trim_end_matches(is_gap).ends_with(['+', '"', '\'']),
+            None => rest.ends_with(['}', '%', ')']),
+        };
         // The letter of `%s` or `%(kind)s` is no part of the name.
-        let end = if head.ends_with(['%', ')']) { end.get(1..).unwrap_or_default() } else { end };
-        let is_part = |part: &str| !part.is_empty() && part.len() <= name.len();
-        is_part(start) && after[start.len()..].starts_with(['"', '\'', '{', '%']) && name.starts_with(&start.to_lowercase())
-            || is_part(end) && head.ends_with(['"', '\'', '}', '%', ')']) && name.ends_with(&end.to_lowercase())
-    })
+        let end = before.get(rest.len() + usize::from(rest.ends_with(['%', ')']))..).unwrap_or_default();
+        is_joined && !end.is_empty() && name.ends_with(&end.to_ascii_lowercase())
+    };
+    memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).any(|at| has_start(&text[at + 1..]) || has_end(&text[..at]))
 }
 
 /// What a string that is put together is known to start and to end with.

@@ -32,6 +32,8 @@ use crate::{
     syntax::{EXCERPT_SUFFIX, Module, Outline},
 };
 
+const FILES_PER_BATCH: usize = 64;
+
 pub(crate) struct Program<'a> {
     pub db: &'a Database,
     pub snapshot: &'a Snapshot,
@@ -42,7 +44,7 @@ pub(crate) struct Program<'a> {
 /// What one visit has worked out beyond what ty keeps.
 #[derive(Default)]
 pub(crate) struct Memo<'a> {
-    pub values: RefCell<HashMap<(File, TextRange, bool), Values<'a>>>,
+    pub values: RefCell<HashMap<(File, TextRange), Values<'a>>>,
     pub ancestries: RefCell<HashMap<Class<'a>, Rc<Ancestry<'a>>>>,
     pub subclasses: RefCell<HashMap<Class<'a>, Rc<[Class<'a>]>>>,
     pub uses: RefCell<HashMap<(File, TextRange), Rc<Uses<'a>>>>,
@@ -53,8 +55,6 @@ pub(crate) struct Memo<'a> {
     pub calls: CallEffects<(File, TextRange, Stance)>,
     /// For work on every file, where a search of the project for each parameter would be most of the time.
     pub keeps_to_near_callers: Cell<bool>,
-    /// For the effects that such work asks for, where inference would be.
-    pub infers_little: Cell<bool>,
     /// How many expressions are being followed at once.
     pub depth: Cell<usize>,
     module_names: RefCell<HashMap<RelPath, Vec<String>>>,
@@ -163,6 +163,21 @@ impl<'a> Program<'a> {
             work(&Program::new(db, snapshot), item)
         };
         items.par_iter().map_with(self.db.clone(), each).collect()
+    }
+
+    /// The same for work on every file. Neighbours ask about the same classes and functions, so they share a program.
+    pub fn in_batches<T: Send>(
+        &self,
+        paths: &[RelPath],
+        work: impl Fn(&Program, &RelPath) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let batches: Vec<&[RelPath]> = paths.chunks(FILES_PER_BATCH).collect();
+        let done = self.in_parallel(&batches, |program, batch| {
+            program.memo.keeps_to_near_callers.set(true);
+            let each = |path| program.snapshot.monitor().check().and_then(|()| work(program, path));
+            batch.iter().map(each).collect::<Result<Vec<T>>>()
+        })?;
+        Ok(done.into_iter().flatten().collect())
     }
 
     /// A file that is reached through a link is the module of the file that it points to.

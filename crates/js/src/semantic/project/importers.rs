@@ -101,6 +101,19 @@ impl Project {
         Ok(index)
     }
 
+    /// Whether each import of one of `modules` in the file at `path` is of the form `import { a, b } from`.
+    pub(super) fn takes_only_names(&self, path: &RelPath, modules: &BTreeSet<RelPath>) -> bool {
+        let Ok(text) = self.snapshot.text(path) else { return false };
+        SPECIFIER.find_iter(&text).all(|found| {
+            let list = text[..found.start()].trim_end().strip_suffix('}').and_then(|before| before.rsplit_once('{'));
+            let is_import = |head: &str| head.trim_end().trim_end_matches("type").trim_end().ends_with("import");
+            let specifier = found.as_str().rsplit(['"', '\'', '`']).next().unwrap_or_default();
+            let is_one = |target: &RelPath| modules.iter().any(|module| self.with_twins(module).contains(target));
+            found.as_str().starts_with("from") && list.is_some_and(|(head, names)| is_import(head) && !names.contains("default"))
+                || !matches!(self.resolve(path, specifier), Target::File(target) if is_one(&target))
+        })
+    }
+
     pub fn imported(&self, path: &RelPath) -> Result<Vec<RelPath>> {
         self.snapshot.monitor().check()?;
         let Some(text) = self.snapshot.try_text(path)? else { return Ok(Vec::new()) };

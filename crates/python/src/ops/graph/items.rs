@@ -182,7 +182,7 @@ fn is_inert_assignment<'a>(program: &Program<'a>, module: &'a Module, statement:
     match statement {
         Stmt::Assign(assign) if !matches!(assign.targets[..], [Expr::Name(_)]) => Some(false),
         Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::TypeAlias(_) => {
-            Some(!program.in_passing(|| program.does_more_than_define(module, statement)))
+            Some(!program.does_more_than_define(module, statement))
         }
         _ => None,
     }

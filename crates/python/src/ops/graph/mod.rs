@@ -29,9 +29,6 @@ use crate::semantic::{Python, program::Program};
 
 static FIXTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)@[\w.]*fixture\b.*?\bdef\s+(\w+)"));
 
-/// Neighbours ask about the same classes and modules, and a batch remembers the answers.
-const FILES_PER_BATCH: usize = 64;
-
 const LOADERS: [&str; 6] =
     ["import_module(", "__import__(", "sys.modules[", "_from_spec(", "load_module(", "load_source("];
 
@@ -40,18 +37,12 @@ impl Graphing for Python {
         self.visit(snapshot, |program| {
             let paths: Vec<RelPath> = program.sources().iter().map(|(path, _)| path.clone()).collect();
             let context = Context::of(program)?;
-            let batches: Vec<&[RelPath]> = paths.chunks(FILES_PER_BATCH).collect();
-            let read = program.in_parallel(&batches, |program, batch| {
-                program.memo.keeps_to_near_callers.set(true);
-                batch.iter().map(|path| unit(program, &context, path)).collect::<Result<Vec<Unit>>>()
-            })?;
-            Ok(read.into_iter().flatten().collect())
+            program.in_batches(&paths, |program, path| unit(program, &context, path))
         })
     }
 }
 
 fn unit(program: &Program, context: &Context, path: &RelPath) -> Result<Unit> {
-    program.snapshot.monitor().check()?;
     let module = program.module(path)?;
     let mut unit = Unit { is_broken: module.is_broken(), ..Unit::new(path) };
     items::read(program, context, module, &mut unit);

@@ -11,7 +11,7 @@ use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    semantic::{entities::Class, program::Program},
+    semantic::{entities::{Class, Variable}, frameworks::declared, program::Program},
     syntax::{Module, comments, is_docstring, last_name, range_of, suites, types_block},
 };
 
@@ -79,6 +79,17 @@ impl HolderFinder<'_, '_> {
         body.skip_while(|statement| statement.range() != field).skip(1).any(Stmt::is_ann_assign_stmt)
     }
 
+    /// What the field of a model or a schema does is to give its class an outside name, which is judged apart.
+    fn declares_field(&self, statement: &Stmt) -> bool {
+        let (program, module) = (self.program, self.module);
+        let field = module.outline.binders_within(statement.range()).first().map(|it| Variable::of(module, it));
+        let field = field.filter(|it| program.is_schema_field(it) || program.column_store(it).is_some());
+        field.as_ref().and_then(declared).and_then(|it| it.call()).is_some_and(|call| {
+            let mut arguments = call.arguments.iter_source_order().map(|it| program.effects(module, it.value()));
+            program.makes_library_object(module, call) && !arguments.any(|it| it.changes_anything())
+        })
+    }
+
     /// The statement at `range`, and the `if TYPE_CHECKING:` around it, which goes when it empties.
     fn statement(&self, range: TextRange, value: Option<&Expr>) -> Vec<Holder> {
         let holds = |suite: &&[Stmt]| suite.iter().any(|statement| statement.range() == range);
@@ -88,7 +99,7 @@ impl HolderFinder<'_, '_> {
         let whole = docstring.map_or(range, |docstring| range.cover(docstring.range()));
         let mut holder = Holder::statement(lines::extent(self.module.text(), whole.into(), &self.comments));
         let own = block.iter().find(|statement| statement.range() == range);
-        holder.acts = own.is_some_and(|own| self.program.does_more_than_define(self.module, own));
+        holder.acts = own.is_some_and(|own| !self.declares_field(own) && self.program.does_more_than_define(self.module, own));
         holder.siblings = block.iter().map(|statement| statement.range().into()).collect();
 
         let mut statements = self.suites.iter().copied().flatten();

@@ -33,7 +33,7 @@ impl Transforming for Python {
     fn examine(&self, pass: &Pass) -> Result<Vec<Findings>> {
         let reaches = Reaches::default();
         self.visit(pass.snapshot, |program| {
-            program.in_parallel(&pass.files, |program, path| {
+            program.in_batches(&pass.files, |program, path| {
                 let module = program.module(path)?;
                 let error = module.parsed.errors().first().map(|error| span_of(path, error.location));
                 pass.examine(path, error, |about, findings| {

@@ -58,15 +58,6 @@ impl<'a> Program<'a> {
         evaluation.effects
     }
 
-    /// Asks for effects in work on every file, which cannot follow each value through the whole project.
-    pub fn in_passing<T>(&self, ask: impl FnOnce() -> T) -> T {
-        let before = (self.memo.keeps_to_near_callers.replace(true), self.memo.infers_little.replace(true));
-        let answer = ask();
-        self.memo.keeps_to_near_callers.set(before.0);
-        self.memo.infers_little.set(before.1);
-        answer
-    }
-
     /// What a top-level statement does that another module could tell.
     pub fn effects_of_loading(&self, module: &'a Module, statement: &'a Stmt) -> Effects {
         let stance = Stance { loading: Some(module.file), ..Stance::default() };

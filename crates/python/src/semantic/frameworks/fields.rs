@@ -110,7 +110,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether `call` may make a library's field, and is not plainly a call of the standard library or the project.
-    fn makes_library_object(&self, module: &'a Module, call: &ast::ExprCall) -> bool {
+    pub fn makes_library_object(&self, module: &'a Module, call: &ast::ExprCall) -> bool {
         let Some(class) = self.named_class(module, &call.func) else {
             return self.named_variable_of(module, &call.func).is_none_or(|it| it.module.standard_name().is_none())
                 && !self.is_builtin(module, &call.func, "dict frozenset list property set tuple");

@@ -107,7 +107,9 @@ impl<'a> Program<'a> {
     /// the function or the top-level statement around it.
     fn meetings(&self, class: Class<'a>, fact: Fact) -> Vec<(&'a Module, &'a ast::ExprCall, TextRange)> {
         let mut found = Vec::new();
-        for module in self.users_of(class) {
+        let mut users = self.users_of(class);
+        users.retain(|module| fact != Fact::Pickles || ["dump", "load"].iter().any(|it| module.text().contains(it)));
+        for module in users {
             for call in expressions(module).into_iter().filter_map(Expr::as_call_expr) {
                 let is_method = |name| call.func.is_attribute_expr() && last_name(&call.func) == Some(name);
                 let is_it = match fact {

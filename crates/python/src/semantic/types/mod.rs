@@ -29,7 +29,7 @@ const MOST_STEPS: usize = 10;
 
 impl<'a> Program<'a> {
     pub fn values(&self, module: &'a Module, expression: &'a Expr) -> Values<'a> {
-        let key = (module.file, expression.range(), self.memo.infers_little.get());
+        let key = (module.file, expression.range());
         if let Some(known) = self.memo.values.borrow().get(&key) {
             return known.clone();
         }
@@ -39,19 +39,10 @@ impl<'a> Program<'a> {
         // A value that is made from itself adds nothing to itself.
         self.memo.values.borrow_mut().insert(key, Values::default());
         self.memo.depth.update(|depth| depth + 1);
-        let values = self.named_values(module, expression).unwrap_or_else(|| match self.is_worth_inferring(module, expression) {
-            true => self.inferred_values(module, expression),
-            false => self.presumed_values(module, expression),
-        });
+        let values = self.named_values(module, expression).unwrap_or_else(|| self.inferred_values(module, expression));
         self.memo.depth.update(|depth| depth - 1);
         self.memo.values.borrow_mut().insert(key, values.clone());
         values
-    }
-
-    /// In a function without annotations ty takes long, and finds little that the code around does not show.
-    fn is_worth_inferring(&self, module: &'a Module, expression: &Expr) -> bool {
-        let is_annotated = |it: Function| it.node.returns.is_some() || it.node.parameters.iter().any(|it| it.annotation().is_some());
-        !self.memo.infers_little.get() || Function::around(module, expression.range()).is_none_or(is_annotated)
     }
 
     fn inferred_values(&self, module: &'a Module, expression: &'a Expr) -> Values<'a> {

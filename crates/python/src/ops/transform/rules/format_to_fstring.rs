@@ -169,7 +169,7 @@ fn check_order<'a>(file: &File<'_, 'a>, fields: &[&Field], chosen: &[usize], arg
     if chosen.len() == 1 {
         return Ok(());
     }
-    let effects = |at: usize| file.program.in_passing(|| file.program.effects(file.module, arguments[at].1));
+    let effects = |at: usize| file.program.effects(file.module, arguments[at].1);
     for (index, (_, value)) in arguments.iter().enumerate() {
         let is_repeated = chosen.iter().filter(|&&other| other == index).count() > 1;
         require(
