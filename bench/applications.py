@@ -19,7 +19,7 @@ from projects import Project
 from sweep import TRUE_REFUSALS, Case, cases, regraft
 
 VISITS = Path(__file__).resolve().with_name("visits")
-COUNT = 150
+COUNT = 170
 # How many of every ten cases are of each operation.
 SHARES = {"rename": 6, "move": 1, "move-file": 1, "add-parameter": 1, "delete": 1}
 # Old migrations, settings, and the names by which the judge starts an application.
@@ -138,12 +138,17 @@ def _judge(binary: Path, name: str, case: Case, before: str) -> Outcome:
 
 
 def _breaks_when_forced(binary: Path, name: str, case: Case, reply: Any, before: str) -> bool:
-    """Whether the only doubts were about the definition itself, and the application shows that they were right."""
+    """Whether the application breaks both with all the undecided sites left out, and with all of them changed."""
     doubts = [site["site"] for site in reply.get("plan", {}).get("undecided", [])]
-    if doubts != [case.args[1]]:
-        return False
-    forced = regraft(binary, case.project, *case.args, "--skip-tests", "--leave-undecided")
-    return forced["status"] == "rejected" or forced["status"] == "applied" and _shown(name, case.project) != before
+
+    def is_broken_by(*flags: str) -> bool:
+        status = regraft(binary, case.project, *case.args, "--skip-tests", *flags)["status"]
+        is_broken = status != "applied" or _shown(name, case.project) != before
+        case.project.reset()
+        return is_broken
+
+    including = [part for site in doubts for part in ("--include", site)]
+    return bool(doubts) and is_broken_by("--leave-undecided") and is_broken_by(*including)
 
 
 def _visit(name: str, step: str, database: Path) -> str:

@@ -15,18 +15,20 @@ from sweep import count_passed, new_name, passing_tests, regraft
 from symbols import Symbol, symbols
 
 COUNTS = {
-    "sqlparse": 8,
-    "h11": 8,
-    "voluptuous": 8,
-    "itsdangerous": 8,
-    "tinydb": 8,
-    "@tanstack-form-core": 6,
+    "sqlparse": 9,
+    "h11": 9,
+    "voluptuous": 9,
+    "itsdangerous": 9,
+    "tinydb": 9,
+    "@tanstack-form-core": 2,
     "strsim": 4,
 }
 PROJECTS = [project for project in SWEPT if project.name in COUNTS]
 TEST_FILE = re.compile(r"(^|/)tests?/.*\.(py|md|ts|rs)$")
 STRING = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')""")
 OUTPUT = re.compile(r"^ {4}(?!>>> |\.\.\. ).+", re.MULTILINE)
+# A project may make every warning an error in its own tests, as its users need not.
+LENIENT = {"python": "{} -W default::DeprecationWarning"}
 # TypeScript's aliases do not warn as they run, so there the count of migrated names is the only evidence.
 STRICT = {"python": "{} -W error::DeprecationWarning", "js": "{}", "rust": "RUSTFLAGS='-D deprecated' {}"}
 
@@ -38,7 +40,7 @@ def trial(binary: Path, project: Project, seed: int) -> dict[str, Any]:
     renamed, declined = _rename(binary, project, tests, random.Random(seed))
 
     project.must(shlex.join(["git", "checkout", "--", *tests]))
-    with_aliases = _passing(project, project.test)
+    with_aliases = _passing(project, LENIENT.get(project.language, "{}").format(project.test))
     reply = regraft(binary, project, "inline", "--deprecated", "--skip-tests")
     print(f"{project.name}: {reply['status']}: {reply['summary']}", flush=True)
     migrated = _passing(project, STRICT[project.language].format(project.test))

@@ -167,7 +167,21 @@ KINDS = ["rename-prop"] * 3 + ["rename-component", "move-file"] * 2 + ["rename-t
 SOURCES = (".ts", ".tsx", ".vue", ".svelte")
 
 
+def _together(app: Application) -> list[str]:
+    """The command that renames the samples' button, its files and one of its props, as one change."""
+    [path] = [it for it in app.must("git ls-files src/ui").split() if re.search(r"(?i)/button\.(?!css)", it)]
+    before = re.split(r"primary\?:|primary = false;", (app.root / path).read_text())[0].split("\n")
+    prop = f"{path}:{len(before)}:{len(before[-1]) + 1}"
+    name = "KnobComponent" if app.samples == "angular" else "Knob"
+    steps = [{"op": "rename-symbol", "target": target, "to": to} for target, to in ((prop, "main"), (path, name))]
+    recipe = app.root.with_name("together.json")
+    recipe.write_text(json.dumps({"operations": steps}))
+    return ["run", str(recipe)]
+
+
 def _draw(app: Application, kind: str, number: int, generator: random.Random) -> list[str] | None:
+    if number == 0:
+        return _together(app)
     files = [Path(line) for line in app.must("git ls-files src").splitlines() if ".entry." not in line]
     if kind == "move-file":
         path = generator.choice([path for path in files if path.suffix in (*SOURCES, ".css")])

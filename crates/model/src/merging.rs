@@ -2,9 +2,9 @@
 
 use regraft_plan::{Draft, Error, RelPath, Result, Snapshot, Span};
 
-use crate::Language;
+use crate::relocate::{Moves, Relocating};
 
-pub trait Merging: Language {
+pub trait Merging: Relocating {
     /// Whether `name` only describes the module that binds it, as `__all__` does. It is not moved.
     fn describes_module(&self, _name: &str) -> bool {
         false
@@ -14,8 +14,16 @@ pub trait Merging: Language {
     fn pass_on_rest(&self, source: &RelPath, destination: &RelPath, draft: &mut Draft) -> Result<()>;
 
     /// Makes the code that still names the module `source` name `destination`. In `ahead` the source is gone.
-    fn forget_module(&self, source: &RelPath, destination: &RelPath, ahead: &Snapshot, draft: &mut Draft)
-    -> Result<()>;
+    fn forget_module(
+        &self,
+        source: &RelPath,
+        destination: &RelPath,
+        ahead: &Snapshot,
+        draft: &mut Draft,
+    ) -> Result<()> {
+        let moves = Moves { files: [(source.clone(), destination.clone())].into(), ..Moves::default() };
+        self.follow_moves(&moves, ahead, draft)
+    }
 }
 
 /// The refusal of a merge for the code at `at`. `problem` completes "because ...".

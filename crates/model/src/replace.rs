@@ -21,6 +21,11 @@ pub trait Replacing: Language {
 
     /// The deprecated names that the project may use and that only forward to another, its own and its libraries'.
     fn forwarders(&self, snapshot: &Snapshot) -> Result<Vec<Forwarder>>;
+
+    /// Points the imports of such names that no use took along at their successors, where an import alone would warn.
+    fn leave_deprecated_imports(&self, _draft: &mut Draft) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Default)]

@@ -25,8 +25,7 @@ fn every_row_names_something_that_its_library_defines() {
     for (module, name) in known_names().into_iter().filter(|(_, name)| *name != "*") {
         let package = module.split('.').next().unwrap();
         let is_standard = is_known_standard_library(8, package) || is_known_standard_library(12, package);
-        if is_standard || regraft_model::lists(OLDER, &format!("{package}.{name}"))
-        {
+        if is_standard || regraft_model::lists(OLDER, &format!("{package}.{name}")) {
             continue;
         }
         let source = sources.entry(package).or_insert_with(|| {

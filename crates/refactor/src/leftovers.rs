@@ -19,14 +19,16 @@ fn remove_spent_imports(planner: &Planner, plan: Plan, gone: &[Span]) -> Result<
     gone.iter().for_each(|span| by_file.entry(&span.path).or_default().push(span.range()));
     let after = planner.snapshot.with(&plan);
     let mut draft = Draft::new(&after, "").choosing(&planner.decisions.choices);
+    // All of the old tree first, so that an engine turns to the changed one only once.
+    let mut spent_by_file = Vec::new();
     for (path, ranges) in &by_file {
-        let (Some(language), paths) = (relocating(planner, path), std::slice::from_ref(*path)) else { continue };
-        let before = language.anatomies(planner.snapshot, paths)?;
+        let Some(language) = relocating(planner, path) else { continue };
+        let before = language.anatomies(planner.snapshot, std::slice::from_ref(*path))?;
         let spent: Vec<_> = before.iter().flat_map(|anatomy| anatomy.imports_only_for(ranges)).collect();
-        if spent.is_empty() {
-            continue;
-        }
-        for now in language.anatomies(&after, paths)? {
+        spent_by_file.extend((!spent.is_empty()).then_some((*path, language, spent)));
+    }
+    for (path, language, spent) in spent_by_file {
+        for now in language.anatomies(&after, std::slice::from_ref(path))? {
             let is_spent = |name: &str| spent.iter().any(|old| old.name == name) && now.reads_of(name).next().is_none();
             let imports: Vec<_> = now.imports.iter().filter(|import| is_spent(&import.name)).cloned().collect();
             language.remove_imports(path, &imports, &mut draft)?;

@@ -1,10 +1,7 @@
 //! The part of merging one module into another that is TypeScript's and JavaScript's.
 
-use regraft_model::{
-    merging::{Merging, unmergeable},
-    relocate::{Moves, Relocating},
-};
-use regraft_plan::{Draft, RelPath, Result, Snapshot, Span, spliced};
+use regraft_model::merging::{Merging, unmergeable};
+use regraft_plan::{Draft, RelPath, Result, Span, spliced};
 
 use crate::{
     edit::{header::Header, imports::as_seen_from},
@@ -57,16 +54,5 @@ impl Merging for TypeScript {
             }
         }
         Ok(())
-    }
-
-    fn forget_module(
-        &self,
-        source: &RelPath,
-        destination: &RelPath,
-        ahead: &Snapshot,
-        draft: &mut Draft,
-    ) -> Result<()> {
-        let moves = Moves { files: [(source.clone(), destination.clone())].into(), ..Moves::default() };
-        self.follow_moves(&moves, ahead, draft)
     }
 }

@@ -148,12 +148,15 @@ impl Run<'_, '_> {
                 }
             }
             self.evaluate(self.reads_in(&extent, Time::Load), &mut called)?;
-            let item = self.anatomy.items.iter().find(|it| it.extent.contains(&extent.start));
+            let items = &self.anatomy.items;
+            let item = items.get(items.partition_point(|it| it.extent.end <= extent.start));
+            let item = item.filter(|it| it.extent.contains(&extent.start));
             let defined: Vec<String> = match statement {
                 Statement::ExpressionStatement(it) if own_export(&it.expression) == Some(None) => vec![WHOLE.into()],
                 _ => item.filter(|_| !table.is_commonjs).map(|item| item.names.clone()).unwrap_or_default(),
             };
-            let exported = table.exports.iter().filter(|it| table.is_commonjs && extent.contains(&it.span.start));
+            let assigned = if table.is_commonjs { &table.exports[..] } else { &[] };
+            let exported = assigned.iter().filter(|it| extent.contains(&it.span.start));
             self.steps.extend(defined.into_iter().chain(exported.map(|it| it.name.clone())).map(LoadStep::Define));
         }
         Ok(self.steps)

@@ -7,7 +7,10 @@ use std::{
 
 use regraft_plan::Snapshot;
 
-use super::{project::{Project, SavedTables}, server::NativeEngine};
+use super::{
+    project::{Project, SavedTables},
+    server::NativeEngine,
+};
 
 /// A command looks at the tree before, the tree after, and a few steps between.
 const VIEWS_KEPT: usize = 4;

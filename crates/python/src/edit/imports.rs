@@ -210,16 +210,18 @@ impl<'p, 'a> Imports<'p, 'a> {
         let text = self.module.text();
         for suite in suites(self.module) {
             let goes = |statement: &Stmt| !self.survives(statement) && !placed.beside.contains(&statement.range());
-            let is_emptied = !suite.is_empty() && suite.iter().all(goes);
+            if suite.is_empty() || !suite.iter().all(goes) {
+                continue;
+            }
             let owner =
                 self.module.body().iter().find(|it| types_block(it).is_some_and(|block| std::ptr::eq(block, suite)));
             match owner {
-                Some(block) if is_emptied => draft.remove(&self.path, lines::extent(text, block.range().into(), &[])),
-                None if is_emptied && !std::ptr::eq(suite, self.module.body()) => {
+                Some(block) => draft.remove(&self.path, lines::extent(text, block.range().into(), &[])),
+                None if !std::ptr::eq(suite, self.module.body()) => {
                     draft.rewrite(&self.path, suite[0].range().into(), "pass");
                     placed.rewritten.push(suite[0].range());
                 }
-                _ => {}
+                None => {}
             }
         }
         for statement in all_imports(self.module).into_iter().filter(|it| !placed.rewritten.contains(&it.range())) {

@@ -183,7 +183,8 @@ impl<'p, 'a> Reacher<'p, 'a> {
     fn offers(&self, source: &Source, meant: &Variable<'a>) -> bool {
         let namespace = self.program.import(self.module, source.level, &source.module);
         // Any other module that has the name only imports it for its own use.
-        let is_offering = |it: &&Module| *it == meant.module || it.path.as_ref().is_some_and(|it| it.stem() == "__init__");
+        let is_offering =
+            |it: &&Module| *it == meant.module || it.path.as_ref().is_some_and(|it| it.stem() == "__init__");
         let offering = namespace.filter(|it| it.modules.iter().any(is_offering));
         let offered = offering.and_then(|it| self.program.member(&it, &meant.name));
         let meant = Target::Variable(meant.clone());

@@ -2,9 +2,9 @@
 
 use regraft_model::{
     merging::{Merging, unmergeable},
-    relocate::{ImportForm, Moves, Relocating},
+    relocate::{ImportForm, Relocating},
 };
-use regraft_plan::{Draft, RelPath, Result, Snapshot, Span};
+use regraft_plan::{Draft, RelPath, Result, Span};
 
 use crate::{
     edit::{ImportSpot, Imports, exports},
@@ -33,17 +33,6 @@ impl Merging for Python {
             return refuse(clash.entry.clone(), &format!("this name means something else in {destination}"));
         }
         self.visit(snapshot, |program| carry_imports(program, source, destination, draft))
-    }
-
-    fn forget_module(
-        &self,
-        source: &RelPath,
-        destination: &RelPath,
-        ahead: &Snapshot,
-        draft: &mut Draft,
-    ) -> Result<()> {
-        let moves = Moves { files: [(source.clone(), destination.clone())].into(), ..Moves::default() };
-        self.follow_moves(&moves, ahead, draft)
     }
 }
 

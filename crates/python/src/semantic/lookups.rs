@@ -66,7 +66,8 @@ impl<'a> Program<'a> {
             let is_listed = |it: &Expr| module.outline.original_name(it).is_some_and(|name| CALLEES.contains(name));
             is_listed(callee) || self.only_value(module, callee).is_some_and(is_listed)
         };
-        let likely = expressions(module).into_iter().filter(|it| it.as_call_expr().is_none_or(|it| is_likely(&it.func)));
+        let likely =
+            expressions(module).into_iter().filter(|it| it.as_call_expr().is_none_or(|it| is_likely(&it.func)));
         likely.filter_map(|it| Some((it, self.lookup_at(module, it)?))).collect()
     }
 

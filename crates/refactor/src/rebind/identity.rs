@@ -8,7 +8,7 @@ use regraft_plan::{Plan, RelPath, Result, Snapshot, Span};
 use super::Keeps;
 
 /// A definition, in terms that both trees share.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Identity {
     /// One that the plan leaves alone, by its name token in the old tree.
     Kept(Span),
@@ -29,6 +29,13 @@ impl Identity {
             (Self::Outside(_), Self::Outside(_)) if keeps == Keeps::ProjectNames => true,
             _ => self == now,
         }
+    }
+
+    /// Whether one of `olds` allows this. A file can have thousands of namesakes, so they are not tried in turn.
+    pub fn is_allowed_by(&self, olds: &BTreeSet<&Self>, keeps: Keeps) -> bool {
+        let first_outside = Self::Outside(String::new());
+        let likely = [olds.get(self), olds.last(), olds.range::<Self, _>(&first_outside..).next()];
+        likely.into_iter().flatten().any(|old| old.allows(self, keeps))
     }
 }
 

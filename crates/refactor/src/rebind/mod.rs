@@ -15,7 +15,7 @@ mod identity;
 mod renaming;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -136,19 +136,22 @@ fn by_word(trees: &Trees, names: Vec<Span>) -> Result<BTreeMap<String, Arc<[Span
 fn compare(language: &dyn Language, trees: &Trees, doubts: &[Doubt], claim: &Claim) -> Result<()> {
     // All of the old tree first, so that the engine turns to the changed one only once.
     let mut groups_seen = HashSet::new();
-    let groups = doubts.iter().map(|doubt| &doubt.namesakes).filter(|group| groups_seen.insert(group.as_ptr()));
-    let sources = groups.flat_map(|group| group.iter()).chain(doubts.iter().flat_map(|doubt| &doubt.origin));
+    let groups = doubts.iter().map(|doubt| &doubt.namesakes);
+    let groups: Vec<&Arc<[Span]>> = groups.filter(|group| groups_seen.insert(group.as_ptr())).collect();
+    let sources = groups.iter().flat_map(|group| group.iter()).chain(doubts.iter().flat_map(|doubt| &doubt.origin));
     let sources = Vec::from_iter(sources.cloned().collect::<BTreeSet<_>>());
     let meanings = if sources.is_empty() { Vec::new() } else { language.resolve(trees.before, &sources)? };
     let was: BTreeMap<&Span, (Identity, Referent)> =
         sources.iter().zip(meanings).map(|(source, referent)| (source, (trees.old(&referent), referent))).collect();
+    let identities = |spans: &[Span]| spans.iter().filter_map(|it| Some(&was.get(it)?.0)).collect::<BTreeSet<_>>();
+    let of_groups: HashMap<_, _> = groups.iter().map(|group| (group.as_ptr(), identities(group))).collect();
     let names: Vec<Span> = doubts.iter().map(|doubt| doubt.name.clone()).collect();
     for (doubt, now) in doubts.iter().zip(language.resolve(&trees.after, &names)?) {
         let identity = trees.new_identity(&now);
-        let mut earlier = doubt.sources().filter_map(|source| was.get(source));
-        let is_kept = match earlier.clone().next() {
-            None => identity != Identity::Missing,
-            Some(_) => earlier.any(|(old, _)| old.allows(&identity, claim.keeps)),
+        let earlier = [&identities(doubt.origin.as_slice()), &of_groups[&doubt.namesakes.as_ptr()]];
+        let is_kept = match earlier.iter().all(|olds| olds.is_empty()) {
+            true => identity != Identity::Missing,
+            false => earlier.iter().any(|olds| identity.is_allowed_by(olds, claim.keeps)),
         };
         if !is_kept {
             let old = doubt.sources().next().and_then(|source| was.get(source));

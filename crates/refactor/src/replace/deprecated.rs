@@ -20,6 +20,15 @@ pub(crate) fn migrate_off_forwarders(planner: &Planner) -> Result<Plan> {
         }
         steps.add(pass);
     }
+    for language in planner.languages.iter().filter_map(|language| language.capabilities().replacing) {
+        let later = steps.planner();
+        let mut draft = later.draft("");
+        if later.snapshot.files().iter().any(|path| language.owns(path)) {
+            language.leave_deprecated_imports(&mut draft)?;
+        }
+        let plan = draft.finish()?;
+        steps.add(plan);
+    }
     let mut plan = steps.finish();
     (plan.title, plan.skipped) = ("Leave the deprecated names".into(), left.skipped);
     plan.warnings.extend(left.warnings);

@@ -29,7 +29,11 @@ pub(super) fn rearranged(
     };
     let (source, target) = (snapshot.text(&from.name.path)?, snapshot.text(&name.path)?);
     let (olds, news) = (explicit(&from), explicit(&to));
-    let namesake = |old: &Formal| news.iter().position(|new| new.name == old.name && new.slot != Slot::Instance);
+    // An object is named after its class, as a parameter of the same method may well be.
+    let namesake = |old: &Formal| match old.slot == Slot::Instance && to.takes_object() {
+        true => None,
+        false => news.iter().position(|new| new.name == old.name && new.slot != Slot::Instance),
+    };
     let mut others = (0..news.len()).filter(|index| olds.iter().all(|old| namesake(old) != Some(*index)));
     let places: Option<Vec<usize>> = olds.iter().map(|old| namesake(old).or_else(|| others.next())).collect();
     let is_plain =

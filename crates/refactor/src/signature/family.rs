@@ -73,13 +73,13 @@ impl<'a> Family<'a> {
             usages.extend(self.language.usages(self.planner.snapshot, &sites[0].span.path, &sites)?);
         }
         let mut heirs = Vec::new();
+        let mut called: BTreeSet<Span> = self.calls.iter().map(|call| call.site.clone()).collect();
         for usage in usages {
             match usage {
                 Usage::Definition(new)
                     if self.definitions.iter().any(|it| it.name == new.name && it.inside == new.inside) => {}
                 Usage::Definition(signature) => self.definitions.push(signature),
-                Usage::Call(call) if self.calls.iter().any(|known| known.site == call.site) => {}
-                Usage::Call(call) => self.calls.push(call),
+                Usage::Call(call) => self.calls.extend(called.insert(call.site.clone()).then_some(call)),
                 Usage::Heir(class) => heirs.push(class),
                 Usage::Value(site) => self.values.push(site),
                 Usage::Unreadable(site) => {

@@ -132,7 +132,9 @@ class Session:
         """The server's children that are language servers."""
         # Not from the threads' lists of children: a child moves between those when the thread that started it ends.
         parent = f"\nPPid:\t{self.editor.server.pid}\n"
-        children = [int(pid) for pid in os.listdir("/proc") if pid.isdigit() and parent in read(Path(f"/proc/{pid}/status"))]
+        children = [
+            int(pid) for pid in os.listdir("/proc") if pid.isdigit() and parent in read(Path(f"/proc/{pid}/status"))
+        ]
         return [pid for pid in children if re.search("--lsp|rust-analyzer", read(Path(f"/proc/{pid}/cmdline")))]
 
 

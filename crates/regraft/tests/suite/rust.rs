@@ -81,3 +81,24 @@ fn a_preview_sees_the_whole_build_and_writes_nothing() {
     assert_eq!(project.tree(), before);
     assert!(!project.root().join("my app/target").exists());
 }
+
+#[test]
+fn only_a_local_that_syntax_resolves_is_renamed_without_the_engine() {
+    let rename = |code: &str| {
+        let project = Project::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", code)]);
+        let mut command = project.command(binary());
+        command.env("REGRAFT_RUST_ANALYZER", project.beside("absent"));
+        let reply = Run::of(command.args(["--json", "rename", "src/lib.rs:1:10", "new", "--dry-run"])).json();
+        reply["plan"]["edits"].as_array().map(Vec::len)
+    };
+    let plain = "pub fn f(old: u8) -> String { assert!(old > 0, \"old\"); format!(\"{old} {}\", old.pow(2)) }\n";
+    assert_eq!(rename(plain), Some(4));
+    for code in [
+        "pub fn f(old: u8) -> u8 { [1].map(|old| old)[0] + old }\n",
+        "pub fn f(old: u8) -> Point { Point { old } }\npub struct Point { pub old: u8 }\n",
+        "pub fn f(old: u8) -> bool { matches!(1, old) }\n",
+        "pub fn f(old: u8) -> u8 { use std::u8::MAX as old; old }\n",
+    ] {
+        assert_eq!(rename(code), None, "{code}");
+    }
+}

@@ -153,7 +153,8 @@ impl<'a> SiteReader<'_, 'a> {
         self.needs.obstacle.clone().map_or(Ok(()), Err)?;
         require(parsed.component.is_none_or(|it| it.in_script(call.site.start)), "this call is in a template")?;
         let first = call.arguments.first().map(|it| &parsed.program.source_text[it.range.clone()]);
-        let passes_own_this = first == Some("this") && self.callee.receiver().is_some_and(|it| it.slot == Slot::Instance);
+        let passes_own_this =
+            first == Some("this") && self.callee.receiver().is_some_and(|it| it.slot == Slot::Instance);
         require(call.receiver != Receiver::First || passes_own_this, "`call` gives the function another `this`")?;
         let mut around = parsed.nodes().ancestors(parsed.node_at(&call.site).id());
         let node = around.find(|up| range(up.kind().span()).end == call.inside.end + 1);

@@ -83,7 +83,8 @@ impl Project {
     /// Whether `path` exports one of `modules` whole, with `export *` or under a name.
     fn passes_on(&self, path: &RelPath, modules: &BTreeSet<RelPath>) -> Result<bool> {
         let table = self.module(path)?;
-        let twins = std::cell::LazyCell::new(|| modules.iter().flat_map(|it| self.with_twins(it)).collect::<BTreeSet<_>>());
+        let twins =
+            std::cell::LazyCell::new(|| modules.iter().flat_map(|it| self.with_twins(it)).collect::<BTreeSet<_>>());
         let is_held = |reach| match reach {
             Reached::Module(module) => modules.contains(&module) || twins.contains(&module),
             _ => false,

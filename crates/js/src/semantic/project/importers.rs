@@ -109,7 +109,8 @@ impl Project {
             let is_import = |head: &str| head.trim_end().trim_end_matches("type").trim_end().ends_with("import");
             let specifier = found.as_str().rsplit(['"', '\'', '`']).next().unwrap_or_default();
             let is_one = |target: &RelPath| modules.iter().any(|module| self.with_twins(module).contains(target));
-            found.as_str().starts_with("from") && list.is_some_and(|(head, names)| is_import(head) && !names.contains("default"))
+            found.as_str().starts_with("from")
+                && list.is_some_and(|(head, names)| is_import(head) && !names.contains("default"))
                 || !matches!(self.resolve(path, specifier), Target::File(target) if is_one(&target))
         })
     }

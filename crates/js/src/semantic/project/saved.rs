@@ -26,7 +26,10 @@ impl SavedTables {
             return known.table;
         }
         let table = Arc::new(read(&text));
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone(), Saved { text, table: table.clone() });
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(path.clone(), Saved { text, table: table.clone() });
         table
     }
 

@@ -205,19 +205,18 @@ pub(super) fn pass(program: &Program, callee: &Callee, formal: &Formal, value: &
         let module = program.module(&span.path)?;
         given = module.parts_within(range_of(span)).into_iter().find_map(Part::expression).map(|it| (module, it));
     }
-    let is_class = given
-        .is_some_and(|(module, it)| program.values(module, it).items.iter().any(|it| matches!(it, Value::Class(_))));
-    let text = match formal.slot == Slot::Implied && !is_class {
+    let is_class = |(module, it)| program.values(module, it).items.iter().any(|it| matches!(it, Value::Class(_)));
+    let text = match formal.slot == Slot::Implied && !given.is_some_and(is_class) {
         true => format!("type({})", value.text),
         false => value.text.clone(),
     };
     let parsed = parse_expression(&format!("({text}\n)")).ok();
-    let is_made = given.is_some_and(|(module, it)| may_make_container(program, module, it));
+    let is_made = || given.is_some_and(|(module, it)| may_make_container(program, module, it));
     let can_stand = |at: &ParameterUse| {
         let around = home.ancestors(range_of(&callee.span(&at.token.range)));
         let is_once = formal.uses.len() == 1 && at.approach.arrival <= Arrival::AtMostOnce;
         !at.takes_only_name
-            && (is_once || !is_made)
+            && (is_once || !is_made())
             && parsed.as_ref().is_some_and(|it| reads_well(it.expr(), around.get(1)))
     };
     let mut scratch = Draft::new(program.snapshot, "");

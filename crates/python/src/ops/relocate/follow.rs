@@ -237,7 +237,8 @@ impl<'a> Follower<'_, 'a> {
 
     fn is_imported(&self, name: &ast::ExprName) -> bool {
         let outline = &self.imports.module.outline;
-        outline.scopes().any(|(scope, _)| outline.binders_of(scope, &name.id).any(|binder| binder.import().is_some()))
+        let mut scopes = outline.scopes_around(name.start()).map(|(scope, _)| scope).chain([ScopeId::MODULE]);
+        scopes.any(|scope| outline.binders_of(scope, &name.id).any(|binder| binder.import().is_some()))
     }
 
     /// The dotted name of the module that was at `old`, with an import that binds its first part.

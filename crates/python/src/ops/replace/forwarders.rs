@@ -99,7 +99,7 @@ fn successor_module(program: &Program, module: &Module) -> Option<String> {
 }
 
 /// What the `__getattr__` of `module`, which is imported as `dotted`, gives for `name` with a warning.
-fn from_getattr<'a>(program: &Program<'a>, module: &'a Module, dotted: &str, name: &str) -> Option<String> {
+pub(super) fn from_getattr<'a>(program: &Program<'a>, module: &'a Module, dotted: &str, name: &str) -> Option<String> {
     let function = Function::bound_to(&program.global(module, "__getattr__")?).next()?;
     let is_asked = |arm: &&ast::StmtIf| {
         arm.test

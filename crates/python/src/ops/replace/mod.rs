@@ -1,6 +1,7 @@
 //! Python's part of `replace` and of `inline --deprecated`.
 
 mod forwarders;
+mod imports;
 mod library;
 mod stand_in;
 
@@ -27,5 +28,9 @@ impl Replacing for Python {
 
     fn forwarders(&self, snapshot: &Snapshot) -> Result<Vec<Forwarder>> {
         self.visit(snapshot, |program| Ok(forwarders::find(program)))
+    }
+
+    fn leave_deprecated_imports(&self, draft: &mut Draft) -> Result<()> {
+        self.visit(draft.snapshot(), |program| imports::leave_deprecated(program, draft))
     }
 }

@@ -11,7 +11,11 @@ use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    semantic::{entities::{Class, Variable}, frameworks::declared, program::Program},
+    semantic::{
+        entities::{Class, Variable},
+        frameworks::declared,
+        program::Program,
+    },
     syntax::{Module, comments, is_docstring, last_name, range_of, suites, types_block},
 };
 
@@ -99,7 +103,8 @@ impl HolderFinder<'_, '_> {
         let whole = docstring.map_or(range, |docstring| range.cover(docstring.range()));
         let mut holder = Holder::statement(lines::extent(self.module.text(), whole.into(), &self.comments));
         let own = block.iter().find(|statement| statement.range() == range);
-        holder.acts = own.is_some_and(|own| !self.declares_field(own) && self.program.does_more_than_define(self.module, own));
+        holder.acts =
+            own.is_some_and(|own| !self.declares_field(own) && self.program.does_more_than_define(self.module, own));
         holder.siblings = block.iter().map(|statement| statement.range().into()).collect();
 
         let mut statements = self.suites.iter().copied().flatten();

@@ -1,19 +1,19 @@
 //! Reading and assigning attributes, and the special methods that operators run.
 
-use regraft_model::{Kind, effects::Raising};
+use regraft_model::{Kind, effects::Raising, lists};
 use regraft_plan::RelPath;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::Evaluation;
 use crate::{
-    knowledge::Fact,
+    knowledge::{Fact, PLAIN_MODULES},
     semantic::{
         entities::{Class, Function, Target, Value, Variable},
         program::Stance,
         types::assigned_value,
     },
-    syntax::{Form, last_name},
+    syntax::{Form, Module, Token, last_name},
 };
 
 /// If more files have a member of some name, they are not all read.
@@ -51,8 +51,10 @@ impl<'a> Evaluation<'_, 'a> {
                     self.effects.reads_shared |= self.program.member_index().is_assigned(name);
                 }
                 Value::Instance(class) | Value::Super(class) => {
-                    self.look_into(receiver);
                     let members = self.implementations(*class, name);
+                    if !matches!(&members[..], [only] if self.is_set_once(only)) {
+                        self.look_into(receiver);
+                    }
                     members.iter().for_each(|member| self.computed_member(member, at));
                     if members.is_empty() {
                         self.special_methods(receiver, "__getattr__");
@@ -67,6 +69,39 @@ impl<'a> Evaluation<'_, 'a> {
             self.members_in(files, name).iter().for_each(|member| self.computed_member(member, at));
             self.special_methods(receiver, "__getattr__");
         }
+    }
+
+    /// Whether only constructors assign a field of this name, and that of its class does so once. It then holds the
+    /// same object for as long as it can be read.
+    fn is_set_once(&self, field: &Variable<'a>) -> bool {
+        let (program, name) = (self.program, field.name.as_str());
+        let [binder] = field.binders().collect::<Vec<_>>()[..] else { return false };
+        let Some(class) = Class::owning(field).filter(|_| binder.form == Form::Attribute) else { return false };
+        let is_open = |class: &Class| match class.module.standard_name() {
+            Some(library) => !lists(PLAIN_MODULES, library),
+            None => {
+                !class.module.is_own()
+                    || ["setattr", "__dict__", "vars("].iter().any(|it| class.module.text().contains(it))
+            }
+        };
+        if program.memo.keeps_to_near_callers.get() || !program.ancestry(class).unknown.is_empty() {
+            return false;
+        }
+        let relatives = [program.ancestry(class).classes.clone(), program.lineage(class)].concat();
+        let is_kept = |module: &'a Module, at: TextRange| match Token::at(module, at) {
+            Token::Binder(binder) if binder.form == Form::Attribute => Function::around(module, at).is_some_and(|it| {
+                it.name() == "__init__" && it.node.body.iter().any(|statement| statement.range() == binder.extent)
+            }),
+            Token::Attribute(member) => member.ctx.is_load(),
+            Token::Keyword(call, _) => !program.may_be(module, &call.func, Fact::PatchesKeywords),
+            Token::String(string) => string.value.to_str().rsplit('.').next() != Some(name),
+            _ => true,
+        };
+        !relatives.iter().any(is_open)
+            && relatives.iter().filter(|it| **it != class).all(|it| it.own_member(name).is_none())
+            && program.paths_spelling(&[name]).len() <= MOST_FILES
+            && (program.spelling_any(&[name]).into_iter())
+                .all(|module| module.occurrences(name, module.range()).all(|at| is_kept(module, at)))
     }
 
     /// Reading `member` runs code if it is a property, or holds a descriptor.

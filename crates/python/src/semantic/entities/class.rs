@@ -42,7 +42,11 @@ impl<'a> Class<'a> {
 
     pub fn owning(member: &Variable<'a>) -> Option<Self> {
         let scope = member.module.outline.scope(member.scope);
-        member.is_member().then(|| Self::around(member.module, scope.range)).flatten().filter(|it| it.scope == member.scope)
+        member
+            .is_member()
+            .then(|| Self::around(member.module, scope.range))
+            .flatten()
+            .filter(|it| it.scope == member.scope)
     }
 
     pub fn all_in(module: &'a Module) -> impl Iterator<Item = Self> {

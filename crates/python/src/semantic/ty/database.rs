@@ -107,7 +107,13 @@ impl Database {
     pub fn shows(&self, snapshot: &Snapshot) -> bool {
         let shown = self.system.snapshot();
         let (shown_overlay, overlay) = (shown.overlay(), snapshot.overlay());
-        shown.shares_disk(snapshot) && (ptr::eq(shown_overlay, overlay) || shown_overlay.changes() == overlay.changes())
+        let is_identical = ptr::eq(shown_overlay, overlay);
+        let is_shown = shown.shares_disk(snapshot) && (is_identical || shown_overlay.changes() == overlay.changes());
+        // The next question is likely to be about the same view, which then needs no comparing.
+        if is_shown && !is_identical {
+            self.system.show(snapshot);
+        }
+        is_shown
     }
 
     /// Turns to `snapshot`, keeping what was worked out from the files that are the same in it.

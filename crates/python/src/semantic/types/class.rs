@@ -79,7 +79,9 @@ impl<'a> Program<'a> {
         let ancestry = Some(self.ancestry(class)).filter(|it| !it.unknown.is_empty())?;
         let own = ancestry.classes.iter().filter(|it| it.module.is_own());
         let mut bases = own.flat_map(|it| it.node.bases().iter().flat_map(|base| self.values(it.module, base).items));
-        bases.find_map(|base| if let Value::Tuple(module, scope) = base { Variable::bound_in(module, scope, name) } else { None })
+        bases.find_map(|base| {
+            if let Value::Tuple(module, scope) = base { Variable::bound_in(module, scope, name) } else { None }
+        })
     }
 
     pub fn metaclass(&self, class: Class<'a>) -> Option<Class<'a>> {

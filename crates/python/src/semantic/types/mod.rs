@@ -136,7 +136,9 @@ impl<'a> Program<'a> {
                 token().and_then(|(module, name)| Function::at(module, name)).map(Value::Function)
             }
             TypeDefinition::DynamicClass(_) => {
-                let tuple = token().and_then(|(module, name)| Some(Value::Tuple(module, module.outline.named_tuple_at(name.start())?)));
+                let tuple = token().and_then(|(module, name)| {
+                    Some(Value::Tuple(module, module.outline.named_tuple_at(name.start())?))
+                });
                 Some(tuple.unwrap_or(Value::Foreign))
             }
             TypeDefinition::EnumMember(_) => {

@@ -31,6 +31,11 @@ impl<'a> Program<'a> {
             Expr::Attribute(attribute) if attribute.attr.id == "__class__" => classes_of(of(&attribute.value)),
             Expr::Attribute(attribute) => {
                 let reach = self.attribute(module, &attribute.value, &attribute.attr);
+                if reach.variables.is_empty()
+                    && let Some(computed) = self.computed_by(of(&attribute.value), "__getattr__")
+                {
+                    return computed;
+                }
                 let rest = match reach.gap {
                     Some(Gap::Library) => Some(Value::FromLibrary),
                     gap => (gap.is_some() || reach.variables.is_empty()).then_some(Value::Unknown),
@@ -45,8 +50,16 @@ impl<'a> Program<'a> {
             Expr::Await(awaited) => of(&awaited.value),
             Expr::NoneLiteral(_) => Values::default(),
             Expr::Subscript(item) if of(&item.value).items == [Value::FromLibrary] => Value::FromLibrary.into(),
+            Expr::Subscript(item) => self.computed_by(of(&item.value), "__getitem__").unwrap_or(Value::Unknown.into()),
             _ => Value::Unknown.into(),
         }
+    }
+
+    /// What the project's special `method` returns, if `owners` is an instance of one class that has it.
+    fn computed_by(&self, owners: Values<'a>, method: &str) -> Option<Values<'a>> {
+        let [Value::Instance(class)] = owners.items[..] else { return None };
+        let function = Function::bound_to(&self.class_member(class, method).filter(|it| it.module.is_own())?).last()?;
+        Some(self.returned_values(function).on(owners.ground)).filter(|it| !it.items.is_empty())
     }
 
     pub fn variable_values(&self, variable: Variable<'a>) -> Values<'a> {

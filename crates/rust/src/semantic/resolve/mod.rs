@@ -7,6 +7,7 @@ mod asker;
 mod describe;
 mod expansion;
 mod link;
+mod locals;
 mod occurrence;
 mod stand_in;
 mod view;
@@ -27,7 +28,9 @@ impl Rust {
     /// Go-to-definition for whole words.
     pub(crate) fn answers(&self, analysis: &Analysis, spans: &[Span]) -> Result<Vec<Answer>> {
         remembered(&analysis.replies.answers, spans, |new| {
-            self.ask(analysis, &OccurrenceReader::new(analysis).read_all(new)?, |asker, all| asker.answer(all))
+            let words = OccurrenceReader::new(analysis).read_all(new)?;
+            locals::answers(analysis, &words)?
+                .map_or_else(|| self.ask(analysis, &words, |asker, all| asker.answer(all)), Ok)
         })
     }
 
