@@ -152,6 +152,7 @@ impl<'t> BodyText<'t> {
         let code = value.map(|value| self.code(value));
         match sink {
             Sink::Value => code.unwrap_or_default(),
+            Sink::Assign(name) if code.as_deref() == Some(name) => String::new(),
             Sink::Assign(name) => self.phrasing.assign(name, code.as_deref().unwrap_or(self.phrasing.nothing())),
             Sink::Discard(idle) if value.is_some_and(|value| idle.contains(value)) => String::new(),
             Sink::Discard(_) => code.map(|code| self.phrasing.evaluate(&code)).unwrap_or_default(),

@@ -15,7 +15,7 @@ use regraft_plan::{Draft, Result, Span, Text};
 
 use super::{
     arguments::{self, Given, Source, value_of},
-    body::{BodyText, held, settled},
+    body::{BodyText, settled},
     layout,
     naming::{self, NamesAround, Naming, words},
     passing::{self, Actual, Fate, Repeating},
@@ -166,7 +166,7 @@ impl<'e> Expander<'e> {
 
     /// The statement that evaluates an argument before the body.
     fn first_statement(&self, actual: &Actual, text: &BodyText, naming: &Naming) -> String {
-        let value = held(&actual.passed.text);
+        let value = layout::as_value(&actual.passed.text);
         let Some(formal) = actual.formal.filter(|_| actual.fate == Fate::Bound) else {
             return self.phrasing.evaluate(&value);
         };

@@ -1,6 +1,7 @@
 //! Keeping what a call has besides its arguments: its line breaks and its comments.
 
 use regraft_model::signature::Call;
+use regraft_plan::lines;
 
 use super::{
     body::{held, joined},
@@ -54,4 +55,16 @@ fn comments(call: &Call, text: &str) -> Vec<String> {
         line => line.trim_end().to_owned(),
     };
     gaps.flat_map(str::lines).map(comment).filter(|it| !it.is_empty()).collect()
+}
+
+/// An argument as the value of a new variable. One that closes its bracket on a line of its own gives up its margin,
+/// unless a string may span its lines.
+pub(super) fn as_value(argument: &str) -> String {
+    let last = argument.lines().skip(1).last().filter(|line| line.trim_start().starts_with([')', ']', '}']));
+    let may_hold_string =
+        |line: &str| line.contains(['`', '\\']) || line.contains("'''") || line.matches('"').count() % 2 == 1;
+    match last.filter(|_| !argument.lines().any(may_hold_string)) {
+        Some(last) => argument.replace("\r\n", "\n").replace(&format!("\n{}", lines::indent(last, 0)), "\n"),
+        None => held(argument),
+    }
 }
