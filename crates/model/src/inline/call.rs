@@ -24,6 +24,8 @@ pub struct CallSite {
     pub keeps_returns: bool,
     /// The result must be kept in a variable: it is a place that the caller would change, or holds a lock.
     pub binds_result: bool,
+    /// The type to declare for a new variable that several branches give the result.
+    pub result_annotation: Option<String>,
     /// The caller changes the result.
     pub changes_result: bool,
     /// What the body must say differently here, as for `Self`.

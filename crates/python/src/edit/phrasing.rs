@@ -37,7 +37,11 @@ impl Phrasing for PythonPhrasing {
     }
 
     fn define(&self, variable: &NewVariable, value: Option<&str>) -> String {
-        value.map(|value| self.assign(variable.pattern, value)).unwrap_or_default()
+        let declared = variable.annotation.map(|annotation| format!("{}: {annotation}", variable.pattern));
+        match value {
+            Some(value) => self.assign(declared.as_deref().unwrap_or(variable.pattern), value),
+            None => declared.unwrap_or_default(),
+        }
     }
 
     fn assign(&self, name: &str, value: &str) -> String {

@@ -327,7 +327,9 @@ impl<'e> Expander<'e> {
             |spread: &Option<Range<usize>>| Some(passing::spread_edit(&self.source, spread.as_ref()?, &arguments));
         let substitutions = formal.uses.iter().map(|at| edit(&at.spread)).collect();
         let text = self.phrasing.collection(formal.slot, &arguments);
-        Passed { text, needs_annotation: arguments.is_empty(), substitutions, is_steady: false }
+        // Where arguments pass by keyword, the annotation is that of one item.
+        let needs_annotation = arguments.is_empty() && self.gaps != Gaps::Keyword;
+        Passed { text, needs_annotation, substitutions, is_steady: false }
     }
 }
 

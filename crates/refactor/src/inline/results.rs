@@ -118,7 +118,8 @@ impl<'c> Composer<'c> {
                 (name.clone(), false, Ending::Result(name))
             }
         };
-        let variable = NewVariable { pattern: &name, annotation: None, is_mutable: true };
+        let annotation = self.site.result_annotation.as_deref().filter(|_| matches!(ending, Ending::Result(_)));
+        let variable = NewVariable { pattern: &name, annotation, is_mutable: true };
         let declaration = if is_declared { String::new() } else { phrasing.define(&variable, None) };
         Ok(code(joined([declaration, text.rewritten(&pieces, Sink::Assign(&name))?]), ending))
     }

@@ -195,6 +195,7 @@ impl<'a> SiteReader<'_, 'a> {
             }),
             scope: range(parsed.kind(function).span()),
             binds_result: false,
+            result_annotation: None,
             changes_result: false,
             edits: Vec::new(),
         })

@@ -19,6 +19,7 @@ use ruff_text_size::{Ranged, TextRange};
 use ty_python_core::scope::ScopeKind;
 
 use super::{
+    annotations,
     steps::{returns_in, unpacked},
     variable::may_make_container,
 };
@@ -97,9 +98,19 @@ impl<'a> SiteReader<'_, 'a> {
             anchor,
             scope: module.outline.scope(module.outline.function_at(statement.start())).range.into(),
             binds_result: false,
+            result_annotation: self.result_annotation(whole),
             changes_result: false,
             edits: Vec::new(),
         })
+    }
+
+    /// A checker takes a variable's type from its first value, so one that several branches assign needs the function's.
+    fn result_annotation(&self, at: TextRange) -> Option<String> {
+        let (home, annotation) = (self.function.module, self.function.node.returns.as_deref()?);
+        let is_usable = std::ptr::eq(home, self.module)
+            && self.callee.manner != Manner::Delegated
+            && annotations::can_copy(self.program, (home, annotation), (self.module, at));
+        Some(home.text()[annotation.range()].to_owned()).filter(|text| is_usable && !text.contains('\n'))
     }
 
     /// `super()` and private names work only in the method's own class, and `super()` only on the caller's own object.
@@ -231,7 +242,14 @@ pub(super) fn pass(program: &Program, callee: &Callee, formal: &Formal, value: &
         Some((at.token.range.clone(), placed.ok()?))
     };
     let substitutions = formal.uses.iter().map(|at| if can_stand(at) { substitute(at) } else { None }).collect();
-    Ok(Passed { text, needs_annotation: false, substitutions, is_steady: false })
+    let declared = formal.annotation.as_ref().map(|it| home.parts_within(range_of(&callee.span(it))));
+    let declared = declared.into_iter().flatten().find_map(Part::expression);
+    // The type of these would be inferred more narrowly than the body expects.
+    let needs_annotation = given.zip(declared).is_some_and(|((module, it), declared)| {
+        (it.is_none_literal_expr() || it.is_list_expr() || it.is_dict_expr() || it.is_set_expr() || it.is_lambda_expr())
+            && annotations::can_copy(program, (home, declared), (module, it.range()))
+    });
+    Ok(Passed { text, needs_annotation, substitutions, is_steady: false })
 }
 
 /// `1 is None` draws a warning, and no person would write `None.name` or call a lambda on the spot.

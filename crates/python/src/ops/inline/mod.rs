@@ -1,6 +1,7 @@
 //! Python's part of `inline`.
 
 mod alias;
+mod annotations;
 mod callee;
 mod calls;
 mod steps;

@@ -104,6 +104,7 @@ impl SiteReader<'_> {
             scope: function.map_or(0..source.text.len(), |it| range(&it)),
             keeps_returns: is_returned || passes_errors,
             binds_result: result.is_some_and(|it| self.needs_variable(&it, &whole, statement.as_ref(), changes_result)),
+            result_annotation: None,
             changes_result,
             purpose,
             edits,
