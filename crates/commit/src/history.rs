@@ -12,14 +12,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    journal::{Header, Trace},
+    journal::{JournalHeader, Trace},
     preconditions,
-    state::{Lock, State},
+    state::{StateFolder, WriteLock},
 };
 
 /// One finished write.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Entry {
+pub struct HistoryEntry {
     pub number: u64,
     /// RFC 3339, in UTC.
     pub time: String,
@@ -43,29 +43,29 @@ pub fn commit(
     summary: &str,
     operations: serde_json::Value,
     monitor: &Monitor,
-) -> Result<Entry> {
+) -> Result<HistoryEntry> {
     let plan = verified.plan();
     // Checked before the lock too, so that a refusal leaves no `.regraft` behind.
-    if !State::of(root).folder().exists() {
+    if !StateFolder::of(root).folder().exists() {
         preconditions::check(root, plan)?;
     }
-    let lock = State::of(root).lock()?;
+    let lock = StateFolder::of(root).lock()?;
     lock.recover()?;
     preconditions::check(root, plan)?;
-    append(&lock, plan, Header { operations, ..header(summary.into(), plan) }, monitor)
+    append(&lock, plan, JournalHeader { operations, ..header(summary.into(), plan) }, monitor)
 }
 
 /// All finished writes, newest first.
-pub fn history(root: &Path) -> Result<Vec<Entry>> {
-    let state = State::of(root);
+pub fn history(root: &Path) -> Result<Vec<HistoryEntry>> {
+    let state = StateFolder::of(root);
     let (mut undone, mut dropped, mut entries) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for number in numbers(&state)?.into_iter().rev() {
-        let header = match Header::load(&journal_path(&state, number)) {
+        let header = match JournalHeader::load(&journal_path(&state, number)) {
             Err(_) if dropped.contains(&number) => continue,
             header => header?,
         };
         (if header.drops { &mut dropped } else { &mut undone }).extend(header.undoes);
-        entries.push(Entry {
+        entries.push(HistoryEntry {
             undone: undone.contains(&number),
             dropped: dropped.contains(&number),
             ..entry(number, header)
@@ -76,16 +76,16 @@ pub fn history(root: &Path) -> Result<Vec<Entry>> {
 
 /// Without reading any entry.
 pub fn newest_number(root: &Path) -> Option<u64> {
-    numbers(&State::of(root)).ok()?.last().copied()
+    numbers(&StateFolder::of(root)).ok()?.last().copied()
 }
 
-pub(crate) fn append(lock: &Lock, plan: &Plan, header: Header, monitor: &Monitor) -> Result<Entry> {
+pub(crate) fn append(lock: &WriteLock, plan: &Plan, header: JournalHeader, monitor: &Monitor) -> Result<HistoryEntry> {
     let number = numbers(&lock.state)?.last().map_or(1, |last| last.saturating_add(1));
     Ok(entry(number, lock.write(plan, header, &journal_path(&lock.state, number), monitor)?))
 }
 
-pub(crate) fn header(summary: String, plan: &Plan) -> Header {
-    Header {
+pub(crate) fn header(summary: String, plan: &Plan) -> JournalHeader {
+    JournalHeader {
         time: jiff::Timestamp::now().as_second(),
         summary,
         undoes: None,
@@ -98,8 +98,8 @@ pub(crate) fn header(summary: String, plan: &Plan) -> Header {
     }
 }
 
-fn entry(number: u64, header: Header) -> Entry {
-    Entry {
+fn entry(number: u64, header: JournalHeader) -> HistoryEntry {
+    HistoryEntry {
         number,
         time: jiff::Timestamp::from_second(header.time).unwrap_or_default().to_string(),
         summary: header.summary,
@@ -112,11 +112,11 @@ fn entry(number: u64, header: Header) -> Entry {
     }
 }
 
-pub(crate) fn journal_path(state: &State, number: u64) -> PathBuf {
+pub(crate) fn journal_path(state: &StateFolder, number: u64) -> PathBuf {
     state.history().join(format!("{number:06}.journal"))
 }
 
-pub(crate) fn numbers(state: &State) -> Result<BTreeSet<u64>> {
+pub(crate) fn numbers(state: &StateFolder) -> Result<BTreeSet<u64>> {
     let entries = match fs::read_dir(state.history()) {
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(BTreeSet::new()),
         entries => entries.map_err(|cause| Error::io("read", state.history(), &cause))?,

@@ -32,7 +32,7 @@ const MAGIC: &str = "regraft-journal";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Header {
+pub(crate) struct JournalHeader {
     /// Seconds since the Unix epoch.
     pub time: i64,
     pub summary: String,
@@ -45,7 +45,7 @@ pub(crate) struct Header {
     pub trace: Trace,
     pub operations: serde_json::Value,
     pub edits: Vec<Edit>,
-    pub files: Vec<Record>,
+    pub files: Vec<JournalRecord>,
     /// The folders that the write makes, outermost first.
     pub new_folders: Vec<RelPath>,
 }
@@ -60,7 +60,7 @@ pub(crate) struct Trace {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct JournalRecord {
     pub path: RelPath,
     pub before: Option<Version>,
     pub after: Option<Version>,
@@ -82,7 +82,7 @@ impl Version {
 }
 
 pub(crate) struct Journal {
-    pub header: Header,
+    pub header: JournalHeader,
     /// What each of the header's files held before.
     pub old: Vec<Option<File>>,
 }
@@ -127,7 +127,7 @@ impl Journal {
     }
 }
 
-impl Header {
+impl JournalHeader {
     pub fn covers(&self, path: &RelPath) -> bool {
         self.files.iter().any(|record| record.path == *path)
     }
@@ -137,7 +137,7 @@ impl Header {
     }
 }
 
-fn open(path: &Path) -> Result<(Header, impl Read + use<>)> {
+fn open(path: &Path) -> Result<(JournalHeader, impl Read + use<>)> {
     let unreadable = |cause: io::Error| Error::io("read", path, &cause);
     let mut reader = BufReader::new(fs::File::open(path).map_err(unreadable)?);
     let mut line = || {
@@ -153,9 +153,9 @@ fn open(path: &Path) -> Result<(Header, impl Read + use<>)> {
         }
         None => return Err(damaged(path, "it does not start as a journal does")),
     }
-    let header: Header = serde_json::from_slice(&line()?).map_err(|cause| damaged(path, cause))?;
+    let header: JournalHeader = serde_json::from_slice(&line()?).map_err(|cause| damaged(path, cause))?;
     // A journal can arrive with a checkout, and recovery deletes what it calls staged.
-    let is_sound = |record: &Record| crate::write::is_staging_name(&record.staged) && !record.path.is_reserved();
+    let is_sound = |record: &JournalRecord| crate::write::is_staging_name(&record.staged) && !record.path.is_reserved();
     if !header.files.iter().all(is_sound) {
         return Err(damaged(path, "it names a path that no write uses"));
     }

@@ -9,7 +9,7 @@ mod state;
 mod undo;
 mod write;
 
-pub use history::{Entry, commit, history, newest_number};
+pub use history::{HistoryEntry, commit, history, newest_number};
 pub use preconditions::{check, stale};
 pub use undo::{Reversal, drop_last};
 pub use write::{Recovery, recover};

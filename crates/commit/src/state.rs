@@ -14,17 +14,17 @@ use crate::platform::sync_folder;
 /// A write holds the lock for moments, so a second one waits this long before it gives up.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub(crate) struct State {
+pub(crate) struct StateFolder {
     pub root: PathBuf,
 }
 
 /// The right to write. The operating system takes it back if the process dies.
-pub(crate) struct Lock {
-    pub state: State,
+pub(crate) struct WriteLock {
+    pub state: StateFolder,
     _file: fs::File,
 }
 
-impl State {
+impl StateFolder {
     pub fn of(root: &Path) -> Self {
         Self { root: root.into() }
     }
@@ -43,7 +43,7 @@ impl State {
         self.folder().join("history")
     }
 
-    pub fn lock(self) -> Result<Lock> {
+    pub fn lock(self) -> Result<WriteLock> {
         self.create()?;
         let path = self.folder().join("lock");
         let file = fs::File::options()
@@ -54,7 +54,7 @@ impl State {
         let start = Instant::now();
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Lock { state: self, _file: file }),
+                Ok(()) => return Ok(WriteLock { state: self, _file: file }),
                 Err(fs::TryLockError::Error(cause)) => return Err(Error::io("lock", &path, &cause)),
                 Err(fs::TryLockError::WouldBlock) if start.elapsed() < PATIENCE => {
                     thread::sleep(Duration::from_millis(20))

@@ -6,9 +6,9 @@ use regraft_plan::{Change, Draft, Error, Monitor, Plan, Result, Snapshot};
 
 use crate::{
     history::{append, header, journal_path, numbers},
-    journal::{Header, Journal, Trace},
+    journal::{Journal, JournalHeader, Trace},
     preconditions,
-    state::{Lock, State},
+    state::{StateFolder, WriteLock},
 };
 
 /// The way back from the last write that still stands.
@@ -21,7 +21,7 @@ pub struct Reversal {
 impl Reversal {
     /// It only reads, and refuses if a file was edited since that write.
     pub fn of_last(root: &Path) -> Result<Self> {
-        let state = State::of(root);
+        let state = StateFolder::of(root);
         let number = last_standing(&state)?;
         let Journal { header: done, old } = Journal::load(&journal_path(&state, number))?;
         let mut changes = Vec::new();
@@ -75,7 +75,7 @@ impl Reversal {
             return Err(preconditions::stale("another Regraft wrote to the project meanwhile".into()));
         }
         preconditions::require_all(root, &self.plan)?;
-        let header = Header { undoes: Some(self.number), ..header(self.plan.title.clone(), &self.plan) };
+        let header = JournalHeader { undoes: Some(self.number), ..header(self.plan.title.clone(), &self.plan) };
         append(&lock, &self.plan, header, monitor).map(drop)
     }
 }
@@ -83,10 +83,10 @@ impl Reversal {
 /// Lets the last write stand for good, so that undo goes on to the one before. Gives the summary of that step.
 pub fn drop_last(root: &Path, monitor: &Monitor) -> Result<String> {
     // Asked before the lock too, so that a refusal leaves no `.regraft` behind.
-    last_standing(&State::of(root))?;
+    last_standing(&StateFolder::of(root))?;
     let lock = locked(root)?;
     let number = last_standing(&lock.state)?;
-    let summary = match Header::load(&journal_path(&lock.state, number)) {
+    let summary = match JournalHeader::load(&journal_path(&lock.state, number)) {
         Ok(done) => format!("Drop \"{}\" from the changes to undo", done.summary),
         Err(_) => format!("Drop entry {number} from the changes to undo"),
     };
@@ -94,24 +94,24 @@ pub fn drop_last(root: &Path, monitor: &Monitor) -> Result<String> {
     append(
         &lock,
         &nothing,
-        Header { undoes: Some(number), drops: true, ..header(summary.clone(), &nothing) },
+        JournalHeader { undoes: Some(number), drops: true, ..header(summary.clone(), &nothing) },
         monitor,
     )?;
     Ok(summary)
 }
 
-fn locked(root: &Path) -> Result<Lock> {
-    let lock = State::of(root).lock()?;
+fn locked(root: &Path) -> Result<WriteLock> {
+    let lock = StateFolder::of(root).lock()?;
     lock.recover()?;
     Ok(lock)
 }
 
 /// A journal that cannot be read counts as standing: undoing it then says why, and it can be dropped.
-fn last_standing(state: &State) -> Result<u64> {
+fn last_standing(state: &StateFolder) -> Result<u64> {
     let mut settled = BTreeSet::new();
     for number in numbers(state)?.into_iter().rev() {
         if !settled.contains(&number) {
-            match Header::load(&journal_path(state, number)).ok().and_then(|header| header.undoes) {
+            match JournalHeader::load(&journal_path(state, number)).ok().and_then(|header| header.undoes) {
                 Some(undone) => settled.insert(undone),
                 None => return Ok(number),
             };

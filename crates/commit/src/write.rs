@@ -12,9 +12,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    journal::{Header, Journal, Record, Version},
+    journal::{Journal, JournalHeader, JournalRecord, Version},
     platform, preconditions,
-    state::{Lock, State},
+    state::{StateFolder, WriteLock},
 };
 
 const STAGING_PREFIX: &str = ".regraft-staged-";
@@ -34,7 +34,7 @@ pub struct Recovery {
 
 /// Rolls back a write that a kill or a power loss cut short. With none, it touches nothing.
 pub fn recover(root: &Path) -> Result<Option<Recovery>> {
-    let state = State::of(root);
+    let state = StateFolder::of(root);
     if state.pending().exists() { state.lock()?.recover() } else { Ok(None) }
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn is_staging_name(path: &RelPath) -> bool {
     path.file_name().starts_with(STAGING_PREFIX)
 }
 
-impl Lock {
+impl WriteLock {
     pub fn recover(&self) -> Result<Option<Recovery>> {
         if !self.state.pending().exists() {
             return Ok(None);
@@ -51,7 +51,7 @@ impl Lock {
     }
 
     /// Writes `plan` and files its journal as `done`. The header's files and folders are filled in here.
-    pub fn write(&self, plan: &Plan, header: Header, done: &Path, monitor: &Monitor) -> Result<Header> {
+    pub fn write(&self, plan: &Plan, header: JournalHeader, done: &Path, monitor: &Monitor) -> Result<JournalHeader> {
         let journal = self.journal(plan, header)?;
         let pending = self.state.pending();
         monitor.check()?;
@@ -69,13 +69,13 @@ impl Lock {
         }
     }
 
-    fn journal(&self, plan: &Plan, mut header: Header) -> Result<Journal> {
+    fn journal(&self, plan: &Plan, mut header: JournalHeader) -> Result<Journal> {
         let is_missing = |folder: &RelPath| !self.path(folder).is_dir();
         let new_folders: BTreeSet<RelPath> = plan.written().flat_map(RelPath::ancestors).filter(is_missing).collect();
         for (index, (path, change)) in plan.changes().iter().enumerate() {
             // Beside its target, so that the rename stays on one file system.
             let folder = path.ancestors().find(|folder| !new_folders.contains(folder)).unwrap_or_default();
-            header.files.push(Record {
+            header.files.push(JournalRecord {
                 path: path.clone(),
                 before: change.before.as_ref().map(Version::of),
                 after: change.after.as_ref().map(Version::of),
@@ -86,7 +86,7 @@ impl Lock {
         Ok(Journal { header, old: plan.changes().values().map(|change| change.before.clone()).collect() })
     }
 
-    fn put_in_place(&self, plan: &Plan, header: &Header, monitor: &Monitor) -> Result<()> {
+    fn put_in_place(&self, plan: &Plan, header: &JournalHeader, monitor: &Monitor) -> Result<()> {
         let (written, deleted): (Vec<_>, Vec<_>) =
             header.files.iter().zip(plan.changes().values()).partition(|(_, change)| change.after.is_some());
         waiting_together(&written, |(record, change)| {
@@ -95,7 +95,7 @@ impl Lock {
             change.after.iter().try_for_each(|file| self.stage(record, file, &model))
         })?;
         // Staging takes time, and a save during it must not be lost.
-        let recheck = |record: &Record, before| {
+        let recheck = |record: &JournalRecord, before| {
             monitor.check().and_then(|()| preconditions::require(&self.state.root, &record.path, before))
         };
         // Deletions go first, since a folder may take a deleted file's name, and a file an emptied folder's.
@@ -114,7 +114,7 @@ impl Lock {
         monitor.check()
     }
 
-    fn stage(&self, record: &Record, file: &File, owner_of: &RelPath) -> Result<()> {
+    fn stage(&self, record: &JournalRecord, file: &File, owner_of: &RelPath) -> Result<()> {
         let staged = self.path(&record.staged);
         preconditions::read(&self.state.root, &record.staged)?;
         let created = file.create(&staged).and_then(|handle| {
@@ -128,7 +128,7 @@ impl Lock {
         created.map_err(|cause| Error::io("write", record.path.as_str(), &cause))
     }
 
-    fn install(&self, record: &Record) -> Result<()> {
+    fn install(&self, record: &JournalRecord) -> Result<()> {
         fs::create_dir_all(self.path(&record.path.parent()))
             .and_then(|()| fs::rename(self.path(&record.staged), self.path(&record.path)))
             .map_err(|cause| Error::io("replace", record.path.as_str(), &cause))
@@ -138,7 +138,7 @@ impl Lock {
         fs::remove_file(self.path(path)).map_err(|cause| Error::io("delete", path.as_str(), &cause))
     }
 
-    fn sync_folders(&self, header: &Header) -> Result<()> {
+    fn sync_folders(&self, header: &JournalHeader) -> Result<()> {
         let folders: BTreeSet<RelPath> = header.files.iter().flat_map(|record| record.path.ancestors()).collect();
         let folders: Vec<PathBuf> = folders.iter().map(|it| self.path(it)).filter(|folder| folder.is_dir()).collect();
         waiting_together(&folders, |folder| sync(folder))
@@ -178,7 +178,13 @@ impl Lock {
         Ok(recovery)
     }
 
-    fn restore(&self, header: &Header, record: &Record, old: Option<&File>, recovery: &mut Recovery) -> Result<()> {
+    fn restore(
+        &self,
+        header: &JournalHeader,
+        record: &JournalRecord,
+        old: Option<&File>,
+        recovery: &mut Recovery,
+    ) -> Result<()> {
         let now = match preconditions::read_apart(&self.state.root, &record.path, |other| header.covers(other)) {
             Err(error) if error.code == "outside-root" => return self.rescue(record, old, recovery),
             now => now?.as_ref().map(Version::of),
@@ -205,7 +211,7 @@ impl Lock {
     }
 
     /// Leaves a file that was edited since the write, and keeps its old content where the user can find it.
-    fn rescue(&self, record: &Record, old: Option<&File>, recovery: &mut Recovery) -> Result<()> {
+    fn rescue(&self, record: &JournalRecord, old: Option<&File>, recovery: &mut Recovery) -> Result<()> {
         recovery.kept.push(record.path.clone());
         let Some(old) = old else { return Ok(()) };
         let folder = RelPath::new(".regraft/rescued")?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regraft_plan::{Outcome, Plan, RelPath, Result, Snapshot};
+use regraft_plan::{FailureKind, Plan, RelPath, Result, Snapshot};
 use regraft_verify::{Gates, Report, count};
 
 use crate::{CodeOperation, Operation};
@@ -19,7 +19,7 @@ pub(crate) fn blame(
     report: &mut Report,
 ) -> Result<()> {
     let only_transforms = operations.iter().all(|it| matches!(it, Operation::Code(CodeOperation::Transform(_))));
-    let blocked = report.blocked.as_mut().filter(|error| error.outcome == Outcome::Rejected);
+    let blocked = report.blocked.as_mut().filter(|error| error.outcome == FailureKind::Rejected);
     let Some(error) = blocked.filter(|_| only_transforms && plan.changes().len() > 1) else { return Ok(()) };
     let (blamed, account) = if report.failing.is_empty() {
         let faulty = report.gates.iter().flat_map(|gate| &gate.problems).filter_map(|problem| problem.path.as_ref());
@@ -28,7 +28,7 @@ pub(crate) fn blame(
     } else {
         let mut search = Bisection { plan, snapshot, gates, tests: &report.failing, runs: 0, blamed: Vec::new() };
         let is_complete = match search.run() {
-            Err(cause) if cause.outcome == Outcome::Interrupted => return Err(cause),
+            Err(cause) if cause.outcome == FailureKind::Interrupted => return Err(cause),
             // The rejection stands, whatever became of the search for its cause.
             outcome => outcome.unwrap_or(false),
         };

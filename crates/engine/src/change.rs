@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use regraft_commit::stale;
 use regraft_model::{Decisions, Radius};
-use regraft_plan::{Error, Memory, Outcome, Plan, RelPath, Result, Stamps};
+use regraft_plan::{Error, FailureKind, Memory, Plan, RelPath, Result, Stamps};
 use regraft_verify::{Gates, Report, Verdict, Verified, count};
 
 use crate::{
     Goal, Operation, Options, Project, Reply, Status,
     blame::blame,
     config::{CONFIG_FILE, REFACTRON_FILE},
-    evidence::Inquiry,
+    evidence::EvidenceInquiry,
     planning::{Planned, Planning},
     previews::{Preview, Previews},
     reply::{radius, summary},
@@ -24,7 +24,7 @@ const MOST_REPEATS: usize = 2;
 impl Project {
     /// Takes `operations`, as one change, as far as `goal`.
     pub fn change(&self, operations: &[Operation], goal: Goal, options: &Options) -> Reply {
-        let run = || Change::new(self, operations, goal, options)?.run(options.decisions()?, None);
+        let run = || PendingChange::new(self, operations, goal, options)?.run(options.decisions()?, None);
         run().unwrap_or_else(Reply::from)
     }
 
@@ -33,7 +33,7 @@ impl Project {
         let run = || {
             let preview = Previews::open(&self.cache.project(self.root())).load(id)?;
             let options = options.over(&preview.options);
-            let change = Change::new(self, &preview.operations, goal, &options)?;
+            let change = PendingChange::new(self, &preview.operations, goal, &options)?;
             preview.check_inputs(&change.planning.snapshot)?;
             preview.check_same(&change.planning.plan(&preview.decisions(&preview.options)?)?.plan)?;
             change.run(preview.decisions(&options)?, Some((id, &preview)))
@@ -63,7 +63,7 @@ impl Project {
     }
 }
 
-struct Change<'a> {
+struct PendingChange<'a> {
     planning: Planning<'a>,
     goal: Goal,
     options: &'a Options,
@@ -74,7 +74,7 @@ struct Change<'a> {
     repeats: Vec<String>,
 }
 
-impl<'a> Change<'a> {
+impl<'a> PendingChange<'a> {
     fn new(project: &'a Project, operations: &'a [Operation], goal: Goal, options: &'a Options) -> Result<Self> {
         let previews = Previews::open(&project.cache.enter(project.root())?);
         // What is verified or written rests on the bytes on disk, never on their stamps.
@@ -86,7 +86,7 @@ impl<'a> Change<'a> {
 
     fn run(&self, decisions: Decisions, shown: Option<(&str, &Preview)>) -> Result<Reply> {
         let Planning { project, snapshot, operations, .. } = &self.planning;
-        let mut inquiry = Inquiry::new(&self.planning, decisions)?;
+        let mut inquiry = EvidenceInquiry::new(&self.planning, decisions)?;
         if inquiry.plan().is_empty() && inquiry.plan().undecided.is_empty() {
             return Ok(Reply::of_plan(Status::Unchanged, self.preview(&inquiry).id(), operations, inquiry.plan()));
         }
@@ -138,7 +138,7 @@ impl<'a> Change<'a> {
         Ok(reply.failing_if(outcome.err()))
     }
 
-    fn preview(&self, inquiry: &Inquiry) -> Preview {
+    fn preview(&self, inquiry: &EvidenceInquiry) -> Preview {
         Preview::of(self.planning.operations, self.options, inquiry.decisions(), inquiry.plan())
     }
 
@@ -169,12 +169,12 @@ impl<'a> Change<'a> {
         gates
     }
 
-    fn blocker(&self, inquiry: &Inquiry, report: &Report) -> Option<Error> {
+    fn blocker(&self, inquiry: &EvidenceInquiry, report: &Report) -> Option<Error> {
         let plan = inquiry.plan();
         let open = !plan.undecided.is_empty() && !self.options.leave_undecided;
         match &report.blocked {
             // With no verdict from the tests, that is the first thing to mend: evidence would settle sites.
-            Some(error) if !open || error.outcome != Outcome::Rejected => Some(error.clone()),
+            Some(error) if !open || error.outcome != FailureKind::Rejected => Some(error.clone()),
             None if self.goal == Goal::Preview || !open && self.options.allow_untested => None,
             None if !open => unconfirmed(inquiry.planned(), report),
             _ => Some(undecided(plan, inquiry.decisions(), self.planning.operations)),
@@ -212,7 +212,7 @@ impl<'a> Change<'a> {
     /// Fails if a save of `saved` has made the plan stale: planning again gives other edits, or an import breaks.
     fn check_still_holds(&self, preview: &Preview, saved: &RelPath) -> Result<()> {
         let outdated = |error: Error| match error.outcome {
-            Outcome::Interrupted => error,
+            FailureKind::Interrupted => error,
             _ => stale(format!("{saved} was saved meanwhile: {error}")),
         };
         let planned = self.planning.plan(&preview.decisions(self.options)?).map_err(outdated)?;

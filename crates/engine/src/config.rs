@@ -19,11 +19,11 @@ pub struct Config {
     /// What `transform` runs when it is given no ids.
     pub transforms: Vec<String>,
     pub tests: Tests,
-    pub python: Python,
-    pub dead_code: DeadCode,
+    pub python: PythonConfig,
+    pub dead_code: DeadCodeConfig,
     /// The packages of a monorepo, where detection is not enough.
     #[serde(rename = "package")]
-    pub packages: Vec<Package>,
+    pub packages: Vec<PackageConfig>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -45,7 +45,7 @@ pub struct Tests {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Python {
+pub struct PythonConfig {
     /// The virtual environment, from the project root.
     pub environment: Option<String>,
     /// The oldest Python that the project supports, such as "3.10".
@@ -56,14 +56,14 @@ pub struct Python {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct DeadCode {
+pub struct DeadCodeConfig {
     /// Globs of files, or targets, that something outside the project uses.
     pub entry_points: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Package {
+pub struct PackageConfig {
     pub path: RelPath,
     #[serde(default)]
     pub tests: PackageTests,

@@ -7,7 +7,7 @@ use std::{
 
 use regex::Regex;
 use regraft_model::{
-    Class, Decisions, Definition, Kind, Language, Role, Site, Spelling, signature::Usage, transform::About, word_at,
+    Decisions, Definition, Kind, Language, Role, Site, SiteClass, Spelling, signature::Usage, transform::About, word_at,
 };
 use regraft_plan::{RelPath, Result, Snapshot, Span, Text, lines};
 use regraft_refactor::{CensusCache, ExtractAs, Planner, extractable, transform::catalogue};
@@ -82,7 +82,7 @@ impl Project {
     pub fn parameters(&self, target: &str) -> Result<Vec<String>> {
         let (snapshot, decisions, cache) = (self.snapshot()?, Decisions::default(), CensusCache::default());
         let span = Planner::new(&snapshot, &self.languages, &decisions, &cache).definition(target)?.span;
-        let site = Site { span, class: Class::Resolved, role: Role::Definition, spelling: Spelling::default() };
+        let site = Site { span, class: SiteClass::Resolved, role: Role::Definition, spelling: Spelling::default() };
         let usages =
             self.languages.require(&site.span.path)?.signatures()?.usages(&snapshot, &site.span.path, &[&site])?;
         Ok(match usages.first() {

@@ -29,7 +29,7 @@ pub struct LanguageUse {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Installed {
+pub struct InstalledEngine {
     pub engines: Vec<EngineStatus>,
 }
 
@@ -59,7 +59,7 @@ impl Project {
     }
 
     /// Installs the engines of the languages named, or of all.
-    pub fn install_engines(&self, names: &[String]) -> Result<Reply<Installed>> {
+    pub fn install_engines(&self, names: &[String]) -> Result<Reply<InstalledEngine>> {
         let snapshot = self.snapshot()?;
         let is_named = |language: &dyn Language| names.is_empty() || names.iter().any(|name| name == language.name());
         let mut engines = Vec::new();
@@ -68,6 +68,6 @@ impl Project {
             language.install_engine(&snapshot)?;
             engines.extend(language.engines(&snapshot));
         }
-        Ok(Reply::ok("The engines are installed", Installed { engines }))
+        Ok(Reply::ok("The engines are installed", InstalledEngine { engines }))
     }
 }

@@ -4,7 +4,7 @@
 //! fetched from the shadow and become a decision, with which the change is planned again.
 
 use regraft_model::Decisions;
-use regraft_plan::{Draft, Errand, Outcome, Plan, RelPath, Result, Snapshot};
+use regraft_plan::{Draft, Errand, FailureKind, Plan, RelPath, Result, Snapshot};
 use regraft_verify::Gates;
 
 /// The files for the errands of `plan`. `None` while sites are undecided and the changed tree therefore cannot load.
@@ -15,7 +15,7 @@ pub(crate) fn fetch(gates: &Gates, snapshot: &Snapshot, plan: &Plan) -> Result<O
         let (Some(frameworks), Some(first)) = (language.capabilities().frameworks, errands.first()) else { continue };
         snapshot.monitor().step(format!("Asking for {}", first.summary));
         match gates.workbench(plan, snapshot, |bench| frameworks.run_errands(&after, &errands, bench)) {
-            Err(error) if error.outcome == Outcome::Unproven && !plan.undecided.is_empty() => return Ok(None),
+            Err(error) if error.outcome == FailureKind::Unproven && !plan.undecided.is_empty() => return Ok(None),
             fetched => files.extend(fetched?),
         }
     }

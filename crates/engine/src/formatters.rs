@@ -6,7 +6,7 @@ use regraft_model::{Languages, Package};
 use regraft_plan::{RelPath, Result, Snapshot};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Tool {
+enum FormatterTool {
     Ruff,
     Black,
     Prettier,
@@ -16,14 +16,14 @@ enum Tool {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Formatter {
-    tool: Tool,
+    tool: FormatterTool,
     pub program: PathBuf,
     /// Where it runs, so that it finds its configuration.
     pub folder: RelPath,
 }
 
 /// How a formatter is given its files.
-pub(crate) enum Call {
+pub(crate) enum FormatterCall {
     /// It rewrites the files that are named after these arguments.
     InPlace(&'static [&'static str]),
     /// It formats standard input.
@@ -31,14 +31,16 @@ pub(crate) enum Call {
 }
 
 impl Formatter {
-    pub fn call(&self) -> Call {
+    pub fn call(&self) -> FormatterCall {
         match &self.tool {
-            Tool::Ruff => Call::InPlace(&["format", "--no-cache", "--force-exclude"]),
-            Tool::Black => Call::InPlace(&["--quiet", "--fast"]),
-            Tool::Prettier => Call::InPlace(&["--write"]),
-            Tool::Biome => Call::InPlace(&["format", "--write"]),
+            FormatterTool::Ruff => FormatterCall::InPlace(&["format", "--no-cache", "--force-exclude"]),
+            FormatterTool::Black => FormatterCall::InPlace(&["--quiet", "--fast"]),
+            FormatterTool::Prettier => FormatterCall::InPlace(&["--write"]),
+            FormatterTool::Biome => FormatterCall::InPlace(&["format", "--write"]),
             // Given a file, it would go on into the file's modules.
-            Tool::Rustfmt { edition } => Call::Filter(vec!["--quiet".into(), format!("--edition={edition}")]),
+            FormatterTool::Rustfmt { edition } => {
+                FormatterCall::Filter(vec!["--quiet".into(), format!("--edition={edition}")])
+            }
         }
     }
 }
@@ -81,13 +83,13 @@ impl Near<'_> {
         let black = self
             .holding(&["pyproject.toml"], "[tool.black")
             .or_else(|| hook("id: black"))
-            .map(|folder| (Tool::Black, "black", folder));
+            .map(|folder| (FormatterTool::Black, "black", folder));
         let ruff = self
             .holding(&["ruff.toml", ".ruff.toml"], "")
             .or_else(|| self.holding(&["pyproject.toml"], "[tool.ruff"))
             .or_else(|| hook("id: ruff-format"));
         // A project that configures both lints with Ruff and formats with Black.
-        let (tool, name, folder) = black.or(ruff.map(|folder| (Tool::Ruff, "ruff", folder)))?;
+        let (tool, name, folder) = black.or(ruff.map(|folder| (FormatterTool::Ruff, "ruff", folder)))?;
         let package = packages()
             .iter()
             .filter(|package| self.path.starts_with(&package.folder))
@@ -106,8 +108,9 @@ impl Near<'_> {
         };
         let prettier =
             self.path.ancestors().find(configured).or_else(|| self.holding(&["package.json"], "\"prettier\""));
-        let biome = self.holding(&["biome.json", "biome.jsonc"], "").map(|folder| (Tool::Biome, "biome", folder));
-        let prettier = prettier.map(|folder| (Tool::Prettier, "prettier", folder));
+        let biome =
+            self.holding(&["biome.json", "biome.jsonc"], "").map(|folder| (FormatterTool::Biome, "biome", folder));
+        let prettier = prettier.map(|folder| (FormatterTool::Prettier, "prettier", folder));
         let installed = |name: &str| {
             let mut bins = self.path.ancestors().map(|up| up.under(self.snapshot.root()).join("node_modules/.bin"));
             bins.find_map(|bin| which::which_in(name, Some(bin), "/").ok()).or_else(|| which::which(name).ok())
@@ -123,7 +126,7 @@ impl Near<'_> {
             let of = |table: &toml::Table| Some(table.get("package")?.get("edition")?.as_str()?.to_owned());
             of(&manifest).or_else(|| of(manifest.get("workspace")?.as_table()?))
         };
-        let tool = Tool::Rustfmt { edition: self.path.ancestors().find_map(edition).unwrap_or("2015".into()) };
+        let tool = FormatterTool::Rustfmt { edition: self.path.ancestors().find_map(edition).unwrap_or("2015".into()) };
         let folder = self.holding(&["rustfmt.toml", ".rustfmt.toml"], "").unwrap_or_default();
         Some(Formatter { tool, program: which::which("rustfmt").ok()?, folder })
     }

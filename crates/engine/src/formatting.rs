@@ -8,17 +8,17 @@ use std::{
 };
 
 use regraft_model::{Process, Workbench};
-use regraft_plan::{Draft, Error, File, Outcome, Plan, RelPath, Result, Snapshot};
+use regraft_plan::{Draft, Error, FailureKind, File, Plan, RelPath, Result, Snapshot};
 
 use crate::{
     Options, Project,
-    formatters::{self, Call, Formatter},
+    formatters::{self, Formatter, FormatterCall},
 };
 
 /// Few enough for any system's command line.
 const FILES_PER_RUN: usize = 200;
 
-type Files<'p> = BTreeMap<&'p RelPath, File>;
+type FormattedFiles<'p> = BTreeMap<&'p RelPath, File>;
 
 /// `plan`, followed by what the formatter changes in those of its files that were clean before.
 /// A file that was not clean is left, since formatting it would touch lines that the plan does not.
@@ -45,8 +45,8 @@ pub(crate) fn tidy(project: &Project, snapshot: &Snapshot, plan: Plan) -> Result
     }
     gates.workbench(after.overlay(), &snapshot.on_disk(), |bench| {
         for (formatter, paths) in &groups {
-            match (Run { formatter, bench, before: snapshot, plan: &plan }).tidy(paths, &mut draft) {
-                Err(error) if error.outcome != Outcome::Interrupted => {
+            match (FormatterRun { formatter, bench, before: snapshot, plan: &plan }).tidy(paths, &mut draft) {
+                Err(error) if error.outcome != FailureKind::Interrupted => {
                     draft.warn(format!("the formatter did not run: {error}"))
                 }
                 result => result?,
@@ -58,22 +58,22 @@ pub(crate) fn tidy(project: &Project, snapshot: &Snapshot, plan: Plan) -> Result
     Ok(plan.then(formatted))
 }
 
-struct Run<'a> {
+struct FormatterRun<'a> {
     formatter: &'a Formatter,
     bench: &'a dyn Workbench,
     before: &'a Snapshot,
     plan: &'a Plan,
 }
 
-impl Run<'_> {
+impl FormatterRun<'_> {
     fn tidy(&self, paths: &[&RelPath], draft: &mut Draft) -> Result<()> {
-        let mut edited = Files::new();
+        let mut edited = FormattedFiles::new();
         for &path in paths {
             let is_plain = |file: &File| !file.mode.is_link() && std::str::from_utf8(&file.bytes).is_ok();
             edited.extend(draft.snapshot().file(path)?.filter(is_plain).map(|file| (path, file)));
         }
         let changed = self.reformatted(&edited)?;
-        let mut models = Files::new();
+        let mut models = FormattedFiles::new();
         for &path in changed.keys() {
             // A new file follows the files that its code came from.
             if let Some(model) = std::iter::once(&path).chain(paths).find_map(|path| self.plan.old_path(path)) {
@@ -89,7 +89,7 @@ impl Run<'_> {
 
     /// Those of `files` that the formatter would change or cannot read. It leaves the latter as it leaves clean ones,
     /// so each gets blank lines at its end, and is clean only if the formatter gives the original back.
-    fn unclean<'p>(&self, files: &Files<'p>) -> Result<BTreeSet<&'p RelPath>> {
+    fn unclean<'p>(&self, files: &FormattedFiles<'p>) -> Result<BTreeSet<&'p RelPath>> {
         let padded = |file: &File| {
             let blank_lines: &[u8] = if file.bytes.ends_with(b"\r\n") { b"\r\n\r\n" } else { b"\n\n" };
             File::new([&file.bytes, blank_lines].concat(), file.mode)
@@ -100,12 +100,14 @@ impl Run<'_> {
     }
 
     /// Those of `files` that the formatter changes. It leaves one with a syntax error, which gate 1 then reports.
-    fn reformatted<'p>(&self, files: &Files<'p>) -> Result<Files<'p>> {
-        let mut formatted = Files::new();
+    fn reformatted<'p>(&self, files: &FormattedFiles<'p>) -> Result<FormattedFiles<'p>> {
+        let mut formatted = FormattedFiles::new();
         for batch in Vec::from_iter(files).chunks(FILES_PER_RUN) {
             let outputs = match self.formatter.call() {
-                Call::InPlace(args) => self.in_place(args, batch)?,
-                Call::Filter(args) => batch.iter().map(|(_, file)| self.filter(&args, file)).collect::<Result<_>>()?,
+                FormatterCall::InPlace(args) => self.in_place(args, batch)?,
+                FormatterCall::Filter(args) => {
+                    batch.iter().map(|(_, file)| self.filter(&args, file)).collect::<Result<_>>()?
+                }
             };
             let changed = batch.iter().zip(outputs).filter(|((_, file), bytes)| **bytes != *file.bytes);
             formatted.extend(changed.map(|((path, file), bytes)| (**path, File::new(bytes, file.mode))));

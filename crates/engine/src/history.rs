@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use regraft_commit::{Entry, Recovery, Reversal};
-use regraft_plan::{Error, Monitor, Outcome, Result};
+use regraft_commit::{HistoryEntry, Recovery, Reversal};
+use regraft_plan::{Error, FailureKind, Monitor, Result};
 use regraft_verify::{Report, count};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -13,7 +13,7 @@ use crate::{Nothing, Options, Project, Reply, Status};
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct History {
     /// Newest first.
-    pub history: Vec<Entry>,
+    pub history: Vec<HistoryEntry>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -46,8 +46,8 @@ impl History {
     pub fn undo_checked(root: &Path, open: impl FnOnce() -> Result<Project>) -> Result<Reply> {
         let reversal = Reversal::of_last(root)?;
         let with_way_on = |error: Error| match error.outcome {
-            Outcome::Interrupted => error,
-            Outcome::Rejected => {
+            FailureKind::Interrupted => error,
+            FailureKind::Rejected => {
                 Error { hint: "mend these places first, or undo all the same with --skip-checks".into(), ..error }
             }
             _ => Error { hint: format!("{}; or undo without the gates, with --skip-checks", error.hint), ..error },

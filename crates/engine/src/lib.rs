@@ -35,7 +35,7 @@ mod work_tree;
 pub use cache::{Cache, CacheUse};
 pub use config::Config;
 pub use cursor::{Cursor, NameAtCursor};
-pub use doctor::{Diagnosis, Installed};
+pub use doctor::{Diagnosis, InstalledEngine};
 pub use history::{History, Recovered};
 pub use input::{read_diff, read_input};
 pub use operation::{CodeOperation, Operation, Patch};

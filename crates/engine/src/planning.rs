@@ -9,7 +9,7 @@ use crate::{Operation, Options, Project, errands, formatting, specs, unread::Unr
 const MAX_OPERATIONS: usize = 1000;
 
 /// One operation's part of a change.
-pub(crate) struct Step {
+pub(crate) struct PlannedStep {
     /// The tree that the operation saw.
     pub snapshot: Snapshot,
     pub plan: Plan,
@@ -19,7 +19,7 @@ pub(crate) struct Step {
 
 pub(crate) struct Planned {
     pub plan: Plan,
-    pub steps: Vec<Step>,
+    pub steps: Vec<PlannedStep>,
 }
 
 /// What stays the same while a change is planned again with other decisions.
@@ -72,7 +72,7 @@ impl<'a> Planning<'a> {
         Ok(planned)
     }
 
-    fn step(&self, operation: &Operation, snapshot: Snapshot, decisions: &Decisions) -> Result<Step> {
+    fn step(&self, operation: &Operation, snapshot: Snapshot, decisions: &Decisions) -> Result<PlannedStep> {
         snapshot.monitor().check()?;
         let planner = Planner::new(&snapshot, &self.project.languages, decisions, &self.cache);
         let mut plan = operation.plan(&planner, &self.project.config)?;
@@ -83,7 +83,7 @@ impl<'a> Planning<'a> {
         let mut plan = specs::upkeep(&snapshot, plan)?;
         let unread = UnreadCheck { snapshot: &snapshot, languages: &self.project.languages, decisions };
         unread.account(operation, &censuses, &mut plan)?;
-        Ok(Step { snapshot, plan, censuses, is_rename: operation.is_rename() })
+        Ok(PlannedStep { snapshot, plan, censuses, is_rename: operation.is_rename() })
     }
 }
 
@@ -97,7 +97,7 @@ impl Planned {
     /// A mistyped position must not pass for a decision.
     fn warn_of_unmatched(&mut self, decisions: &Decisions) {
         for place in decisions.choices.named_sites() {
-            let holds = |step: &Step| {
+            let holds = |step: &PlannedStep| {
                 let mut sites = step.censuses.iter().flat_map(|census| &census.sites);
                 sites.any(|site| step.snapshot.disk_place(&site.span) == *place)
             };

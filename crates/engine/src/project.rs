@@ -13,7 +13,7 @@ use regraft_verify::{Gates, Settings};
 
 use crate::{
     Cache, Config, Options,
-    config::{CONFIG_FILE, Package},
+    config::{CONFIG_FILE, PackageConfig},
     specs,
 };
 
@@ -153,8 +153,9 @@ impl Project {
 }
 
 fn languages(root: &Path, config: &Config, cache: &Cache, is_warm: bool) -> Vec<Arc<dyn Language>> {
-    let environment = |package: &Package| Some((package.path.clone(), root.join(package.python.environment.as_ref()?)));
-    let python = regraft_python::Settings {
+    let environment =
+        |package: &PackageConfig| Some((package.path.clone(), root.join(package.python.environment.as_ref()?)));
+    let python = regraft_python::PythonSettings {
         environment: config.python.environment.as_ref().map(|folder| root.join(folder)),
         version: config.python.version.clone(),
         package_environments: config.packages.iter().filter_map(environment).collect(),

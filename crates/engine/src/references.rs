@@ -1,6 +1,6 @@
 //! `refs`: the census of a symbol, for reading.
 
-use regraft_model::{Class, Decisions, Kind, Role};
+use regraft_model::{Decisions, Kind, Role, SiteClass};
 use regraft_plan::{Basis, Mention, Note, Place, RelPath, Result, Undecided};
 use regraft_refactor::{CensusCache, Planner};
 use regraft_verify::count;
@@ -15,7 +15,7 @@ pub struct References {
     pub target: String,
     pub kind: Kind,
     /// Every site that reaches the family, its definitions too.
-    pub references: Vec<Reference>,
+    pub references: Vec<ReportedReference>,
     pub undecided: Vec<Undecided>,
     pub mentions: Vec<Mention>,
     /// Where the family reaches code outside the project.
@@ -23,7 +23,7 @@ pub struct References {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Reference {
+pub struct ReportedReference {
     pub site: Place,
     pub path: RelPath,
     pub line: usize,
@@ -58,12 +58,21 @@ impl Project {
             match (&entry.class, entry.class.basis()) {
                 (_, Some((basis, why))) => {
                     let Place { path, line, column } = site.clone();
-                    found.references.push(Reference { site, path, line, column, text, role: entry.role, basis, why });
+                    found.references.push(ReportedReference {
+                        site,
+                        path,
+                        line,
+                        column,
+                        text,
+                        role: entry.role,
+                        basis,
+                        why,
+                    });
                 }
-                (Class::Undecided { cause, reason }, _) => {
+                (SiteClass::Undecided { cause, reason }, _) => {
                     found.undecided.push(Undecided { site, text, reason: reason.clone(), cause: (*cause).into() })
                 }
-                (Class::Mention, _) => found.mentions.push(Mention { site, text }),
+                (SiteClass::Mention, _) => found.mentions.push(Mention { site, text }),
                 _ => {}
             }
         }

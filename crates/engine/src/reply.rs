@@ -1,7 +1,7 @@
 //! What every command answers, as `--json` and MCP give it.
 
 use regraft_model::Radius;
-use regraft_plan::{Edit, Error, FileDiff, Mention, Note, Outcome, OutsideNameFate, Plan, Skipped, Undecided};
+use regraft_plan::{Edit, Error, FailureKind, FileDiff, Mention, Note, OutsideNameFate, Plan, Skipped, Undecided};
 use regraft_verify::{GateReport, count};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -38,15 +38,15 @@ impl Status {
     }
 }
 
-impl From<Outcome> for Status {
-    fn from(outcome: Outcome) -> Self {
+impl From<FailureKind> for Status {
+    fn from(outcome: FailureKind) -> Self {
         match outcome {
-            Outcome::Rejected => Self::Rejected,
-            Outcome::Invalid => Self::Invalid,
-            Outcome::Refused => Self::Refused,
-            Outcome::Unproven => Self::Unproven,
-            Outcome::Failed => Self::Failed,
-            Outcome::Interrupted => Self::Interrupted,
+            FailureKind::Rejected => Self::Rejected,
+            FailureKind::Invalid => Self::Invalid,
+            FailureKind::Refused => Self::Refused,
+            FailureKind::Unproven => Self::Unproven,
+            FailureKind::Failed => Self::Failed,
+            FailureKind::Interrupted => Self::Interrupted,
         }
     }
 }

@@ -6,10 +6,10 @@ pub use regraft_package::{
     MergePackage, MovePackageBetweenGroups, RefreshPackages, RelocateBootSnippet, RenamePackage, RepointDependency,
     SplitPackage,
 };
-use regraft_plan::{Draft, Error, Fault, Outcome, Place, Plan, RelPath, Result, Snapshot};
+use regraft_plan::{Draft, Error, FailureKind, Fault, Place, Plan, RelPath, Result, Snapshot};
 use regraft_refactor::Planner;
 pub use regraft_spec::{
-    BumpRevision, Explanation, Finding, Findings, IndexSpecs, MoveUnit, RenameAddress, RetargetEdge,
+    BumpRevision, Explanation, IndexSpecs, MoveUnit, RenameAddress, RetargetEdge, SpecFinding, SpecFindings,
 };
 use regraft_verify::{ReferenceCheck, count};
 use schemars::JsonSchema;
@@ -108,25 +108,25 @@ pub struct CheckFilter {
 }
 
 impl Project {
-    pub fn check_specs(&self, filter: &CheckFilter) -> Result<Reply<Findings>> {
+    pub fn check_specs(&self, filter: &CheckFilter) -> Result<Reply<SpecFindings>> {
         self.checked("specs", regraft_spec::check, filter)
     }
 
-    pub fn check_packages(&self, filter: &CheckFilter) -> Result<Reply<Findings>> {
+    pub fn check_packages(&self, filter: &CheckFilter) -> Result<Reply<SpecFindings>> {
         self.checked("packages", regraft_package::check, filter)
     }
 
     fn checked(
         &self,
         subject: &str,
-        check: fn(&Snapshot) -> Result<Findings>,
+        check: fn(&Snapshot) -> Result<SpecFindings>,
         filter: &CheckFilter,
-    ) -> Result<Reply<Findings>> {
+    ) -> Result<Reply<SpecFindings>> {
         let snapshot = self.snapshot()?;
         let Some(revision) = &filter.since else { return Ok(verdict(subject, "", check(&snapshot)?)) };
         let old = match check(&at_revision(&snapshot, revision)?) {
             // There were no specs yet, or they could not be read, so no fault is known to be old.
-            Err(error) if error.outcome == Outcome::Invalid => Findings::default(),
+            Err(error) if error.outcome == FailureKind::Invalid => SpecFindings::default(),
             found => found?,
         };
         Ok(verdict(subject, "new ", check(&snapshot)?.since(&old)))
@@ -145,12 +145,12 @@ fn at_revision(snapshot: &Snapshot, name: &str) -> Result<Snapshot> {
     Ok(snapshot.with(&Plan::from_changes(changes).reversed()))
 }
 
-fn verdict(subject: &str, age: &str, found: Findings) -> Reply<Findings> {
+fn verdict(subject: &str, age: &str, found: SpecFindings) -> Reply<SpecFindings> {
     let (faults, warnings) =
         (count(found.faults.len(), &format!("{age}fault")), count(found.warnings.len(), &format!("{age}warning")));
     let error = found.faults.first().map(|first| {
         let message = format!("the {subject} have {faults}; the first is at {}: {}", first.place(), first.message);
-        Error::new(Outcome::Rejected, "faults", message, "correct each fault, then check again")
+        Error::new(FailureKind::Rejected, "faults", message, "correct each fault, then check again")
     });
     Reply::ok(format!("The {subject} have {faults} and {warnings}"), found).failing_if(error)
 }

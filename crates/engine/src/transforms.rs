@@ -12,11 +12,11 @@ use crate::{Project, Reply};
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Catalogue {
     /// In the order in which they run.
-    pub transforms: Vec<Entry>,
+    pub transforms: Vec<TransformEntry>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Entry {
+pub struct TransformEntry {
     pub language: &'static str,
     #[serde(flatten)]
     pub about: About,
@@ -24,8 +24,9 @@ pub struct Entry {
 
 impl Project {
     pub fn transforms(&self) -> Reply<Catalogue> {
-        let entries = catalogue(&self.languages).into_iter().map(|(language, about)| Entry { language, about: *about });
-        let transforms: Vec<Entry> = entries.collect();
+        let entries =
+            catalogue(&self.languages).into_iter().map(|(language, about)| TransformEntry { language, about: *about });
+        let transforms: Vec<TransformEntry> = entries.collect();
         Reply::ok(count(transforms.len(), "transform"), Catalogue { transforms })
     }
 }

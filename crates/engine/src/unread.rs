@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use regraft_model::{Census, Decisions, Kind, Languages};
-use regraft_plan::{Obstacle, PathSet, Plan, RelPath, Result, Sighting, Snapshot, Undecided, UnreadFile};
+use regraft_plan::{PathSet, Plan, RelPath, Result, Sighting, Snapshot, Undecided, UnreadCause, UnreadFile};
 use regraft_verify::count;
 
 use crate::{CodeOperation, Operation};
@@ -111,7 +111,7 @@ impl UnreadCheck<'_> {
         let mut passed_over = Vec::new();
         for file in self.snapshot.unread(&words)? {
             self.snapshot.monitor().check()?;
-            if file.obstacle == Obstacle::TooManyFiles {
+            if file.obstacle == UnreadCause::TooManyFiles {
                 plan.warnings.push(format!("{} {}, so not all were searched", file.path, file.obstacle.describe()));
                 continue;
             }
@@ -144,7 +144,7 @@ impl UnreadCheck<'_> {
     ) -> Result<Option<(&'c str, Sighting)>> {
         let language = self.languages.of(&file.path).map(|language| language.name());
         // Text in an old encoding may be a template. Other files that are not code are data.
-        if language.is_none() && file.obstacle != Obstacle::Undecodable {
+        if language.is_none() && file.obstacle != UnreadCause::Undecodable {
             return Ok(None);
         }
         for clue in clues.iter().filter(|it| language.is_none() || it.language.is_none() || it.language == language) {
@@ -164,7 +164,7 @@ impl UnreadCheck<'_> {
 
     fn blocks(&self, file: &UnreadFile, word: &str) -> bool {
         let may_refer = self.languages.of(&file.path).is_some() || REFERRING.contains(&file.path.extension());
-        file.obstacle != Obstacle::OtherRepository && (may_refer || word == "spec://")
+        file.obstacle != UnreadCause::OtherRepository && (may_refer || word == "spec://")
     }
 
     /// A transform or a rewrite leaves such a file as it is, which breaks nothing.

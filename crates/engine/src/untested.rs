@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regraft_model::{Class, Role};
+use regraft_model::{Role, SiteClass};
 use regraft_plan::{Error, RelPath, Span};
 use regraft_verify::{Report, count};
 
@@ -25,7 +25,7 @@ pub(crate) fn unconfirmed(planned: &Planned, report: &Report) -> Option<Error> {
     let mut sites = Vec::new();
     for (index, step) in planned.steps.iter().enumerate() {
         for site in step.censuses.iter().flat_map(|census| &census.sites).filter(|site| site.role != Role::Prose) {
-            let Class::Presumed(presumption) = site.class else { continue };
+            let SiteClass::Presumed(presumption) = site.class else { continue };
             let place = step.snapshot.disk_place(&site.span);
             let is_edited = step.plan.edits.iter().any(|edit| edit.path == place.path && edit.line == place.line);
             let Some((path, start)) = planned.finally(index, &site.span).filter(|_| is_edited) else { continue };

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use regraft_model::{
     Binding, Capabilities, Census, Definition, EngineStatus, Language, Observation, Package, Probe, Referent, Renaming,
     Scope, Site, Toolchain, Watching, Workbench,
-    loading::{LoadAct, LoadPlace, LoadStep, Loading, Module},
+    loading::{LoadAct, LoadPlace, LoadStep, LoadedModule, Loading},
     whole_words,
 };
 use regraft_plan::{Draft, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
@@ -16,7 +16,7 @@ use crate::{
     runner::probe,
     semantic::{
         TypeScript,
-        bind::Analysis,
+        bind::NameAnalysis,
         components::spellings::{other_spellings, respelled},
         family::escaped::escaped_uses,
         held, literals, loading, lookups,
@@ -77,7 +77,7 @@ impl Language for TypeScript {
         let derived = other_spellings(&project, symbols[0].name(), wanted)?;
         let mut all: Vec<Site> = sites.iter().cloned().chain(derived.iter().cloned().map(Site::unclassed)).collect();
         all.sort_by(|a, b| a.span.cmp(&b.span));
-        let analysis = Analysis::bound(&project, &self.engine, symbols, &all)?;
+        let analysis = NameAnalysis::bound(&project, &self.engine, symbols, &all)?;
         let mut binding = analysis.classify(&mut all);
         binding.derived_sites = all.extract_if(.., |site| derived.binary_search(&site.span).is_ok()).collect();
         sites.clone_from_slice(&all);
@@ -189,7 +189,7 @@ impl Loading for TypeScript {
         paths.par_iter().map(|path| loading::acts(&project, path)).collect()
     }
 
-    fn add_load(&self, path: &RelPath, module: &Module, at: LoadPlace, draft: &mut Draft) -> Result<()> {
+    fn add_load(&self, path: &RelPath, module: &LoadedModule, at: LoadPlace, draft: &mut Draft) -> Result<()> {
         imports::add_load(&self.project(draft.snapshot()), path, module, at, draft)
     }
 }
@@ -201,7 +201,7 @@ impl Watching for TypeScript {
 
     fn read_probe(&self, snapshot: &Snapshot, census: &Census, log: &[String]) -> Result<Vec<(usize, Observation)>> {
         let project = self.project(snapshot);
-        probe::read(&Analysis::bound(&project, &self.engine, &census.symbols, &census.sites)?, census, log)
+        probe::read(&NameAnalysis::bound(&project, &self.engine, &census.symbols, &census.sites)?, census, log)
     }
 }
 

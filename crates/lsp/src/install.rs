@@ -8,13 +8,13 @@ use std::{
 use regraft_plan::{Error, Result};
 
 /// An engine's folder in the cache, which no other process installs into while this lives.
-pub struct Installation {
+pub struct EngineFolder {
     /// Absolute.
     pub home: PathBuf,
     _lock: fs::File,
 }
 
-impl Installation {
+impl EngineFolder {
     /// Creates `home`, and waits for any installation that is under way there.
     pub fn begin(home: &Path) -> Result<Self> {
         let lock = || {

@@ -14,9 +14,9 @@ mod snippet;
 mod unlisted;
 
 pub use connection::Connection;
-pub use install::{Installation, engine_failed, engine_missing, path_from_variable};
+pub use install::{EngineFolder, engine_failed, engine_missing, path_from_variable};
 pub use position::{ColumnUnit, Location, utf16_offset};
 pub use process::run;
-pub use server::{Launch, Server, is_sound_after};
+pub use server::{Server, ServerLaunch, is_sound_after};
 pub use snippet::Snippet;
 pub use unlisted::{Inputs, Unlisted};

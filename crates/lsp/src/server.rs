@@ -9,14 +9,14 @@ use std::{
 };
 
 use gen_lsp_types::{Definition, DefinitionResponse, Range};
-use regraft_plan::{Error, Outcome, RelPath, Result, Snapshot, Span, Stamps, Text};
+use regraft_plan::{Error, FailureKind, RelPath, Result, Snapshot, Span, Stamps, Text};
 use serde_json::{Value, json};
 use url::Url;
 
 use crate::{Connection, Location, position::ColumnUnit};
 
 /// How to start a server.
-pub struct Launch {
+pub struct ServerLaunch {
     /// For messages, such as `rust-analyzer`.
     pub name: &'static str,
     pub command: Command,
@@ -48,9 +48,18 @@ pub struct Server {
 
 impl Server {
     /// Starts and initialises a server, in step with `snapshot`.
-    pub fn start(launch: Launch, snapshot: &Snapshot) -> Result<Self> {
-        let Launch { name, mut command, root, mut capabilities, options, settings, language_id, patience, stamps } =
-            launch;
+    pub fn start(launch: ServerLaunch, snapshot: &Snapshot) -> Result<Self> {
+        let ServerLaunch {
+            name,
+            mut command,
+            root,
+            mut capabilities,
+            options,
+            settings,
+            language_id,
+            patience,
+            stamps,
+        } = launch;
         command.current_dir(&root);
         let mut connection = Connection::spawn(name, command, settings, patience, snapshot.monitor().clone())?;
         capabilities["general"]["positionEncodings"] = json!(["utf-8", "utf-16"]);
@@ -84,7 +93,7 @@ impl Server {
         self.connection.is_alive()
     }
 
-    /// Tells the server of the listed files that changed on disk, and gives them. `stamps` are as in [`Launch`].
+    /// Tells the server of the listed files that changed on disk, and gives them. `stamps` are as in [`ServerLaunch`].
     pub fn catch_up(&mut self, snapshot: &Snapshot, stamps: Stamps) -> Result<Vec<RelPath>> {
         let changed = self.stamps.changed(&stamps);
         self.stamps = stamps;
@@ -216,7 +225,7 @@ impl Server {
 /// Whether a server can be asked again. After a failure its state is unknown, but the answers that a cancellation
 /// leaves behind are only passed over.
 pub fn is_sound_after<T>(answer: &Result<T>) -> bool {
-    answer.as_ref().err().is_none_or(|error| error.outcome == Outcome::Interrupted)
+    answer.as_ref().err().is_none_or(|error| error.outcome == FailureKind::Interrupted)
 }
 
 fn file_uri(path: &Path) -> Result<Url> {

@@ -5,7 +5,7 @@
 //! trusts its list is silently incomplete, and one that edits every `total` is silently wrong.
 //!
 //! So the census starts from the other end. A plain search finds every whole-word occurrence of the name in every text
-//! file, and the language must put each in a [`Class`]. What it cannot place is undecided, which blocks the write until
+//! file, and the language must put each in a [`SiteClass`]. What it cannot place is undecided, which blocks the write until
 //! a rule, the tests or the user decides it.
 //!
 //! The search cannot see a name that the program builds from parts as it runs. A [`Lookup`](crate::Lookup) covers those.
@@ -20,7 +20,7 @@ use crate::{Definition, Language};
 
 /// What a site is known to reach. Languages give the first six; the rest come from decisions.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Class {
+pub enum SiteClass {
     /// The engine binds it to the family.
     Resolved,
     /// A convention binds it for certain, as `__all__` does. Holds the rule's name as a short phrase.
@@ -42,7 +42,7 @@ pub enum Class {
     Chosen,
 }
 
-impl Class {
+impl SiteClass {
     pub fn undecided(cause: &'static str, reason: impl Into<String>) -> Self {
         Self::Undecided { cause, reason: reason.into() }
     }
@@ -95,7 +95,7 @@ pub struct Spelling {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Site {
     pub span: Span,
-    pub class: Class,
+    pub class: SiteClass,
     pub role: Role,
     /// Set on every site that could come to be edited, undecided ones too.
     pub spelling: Spelling,
@@ -104,7 +104,7 @@ pub struct Site {
 impl Site {
     /// As a language is given it.
     pub fn unclassed(span: Span) -> Self {
-        Self { span, class: Class::Mention, role: Role::Prose, spelling: Spelling::default() }
+        Self { span, class: SiteClass::Mention, role: Role::Prose, spelling: Spelling::default() }
     }
 }
 
@@ -177,7 +177,10 @@ impl Census {
     /// For a change under which outside names stay as they are.
     pub fn set_outside_sites_aside(&mut self) {
         let outside: BTreeSet<&Span> = self.binding.outside_sites.iter().collect();
-        self.sites.iter_mut().filter(|site| outside.contains(&site.span)).for_each(|site| site.class = Class::Other);
+        self.sites
+            .iter_mut()
+            .filter(|site| outside.contains(&site.span))
+            .for_each(|site| site.class = SiteClass::Other);
     }
 
     /// The name `new` in the form in which a derived site has `written` the family's: in lower case, or without the
@@ -208,9 +211,9 @@ impl Census {
     /// Lists the undecided sites in `draft`, passes on the language's warnings,
     /// and makes the plan stale if a file that holds code sites changes.
     pub fn account(&self, draft: &mut Draft) {
-        for site in self.sites.iter().filter(|site| site.class != Class::Mention) {
+        for site in self.sites.iter().filter(|site| site.class != SiteClass::Mention) {
             draft.depend_on(&site.span.path);
-            if let Class::Undecided { cause, reason } = &site.class {
+            if let SiteClass::Undecided { cause, reason } = &site.class {
                 draft.undecided(&site.span, *cause, reason);
             }
         }

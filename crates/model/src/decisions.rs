@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regraft_plan::{Choices, Place, RelPath, Result, Snapshot};
 use serde::{Deserialize, Serialize};
 
-use crate::{Census, Class, Site};
+use crate::{Census, Site, SiteClass};
 
 /// What evidence showed of one site.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,43 +69,43 @@ impl Decisions {
 
     /// The class of a site: the user overrules evidence, and evidence overrules the language.
     /// A glob decides only what would be left undecided, or presumed.
-    pub fn decide(&self, question: &Question, class: Class) -> Class {
+    pub fn decide(&self, question: &Question, class: SiteClass) -> SiteClass {
         let place = &question.place;
         let class = match self.findings.get(question) {
-            Some(finding) if class != Class::Resolved => informed(class, finding),
+            Some(finding) if class != SiteClass::Resolved => informed(class, finding),
             _ => class,
         };
         let by_glob = || {
             self.choices
                 .choice_in(&place.path)
-                .filter(|_| matches!(class, Class::Undecided { .. } | Class::Presumed(_)))
+                .filter(|_| matches!(class, SiteClass::Undecided { .. } | SiteClass::Presumed(_)))
         };
         match self.choices.choice_at(place).or_else(by_glob) {
-            Some(true) if matches!(class, Class::Resolved | Class::Rule(_) | Class::Observed(_)) => class,
-            Some(true) => Class::Chosen,
-            Some(false) => Class::Other,
+            Some(true) if matches!(class, SiteClass::Resolved | SiteClass::Rule(_) | SiteClass::Observed(_)) => class,
+            Some(true) => SiteClass::Chosen,
+            Some(false) => SiteClass::Other,
             None => class,
         }
     }
 }
 
-fn informed(class: Class, finding: &Finding) -> Class {
+fn informed(class: SiteClass, finding: &Finding) -> SiteClass {
     match (finding, class) {
-        (Finding::Family(evidence), _) => Class::Observed(evidence.clone()),
-        (Finding::Other, _) => Class::Other,
-        (Finding::Polymorphic(others), _) => Class::undecided(
+        (Finding::Family(evidence), _) => SiteClass::Observed(evidence.clone()),
+        (Finding::Other, _) => SiteClass::Other,
+        (Finding::Polymorphic(others), _) => SiteClass::undecided(
             "reaches other definitions too",
             format!("in the tests it also reaches {}", others.join(", ")),
         ),
-        (Finding::NeverRan, Class::Undecided { cause, reason }) => {
-            Class::undecided(cause, format!("{reason}, and no test runs it"))
+        (Finding::NeverRan, SiteClass::Undecided { cause, reason }) => {
+            SiteClass::undecided(cause, format!("{reason}, and no test runs it"))
         }
         (Finding::NeverRan, class) => class,
-        (Finding::LikeNeeded, _) => Class::undecided(
+        (Finding::LikeNeeded, _) => SiteClass::undecided(
             "a string that may be code",
             "the tests need a like string to change, but do not reach this one",
         ),
-        (Finding::Expected, _) => Class::undecided(
+        (Finding::Expected, _) => SiteClass::undecided(
             "text that a test expects",
             "the program's output changes with the name, and a test expects the old one",
         ),

@@ -64,10 +64,10 @@ pub struct GroupCall<'a> {
     /// It stands in a doctest or another example, where no import is added.
     pub is_example: bool,
     /// Its arguments for the members, in the order in which they are written.
-    pub given: Vec<Given<'a>>,
+    pub given: Vec<GroupedValue<'a>>,
 }
 
-pub struct Given<'a> {
+pub struct GroupedValue<'a> {
     /// The index of its member.
     pub member: usize,
     pub text: &'a str,

@@ -6,17 +6,17 @@
 
 use regraft_plan::{Result, Snapshot};
 
-use crate::{Census, Class, Role};
+use crate::{Census, Role, SiteClass};
 
 impl Census {
     /// Makes undecided each string in code that is the name of a held definition, or a dotted name that ends in it.
     pub fn question_held_names(&mut self, snapshot: &Snapshot) -> Result<()> {
         let Some(holder) = &self.binding.held_by else { return Ok(()) };
-        for site in self.sites.iter_mut().filter(|site| site.class == Class::Mention && site.role == Role::String) {
+        for site in self.sites.iter_mut().filter(|site| site.class == SiteClass::Mention && site.role == Role::String) {
             let text = snapshot.text(&site.span.path)?;
             if ends_quoted_name(&text[..site.span.start], &text[site.span.end..]) {
                 let reason = format!("{holder} may look it up by this string");
-                site.class = Class::undecided("a name that a library may hold", reason);
+                site.class = SiteClass::undecided("a name that a library may hold", reason);
             }
         }
         Ok(())

@@ -37,7 +37,7 @@ mod toolchain;
 mod words;
 
 pub use capabilities::Capabilities;
-pub use census::{Binding, Census, Class, Role, Site, Spelling, UnseenUser};
+pub use census::{Binding, Census, Role, Site, SiteClass, Spelling, UnseenUser};
 pub use check::{Output, Process, Scope, Workbench};
 pub use decisions::{Decisions, Finding, Question};
 pub use definition::{Definition, Kind};

@@ -17,11 +17,11 @@ pub trait Loading: Language {
 
     /// Makes the file at `path` load `module` for its effects alone, by a statement among its imports that the
     /// language's linters will leave there.
-    fn add_load(&self, path: &RelPath, module: &Module, at: LoadPlace, draft: &mut Draft) -> Result<()>;
+    fn add_load(&self, path: &RelPath, module: &LoadedModule, at: LoadPlace, draft: &mut Draft) -> Result<()>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Module {
+pub enum LoadedModule {
     Project(RelPath),
     /// A library's module, as an import names it.
     Library(String),
@@ -44,7 +44,7 @@ pub enum LoadStep {
     /// The statement `at` loads a module, unless that is loaded or under way. A library is listed only if it is not
     /// known to do nothing when it loads, and an import that only a type checker sees is not listed.
     Import {
-        module: Module,
+        module: LoadedModule,
         at: Span,
     },
     Define(String),

@@ -91,7 +91,7 @@ pub struct Signature {
     /// Between the parentheses. For a lone parameter that has none, the parameter.
     pub inside: Range<usize>,
     pub parameters: Vec<Parameter>,
-    pub form: Form,
+    pub form: SignatureForm,
     /// Each token in it that is a plain name, and no member or label.
     pub names: Vec<Range<usize>>,
     /// Where it reads its arguments all at once, as `arguments` and `locals()` do.
@@ -117,7 +117,7 @@ impl Signature {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum SignatureForm {
     WithBody,
     /// An overload, or a member of an interface or a trait.
     Declaration,

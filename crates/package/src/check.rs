@@ -6,20 +6,20 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use regraft_plan::{Result, Snapshot, Span};
-use regraft_spec::{Finding, Findings, Format, Project, TomlFile, Tree};
+use regraft_spec::{Format, SpecFinding, SpecFindings, SpecProject, TomlFile, Tree};
 
 use crate::{
     boot::{self, Boot},
     content::{self, DERIVED},
     lock::{Lock, Row, roots},
     references,
-    slot_files::Installed,
+    slot_files::InstalledSlot,
 };
 
-pub fn check(snapshot: &Snapshot) -> Result<Findings> {
+pub fn check(snapshot: &Snapshot) -> Result<SpecFindings> {
     let tree = Tree::require(snapshot)?;
-    let faults = references::faults(&tree)?.into_iter().map(Finding::from).collect();
-    let mut check = Check { tree: &tree, found: Findings { faults, warnings: Vec::new() } };
+    let faults = references::faults(&tree)?.into_iter().map(SpecFinding::from).collect();
+    let mut check = Check { tree: &tree, found: SpecFindings { faults, warnings: Vec::new() } };
     let locks = Lock::all(&tree)?;
     for (project, lock) in &locks {
         check.requirements(project, lock);
@@ -27,7 +27,7 @@ pub fn check(snapshot: &Snapshot) -> Result<Findings> {
         lock.rows.iter().try_for_each(|row| check.row(project, lock, row))?;
     }
     for slot in tree.slots() {
-        let Some(installed) = Installed::of(&tree, slot)? else { continue };
+        let Some(installed) = InstalledSlot::of(&tree, slot)? else { continue };
         let lock = locks.iter().find(|(project, _)| project.root == slot.owner).map(|(_, lock)| lock);
         let row = lock.zip(installed.source.fqid()).and_then(|(lock, package)| lock.row(package));
         check.slot(installed, row.filter(|row| row.version == installed.source.version()))?;
@@ -45,12 +45,12 @@ pub fn check(snapshot: &Snapshot) -> Result<Findings> {
 
 struct Check<'a> {
     tree: &'a Tree,
-    found: Findings,
+    found: SpecFindings,
 }
 
 impl Check<'_> {
     /// Below the project's own requirements the lock is trusted: it records what the installed releases required.
-    fn requirements(&mut self, project: &Project, lock: &Lock) {
+    fn requirements(&mut self, project: &SpecProject, lock: &Lock) {
         let roots = roots(self.tree, project);
         for root in roots.iter().filter(|root| !lock.meets(root)) {
             if let Some((row, constraint)) = lock.row(&root.fqid).zip(root.version.as_ref()) {
@@ -68,7 +68,7 @@ impl Check<'_> {
         }
     }
 
-    fn presence(&mut self, project: &Project, lock: &Lock) {
+    fn presence(&mut self, project: &SpecProject, lock: &Lock) {
         let absent: Vec<&Row> = lock.rows.iter().filter(|row| row.slot(self.tree, project).is_none()).collect();
         if absent.len() > 1 && absent.len() == lock.rows.len() {
             return self.fault(&lock.file, None, "missing-slot", "none of the locked packages has a slot".into());
@@ -79,7 +79,7 @@ impl Check<'_> {
         }
     }
 
-    fn row(&mut self, project: &Project, lock: &Lock, row: &Row) -> Result<()> {
+    fn row(&mut self, project: &SpecProject, lock: &Lock, row: &Row) -> Result<()> {
         let (package, file, snapshot) = (&row.fqid, &lock.file, &self.tree.snapshot);
         let (recorded, at) = (row.text("content_hash"), row.span("content_hash"));
         if let Some(source) = row.source(self.tree) {
@@ -103,7 +103,7 @@ impl Check<'_> {
         Ok(())
     }
 
-    fn slot(&mut self, installed: Installed, row: Option<&Row>) -> Result<()> {
+    fn slot(&mut self, installed: InstalledSlot, row: Option<&Row>) -> Result<()> {
         let (snapshot, root) = (installed.snapshot, &installed.slot.root);
         let locked = row.and_then(|row| row.text("content_hash"));
         let mut is_current = matches_source(snapshot, installed.source, locked)?;
@@ -125,14 +125,14 @@ impl Check<'_> {
     }
 
     /// Compares a slot with the source that it is said to be made from.
-    fn files(&mut self, installed: Installed) -> Result<()> {
+    fn files(&mut self, installed: InstalledSlot) -> Result<()> {
         let (snapshot, root) = (installed.snapshot, &installed.slot.root);
         let mut surplus = installed.copied_files()?;
         for name in content::files(snapshot, &installed.source.root)?.iter().filter(|it| !content::is_boot_output(it)) {
             let source = installed.source.root.join(name)?;
             let Some(output) = installed.output(name)? else {
                 let message = format!("the slot {root} lacks this file");
-                self.found.faults.push(Finding::of_file(&source, "stale-slot", message));
+                self.found.faults.push(SpecFinding::of_file(&source, "stale-slot", message));
                 continue;
             };
             surplus.remove(output.below(root).unwrap_or(""));
@@ -141,12 +141,12 @@ impl Check<'_> {
                 // Another converter, or an overlay of facts, gives other bytes for the same source.
                 let is_copy = output.extension() == source.extension() && !snapshot.is_file(&installed.overlay()?);
                 let list = if is_copy { &mut self.found.faults } else { &mut self.found.warnings };
-                list.push(Finding::of_file(&output, "stale-slot", format!("it differs from what {source} gives")));
+                list.push(SpecFinding::of_file(&output, "stale-slot", format!("it differs from what {source} gives")));
             }
         }
         for name in surplus {
             let message = "the package's source has no such file";
-            self.found.faults.push(Finding::of_file(&root.join(&name)?, "stale-slot", message));
+            self.found.faults.push(SpecFinding::of_file(&root.join(&name)?, "stale-slot", message));
         }
         Ok(())
     }
@@ -158,7 +158,7 @@ impl Check<'_> {
                 let reads_alike = boot::gist(&saved) == boot::gist(wanted);
                 let list = if reads_alike { &mut self.found.warnings } else { &mut self.found.faults };
                 let message = "it differs from what the packages give";
-                list.push(Finding::of_difference(path, &saved, wanted, "stale-boot", message));
+                list.push(SpecFinding::of_difference(path, &saved, wanted, "stale-boot", message));
             }
         }
         Ok(())
@@ -172,12 +172,12 @@ impl Check<'_> {
         self.found.faults.push(self.finding(file, at, code, message));
     }
 
-    fn finding(&self, file: &TomlFile, at: Option<Range<usize>>, code: &str, message: String) -> Finding {
-        Finding::at(self.tree.snapshot.place(&Span::new(&file.path, at.unwrap_or_default())), code, message)
+    fn finding(&self, file: &TomlFile, at: Option<Range<usize>>, code: &str, message: String) -> SpecFinding {
+        SpecFinding::at(self.tree.snapshot.place(&Span::new(&file.path, at.unwrap_or_default())), code, message)
     }
 }
 
 /// Whether the `recorded` hash, if there is one, is that of `source`.
-fn matches_source(snapshot: &Snapshot, source: &Project, recorded: Option<&str>) -> Result<bool> {
+fn matches_source(snapshot: &Snapshot, source: &SpecProject, recorded: Option<&str>) -> Result<bool> {
     recorded.map_or(Ok(true), |recorded| Ok(content::source_hash(snapshot, &source.root, recorded)? == recorded))
 }

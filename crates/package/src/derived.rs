@@ -11,13 +11,13 @@ use toml_edit::{Item, Table};
 use crate::{
     content::{self, DERIVED},
     lock::Lock,
-    slot_files::Installed,
-    upkeep::Change,
+    slot_files::InstalledSlot,
+    upkeep::PlannedTrees,
 };
 
 const HASHES: [&str; 3] = ["source_hash", "overlay_hash", "derived_hash"];
 
-pub fn refresh(change: &Change) -> Result<Plan> {
+pub fn refresh(change: &PlannedTrees) -> Result<Plan> {
     let mut draft = Draft::new(&change.after.snapshot, "");
     refresh_locks(&mut draft, change)?;
     for (now, former) in change.slots()? {
@@ -31,7 +31,7 @@ pub fn refresh(change: &Change) -> Result<Plan> {
     draft.finish()
 }
 
-fn refresh_locks(draft: &mut Draft, change: &Change) -> Result<()> {
+fn refresh_locks(draft: &mut Draft, change: &PlannedTrees) -> Result<()> {
     for (project, lock) in Lock::all(change.after)? {
         let old_lock =
             change.former(project).map(|former| Lock::of(&change.before.snapshot, former)).transpose()?.flatten();
@@ -58,7 +58,7 @@ fn refresh_locks(draft: &mut Draft, change: &Change) -> Result<()> {
     Ok(())
 }
 
-impl Installed<'_> {
+impl InstalledSlot<'_> {
     /// The value that the hash `key` of the slot's record should have, by the recipe of `like`.
     pub fn hash(&self, key: &str, like: &str) -> Result<Option<String>> {
         Ok(match key {
@@ -92,8 +92,8 @@ impl Installed<'_> {
         Ok(())
     }
 
-    fn rows(&self) -> Result<Rows> {
-        let mut rows = Rows::new();
+    fn rows(&self) -> Result<RecordRows> {
+        let mut rows = RecordRows::new();
         for name in content::files(self.snapshot, &self.source.root)? {
             let Some(output) = self.output(&name)? else { continue };
             rows.insert(name, output.below(&self.slot.root).unwrap_or("").into());
@@ -103,15 +103,15 @@ impl Installed<'_> {
 }
 
 /// The `[[file]]` rows of a slot's record: each file of the source with its name in the slot.
-type Rows = BTreeMap<String, String>;
+type RecordRows = BTreeMap<String, String>;
 
-fn saved_rows(record: &TomlFile) -> Rows {
+fn saved_rows(record: &TomlFile) -> RecordRows {
     let tables = record.root().get("file").and_then(Item::as_array_of_tables).into_iter().flatten();
     let row = |table: &Table| Some((table.get("source")?.as_str()?.into(), table.get("output")?.as_str()?.into()));
     tables.filter_map(row).collect()
 }
 
-fn spelled(rows: &Rows) -> String {
+fn spelled(rows: &RecordRows) -> String {
     let row = |(source, output): (&String, &String)| {
         let disposition = if source == output { "copied" } else { "converted" };
         format!("[[file]]\nsource = {}\noutput = {}\ndisposition = \"{disposition}\"\n", quoted(source), quoted(output))
@@ -119,14 +119,14 @@ fn spelled(rows: &Rows) -> String {
     rows.iter().map(row).collect::<Vec<_>>().join("\n")
 }
 
-fn write_rows(draft: &mut Draft, record: &TomlFile, rows: &Rows) {
+fn write_rows(draft: &mut Draft, record: &TomlFile, rows: &RecordRows) {
     let first = record.root().get("file").and_then(Item::as_array_of_tables).and_then(|rows| rows.get(0)?.span());
     if let Some(first) = first.filter(|_| saved_rows(record) != *rows) {
         draft.replace(&Span::new(&record.path, first.start..record.text.len()), spelled(rows));
     }
 }
 
-fn refresh_record(draft: &mut Draft, file: &TomlFile, now: Installed, former: Option<Installed>) -> Result<()> {
+fn refresh_record(draft: &mut Draft, file: &TomlFile, now: InstalledSlot, former: Option<InstalledSlot>) -> Result<()> {
     let old_file = former.map(|it| TomlFile::read(it.snapshot, &it.slot.root.join(DERIVED)?)).transpose()?.flatten();
     for key in HASHES {
         let Some(recorded) = file.root().get(key) else { continue };
@@ -151,7 +151,7 @@ fn refresh_record(draft: &mut Draft, file: &TomlFile, now: Installed, former: Op
 }
 
 /// The record of a new slot. It names the converter that the others name.
-fn record(change: &Change, now: Installed, format: Format) -> Result<String> {
+fn record(change: &PlannedTrees, now: InstalledSlot, format: Format) -> Result<String> {
     let mut others = change.before.slots().iter().filter(|slot| slot.owner == now.slot.owner);
     let recipe = others.find_map(|slot| {
         let file = TomlFile::read(&change.before.snapshot, &slot.root.join(DERIVED).ok()?).ok()??;

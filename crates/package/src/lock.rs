@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use regraft_plan::{Result, Snapshot};
-use regraft_spec::{Fqid, LOCK, Project, Reference, Requirement, Slot, TomlFile, Tree};
+use regraft_spec::{Fqid, LOCK, PackageReference, PackageSlot, Requirement, SpecProject, TomlFile, Tree};
 use toml_edit::{Item, Table};
 
 const SCHEMA: i64 = 5;
@@ -20,7 +20,7 @@ pub struct Row {
 }
 
 impl Lock {
-    pub fn of(snapshot: &Snapshot, project: &Project) -> Result<Option<Self>> {
+    pub fn of(snapshot: &Snapshot, project: &SpecProject) -> Result<Option<Self>> {
         let Some(file) = TomlFile::read(snapshot, &project.root.join(LOCK)?)? else { return Ok(None) };
         file.require_schema(file.root().get("meta").and_then(|meta| meta.get("schema_version")), SCHEMA)?;
         let row = |table: &Table| {
@@ -38,7 +38,7 @@ impl Lock {
     }
 
     /// Every lock of the tree, with its project.
-    pub fn all(tree: &Tree) -> Result<Vec<(&Project, Self)>> {
+    pub fn all(tree: &Tree) -> Result<Vec<(&SpecProject, Self)>> {
         let locks =
             tree.projects.iter().map(|project| Ok(Self::of(&tree.snapshot, project)?.map(|lock| (project, lock))));
         locks.filter_map(Result::transpose).collect()
@@ -74,25 +74,25 @@ impl Row {
     }
 
     pub fn dependencies(&self) -> Vec<Fqid> {
-        strings(self.table.get("dependencies")).iter().filter_map(|it| Reference::parse(it).fqid()).collect()
+        strings(self.table.get("dependencies")).iter().filter_map(|it| PackageReference::parse(it).fqid()).collect()
     }
 
     /// Its source, if that is on disk.
-    pub fn source<'a>(&self, tree: &'a Tree) -> Option<&'a Project> {
+    pub fn source<'a>(&self, tree: &'a Tree) -> Option<&'a SpecProject> {
         tree.versions(&self.fqid).into_iter().find(|source| source.version() == self.version)
     }
 
     /// Its slot in the project `owner`.
-    pub fn slot<'a>(&self, tree: &'a Tree, owner: &Project) -> Option<&'a Slot> {
-        let has_version = |slot: &Slot| slot.version.as_ref().is_none_or(|version| *version == self.version);
+    pub fn slot<'a>(&self, tree: &'a Tree, owner: &SpecProject) -> Option<&'a PackageSlot> {
+        let has_version = |slot: &PackageSlot| slot.version.as_ref().is_none_or(|version| *version == self.version);
         tree.slots().iter().find(|slot| slot.owner == owner.root && slot.holds(&self.fqid) && has_version(slot))
     }
 }
 
 /// The requirements that the lock of `project` must meet: its own and those of its members.
-pub fn roots(tree: &Tree, project: &Project) -> Vec<Requirement> {
+pub fn roots(tree: &Tree, project: &SpecProject) -> Vec<Requirement> {
     let members = tree.projects.iter().filter(|member| project.has_member(&member.root));
-    std::iter::once(project).chain(members).flat_map(Project::requirements).cloned().collect()
+    std::iter::once(project).chain(members).flat_map(SpecProject::requirements).cloned().collect()
 }
 
 /// The strings of an array.

@@ -1,7 +1,7 @@
 //! Gate 2 for both tiers: what manifests and specs refer to must still be there.
 
 use regraft_plan::{Fault, Plan, RelPath, Result, Snapshot, Span};
-use regraft_spec::{MANIFEST, Manifest, Project, Tree, malformed_as_fault};
+use regraft_spec::{MANIFEST, Manifest, SpecProject, Tree, malformed_as_fault};
 
 use crate::lock::Lock;
 
@@ -67,6 +67,6 @@ pub fn faults(tree: &Tree) -> Result<Vec<Fault>> {
 }
 
 /// The file of a package's boot snippet, in whichever format it is.
-pub fn snippet_file(tree: &Tree, project: &Project, manifest: &Manifest) -> Option<RelPath> {
+pub fn snippet_file(tree: &Tree, project: &SpecProject, manifest: &Manifest) -> Option<RelPath> {
     manifest.snippet.as_ref()?.file(&tree.snapshot, &project.root)
 }

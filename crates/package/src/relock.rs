@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_plan::{Draft, Plan, Result};
-use regraft_spec::{Fqid, MANIFEST, Project, Reference, Requirement};
+use regraft_spec::{Fqid, MANIFEST, PackageReference, Requirement, SpecProject};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
 
 use crate::{
     content,
     lock::{Lock, Row, roots, strings},
-    upkeep::Change,
+    upkeep::PlannedTrees,
 };
 
 /// Only what the change itself alters is touched: a lock may have been stale before.
-pub fn relock(change: &Change) -> Result<Plan> {
+pub fn relock(change: &PlannedTrees) -> Result<Plan> {
     let mut draft = Draft::new(&change.after.snapshot, "");
     for (project, lock) in Lock::all(change.after)? {
         if let Some(former) = change.former(project) {
@@ -24,15 +24,15 @@ pub fn relock(change: &Change) -> Result<Plan> {
 }
 
 struct Relock<'a> {
-    change: &'a Change<'a>,
-    project: &'a Project,
-    former: &'a Project,
+    change: &'a PlannedTrees<'a>,
+    project: &'a SpecProject,
+    former: &'a SpecProject,
     lock: &'a Lock,
 }
 
 impl Relock<'_> {
     fn plan(&self, draft: &mut Draft) -> Result<()> {
-        let Change { before, after, .. } = self.change;
+        let PlannedTrees { before, after, .. } = self.change;
         let (mut old_roots, mut new_roots) = (roots(before, self.former), roots(after, self.project));
         let unmet = self.set_aside_unmet(draft, &mut old_roots, &mut new_roots)?;
         let old = before.closure_from(self.former, old_roots.clone());
@@ -91,7 +91,7 @@ impl Relock<'_> {
     }
 
     /// Opens the slot with its manifest, and gives the row. The other files and the hash follow as for any slot.
-    fn install(&self, draft: &mut Draft, source: &Project) -> Result<Table> {
+    fn install(&self, draft: &mut Draft, source: &SpecProject) -> Result<Table> {
         let (tree, package) = (self.change.after, source.fqid().cloned().unwrap_or_else(|| Fqid::new("", "")));
         let slot = source.slot_in(&self.project.root)?;
         if let Some(manifest) = tree.snapshot.file(&source.root.join(MANIFEST)?)? {
@@ -143,11 +143,11 @@ impl Relock<'_> {
         let source = self.change.after.versions(package).into_iter().find(|source| Some(source.version()) == version);
         let Some(source) = source else { return };
         let former = self.change.former(source).filter(|_| self.lock.row(package).is_some());
-        let required = |project: &Project| -> BTreeSet<Fqid> {
+        let required = |project: &SpecProject| -> BTreeSet<Fqid> {
             project.requirements().iter().map(|requirement| requirement.fqid.clone()).collect()
         };
         let (old, new) = (former.map(required).unwrap_or_default(), required(source));
-        let identity = |reference: &String| Reference::parse(reference).fqid();
+        let identity = |reference: &String| PackageReference::parse(reference).fqid();
         let listed = strings(row.get("dependencies"));
         let mut wanted = listed.clone();
         wanted.retain(|reference| identity(reference).is_none_or(|it| new.contains(&it) || !old.contains(&it)));
@@ -165,7 +165,7 @@ impl Relock<'_> {
             }
             row.extend(last.map(|kind| ("source_kind", kind)));
         }
-        let snippet = |project: &Project| Some(project.manifest.as_ref()?.snippet.as_ref()?.source.clone());
+        let snippet = |project: &SpecProject| Some(project.manifest.as_ref()?.snippet.as_ref()?.source.clone());
         if let (Some(old), Some(recorded)) = (former.and_then(snippet), row.get("boot_snippet").and_then(Item::as_str))
         {
             match snippet(source) {
@@ -181,7 +181,7 @@ fn update_roots(document: &mut DocumentMut, old: &[Requirement], new: &[Requirem
     let has = |all: &[Requirement], package: &Fqid| all.iter().any(|requirement| requirement.fqid == *package);
     let recorded = document.get("meta").and_then(|meta| meta.get("root_dependencies"));
     let listed = strings(recorded);
-    let package = |reference: &String| Reference::parse(reference).fqid();
+    let package = |reference: &String| PackageReference::parse(reference).fqid();
     let is_listed = |wanted: &Fqid| listed.iter().any(|it| package(it).as_ref() == Some(wanted));
     let spelled = |it: &Requirement| it.version.iter().fold(it.key.clone(), |key, version| format!("{key}@{version}"));
     let mut added: Vec<String> =

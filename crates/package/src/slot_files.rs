@@ -3,27 +3,27 @@
 use std::collections::BTreeSet;
 
 use regraft_plan::{Draft, File, Plan, RelPath, Result, Snapshot, Text};
-use regraft_spec::{BOOT_OUTPUTS, FACTS, Format, Project, Slot, TomlFile, Tree};
+use regraft_spec::{BOOT_OUTPUTS, FACTS, Format, PackageSlot, SpecProject, TomlFile, Tree};
 
 use crate::{
     carry::{Carried, carry},
     content::{self, DERIVED},
-    upkeep::Change,
+    upkeep::PlannedTrees,
 };
 
 /// A slot with the source that it is made from.
 #[derive(Clone, Copy)]
-pub struct Installed<'a> {
+pub struct InstalledSlot<'a> {
     pub snapshot: &'a Snapshot,
-    pub slot: &'a Slot,
-    pub source: &'a Project,
+    pub slot: &'a PackageSlot,
+    pub source: &'a SpecProject,
     /// What its documents are converted to.
     pub format: Option<Format>,
 }
 
-impl<'a> Installed<'a> {
+impl<'a> InstalledSlot<'a> {
     /// `None` if the slot's source is not on disk.
-    pub fn of(tree: &'a Tree, slot: &'a Slot) -> Result<Option<Self>> {
+    pub fn of(tree: &'a Tree, slot: &'a PackageSlot) -> Result<Option<Self>> {
         let Some(source) = tree.source_of(slot) else { return Ok(None) };
         let derived = TomlFile::read(&tree.snapshot, &slot.root.join(DERIVED)?)?;
         derived.iter().try_for_each(|file| file.require_schema(file.root().get("schema"), 1))?;
@@ -68,9 +68,9 @@ impl<'a> Installed<'a> {
     }
 }
 
-impl<'a> Change<'a> {
+impl<'a> PlannedTrees<'a> {
     /// The slots that the change bears on, each with what it was before unless it is new.
-    pub fn slots(&self) -> Result<Vec<(Installed<'a>, Option<Installed<'a>>)>> {
+    pub fn slots(&self) -> Result<Vec<(InstalledSlot<'a>, Option<InstalledSlot<'a>>)>> {
         let mut pairs = Vec::new();
         for slot in self.after.slots() {
             let source = self.after.source_of(slot).map(|source| source.root.clone());
@@ -78,9 +78,9 @@ impl<'a> Change<'a> {
             if ![slot.root.clone(), overlay].into_iter().chain(source).any(|path| self.touches(&path)) {
                 continue;
             }
-            let Some(now) = Installed::of(self.after, slot)? else { continue };
+            let Some(now) = InstalledSlot::of(self.after, slot)? else { continue };
             match self.former_slot(slot) {
-                Some(former) => pairs.extend(Installed::of(self.before, former)?.map(|former| (now, Some(former)))),
+                Some(former) => pairs.extend(InstalledSlot::of(self.before, former)?.map(|former| (now, Some(former)))),
                 None => pairs.push((now, None)),
             }
         }
@@ -88,7 +88,7 @@ impl<'a> Change<'a> {
     }
 }
 
-pub fn refresh(change: &Change) -> Result<Plan> {
+pub fn refresh(change: &PlannedTrees) -> Result<Plan> {
     let mut draft = Draft::new(&change.after.snapshot, "");
     for (now, former) in change.slots()? {
         let names: BTreeSet<String> = match former {
@@ -113,16 +113,21 @@ pub fn refresh(change: &Change) -> Result<Plan> {
 }
 
 /// A file of a package as it was before the change.
-struct Origin<'a> {
-    installed: Installed<'a>,
+struct FileOrigin<'a> {
+    installed: InstalledSlot<'a>,
     name: String,
     /// The file that the slot had for it.
     output: Option<RelPath>,
 }
 
-impl<'a> Change<'a> {
+impl<'a> PlannedTrees<'a> {
     /// Where the source's file `path` comes from, if that was installed in the same project.
-    fn origin(&self, now: Installed, former: Option<Installed<'a>>, path: &RelPath) -> Result<Option<Origin<'a>>> {
+    fn origin(
+        &self,
+        now: InstalledSlot,
+        former: Option<InstalledSlot<'a>>,
+        path: &RelPath,
+    ) -> Result<Option<FileOrigin<'a>>> {
         let Some(old) = self.plan.old_path(path).filter(|old| self.before.snapshot.is_file(old)) else {
             return Ok(None);
         };
@@ -130,23 +135,23 @@ impl<'a> Change<'a> {
         let installed = match former.filter(|former| old.starts_with(&former.source.root)) {
             Some(former) => Some(former),
             None => match self.before.project_of(&old).and_then(|it| beside.find(|slot| slot.is_copy_of(it))) {
-                Some(slot) => Installed::of(self.before, slot)?,
+                Some(slot) => InstalledSlot::of(self.before, slot)?,
                 None => None,
             },
         };
         let Some((installed, name)) = installed.and_then(|it| Some((it, old.below(&it.source.root)?))) else {
             return Ok(None);
         };
-        Ok(Some(Origin { installed, name: name.into(), output: installed.output(name)? }))
+        Ok(Some(FileOrigin { installed, name: name.into(), output: installed.output(name)? }))
     }
 }
 
 /// Drafts what the slot has for the source's file `name`. It gives the move that is still to be drafted, if any.
 fn refresh_file<'a>(
     draft: &mut Draft,
-    change: &Change<'a>,
-    now: Installed,
-    former: Option<Installed<'a>>,
+    change: &PlannedTrees<'a>,
+    now: InstalledSlot,
+    former: Option<InstalledSlot<'a>>,
     name: &str,
 ) -> Result<Option<(RelPath, RelPath)>> {
     let path = now.source.root.join(name)?;
@@ -163,7 +168,8 @@ fn refresh_file<'a>(
         draft.delete_file(&stale);
     }
     let (Some(target), Some((_, new))) = (target, made) else { return Ok(None) };
-    let is_same_slot = |origin: &&Origin| former.is_some_and(|former| former.slot.root == origin.installed.slot.root);
+    let is_same_slot =
+        |origin: &&FileOrigin| former.is_some_and(|former| former.slot.root == origin.installed.slot.root);
     let Some((origin, had)) = origin.as_ref().zip(had) else {
         // A file that the source gained after it was installed stays out of the slot.
         if origin.as_ref().filter(is_same_slot).is_none() {

@@ -1,7 +1,7 @@
 //! Bringing all that is derived up to date with a plan: indexes, the lock, slots, hashes and boot files.
 
 use regraft_plan::{Error, Plan, RelPath, Result, Snapshot};
-use regraft_spec::{BOOT_FOLDERS, CONFIG, FACTS, MANIFEST, Project, Slot, Tree, malformed_as_fault};
+use regraft_spec::{BOOT_FOLDERS, CONFIG, FACTS, MANIFEST, PackageSlot, SpecProject, Tree, malformed_as_fault};
 
 use crate::{boot, derived, relock, slot_files};
 
@@ -9,7 +9,7 @@ use crate::{boot, derived, relock, slot_files};
 const MAX_ROUNDS: usize = 16;
 
 /// A plan, with the trees on either side of it.
-pub struct Change<'a> {
+pub struct PlannedTrees<'a> {
     pub before: &'a Tree,
     /// The files as the operation left them, without any upkeep.
     pub authored: &'a Snapshot,
@@ -17,20 +17,20 @@ pub struct Change<'a> {
     pub plan: &'a Plan,
 }
 
-impl<'a> Change<'a> {
+impl<'a> PlannedTrees<'a> {
     pub fn touches(&self, folder: &RelPath) -> bool {
         let from_there = self.plan.changes().range::<RelPath, _>(folder..).map(|(file, _)| file);
         from_there.take_while(|file| file.as_str().starts_with(folder.as_str())).any(|file| file.starts_with(folder))
     }
 
     /// What `project` was before, wherever that was.
-    pub fn former(&self, project: &Project) -> Option<&'a Project> {
+    pub fn former(&self, project: &SpecProject) -> Option<&'a SpecProject> {
         let marks = [MANIFEST, CONFIG].into_iter().filter_map(|name| project.root.join(name).ok());
         let mut roots = marks.filter_map(|mark| self.plan.old_path(&mark)).map(|mark| mark.parent());
         roots.find_map(|root| self.before.project_at(&root))
     }
 
-    pub fn former_slot(&self, slot: &Slot) -> Option<&'a Slot> {
+    pub fn former_slot(&self, slot: &PackageSlot) -> Option<&'a PackageSlot> {
         let in_place = self.before.slots().iter().find(|former| former.root == slot.root);
         in_place.or_else(|| {
             let written = self.plan.written().filter(|file| file.starts_with(&slot.root));
@@ -86,9 +86,13 @@ struct Work {
 }
 
 impl Work {
-    fn step(&mut self, step: impl FnOnce(&Change) -> Result<Plan>) -> Result<Plan> {
-        let mut next =
-            step(&Change { before: &self.before, authored: &self.authored, after: &self.after, plan: &self.plan })?;
+    fn step(&mut self, step: impl FnOnce(&PlannedTrees) -> Result<Plan>) -> Result<Plan> {
+        let mut next = step(&PlannedTrees {
+            before: &self.before,
+            authored: &self.authored,
+            after: &self.after,
+            plan: &self.plan,
+        })?;
         // Derived files are no sites: the list of edits is what a reader checks.
         next.edits.clear();
         if !next.is_empty() {
@@ -128,13 +132,13 @@ fn bears_on_packages(work: &Work, file: &RelPath) -> bool {
         || work.after.around(file).any(|project| project.package().is_some())
 }
 
-fn reindex(change: &Change) -> Result<Plan> {
+fn reindex(change: &PlannedTrees) -> Result<Plan> {
     regraft_spec::reindex(change.before, change.authored, change.after, change.plan)
 }
 
 /// Whether some index reads the derived `file`: under an external root, or as a boot file among the documents.
 fn is_mounted(tree: &Tree, file: &RelPath) -> bool {
-    let reads = |project: &Project| {
+    let reads = |project: &SpecProject| {
         let mut roots = project.config.external_specs.iter().filter_map(|entry| project.root.join(&entry.root).ok());
         project.shelves(file) || roots.any(|root| file.starts_with(&root))
     };

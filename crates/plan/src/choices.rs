@@ -11,12 +11,12 @@ pub struct Choices {
 
 #[derive(Clone, Debug)]
 struct Choice {
-    selector: Selector,
+    selector: SiteSelector,
     include: bool,
 }
 
 #[derive(Clone, Debug)]
-enum Selector {
+enum SiteSelector {
     Site(Place),
     Files(PathSet),
 }
@@ -38,15 +38,15 @@ impl Choices {
     pub fn choice_in(&self, path: &RelPath) -> Option<bool> {
         self.sites
             .iter()
-            .find(|choice| matches!(&choice.selector, Selector::Files(files) if files.contains(path)))
+            .find(|choice| matches!(&choice.selector, SiteSelector::Files(files) if files.contains(path)))
             .map(|choice| choice.include)
     }
 
     /// The positions that the user named.
     pub fn named_sites(&self) -> impl Iterator<Item = &Place> {
         self.sites.iter().filter_map(|choice| match &choice.selector {
-            Selector::Site(place) => Some(place),
-            Selector::Files(_) => None,
+            SiteSelector::Site(place) => Some(place),
+            SiteSelector::Files(_) => None,
         })
     }
 
@@ -54,7 +54,7 @@ impl Choices {
     pub fn choice_at(&self, place: &Place) -> Option<bool> {
         self.sites
             .iter()
-            .find(|choice| matches!(&choice.selector, Selector::Site(site) if site == place))
+            .find(|choice| matches!(&choice.selector, SiteSelector::Site(site) if site == place))
             .map(|choice| choice.include)
     }
 
@@ -63,9 +63,9 @@ impl Choices {
     }
 }
 
-fn selector(text: &str) -> Result<Selector> {
+fn selector(text: &str) -> Result<SiteSelector> {
     if let Ok(place) = text.parse() {
-        return Ok(Selector::Site(place));
+        return Ok(SiteSelector::Site(place));
     }
     let bad = |cause: String| {
         Error::invalid("bad-site", format!("`{text}` is not a site: {cause}"), "write path:line:column, or a path glob")
@@ -73,5 +73,5 @@ fn selector(text: &str) -> Result<Selector> {
     if text.rsplit_once(':').is_some_and(|(_, last)| last.parse::<usize>().is_ok()) {
         return Err(bad("it needs a path from the project root, a line and a column".into()));
     }
-    PathSet::new([text]).map(Selector::Files).map_err(|error| bad(error.message))
+    PathSet::new([text]).map(SiteSelector::Files).map_err(|error| bad(error.message))
 }

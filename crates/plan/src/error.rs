@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// How a command that did not succeed ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum FailureKind {
     /// A gate failed.
     Rejected,
     /// The request is malformed, or names something unknown.
@@ -35,7 +35,7 @@ pub struct Note {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
-    pub outcome: Outcome,
+    pub outcome: FailureKind,
     /// A stable kebab-case name for scripts.
     pub code: &'static str,
     pub message: String,
@@ -44,28 +44,28 @@ pub struct Error {
 }
 
 impl Error {
-    pub fn new(outcome: Outcome, code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn new(outcome: FailureKind, code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { outcome, code, message: message.into(), hint: hint.into(), notes: Vec::new() }
     }
 
     pub fn invalid(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new(Outcome::Invalid, code, message, hint)
+        Self::new(FailureKind::Invalid, code, message, hint)
     }
 
     pub fn refused(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new(Outcome::Refused, code, message, hint)
+        Self::new(FailureKind::Refused, code, message, hint)
     }
 
     pub fn unproven(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new(Outcome::Unproven, code, message, hint)
+        Self::new(FailureKind::Unproven, code, message, hint)
     }
 
     pub fn failed(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new(Outcome::Failed, code, message, hint)
+        Self::new(FailureKind::Failed, code, message, hint)
     }
 
     pub fn interrupted() -> Self {
-        Self::new(Outcome::Interrupted, "interrupted", "interrupted", "run the command again")
+        Self::new(FailureKind::Interrupted, "interrupted", "interrupted", "run the command again")
     }
 
     /// A failed file operation. `verb` completes "cannot ...", as in `read` or `create`.

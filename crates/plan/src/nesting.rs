@@ -2,18 +2,18 @@
 
 use memchr::{memchr, memchr3, memmem};
 
-use crate::{Obstacle, Text};
+use crate::{Text, UnreadCause};
 
 /// Open brackets, open tags and chained operators count alike, since each adds a level to the syntax tree.
 pub(crate) const MAX_NESTING: usize = 10_000;
 
-pub(crate) fn check(text: &Text) -> Result<(), Obstacle> {
+pub(crate) fn check(text: &Text) -> Result<(), UnreadCause> {
     // Counting is many times quicker than reading, and few files have that many brackets and operators in all.
     let count = |part: &[u8]| part.iter().map(|byte| u8::from(opens(*byte) | is_operator(*byte))).sum::<u8>();
     let most: usize = text.as_bytes().chunks(128).map(|part| usize::from(count(part))).sum();
     let Some(offset) = (most > MAX_NESTING).then(|| too_deep_at(text.as_bytes())).flatten() else { return Ok(()) };
     let (line, column) = text.position(offset);
-    Err(Obstacle::TooDeep { line, column })
+    Err(UnreadCause::TooDeep { line, column })
 }
 
 fn opens(byte: u8) -> bool {

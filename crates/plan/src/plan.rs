@@ -86,7 +86,7 @@ pub struct Change {
 
 /// One operation's account of where text went: by the new path of each file that it wrote.
 #[derive(Debug, Default)]
-pub(crate) struct Step {
+pub(crate) struct PlanStep {
     pub shifts: BTreeMap<RelPath, Shift>,
     /// Old path to new path, or to nothing when the file was deleted.
     pub departures: BTreeMap<RelPath, Option<RelPath>>,
@@ -96,7 +96,7 @@ pub(crate) struct Step {
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub(crate) changes: BTreeMap<RelPath, Change>,
-    pub(crate) steps: Vec<Arc<Step>>,
+    pub(crate) steps: Vec<Arc<PlanStep>>,
     /// What the plan does, such as "Rename total to amount". Reports add the counts.
     pub title: String,
     pub edits: Vec<Edit>,

@@ -12,7 +12,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::{
-    Change, Disk, Error, File, Hash, Monitor, Obstacle, Place, Plan, RealPath, RelPath, Result, Span, Stamps, Text,
+    Change, Disk, Error, File, Hash, Monitor, Place, Plan, RealPath, RelPath, Result, Span, Stamps, Text, UnreadCause,
     Unsaved, content::Content, memo::Memo, path::outside_root, walk,
 };
 
@@ -233,7 +233,7 @@ impl Snapshot {
         }
     }
 
-    /// The text at `path`, or `None` if it is missing or has an [`Obstacle`]. A link is followed.
+    /// The text at `path`, or `None` if it is missing or has an [`UnreadCause`]. A link is followed.
     pub fn try_text(&self, path: &RelPath) -> Result<Option<Arc<Text>>> {
         Ok(self.reading(path)?.and_then(Result::ok))
     }
@@ -249,7 +249,7 @@ impl Snapshot {
     }
 
     /// The text at `path`, or why the file there gives none.
-    pub(crate) fn reading(&self, path: &RelPath) -> Result<Option<Result<Arc<Text>, Obstacle>>> {
+    pub(crate) fn reading(&self, path: &RelPath) -> Result<Option<Result<Arc<Text>, UnreadCause>>> {
         let content = match self.overlay().changes().get(path) {
             Some(change) => change.after.as_ref().map(|file| {
                 let known = self.overlay.contents.get(path);
@@ -260,11 +260,11 @@ impl Snapshot {
         match content {
             Some(link) if link.file.mode.is_link() => match self.resolve(path) {
                 Ok(real) if real != *path => self.reading(&real),
-                _ => Ok(self.is_file(path).then_some(Err(Obstacle::Linked))),
+                _ => Ok(self.is_file(path).then_some(Err(UnreadCause::Linked))),
             },
             Some(content) => Ok(Some(content.text(|| (self.is_code)(path)))),
             None if self.overlay().changes().contains_key(path) => Ok(None),
-            None => Ok(self.disk.is_too_large(path).then_some(Err(Obstacle::TooLarge))),
+            None => Ok(self.disk.is_too_large(path).then_some(Err(UnreadCause::TooLarge))),
         }
     }
 

@@ -24,7 +24,7 @@ const OVERLAP_BYTES: usize = 4096;
 
 /// Why a file is not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Obstacle {
+pub enum UnreadCause {
     TooLarge,
     Binary,
     /// It is not UTF-8, nor what its mark or its declaration says.
@@ -43,7 +43,7 @@ pub enum Obstacle {
     TooManyFiles,
 }
 
-impl Obstacle {
+impl UnreadCause {
     /// Completes "the file ...".
     pub fn describe(self) -> String {
         match self {
@@ -77,7 +77,7 @@ impl Obstacle {
 pub struct UnreadFile {
     /// Its way from the root, through any link. Bytes that are not UTF-8 are shown as U+FFFD.
     pub path: RelPath,
-    pub obstacle: Obstacle,
+    pub obstacle: UnreadCause,
     on_disk: PathBuf,
 }
 
@@ -103,14 +103,14 @@ impl Snapshot {
                 unread.push(UnreadFile { on_disk: path.under(root), path, obstacle });
             }
         }
-        let oddly_named = |file: &PathBuf| UnreadFile::below(&RelPath::root(), root, file, Obstacle::OddlyNamed);
+        let oddly_named = |file: &PathBuf| UnreadFile::below(&RelPath::root(), root, file, UnreadCause::OddlyNamed);
         unread.extend(listing.oddly_named.iter().filter_map(oddly_named));
         unread.extend(listing.links.iter().flat_map(|link| tree.behind(link)));
         for folder in &listing.repositories {
             let (own, common) = git_folders(&folder.under(root).join(".git"));
             // A linked work tree is this same project at another commit.
             if own == common {
-                unread.extend(tree.foreign(folder, &folder.under(root), Obstacle::OtherRepository));
+                unread.extend(tree.foreign(folder, &folder.under(root), UnreadCause::OtherRepository));
             }
         }
         Ok(unread)
@@ -121,24 +121,24 @@ impl Snapshot {
         let Ok(real) = link.under(self.root()).real() else { return Vec::new() };
         match RelPath::within(self.root(), &real) {
             Some(own) if !self.lists(&own) || (self.is_code)(&own) || !(self.is_code)(link) => Vec::new(),
-            _ if real.is_dir() => self.foreign(link, &real, Obstacle::Linked),
-            _ => vec![UnreadFile { path: link.clone(), obstacle: Obstacle::Linked, on_disk: real }],
+            _ if real.is_dir() => self.foreign(link, &real, UnreadCause::Linked),
+            _ => vec![UnreadFile { path: link.clone(), obstacle: UnreadCause::Linked, on_disk: real }],
         }
     }
 
-    fn foreign(&self, way: &RelPath, folder: &Path, obstacle: Obstacle) -> Vec<UnreadFile> {
+    fn foreign(&self, way: &RelPath, folder: &Path, obstacle: UnreadCause) -> Vec<UnreadFile> {
         let files: Vec<PathBuf> = walk::foreign(folder, self.root()).take(MOST_FOREIGN_FILES + 1).collect();
         let mut unread: Vec<_> = files.iter().filter_map(|it| UnreadFile::below(way, folder, it, obstacle)).collect();
         unread.sort_by(|a, b| a.path.cmp(&b.path));
         if files.len() > MOST_FOREIGN_FILES {
-            unread.push(UnreadFile { path: way.clone(), obstacle: Obstacle::TooManyFiles, on_disk: folder.into() });
+            unread.push(UnreadFile { path: way.clone(), obstacle: UnreadCause::TooManyFiles, on_disk: folder.into() });
         }
         unread
     }
 }
 
 impl UnreadFile {
-    fn below(way: &RelPath, folder: &Path, file: &Path, obstacle: Obstacle) -> Option<Self> {
+    fn below(way: &RelPath, folder: &Path, file: &Path, obstacle: UnreadCause) -> Option<Self> {
         let path = way.join(&file.strip_prefix(folder).ok()?.to_string_lossy()).ok()?;
         Some(Self { path, obstacle, on_disk: file.into() })
     }

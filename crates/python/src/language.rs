@@ -4,7 +4,7 @@ use regraft_model::{
     Binding, Capabilities, Census, Definition, EngineStatus, Language, Observation, Package, Probe, Referent, Renaming,
     Scope, Site, Toolchain, Watching, Workbench,
     effects::{Effects, Evaluating, Region},
-    loading::{LoadAct, LoadPlace, LoadStep, Loading, Module},
+    loading::{LoadAct, LoadPlace, LoadStep, LoadedModule, Loading},
     placing::{Fragment, OuterName, Placing, Spot},
 };
 use regraft_plan::{Draft, Fault, Note, RelPath, Result, Snapshot, Span};
@@ -17,10 +17,10 @@ use crate::{
     runner::probe,
     semantic::{
         Python,
-        census::{Survey, variables_at},
+        census::{CensusSurvey, variables_at},
         effects::effects_of_example,
         loading,
-        project::{Environment, is_python},
+        project::{VirtualEnvironment, is_python},
         referents,
     },
     syntax::{Outline, range_of},
@@ -49,7 +49,7 @@ impl Language for Python {
     fn bind(&self, snapshot: &Snapshot, symbols: &[Definition], sites: &mut [Site]) -> Result<Binding> {
         self.visit(snapshot, |program| {
             let seeds = variables_at(program, symbols.iter().map(|symbol| &symbol.span))?;
-            Survey::new(program, seeds, sites)?.classify(sites)
+            CensusSurvey::new(program, seeds, sites)?.classify(sites)
         })
     }
 
@@ -132,7 +132,7 @@ impl Loading for Python {
         self.visit(snapshot, |program| program.in_parallel(paths, loading::acts))
     }
 
-    fn add_load(&self, path: &RelPath, module: &Module, at: LoadPlace, draft: &mut Draft) -> Result<()> {
+    fn add_load(&self, path: &RelPath, module: &LoadedModule, at: LoadPlace, draft: &mut Draft) -> Result<()> {
         self.visit(draft.snapshot(), |program| edit::add_load(program, path, module, at, draft))
     }
 }
@@ -199,7 +199,7 @@ impl Toolchain for Python {
         let (version, detail) = match self.layout(snapshot) {
             Err(error) => (None, error.message),
             Ok(layout) => match &layout.package_of(&RelPath::root()).environment {
-                Environment { interpreter: Some(path), version, .. } => {
+                VirtualEnvironment { interpreter: Some(path), version, .. } => {
                     (Some(version.map_or("unknown".into(), |it| it.to_string())), path.display().to_string())
                 }
                 _ => (None, "only tests need it: activate an environment, or set `python.environment`".into()),

@@ -23,4 +23,4 @@ mod semantic;
 mod syntax;
 
 pub use knowledge::{Treatment, known_names, outside_name_table};
-pub use semantic::{Python, project::Settings};
+pub use semantic::{Python, project::PythonSettings};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regraft_model::{Output, Process, Scope, Toolchain, Workbench, whole_words};
 use regraft_plan::{Draft, Result};
-use regraft_python::{Python, Settings};
+use regraft_python::{Python, PythonSettings};
 use regraft_testkit::Project;
 
 const SHOP: &str = "\
@@ -45,7 +45,7 @@ impl Workbench for NoShadow {
 /// The lines at fault once `name` is respelled everywhere but on line `missed` of its user.
 fn faults(name: &str, missed: usize) -> Vec<usize> {
     let project = Project::new(&[("shop.py", SHOP), ("user.py", USER)]);
-    let (python, snapshot) = (Python::new(Settings::default()), project.snapshot());
+    let (python, snapshot) = (Python::new(PythonSettings::default()), project.snapshot());
     let mut draft = Draft::new(&snapshot, "");
     for word in whole_words(&snapshot, &python, name, |_| true).unwrap() {
         if snapshot.place(&word).line != missed {

@@ -12,7 +12,7 @@ use crate::Planner;
 
 /// What becomes of the statement that evaluates the expression now.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Original {
+pub(crate) enum OriginalFate {
     Stays,
     Goes,
 }
@@ -23,12 +23,12 @@ pub(crate) fn check_move(
     variable: &Definition,
     assignment: &Assignment,
     uses: &[Span],
-    original: Original,
+    original: OriginalFate,
 ) -> Result<Outcome<()>> {
     let language = planner.languages.require(&variable.span.path)?.evaluating()?;
     let value = language.effects(planner.snapshot, std::slice::from_ref(&assignment.value))?.pop();
     let value = value.unwrap_or_else(|| Effects::unknown(assignment.value.clone()));
-    let is_repeated = uses.len() > 1 || original == Original::Stays;
+    let is_repeated = uses.len() > 1 || original == OriginalFate::Stays;
     let regions = language.regions(planner.snapshot, &assignment.statement, uses)?;
     for (index, (at, region)) in uses.iter().zip(regions).enumerate() {
         let checked = match region {
@@ -37,10 +37,10 @@ pub(crate) fn check_move(
             }
             region => {
                 let region = region.unwrap_or_else(|| at_any_time(&value));
-                let takes_over = index == 0 && original == Original::Goes;
+                let takes_over = index == 0 && original == OriginalFate::Goes;
                 check_use(&value, &region, is_repeated).and_then(|()| match original {
-                    Original::Goes => check_acts(&value, &region, takes_over),
-                    Original::Stays => Ok(()),
+                    OriginalFate::Goes => check_acts(&value, &region, takes_over),
+                    OriginalFate::Stays => Ok(()),
                 })
             }
         };

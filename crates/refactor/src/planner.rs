@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use regraft_model::{Census, Class, Decisions, Definition, Languages, Question, Site, whole_words};
+use regraft_model::{Census, Decisions, Definition, Languages, Question, Site, SiteClass, whole_words};
 use regraft_plan::{Draft, Error, Hash, Plan, Result, Snapshot, Span};
 
 use crate::target;
@@ -51,7 +51,7 @@ impl<'a> Planner<'a> {
                 let site =
                     census.sites.iter().find(|site| found.span.contains(&site.span) || site.span.contains(&found.span));
                 let twin = found.target() == candidates[0].target();
-                site.is_some_and(|site| site.class.reaches_family() || twin && site.class != Class::Other)
+                site.is_some_and(|site| site.class.reaches_family() || twin && site.class != SiteClass::Other)
             };
             if !candidates[1..].iter().all(same) {
                 return Err(target::ambiguous(self.snapshot, target, &candidates));
@@ -76,8 +76,8 @@ impl<'a> Planner<'a> {
             let reached: HashSet<&Span> =
                 alone.sites.iter().filter(|it| it.class.reaches_family()).map(|it| &it.span).collect();
             for site in &mut census.sites {
-                if site.class == Class::Resolved && !reached.contains(&site.span) {
-                    site.class = Class::Observed("the tests need this definition to keep the family's name".into());
+                if site.class == SiteClass::Resolved && !reached.contains(&site.span) {
+                    site.class = SiteClass::Observed("the tests need this definition to keep the family's name".into());
                 }
             }
         }
@@ -95,11 +95,12 @@ impl<'a> Planner<'a> {
     }
 
     /// The class of a site of `symbol`, once the configuration, the user and the evidence have had their say.
-    pub(crate) fn decided(&self, site: &Site, symbol: &str) -> Class {
+    pub(crate) fn decided(&self, site: &Site, symbol: &str) -> SiteClass {
         let class = match self.snapshot.is_excluded(&site.span.path) && site.class.reaches_family() {
-            true => {
-                Class::undecided("in an excluded file", "it reaches the family, but `exclude` forbids editing the file")
-            }
+            true => SiteClass::undecided(
+                "in an excluded file",
+                "it reaches the family, but `exclude` forbids editing the file",
+            ),
             false => site.class.clone(),
         };
         if self.decisions.is_empty() {

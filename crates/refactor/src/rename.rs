@@ -15,7 +15,7 @@
 //! from cart import amount
 //! ```
 
-use regraft_model::{Census, Class, Definition};
+use regraft_model::{Census, Definition, SiteClass};
 use regraft_plan::{Basis, Draft, Error, Plan, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -102,8 +102,8 @@ impl RenameSymbol {
                     && planner.decisions.choices.choice_in(path) != Some(false)
             };
             let basis = match &site.class {
-                Class::Mention if wanted() => Some((Basis::Chosen, Some("a mention".into()))),
-                Class::Mention => {
+                SiteClass::Mention if wanted() => Some((Basis::Chosen, Some("a mention".into()))),
+                SiteClass::Mention => {
                     draft.mention(&site.span);
                     None
                 }

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use regraft_model::{
-    Binding, Capabilities, Census, Class, Decisions, Definition, Kind, Language, Languages, Referent, Renaming, Role,
-    Scope, Site,
+    Binding, Capabilities, Census, Decisions, Definition, Kind, Language, Languages, Referent, Renaming, Role, Scope,
+    Site, SiteClass,
 };
 use regraft_plan::{Draft, Error, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
 use regraft_refactor::{CensusCache, Inline, Planner, RenameSymbol};
@@ -57,9 +57,9 @@ impl Language for SettingsFiles {
         let own = &symbols[0].span;
         for site in sites.iter_mut().filter(|site| site.span.path == own.path) {
             if site.span == *own {
-                (site.class, site.role) = (Class::Resolved, Role::Definition);
+                (site.class, site.role) = (SiteClass::Resolved, Role::Definition);
             } else if snapshot.text(&own.path)?[..site.span.start].ends_with('$') {
-                (site.class, site.role) = (Class::Resolved, Role::Use);
+                (site.class, site.role) = (SiteClass::Resolved, Role::Use);
             }
         }
         Ok(Binding { family: vec![own.clone()], ..Binding::default() })

@@ -16,7 +16,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use crate::show::harmless;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
-pub enum Style {
+pub enum MonitorStyle {
     /// A spinner, when standard error is a terminal
     #[default]
     Auto,
@@ -33,8 +33,8 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(style: Style) -> Self {
-        let on_terminal = style == Style::Auto && io::stderr().is_terminal();
+    pub fn new(style: MonitorStyle) -> Self {
+        let on_terminal = style == MonitorStyle::Auto && io::stderr().is_terminal();
         let spinner = if on_terminal { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
         if let Ok(look) = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}") {
             spinner.set_style(look);
@@ -42,7 +42,9 @@ impl Progress {
         let shown = spinner.clone();
         let idle = Arc::new(AtomicBool::new(true));
         let monitor = Monitor::new(cancel_on_signal(&idle), move |event| match (style, event) {
-            (Style::Json, event) => _ = writeln!(io::stderr(), "{}", serde_json::to_string(&event).unwrap_or_default()),
+            (MonitorStyle::Json, event) => {
+                _ = writeln!(io::stderr(), "{}", serde_json::to_string(&event).unwrap_or_default())
+            }
             (_, Event::Step { message }) if on_terminal => spin(&shown, &message),
             (_, Event::GateStarted { gate }) if on_terminal => spin(&shown, &format!("Checking {gate}")),
             _ => {}

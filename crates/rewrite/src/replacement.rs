@@ -29,10 +29,10 @@ pub(crate) fn marked(template: &str) -> String {
 pub(crate) struct Replacement<'a> {
     pub span: Span,
     pub rule: &'a str,
-    parts: Vec<Part>,
+    parts: Vec<ReplacementPart>,
 }
 
-struct Part {
+struct ReplacementPart {
     text: String,
     /// Where the text was matched, if it is a captured expression.
     capture: Option<Span>,
@@ -43,9 +43,9 @@ impl<'a> Replacement<'a> {
     pub fn new(span: Span, rule: &'a str, filled: &str, matched: impl Fn(&str) -> Option<Range<usize>>) -> Self {
         let part = |piece: &str| match piece.split_once(SPLIT) {
             Some((name, text)) => {
-                Part { text: text.into(), capture: matched(name).map(|it| Span::new(&span.path, it)) }
+                ReplacementPart { text: text.into(), capture: matched(name).map(|it| Span::new(&span.path, it)) }
             }
-            None => Part { text: piece.into(), capture: None },
+            None => ReplacementPart { text: piece.into(), capture: None },
         };
         Self { parts: filled.split([OPEN, CLOSE]).map(part).collect(), span, rule }
     }
@@ -58,7 +58,7 @@ impl<'a> Replacement<'a> {
         self.parts.iter().filter_map(|part| part.capture.as_ref())
     }
 
-    fn skeleton(parts: &[Part]) -> String {
+    fn skeleton(parts: &[ReplacementPart]) -> String {
         parts.iter().map(|part| if part.capture.is_some() { STAND_IN } else { &part.text }).collect()
     }
 }
@@ -74,8 +74,8 @@ pub(crate) fn parenthesise(language: &dyn Placing, snapshot: &Snapshot, all: &mu
             part.capture.take_if(|_| !is_expression);
         }
         if needs_parentheses(language, snapshot, &Replacement::skeleton(parts), span)? {
-            parts.insert(0, Part { text: "(".into(), capture: None });
-            parts.push(Part { text: ")".into(), capture: None });
+            parts.insert(0, ReplacementPart { text: "(".into(), capture: None });
+            parts.push(ReplacementPart { text: ")".into(), capture: None });
         }
         skeletons.replace(span, Replacement::skeleton(parts));
     }

@@ -11,7 +11,7 @@
 
 use ast_grep_core::tree_sitter::LanguageExt;
 use rayon::prelude::*;
-use regraft_model::transform::Selection;
+use regraft_model::transform::TransformSelection;
 use regraft_plan::{Basis, Draft, Error, Plan, RelPath, Result, Snapshot, Span};
 use regraft_refactor::{
     Planner,
@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     replacement::{Replacement, parenthesise},
-    rules::{self, Rule},
+    rules::{self, PatternRule},
 };
 
 /// Replaces code that matches an ast-grep pattern or rule. Give `lang`, `pattern` and `to`, or else `rule`.
@@ -49,7 +49,8 @@ pub struct Rewrite {
 impl Rewrite {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
         let snapshot = planner.snapshot;
-        let (rules, selection) = (self.rules(snapshot)?, Selection::new(snapshot, planner.decisions, &self.paths)?);
+        let (rules, selection) =
+            (self.rules(snapshot)?, TransformSelection::new(snapshot, planner.decisions, &self.paths)?);
         let files = snapshot.files().par_iter().filter(|path| selection.holds(snapshot, path));
         let found: Vec<_> = files.map(|path| replacements(snapshot, path, &rules)).collect::<Result<_>>()?;
 
@@ -84,7 +85,7 @@ impl Rewrite {
         Ok(plan)
     }
 
-    fn rules(&self, snapshot: &Snapshot) -> Result<Vec<Rule>> {
+    fn rules(&self, snapshot: &Snapshot) -> Result<Vec<PatternRule>> {
         match (&self.lang, &self.pattern, &self.to, &self.rule) {
             (Some(lang), Some(pattern), Some(to), None) => rules::from_pattern(lang, pattern, to),
             (None, None, None, Some(rule)) if !rule.contains(['\n', '{']) => {
@@ -101,14 +102,14 @@ impl Rewrite {
 }
 
 /// All matches in one file, by offset and outermost first.
-fn replacements<'a>(snapshot: &Snapshot, path: &RelPath, rules: &'a [Rule]) -> Result<Vec<Replacement<'a>>> {
+fn replacements<'a>(snapshot: &Snapshot, path: &RelPath, rules: &'a [PatternRule]) -> Result<Vec<Replacement<'a>>> {
     snapshot.monitor().check()?;
-    let rules: Vec<&Rule> = rules.iter().filter(|rule| rule.covers(path)).collect();
+    let rules: Vec<&PatternRule> = rules.iter().filter(|rule| rule.covers(path)).collect();
     let Some(first) = rules.first() else { return Ok(Vec::new()) };
     let Some(text) = snapshot.try_text(path)? else { return Ok(Vec::new()) };
     let tree = first.config.language.ast_grep(text.as_str());
     let mut found = Vec::new();
-    for Rule { config, .. } in rules {
+    for PatternRule { config, .. } in rules {
         let Some(fixer) = config.fixer.first() else { continue };
         for matched in tree.root().find_all(&config.matcher) {
             let edit = matched.make_edit(&config.matcher, fixer);

@@ -11,13 +11,13 @@ use crate::replacement::marked;
 const LANGUAGES: [SupportLang; 5] =
     [SupportLang::Python, SupportLang::JavaScript, SupportLang::TypeScript, SupportLang::Tsx, SupportLang::Rust];
 
-pub(crate) struct Rule {
+pub(crate) struct PatternRule {
     pub config: RuleConfig<SupportLang>,
     files: PathSet,
     ignores: PathSet,
 }
 
-impl Rule {
+impl PatternRule {
     pub fn covers(&self, path: &RelPath) -> bool {
         SupportLang::from_path(path.as_str()) == Some(self.config.language)
             && self.files.admits(path)
@@ -53,14 +53,14 @@ fn with_marks(mut fix: serde_json::Value) -> serde_json::Value {
     fix
 }
 
-pub(crate) fn from_pattern(language: &str, pattern: &str, to: &str) -> Result<Vec<Rule>> {
+pub(crate) fn from_pattern(language: &str, pattern: &str, to: &str) -> Result<Vec<PatternRule>> {
     let language: SupportLang = language.parse().map_err(|_| unknown_language(language))?;
     let rule =
         serde_json::json!({"id": "pattern", "language": language.to_string(), "rule": {"pattern": pattern}, "fix": to});
     from_yaml(&rule.to_string())
 }
 
-pub(crate) fn from_yaml(yaml: &str) -> Result<Vec<Rule>> {
+pub(crate) fn from_yaml(yaml: &str) -> Result<Vec<PatternRule>> {
     let sources =
         ast_grep_config::from_multiple::<SerializableRuleConfig<SupportLang>>(yaml).map_err(|cause| bad(&cause))?;
     let mut rules = Vec::new();
@@ -72,8 +72,8 @@ pub(crate) fn from_yaml(yaml: &str) -> Result<Vec<Rule>> {
         // TypeScript's rules cover `.tsx` files too, unless they use syntax that cannot occur there.
         let tsx = (source.language == SupportLang::TypeScript)
             .then(|| SerializableRuleConfig { language: SupportLang::Tsx, ..source.clone() });
-        rules.push(Rule::compile(source)?);
-        rules.extend(tsx.and_then(|source| Rule::compile(source).ok()));
+        rules.push(PatternRule::compile(source)?);
+        rules.extend(tsx.and_then(|source| PatternRule::compile(source).ok()));
     }
     if rules.is_empty() {
         return Err(Error::invalid("bad-rule", "no rule has a `fix`", "say what a match becomes, under `fix`"));

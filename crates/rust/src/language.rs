@@ -9,7 +9,7 @@ use regraft_plan::{Draft, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
 use crate::{
     check,
     ops::rename,
-    semantic::{self, Answer, Engine, Rust, is_manifest, is_rust},
+    semantic::{self, AnalyzerEngine, Answer, Rust, is_manifest, is_rust},
     syntax::{Excerpt, scoped_names},
 };
 
@@ -125,7 +125,7 @@ impl Toolchain for Rust {
     }
 
     fn packages(&self, snapshot: &Snapshot) -> Result<Vec<Package>> {
-        let package = |found: &semantic::Package| Package {
+        let package = |found: &semantic::CargoPackage| Package {
             folder: found.folder.clone(),
             name: Some(found.name.clone()),
             depends_on: found.uses.iter().map(|(folder, _)| folder.clone()).filter(|it| *it != found.folder).collect(),
@@ -135,7 +135,7 @@ impl Toolchain for Rust {
     }
 
     fn engines(&self, snapshot: &Snapshot) -> Vec<EngineStatus> {
-        vec![Engine::status(snapshot, &self.engines)]
+        vec![AnalyzerEngine::status(snapshot, &self.engines)]
     }
 
     fn install_engine(&self, snapshot: &Snapshot) -> Result<()> {

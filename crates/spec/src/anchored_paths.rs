@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regraft_plan::{RelPath, Result, Span};
 
-use crate::{address::id_length, relocation::Relocation, rewriter::Rewriter, wiring::Spelling};
+use crate::{address::id_length, relocation::Relocation, rewriter::Rewriter, wiring::WiringSpelling};
 
 impl Relocation {
     /// Draft the paths in `file`, except within `taken`. One is read from the file's folder, its project or the root.
@@ -48,7 +48,9 @@ impl Relocation {
                 let stays = base.join(path).is_ok_and(|target| target == *to);
                 let path = match stays {
                     true => path.to_owned(),
-                    false if tree.parts_from((file, home), (document, to)) => tree.spell(to, home, Spelling::Public),
+                    false if tree.parts_from((file, home), (document, to)) => {
+                        tree.spell(to, home, WiringSpelling::Public)
+                    }
                     false => to.relative_to(base),
                 };
                 rewriter.replace(&span, &format!("{path}#{new}"), Some("a path to the unit"))?;

@@ -4,22 +4,22 @@ use regraft_plan::{Error, RelPath, Result};
 
 use crate::{
     address::{self, Address},
-    outline::{Anchor, Outline},
-    project::Project,
+    outline::{SpecAnchor, SpecOutline},
+    project::SpecProject,
     resolve::Locator,
     shelf::Document,
     tree::Tree,
 };
 
 /// What a user's argument names.
-pub(crate) struct Named<'a> {
-    pub project: &'a Project,
+pub(crate) struct NamedArgument<'a> {
+    pub project: &'a SpecProject,
     pub document: &'a Document,
-    pub anchor: Option<&'a Anchor>,
+    pub anchor: Option<&'a SpecAnchor>,
 }
 
-impl Named<'_> {
-    pub fn unit(&self) -> Result<&Anchor> {
+impl NamedArgument<'_> {
+    pub fn unit(&self) -> Result<&SpecAnchor> {
         let no_anchor =
             || Error::invalid("bad-address", format!("{} is a document", self.uri()), "add the unit's #anchor");
         self.anchor.ok_or_else(no_anchor)
@@ -52,7 +52,7 @@ impl Tree {
             });
             let is_of_package = |document: &Document| {
                 let slot = self.slot_of(&document.file).and_then(|slot| slot.package.as_ref());
-                slot.is_some() && slot == addressed.and_then(Project::fqid)
+                slot.is_some() && slot == addressed.and_then(SpecProject::fqid)
             };
             return Ok((mounted.filter(|it| found.is_none() || !is_of_package(it)).or(found), anchor));
         }
@@ -66,8 +66,8 @@ impl Tree {
     }
 
     /// The project that an argument names: the release that the file `near` means, or else the newest.
-    pub(crate) fn addressed(&self, locator: Locator, near: Option<&RelPath>) -> Option<&Project> {
-        let fits = |project: &&Project| {
+    pub(crate) fn addressed(&self, locator: Locator, near: Option<&RelPath>) -> Option<&SpecProject> {
+        let fits = |project: &&SpecProject| {
             project.is_called(locator.namespace) && locator.version.is_none_or(|wanted| wanted == project.version())
         };
         let newest = self.called(locator.namespace).into_iter().find(fits)?;
@@ -82,7 +82,7 @@ impl Tree {
     }
 
     /// The document, or the anchor in it, that a user's argument names. It may be an installed one.
-    pub(crate) fn look_up(&self, argument: &str, near: Option<&RelPath>) -> Result<(&Document, Option<&Anchor>)> {
+    pub(crate) fn look_up(&self, argument: &str, near: Option<&RelPath>) -> Result<(&Document, Option<&SpecAnchor>)> {
         let (document, id) = self.parse_argument(argument, near)?;
         let Some(document) = document else {
             let all = self.projects.iter().flat_map(|project| {
@@ -99,7 +99,7 @@ impl Tree {
     }
 
     /// As [`Tree::look_up`], for something that is about to be edited.
-    pub(crate) fn named(&self, argument: &str) -> Result<Named<'_>> {
+    pub(crate) fn named(&self, argument: &str) -> Result<NamedArgument<'_>> {
         let (document, anchor) = self.look_up(argument, None)?;
         let project = self.editable(document)?;
         let twins = document.outline()?.units().filter(|other| anchor.is_some_and(|anchor| anchor.id == other.id));
@@ -108,11 +108,11 @@ impl Tree {
             let error = Error::refused("duplicate-anchor", message, "give each of these its own anchor first");
             return Err(twins.iter().fold(error, |error, twin| error.note(self.place(document, twin), "defined here")));
         }
-        Ok(Named { project, document, anchor })
+        Ok(NamedArgument { project, document, anchor })
     }
 
     /// The project whose source `document` is.
-    pub(crate) fn editable(&self, document: &Document) -> Result<&Project> {
+    pub(crate) fn editable(&self, document: &Document) -> Result<&SpecProject> {
         let is_source = document.is_in(&self.snapshot) && !self.is_generated(&document.file);
         self.owner(&document.file).filter(|_| is_source).ok_or_else(|| {
             let message = format!("{} is installed or generated, and its source is not on disk", document.file);
@@ -120,13 +120,13 @@ impl Tree {
         })
     }
 
-    pub(crate) fn place(&self, document: &Document, anchor: &Anchor) -> regraft_plan::Place {
+    pub(crate) fn place(&self, document: &Document, anchor: &SpecAnchor) -> regraft_plan::Place {
         self.snapshot.place(&regraft_plan::Span::new(&document.file, anchor.name.clone()))
     }
 }
 
 /// The outline of a document that an operation cannot do without.
-pub(crate) fn readable(document: &Document) -> Result<&Outline> {
+pub(crate) fn readable(document: &Document) -> Result<&SpecOutline> {
     let (outline, file) = (document.outline()?, &document.file);
     let message = match outline.flaws.first() {
         _ if document.collides => format!("{file} has a twin in the other format, so neither is read"),

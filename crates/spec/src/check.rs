@@ -8,15 +8,15 @@ use crate::{
     address::{Address, SCHEME},
     edge::Edge,
     facts::is_fact_file,
-    findings::{Finding, Findings},
-    index::{self, Index},
-    project::Project,
-    tags::{Scan, Source},
+    findings::{SpecFinding, SpecFindings},
+    index::{self, SpecIndex},
+    project::SpecProject,
+    tags::{Scan, ScannedSource},
     tree::{Tree, samples_around},
 };
 
-pub fn check(snapshot: &Snapshot) -> Result<Findings> {
-    let (tree, mut findings) = (Tree::require(snapshot)?, Findings::default());
+pub fn check(snapshot: &Snapshot) -> Result<SpecFindings> {
+    let (tree, mut findings) = (Tree::require(snapshot)?, SpecFindings::default());
     let subjects: BTreeSet<&RelPath> = tree.subjects().map(|project| &project.root).collect();
     let mut files = tree.citing_files()?;
     files.retain(|file| tree.project_of(file).is_some_and(|project| subjects.contains(&project.root)));
@@ -53,7 +53,7 @@ pub(crate) fn is_binding(tree: &Tree, edge: &Edge) -> Result<bool> {
 }
 
 /// A tag's pin that its unit's revision does not account for.
-fn odd_pin(tree: &Tree, edge: &Edge) -> Option<Finding> {
+fn odd_pin(tree: &Tree, edge: &Edge) -> Option<SpecFinding> {
     let (pin, revision, _) = (edge.pin?, edge.reach.as_ref()?.revision, edge.tag.as_ref()?);
     let (code, state) = match revision {
         None => ("pin-into-unmarked-unit", "has no revision".into()),
@@ -61,29 +61,29 @@ fn odd_pin(tree: &Tree, edge: &Edge) -> Option<Finding> {
         Some(_) => return None,
     };
     let message = format!("{} pins r{pin} of {}, which {state}", edge.source(), edge.written);
-    Some(Finding::at(tree.snapshot.place(&edge.span), code, message))
+    Some(SpecFinding::at(tree.snapshot.place(&edge.span), code, message))
 }
 
 /// One warning for each namespace that a project's tags cite and its index cannot see.
-fn unmounted(tree: &Tree, edges: &[Edge]) -> BTreeSet<Finding> {
+fn unmounted(tree: &Tree, edges: &[Edge]) -> BTreeSet<SpecFinding> {
     let warning = |edge: &Edge| {
         let config = tree.scanner(&edge.span.path)?.0.config_file.as_ref()?;
         let namespace = tree.locator(edge.written.strip_prefix(SCHEME)?, &edge.span.path).namespace;
         let message = format!(
             "tags cite `{namespace}`, but no root in `external_specs` holds it, so the index records them as dangling"
         );
-        Some(Finding::of_file(&config.path, "unmounted-namespace", message))
+        Some(SpecFinding::of_file(&config.path, "unmounted-namespace", message))
     };
     edges.iter().filter(|edge| edge.is_unmounted).filter_map(warning).collect()
 }
 
-fn check_project(tree: &Tree, project: &Project, findings: &mut Findings) -> Result<()> {
+fn check_project(tree: &Tree, project: &SpecProject, findings: &mut SpecFindings) -> Result<()> {
     let indexes = tree.indexes(project);
     let is_scanned = project.config_file.is_some() || !indexes.is_empty();
     let scans = index::scan(tree, project, &|_| is_scanned)?;
-    for warning in Index::build(tree, project, &scans, &|_| true)?.warnings {
+    for warning in SpecIndex::build(tree, project, &scans, &|_| true)?.warnings {
         let place = Place { path: project.root.join(&warning.file)?, line: warning.line.max(1), column: 1 };
-        let finding = Finding::at(place, warning.code, warning.message);
+        let finding = SpecFinding::at(place, warning.code, warning.message);
         match warning.code {
             // The edges say these more exactly: they see revisions and packages that the index does not.
             "dangling-edge" | "pin-into-unmarked-unit" | "pin-ahead-of-unit" => {}
@@ -94,13 +94,13 @@ fn check_project(tree: &Tree, project: &Project, findings: &mut Findings) -> Res
     }
     for (symbol, span) in orphans(project, &scans).into_iter().filter(|_| project.config_file.is_some()) {
         let message = format!("`{symbol}` is public and has no tag");
-        findings.faults.push(Finding::at(tree.snapshot.place(&span), "orphan", message));
+        findings.faults.push(SpecFinding::at(tree.snapshot.place(&span), "orphan", message));
     }
     for file in indexes {
         let (saved, fresh) = (tree.snapshot.text(&file)?, index::render(tree, project, &file, &scans)?);
         if saved.as_str() != fresh {
             let message = "the index is stale; `regraft spec index` rebuilds it";
-            findings.faults.push(Finding::of_difference(&file, &saved, &fresh, "stale-index", message));
+            findings.faults.push(SpecFinding::of_difference(&file, &saved, &fresh, "stale-index", message));
             findings.warnings.extend(unbumped(project, &saved)?);
         }
     }
@@ -108,7 +108,7 @@ fn check_project(tree: &Tree, project: &Project, findings: &mut Findings) -> Res
 }
 
 /// The public items that have no edge and no disposition.
-pub(crate) fn orphans<'a>(project: &Project, scans: &'a [(Source, Scan)]) -> Vec<(&'a str, Span)> {
+pub(crate) fn orphans<'a>(project: &SpecProject, scans: &'a [(ScannedSource, Scan)]) -> Vec<(&'a str, Span)> {
     let scoped = scans.iter().filter(|(source, scan)| source.is_go() && scan.has_scope);
     let scoped: BTreeSet<RelPath> = scoped.map(|(source, _)| source.file.parent()).collect();
     let needy = scans.iter().filter(|(it, _)| it.needs_tags && !(it.is_go() && scoped.contains(&it.file.parent())));
@@ -124,7 +124,7 @@ pub(crate) fn orphans<'a>(project: &Project, scans: &'a [(Source, Scan)]) -> Vec
 }
 
 /// The marked units whose text differs from what the `saved` index recorded, under the same revision.
-fn unbumped(project: &Project, saved: &str) -> Result<Vec<Finding>> {
+fn unbumped(project: &SpecProject, saved: &str) -> Result<Vec<SpecFinding>> {
     let saved: serde_json::Value = serde_json::from_str(saved).unwrap_or_default();
     let mut findings = Vec::new();
     for row in saved["spec_units"].as_array().into_iter().flatten() {
@@ -135,7 +135,11 @@ fn unbumped(project: &Project, saved: &str) -> Result<Vec<Finding>> {
         let unit = document.outline()?.find(id).filter(|unit| unit.revision().map(u64::from) == Some(revision));
         if let Some(unit) = unit.filter(|unit| row["content_hash"] != format!("sha256:{}", unit.hash)) {
             let place = Place { path: document.file.clone(), line: unit.line, column: 1 };
-            findings.push(Finding::at(place, "unbumped-hash", format!("`{id}` changed but is still at r{revision}")));
+            findings.push(SpecFinding::at(
+                place,
+                "unbumped-hash",
+                format!("`{id}` changed but is still at r{revision}"),
+            ));
         }
     }
     Ok(findings)

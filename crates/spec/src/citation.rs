@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum CitationForm {
     Address(Address),
     /// The destination of a Markdown or HTML link. The path is empty for a link within the document.
     Link {
@@ -29,7 +29,7 @@ pub enum Form {
 
 #[derive(Clone, Debug)]
 pub struct Citation {
-    pub form: Form,
+    pub form: CitationForm,
     /// The address, the link's destination, or the id with its `#`.
     pub range: Range<usize>,
     /// More than one only in a dotted path, whose last step is the unit meant.
@@ -39,8 +39,11 @@ pub struct Citation {
 impl Citation {
     /// Every citation in `text`, in order. Only documents have other forms than the address.
     pub fn all(text: &str, file: &RelPath) -> Vec<Self> {
-        let address =
-            |at: Address| Self { range: at.range.clone(), anchors: at.anchors.clone(), form: Form::Address(at) };
+        let address = |at: Address| Self {
+            range: at.range.clone(),
+            anchors: at.anchors.clone(),
+            form: CitationForm::Address(at),
+        };
         let mut all: Vec<Self> = Address::all(text).map(address).collect();
         if Format::of(file).is_some() {
             all.extend(links(text).chain(short_forms(text)));
@@ -59,7 +62,7 @@ impl Citation {
     }
 
     pub fn pin(&self) -> Option<&(u32, Range<usize>)> {
-        if let Form::Address(address) = &self.form { address.pin.as_ref() } else { None }
+        if let CitationForm::Address(address) = &self.form { address.pin.as_ref() } else { None }
     }
 }
 
@@ -75,7 +78,7 @@ fn links(text: &str) -> impl Iterator<Item = Citation> {
         let target = found.iter().skip(1).flatten().next().filter(|target| !target.as_str().contains(':'))?;
         let path = target.start()..target.start() + target.as_str().find('#').unwrap_or(target.len());
         let anchors = (path.end < target.end()).then(|| path.end + 1..target.end()).into_iter().collect();
-        Some(Citation { form: Form::Link { path }, range: target.range(), anchors })
+        Some(Citation { form: CitationForm::Link { path }, range: target.range(), anchors })
     })
 }
 
@@ -85,10 +88,10 @@ fn short_forms(text: &str) -> impl Iterator<Item = Citation> {
         let closed = text[id.end..].starts_with(')');
         let form = match before.strip_suffix('#') {
             _ if id.is_empty() => return None,
-            Some(before) if !before.ends_with(|c: char| c == '#' || c.is_alphanumeric()) => Form::Mention,
-            _ if before.ends_with("disputed(") && closed => Form::Dispute,
-            _ if before.ends_with('(') && closed => Form::Local,
-            _ if before.trim_end_matches('{').ends_with("superseded by ") => Form::Local,
+            Some(before) if !before.ends_with(|c: char| c == '#' || c.is_alphanumeric()) => CitationForm::Mention,
+            _ if before.ends_with("disputed(") && closed => CitationForm::Dispute,
+            _ if before.ends_with('(') && closed => CitationForm::Local,
+            _ if before.trim_end_matches('{').ends_with("superseded by ") => CitationForm::Local,
             _ => return None,
         };
         Some(Citation { form, range: at..id.end, anchors: vec![id] })
@@ -109,11 +112,11 @@ impl Tree {
     /// The document that `citation`, in the `text` of `from`, points into. A mention means its own document.
     pub(crate) fn cited(&self, citation: &Citation, text: &str, from: &RelPath) -> Option<&Document> {
         match &citation.form {
-            Form::Address(address) => {
+            CitationForm::Address(address) => {
                 self.resolve(self.locator(&text[address.locator.clone()], from), citation.anchor(text), from)
             }
-            Form::Link { path } => self.original(&link_target(&text[path.clone()], from)?),
-            Form::Local | Form::Dispute | Form::Mention => self.document(from),
+            CitationForm::Link { path } => self.original(&link_target(&text[path.clone()], from)?),
+            CitationForm::Local | CitationForm::Dispute | CitationForm::Mention => self.document(from),
         }
     }
 

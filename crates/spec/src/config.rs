@@ -6,7 +6,7 @@ pub const CONFIG: &str = "specmap.toml";
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Config {
+pub struct SpecConfig {
     pub namespace: String,
     #[serde(default = "scan_roots")]
     pub scan_roots: Vec<String>,
@@ -51,7 +51,7 @@ pub enum Grain {
     All,
 }
 
-impl Config {
+impl SpecConfig {
     /// The settings of a project that has no `specmap.toml`.
     pub fn implied(namespace: String) -> Self {
         Self {

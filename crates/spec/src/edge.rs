@@ -7,11 +7,11 @@ use regraft_plan::{Fault, RelPath, Result, Span};
 
 use crate::{
     address::{Address, SCHEME, last_segment},
-    citation::{Citation, Form, link_target},
+    citation::{Citation, CitationForm, link_target},
     facts::is_fact_file,
     format::Format,
-    outline::Anchor,
-    project::Project,
+    outline::SpecAnchor,
+    project::SpecProject,
     shelf::Document,
     tags::{self, Tag},
     tree::Tree,
@@ -27,13 +27,13 @@ pub(crate) struct Edge {
     pub pin: Option<u32>,
     pub pin_digits: Vec<Range<usize>>,
     /// `None` if it dangles.
-    pub reach: Option<Reach>,
+    pub reach: Option<EdgeReach>,
     /// A tag whose unit exists, but not under a root that its project's index reads.
     pub is_unmounted: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Reach {
+pub(crate) struct EdgeReach {
     pub file: RelPath,
     pub anchor: Option<String>,
     pub revision: Option<u32>,
@@ -114,7 +114,7 @@ impl Tree {
                 let found = if mounted.is_some() { mounted } else { self.unmounted(project, &tag.uri, file)? };
                 let reach = found.map(|(document, unit)| {
                     let file = self.source_document(document).file.clone();
-                    Reach { file, anchor: Some(unit.id.clone()), revision: unit.revision(), by_slug: false }
+                    EdgeReach { file, anchor: Some(unit.id.clone()), revision: unit.revision(), by_slug: false }
                 });
                 edges.push(Edge { is_unmounted: mounted.is_none() && found.is_some(), ..tag_edge(file, tag, reach) });
             }
@@ -135,7 +135,7 @@ impl Tree {
     }
 
     /// The unit that a tag of `project` would reach if its namespace had an external root.
-    fn unmounted(&self, project: &Project, uri: &str, file: &RelPath) -> Result<Option<(&Document, &Anchor)>> {
+    fn unmounted(&self, project: &SpecProject, uri: &str, file: &RelPath) -> Result<Option<(&Document, &SpecAnchor)>> {
         let Some(address) = Address::whole(uri).filter(|it| it.pin.is_none() && it.anchors.len() == 1) else {
             return Ok(None);
         };
@@ -157,7 +157,7 @@ impl Tree {
                 continue;
             }
             let anchors: Vec<&str> = citation.anchors.iter().map(|anchor| &text[anchor.clone()]).collect();
-            let is_link = matches!(citation.form, Form::Link { .. });
+            let is_link = matches!(citation.form, CitationForm::Link { .. });
             let (pin, written) = (citation.pin().cloned(), &text[citation.range.clone()]);
             edges.push(Edge {
                 span: Span::new(file, citation.range.clone()),
@@ -176,7 +176,7 @@ impl Tree {
     fn is_edge(&self, citation: &Citation, text: &str, file: &RelPath) -> bool {
         let before = &text[..citation.range.start];
         match &citation.form {
-            Form::Address(address) => {
+            CitationForm::Address(address) => {
                 let locator = self.locator(&text[address.locator.clone()], file);
                 let is_cut_short = locator.doc_path.is_empty()
                     || locator.doc_path.ends_with('/')
@@ -190,28 +190,35 @@ impl Tree {
                 !is_cut_short
                     && (self.knows(locator.namespace, file) || is_foreign && !before.ends_with('`') && !is_absent())
             }
-            Form::Link { path } => {
+            CitationForm::Link { path } => {
                 let target = link_target(&text[path.clone()], file).filter(|target| Format::of(target).is_some());
                 !citation.is_in_code_span(text)
                     && target.is_some_and(|target| !self.is_generated(&target) && self.owner(&target).is_some())
             }
-            Form::Local | Form::Dispute | Form::Mention => false,
+            CitationForm::Local | CitationForm::Dispute | CitationForm::Mention => false,
         }
     }
 }
 
-fn tag_edge(file: &RelPath, tag: Tag, reach: Option<Reach>) -> Edge {
+fn tag_edge(file: &RelPath, tag: Tag, reach: Option<EdgeReach>) -> Edge {
     let (span, written) = (Span::new(file, tag.uri_range.clone()), tag.uri.clone());
     let (pin, pin_digits) = (tag.pin, tag.pins.iter().map(|pin| pin.digits.clone()).collect());
     Edge { span, written, tag: Some(tag), pin, pin_digits, reach, is_unmounted: false }
 }
 
-fn reach(document: Option<&Document>, anchors: &[&str]) -> Result<Option<Reach>> {
+fn reach(document: Option<&Document>, anchors: &[&str]) -> Result<Option<EdgeReach>> {
     let Some(document) = document else { return Ok(None) };
     let (file, anchor) = (document.file.clone(), anchors.last().map(|&anchor| anchor.to_owned()));
-    let Some(last) = anchors.last() else { return Ok(Some(Reach { file, anchor, revision: None, by_slug: false })) };
+    let Some(last) = anchors.last() else {
+        return Ok(Some(EdgeReach { file, anchor, revision: None, by_slug: false }));
+    };
     let outline = document.outline()?;
     let revision = outline.find(last).and_then(|unit| unit.revision());
     let by_slug = anchors.iter().any(|anchor| outline.find(anchor).is_none());
-    Ok(anchors.iter().all(|anchor| outline.has_fragment(anchor)).then_some(Reach { file, anchor, revision, by_slug }))
+    Ok(anchors.iter().all(|anchor| outline.has_fragment(anchor)).then_some(EdgeReach {
+        file,
+        anchor,
+        revision,
+        by_slug,
+    }))
 }

@@ -12,8 +12,8 @@ use crate::{
     edge::Edge,
     format::Format,
     index,
-    outline::Anchor,
-    project::Project,
+    outline::SpecAnchor,
+    project::SpecProject,
     shelf::Document,
     tree::Tree,
 };
@@ -110,7 +110,7 @@ pub(crate) fn tagged_edges(tree: &Tree, symbol: &str) -> Result<Vec<Edge>> {
     let names_file = edges.iter().any(|edge| symbol.starts_with(&format!("{}::", edge.span.path)));
     edges.retain(|edge| name(edge) == meant && (!names_file || symbol.starts_with(edge.span.path.as_str())));
     let project = |edge: &Edge| tree.project_of(&edge.span.path);
-    let holders: Vec<&Project> = edges.iter().filter_map(project).collect();
+    let holders: Vec<&SpecProject> = edges.iter().filter_map(project).collect();
     edges.retain(|edge| {
         let Some((project, package)) = project(edge).and_then(|it| Some((it, it.package()?))) else { return true };
         let newest = tree.versions(package).into_iter().find(|it| holders.iter().any(|holder| holder.root == it.root));
@@ -136,7 +136,7 @@ fn ends_with_path(name: &str, end: &str) -> bool {
     name.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with("::") || start.ends_with('/'))
 }
 
-fn unit_report(tree: &Tree, document: &Document, unit: &Anchor) -> UnitReport {
+fn unit_report(tree: &Tree, document: &Document, unit: &SpecAnchor) -> UnitReport {
     let installed = tree.slot_of(&document.file).and_then(|slot| Some(slot.package.as_ref()?.to_string()));
     let namespace = installed.or_else(|| Some(tree.owner(&document.file)?.config.namespace.clone()));
     UnitReport {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regraft_plan::{Draft, Plan, RelPath, Result, Snapshot};
 use toml_edit::{DocumentMut, Table};
 
-use crate::{address::Address, project::Project, toml_file::TomlFile, tree::Tree};
+use crate::{address::Address, project::SpecProject, toml_file::TomlFile, tree::Tree};
 
 /// The folder of a project that holds its fact files.
 pub const FACTS: &str = "vibefacts";
@@ -55,7 +55,7 @@ pub fn refile_facts(before: &Snapshot, plan: &Plan) -> Result<Plan> {
 }
 
 /// The file beside `file` that a row about `address` belongs in, and the package that it is about.
-fn home<'a>(tree: &'a Tree, file: &RelPath, address: &str) -> Option<(RelPath, Option<&'a Project>)> {
+fn home<'a>(tree: &'a Tree, file: &RelPath, address: &str) -> Option<(RelPath, Option<&'a SpecProject>)> {
     let locator = tree.locator(&address[Address::whole(address)?.locator], file);
     let owner = tree.owner(&tree.resolve(locator, None, file)?.file)?;
     let package = Some(owner).filter(|owner| owner.root != file.parent().parent());
@@ -63,7 +63,7 @@ fn home<'a>(tree: &'a Tree, file: &RelPath, address: &str) -> Option<(RelPath, O
     Some((file.parent().join(&format!("{name}.toml")).ok()?, package))
 }
 
-fn relabelled(row: &str, package: Option<&Project>) -> String {
+fn relabelled(row: &str, package: Option<&SpecProject>) -> String {
     let Ok(mut document) = row.parse::<DocumentMut>() else { return row.into() };
     let relabel = |table: &mut Table| {
         table["origin"] = toml_edit::value(if package.is_some() { "package" } else { OWN });

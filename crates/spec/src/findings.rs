@@ -8,14 +8,14 @@ use serde::Serialize;
 
 /// The reply of a check.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-pub struct Findings {
+pub struct SpecFindings {
     /// What makes the check fail.
-    pub faults: Vec<Finding>,
-    pub warnings: Vec<Finding>,
+    pub faults: Vec<SpecFinding>,
+    pub warnings: Vec<SpecFinding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-pub struct Finding {
+pub struct SpecFinding {
     pub path: RelPath,
     pub line: usize,
     pub column: usize,
@@ -24,7 +24,7 @@ pub struct Finding {
     pub message: String,
 }
 
-impl Finding {
+impl SpecFinding {
     /// About a file as a whole.
     pub fn of_file(path: &RelPath, code: &str, message: impl Into<String>) -> Self {
         Self::at(Place { path: path.clone(), line: 1, column: 1 }, code, message)
@@ -45,13 +45,13 @@ impl Finding {
     }
 }
 
-impl From<Fault> for Finding {
+impl From<Fault> for SpecFinding {
     fn from(fault: Fault) -> Self {
         Self::at(fault.place, &fault.code, fault.message)
     }
 }
 
-impl Findings {
+impl SpecFindings {
     pub fn sorted(mut self) -> Self {
         for list in [&mut self.faults, &mut self.warnings] {
             list.sort();
@@ -66,20 +66,20 @@ impl Findings {
     }
 }
 
-fn without(mut new: Vec<Finding>, old: &[Finding]) -> Vec<Finding> {
-    let likenesses: [Likeness; 3] = [
+fn without(mut new: Vec<SpecFinding>, old: &[SpecFinding]) -> Vec<SpecFinding> {
+    let likenesses: [FindingLikeness; 3] = [
         |it| (it.path.as_str(), it.message.clone()),
         |it| ("", it.message.clone()),
         // The first name that a message about an edge quotes is that of the tagged item.
         |it| (it.path.as_str(), it.message.split_once("` points at ").map_or(&*it.message, |(_, rest)| rest).into()),
     ];
-    let mut old: Vec<&Finding> = old.iter().collect();
+    let mut old: Vec<&SpecFinding> = old.iter().collect();
     for likeness in likenesses {
-        let key = |finding: &Finding| {
+        let key = |finding: &SpecFinding| {
             let (place, text) = likeness(finding);
             (finding.code.clone(), place.to_owned(), text)
         };
-        let mut unmatched: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
+        let mut unmatched: BTreeMap<_, Vec<&SpecFinding>> = BTreeMap::new();
         old.into_iter().for_each(|finding| unmatched.entry(key(finding)).or_default().push(finding));
         new.retain(|finding| unmatched.get_mut(&key(finding)).and_then(Vec::pop).is_none());
         old = unmatched.into_values().flatten().collect();
@@ -88,4 +88,4 @@ fn without(mut new: Vec<Finding>, old: &[Finding]) -> Vec<Finding> {
 }
 
 /// What two findings must share to count as the same one.
-type Likeness = fn(&Finding) -> (&str, String);
+type FindingLikeness = fn(&SpecFinding) -> (&str, String);

@@ -6,7 +6,7 @@ use regraft_plan::RelPath;
 
 use crate::{
     markdown,
-    outline::{Anchor, Outline},
+    outline::{SpecAnchor, SpecOutline},
     xml,
 };
 
@@ -17,10 +17,10 @@ pub enum Format {
 }
 
 /// A replacement in one text.
-pub(crate) type Splice = (Range<usize>, String);
+pub(crate) type SpecSplice = (Range<usize>, String);
 
 /// A unit's text, cut loose from its document.
-pub(crate) struct Excerpt {
+pub(crate) struct UnitExcerpt {
     pub markdown: String,
     /// A section as it was written in XML, with the indentation of its first line. It keeps comments and layout.
     pub xml: Option<String>,
@@ -54,7 +54,7 @@ impl Format {
         format!("{}.{}", path.rsplit_once('.').map_or(path, |(stem, _)| stem), self.extension())
     }
 
-    pub fn outline(self, text: &str) -> Outline {
+    pub fn outline(self, text: &str) -> SpecOutline {
         match self {
             Self::Markdown => markdown::outline(text),
             Self::Xml => xml::outline(text),
@@ -71,7 +71,7 @@ impl Format {
     }
 
     /// The edits that give `anchor` another id where it is defined.
-    pub(crate) fn rename(self, text: &str, anchor: &Anchor, id: &str) -> Vec<Splice> {
+    pub(crate) fn rename(self, text: &str, anchor: &SpecAnchor, id: &str) -> Vec<SpecSplice> {
         match self {
             Self::Markdown => vec![(anchor.name.clone(), id.into())],
             Self::Xml => xml::rename(text, anchor, id),
@@ -79,7 +79,7 @@ impl Format {
     }
 
     /// The text of `anchor`, and the range that must go to take it out of its document.
-    pub(crate) fn cut(self, text: &str, anchor: &Anchor) -> Option<(Excerpt, Range<usize>)> {
+    pub(crate) fn cut(self, text: &str, anchor: &SpecAnchor) -> Option<(UnitExcerpt, Range<usize>)> {
         match self {
             Self::Markdown => Some(markdown::cut(text, anchor)),
             Self::Xml => xml::cut(text, anchor),
@@ -87,7 +87,7 @@ impl Format {
     }
 
     /// The edit that adds `excerpt` as the last of its kind under `parent`, or else under the title.
-    pub(crate) fn paste(self, text: &str, parent: Option<&Anchor>, excerpt: &Excerpt) -> Option<Splice> {
+    pub(crate) fn paste(self, text: &str, parent: Option<&SpecAnchor>, excerpt: &UnitExcerpt) -> Option<SpecSplice> {
         match self {
             Self::Markdown => markdown::paste(text, parent, &excerpt.markdown),
             Self::Xml => xml::paste(text, parent, excerpt),
@@ -96,7 +96,7 @@ impl Format {
 }
 
 /// `text` after `splices`, which must not overlap.
-pub fn spliced(text: &str, mut splices: Vec<Splice>) -> String {
+pub fn spliced(text: &str, mut splices: Vec<SpecSplice>) -> String {
     splices.sort_by_key(|(range, _)| range.start);
     let (mut new, mut copied) = (String::with_capacity(text.len()), 0);
     for (range, replacement) in splices {

@@ -12,7 +12,7 @@ pub struct Fqid(String);
 
 /// `[kind:][group/]name[@requirement]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reference<'a> {
+pub struct PackageReference<'a> {
     pub kind: Option<&'a str>,
     pub group: Option<&'a str>,
     pub name: &'a str,
@@ -62,7 +62,7 @@ impl fmt::Display for Fqid {
     }
 }
 
-impl<'a> Reference<'a> {
+impl<'a> PackageReference<'a> {
     pub fn parse(text: &'a str) -> Self {
         let (text, requirement) = text.split_once('@').map_or((text, None), |(text, tail)| (text, Some(tail)));
         let kind = text.split_once(':').filter(|(kind, _)| KINDS.contains(kind));
@@ -81,7 +81,7 @@ impl<'a> Reference<'a> {
     }
 }
 
-impl fmt::Display for Reference<'_> {
+impl fmt::Display for PackageReference<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.kind.iter().try_for_each(|kind| write!(out, "{kind}:"))?;
         self.group.iter().try_for_each(|group| write!(out, "{group}/"))?;

@@ -7,7 +7,7 @@ use regraft_plan::{Error, Fault, Plan, RelPath, Result, Snapshot};
 use crate::{
     address::{self, SCHEME, last_segment},
     config::CONFIG,
-    edge::{Edge, Reach},
+    edge::{Edge, EdgeReach},
     format::Format,
     manifest::MANIFEST,
     tree::Tree,
@@ -57,7 +57,7 @@ pub fn malformed_as_fault(error: Error, before: &Snapshot, plan: &Plan) -> Resul
 }
 
 /// A heading whose words happen to spell its former anchor is no unit any more.
-fn has_lost_anchor(before: &Tree, reach: &Reach) -> bool {
+fn has_lost_anchor(before: &Tree, reach: &EdgeReach) -> bool {
     let old = || before.document(&reach.file)?.outline().ok()?.find(reach.anchor.as_deref()?);
     reach.by_slug && old().is_some()
 }

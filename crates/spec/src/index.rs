@@ -12,9 +12,9 @@ use crate::{
     config::{CONFIG, Grain},
     index_rows,
     outline::Flaw,
-    project::Project,
+    project::SpecProject,
     shelf::Document,
-    tags::{self, Scan, Source, Tag, Verb},
+    tags::{self, Scan, ScannedSource, Tag, Verb},
     toml_file::unknown_schema,
     tree::Tree,
 };
@@ -27,11 +27,11 @@ const SCHEMA: i64 = 3;
 const OLD_SCHEMA: i64 = 2;
 
 #[derive(Default, Serialize)]
-pub(crate) struct Index {
+pub(crate) struct SpecIndex {
     code_items: Vec<CodeItem>,
-    edges: Vec<Edge>,
+    edges: Vec<IndexEdge>,
     schema: i64,
-    spec_units: Vec<Unit>,
+    spec_units: Vec<IndexUnit>,
     suspects: Vec<Suspect>,
     pub warnings: Vec<Warning>,
 }
@@ -50,7 +50,7 @@ struct CodeItem {
 }
 
 #[derive(Serialize)]
-struct Edge {
+struct IndexEdge {
     file: String,
     from_symbol: String,
     line: usize,
@@ -64,7 +64,7 @@ struct Edge {
 }
 
 #[derive(Serialize)]
-struct Unit {
+struct IndexUnit {
     anchor: String,
     content_hash: String,
     doc_path: String,
@@ -104,8 +104,8 @@ pub(crate) struct Warning {
 pub(crate) type Wanted<'a> = &'a (dyn Fn(&RelPath) -> bool + Sync);
 
 /// What each file that `project` scans says.
-pub(crate) fn scan(tree: &Tree, project: &Project, wanted: Wanted) -> Result<Vec<(Source, Scan)>> {
-    let scan = |source: Source| {
+pub(crate) fn scan(tree: &Tree, project: &SpecProject, wanted: Wanted) -> Result<Vec<(ScannedSource, Scan)>> {
+    let scan = |source: ScannedSource| {
         tree.snapshot.monitor().check()?;
         source.scan(&tree.snapshot).map(|scan| (source, scan))
     };
@@ -113,9 +113,14 @@ pub(crate) fn scan(tree: &Tree, project: &Project, wanted: Wanted) -> Result<Vec
 }
 
 /// The text that the index at `file` should have, in the schema, the words and the line ends that it has now.
-pub(crate) fn render(tree: &Tree, project: &Project, file: &RelPath, scans: &[(Source, Scan)]) -> Result<String> {
+pub(crate) fn render(
+    tree: &Tree,
+    project: &SpecProject,
+    file: &RelPath,
+    scans: &[(ScannedSource, Scan)],
+) -> Result<String> {
     let saved = tree.snapshot.try_text(file)?.unwrap_or_else(|| Text::new("").into());
-    let mut rows = Index::build(tree, project, scans, &|_| true)?.into_saved_form(project, file, &saved)?;
+    let mut rows = SpecIndex::build(tree, project, scans, &|_| true)?.into_saved_form(project, file, &saved)?;
     index_rows::keep_wording(&mut rows, &serde_json::from_str(&saved).unwrap_or_default());
     Ok(saved.with_newlines(&pretty(&rows)?).into())
 }
@@ -124,9 +129,9 @@ pub(crate) fn pretty(rows: &Value) -> Result<String> {
     serde_json::to_string_pretty(rows).map(|json| json + "\n").map_err(|cause| Error::bug(cause.to_string()))
 }
 
-impl Index {
+impl SpecIndex {
     /// The index of `scans` and of the `wanted` documents.
-    pub fn build(tree: &Tree, project: &Project, scans: &[(Source, Scan)], wanted: Wanted) -> Result<Self> {
+    pub fn build(tree: &Tree, project: &SpecProject, scans: &[(ScannedSource, Scan)], wanted: Wanted) -> Result<Self> {
         let mut index = Self { schema: SCHEMA, ..Self::default() };
         index.add_documents(project, wanted)?;
         for (source, scan) in scans {
@@ -134,7 +139,7 @@ impl Index {
             let siblings =
                 scans.iter().filter(|(other, _)| other.crate_name == source.crate_name).map(|(_, scan)| scan);
             for item in scan.items.iter().cloned().chain(tags::command_items(&source.crate_name, scan, siblings)) {
-                let tags::Item { symbol, kind: item_kind, line, end_line, fingerprint } = item;
+                let tags::IndexItem { symbol, kind: item_kind, line, end_line, fingerprint } = item;
                 let (crate_name, file) = (source.crate_name.clone(), file.into());
                 index.code_items.push(CodeItem { crate_name, file, item_kind, line, symbol, end_line, fingerprint });
             }
@@ -152,7 +157,7 @@ impl Index {
     }
 
     /// Its rows as the file `file`, whose text is `saved`, would hold them.
-    pub fn into_saved_form(mut self, project: &Project, file: &RelPath, saved: &Text) -> Result<Value> {
+    pub fn into_saved_form(mut self, project: &SpecProject, file: &RelPath, saved: &Text) -> Result<Value> {
         if file.file_name() == PACKAGE_INDEX {
             self.readdress(&project.config.namespace, project.public_name());
         }
@@ -165,7 +170,7 @@ impl Index {
         serde_json::to_value(self).map_err(|cause| Error::bug(cause.to_string()))
     }
 
-    fn add_documents(&mut self, project: &Project, wanted: Wanted) -> Result<()> {
+    fn add_documents(&mut self, project: &SpecProject, wanted: Wanted) -> Result<()> {
         let (mut matched, mut documents) = (BTreeSet::new(), Vec::new());
         for document in &project.shelf().documents {
             let exclusions = project.exclusions(&document.file);
@@ -181,7 +186,7 @@ impl Index {
         documents.into_iter().try_for_each(|document| self.add_document(project, document))
     }
 
-    fn add_document(&mut self, project: &Project, document: &Document) -> Result<()> {
+    fn add_document(&mut self, project: &SpecProject, document: &Document) -> Result<()> {
         let (outline, file, config) = (document.outline()?, project.relative(&document.file), &project.config);
         if document.collides {
             let message = format!("{} is the same document; both are skipped", document.format.other().name(file));
@@ -203,7 +208,7 @@ impl Index {
         }
         self.spec_units.extend(outline.units().map(|unit| {
             let kind_line = unit.indexed_kind_line();
-            Unit {
+            IndexUnit {
                 anchor: unit.id.clone(),
                 content_hash: format!("sha256:{}", unit.hash),
                 doc_path: document.doc_path.clone(),
@@ -220,7 +225,7 @@ impl Index {
         Ok(())
     }
 
-    fn add_edge(&mut self, tree: &Tree, project: &Project, file: &str, tag: &Tag) -> Result<()> {
+    fn add_edge(&mut self, tree: &Tree, project: &SpecProject, file: &str, tag: &Tag) -> Result<()> {
         let Tag { symbol, uri, line, .. } = tag.clone();
         let mut warn = |code, what: String| self.warn(file, Flaw { code, line, message: format!("`{symbol}` {what}") });
         match (tree.tagged(project, &uri)?.map(|(_, unit)| unit.indexed_kind_line().map(|line| line.revision)), tag.pin)
@@ -239,12 +244,21 @@ impl Index {
             _ => {}
         }
         let (file, verb, pinned_r, reason) = (file.into(), tag.verb, tag.pin, tag.reason.clone());
-        self.edges.push(Edge { file, from_symbol: symbol, line, provenance: "authored", uri, verb, pinned_r, reason });
+        self.edges.push(IndexEdge {
+            file,
+            from_symbol: symbol,
+            line,
+            provenance: "authored",
+            uri,
+            verb,
+            pinned_r,
+            reason,
+        });
         Ok(())
     }
 
     fn warn_of_overloads(&mut self, limit: usize) {
-        let mut by_symbol: BTreeMap<&str, Vec<&Edge>> = BTreeMap::new();
+        let mut by_symbol: BTreeMap<&str, Vec<&IndexEdge>> = BTreeMap::new();
         self.edges.iter().for_each(|edge| by_symbol.entry(&edge.from_symbol).or_default().push(edge));
         for (symbol, edges) in by_symbol {
             let count = edges.iter().map(|edge| &edge.uri).collect::<BTreeSet<_>>().len();
@@ -286,15 +300,15 @@ impl Index {
 
 impl Tree {
     /// The index files that `project` has.
-    pub(crate) fn indexes(&self, project: &Project) -> Vec<RelPath> {
+    pub(crate) fn indexes(&self, project: &SpecProject) -> Vec<RelPath> {
         let names = [(INDEX, project.config_file.is_some()), (PACKAGE_INDEX, project.fqid().is_some())];
         let files = names.into_iter().filter(|(_, can)| *can).filter_map(|(name, _)| project.root.join(name).ok());
         files.filter(|file| self.snapshot.is_file(file)).collect()
     }
 
     /// The project whose index has the tags of `file`.
-    pub(crate) fn scanner(&self, file: &RelPath) -> Option<(&Project, Source)> {
+    pub(crate) fn scanner(&self, file: &RelPath) -> Option<(&SpecProject, ScannedSource)> {
         let mut configured = self.around(file).filter(|project| project.config_file.is_some());
-        configured.find_map(|project| Some((project, Source::of(self, project, file)?)))
+        configured.find_map(|project| Some((project, ScannedSource::of(self, project, file)?)))
     }
 }

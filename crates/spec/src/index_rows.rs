@@ -49,7 +49,7 @@ pub fn has_tables(saved: &Value) -> bool {
 pub fn carry(saved: &mut Value, old: &Value, new: &Value) {
     for table in TABLES.iter().filter(|table| old[table.name] != new[table.name]) {
         let (mut rows, mut gone, mut added) = (table.keyed(saved), table.keyed(old), table.keyed(new));
-        let kept: Vec<Key> = gone.keys().filter(|key| added.contains_key(*key)).cloned().collect();
+        let kept: Vec<RowKey> = gone.keys().filter(|key| added.contains_key(*key)).cloned().collect();
         let mut pairs: Vec<_> =
             kept.iter().filter_map(|key| gone.remove_entry(key).zip(added.remove_entry(key))).collect();
         for fields in LIKENESSES {
@@ -85,13 +85,13 @@ pub fn keep_wording(fresh: &mut Value, saved: &Value) {
 }
 
 /// A row's identity, and how many earlier rows have the same.
-type Key = (Vec<String>, usize);
+type RowKey = (Vec<String>, usize);
 /// Each row with its position.
-type Rows = BTreeMap<Key, (usize, Value)>;
-type KeyedRow = (Key, (usize, Value));
+type IndexRows = BTreeMap<RowKey, (usize, Value)>;
+type KeyedRow = (RowKey, (usize, Value));
 
 impl Table {
-    fn keyed(&self, index: &Value) -> Rows {
+    fn keyed(&self, index: &Value) -> IndexRows {
         let mut seen: BTreeMap<Vec<String>, usize> = BTreeMap::new();
         let rows = index[self.name].as_array().into_iter().flatten().enumerate().map(|(at, row)| {
             let identity = values(row, self.identity);
@@ -122,14 +122,15 @@ fn values(row: &Value, fields: &[&str]) -> Vec<String> {
 }
 
 /// Takes out of both the rows that agree in `fields`.
-fn take_alike(gone: &mut Rows, added: &mut Rows, fields: &[&str]) -> Vec<(KeyedRow, KeyedRow)> {
-    let mut waiting: BTreeMap<Vec<String>, Vec<Key>> = BTreeMap::new();
+fn take_alike(gone: &mut IndexRows, added: &mut IndexRows, fields: &[&str]) -> Vec<(KeyedRow, KeyedRow)> {
+    let mut waiting: BTreeMap<Vec<String>, Vec<RowKey>> = BTreeMap::new();
     for (key, (_, row)) in added.iter().rev() {
         waiting.entry(values(row, fields)).or_default().push(key.clone());
     }
-    let partner =
-        |(key, (_, row)): (&Key, &(usize, Value))| Some((key.clone(), waiting.get_mut(&values(row, fields))?.pop()?));
-    let keys: Vec<(Key, Key)> = gone.iter().filter_map(partner).collect();
+    let partner = |(key, (_, row)): (&RowKey, &(usize, Value))| {
+        Some((key.clone(), waiting.get_mut(&values(row, fields))?.pop()?))
+    };
+    let keys: Vec<(RowKey, RowKey)> = gone.iter().filter_map(partner).collect();
     keys.iter().filter_map(|(old, new)| gone.remove_entry(old).zip(added.remove_entry(new))).collect()
 }
 

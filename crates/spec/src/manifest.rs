@@ -7,7 +7,7 @@ use toml_edit::Item;
 
 use crate::{
     format::Format,
-    fqid::{Fqid, Reference, is_kind},
+    fqid::{Fqid, PackageReference, is_kind},
     toml_file::TomlFile,
 };
 
@@ -24,8 +24,8 @@ pub struct Manifest {
     pub spec_format: Option<Format>,
     pub members: Vec<String>,
     pub requires: Vec<Requirement>,
-    pub snippet: Option<Snippet>,
-    pub default_link: Option<Link>,
+    pub snippet: Option<BootSnippet>,
+    pub default_link: Option<ManifestLink>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,26 +38,26 @@ pub struct Requirement {
     pub path: Option<String>,
     /// Where `path` leads, if that is inside the tree.
     pub folder: Option<RelPath>,
-    pub link: Option<Link>,
+    pub link: Option<ManifestLink>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Snippet {
+pub struct BootSnippet {
     pub source: String,
     pub category: Option<String>,
-    pub link: Option<Link>,
+    pub link: Option<ManifestLink>,
     pub when: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
+pub enum ManifestLink {
     Dynamic,
     Static,
     StaticTransitive,
     StaticHard,
 }
 
-impl Snippet {
+impl BootSnippet {
     /// Its file in the package or slot at `root`. A manifest may name it in the other format.
     pub fn file(&self, snapshot: &Snapshot, root: &RelPath) -> Option<RelPath> {
         let named = root.join(&self.source).ok()?;
@@ -66,7 +66,7 @@ impl Snippet {
     }
 }
 
-impl Link {
+impl ManifestLink {
     const ALL: [Self; 4] = [Self::Dynamic, Self::Static, Self::StaticTransitive, Self::StaticHard];
 
     pub fn name(self) -> &'static str {
@@ -95,7 +95,7 @@ impl Manifest {
     }
 
     fn of(file: TomlFile) -> Result<Self> {
-        let (reader, root) = (Reader(&file), file.root());
+        let (reader, root) = (ManifestReader(&file), file.root());
         let (package, project, workspace) = (root.get("package"), root.get("project"), root.get("workspace"));
         match (package, project, workspace) {
             (Some(_), Some(second), _) => return Err(file.error(second.span(), "it has both [package] and [project]")),
@@ -137,9 +137,9 @@ impl Manifest {
     }
 }
 
-struct Reader<'a>(&'a TomlFile);
+struct ManifestReader<'a>(&'a TomlFile);
 
-impl Reader<'_> {
+impl ManifestReader<'_> {
     fn text(&self, table: Option<&Item>, key: &str) -> Result<Option<String>> {
         let Some(value) = table.and_then(|table| table.get(key)) else { return Ok(None) };
         let text = value.as_str().ok_or_else(|| self.0.error(value.span(), &format!("`{key}` must be a string")))?;
@@ -150,15 +150,15 @@ impl Reader<'_> {
         self.text(Some(table), key)?.ok_or_else(|| self.0.error(table.span(), &format!("`{key}` is missing")))
     }
 
-    fn link(&self, table: Option<&Item>, key: &str) -> Result<Option<Link>> {
+    fn link(&self, table: Option<&Item>, key: &str) -> Result<Option<ManifestLink>> {
         let Some(name) = self.text(table, key)? else { return Ok(None) };
         let at = table.and_then(|table| table.get(key)?.span());
-        let link = Link::ALL.into_iter().find(|link| link.name() == name);
+        let link = ManifestLink::ALL.into_iter().find(|link| link.name() == name);
         link.map(Some).ok_or_else(|| self.0.error(at, &format!("`{name}` is not a kind of link")))
     }
 
-    fn snippet(&self, table: &Item) -> Result<Snippet> {
-        Ok(Snippet {
+    fn snippet(&self, table: &Item) -> Result<BootSnippet> {
+        Ok(BootSnippet {
             source: self.required(table, "source")?,
             category: self.text(Some(table), "category")?,
             link: self.link(Some(table), "link")?,
@@ -173,7 +173,7 @@ impl Reader<'_> {
         for (key, value) in table.iter() {
             let key_range = table.key(key).and_then(|key| key.span()).unwrap_or_default();
             let flaw = |message: &str| self.0.error(Some(key_range.clone()), &format!("`{key}` {message}"));
-            let reference = Some(Reference::parse(key)).filter(|reference| reference.requirement.is_none());
+            let reference = Some(PackageReference::parse(key)).filter(|reference| reference.requirement.is_none());
             let fqid = reference.and_then(|found| found.fqid()).ok_or_else(|| flaw("is not [kind:]group/name"))?;
             if all.iter().any(|earlier| earlier.fqid == fqid) {
                 return Err(flaw("is required twice"));

@@ -7,9 +7,9 @@ use regraft_plan::Hash;
 use crate::address;
 
 #[derive(Debug, Default)]
-pub struct Outline {
+pub struct SpecOutline {
     /// In document order.
-    pub anchors: Vec<Anchor>,
+    pub anchors: Vec<SpecAnchor>,
     /// Every section, anchored or not.
     pub sections: Vec<Section>,
     pub fences: Vec<Range<usize>>,
@@ -19,9 +19,9 @@ pub struct Outline {
 }
 
 #[derive(Clone, Debug)]
-pub struct Anchor {
+pub struct SpecAnchor {
     pub id: String,
-    pub shape: Shape,
+    pub shape: UnitShape,
     /// The first place where the id is spelled.
     pub name: Range<usize>,
     /// The unit's text, with all that is nested in it.
@@ -33,7 +33,7 @@ pub struct Anchor {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum UnitShape {
     /// With its heading level; the title has 1.
     Section(usize),
     Fact,
@@ -69,9 +69,9 @@ pub struct Flaw {
     pub message: String,
 }
 
-impl Anchor {
+impl SpecAnchor {
     pub fn is_unit(&self) -> bool {
-        self.shape != Shape::Marker
+        self.shape != UnitShape::Marker
     }
 
     pub fn revision(&self) -> Option<u32> {
@@ -94,19 +94,19 @@ impl Section {
     }
 }
 
-impl Outline {
-    pub fn units(&self) -> impl Iterator<Item = &Anchor> {
+impl SpecOutline {
+    pub fn units(&self) -> impl Iterator<Item = &SpecAnchor> {
         self.anchors.iter().filter(|anchor| anchor.is_unit())
     }
 
     /// What `id` resolves to: the first unit, else the first marker.
-    pub fn find(&self, id: &str) -> Option<&Anchor> {
+    pub fn find(&self, id: &str) -> Option<&SpecAnchor> {
         self.anchors.iter().filter(|anchor| anchor.id == id).min_by_key(|anchor| !anchor.is_unit())
     }
 
     /// The nearest anchored section around `anchor`.
-    pub fn parent(&self, anchor: &Anchor) -> Option<&Anchor> {
-        let around = |outer: &&Anchor| matches!(outer.shape, Shape::Section(_)) && outer.holds(anchor);
+    pub fn parent(&self, anchor: &SpecAnchor) -> Option<&SpecAnchor> {
+        let around = |outer: &&SpecAnchor| matches!(outer.shape, UnitShape::Section(_)) && outer.holds(anchor);
         self.anchors.iter().take_while(|outer| outer.name != anchor.name).filter(around).last()
     }
 

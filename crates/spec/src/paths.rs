@@ -6,8 +6,8 @@ use regex::Regex;
 use regraft_plan::{RelPath, Result, Span, pattern};
 
 use crate::{
-    config::CONFIG, format::Format, manifest::MANIFEST, project::Project, rewriter::Rewriter, toml_file::TomlFile,
-    tree::Tree, wiring::Spelling,
+    config::CONFIG, format::Format, manifest::MANIFEST, project::SpecProject, rewriter::Rewriter, toml_file::TomlFile,
+    tree::Tree, wiring::WiringSpelling,
 };
 
 /// What becomes of a path in some text.
@@ -19,9 +19,9 @@ enum Repointed {
 
 /// Files and folders, each with its new path.
 #[derive(Clone, Debug, Default)]
-pub struct Moves(pub BTreeMap<RelPath, RelPath>);
+pub struct PathMoves(pub BTreeMap<RelPath, RelPath>);
 
-impl Moves {
+impl PathMoves {
     /// Where `path` is afterwards.
     pub fn apply(&self, path: &RelPath) -> RelPath {
         let mut itself_and_above = std::iter::once(path.clone()).chain(path.ancestors());
@@ -90,8 +90,10 @@ impl Moves {
         // The other package may have a folder or a licence of the same name, or get one now.
         let has_counterpart = |path: &RelPath| exists(path) || self.0.values().any(|new| new.starts_with(path));
         match tree.document(&target) {
-            Some(_) if !path.contains('/') => Some(Repointed::Stranded(tree.spell(&moved, &home, Spelling::Public))),
-            Some(_) => Some(Repointed::To(tree.spell(&moved, &home, Spelling::Public))),
+            Some(_) if !path.contains('/') => {
+                Some(Repointed::Stranded(tree.spell(&moved, &home, WiringSpelling::Public)))
+            }
+            Some(_) => Some(Repointed::To(tree.spell(&moved, &home, WiringSpelling::Public))),
             None if unedited.as_ref().is_some_and(has_counterpart) => None,
             None => Some(Repointed::Stranded(new)),
         }
@@ -115,7 +117,7 @@ impl Tree {
     /// packages lie elsewhere than their sources, so no path between them would hold.
     pub(crate) fn parts_from(&self, naming: (&RelPath, &RelPath), named: (&RelPath, &RelPath)) -> bool {
         let [from, home, target, moved] = [naming.0, naming.1, named.0, named.1].map(|file| self.project_of(file));
-        let root = |project: Option<&Project>| project.map(|project| project.root.clone());
+        let root = |project: Option<&SpecProject>| project.map(|project| project.root.clone());
         Format::of(naming.0).is_some()
             && root(from) == root(target)
             && root(home) != root(moved)

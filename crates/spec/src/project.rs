@@ -7,7 +7,7 @@ use regraft_plan::{RelPath, Result, Snapshot};
 
 use crate::{
     address,
-    config::{CONFIG, Config},
+    config::{CONFIG, SpecConfig},
     fqid::Fqid,
     manifest::{Manifest, Requirement},
     selection::Closure,
@@ -16,12 +16,12 @@ use crate::{
     toml_file::TomlFile,
 };
 
-pub struct Project {
+pub struct SpecProject {
     pub root: RelPath,
     pub manifest: Option<Manifest>,
     /// Its `specmap.toml`, if it has one; otherwise `config` holds the defaults.
     pub config_file: Option<TomlFile>,
-    pub config: Config,
+    pub config: SpecConfig,
     snapshot: Snapshot,
     excluded: GlobSet,
     shelf: OnceLock<Shelf>,
@@ -37,12 +37,12 @@ pub(crate) struct Locked {
     pub version: String,
 }
 
-impl Project {
+impl SpecProject {
     pub(crate) fn read(snapshot: &Snapshot, root: &RelPath) -> Result<Self> {
         let (manifest, config_file) = (Manifest::read(snapshot, root)?, TomlFile::read(snapshot, &root.join(CONFIG)?)?);
         let (config, excluded) = match &config_file {
             Some(file) => {
-                let config: Config = file.decode()?;
+                let config: SpecConfig = file.decode()?;
                 let globs: Result<Vec<_>, _> = config.spec_exclude.iter().map(|glob| Glob::new(glob)).collect();
                 let at = file.root().get("spec_exclude").and_then(toml_edit::Item::span);
                 (config, globs.and_then(GlobSet::new).map_err(|cause| file.error(at, &cause.to_string()))?)
@@ -50,7 +50,7 @@ impl Project {
             None => {
                 let fqid = manifest.as_ref().and_then(|manifest| manifest.fqid.as_ref());
                 let name = || manifest.as_ref()?.identity()?.get("name")?.as_str();
-                (Config::implied(fqid.map(Fqid::as_str).or_else(name).unwrap_or("").into()), GlobSet::empty())
+                (SpecConfig::implied(fqid.map(Fqid::as_str).or_else(name).unwrap_or("").into()), GlobSet::empty())
             }
         };
         let externals = config.external_specs.iter().map(|_| OnceLock::new()).collect();

@@ -9,11 +9,11 @@ use crate::{
     address,
     config::CONFIG,
     format::Format,
-    index::{self, Index},
+    index::{self, SpecIndex},
     index_rows,
     manifest::MANIFEST,
-    project::Project,
-    tags::Source,
+    project::SpecProject,
+    tags::ScannedSource,
     tree::Tree,
 };
 
@@ -46,7 +46,7 @@ fn edited(
     authored: &Snapshot,
     after: &Tree,
     plan: &Plan,
-    (project, file): (&Project, &RelPath),
+    (project, file): (&SpecProject, &RelPath),
 ) -> Result<Option<String>> {
     let Some(old_file) = plan.old_path(file) else { return Ok(None) };
     let Some(former) = before.project_at(&old_file.parent()) else { return Ok(None) };
@@ -60,9 +60,9 @@ fn edited(
         || plan.changes().contains_key(&project.root.join(CONFIG)?);
     let affected = if is_reconfigured { None } else { Some(affected(after, project, plan)?) };
     let is_affected = |file: &RelPath| affected.as_ref().is_none_or(|affected| affected.contains(file));
-    let build = |tree: &Tree, project: &Project| {
+    let build = |tree: &Tree, project: &SpecProject| {
         let scans = index::scan(tree, project, &is_affected)?;
-        Index::build(tree, project, &scans, &is_affected)?.into_saved_form(project, file, &text)
+        SpecIndex::build(tree, project, &scans, &is_affected)?.into_saved_form(project, file, &text)
     };
     let mut rows = saved.clone();
     index_rows::carry(&mut rows, &build(before, former)?, &build(after, project)?);
@@ -70,7 +70,7 @@ fn edited(
 }
 
 /// The files whose rows can differ: the changed ones, and the code that may cite a changed document.
-fn affected(tree: &Tree, project: &Project, plan: &Plan) -> Result<BTreeSet<RelPath>> {
+fn affected(tree: &Tree, project: &SpecProject, plan: &Plan) -> Result<BTreeSet<RelPath>> {
     let (mut files, mut needles) = (BTreeSet::new(), BTreeSet::new());
     for file in plan.changes().keys().filter(|file| bears_on(tree, project, file)) {
         if let Some(format) = Format::of(file) {
@@ -83,14 +83,14 @@ fn affected(tree: &Tree, project: &Project, plan: &Plan) -> Result<BTreeSet<RelP
     }
     if !needles.is_empty() {
         let needles: Vec<&str> = needles.iter().map(String::as_str).collect();
-        files.extend(tree.snapshot.containing_any(&needles, |file| Source::of(tree, project, file).is_some())?);
+        files.extend(tree.snapshot.containing_any(&needles, |file| ScannedSource::of(tree, project, file).is_some())?);
     }
     Ok(files)
 }
 
-fn bears_on(tree: &Tree, project: &Project, file: &RelPath) -> bool {
+fn bears_on(tree: &Tree, project: &SpecProject, file: &RelPath) -> bool {
     let mut externals = project.config.external_specs.iter().filter_map(|entry| project.root.join(&entry.root).ok());
     file.below(&project.root).is_some_and(|name| [CONFIG, MANIFEST].contains(&name))
         || Format::of(file).is_some() && (project.shelves(file) || externals.any(|root| file.starts_with(&root)))
-        || Source::of(tree, project, file).is_some()
+        || ScannedSource::of(tree, project, file).is_some()
 }

@@ -6,19 +6,19 @@ use regraft_plan::{RelPath, Result, Span};
 
 use crate::{
     address::{self, last_segment},
-    citation::{Form, link_target},
-    relocation::{Relocation, Site},
+    citation::{CitationForm, link_target},
+    relocation::{CitationSite, Relocation},
     rewriter::Rewriter,
     shelf::Document,
     tree::Tree,
-    wiring::{Needs, Spelling},
+    wiring::{Needs, WiringSpelling},
 };
 
 impl Relocation {
     pub(crate) fn link(
         &self,
         rewriter: &mut Rewriter,
-        site: &Site,
+        site: &CitationSite,
         path: Range<usize>,
         needs: &mut Needs,
     ) -> Result<()> {
@@ -49,7 +49,7 @@ impl Relocation {
         } else if document.is_some() && changes_owner && (parts || tree.is_installed(&target) && new_target == file) {
             // Installed packages lie elsewhere than their sources, so only an address holds between two of them.
             needs.note(tree, (site.file, &site.home), (source, &file));
-            tree.spell(&file, &site.home, Spelling::Public)
+            tree.spell(&file, &site.home, WiringSpelling::Public)
         } else {
             relinked(site, written, &new_target)
         };
@@ -58,7 +58,7 @@ impl Relocation {
     }
 
     /// A link in a fence is an example. So is one that leads nowhere, if it is in a code span or has no path.
-    fn is_example(&self, tree: &Tree, site: &Site, document: Option<&Document>, path: &str) -> Result<bool> {
+    fn is_example(&self, tree: &Tree, site: &CitationSite, document: Option<&Document>, path: &str) -> Result<bool> {
         if let (Some(document), Some(anchor), "") = (document, site.citation.anchor(site.text), path)
             && !document.outline()?.has_fragment(anchor)
         {
@@ -74,7 +74,7 @@ impl Relocation {
         tree.is_fenced(site.file, site.citation.range.start)
     }
 
-    pub(crate) fn local(&self, rewriter: &mut Rewriter, site: &Site) -> Result<()> {
+    pub(crate) fn local(&self, rewriter: &mut Rewriter, site: &CitationSite) -> Result<()> {
         let (tree, anchor) = (rewriter.tree, site.citation.anchor(site.text));
         let (file, new) = self.destination(site.file, anchor);
         let (file, span) = (self.moves.apply(&file), site.span(site.citation.range.clone()));
@@ -84,19 +84,19 @@ impl Relocation {
         let fragment = format!("#{}", new.unwrap_or_default());
         if file == site.home {
             rewriter.replace(&span, &fragment, None)
-        } else if site.citation.form == Form::Dispute {
+        } else if site.citation.form == CitationForm::Dispute {
             let place = tree.snapshot.disk_place(&span);
             rewriter
                 .draft
                 .warn(format!("{place}: `disputed({fragment})` now names a unit of another document, {file}"));
             rewriter.replace(&span, &fragment, None)
         } else {
-            rewriter.replace(&span, &(tree.spell(&file, &site.home, Spelling::Public) + &fragment), None)
+            rewriter.replace(&span, &(tree.spell(&file, &site.home, WiringSpelling::Public) + &fragment), None)
         }
     }
 
     /// `##ID` means the document's own anchor if it has one, and otherwise one elsewhere in the project.
-    pub(crate) fn mention(&self, rewriter: &mut Rewriter, site: &Site) -> Result<()> {
+    pub(crate) fn mention(&self, rewriter: &mut Rewriter, site: &CitationSite) -> Result<()> {
         let (tree, id) = (rewriter.tree, site.citation.anchor(site.text));
         let Some((file, old, new)) = self.renamed().find(|(_, old, _)| Some(*old) == id) else { return Ok(()) };
         let span = site.span(site.citation.anchors[0].clone());
@@ -136,7 +136,7 @@ impl Relocation {
 }
 
 /// The way from the site's new file to `target`, in the style of the path that was `written`.
-fn relinked(site: &Site, written: &str, target: &RelPath) -> String {
+fn relinked(site: &CitationSite, written: &str, target: &RelPath) -> String {
     let mut path = target.relative_to(&site.home.parent());
     if written.starts_with('/') {
         path = format!("/{target}");
@@ -149,7 +149,8 @@ fn relinked(site: &Site, written: &str, target: &RelPath) -> String {
 
 /// Whether `from` is in the project of the document `file`, and no other document there has the anchor `id`.
 fn is_only_one(tree: &Tree, file: &RelPath, id: &str, from: &RelPath) -> Result<bool> {
-    let same_project = |owner: &&crate::Project| tree.project_of(from).is_some_and(|other| other.root == owner.root);
+    let same_project =
+        |owner: &&crate::SpecProject| tree.project_of(from).is_some_and(|other| other.root == owner.root);
     let Some(project) = tree.owner(file).filter(same_project) else { return Ok(false) };
     for other in project.shelf().documents.iter().filter(|other| other.file != *file) {
         if tree.snapshot.try_text(&other.file)?.is_some_and(|text| text.contains(id))

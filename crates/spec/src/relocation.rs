@@ -9,30 +9,30 @@ use regraft_plan::{Plan, RelPath, Result, Span};
 
 use crate::{
     address::{self, Address},
-    citation::{Citation, Form},
+    citation::{Citation, CitationForm},
     facts::refile_facts,
-    paths::Moves,
-    project::Project,
+    paths::PathMoves,
+    project::SpecProject,
     rewriter::Rewriter,
     shelf::files_in,
     tree::Tree,
-    wiring::{Needs, Spelling},
+    wiring::{Needs, WiringSpelling},
 };
 
 /// A document and an anchor in it. Without an anchor, the document as a whole.
-pub(crate) type Unit = (RelPath, Option<String>);
+pub(crate) type UnitAddress = (RelPath, Option<String>);
 
 #[derive(Default)]
 pub struct Relocation {
     /// A document that is named here changes its address. One in a folder that is named keeps it.
-    pub moves: Moves,
-    pub(crate) units: BTreeMap<Unit, Unit>,
+    pub moves: PathMoves,
+    pub(crate) units: BTreeMap<UnitAddress, UnitAddress>,
     /// Text that goes to another document.
     pub(crate) carried: Option<(Span, RelPath)>,
 }
 
 /// One citation while it is being followed.
-pub(crate) struct Site<'a> {
+pub(crate) struct CitationSite<'a> {
     pub citation: &'a Citation,
     pub text: &'a str,
     pub file: &'a RelPath,
@@ -40,14 +40,14 @@ pub(crate) struct Site<'a> {
     pub home: RelPath,
 }
 
-impl Site<'_> {
+impl CitationSite<'_> {
     pub fn span(&self, range: Range<usize>) -> Span {
         Span::new(self.file, range)
     }
 }
 
 impl Relocation {
-    pub fn of(moves: Moves) -> Self {
+    pub fn of(moves: PathMoves) -> Self {
         Self { moves, ..Self::default() }
     }
 
@@ -62,12 +62,12 @@ impl Relocation {
                     Some((span, to)) if span.contains(&Span::new(&file, citation.range.clone())) => to.clone(),
                     _ => self.moves.apply(&file),
                 };
-                let site = Site { citation, text: &text, file: &file, home };
+                let site = CitationSite { citation, text: &text, file: &file, home };
                 match &citation.form {
-                    Form::Address(address) => self.address(rewriter, &site, address, &mut needs)?,
-                    Form::Link { path } => self.link(rewriter, &site, path.clone(), &mut needs)?,
-                    Form::Local | Form::Dispute => self.local(rewriter, &site)?,
-                    Form::Mention => self.mention(rewriter, &site)?,
+                    CitationForm::Address(address) => self.address(rewriter, &site, address, &mut needs)?,
+                    CitationForm::Link { path } => self.link(rewriter, &site, path.clone(), &mut needs)?,
+                    CitationForm::Local | CitationForm::Dispute => self.local(rewriter, &site)?,
+                    CitationForm::Mention => self.mention(rewriter, &site)?,
                 }
             }
             let taken: Vec<_> = citations.into_iter().map(|citation| citation.range).collect();
@@ -127,7 +127,7 @@ impl Relocation {
                 let Some(cited) = tree.resolve(tree.locator(&text[address.locator], &file), anchor, &file) else {
                     continue;
                 };
-                let is_beside = |owner: &Project| {
+                let is_beside = |owner: &SpecProject| {
                     owner.root == slot.owner
                         || tree.slots().iter().any(|it| it.owner == slot.owner && it.is_copy_of(owner))
                 };
@@ -152,12 +152,18 @@ impl Relocation {
     }
 
     /// Where an anchor of `file`, or all of it, is afterwards.
-    pub(crate) fn destination(&self, file: &RelPath, anchor: Option<&str>) -> Unit {
+    pub(crate) fn destination(&self, file: &RelPath, anchor: Option<&str>) -> UnitAddress {
         let unit = (file.clone(), anchor.map(String::from));
         self.units.get(&unit).cloned().unwrap_or_else(|| (self.moves.0.get(file).unwrap_or(file).clone(), unit.1))
     }
 
-    fn address(&self, rewriter: &mut Rewriter, site: &Site, address: &Address, needs: &mut Needs) -> Result<()> {
+    fn address(
+        &self,
+        rewriter: &mut Rewriter,
+        site: &CitationSite,
+        address: &Address,
+        needs: &mut Needs,
+    ) -> Result<()> {
         let tree = rewriter.tree;
         let Some(document) = tree.cited(site.citation, site.text, site.file).filter(|it| it.is_in(&tree.snapshot))
         else {
@@ -175,7 +181,7 @@ impl Relocation {
         }
         let mut new = site.text[address.range.start..address.locator.end].to_owned();
         if file != document.file {
-            new = tree.spell(&file, &site.home, Spelling::Like(&site.text[address.locator.clone()]));
+            new = tree.spell(&file, &site.home, WiringSpelling::Like(&site.text[address.locator.clone()]));
         }
         // Of a dotted path, the steps above the unit that moves stay behind.
         let leaves = self.carried.is_some() && steps.iter().any(is_moved);
@@ -189,12 +195,12 @@ impl Relocation {
     }
 
     /// Whether the citation goes to another document, and not merely along with its folder.
-    pub(crate) fn is_transplanted(&self, site: &Site) -> bool {
+    pub(crate) fn is_transplanted(&self, site: &CitationSite) -> bool {
         site.home != *site.file && (self.carried.is_some() || self.moves.0.contains_key(site.file))
     }
 
     /// An address with `*` in its package name means the unit in each package that fits, of which only one changes.
-    fn wildcard(&self, rewriter: &mut Rewriter, site: &Site, address: &Address) -> Result<()> {
+    fn wildcard(&self, rewriter: &mut Rewriter, site: &CitationSite, address: &Address) -> Result<()> {
         let (tree, written) = (rewriter.tree, &site.text[address.locator.clone()]);
         let locator = tree.locator(written, site.file);
         let Some((start, end)) = locator.namespace.split_once('*') else { return Ok(()) };

@@ -5,11 +5,11 @@ use toml_edit::{InlineTable, Item, TableLike, Value};
 
 use crate::{
     manifest::{Manifest, Requirement},
-    project::Project,
+    project::SpecProject,
     toml_file::quoted,
 };
 
-impl Project {
+impl SpecProject {
     /// The key and the version constraint under which others require this package.
     fn as_requirement(&self) -> (String, String) {
         let kind = self.kind().unwrap_or_default();
@@ -27,7 +27,7 @@ impl Project {
 
 impl Requirement {
     /// Its version constraint if `package` meets it, or else a like one that `package` meets.
-    pub fn constraint_for(&self, package: &Project) -> String {
+    pub fn constraint_for(&self, package: &SpecProject) -> String {
         let is_exact = |text: &str| text.starts_with('=');
         match (self.version.as_deref(), package.as_requirement().1) {
             (Some(old), usual) if admits(old, package.version()) && (is_exact(old) || !is_exact(&usual)) => old.into(),
@@ -44,7 +44,12 @@ pub fn admits(constraint: &str, version: &str) -> bool {
 }
 
 /// Makes `consumer` require `package`, unless it does, with the link and constraint of the requirement `like`.
-pub fn require(draft: &mut Draft, consumer: &Project, package: &Project, like: Option<&Requirement>) -> Result<()> {
+pub fn require(
+    draft: &mut Draft,
+    consumer: &SpecProject,
+    package: &SpecProject,
+    like: Option<&Requirement>,
+) -> Result<()> {
     let (Some(manifest), Some(fqid)) = (&consumer.manifest, package.package()) else { return Ok(()) };
     if manifest.requirement(fqid).is_some() {
         return Ok(());

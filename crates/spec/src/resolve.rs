@@ -5,8 +5,8 @@ use regraft_plan::{RelPath, Result};
 use crate::{
     address,
     fqid::Fqid,
-    outline::Anchor,
-    project::Project,
+    outline::SpecAnchor,
+    project::SpecProject,
     shelf::{Document, Shelf},
     tree::{Tree, samples_around},
 };
@@ -63,7 +63,7 @@ impl Tree {
 
     /// The project whose document the address that opens `text` means in the file `from`. `None` if it means none;
     /// `Some(None)` if that document has no source on disk.
-    pub fn addressee(&self, text: &str, from: &RelPath) -> Option<Option<&Project>> {
+    pub fn addressee(&self, text: &str, from: &RelPath) -> Option<Option<&SpecProject>> {
         let address = address::Address::all(text).next().filter(|address| address.range.start == 0)?;
         let anchor = address.anchors.last().map(|anchor| &text[anchor.clone()]);
         let document = self.resolve(self.locator(&text[address.locator], from), anchor, from)?;
@@ -83,7 +83,7 @@ impl Tree {
                 return shelves;
             }
             // The external roots of the project that holds a package's source are not that package's.
-            let has_own_choice = |provider: &&Project| {
+            let has_own_choice = |provider: &&SpecProject| {
                 provider.fqid().is_some_and(|it| self.reaches(project, it) || self.is_superseded(project))
             };
             if self.providers(locator, from).iter().any(has_own_choice) && !self.is_member(project) {
@@ -97,7 +97,7 @@ impl Tree {
             sources.truncate(1);
         }
         if !sources.is_empty() {
-            return sources.into_iter().map(Project::shelf).collect();
+            return sources.into_iter().map(SpecProject::shelf).collect();
         }
         let slots = self.slots().iter().filter(|slot| {
             package.as_ref().is_some_and(|package| slot.package.as_ref() == Some(package))
@@ -110,12 +110,12 @@ impl Tree {
         nearest.map(|slot| slot.shelf(&self.snapshot)).into_iter().collect()
     }
 
-    fn is_member(&self, project: &Project) -> bool {
+    fn is_member(&self, project: &SpecProject) -> bool {
         self.around(&project.root).any(|outer| outer.has_member(&project.root))
     }
 
     /// The projects that answer to `locator`, the newest first. Samples answer only among themselves.
-    fn providers(&self, locator: Locator, from: &RelPath) -> Vec<&Project> {
+    fn providers(&self, locator: Locator, from: &RelPath) -> Vec<&SpecProject> {
         let mut projects = self.called(locator.namespace);
         projects.retain(|project| {
             locator.version.is_none_or(|wanted| wanted == project.version())
@@ -125,7 +125,11 @@ impl Tree {
     }
 
     /// The unit that a tag of `project` reaches. Tags compare whole strings, against own and external units only.
-    pub(crate) fn tagged<'a>(&self, project: &'a Project, uri: &str) -> Result<Option<(&'a Document, &'a Anchor)>> {
+    pub(crate) fn tagged<'a>(
+        &self,
+        project: &'a SpecProject,
+        uri: &str,
+    ) -> Result<Option<(&'a Document, &'a SpecAnchor)>> {
         let Some((locator, anchor)) = uri.strip_prefix(address::SCHEME).and_then(|rest| rest.split_once('#')) else {
             return Ok(None);
         };

@@ -11,7 +11,7 @@ use regraft_plan::RelPath;
 use crate::{
     fqid::Fqid,
     manifest::{Manifest, Requirement},
-    project::Project,
+    project::SpecProject,
     requirements::admits,
     tree::Tree,
 };
@@ -30,12 +30,12 @@ pub struct Needed {
 }
 
 impl Tree {
-    pub fn closure<'a>(&self, project: &'a Project) -> &'a Closure {
+    pub fn closure<'a>(&self, project: &'a SpecProject) -> &'a Closure {
         project.closure.get_or_init(|| self.closure_from(project, project.requirements().to_vec()))
     }
 
     /// What `project` would need if it had the requirements `roots`.
-    pub fn closure_from(&self, project: &Project, roots: Vec<Requirement>) -> Closure {
+    pub fn closure_from(&self, project: &SpecProject, roots: Vec<Requirement>) -> Closure {
         let mut open: VecDeque<_> = roots.into_iter().map(|root| (root, None)).collect();
         let mut closure = Closure::new();
         while let Some((requirement, through)) = open.pop_front() {
@@ -54,7 +54,7 @@ impl Tree {
     }
 
     /// The release on disk that `requirement` selects for `project`.
-    pub fn select(&self, project: &Project, requirement: &Requirement) -> Option<&Project> {
+    pub fn select(&self, project: &SpecProject, requirement: &Requirement) -> Option<&SpecProject> {
         let at_path = requirement.folder.as_ref().and_then(|folder| self.project_at(folder));
         if let Some(source) = at_path.filter(|source| source.fqid() == Some(&requirement.fqid)) {
             return Some(source);
@@ -67,18 +67,18 @@ impl Tree {
     }
 
     /// Whether the requirements of `project` lead to exactly the release `source`.
-    pub fn selects(&self, project: &Project, source: &Project) -> bool {
+    pub fn selects(&self, project: &SpecProject, source: &SpecProject) -> bool {
         let needed = source.fqid().and_then(|package| self.closure(project).get(package));
         needed.is_some_and(|needed| needed.source.as_ref() == Some(&source.root))
     }
 
     /// Whether `project` requires `package`, directly or not.
-    pub fn reaches(&self, project: &Project, package: &Fqid) -> bool {
+    pub fn reaches(&self, project: &SpecProject, package: &Fqid) -> bool {
         self.closure(project).contains_key(package)
     }
 
     /// The packages through which `project` requires `package`, ending with that one.
-    pub fn chain(&self, project: &Project, package: &Fqid) -> Option<Vec<Fqid>> {
+    pub fn chain(&self, project: &SpecProject, package: &Fqid) -> Option<Vec<Fqid>> {
         let closure = self.closure(project);
         closure.get(package)?;
         let mut chain: Vec<Fqid> =
@@ -89,7 +89,7 @@ impl Tree {
 
     /// The releases that `package` may mean in the file `from`, the likeliest first. There is none if the one that
     /// is meant is not on disk.
-    pub fn meant(&self, package: &Fqid, from: &RelPath) -> Vec<&Project> {
+    pub fn meant(&self, package: &Fqid, from: &RelPath) -> Vec<&SpecProject> {
         let mut versions = self.versions(package);
         for project in self.around(from) {
             if project.fqid() == Some(package) {
@@ -116,14 +116,14 @@ impl Tree {
     }
 
     /// Whether a later release of `project` is on disk.
-    pub(crate) fn is_superseded(&self, project: &Project) -> bool {
+    pub(crate) fn is_superseded(&self, project: &SpecProject) -> bool {
         let newest = project.package().and_then(|package| self.versions(package).first().copied());
         newest.is_some_and(|newest| newest.version() != project.version())
     }
 
     /// The version of `package` in the lock that serves `project`, or in that of a project which has it installed.
-    fn locked_version<'a>(&'a self, project: &'a Project, package: &Fqid) -> Option<&'a str> {
-        let has_it = |outer: &&Project| {
+    fn locked_version<'a>(&'a self, project: &'a SpecProject, package: &Fqid) -> Option<&'a str> {
+        let has_it = |outer: &&SpecProject| {
             outer.has_member(&project.root)
                 || project.fqid().is_some_and(|own| outer.locked_version(own) == Some(project.version()))
         };
@@ -132,7 +132,7 @@ impl Tree {
     }
 
     /// The manifest in a slot that meets `requirement`: one that `project` can see, or else any.
-    pub fn installed_manifest(&self, project: &Project, requirement: &Requirement) -> Option<Manifest> {
+    pub fn installed_manifest(&self, project: &SpecProject, requirement: &Requirement) -> Option<Manifest> {
         let slots = self.slots().iter().filter(|slot| {
             slot.holds(&requirement.fqid) && slot.version.as_deref().is_none_or(|version| requirement.admits(version))
         });

@@ -7,7 +7,7 @@ use std::{
 
 use regraft_plan::{RelPath, Result, Snapshot, Text};
 
-use crate::{format::Format, outline::Outline};
+use crate::{format::Format, outline::SpecOutline};
 
 pub struct Document {
     pub file: RelPath,
@@ -16,7 +16,7 @@ pub struct Document {
     /// It has a sibling in the other format, so the index skips both.
     pub collides: bool,
     snapshot: Snapshot,
-    outline: OnceLock<Result<Outline>>,
+    outline: OnceLock<Result<SpecOutline>>,
 }
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Document {
         self.snapshot.shares_disk(snapshot)
     }
 
-    pub fn outline(&self) -> Result<&Outline> {
+    pub fn outline(&self) -> Result<&SpecOutline> {
         let read = || {
             let text = self.snapshot.try_text(&self.file)?;
             Ok(text.map(|text| self.format.outline(&text)).unwrap_or_default())

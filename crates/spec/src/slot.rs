@@ -8,7 +8,7 @@ use crate::{
     address,
     fqid::{Fqid, is_kind},
     manifest::Manifest,
-    project::Project,
+    project::SpecProject,
     shelf::{Shelf, files_in},
 };
 
@@ -17,7 +17,7 @@ pub const SLOTS: &str = "vibedeps";
 /// The file beside that folder that says what is installed.
 pub const LOCK: &str = "vibe.lock";
 
-pub struct Slot {
+pub struct PackageSlot {
     pub root: RelPath,
     /// The project that it is installed in.
     pub owner: RelPath,
@@ -30,8 +30,8 @@ pub struct Slot {
     shelf: OnceLock<Shelf>,
 }
 
-impl Slot {
-    pub(crate) fn all(snapshot: &Snapshot, owner: &Project) -> Vec<Self> {
+impl PackageSlot {
+    pub(crate) fn all(snapshot: &Snapshot, owner: &SpecProject) -> Vec<Self> {
         let Ok(folder) = owner.root.join(SLOTS) else { return Vec::new() };
         let files = files_in(snapshot, &folder);
         let mut names: Vec<_> = files.iter().filter_map(|file| label_and_version(file.below(&folder)?)).collect();
@@ -59,7 +59,7 @@ impl Slot {
         }
     }
 
-    pub fn is_copy_of(&self, package: &Project) -> bool {
+    pub fn is_copy_of(&self, package: &SpecProject) -> bool {
         package.package().is_some_and(|fqid| self.holds(fqid))
             && self.version.as_ref().is_none_or(|version| version == package.version())
     }
@@ -72,7 +72,7 @@ impl Slot {
     }
 }
 
-impl Project {
+impl SpecProject {
     /// Where this package is installed in the project at `owner`.
     pub fn slot_in(&self, owner: &RelPath) -> Result<RelPath> {
         let manner = self.manifest.as_ref().and_then(|manifest| manifest.identity()?.get("materialization")?.as_str());

@@ -17,7 +17,7 @@ pub struct TomlFile {
 
 /// A string value or a key.
 #[derive(Clone, Debug)]
-pub struct Word {
+pub struct TomlWord {
     /// The keys of the tables around it. For a value, its own key is the last.
     pub keys: Vec<String>,
     pub text: String,
@@ -60,7 +60,7 @@ impl TomlFile {
     }
 
     /// Every key and string value.
-    pub fn words(&self) -> Vec<Word> {
+    pub fn words(&self) -> Vec<TomlWord> {
         let mut words = Vec::new();
         self.gather_table(self.document.as_table(), &[], &mut words);
         words
@@ -103,7 +103,7 @@ impl TomlFile {
         draft.insert(&self.path, self.text.len(), format!("{gap}{block}"));
     }
 
-    fn gather_table(&self, table: &dyn TableLike, keys: &[String], words: &mut Vec<Word>) {
+    fn gather_table(&self, table: &dyn TableLike, keys: &[String], words: &mut Vec<TomlWord>) {
         for (name, item) in table.iter() {
             words.extend(self.word(keys, name, table.key(name).and_then(|key| key.span()), true));
             let keys = [keys, &[name.to_owned()]].concat();
@@ -116,7 +116,7 @@ impl TomlFile {
         }
     }
 
-    fn gather_value(&self, value: &Value, keys: &[String], words: &mut Vec<Word>) {
+    fn gather_value(&self, value: &Value, keys: &[String], words: &mut Vec<TomlWord>) {
         match value {
             Value::String(text) => words.extend(self.word(keys, text.value(), value.span(), false)),
             Value::Array(values) => values.iter().for_each(|value| self.gather_value(value, keys, words)),
@@ -125,12 +125,12 @@ impl TomlFile {
         }
     }
 
-    fn word(&self, keys: &[String], text: &str, at: Option<Range<usize>>, is_key: bool) -> Option<Word> {
-        Some(Word { keys: keys.to_vec(), text: text.into(), span: Span::new(&self.path, at?), is_key })
+    fn word(&self, keys: &[String], text: &str, at: Option<Range<usize>>, is_key: bool) -> Option<TomlWord> {
+        Some(TomlWord { keys: keys.to_vec(), text: text.into(), span: Span::new(&self.path, at?), is_key })
     }
 }
 
-impl Word {
+impl TomlWord {
     pub fn is_under(&self, keys: &[&str]) -> bool {
         self.keys.len() >= keys.len() && self.keys[self.keys.len() - keys.len()..] == *keys
     }

@@ -14,9 +14,9 @@ use crate::{
     fqid::Fqid,
     index::{INDEX, PACKAGE_INDEX},
     manifest::MANIFEST,
-    project::Project,
+    project::SpecProject,
     shelf::Document,
-    slot::{LOCK, Slot, is_in_slot},
+    slot::{LOCK, PackageSlot, is_in_slot},
 };
 
 /// Where a project keeps its boot files. The first is the usual one.
@@ -29,11 +29,11 @@ const TEST_DATA: [&str; 4] = ["tests", "test", "fixtures", "testdata"];
 pub struct Tree {
     pub snapshot: Snapshot,
     /// Sorted by root.
-    pub projects: Vec<Project>,
+    pub projects: Vec<SpecProject>,
     by_namespace: BTreeMap<String, Vec<usize>>,
     /// The folders that have a manifest or a lock, and so may have slots.
     owners: BTreeSet<String>,
-    slots: OnceLock<Vec<Slot>>,
+    slots: OnceLock<Vec<PackageSlot>>,
 }
 
 impl Tree {
@@ -46,7 +46,7 @@ impl Tree {
         let owners = marks.iter().map(|mark| mark.parent().as_str().to_owned()).collect();
         let roots = marks.into_iter().filter(|mark| mark.file_name() != LOCK && !is_in_slot(mark, &owners));
         let roots = roots.map(RelPath::parent);
-        let read = |root: RelPath| match Project::read(snapshot, &root) {
+        let read = |root: RelPath| match SpecProject::read(snapshot, &root) {
             Err(_) if root.parts().any(|part| TEST_DATA.contains(&part)) => None,
             project => Some(project),
         };
@@ -84,36 +84,38 @@ impl Tree {
         marks.any(|mark| plan.changes().contains_key(&mark) || before.is_file(&mark))
     }
 
-    pub fn project_at(&self, root: &RelPath) -> Option<&Project> {
+    pub fn project_at(&self, root: &RelPath) -> Option<&SpecProject> {
         self.projects.binary_search_by(|project| project.root.cmp(root)).ok().map(|at| &self.projects[at])
     }
 
     /// The projects around `file`, nearest first.
-    pub fn around<'a>(&'a self, file: &RelPath) -> impl Iterator<Item = &'a Project> + use<'a> {
+    pub fn around<'a>(&'a self, file: &RelPath) -> impl Iterator<Item = &'a SpecProject> + use<'a> {
         file.ancestors().filter_map(|folder| self.project_at(&folder))
     }
 
-    pub fn project_of(&self, file: &RelPath) -> Option<&Project> {
+    pub fn project_of(&self, file: &RelPath) -> Option<&SpecProject> {
         self.around(file).next()
     }
 
     /// The projects with this namespace or identity, the newest first.
-    pub fn called(&self, namespace: &str) -> Vec<&Project> {
+    pub fn called(&self, namespace: &str) -> Vec<&SpecProject> {
         self.by_namespace.get(namespace).into_iter().flatten().map(|&at| &self.projects[at]).collect()
     }
 
     /// The source of each release of a package, the newest first.
-    pub fn versions(&self, package: &Fqid) -> Vec<&Project> {
+    pub fn versions(&self, package: &Fqid) -> Vec<&SpecProject> {
         self.called(package.as_str()).into_iter().filter(|project| project.fqid() == Some(package)).collect()
     }
 
-    pub fn slots(&self) -> &[Slot] {
-        self.slots.get_or_init(|| self.projects.iter().flat_map(|project| Slot::all(&self.snapshot, project)).collect())
+    pub fn slots(&self) -> &[PackageSlot] {
+        self.slots.get_or_init(|| {
+            self.projects.iter().flat_map(|project| PackageSlot::all(&self.snapshot, project)).collect()
+        })
     }
 
     /// The project whose lock and slots serve `project`: itself, or the workspace that it is a member of.
-    pub fn installer<'a>(&'a self, project: &'a Project) -> Option<&'a Project> {
-        let has_lock = |project: &&Project| project.root.join(LOCK).is_ok_and(|lock| self.snapshot.is_file(&lock));
+    pub fn installer<'a>(&'a self, project: &'a SpecProject) -> Option<&'a SpecProject> {
+        let has_lock = |project: &&SpecProject| project.root.join(LOCK).is_ok_and(|lock| self.snapshot.is_file(&lock));
         std::iter::once(project)
             .chain(self.around(&project.root).filter(|outer| outer.has_member(&project.root)))
             .find(has_lock)
@@ -124,12 +126,12 @@ impl Tree {
         is_in_slot(path, &self.owners)
     }
 
-    pub fn slot_of(&self, file: &RelPath) -> Option<&Slot> {
+    pub fn slot_of(&self, file: &RelPath) -> Option<&PackageSlot> {
         self.is_installed(file).then(|| self.slots().iter().find(|slot| file.starts_with(&slot.root))).flatten()
     }
 
     /// The source that `slot` is a copy of, if it is on disk. Of several, the one nearest to the slot's project.
-    pub fn source_of(&self, slot: &Slot) -> Option<&Project> {
+    pub fn source_of(&self, slot: &PackageSlot) -> Option<&SpecProject> {
         let copies = match &slot.package {
             Some(package) => self.versions(package),
             None => self.projects.iter().collect(),
@@ -144,7 +146,7 @@ impl Tree {
     }
 
     /// The project that has `file` among its documents.
-    pub fn owner(&self, file: &RelPath) -> Option<&Project> {
+    pub fn owner(&self, file: &RelPath) -> Option<&SpecProject> {
         self.around(file).find(|project| project.shelves(file))
     }
 
@@ -159,7 +161,7 @@ impl Tree {
     /// Whether `file` is made from other files, and so is regenerated and never read for citations.
     pub fn is_generated(&self, file: &RelPath) -> bool {
         let name = file.file_name();
-        let is_boot = |project: &Project| {
+        let is_boot = |project: &SpecProject| {
             project.manifest.is_some()
                 && file.parent().below(&project.root).is_some_and(|at| BOOT_FOLDERS.contains(&at))
         };
@@ -174,7 +176,7 @@ impl Tree {
     }
 
     /// The projects that `spec index` and `spec check` are about: the root and its packages, or else all.
-    pub(crate) fn subjects(&self) -> impl Iterator<Item = &Project> {
+    pub(crate) fn subjects(&self) -> impl Iterator<Item = &SpecProject> {
         let has_root = self.project_at(&RelPath::root()).is_some();
         self.projects.iter().filter(move |project| !has_root || project.root.is_root() || project.package().is_some())
     }

@@ -5,8 +5,8 @@ use regraft_plan::{Draft, Place, Plan, Result};
 use crate::{
     check::{is_binding, orphans},
     config::CONFIG,
-    project::Project,
-    tags::{Scan, Source},
+    project::SpecProject,
+    tags::{Scan, ScannedSource},
     tree::Tree,
 };
 
@@ -65,14 +65,19 @@ fn report_old_faults(draft: &mut Draft, before: &Tree, plan: &Plan) -> Result<()
     Ok(())
 }
 
-fn changed_scans(tree: &Tree, project: &Project, plan: &Plan) -> Result<Vec<(Source, Scan)>> {
-    let sources = plan.changes().keys().filter_map(|file| Source::of(tree, project, file));
+fn changed_scans(tree: &Tree, project: &SpecProject, plan: &Plan) -> Result<Vec<(ScannedSource, Scan)>> {
+    let sources = plan.changes().keys().filter_map(|file| ScannedSource::of(tree, project, file));
     sources.map(|source| source.scan(&tree.snapshot).map(|scan| (source, scan))).collect()
 }
 
 /// What the export `symbol` is called after `plan`, if that differs.
-fn successor<'a>(symbol: &str, old: &[(Source, Scan)], new: &'a [(Source, Scan)], plan: &Plan) -> Option<&'a str> {
-    let exports = |scans: &'a [(Source, Scan)]| {
+fn successor<'a>(
+    symbol: &str,
+    old: &[(ScannedSource, Scan)],
+    new: &'a [(ScannedSource, Scan)],
+    plan: &Plan,
+) -> Option<&'a str> {
+    let exports = |scans: &'a [(ScannedSource, Scan)]| {
         scans.iter().flat_map(|(source, scan)| scan.exports.iter().map(|export| (&source.file, export)))
     };
     if exports(new).any(|(_, export)| export.symbol == symbol) {

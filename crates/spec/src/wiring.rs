@@ -6,7 +6,8 @@ use regraft_plan::{Draft, Plan, RelPath, Result, Snapshot};
 use toml_edit::{InlineTable, Item, Value};
 
 use crate::{
-    address, config::External, project::Project, requirements::require, resolve::Locator, toml_file::quoted, tree::Tree,
+    address, config::External, project::SpecProject, requirements::require, resolve::Locator, toml_file::quoted,
+    tree::Tree,
 };
 
 /// Pairs of project roots: one that comes to cite the other.
@@ -18,7 +19,7 @@ pub struct Needs {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Spelling<'a> {
+pub(crate) enum WiringSpelling<'a> {
     /// Under the namespace of this locator, if that still leads there.
     Like(&'a str),
     Public,
@@ -30,7 +31,7 @@ impl Needs {
         let projects = (tree.project_of(citing.0), tree.project_of(citing.1), tree.owner(cited.0), tree.owner(cited.1));
         let (Some(old_citer), Some(citer), Some(old_owner), Some(owner)) = projects else { return };
         let scanner = tree.scanner(citing.1).map(|(project, _)| project).filter(|scanner| scanner.root != owner.root);
-        let sees = |scanner: &Project, file: &RelPath| tree.mounts(scanner, file).next().is_some();
+        let sees = |scanner: &SpecProject, file: &RelPath| tree.mounts(scanner, file).next().is_some();
         // A tag that the index did not see before needs no root now.
         if let Some(scanner) =
             scanner.filter(|it| !sees(it, cited.1) && (it.root == old_owner.root || sees(it, cited.0)))
@@ -82,7 +83,7 @@ fn step(
     snapshot: &Snapshot,
     plan: Plan,
     (citer, owner): (&RelPath, &RelPath),
-    change: impl Fn(&Tree, &mut Draft, &Project, &Project) -> Result<()>,
+    change: impl Fn(&Tree, &mut Draft, &SpecProject, &SpecProject) -> Result<()>,
 ) -> Result<Plan> {
     let tree = Tree::read(&snapshot.with(&plan))?;
     let mut draft = Draft::new(&tree.snapshot, "");
@@ -93,7 +94,7 @@ fn step(
 }
 
 /// Makes the units of `owner` resolve for the tags of `citer`: in its slot if it has or gets one, else in its source.
-pub(crate) fn add_external(tree: &Tree, draft: &mut Draft, citer: &Project, owner: &Project) -> Result<()> {
+pub(crate) fn add_external(tree: &Tree, draft: &mut Draft, citer: &SpecProject, owner: &SpecProject) -> Result<()> {
     let Some(config) = &citer.config_file else { return Ok(()) };
     let home = tree.installer(citer);
     let slot = tree.slots().iter().find(|slot| config.path.starts_with(&slot.owner) && slot.is_copy_of(owner));
@@ -108,7 +109,12 @@ pub(crate) fn add_external(tree: &Tree, draft: &mut Draft, citer: &Project, owne
     add_external_root(draft, citer, owner.public_name(), &folder)
 }
 
-pub(crate) fn add_external_root(draft: &mut Draft, citer: &Project, namespace: &str, folder: &RelPath) -> Result<()> {
+pub(crate) fn add_external_root(
+    draft: &mut Draft,
+    citer: &SpecProject,
+    namespace: &str,
+    folder: &RelPath,
+) -> Result<()> {
     let Some(config) = &citer.config_file else { return Ok(()) };
     let root = folder.relative_to(&citer.root);
     if config.root().get("external_specs").is_some_and(Item::is_array) {
@@ -123,8 +129,8 @@ pub(crate) fn add_external_root(draft: &mut Draft, citer: &Project, namespace: &
 
 impl Tree {
     /// The address, without an anchor, that the document `file` has in the file `from`.
-    pub(crate) fn spell(&self, file: &RelPath, from: &RelPath, spelling: Spelling) -> String {
-        let written = if let Spelling::Like(text) = spelling { Some(self.locator(text, from)) } else { None };
+    pub(crate) fn spell(&self, file: &RelPath, from: &RelPath, spelling: WiringSpelling) -> String {
+        let written = if let WiringSpelling::Like(text) = spelling { Some(self.locator(text, from)) } else { None };
         let is_written = |namespace: &str| written.is_some_and(|written| written.namespace == namespace);
         let (scanner, owner) =
             (self.scanner(from).map(|(project, _)| project), self.owner(file).or(self.project_of(file)));
@@ -151,7 +157,7 @@ impl Tree {
     /// The external roots of `project` that hold the source document `file`, each with its doc path there.
     pub(crate) fn mounts<'a>(
         &'a self,
-        project: &'a Project,
+        project: &'a SpecProject,
         file: &'a RelPath,
     ) -> impl Iterator<Item = (&'a External, String)> {
         project.config.external_specs.iter().filter_map(move |entry| {

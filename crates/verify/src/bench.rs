@@ -12,19 +12,19 @@ use regraft_plan::{Error, Result};
 
 use crate::{
     platform,
-    shadow::{LazyShadow, State},
-    spawn::{self, Ending, Launch, Streams},
+    shadow::{LazyShadow, ShadowState},
+    spawn::{self, Launch, ProcessEnding, Streams},
 };
 
 pub(crate) struct Bench<'a> {
     shadow: &'a LazyShadow<'a>,
-    state: State<'a>,
+    state: ShadowState<'a>,
     synced: Cell<bool>,
     pub remarks: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(shadow: &'a LazyShadow<'a>, state: State<'a>) -> Self {
+    pub fn new(shadow: &'a LazyShadow<'a>, state: ShadowState<'a>) -> Self {
         Self { shadow, state, synced: Cell::new(false), remarks: RefCell::default() }
     }
 }
@@ -67,9 +67,9 @@ impl Workbench for Bench<'_> {
         };
         let finished = shadow.watching(|| spawn::run(launch, self.shadow.snapshot.monitor()))?;
         let code = match finished.ending {
-            Ending::Exited(code) => Some(code),
-            Ending::Signalled => None,
-            Ending::TimedOut => {
+            ProcessEnding::Exited(code) => Some(code),
+            ProcessEnding::Signalled => None,
+            ProcessEnding::TimedOut => {
                 let message = format!("{} did not finish in {} s", process.program.display(), limit.as_secs());
                 return Err(Error::unproven("tool-timeout", message, "raise tests.baseline-timeout in regraft.toml"));
             }

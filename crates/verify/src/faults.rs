@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regraft_plan::{Fault, Place, Plan, RelPath, Result, Snapshot};
 
-use crate::matching::{Pairing, Respelling};
+use crate::matching::{CommonSpelling, Pairing};
 
 /// A plan with the trees on both sides of it.
 pub(crate) struct Sides<'a> {
@@ -34,7 +34,7 @@ impl<'a> Sides<'a> {
         old.sort();
         old.dedup();
 
-        let respelling = Respelling::of(self.plan);
+        let respelling = CommonSpelling::of(self.plan);
         let said = |fault: &Fault| (fault.code.clone(), respelling.apply(&fault.message));
         // An operation's edits keep a line's meaning; a free-form change may put another fault in the same place.
         let keeps_meaning = !self.plan.edits.is_empty();

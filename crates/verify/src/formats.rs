@@ -8,7 +8,7 @@ use regraft_plan::{Fault, Place, RelPath, Text};
 const COMMENTED_NAMES: &[&str] = &["tsconfig", "jsconfig", "eslintrc", "babelrc", "devcontainer", "deno.", "turbo."];
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Format {
+pub(crate) enum DataFormat {
     Json,
     JsonWithComments,
     Toml,
@@ -16,9 +16,9 @@ pub(crate) enum Format {
 }
 
 /// An offset and what is wrong there.
-type Flaw = (usize, String);
+type FormatFlaw = (usize, String);
 
-impl Format {
+impl DataFormat {
     /// `earlier` is the file's text before the change: comments that were there show that its reader allows them.
     pub fn of(path: &RelPath, earlier: Option<&Text>) -> Option<Self> {
         let commented = || {
@@ -50,7 +50,7 @@ impl Format {
     }
 }
 
-fn json(text: &str, commented: bool) -> Result<(), Flaw> {
+fn json(text: &str, commented: bool) -> Result<(), FormatFlaw> {
     let options = ParseOptions {
         allow_comments: commented,
         allow_trailing_commas: commented,
@@ -70,12 +70,12 @@ fn json(text: &str, commented: bool) -> Result<(), Flaw> {
     }
 }
 
-fn toml(text: &str) -> Result<(), Flaw> {
+fn toml(text: &str) -> Result<(), FormatFlaw> {
     let flaw = |error: toml::de::Error| (error.span().map_or(0, |span| span.start), error.message().to_owned());
     text.parse::<toml::Table>().map(drop).map_err(flaw)
 }
 
-fn xml(text: &str) -> Result<(), Flaw> {
+fn xml(text: &str) -> Result<(), FormatFlaw> {
     let mut reader = Reader::from_str(text);
     let mut open = Vec::new();
     loop {

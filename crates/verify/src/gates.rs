@@ -1,16 +1,16 @@
 //! The way into this crate.
 
 use regraft_model::{Languages, Probe, Workbench};
-use regraft_plan::{Event, Fault, Outcome, Plan, RelPath, Result, Snapshot};
+use regraft_plan::{Event, FailureKind, Fault, Plan, RelPath, Result, Snapshot};
 
 use crate::{
     Gate, Report, Settings,
     bench::Bench,
     faults::Sides,
     imports,
-    report::Finding,
+    report::GateFinding,
     runners,
-    shadow::{LazyShadow, State},
+    shadow::{LazyShadow, ShadowState},
     syntax, testing,
 };
 
@@ -59,7 +59,7 @@ impl Gates<'_> {
         in_order(snapshot, |gate| match gate {
             Gate::Syntax => syntax::check(self.languages, &sides),
             Gate::Imports => imports::check(self, &sides, None),
-            Gate::Tests => Ok(Finding::skipped("not run for a preview")),
+            Gate::Tests => Ok(GateFinding::skipped("not run for a preview")),
         })
     }
 
@@ -70,7 +70,7 @@ impl Gates<'_> {
         let report = in_order(snapshot, |gate| match gate {
             Gate::Syntax => syntax::check(self.languages, &sides),
             Gate::Imports => imports::check(self, &sides, Some(&shadow)),
-            Gate::Tests if self.settings.skip_tests => Ok(Finding::skipped("--skip-tests was given")),
+            Gate::Tests if self.settings.skip_tests => Ok(GateFinding::skipped("--skip-tests was given")),
             Gate::Tests => testing::check(self, &sides, &shadow),
         })?;
         let verified = report.blocked.is_none().then(|| Verified { plan: plan.clone() });
@@ -97,7 +97,7 @@ impl Gates<'_> {
         snapshot: &Snapshot,
         work: impl FnOnce(&dyn Workbench) -> Result<T>,
     ) -> Result<T> {
-        work(&Bench::new(&LazyShadow::new(self, snapshot), State::After(plan)))
+        work(&Bench::new(&LazyShadow::new(self, snapshot), ShadowState::After(plan)))
     }
 
     pub fn runners(&self, snapshot: &Snapshot) -> Result<Vec<Runner>> {
@@ -111,17 +111,19 @@ impl Gates<'_> {
 }
 
 /// Runs the gates up to the first that blocks.
-fn in_order(snapshot: &Snapshot, check: impl Fn(Gate) -> Result<Finding>) -> Result<Report> {
+fn in_order(snapshot: &Snapshot, check: impl Fn(Gate) -> Result<GateFinding>) -> Result<Report> {
     let monitor = snapshot.monitor();
     let mut report = Report::default();
     for gate in [Gate::Syntax, Gate::Imports, Gate::Tests] {
         if report.blocked.is_some() {
-            report.add(gate, Finding::skipped("an earlier gate blocked"));
+            report.add(gate, GateFinding::skipped("an earlier gate blocked"));
             continue;
         }
         monitor.report(Event::GateStarted { gate: gate.name() });
         let finding = match check(gate) {
-            Err(error) if error.outcome == Outcome::Unproven => Finding::blocked(error.to_string(), error, Vec::new()),
+            Err(error) if error.outcome == FailureKind::Unproven => {
+                GateFinding::blocked(error.to_string(), error, Vec::new())
+            }
             checked => checked?,
         };
         let (result, summary) = (finding.result.name(), finding.summary.clone());

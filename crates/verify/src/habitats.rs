@@ -8,7 +8,7 @@ use regraft_model::{
 };
 
 /// One of a habitat's lists of names.
-type List = fn(&Habitat) -> &'static [&'static str];
+type HabitatList = fn(&Habitat) -> &'static [&'static str];
 
 /// The languages whose tests can be run.
 pub(crate) fn testable(languages: &Languages) -> impl Iterator<Item = &dyn Testing> {
@@ -27,16 +27,16 @@ impl Habitats {
         self.0.iter().copied()
     }
 
-    pub fn all(&self, list: List) -> impl Iterator<Item = &'static str> {
+    pub fn all(&self, list: HabitatList) -> impl Iterator<Item = &'static str> {
         self.iter().flat_map(list).copied()
     }
 
-    pub fn lists(&self, list: List, name: &OsStr) -> bool {
+    pub fn lists(&self, list: HabitatList, name: &OsStr) -> bool {
         self.all(list).any(|listed| name == listed)
     }
 
     /// Whether `folder` holds an entry of a listed name.
-    pub fn marks(&self, list: List, folder: &Path) -> bool {
+    pub fn marks(&self, list: HabitatList, folder: &Path) -> bool {
         self.all(list).any(|name| folder.join(name).exists())
     }
 

@@ -8,13 +8,13 @@ use crate::{
     bench::Bench,
     faults::Sides,
     grammars::Grammar,
-    report::Finding,
-    shadow::{LazyShadow, State},
+    report::GateFinding,
+    shadow::{LazyShadow, ShadowState},
     surface, syntax,
 };
 
 /// The compilers and the frameworks run only when there is a `shadow` for them.
-pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -> Result<Finding> {
+pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -> Result<GateFinding> {
     let Sides { plan, before, after } = sides;
     let affected = || gates.languages.iter().filter(|it| plan.changes().keys().any(|path| it.is_affected_by(path)));
     let whole = Scope { plan, before, after, only: None };
@@ -31,11 +31,15 @@ pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -
         for language in affected() {
             before.monitor().step(format!("Compiling the {} code", language.name()));
             let Some(language) = language.capabilities().toolchain else { continue };
-            let bench = Bench::new(shadow, State::After(plan));
+            let bench = Bench::new(shadow, ShadowState::After(plan));
             let found = language.compile(after, whole, &bench)?;
             said.extend(bench.remarks.take());
             faults.extend(sides.new_faults(found, |only| {
-                language.compile(before, Scope { only: Some(only), ..whole }, &Bench::new(shadow, State::Before(plan)))
+                language.compile(
+                    before,
+                    Scope { only: Some(only), ..whole },
+                    &Bench::new(shadow, ShadowState::Before(plan)),
+                )
             })?);
         }
     }
@@ -53,6 +57,6 @@ pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: Option<&LazyShadow>) -
             None => passed,
         }
     } else {
-        Finding::faults("imports", faults, "update these places in the same change, or keep what they refer to")
+        GateFinding::faults("imports", faults, "update these places in the same change, or keep what they refer to")
     })
 }

@@ -42,7 +42,7 @@ impl<'a, T> Pairing<'a, T> {
 }
 
 /// Spells a text from either side of a plan in one way, whatever the plan renames or moves.
-pub(crate) struct Respelling {
+pub(crate) struct CommonSpelling {
     /// Each old and new path or name, with one that stands for both.
     spellings: HashMap<String, String>,
     /// Finds the longest of them, since a file's new path can be a part of its old one.
@@ -50,7 +50,7 @@ pub(crate) struct Respelling {
     pub has_moves: bool,
 }
 
-impl Respelling {
+impl CommonSpelling {
     pub fn of(plan: &Plan) -> Self {
         let moved = plan.written().filter_map(|new| Some((plan.old_path(new).filter(|old| old != new)?, new)));
         let moves: Vec<(String, String)> = moved.map(|(old, new)| (old.to_string(), new.to_string())).collect();

@@ -1,6 +1,6 @@
 //! What the gates found.
 
-use regraft_plan::{Error, Fault, Outcome, RelPath, Span};
+use regraft_plan::{Error, FailureKind, Fault, RelPath, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +96,7 @@ pub struct Report {
 }
 
 /// What one gate adds to the report.
-pub(crate) struct Finding {
+pub(crate) struct GateFinding {
     pub result: GateResult,
     pub summary: String,
     pub problems: Vec<Problem>,
@@ -108,7 +108,7 @@ pub(crate) struct Finding {
     pub blocked: Option<Error>,
 }
 
-impl Finding {
+impl GateFinding {
     pub fn pass(summary: impl Into<String>) -> Self {
         Self {
             result: GateResult::Pass,
@@ -128,13 +128,13 @@ impl Finding {
     }
 
     pub fn blocked(summary: impl Into<String>, error: Error, problems: Vec<Problem>) -> Self {
-        let result = if error.outcome == Outcome::Rejected { GateResult::Fail } else { GateResult::Unproven };
+        let result = if error.outcome == FailureKind::Rejected { GateResult::Fail } else { GateResult::Unproven };
         Self { result, problems, blocked: Some(error), ..Self::pass(summary) }
     }
 
     pub fn faults(code: &'static str, faults: Vec<Fault>, hint: &str) -> Self {
         let described = faults.iter().map(|fault| format!("{}: {}", fault.place, first_line(&fault.message)));
-        let error = Error::new(Outcome::Rejected, code, some_of(described, 1), hint);
+        let error = Error::new(FailureKind::Rejected, code, some_of(described, 1), hint);
         let problem = |Fault { place, message, .. }: &Fault| Problem {
             message: message.clone(),
             path: Some(place.path.clone()),
@@ -152,8 +152,9 @@ impl Finding {
 }
 
 impl Report {
-    pub(crate) fn add(&mut self, gate: Gate, finding: Finding) {
-        let Finding { result, summary, problems, pointers, failing, warnings, changed, untested, blocked } = finding;
+    pub(crate) fn add(&mut self, gate: Gate, finding: GateFinding) {
+        let GateFinding { result, summary, problems, pointers, failing, warnings, changed, untested, blocked } =
+            finding;
         self.gates.push(GateReport { gate, result, summary, problems, changed });
         self.untested.extend(untested);
         self.pointers.extend(pointers);

@@ -78,14 +78,14 @@ impl From<Duration> for Limit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum ProcessEnding {
     Exited(i32),
     Signalled,
     TimedOut,
 }
 
 pub(crate) struct Finished {
-    pub ending: Ending,
+    pub ending: ProcessEnding,
     pub stdout: String,
     pub stderr: String,
 }
@@ -121,13 +121,13 @@ pub(crate) fn shell(
     limit: Limit,
     monitor: &Monitor,
     mut hear: impl FnMut(&[u8]),
-) -> Result<Ending> {
+) -> Result<ProcessEnding> {
     let command = platform::shell(line);
     let launch = Launch { command, folder, environment, input: None, streams: Streams::Merged, limit };
     follow(launch, monitor, |_, chunk| hear(chunk))
 }
 
-fn follow(launch: Launch, monitor: &Monitor, mut hear: impl FnMut(Stream, &[u8])) -> Result<Ending> {
+fn follow(launch: Launch, monitor: &Monitor, mut hear: impl FnMut(Stream, &[u8])) -> Result<ProcessEnding> {
     monitor.check()?;
     let (program, limit) = (launch.command.get_program().to_owned(), launch.limit);
     let (mut group, output) = start(launch).map_err(|cause| Error::io("start", &program, &cause))?;
@@ -142,14 +142,14 @@ fn follow(launch: Launch, monitor: &Monitor, mut hear: impl FnMut(Stream, &[u8])
             Err(RecvTimeoutError::Timeout) => {}
         }
         match group.try_wait() {
-            Ok(Some(status)) => break Ok(status.code().map_or(Ending::Signalled, Ending::Exited)),
+            Ok(Some(status)) => break Ok(status.code().map_or(ProcessEnding::Signalled, ProcessEnding::Exited)),
             Ok(None) => {}
             Err(cause) => break Err(Error::io("wait for", &program, &cause)),
         }
         let wanted = monitor.check();
         if wanted.is_err() || started.elapsed() > limit.total || last_heard.elapsed() > limit.silence {
             platform::end_descendants(group.id());
-            break wanted.map(|()| Ending::TimedOut);
+            break wanted.map(|()| ProcessEnding::TimedOut);
         }
     };
     // Also what a finished process has left running.

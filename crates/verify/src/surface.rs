@@ -6,15 +6,15 @@
 //! is gained breaks nobody.
 
 use regraft_model::Surface;
-use regraft_plan::{Error, Outcome, Result};
+use regraft_plan::{Error, FailureKind, Result};
 
 use crate::{
     Gates, Problem,
     bench::Bench,
     faults::Sides,
-    matching::Respelling,
-    report::{Finding, count, some_of},
-    shadow::{LazyShadow, State},
+    matching::CommonSpelling,
+    report::{GateFinding, count, some_of},
+    shadow::{LazyShadow, ShadowState},
 };
 
 /// Lost names past this many are only counted when the user allows them.
@@ -30,7 +30,7 @@ struct Differences {
 }
 
 /// `passed` is what the rest of the gate found.
-pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: &LazyShadow, passed: Finding) -> Result<Finding> {
+pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: &LazyShadow, passed: GateFinding) -> Result<GateFinding> {
     let Differences { lost, faults, unread, compared } = differences(gates, sides, shadow)?;
     if !faults.is_empty() {
         let hint = "update what the framework names in the same change";
@@ -56,12 +56,12 @@ fn differences(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Diff
     let mut found = Differences::default();
     for language in gates.languages.iter().filter(|it| plan.changes().keys().any(|path| it.is_affected_by(path))) {
         let Some(frameworks) = language.capabilities().frameworks else { continue };
-        let surfaces = frameworks.surfaces(before, &Bench::new(shadow, State::Before(plan)))?;
+        let surfaces = frameworks.surfaces(before, &Bench::new(shadow, ShadowState::Before(plan)))?;
         let (old, unread): (Vec<Surface>, Vec<Surface>) = surfaces.into_iter().partition(|it| it.failure.is_none());
         let why = |it: Surface| format!("{} does not load ({})", it.application, it.failure.unwrap_or_default());
         found.unread.extend(unread.into_iter().map(why));
         if !old.is_empty() {
-            let new = frameworks.surfaces(after, &Bench::new(shadow, State::After(plan)))?;
+            let new = frameworks.surfaces(after, &Bench::new(shadow, ShadowState::After(plan)))?;
             found.compare(sides, &old, &new);
         }
     }
@@ -70,7 +70,7 @@ fn differences(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Diff
 
 impl Differences {
     fn compare(&mut self, sides: &Sides, old: &[Surface], new: &[Surface]) {
-        let respelling = Respelling::of(sides.plan);
+        let respelling = CommonSpelling::of(sides.plan);
         for was in old {
             self.compared += 1;
             let path = sides.plan.new_path(&was.application);
@@ -91,7 +91,7 @@ impl Differences {
     }
 }
 
-fn rejection(code: &'static str, summary: String, problems: Vec<Problem>, hint: &str) -> Finding {
+fn rejection(code: &'static str, summary: String, problems: Vec<Problem>, hint: &str) -> GateFinding {
     let message = some_of(problems.iter().map(|problem| &problem.message), 1);
-    Finding::blocked(summary, Error::new(Outcome::Rejected, code, message, hint), problems)
+    GateFinding::blocked(summary, Error::new(FailureKind::Rejected, code, message, hint), problems)
 }

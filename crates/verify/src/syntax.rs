@@ -6,14 +6,14 @@ use regraft_plan::{Fault, Place, RelPath, Result, Snapshot};
 
 use crate::{
     faults::Sides,
-    formats::Format,
+    formats::DataFormat,
     grammars::Grammar,
-    report::{Finding, count, some_of},
+    report::{GateFinding, count, some_of},
 };
 
 const MOST_NAMED: usize = 10;
 
-pub(crate) fn check(languages: &Languages, sides: &Sides) -> Result<Finding> {
+pub(crate) fn check(languages: &Languages, sides: &Sides) -> Result<GateFinding> {
     let written: Vec<&RelPath> = sides.plan.written().collect();
     let outcomes: Vec<Checked> =
         written.par_iter().map(|path| unless_code(languages, sides, path)).collect::<Result<_>>()?;
@@ -35,17 +35,17 @@ pub(crate) fn check(languages: &Languages, sides: &Sides) -> Result<Finding> {
     Ok(if new.is_empty() {
         passed((read > 0 || unchecked.is_empty()).then(|| count(read, "file")), &unchecked)
     } else {
-        Finding::faults("syntax", new, "correct the change so that the file parses")
+        GateFinding::faults("syntax", new, "correct the change so that the file parses")
     })
 }
 
 /// The finding of a gate that has no fault to report. `checked` says what it read, if it read anything.
-pub(crate) fn passed(checked: Option<String>, unchecked: &[&RelPath]) -> Finding {
+pub(crate) fn passed(checked: Option<String>, unchecked: &[&RelPath]) -> GateFinding {
     let named = format!("unchecked: {}", some_of(unchecked, MOST_NAMED));
     match checked {
-        Some(summary) if unchecked.is_empty() => Finding::pass(summary),
-        Some(summary) => Finding::pass(format!("{summary}; {named}")),
-        None => Finding::skipped(named),
+        Some(summary) if unchecked.is_empty() => GateFinding::pass(summary),
+        Some(summary) => GateFinding::pass(format!("{summary}; {named}")),
+        None => GateFinding::skipped(named),
     }
 }
 
@@ -83,7 +83,7 @@ fn unless_code(languages: &Languages, sides: &Sides, path: &RelPath) -> Result<C
     if is_code {
         return Ok(Checked::LeftToLanguage);
     }
-    if let Some(format) = Format::of(path, earlier.as_deref()) {
+    if let Some(format) = DataFormat::of(path, earlier.as_deref()) {
         return Ok(Checked::Faults(Vec::from_iter(format.check(path, &text))));
     }
     let faults = Grammar::of(path).and_then(|grammar| grammar.new_faults(path, &text, earlier.as_deref()));
@@ -95,7 +95,7 @@ fn faults_before(languages: &Languages, before: &Snapshot, paths: &[RelPath]) ->
     for path in paths {
         match (before.try_text(path)?, languages.of(path)) {
             (Some(_), Some(_)) => code.push(path),
-            (Some(text), None) => found.extend(Format::of(path, Some(&text)).and_then(|it| it.check(path, &text))),
+            (Some(text), None) => found.extend(DataFormat::of(path, Some(&text)).and_then(|it| it.check(path, &text))),
             (None, _) => {}
         }
     }

@@ -16,19 +16,19 @@ mod trial;
 
 use std::collections::BTreeSet;
 
-use regraft_model::{Census, Class, Decisions, Finding, Observation, Probe, Question, Site};
-use regraft_plan::{Outcome, Plan, Result};
+use regraft_model::{Census, Decisions, Finding, Observation, Probe, Question, Site, SiteClass};
+use regraft_plan::{FailureKind, Plan, Result};
 use regraft_verify::{Gates, Report, Verdict};
 
 use crate::{
     errands,
-    planning::{Planned, Planning, Step},
+    planning::{Planned, PlannedStep, Planning},
 };
 
 /// How often a failure may add sites before the plan is given up.
 const ROUNDS: usize = 3;
 
-pub(crate) struct Inquiry<'a> {
+pub(crate) struct EvidenceInquiry<'a> {
     planning: &'a Planning<'a>,
     decisions: Decisions,
     planned: Planned,
@@ -38,24 +38,24 @@ pub(crate) struct Inquiry<'a> {
 
 /// What makes a step worth a watched run of the tests.
 #[derive(Clone, Copy)]
-enum Doubt {
+enum EvidenceDoubt {
     Undecided,
     PresumedToo,
     /// A gate fails, which a stand-in for the family can cause although every site is resolved.
     Failure,
 }
 
-impl Doubt {
+impl EvidenceDoubt {
     fn falls_on(self, site: &Site) -> bool {
         match self {
             Self::Undecided => site.class.is_undecided(),
-            Self::PresumedToo => matches!(site.class, Class::Undecided { .. } | Class::Presumed(_)),
+            Self::PresumedToo => matches!(site.class, SiteClass::Undecided { .. } | SiteClass::Presumed(_)),
             Self::Failure => true,
         }
     }
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> EvidenceInquiry<'a> {
     pub fn new(planning: &'a Planning<'a>, decisions: Decisions) -> Result<Self> {
         Ok(Self { planned: planning.plan(&decisions)?, planning, decisions, observed: BTreeSet::new() })
     }
@@ -87,7 +87,7 @@ impl<'a> Inquiry<'a> {
     /// All gates, after observation and with repair and trial. The verdict is on the final plan as a whole.
     pub fn verify(&mut self, gates: &Gates, leave_undecided: bool) -> Result<Verdict> {
         // Each watched step costs a run of the tests, so a recipe has its presumptions watched only once they fail.
-        let doubt = if self.planned.steps.len() == 1 { Doubt::PresumedToo } else { Doubt::Undecided };
+        let doubt = if self.planned.steps.len() == 1 { EvidenceDoubt::PresumedToo } else { EvidenceDoubt::Undecided };
         self.observe(gates, doubt)?;
         if self.has_polymorphic_site() && !leave_undecided {
             return Ok(Verdict { report: gates.preview(self.plan(), &self.planning.snapshot)?, verified: None });
@@ -118,7 +118,7 @@ impl<'a> Inquiry<'a> {
             return Ok(true);
         }
         let is_rename = self.planned.steps.iter().any(|step| step.is_rename);
-        if self.observe(gates, if is_rename { Doubt::Failure } else { Doubt::PresumedToo })? {
+        if self.observe(gates, if is_rename { EvidenceDoubt::Failure } else { EvidenceDoubt::PresumedToo })? {
             return Ok(true);
         }
         Ok(!report.failing.is_empty() && self.adopt(trial::trial(self, report, gates)?)?)
@@ -135,7 +135,7 @@ impl<'a> Inquiry<'a> {
         Ok(self.plan().fingerprint() != before)
     }
 
-    fn observe(&mut self, gates: &Gates, doubt: Doubt) -> Result<bool> {
+    fn observe(&mut self, gates: &Gates, doubt: EvidenceDoubt) -> Result<bool> {
         let mut changed = false;
         for index in (0..self.planned.steps.len()).filter(|_| !gates.settings.skip_tests) {
             let step = &self.planned.steps[index];
@@ -156,14 +156,14 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether watching `site` could still tell something.
-    fn is_open(&self, step: &Step, census: &Census, site: &Site) -> bool {
+    fn is_open(&self, step: &PlannedStep, census: &Census, site: &Site) -> bool {
         !step.snapshot.is_excluded(&site.span.path)
             && !self.decisions.findings.contains_key(&Question::new(&step.snapshot, census, site))
     }
 
-    fn watch(&self, step: &Step, census: &Census, gates: &Gates, decisions: &mut Decisions) -> Result<()> {
+    fn watch(&self, step: &PlannedStep, census: &Census, gates: &Gates, decisions: &mut Decisions) -> Result<()> {
         let question = |index: usize| Question::new(&step.snapshot, census, &census.sites[index]);
-        let in_doubt = |site: &Site| Doubt::PresumedToo.falls_on(site) && self.is_open(step, census, site);
+        let in_doubt = |site: &Site| EvidenceDoubt::PresumedToo.falls_on(site) && self.is_open(step, census, site);
         let watched: Vec<usize> = (0..census.sites.len()).filter(|&index| in_doubt(&census.sites[index])).collect();
         let Some(language) = census.language.capabilities().watching else { return Ok(()) };
         let Some(probe) = language.probe(&step.snapshot, census, &watched)? else { return Ok(()) };
@@ -171,7 +171,7 @@ impl<'a> Inquiry<'a> {
         let probe = Probe { plan: step.snapshot.overlay().clone().then(probe.plan), ..probe };
         let log = match gates.observe(&probe, &self.planning.snapshot) {
             // The gates will say why the tests give no verdict.
-            Err(error) if matches!(error.outcome, Outcome::Unproven | Outcome::Rejected) => return Ok(()),
+            Err(error) if matches!(error.outcome, FailureKind::Unproven | FailureKind::Rejected) => return Ok(()),
             log => log?,
         };
         decisions.findings.extend(watched.iter().map(|&index| (question(index), Finding::NeverRan)));
@@ -192,5 +192,5 @@ impl<'a> Inquiry<'a> {
 }
 
 fn is_rejected(report: &Report) -> bool {
-    report.blocked.as_ref().is_some_and(|error| error.outcome == Outcome::Rejected)
+    report.blocked.as_ref().is_some_and(|error| error.outcome == FailureKind::Rejected)
 }

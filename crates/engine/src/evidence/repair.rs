@@ -1,10 +1,10 @@
 //! Repair: a failure that points at an unedited site of the old name shows that the site reaches the family.
 
-use regraft_model::{Class, Decisions, Finding, Question, Role, Site, is_test_path};
+use regraft_model::{Decisions, Finding, Question, Role, Site, SiteClass, is_test_path};
 use regraft_plan::{Place, Span};
 use regraft_verify::{Pointer, Report};
 
-use super::Inquiry;
+use super::EvidenceInquiry;
 
 /// A site that the plan leaves as it is.
 pub(super) struct Unedited<'a> {
@@ -18,7 +18,7 @@ pub(super) struct Unedited<'a> {
 }
 
 /// The sites that evidence may still add: not those that the user or a watched run has ruled on.
-pub(super) fn unedited<'a>(inquiry: &'a Inquiry) -> Vec<Unedited<'a>> {
+pub(super) fn unedited<'a>(inquiry: &'a EvidenceInquiry) -> Vec<Unedited<'a>> {
     let after = inquiry.planning.snapshot.with(inquiry.plan());
     let mut found = Vec::new();
     for (index, step) in inquiry.planned.steps.iter().enumerate() {
@@ -44,7 +44,7 @@ pub(super) fn unedited<'a>(inquiry: &'a Inquiry) -> Vec<Unedited<'a>> {
 }
 
 /// The inquiry's decisions, with what the report's failures point at.
-pub(super) fn repair(inquiry: &Inquiry, report: &Report) -> Decisions {
+pub(super) fn repair(inquiry: &EvidenceInquiry, report: &Report) -> Decisions {
     let mut decisions = inquiry.decisions.clone();
     let sites = unedited(inquiry);
     for frames in &report.pointers {
@@ -74,7 +74,7 @@ fn pointed_at<'a>(pointer: &Pointer, sites: &'a [Unedited<'a>]) -> Option<&'a Un
         return Some(site);
     }
     let could_fail = |site: &&Unedited| {
-        spells(&pointer.message, site.name) && site.site.class != Class::Other && site.site.role != Role::Prose
+        spells(&pointer.message, site.name) && site.site.class != SiteClass::Other && site.site.role != Role::Prose
     };
     match on_line.into_iter().filter(could_fail).collect::<Vec<_>>()[..] {
         [site] => Some(site),
@@ -87,7 +87,7 @@ fn pointed_at<'a>(pointer: &Pointer, sites: &'a [Unedited<'a>]) -> Option<&'a Un
 fn is_expectation(pointer: &Pointer, unedited: &Unedited) -> bool {
     let in_test = is_test_path(&unedited.site.span.path)
         || ["assert", "expect"].iter().any(|word| pointer.message.to_lowercase().contains(word));
-    in_test && unedited.site.class == Class::Mention && unedited.site.role == Role::String
+    in_test && unedited.site.class == SiteClass::Mention && unedited.site.role == Role::String
 }
 
 fn spells(message: &str, name: &str) -> bool {

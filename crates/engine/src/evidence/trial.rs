@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use regraft_model::{Census, Class, Decisions, Finding, Question, Role, is_test_path};
-use regraft_plan::{Outcome, Result};
+use regraft_model::{Census, Decisions, Finding, Question, Role, SiteClass, is_test_path};
+use regraft_plan::{FailureKind, Result};
 use regraft_verify::{Gates, Report};
 
 use super::{
-    Inquiry,
+    EvidenceInquiry,
     repair::{Unedited, unedited},
 };
 
@@ -15,7 +15,7 @@ use super::{
 const BUDGET: usize = 32;
 
 #[derive(Clone, PartialEq)]
-enum Candidate {
+enum TrialCandidate {
     /// Code that nothing has settled.
     Undecided(Question),
     /// A string outside the tests, which may be a template for generated code.
@@ -25,21 +25,22 @@ enum Candidate {
 }
 
 /// The inquiry's decisions with what the failing tests need; unchanged if the budget finds no such set.
-pub(super) fn trial(inquiry: &Inquiry, report: &Report, gates: &Gates) -> Result<Decisions> {
+pub(super) fn trial(inquiry: &EvidenceInquiry, report: &Report, gates: &Gates) -> Result<Decisions> {
     let candidates = candidates(inquiry)?;
-    let mut trial = Trial { inquiry, gates, failing: report.failing.clone(), runs: 0 };
+    let mut trial = EvidenceTrial { inquiry, gates, failing: report.failing.clone(), runs: 0 };
     let Some(enough) = trial.find_enough(&candidates)? else { return Ok(inquiry.decisions.clone()) };
     let Some(needed) = trial.minimise(&[], &enough)? else { return Ok(inquiry.decisions.clone()) };
 
     let mut decisions = trial.decisions(&needed);
-    let templates: BTreeSet<_> = needed.iter().filter_map(Candidate::string).map(|it| &it.place.path).collect();
-    for question in candidates.iter().filter_map(Candidate::string).filter(|it| templates.contains(&it.place.path)) {
+    let templates: BTreeSet<_> = needed.iter().filter_map(TrialCandidate::string).map(|it| &it.place.path).collect();
+    for question in candidates.iter().filter_map(TrialCandidate::string).filter(|it| templates.contains(&it.place.path))
+    {
         decisions.findings.entry(question.clone()).or_insert(Finding::LikeNeeded);
     }
     Ok(decisions)
 }
 
-impl Candidate {
+impl TrialCandidate {
     fn string(&self) -> Option<&Question> {
         if let Self::String(question) = self { Some(question) } else { None }
     }
@@ -50,17 +51,17 @@ impl Candidate {
     }
 }
 
-fn candidates(inquiry: &Inquiry) -> Result<Vec<Candidate>> {
+fn candidates(inquiry: &EvidenceInquiry) -> Result<Vec<TrialCandidate>> {
     let mut found = Vec::new();
     for unedited in unedited(inquiry) {
         let (question, in_test) = (unedited.question.clone(), is_test_path(&unedited.site.span.path));
         match (&unedited.site.class, unedited.site.role) {
-            (Class::Undecided { .. } | Class::Mention, Role::String) if !in_test => {
-                found.push(Candidate::String(question))
+            (SiteClass::Undecided { .. } | SiteClass::Mention, Role::String) if !in_test => {
+                found.push(TrialCandidate::String(question))
             }
-            (Class::Undecided { .. }, _) => found.push(Candidate::Undecided(question)),
-            (Class::Other, _) if !in_test && wraps_family(inquiry, &unedited)? => {
-                found.push(Candidate::Wrapper(question))
+            (SiteClass::Undecided { .. }, _) => found.push(TrialCandidate::Undecided(question)),
+            (SiteClass::Other, _) if !in_test && wraps_family(inquiry, &unedited)? => {
+                found.push(TrialCandidate::Wrapper(question))
             }
             _ => {}
         }
@@ -68,7 +69,7 @@ fn candidates(inquiry: &Inquiry) -> Result<Vec<Candidate>> {
     Ok(found)
 }
 
-fn wraps_family(inquiry: &Inquiry, unedited: &Unedited) -> Result<bool> {
+fn wraps_family(inquiry: &EvidenceInquiry, unedited: &Unedited) -> Result<bool> {
     let (step, span) = (&inquiry.planned.steps[unedited.step], &unedited.site.span);
     let is_defined = |census: &&Census| unedited.site.role == Role::Definition && census.language.owns(&span.path);
     let Some(census) = step.censuses.last().filter(is_defined) else { return Ok(false) };
@@ -77,19 +78,19 @@ fn wraps_family(inquiry: &Inquiry, unedited: &Unedited) -> Result<bool> {
     Ok(definition.is_some_and(|found| census.references().any(|site| found.extent.contains(&site.span))))
 }
 
-struct Trial<'a> {
-    inquiry: &'a Inquiry<'a>,
+struct EvidenceTrial<'a> {
+    inquiry: &'a EvidenceInquiry<'a>,
     gates: &'a Gates<'a>,
     failing: Vec<String>,
     runs: usize,
 }
 
-impl Trial<'_> {
+impl EvidenceTrial<'_> {
     /// A set that makes the failing tests pass. One candidate can break what another mends, so after all of them
     /// it tries each file's, then each alone.
-    fn find_enough(&mut self, all: &[Candidate]) -> Result<Option<Vec<Candidate>>> {
+    fn find_enough(&mut self, all: &[TrialCandidate]) -> Result<Option<Vec<TrialCandidate>>> {
         let by_file = all.chunk_by(|a, b| a.question().place.path == b.question().place.path);
-        let mut tried: Vec<&[Candidate]> = Vec::new();
+        let mut tried: Vec<&[TrialCandidate]> = Vec::new();
         for set in std::iter::once(all).chain(by_file).chain(all.chunks(1)) {
             if self.runs >= BUDGET / 3 {
                 break;
@@ -104,7 +105,7 @@ impl Trial<'_> {
 
     /// The part of `set` that is needed beside `given`, where both together pass and `given` alone does not.
     /// `None` when the budget runs out, since a site that was not shown to be needed must not be edited.
-    fn minimise(&mut self, given: &[Candidate], set: &[Candidate]) -> Result<Option<Vec<Candidate>>> {
+    fn minimise(&mut self, given: &[TrialCandidate], set: &[TrialCandidate]) -> Result<Option<Vec<TrialCandidate>>> {
         if set.len() == 1 {
             return Ok(Some(set.into()));
         }
@@ -118,7 +119,11 @@ impl Trial<'_> {
         Ok(left.map(|left| [left, right].concat()))
     }
 
-    fn needed_beside(&mut self, given: &[Candidate], set: &[Candidate]) -> Result<Option<Vec<Candidate>>> {
+    fn needed_beside(
+        &mut self,
+        given: &[TrialCandidate],
+        set: &[TrialCandidate],
+    ) -> Result<Option<Vec<TrialCandidate>>> {
         match self.passes(given)? {
             Some(true) => Ok(Some(Vec::new())),
             Some(false) => self.minimise(given, set),
@@ -127,7 +132,7 @@ impl Trial<'_> {
     }
 
     /// `None` once the budget is spent.
-    fn passes(&mut self, set: &[Candidate]) -> Result<Option<bool>> {
+    fn passes(&mut self, set: &[TrialCandidate]) -> Result<Option<bool>> {
         let planning = self.inquiry.planning;
         if self.runs >= BUDGET {
             return Ok(None);
@@ -139,17 +144,17 @@ impl Trial<'_> {
             || self.gates.retest(&planning.plan(&self.decisions(set))?.plan, &planning.snapshot, &self.failing);
         match retest() {
             Ok(failing) => Ok(Some(failing.is_empty())),
-            Err(error) if matches!(error.outcome, Outcome::Interrupted | Outcome::Failed) => Err(error),
+            Err(error) if matches!(error.outcome, FailureKind::Interrupted | FailureKind::Failed) => Err(error),
             Err(_) => Ok(Some(false)),
         }
     }
 
-    fn decisions(&self, set: &[Candidate]) -> Decisions {
+    fn decisions(&self, set: &[TrialCandidate]) -> Decisions {
         let mut decisions = self.inquiry.decisions.clone();
         for candidate in set {
             let question = candidate.question().clone();
             match candidate {
-                Candidate::Wrapper(_) => _ = decisions.companions.insert(question.place),
+                TrialCandidate::Wrapper(_) => _ = decisions.companions.insert(question.place),
                 _ => _ = decisions.findings.insert(question, Finding::Family("the tests fail without it".into())),
             }
         }

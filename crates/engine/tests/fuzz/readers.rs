@@ -7,7 +7,7 @@ use regraft_engine::{
     specs::{MoveUnit, RenameAddress},
 };
 use regraft_plan::{
-    Change, File, Mode, Monitor, Outcome, Plan, RelPath, Result, Snapshot, Text, diff_text, plan_patch,
+    Change, FailureKind, File, Mode, Monitor, Plan, RelPath, Result, Snapshot, Text, diff_text, plan_patch,
 };
 use regraft_testkit::Project as Scratch;
 
@@ -39,7 +39,7 @@ fn target(bytes: &[u8]) {
     static PROJECT: LazyLock<Project> = LazyLock::new(|| Project::open(SHOP.root()).unwrap());
     match PROJECT.locate(&String::from_utf8_lossy(bytes)) {
         Ok(place) => assert_eq!(PROJECT.locate(&place.to_string()).unwrap(), place),
-        Err(error) => assert_ne!(error.outcome, Outcome::Failed, "{error}"),
+        Err(error) => assert_ne!(error.outcome, FailureKind::Failed, "{error}"),
     }
 }
 

@@ -9,7 +9,7 @@ use regraft_plan::{Fault, RelPath, Result, pattern};
 use serde_json::Value;
 
 use super::compile::{Diagnostic, run_compiler};
-use crate::semantic::project::Project;
+use crate::semantic::project::JsProject;
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*m"));
 static OF_NGC: LazyLock<Regex> =
@@ -17,15 +17,15 @@ static OF_NGC: LazyLock<Regex> =
 static OF_SVELTE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^\d+ ERROR "(.*?)" (\d+):(\d+) ()"(.*)"\r?$"#));
 
 #[derive(Clone, Copy)]
-pub(super) enum Checker {
+pub(super) enum FrameworkChecker {
     Angular,
     Svelte,
     Vue,
 }
 
-impl Checker {
+impl FrameworkChecker {
     /// The one that has more to say of `files` than `tsc` has.
-    pub fn for_files(project: &Project, files: &[RelPath]) -> Result<Option<Self>> {
+    pub fn for_files(project: &JsProject, files: &[RelPath]) -> Result<Option<Self>> {
         let has = |extension: &str| files.iter().any(|file| file.extension() == extension);
         let is_angular = files.first().is_some_and(|file| project.depends_on(file, "@angular/core"))
             && project
@@ -49,7 +49,7 @@ impl Checker {
     }
 
     /// `None` if it is not installed.
-    pub fn run(self, project: &Project, config: &RelPath, bench: &dyn Workbench) -> Result<Option<Vec<Fault>>> {
+    pub fn run(self, project: &JsProject, config: &RelPath, bench: &dyn Workbench) -> Result<Option<Vec<Fault>>> {
         let (package, command) = self.names();
         let Some(mut process) = installed(project, config, package, command) else {
             bench.remark(format!("{command} is not installed, so the types in templates are unchecked"));
@@ -84,7 +84,7 @@ impl Checker {
 }
 
 /// How to start `command` of the `package` that is installed for `config`.
-fn installed(project: &Project, config: &RelPath, package: &str, command: &str) -> Option<Process> {
+fn installed(project: &JsProject, config: &RelPath, package: &str, command: &str) -> Option<Process> {
     let script: PathBuf = config.under(project.snapshot.root()).ancestors().skip(1).find_map(|folder| {
         let home = folder.join("node_modules").join(package);
         let manifest: Value = serde_json::from_slice(&fs::read(home.join("package.json")).ok()?).ok()?;

@@ -12,10 +12,10 @@ use regraft_model::{Process, Scope, Workbench};
 use regraft_plan::{Fault, Hash, Place, RelPath, Result, Span, pattern};
 use serde_json::json;
 
-use super::checkers::Checker;
+use super::checkers::FrameworkChecker;
 use crate::{
     semantic::{
-        project::Project,
+        project::JsProject,
         server::{
             NativeEngine,
             version::{ProjectVersion, former_defaults},
@@ -28,10 +28,10 @@ static DIAGNOSTIC: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^(?:(\S.*?)\((\d+),(\d+)\): )?error (TS\d+): (.*?)\r?$"));
 
 impl NativeEngine {
-    pub fn compile(&self, project: &Project, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
+    pub fn compile(&self, project: &JsProject, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
         let mut faults = BTreeSet::new();
         for (config, files) in affected(project, scope)? {
-            if let Some(checker) = Checker::for_files(project, &files)?
+            if let Some(checker) = FrameworkChecker::for_files(project, &files)?
                 && let Some(found) = checker.run(project, &config, bench)?
             {
                 faults.extend(found);
@@ -48,7 +48,7 @@ impl NativeEngine {
     }
 
     /// The server's errors in `files`. Unlike `tsc` it checks types whatever else is wrong.
-    fn diagnose(&self, project: &Project, files: &[RelPath]) -> Result<Vec<Fault>> {
+    fn diagnose(&self, project: &JsProject, files: &[RelPath]) -> Result<Vec<Fault>> {
         let files: Vec<&RelPath> = files.iter().filter(|file| is_typed(file) && project.snapshot.lists(file)).collect();
         self.serve(project, files.iter().copied(), |server| {
             let documents = files.iter().map(|file| server.at(&Span::new(file, 0..0))).collect::<Result<Vec<_>>>()?;
@@ -70,7 +70,7 @@ impl NativeEngine {
 
     /// The engine is many times quicker than a project's older compiler, but only that one can say what is a fault.
     /// So it is asked as soon as the engine finds anything, and then for the tree before as well.
-    fn check(&self, project: &Project, config: &RelPath, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
+    fn check(&self, project: &JsProject, config: &RelPath, scope: Scope, bench: &dyn Workbench) -> Result<Vec<Fault>> {
         let version = ProjectVersion::of(project, config);
         let own = version.own_compiler.clone().zip(which::which("node").ok());
         let own = own.map(|(script, node)| Process { program: node, args: vec![script.into()], ..Process::default() });
@@ -93,7 +93,7 @@ impl NativeEngine {
 
 pub(super) fn run_compiler(
     mut tsc: Process,
-    project: &Project,
+    project: &JsProject,
     config: &RelPath,
     bench: &dyn Workbench,
 ) -> Result<Vec<Fault>> {
@@ -122,7 +122,7 @@ fn stopped_early(faults: &[Fault]) -> bool {
 
 /// Reads what a checker printed when it ran in `folder` of the `shadow`.
 pub(super) struct Diagnostic<'d> {
-    pub project: &'d Project,
+    pub project: &'d JsProject,
     pub shadow: &'d Path,
     pub folder: RelPath,
     pub config: &'d RelPath,
@@ -144,7 +144,7 @@ impl Diagnostic<'_> {
 }
 
 /// The changed files and all that import them, however indirectly, by tsconfig.
-fn affected(project: &Project, scope: Scope) -> Result<BTreeMap<RelPath, Vec<RelPath>>> {
+fn affected(project: &JsProject, scope: Scope) -> Result<BTreeMap<RelPath, Vec<RelPath>>> {
     let snapshot = &project.snapshot;
     let is_config = |path: &RelPath| path.file_name() == "tsconfig.json";
     if !snapshot.files().iter().any(is_config) {
@@ -178,7 +178,7 @@ fn affected(project: &Project, scope: Scope) -> Result<BTreeMap<RelPath, Vec<Rel
 }
 
 /// Whether `path` imports what was built from a package that the plan changes. `tsc` would judge it by the old build.
-fn reads_stale_output(project: &Project, path: &RelPath, scope: Scope) -> Result<bool> {
+fn reads_stale_output(project: &JsProject, path: &RelPath, scope: Scope) -> Result<bool> {
     let resolver = &project.resolver;
     if resolver.manifests.len() < 2 {
         return Ok(false);

@@ -11,8 +11,8 @@ use regraft_plan::{Fault, RelPath, Result, Span};
 
 use crate::{
     semantic::{
-        modules::{ImportKind, Target},
-        project::Project,
+        modules::{ImportKind, ResolvedTarget},
+        project::JsProject,
     },
     syntax::{is_settings, is_source},
 };
@@ -20,7 +20,7 @@ use crate::{
 /// Every object has these, whatever its module exports.
 const INHERITED: [&str; 4] = ["default", "hasOwnProperty", "toString", "constructor"];
 
-pub(crate) fn syntax(project: &Project, path: &RelPath) -> Result<Vec<Fault>> {
+pub(crate) fn syntax(project: &JsProject, path: &RelPath) -> Result<Vec<Fault>> {
     if project.snapshot.try_text(path)?.is_none() {
         return Ok(Vec::new());
     }
@@ -28,7 +28,7 @@ pub(crate) fn syntax(project: &Project, path: &RelPath) -> Result<Vec<Fault>> {
     Ok(errors.map(|(at, message)| fault(project, &Span::new(path, at..at), "syntax", message)).collect())
 }
 
-pub(crate) fn imports(project: &Project, scope: Scope) -> Result<Vec<Fault>> {
+pub(crate) fn imports(project: &JsProject, scope: Scope) -> Result<Vec<Fault>> {
     let files = match scope.only {
         Some(only) => only.to_vec(),
         None => affected(project, scope)?,
@@ -38,7 +38,7 @@ pub(crate) fn imports(project: &Project, scope: Scope) -> Result<Vec<Fault>> {
 }
 
 /// The plan's files and those whose imports it could break.
-fn affected(project: &Project, scope: Scope) -> Result<Vec<RelPath>> {
+fn affected(project: &JsProject, scope: Scope) -> Result<Vec<RelPath>> {
     let changes = scope.plan.changes();
     // A file that comes or goes, or a changed manifest, can change what any specifier means.
     if changes.iter().any(|(path, change)| change.before.is_none() || change.after.is_none() || is_settings(path)) {
@@ -61,18 +61,18 @@ fn affected(project: &Project, scope: Scope) -> Result<Vec<RelPath>> {
     Ok(users.into_iter().chain(changes.keys().cloned()).collect::<BTreeSet<_>>().into_iter().collect())
 }
 
-fn file_faults(project: &Project, path: &RelPath) -> Result<Vec<Fault>> {
+fn file_faults(project: &JsProject, path: &RelPath) -> Result<Vec<Fault>> {
     let mut faults = Vec::new();
     for import in &project.module(path)?.imports {
         let specifier = &import.specifier;
         match project.resolve(path, specifier) {
             // `declare module "name"` and a virtual mock make the module that they name.
-            Target::Missing
+            ResolvedTarget::Missing
                 if matches!(import.kind, ImportKind::Type | ImportKind::Named) && !specifier.starts_with('.') => {}
-            Target::Missing => {
+            ResolvedTarget::Missing => {
                 faults.push(fault(project, &import.span, "unresolved-import", format!("cannot find `{specifier}`")));
             }
-            Target::File(module) if is_source(&module) => {
+            ResolvedTarget::File(module) if is_source(&module) => {
                 for (name, span) in &import.names {
                     let lookup = project.lookup(&module, name)?;
                     let inherited = INHERITED.contains(&name.as_str()) && project.module(&module)?.is_commonjs;
@@ -86,12 +86,12 @@ fn file_faults(project: &Project, path: &RelPath) -> Result<Vec<Fault>> {
                     }
                 }
             }
-            Target::File(_) | Target::Library(_) => {}
+            ResolvedTarget::File(_) | ResolvedTarget::Library(_) => {}
         }
     }
     Ok(faults)
 }
 
-fn fault(project: &Project, span: &Span, code: &str, message: String) -> Fault {
+fn fault(project: &JsProject, span: &Span, code: &str, message: String) -> Fault {
     Fault { place: project.snapshot.place(span), code: code.into(), message }
 }

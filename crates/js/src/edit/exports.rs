@@ -6,21 +6,21 @@ use oxc_ast::{AstKind, ast::Statement};
 use oxc_span::GetSpan;
 use regraft_plan::{Draft, Error, RelPath, Result};
 
-use super::header::{Addition, Header};
+use super::header::{Header, ImportAddition};
 use crate::{
     semantic::{
         modules::{
             Export,
-            links::{Entry, Verb},
+            links::{LinkEntry, LinkVerb},
         },
-        project::Project,
+        project::JsProject,
     },
     syntax::tree::range,
 };
 
 /// The moved item is exported under its own name, however the source exported it.
 pub(crate) fn from_destination(
-    project: &Project,
+    project: &JsProject,
 
     source: &Header,
     destination: &mut Header,
@@ -48,7 +48,7 @@ struct Declaring {
     export: Option<Range<usize>>,
 }
 
-fn statements_of(project: &Project, path: &RelPath, name: &str) -> Result<Vec<Declaring>> {
+fn statements_of(project: &JsProject, path: &RelPath, name: &str) -> Result<Vec<Declaring>> {
     project.parse(path, |parsed| {
         let (scoping, symbol) = (parsed.scoping(), parsed.scoping().get_root_binding(name.into()));
         let declarations: Vec<_> = symbol.into_iter().flat_map(|it| scoping.symbol_declarations(it)).collect();
@@ -80,7 +80,7 @@ fn statements_of(project: &Project, path: &RelPath, name: &str) -> Result<Vec<De
 }
 
 /// The name under which the file exports its item `name`, which it is made to do if it does not.
-pub(crate) fn from_source(project: &Project, header: &mut Header, name: &str, draft: &mut Draft) -> Result<String> {
+pub(crate) fn from_source(project: &JsProject, header: &mut Header, name: &str, draft: &mut Draft) -> Result<String> {
     let module = project.module(&header.path)?;
     let is_it = |export: &&Export| export.local.as_ref().map_or(&export.name, |(local, _)| local) == name;
     let usable = module.exports.iter().filter(is_it).filter(|export| !(module.is_commonjs && export.name == "default"));
@@ -102,9 +102,10 @@ pub(crate) fn from_source(project: &Project, header: &mut Header, name: &str, dr
 }
 
 /// Exports `name` from a CommonJS module: in its object of exports if it has or can get one.
-fn list_export(project: &Project, header: &mut Header, name: &str) -> Result<()> {
-    let has_object = header.links.iter().any(|link| link.verb == Verb::Exports && !link.entries.is_empty());
-    let verb = if has_object || !project.module(&header.path)?.is_commonjs { Verb::Exports } else { Verb::Assign };
-    header.add(Addition::new(verb, None, Entry::named(name, name, false)));
+fn list_export(project: &JsProject, header: &mut Header, name: &str) -> Result<()> {
+    let has_object = header.links.iter().any(|link| link.verb == LinkVerb::Exports && !link.entries.is_empty());
+    let verb =
+        if has_object || !project.module(&header.path)?.is_commonjs { LinkVerb::Exports } else { LinkVerb::Assign };
+    header.add(ImportAddition::new(verb, None, LinkEntry::named(name, name, false)));
     Ok(())
 }

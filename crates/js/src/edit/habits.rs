@@ -5,8 +5,8 @@ use regraft_plan::lines;
 
 use crate::{
     semantic::{
-        modules::links::{Link, Verb},
-        project::Project,
+        modules::links::{LinkVerb, ModuleLink},
+        project::JsProject,
     },
     syntax::Parsed,
 };
@@ -27,10 +27,10 @@ pub(crate) struct Habits {
 }
 
 impl Habits {
-    pub fn of(project: &Project, parsed: &Parsed, links: &[Link]) -> Self {
+    pub fn of(project: &JsProject, parsed: &Parsed, links: &[ModuleLink]) -> Self {
         let (program, text) = (parsed.program, parsed.program.source_text);
         let has_syntax = program.body.iter().any(Statement::is_module_declaration);
-        let requires = project.module_of(parsed).is_commonjs || links.iter().any(|link| link.verb == Verb::Require);
+        let requires = project.module_of(parsed).is_commonjs || links.iter().any(|link| link.verb == LinkVerb::Require);
         let strings = parsed.nodes().iter().filter_map(|node| node.kind().as_string_literal());
         let singles: isize =
             strings.take(40).map(|it| if parsed.source(it.span).starts_with('\'') { 1 } else { -1 }).sum();
@@ -44,8 +44,8 @@ impl Habits {
         let indented = text.lines().find(|line| {
             line.starts_with([' ', '\t']) && !line.trim_start().starts_with('*') && !line.trim().is_empty()
         });
-        let keyword = links.iter().find(|link| link.verb == Verb::Require).map(|link| &text[link.range.clone()]);
-        let is_apart = |pair: &[Link]| {
+        let keyword = links.iter().find(|link| link.verb == LinkVerb::Require).map(|link| &text[link.range.clone()]);
+        let is_apart = |pair: &[ModuleLink]| {
             pair[1].is_import() && text[pair[0].range.end..pair[1].range.start].lines().skip(1).any(str::is_empty)
         };
         Self {

@@ -8,8 +8,8 @@ use regraft_plan::{Draft, RelPath, Result, Text, lines};
 use super::habits::Habits;
 use crate::{
     semantic::{
-        modules::links::{Entry, Link, Taken, Verb},
-        project::Project,
+        modules::links::{LinkEntry, LinkVerb, ModuleLink, Taken},
+        project::JsProject,
     },
     syntax::{Parsed, tree::range},
 };
@@ -19,12 +19,12 @@ const SUPPRESSIONS: [&str; 5] =
     ["@ts-expect-error", "@ts-ignore", "biome-ignore", "disable-next-line", "prettier-ignore"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Addition {
+pub(crate) struct ImportAddition {
     /// The link that it goes beside, by its index.
     pub beside: Option<usize>,
-    pub verb: Verb,
+    pub verb: LinkVerb,
     pub specifier: Option<String>,
-    pub entry: Entry,
+    pub entry: LinkEntry,
     /// Whether its statement is one of types alone. Otherwise a type is marked in the list.
     pub is_type: bool,
     /// Among new statements of its kind, lower ones come first.
@@ -34,8 +34,8 @@ pub(crate) struct Addition {
     pub remark: String,
 }
 
-impl Addition {
-    pub fn new(verb: Verb, specifier: Option<String>, entry: Entry) -> Self {
+impl ImportAddition {
+    pub fn new(verb: LinkVerb, specifier: Option<String>, entry: LinkEntry) -> Self {
         Self {
             beside: None,
             is_type: entry.is_type,
@@ -49,7 +49,8 @@ impl Addition {
     }
 
     pub fn is_listed(&self) -> bool {
-        matches!(self.entry.taken, Taken::Name(_)) || self.entry.taken == Taken::Default && self.verb != Verb::Import
+        matches!(self.entry.taken, Taken::Name(_))
+            || self.entry.taken == Taken::Default && self.verb != LinkVerb::Import
     }
 }
 
@@ -64,7 +65,7 @@ pub(crate) struct Rank {
 pub(crate) struct Header {
     pub path: RelPath,
     pub text: Arc<Text>,
-    pub links: Vec<Link>,
+    pub links: Vec<ModuleLink>,
     pub habits: Habits,
     pub comments: Vec<Range<usize>>,
     /// Such as `'use strict'`.
@@ -74,18 +75,19 @@ pub(crate) struct Header {
     /// A name whose import another edit may remove, so that nothing is added to the list that holds it.
     pub leaving: Option<String>,
     removed: Vec<Range<usize>>,
-    added: Vec<Addition>,
+    added: Vec<ImportAddition>,
 }
 
 impl Header {
-    pub fn read(project: &Project, path: &RelPath) -> Result<Self> {
+    pub fn read(project: &JsProject, path: &RelPath) -> Result<Self> {
         let text = project.snapshot.text(path)?;
         project.parse(path, |parsed| Self::of(project, parsed, text))
     }
 
-    pub fn of(project: &Project, parsed: &Parsed, text: Arc<Text>) -> Self {
+    pub fn of(project: &JsProject, parsed: &Parsed, text: Arc<Text>) -> Self {
         let program = parsed.program;
-        let links: Vec<Link> = program.body.iter().filter_map(|statement| Link::read(parsed, statement)).collect();
+        let links: Vec<ModuleLink> =
+            program.body.iter().filter_map(|statement| ModuleLink::read(parsed, statement)).collect();
         let comments = parsed.comments().to_vec();
         let opening = program.body.first().map_or(text.len(), |first| parsed.extent(first.node_id()).start);
         Self {
@@ -111,18 +113,18 @@ impl Header {
         }
     }
 
-    pub fn import_verb(&self) -> Verb {
-        if self.habits.is_commonjs { Verb::Require } else { Verb::Import }
+    pub fn import_verb(&self) -> LinkVerb {
+        if self.habits.is_commonjs { LinkVerb::Require } else { LinkVerb::Import }
     }
 
     /// Each entry of an import, with its link and that link's index.
-    pub fn imported(&self) -> impl Iterator<Item = (usize, &Link, &Entry)> {
+    pub fn imported(&self) -> impl Iterator<Item = (usize, &ModuleLink, &LinkEntry)> {
         let imports = self.links.iter().enumerate().filter(|(_, link)| link.is_import());
         imports.flat_map(|(index, link)| link.entries.iter().map(move |(entry, _)| (index, link, entry)))
     }
 
     /// The text of `link`, with the comments above it that silence a tool.
-    pub fn extent(&self, link: &Link) -> Range<usize> {
+    pub fn extent(&self, link: &ModuleLink) -> Range<usize> {
         let silences =
             |comment: &&Range<usize>| SUPPRESSIONS.iter().any(|it| self.text[(*comment).clone()].contains(it));
         let comments: Vec<Range<usize>> = self.comments.iter().filter(silences).cloned().collect();
@@ -131,8 +133,8 @@ impl Header {
 
     /// Whether the imports of each kind are in alphabetical order.
     pub fn is_sorted(&self) -> bool {
-        let rank = |link: &Link| self.rank(link.verb, link.specifier(), link.is_type);
-        let imports: Vec<&Link> = self.links.iter().filter(|link| link.is_import()).collect();
+        let rank = |link: &ModuleLink| self.rank(link.verb, link.specifier(), link.is_type);
+        let imports: Vec<&ModuleLink> = self.links.iter().filter(|link| link.is_import()).collect();
         imports.windows(2).all(|pair| rank(pair[0]) != rank(pair[1]) || pair[0].specifier() <= pair[1].specifier())
     }
 
@@ -144,10 +146,10 @@ impl Header {
         self.removed.push(entry.clone());
     }
 
-    pub fn add(&mut self, addition: Addition) {
-        let Entry { taken, given, is_type } = &addition.entry;
+    pub fn add(&mut self, addition: ImportAddition) {
+        let LinkEntry { taken, given, is_type } = &addition.entry;
         let is_same =
-            |it: &&mut Addition| it.verb == addition.verb && it.entry.taken == *taken && it.entry.given == *given;
+            |it: &&mut ImportAddition| it.verb == addition.verb && it.entry.taken == *taken && it.entry.given == *given;
         match self.added.iter_mut().find(is_same) {
             Some(weaker) if weaker.entry.is_type && !is_type => *weaker = addition,
             Some(_) => {}
@@ -167,7 +169,7 @@ impl Header {
         }
         let mut respelled = Vec::new();
         for (index, link) in self.links.iter().enumerate() {
-            let own: Vec<&Addition> = new.iter().copied().filter(|it| it.beside == Some(index)).collect();
+            let own: Vec<&ImportAddition> = new.iter().copied().filter(|it| it.beside == Some(index)).collect();
             match self.successor(link, &own) {
                 Some(specifier) => {
                     respelled.push((index, specifier));
@@ -180,16 +182,16 @@ impl Header {
         self.insert(new, draft);
     }
 
-    fn stays(&self, link: &Link) -> bool {
-        link.verb == Verb::Exports
+    fn stays(&self, link: &ModuleLink) -> bool {
+        link.verb == LinkVerb::Exports
             || link.entries.is_empty()
             || link.entries.iter().any(|(_, it)| !self.removed.contains(it))
     }
 
-    fn can_join(&self, link: &Link, addition: &Addition) -> bool {
+    fn can_join(&self, link: &ModuleLink, addition: &ImportAddition) -> bool {
         let has_list = link.braces.as_ref().is_some_and(|braces| {
             let mut listed = link.entries.iter().filter(|(_, range)| braces.contains(&range.start));
-            listed.any(|(_, range)| link.verb == Verb::Exports || !self.removed.contains(range))
+            listed.any(|(_, range)| link.verb == LinkVerb::Exports || !self.removed.contains(range))
         });
         let is_same = link.verb == addition.verb && link.specifier() == addition.specifier.as_deref();
         is_same
@@ -200,9 +202,9 @@ impl Header {
     }
 
     /// The one specifier that all of a link's entries go to as they are.
-    fn successor(&self, link: &Link, own: &[&Addition]) -> Option<String> {
+    fn successor(&self, link: &ModuleLink, own: &[&ImportAddition]) -> Option<String> {
         let specifier = own.first()?.specifier.clone()?;
-        let is_kept = |it: &&Addition| {
+        let is_kept = |it: &&ImportAddition| {
             it.verb == link.verb
                 && it.specifier.as_ref() == Some(&specifier)
                 && link.entries.iter().any(|(entry, _)| *entry == it.entry)
@@ -210,7 +212,7 @@ impl Header {
         (!self.stays(link) && own.len() == link.entries.len() && own.iter().all(is_kept)).then_some(specifier)
     }
 
-    fn edit(&self, link: &Link, added: &[String], draft: &mut Draft) {
+    fn edit(&self, link: &ModuleLink, added: &[String], draft: &mut Draft) {
         if !self.stays(link) {
             return draft.remove(&self.path, self.extent(link));
         }
@@ -229,14 +231,14 @@ impl Header {
         List { path: &self.path, text: &self.text, entries: listed }.edit(goes, added, draft);
     }
 
-    fn insert(&self, mut new: Vec<&Addition>, draft: &mut Draft) {
-        let rank = |it: &Addition| self.rank(it.verb, it.specifier.as_deref(), it.is_type);
+    fn insert(&self, mut new: Vec<&ImportAddition>, draft: &mut Draft) {
+        let rank = |it: &ImportAddition| self.rank(it.verb, it.specifier.as_deref(), it.is_type);
         new.sort_by_key(|it| (rank(it), it.beside, it.turn, it.specifier.clone(), it.is_type, it.is_listed()));
-        let together = |a: &&Addition, b: &&Addition| {
+        let together = |a: &&ImportAddition, b: &&ImportAddition| {
             (a.verb, &a.specifier, a.is_type) == (b.verb, &b.specifier, b.is_type)
                 && (a.is_listed() || a.entry.taken == Taken::Default && !a.is_type)
                 && b.is_listed()
-                && a.verb != Verb::Assign
+                && a.verb != LinkVerb::Assign
         };
         let (mut opening, mut closing, mut was_own) = (String::new(), String::new(), None);
         for group in new.chunk_by(together) {
@@ -263,20 +265,20 @@ impl Header {
         }
     }
 
-    pub fn rank(&self, verb: Verb, specifier: Option<&str>, is_type: bool) -> Rank {
+    pub fn rank(&self, verb: LinkVerb, specifier: Option<&str>, is_type: bool) -> Rank {
         let imports = self.links.iter().filter(|link| link.is_import());
         let types_last = imports.map(|link| link.is_type).is_sorted();
         let is_own = specifier.is_none_or(|it| it.starts_with(['.', '~', '#']) || it.starts_with("@/"));
-        Rank { is_export: verb >= Verb::Export, is_late_type: is_type && types_last, is_own }
+        Rank { is_export: verb >= LinkVerb::Export, is_late_type: is_type && types_last, is_own }
     }
 
     /// Where a new statement goes among the others, and its indentation.
-    fn place(&self, addition: &Addition) -> Option<(usize, &str)> {
-        let after = |link: &Link| {
+    fn place(&self, addition: &ImportAddition) -> Option<(usize, &str)> {
+        let after = |link: &ModuleLink| {
             let end = lines::whole(&self.text, &link.range).map_or(link.range.end, |lines| lines.end);
             (end, lines::indent(&self.text, link.range.start))
         };
-        let before = |link: &Link| {
+        let before = |link: &ModuleLink| {
             let start = lines::whole(&self.text, &link.range).map(|_| self.extent(link).start);
             start.map_or_else(|| after(link), |start| (start, after(link).1))
         };
@@ -285,12 +287,16 @@ impl Header {
             return sorted.map(|offset| (offset, "")).or(self.links.get(beside).map(after));
         }
         let Some(specifier) = addition.specifier.as_deref() else {
-            return self.links.iter().rfind(|link| link.verb == addition.verb && link.verb == Verb::Assign).map(after);
+            return self
+                .links
+                .iter()
+                .rfind(|link| link.verb == addition.verb && link.verb == LinkVerb::Assign)
+                .map(after);
         };
         let leading = self.leading_links();
-        let rank = |link: &&Link| self.rank(link.verb, link.specifier(), link.is_type);
+        let rank = |link: &&ModuleLink| self.rank(link.verb, link.specifier(), link.is_type);
         let own = self.rank(addition.verb, Some(specifier), addition.is_type);
-        let same: Vec<&Link> = leading.iter().filter(|link| rank(link) == own).collect();
+        let same: Vec<&ModuleLink> = leading.iter().filter(|link| rank(link) == own).collect();
         let is_sorted = same.len() > 1 && same.is_sorted_by_key(|link| link.specifier());
         let next = same.iter().find(|link| is_sorted && link.specifier() > Some(specifier));
         let lower = leading.iter().rfind(|link| rank(link) <= own);
@@ -303,13 +309,13 @@ impl Header {
     }
 
     /// The imports and re-exports that open the file. A `require` further down would come too late.
-    fn leading_links(&self) -> &[Link] {
+    fn leading_links(&self) -> &[ModuleLink] {
         let mut end = self.opening;
-        let is_leading = |link: &&Link| {
+        let is_leading = |link: &&ModuleLink| {
             let start = lines::extent(&self.text, link.range.clone(), &self.comments).start;
             let is_next = self.text.get(end..start).is_none_or(|between| between.trim().is_empty());
             end = lines::next(&self.text, link.range.end);
-            link.specifier.is_some() && (is_next || link.verb == Verb::Import)
+            link.specifier.is_some() && (is_next || link.verb == LinkVerb::Import)
         };
         &self.links[..self.links.iter().take_while(is_leading).count()]
     }

@@ -1,17 +1,17 @@
 //! Giving one file a name of another, and making a file load a module.
 
-use regraft_model::loading::{LoadPlace, Module};
+use regraft_model::loading::{LoadPlace, LoadedModule};
 use regraft_plan::{Draft, RelPath, Result};
 
 use super::{
     exports,
-    header::{Addition, Header},
+    header::{Header, ImportAddition},
     specifier::{pointed_at, relative},
 };
 use crate::{
     semantic::{
-        modules::{ImportKind, ModuleTable, links::Entry},
-        project::Project,
+        modules::{ImportKind, ModuleTable, links::LinkEntry},
+        project::JsProject,
     },
     syntax::{is_source, parse},
 };
@@ -19,31 +19,35 @@ use crate::{
 /// The import by which `user` gets what `name` means at the top of `home`. If `home` imports the name itself, that
 /// import is copied. If it defines it, it is made to export it.
 pub(crate) fn import_of(
-    project: &Project,
+    project: &JsProject,
     home: &mut Header,
     name: &str,
     user: &RelPath,
     is_type: bool,
     draft: &mut Draft,
-) -> Result<Addition> {
+) -> Result<ImportAddition> {
     let Some((index, link, entry)) = home.imported().find(|(.., entry)| entry.given == name) else {
         let exported = exports::from_source(project, home, name, draft)?;
         let specifier = project.specifier(user, &home.path, &project.habit(&home.path)?);
-        return Ok(Addition::new(home.import_verb(), Some(specifier), Entry::named(&exported, name, is_type)));
+        return Ok(ImportAddition::new(
+            home.import_verb(),
+            Some(specifier),
+            LinkEntry::named(&exported, name, is_type),
+        ));
     };
     let specifier = link.specifier().map(|specifier| as_seen_from(project, user, &home.path, specifier, draft));
-    Ok(Addition {
+    Ok(ImportAddition {
         is_type: link.is_type,
         turn: if home.is_sorted() { usize::MAX } else { index },
         attributes: link.attributes.clone(),
         remark: home.text[home.extent(link).start..link.range.start].trim_start().into(),
-        ..Addition::new(link.verb, specifier, entry.clone())
+        ..ImportAddition::new(link.verb, specifier, entry.clone())
     })
 }
 
 /// How `user` must write a `specifier` of `home`.
 pub(crate) fn as_seen_from(
-    project: &Project,
+    project: &JsProject,
     user: &RelPath,
     home: &RelPath,
     specifier: &str,
@@ -65,24 +69,24 @@ pub(crate) fn as_seen_from(
 
 /// Writes `import "module"` or `require("module")`.
 pub(crate) fn add_load(
-    project: &Project,
+    project: &JsProject,
     path: &RelPath,
-    module: &Module,
+    module: &LoadedModule,
     at: LoadPlace,
     draft: &mut Draft,
 ) -> Result<()> {
     let header = Header::read(project, path)?;
     let former = at.former.map(|statement| parse(path, statement, ModuleTable::read).imports).unwrap_or_default();
     let specifier = match module {
-        Module::Library(specifier) => specifier.clone(),
-        Module::Project(target) => match former.iter().find(|it| project.names(path, &it.specifier, target)) {
+        LoadedModule::Library(specifier) => specifier.clone(),
+        LoadedModule::Project(target) => match former.iter().find(|it| project.names(path, &it.specifier, target)) {
             Some(import) => import.specifier.clone(),
             None => project.specifier(path, target, &project.habit(path)?),
         },
     };
     // A file that has no string shows no habits, so the module that it loads speaks for the project.
     let habits = match module {
-        Module::Project(target) if is_source(target) && !header.text.contains(['"', '\'']) => {
+        LoadedModule::Project(target) if is_source(target) && !header.text.contains(['"', '\'']) => {
             Header::read(project, target)?.habits
         }
         _ => header.habits.clone(),

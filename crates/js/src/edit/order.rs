@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::header::Header;
-use crate::semantic::modules::links::{Link, Verb};
+use crate::semantic::modules::links::{LinkVerb, ModuleLink};
 use regraft_plan::{Draft, lines};
 
 /// Fewer statements are too often in order by chance.
@@ -37,7 +37,7 @@ impl Header {
     }
 
     fn place_in(&self, run: Range<usize>, specifier: &str, stays: impl Fn(usize) -> bool) -> Option<usize> {
-        let is_later = |link: &Link| link.specifier().map(str::to_lowercase) > Some(specifier.to_lowercase());
+        let is_later = |link: &ModuleLink| link.specifier().map(str::to_lowercase) > Some(specifier.to_lowercase());
         match run.clone().find(|index| stays(*index) && is_later(&self.links[*index])) {
             Some(next) => Some(self.plain_lines(&self.links[next])?.start),
             None => Some(self.plain_lines(&self.links[run.end - 1])?.end),
@@ -60,8 +60,8 @@ impl Header {
     }
 
     /// The lines of a link that may trade places: it takes names, and has no comment above it.
-    fn plain_lines(&self, link: &Link) -> Option<Range<usize>> {
-        let takes_names = matches!(link.verb, Verb::Import | Verb::Export) && !link.entries.is_empty();
+    fn plain_lines(&self, link: &ModuleLink) -> Option<Range<usize>> {
+        let takes_names = matches!(link.verb, LinkVerb::Import | LinkVerb::Export) && !link.entries.is_empty();
         let own = lines::whole(&self.text, &link.range).filter(|_| takes_names && link.specifier.is_some())?;
         let is_bare = lines::extent(&self.text, link.range.clone(), &self.comments) == own;
         (is_bare && self.text[own.clone()].ends_with('\n')).then_some(own)

@@ -2,11 +2,11 @@
 
 use oxc_ast::ast::{BinaryOperator, Expression, Statement};
 use oxc_span::GetSpan;
-use regraft_model::inline::{NewVariable, Phrasing};
+use regraft_model::inline::{DefinedVariable, Phrasing};
 use regraft_plan::RelPath;
 
 use super::habits::Habits;
-use crate::syntax::{Parsed, is_typed, parse, precedence::Slot};
+use crate::syntax::{Parsed, is_typed, parse, precedence::ExpressionSlot};
 
 pub(crate) struct ScriptPhrasing {
     pub path: RelPath,
@@ -41,7 +41,7 @@ impl Phrasing for ScriptPhrasing {
         "undefined"
     }
 
-    fn define(&self, variable: &NewVariable, value: Option<&str>) -> String {
+    fn define(&self, variable: &DefinedVariable, value: Option<&str>) -> String {
         let keyword = match variable.is_mutable {
             _ if self.has_only_var => "var",
             true => "let",
@@ -90,7 +90,7 @@ impl Phrasing for ScriptPhrasing {
                         parsed.source(it.right.span())
                     )
                 }
-                other if Slot::OPERAND.needs_parentheses(parsed, other) => format!("!({test})"),
+                other if ExpressionSlot::OPERAND.needs_parentheses(parsed, other) => format!("!({test})"),
                 _ => format!("!{test}"),
             })
         })

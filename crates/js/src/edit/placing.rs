@@ -10,16 +10,16 @@ use regraft_model::placing::{Fragment, FragmentKind, Home, OuterName, Placing, S
 use regraft_plan::{Draft, Error, RelPath, Result, Snapshot, Span, lines};
 
 use super::{
-    header::{Addition, Header},
+    header::{Header, ImportAddition},
     imports::import_of,
 };
 use crate::{
     semantic::{
         TypeScript,
-        modules::{Route, links::Entry},
-        project::Project,
+        modules::{Route, links::LinkEntry},
+        project::JsProject,
     },
-    syntax::{Parsed, component::is_component, is_typed, parse, precedence::Slot},
+    syntax::{Parsed, component::is_component, is_typed, parse, precedence::ExpressionSlot},
 };
 
 impl Placing for TypeScript {
@@ -28,9 +28,9 @@ impl Placing for TypeScript {
         let (outline, text) = (project.outline(&at.path)?, project.snapshot.text(&at.path)?);
         let slot = match spot {
             Spot::Replacing(span) => outline.slots.get(&span.range()).copied(),
-            Spot::Entry(..) => Some(Slot::ENTRY),
+            Spot::Entry(..) => Some(ExpressionSlot::ENTRY),
         };
-        let Some(shape) = Shape::read(fragment, slot, &outline.extension)? else {
+        let Some(shape) = FragmentShape::read(fragment, slot, &outline.extension)? else {
             return match &fragment.home {
                 Home::Code(home) => {
                     Err(unplaceable(&project, &at, format!("this file cannot hold code of {}", home.path)))
@@ -92,14 +92,14 @@ impl Placing for TypeScript {
 /// The expression `text`, with the parentheses that it needs in the place of `node`.
 pub(crate) fn parenthesised(parsed: &Parsed, node: NodeId, text: String) -> String {
     let extension = parsed.component.map_or(parsed.path.extension(), |component| component.extension);
-    match Shape::read(&Fragment::expression(&text, Home::Anywhere), parsed.slot(node), extension) {
+    match FragmentShape::read(&Fragment::expression(&text, Home::Anywhere), parsed.slot(node), extension) {
         Ok(Some(shape)) if shape.needs_parentheses => format!("({text})"),
         _ => text,
     }
 }
 
 /// What parsing a fragment shows.
-struct Shape {
+struct FragmentShape {
     needs_parentheses: bool,
     /// The names that it does not bind itself, each with whether it is used only as a type.
     names: BTreeMap<String, bool>,
@@ -107,9 +107,9 @@ struct Shape {
     has_long_string: bool,
 }
 
-impl Shape {
+impl FragmentShape {
     /// `None` if it is not what it is said to be, in a file with this extension.
-    fn read(fragment: &Fragment, slot: Option<Slot>, extension: &str) -> Result<Option<Self>> {
+    fn read(fragment: &Fragment, slot: Option<ExpressionSlot>, extension: &str) -> Result<Option<Self>> {
         let text = &fragment.text;
         let wrapped = match fragment.kind {
             FragmentKind::Expression => format!("({text}\n)"),
@@ -127,7 +127,7 @@ impl Shape {
     }
 
     /// The fragment is the content of the parentheses that open after `depth` others.
-    fn of(parsed: &Parsed, depth: usize, slot: Option<Slot>) -> Option<Self> {
+    fn of(parsed: &Parsed, depth: usize, slot: Option<ExpressionSlot>) -> Option<Self> {
         let [Statement::ExpressionStatement(_)] = &parsed.program.body[..] else { return None };
         let mut wrappers = parsed.nodes().iter().filter_map(|node| node.kind().as_parenthesized_expression());
         let wrapper = wrappers.nth(depth).filter(|_| parsed.is_well_formed)?;
@@ -151,7 +151,7 @@ impl Shape {
 
 /// Imports the names that `home` binds and `at` does not. One that `at` binds to something else is for the rebind check.
 fn bring_names(
-    project: &Project,
+    project: &JsProject,
     names: &BTreeMap<String, bool>,
     home: &Span,
     at: &Span,
@@ -187,7 +187,9 @@ fn bring_names(
     for (name, is_type) in missing {
         let is_type = is_type && is_typed(&at.path);
         let addition = match specifier_offering(project, &user, &home.path, name) {
-            Some(specifier) => Addition::new(user.import_verb(), Some(specifier), Entry::named(name, name, is_type)),
+            Some(specifier) => {
+                ImportAddition::new(user.import_verb(), Some(specifier), LinkEntry::named(name, name, is_type))
+            }
             None => import_of(project, &mut source, name, &at.path, is_type, draft)?,
         };
         user.add(addition);
@@ -198,7 +200,7 @@ fn bring_names(
 }
 
 /// A module that `user` imports already and that passes on the export `name` of `home`, as a package's index does.
-fn specifier_offering(project: &Project, user: &Header, home: &RelPath, name: &str) -> Option<String> {
+fn specifier_offering(project: &JsProject, user: &Header, home: &RelPath, name: &str) -> Option<String> {
     let offers = |specifier: &&str| {
         let origin = project.origin(&user.path, &Route::module(specifier).then(name)).ok().flatten();
         origin.is_some_and(|it| {
@@ -208,7 +210,7 @@ fn specifier_offering(project: &Project, user: &Header, home: &RelPath, name: &s
     user.imported().filter_map(|(_, link, _)| link.specifier()).find(offers).map(String::from)
 }
 
-fn unplaceable(project: &Project, at: &Span, reason: String) -> Error {
+fn unplaceable(project: &JsProject, at: &Span, reason: String) -> Error {
     let message = format!("the code cannot be written in {}", at.path);
     Error::refused("unreachable-name", message, "write what this place can reach, or make the change by hand")
         .note(project.snapshot.disk_place(at), reason)

@@ -5,8 +5,8 @@ use regraft_plan::{RelPath, Result};
 use crate::{
     knowledge::frameworks::BUNDLING,
     semantic::{
-        modules::{Target, urls},
-        project::Project,
+        modules::{ResolvedTarget, urls},
+        project::JsProject,
     },
     syntax::{component::is_component, is_source, is_typed},
 };
@@ -22,7 +22,7 @@ pub(crate) struct Sample {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Ending {
+enum SpecifierEnding {
     /// The file's own extension.
     Exact,
     /// The one that it has once it is compiled.
@@ -57,13 +57,15 @@ impl Sample {
         self.specifier.split_at(self.specifier.find('?').unwrap_or(self.specifier.len()))
     }
 
-    fn ending(&self) -> Ending {
+    fn ending(&self) -> SpecifierEnding {
         let last = urls::decoded(self.parts().0.rsplit('/').next().unwrap_or_default());
         match last.strip_prefix(stem(&self.target)) {
-            _ if last == urls::decoded(self.target.file_name()) || last == self.target.file_name() => Ending::Exact,
-            Some("") if last == "index" => Ending::Bare,
-            Some(extension) if extension.starts_with('.') => Ending::Compiled,
-            _ => Ending::Folder,
+            _ if last == urls::decoded(self.target.file_name()) || last == self.target.file_name() => {
+                SpecifierEnding::Exact
+            }
+            Some("") if last == "index" => SpecifierEnding::Bare,
+            Some(extension) if extension.starts_with('.') => SpecifierEnding::Compiled,
+            _ => SpecifierEnding::Folder,
         }
     }
 
@@ -82,7 +84,7 @@ impl Sample {
     }
 }
 
-impl Ending {
+impl SpecifierEnding {
     fn of(self, file: &RelPath) -> Option<RelPath> {
         let compiled = match file.extension() {
             "ts" | "tsx" => "js",
@@ -102,21 +104,23 @@ impl Ending {
     }
 }
 
-impl Project {
+impl JsProject {
     /// How `from` names `to`, as like `sample` as will resolve.
     pub(crate) fn specifier(&self, from: &RelPath, to: &RelPath, sample: &Sample) -> String {
         let relative = |place: &RelPath| self.resolver.escaped(from, relative(from, place));
         let own = match sample.ending() {
             // Few bundlers try the extension of a component.
-            _ if is_component(to) && !is_component(&sample.target) => Ending::Exact,
-            Ending::Exact if is_component(&sample.target) && is_source(to) && !is_component(to) => {
+            _ if is_component(to) && !is_component(&sample.target) => SpecifierEnding::Exact,
+            SpecifierEnding::Exact if is_component(&sample.target) && is_source(to) && !is_component(to) => {
                 self.usual_ending(from)
             }
-            Ending::Exact if is_typed(to) && !is_typed(&sample.target) => Ending::Compiled,
+            SpecifierEnding::Exact if is_typed(to) && !is_typed(&sample.target) => SpecifierEnding::Compiled,
             ending => ending,
         };
-        let places: Vec<RelPath> =
-            [own, Ending::Bare, Ending::Compiled, Ending::Exact].iter().filter_map(|it| it.of(to)).collect();
+        let places: Vec<RelPath> = [own, SpecifierEnding::Bare, SpecifierEnding::Compiled, SpecifierEnding::Exact]
+            .iter()
+            .filter_map(|it| it.of(to))
+            .collect();
         let roots = sample.roots().into_iter();
         let aliased = roots.filter_map(|(start, folder)| Some(format!("{start}{}", places.first()?.below(&folder)?)));
         let aliased = aliased.map(|it| it.trim_end_matches('/').to_string());
@@ -145,12 +149,12 @@ impl Project {
 
     /// Whether `specifier` in `from` names `to`, or what stands for it.
     pub(crate) fn names(&self, from: &RelPath, specifier: &str, to: &RelPath) -> bool {
-        let Target::File(found) = self.resolve(from, specifier) else { return false };
+        let ResolvedTarget::File(found) = self.resolve(from, specifier) else { return false };
         found == *to || found.parent() == to.parent() && self.with_twins(to).contains(&found)
     }
 
     pub(crate) fn sample(&self, from: &RelPath, specifier: &str) -> Option<Sample> {
-        let Target::File(target) = self.resolve(from, specifier) else { return None };
+        let ResolvedTarget::File(target) = self.resolve(from, specifier) else { return None };
         Some(Sample { specifier: specifier.into(), target })
     }
 
@@ -186,13 +190,13 @@ impl Project {
     }
 
     /// How a specifier in `file` ends where no other shows it. Node needs the extension, and a bundler may not take it.
-    fn usual_ending(&self, file: &RelPath) -> Ending {
+    fn usual_ending(&self, file: &RelPath) -> SpecifierEnding {
         let is_native = self.resolver.manifests_of(file).next().is_some_and(|it| it.json["type"] == "module");
         let is_bundled = self.depends_on(file, BUNDLING) && (is_typed(file) || is_component(file));
         if is_native && !is_bundled || matches!(file.extension(), "mjs" | "mts" | "cjs" | "cts") {
-            Ending::Compiled
+            SpecifierEnding::Compiled
         } else {
-            Ending::Folder
+            SpecifierEnding::Folder
         }
     }
 }

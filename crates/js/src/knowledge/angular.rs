@@ -1,11 +1,11 @@
 //! Angular.
 
 use super::rows::{
-    Behaviour::{Builds, Decorates, LoadsQuietly},
-    Library,
+    JsBehaviour::{Builds, Decorates, LoadsQuietly},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &["@angular/core", "@angular/common", "@angular/forms", "@angular/router"],
     rows: &[
         (LoadsQuietly, "default"),

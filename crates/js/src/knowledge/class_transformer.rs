@@ -1,11 +1,11 @@
 //! class-transformer.
 
 use super::rows::{
-    Behaviour::{Decorates, LoadsQuietly, NamesField},
-    Library,
+    JsBehaviour::{Decorates, LoadsQuietly, NamesField},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &["class-transformer"],
     rows: &[(LoadsQuietly, "default"), (Decorates, "Exclude Expose Transform Type"), (NamesField, "Expose")],
 }];

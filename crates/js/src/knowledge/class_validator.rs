@@ -1,11 +1,11 @@
 //! class-validator.
 
 use super::rows::{
-    Behaviour::{Decorates, LoadsQuietly},
-    Library,
+    JsBehaviour::{Decorates, LoadsQuietly},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &["class-validator"],
     rows: &[
         (LoadsQuietly, "default"),

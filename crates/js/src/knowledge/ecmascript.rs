@@ -1,14 +1,15 @@
 //! The language's own globals and methods.
 
 use super::rows::{
-    Behaviour::{
+    GLOBAL,
+    JsBehaviour::{
         Builds, ChangesFirst, Collects, Computes, Constant, Defines, Inherits, Lists, LooksUp, OnlyLooks, Parses,
         Varies,
     },
-    GLOBAL, Library,
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &[GLOBAL],
     rows: &[
         (Varies, "Date Date.now Math.random"),

@@ -1,12 +1,12 @@
 //! GraphQL, and the libraries that derive a schema from classes.
 
 use super::rows::{
-    Behaviour::{LoadsQuietly, NamesField, Wraps},
-    Library,
+    JsBehaviour::{LoadsQuietly, NamesField, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library { modules: &["graphql"], rows: &[(LoadsQuietly, "default")] },
-    Library { modules: &["graphql-tag"], rows: &[(LoadsQuietly, "default"), (Wraps, "default gql")] },
-    Library { modules: &["type-graphql", "@nestjs/graphql"], rows: &[(NamesField, "Field")] },
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary { modules: &["graphql"], rows: &[(LoadsQuietly, "default")] },
+    JsLibrary { modules: &["graphql-tag"], rows: &[(LoadsQuietly, "default"), (Wraps, "default gql")] },
+    JsLibrary { modules: &["type-graphql", "@nestjs/graphql"], rows: &[(NamesField, "Field")] },
 ];

@@ -1,12 +1,13 @@
 //! Jest, and Jasmine before it.
 
 use super::rows::{
-    Behaviour::{LoadsModule, LoadsQuietly, LooksUp, MocksModule, OnlyLooks, PassesOn, RunsFirst, RunsTests, Wraps},
-    GLOBAL, Library,
+    GLOBAL,
+    JsBehaviour::{LoadsModule, LoadsQuietly, LooksUp, MocksModule, OnlyLooks, PassesOn, RunsFirst, RunsTests, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &["@jest/globals", GLOBAL],
         rows: &[
             (LoadsModule, ".createMockFromModule .requireActual .requireMock"),
@@ -18,5 +19,5 @@ pub(super) const ROWS: &[Library] = &[
             (Wraps, "jest.fn"),
         ],
     },
-    Library { modules: &["@jest/globals"], rows: &[(LoadsQuietly, "default"), (RunsTests, "default")] },
+    JsLibrary { modules: &["@jest/globals"], rows: &[(LoadsQuietly, "default"), (RunsTests, "default")] },
 ];

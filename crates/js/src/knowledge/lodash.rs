@@ -1,12 +1,13 @@
 //! Lodash and Underscore.
 
 use super::rows::{
-    Behaviour::{Builds, Computes, LoadsQuietly, LooksUp, Wraps},
-    GLOBAL, Library,
+    GLOBAL,
+    JsBehaviour::{Builds, Computes, LoadsQuietly, LooksUp, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &["lodash", "lodash-es", "underscore"],
         rows: &[
             (LoadsQuietly, "*"),
@@ -16,5 +17,5 @@ pub(super) const ROWS: &[Library] = &[
             (Computes, "camelCase isEmpty isEqual kebabCase"),
         ],
     },
-    Library { modules: &[GLOBAL], rows: &[(LooksUp, "_.get _.has _.invoke _.omit _.pick _.result _.set")] },
+    JsLibrary { modules: &[GLOBAL], rows: &[(LooksUp, "_.get _.has _.invoke _.omit _.pick _.result _.set")] },
 ];

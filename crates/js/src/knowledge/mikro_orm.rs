@@ -1,6 +1,6 @@
 //! MikroORM.
 
-use super::rows::{Behaviour::NamesField, Library};
+use super::rows::{JsBehaviour::NamesField, JsLibrary};
 
-pub(super) const ROWS: &[Library] =
-    &[Library { modules: &["@mikro-orm/core"], rows: &[(NamesField, "PrimaryKey Property")] }];
+pub(super) const ROWS: &[JsLibrary] =
+    &[JsLibrary { modules: &["@mikro-orm/core"], rows: &[(NamesField, "PrimaryKey Property")] }];

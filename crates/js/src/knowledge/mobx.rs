@@ -1,11 +1,11 @@
 //! MobX.
 
 use super::rows::{
-    Behaviour::{Decorates, LoadsQuietly, Wraps},
-    Library,
+    JsBehaviour::{Decorates, LoadsQuietly, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &["mobx", "mobx-react", "mobx-react-lite"],
     rows: &[(LoadsQuietly, "default"), (Decorates, "action* computed* observable* observer"), (Wraps, "observer")],
 }];

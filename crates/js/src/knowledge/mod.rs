@@ -28,10 +28,10 @@ pub(crate) mod wire;
 mod zod;
 
 use regraft_model::lists;
-use rows::Library;
-pub(crate) use rows::{Behaviour, GLOBAL};
+use rows::JsLibrary;
+pub(crate) use rows::{GLOBAL, JsBehaviour};
 
-const LIBRARIES: &[&[Library]] = &[
+const LIBRARIES: &[&[JsLibrary]] = &[
     ecmascript::ROWS,
     web::ROWS,
     node::ROWS,
@@ -56,14 +56,14 @@ const LIBRARIES: &[&[Library]] = &[
 
 /// What a name means outside the project, under any alias: `join` of `path`, or the global `JSON.parse`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct QualifiedName {
+pub(crate) struct JsQualifiedName {
     /// A package or a module of Node, or [`GLOBAL`]. It is empty if nothing shows where the value comes from.
     pub module: String,
     /// Names with dots between, and `()` after one that is called. It is empty for the module itself.
     pub path: String,
 }
 
-impl QualifiedName {
+impl JsQualifiedName {
     /// `node:fs` is `fs`, and the default export of `lodash/get` is `get` of `lodash`.
     pub fn exported(specifier: &str, names: &[String]) -> Self {
         let specifier = specifier.trim_start_matches("node:");
@@ -82,20 +82,20 @@ impl QualifiedName {
     }
 
     /// Those of all the rows that cover it, in the order of the tables.
-    pub fn behaviours(&self) -> impl Iterator<Item = Behaviour> {
+    pub fn behaviours(&self) -> impl Iterator<Item = JsBehaviour> {
         let rows = libraries().flat_map(|library| library.rows.iter().map(move |row| (library, row)));
         let covering = rows.filter(|(library, (_, names))| self.is_among(library, names));
         covering.map(|(_, (behaviour, _))| *behaviour)
     }
 
-    pub fn has(&self, wanted: Behaviour) -> bool {
-        let covers = |library: &Library| {
+    pub fn has(&self, wanted: JsBehaviour) -> bool {
+        let covers = |library: &JsLibrary| {
             library.rows.iter().any(|(behaviour, names)| *behaviour == wanted && self.is_among(library, names))
         };
         libraries().any(covers)
     }
 
-    fn is_among(&self, library: &Library, names: &str) -> bool {
+    fn is_among(&self, library: &JsLibrary, names: &str) -> bool {
         let is_own = library.modules.contains(&self.module.as_str());
         names.split(' ').any(|name| match name.strip_suffix('*') {
             _ if name.starts_with('.') => self.path.ends_with(name),
@@ -107,7 +107,7 @@ impl QualifiedName {
     }
 }
 
-fn libraries() -> impl Iterator<Item = &'static Library> {
+fn libraries() -> impl Iterator<Item = &'static JsLibrary> {
     LIBRARIES.iter().copied().flatten()
 }
 

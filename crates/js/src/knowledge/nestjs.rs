@@ -1,11 +1,11 @@
 //! NestJS. A class that these decorate counts only once a module lists it.
 
 use super::rows::{
-    Behaviour::{Builds, Decorates, LoadsQuietly, Wraps},
-    Library,
+    JsBehaviour::{Builds, Decorates, LoadsQuietly, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &["@nestjs/common"],
     rows: &[
         (LoadsQuietly, "default"),

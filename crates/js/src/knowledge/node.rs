@@ -1,15 +1,16 @@
 //! Node's globals and built-in modules.
 
 use super::rows::{
-    Behaviour::{
+    GLOBAL,
+    JsBehaviour::{
         Builds, ChangesFirst, Computes, Constant, Inherits, LoadsModule, LooksUp, MakesLoader, MocksModule, OnlyLooks,
         Parses, RunsTests, Varies, Wraps,
     },
-    GLOBAL, Library,
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &[GLOBAL],
         rows: &[
             (Constant, "__dirname __filename Buffer process.arch process.platform process.version"),
@@ -19,16 +20,16 @@ pub(super) const ROWS: &[Library] = &[
             (LoadsModule, "module.require"),
         ],
     },
-    Library { modules: &["assert"], rows: &[(RunsTests, "default"), (OnlyLooks, ".instanceOf")] },
-    Library {
+    JsLibrary { modules: &["assert"], rows: &[(RunsTests, "default"), (OnlyLooks, ".instanceOf")] },
+    JsLibrary {
         modules: &["crypto"],
         rows: &[(Varies, "randomBytes randomInt randomUUID"), (Builds, "createHash createHmac")],
     },
-    Library { modules: &["events"], rows: &[(Builds, "default EventEmitter")] },
-    Library { modules: &["fs"], rows: &[(Varies, "existsSync")] },
-    Library { modules: &["module"], rows: &[(MakesLoader, "createRequire"), (Wraps, "createRequire")] },
-    Library { modules: &["os"], rows: &[(Varies, "arch cpus homedir hostname platform tmpdir")] },
-    Library {
+    JsLibrary { modules: &["events"], rows: &[(Builds, "default EventEmitter")] },
+    JsLibrary { modules: &["fs"], rows: &[(Varies, "existsSync")] },
+    JsLibrary { modules: &["module"], rows: &[(MakesLoader, "createRequire"), (Wraps, "createRequire")] },
+    JsLibrary { modules: &["os"], rows: &[(Varies, "arch cpus homedir hostname platform tmpdir")] },
+    JsLibrary {
         modules: &["path"],
         rows: &[
             (Varies, "relative resolve"),
@@ -36,8 +37,8 @@ pub(super) const ROWS: &[Library] = &[
             (Computes, "basename dirname extname format isAbsolute join normalize posix.join"),
         ],
     },
-    Library { modules: &["process"], rows: &[(Varies, "cwd")] },
-    Library {
+    JsLibrary { modules: &["process"], rows: &[(Varies, "cwd")] },
+    JsLibrary {
         modules: &["test"],
         rows: &[
             (RunsTests, "default"),
@@ -49,11 +50,11 @@ pub(super) const ROWS: &[Library] = &[
             ),
         ],
     },
-    Library {
+    JsLibrary {
         modules: &["url"],
         rows: &[(Computes, "fileURLToPath"), (Builds, "URLSearchParams pathToFileURL"), (Parses, "URL")],
     },
-    Library {
+    JsLibrary {
         modules: &["util"],
         rows: &[
             (Computes, "format inspect isDeepStrictEqual"),

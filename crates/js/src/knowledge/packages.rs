@@ -1,14 +1,14 @@
 //! Packages of which there is little to say.
 
 use super::rows::{
-    Behaviour::{
+    JsBehaviour::{
         ChangesFirst, Computes, Inherits, LoadsModule, LoadsQuietly, OnlyLooks, PassesOn, RunsTests, Varies, Wraps,
     },
-    Library,
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &[
             "@reduxjs/toolkit",
             "@tanstack/react-query",
@@ -68,19 +68,22 @@ pub(super) const ROWS: &[Library] = &[
         ],
         rows: &[(LoadsQuietly, "default")],
     },
-    Library { modules: &["next"], rows: &[(LoadsQuietly, "default head headers image link navigation router server")] },
-    Library { modules: &["classnames", "clsx"], rows: &[(Computes, "default clsx")] },
-    Library { modules: &["debug"], rows: &[(Wraps, "default")] },
-    Library { modules: &["nanoid", "uuid"], rows: &[(Varies, "nanoid v4 v7")] },
-    Library {
+    JsLibrary {
+        modules: &["next"],
+        rows: &[(LoadsQuietly, "default head headers image link navigation router server")],
+    },
+    JsLibrary { modules: &["classnames", "clsx"], rows: &[(Computes, "default clsx")] },
+    JsLibrary { modules: &["debug"], rows: &[(Wraps, "default")] },
+    JsLibrary { modules: &["nanoid", "uuid"], rows: &[(Varies, "nanoid v4 v7")] },
+    JsLibrary {
         modules: &["styled-components", "@emotion/styled", "@emotion/react"],
         rows: &[(LoadsQuietly, "default"), (Wraps, "*")],
     },
-    Library {
+    JsLibrary {
         modules: &["ava", "mocha", "tap", "tape"],
         rows: &[(RunsTests, "default"), (LoadsModule, ".mockImport .mockRequire")],
     },
-    Library {
+    JsLibrary {
         modules: &["esmock", "proxyquire", "rewire"],
         rows: &[(
             LoadsModule,
@@ -88,15 +91,15 @@ pub(super) const ROWS: &[Library] = &[
             strict",
         )],
     },
-    Library {
+    JsLibrary {
         modules: &["inherits"],
         rows: &[(LoadsQuietly, "default"), (ChangesFirst, "default"), (Inherits, "default"), (OnlyLooks, "default")],
     },
-    Library {
+    JsLibrary {
         modules: &["setprototypeof"],
         rows: &[(LoadsQuietly, "default"), (ChangesFirst, "default"), (Inherits, "default"), (OnlyLooks, "default")],
     },
-    Library { modules: &["tslib"], rows: &[(PassesOn, "__importStar")] },
+    JsLibrary { modules: &["tslib"], rows: &[(PassesOn, "__importStar")] },
 ];
 
 /// The helpers that compilers write into a file, and that give back the module that they are given.

@@ -1,20 +1,21 @@
 //! React and Preact.
 
 use super::rows::{
-    Behaviour::{LoadsQuietly, Wraps},
-    GLOBAL, Library,
+    GLOBAL,
+    JsBehaviour::{LoadsQuietly, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &["react", "preact"],
         rows: &[
             (LoadsQuietly, "default compat hooks jsx-runtime"),
             (Wraps, "createContext createElement createRef forwardRef h lazy memo compat.forwardRef compat.memo"),
         ],
     },
-    Library { modules: &[GLOBAL], rows: &[(Wraps, "React.createContext React.forwardRef React.lazy React.memo")] },
-    Library {
+    JsLibrary { modules: &[GLOBAL], rows: &[(Wraps, "React.createContext React.forwardRef React.lazy React.memo")] },
+    JsLibrary {
         modules: &["react-dom", "react-native", "react-redux", "react-router", "react-router-dom", "prop-types"],
         rows: &[(LoadsQuietly, "default client server")],
     },

@@ -6,14 +6,14 @@ pub(crate) struct RoutedFiles {
     pub packages: &'static str,
     /// Where in the package they are. `.` is the package's own folder.
     pub folders: &'static str,
-    pub naming: Naming,
+    pub naming: RouteNaming,
     pub exports: &'static str,
     /// The build fails if such a file exports any other value.
     pub is_closed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Naming {
+pub(crate) enum RouteNaming {
     /// The folder is the address, and these names, without an extension, say what the file does there.
     Roles(&'static str),
     /// The path of any module or page is its address.
@@ -44,7 +44,12 @@ pub(crate) const ROUTE_MODULE: &str = "Component ErrorBoundary HydrateFallback L
 
 pub(crate) const REACT_ROUTER: &str = "@react-router/dev @remix-run/dev @remix-run/react";
 
-const fn open(packages: &'static str, folders: &'static str, naming: Naming, exports: &'static str) -> RoutedFiles {
+const fn open(
+    packages: &'static str,
+    folders: &'static str,
+    naming: RouteNaming,
+    exports: &'static str,
+) -> RoutedFiles {
     RoutedFiles { packages, folders, naming, exports, is_closed: false }
 }
 
@@ -54,7 +59,7 @@ const fn closed(
     roles: &'static str,
     exports: &'static str,
 ) -> RoutedFiles {
-    RoutedFiles { packages, folders, naming: Naming::Roles(roles), exports, is_closed: true }
+    RoutedFiles { packages, folders, naming: RouteNaming::Roles(roles), exports, is_closed: true }
 }
 
 pub(crate) const ROUTED: &[RoutedFiles] = &[
@@ -68,7 +73,7 @@ pub(crate) const ROUTED: &[RoutedFiles] = &[
     open(
         "next",
         "app src/app",
-        Naming::Roles(
+        RouteNaming::Roles(
             "apple-icon default error favicon forbidden global-error global-not-found icon loading manifest not-found \
              opengraph-image robots sitemap template twitter-image unauthorized",
         ),
@@ -77,47 +82,47 @@ pub(crate) const ROUTED: &[RoutedFiles] = &[
     open(
         "next",
         "pages src/pages",
-        Naming::Modules,
+        RouteNaming::Modules,
         "getServerSideProps getStaticPaths getStaticProps reportWebVitals",
     ),
     open(
         "next",
         ". src",
-        Naming::Only("instrumentation instrumentation-client mdx-components middleware proxy"),
+        RouteNaming::Only("instrumentation instrumentation-client mdx-components middleware proxy"),
         "middleware onRequestError onRouterTransitionStart proxy register useMDXComponents",
     ),
     closed("@sveltejs/kit", "src/routes", "+page +page.server +layout +layout.server +error", "actions csr load ssr"),
     closed("@sveltejs/kit", "src/routes", "+server", "GET HEAD POST PUT PATCH DELETE OPTIONS fallback"),
-    open("@sveltejs/kit", "src/params", Naming::Modules, "match"),
+    open("@sveltejs/kit", "src/params", RouteNaming::Modules, "match"),
     open(
         "@sveltejs/kit",
         "src",
-        Naming::Only("app error hooks hooks.client hooks.server instrumentation.server service-worker"),
+        RouteNaming::Only("app error hooks hooks.client hooks.server instrumentation.server service-worker"),
         "handle handleError handleFetch handleValidationError init reroute transport",
     ),
-    open("@sveltejs/kit", "static", Naming::Assets, ""),
+    open("@sveltejs/kit", "static", RouteNaming::Assets, ""),
     open(
         "nuxt",
         "pages app/pages layouts app/layouts middleware app/middleware plugins app/plugins",
-        Naming::Modules,
+        RouteNaming::Modules,
         "",
     ),
-    open("nuxt nitropack", "server/api server/routes server/middleware server/plugins", Naming::Modules, ""),
-    open("nuxt", ". app", Naming::Only("app error"), ""),
+    open("nuxt nitropack", "server/api server/routes server/middleware server/plugins", RouteNaming::Modules, ""),
+    open("nuxt", ". app", RouteNaming::Only("app error"), ""),
     open(
         "astro",
         "src/pages",
-        Naming::Modules,
+        RouteNaming::Modules,
         "ALL GET HEAD POST PUT PATCH DELETE OPTIONS getStaticPaths partial prerender",
     ),
     open(
         "astro",
         "src src/actions src/middleware",
-        Naming::Only("content.config index middleware"),
+        RouteNaming::Only("content.config index middleware"),
         "collections onRequest server",
     ),
-    open(REACT_ROUTER, "app/routes", Naming::Modules, ROUTE_MODULE),
-    open(REACT_ROUTER, "app", Naming::Only("entry.client entry.server root routes"), ROUTE_MODULE),
-    open("@tanstack/react-router @tanstack/solid-router", "src/routes", Naming::Modules, "Route"),
-    open("@angular/core astro next nuxt react-scripts vite", "public", Naming::Assets, ""),
+    open(REACT_ROUTER, "app/routes", RouteNaming::Modules, ROUTE_MODULE),
+    open(REACT_ROUTER, "app", RouteNaming::Only("entry.client entry.server root routes"), ROUTE_MODULE),
+    open("@tanstack/react-router @tanstack/solid-router", "src/routes", RouteNaming::Modules, "Route"),
+    open("@angular/core astro next nuxt react-scripts vite", "public", RouteNaming::Assets, ""),
 ];

@@ -3,17 +3,17 @@
 /// Stands for the global scope among a library's modules.
 pub(crate) const GLOBAL: &str = "globalThis";
 
-pub(super) struct Library {
+pub(super) struct JsLibrary {
     /// The packages that offer these names.
     pub modules: &'static [&'static str],
     /// Each behaviour, and the names that have it, with spaces between. `default` is the module itself. `Math.*` is
     /// every name that starts so. `.stub` is a method of any value that is not plainly the project's own.
     /// `().min` is a method of whatever one of the library's functions gives.
-    pub rows: &'static [(Behaviour, &'static str)],
+    pub rows: &'static [(JsBehaviour, &'static str)],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Behaviour {
+pub(crate) enum JsBehaviour {
     /// Loading the module does nothing that other code can tell.
     LoadsQuietly,
     /// A value that no program changes.

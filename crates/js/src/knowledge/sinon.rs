@@ -1,12 +1,13 @@
 //! Sinon and testdouble. A sandbox has the same methods as the module.
 
 use super::rows::{
-    Behaviour::{LoadsQuietly, LooksUp},
-    GLOBAL, Library,
+    GLOBAL,
+    JsBehaviour::{LoadsQuietly, LooksUp},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &["sinon", "testdouble"],
         rows: &[
             (LoadsQuietly, "default"),
@@ -17,5 +18,5 @@ pub(super) const ROWS: &[Library] = &[
             ),
         ],
     },
-    Library { modules: &[GLOBAL], rows: &[(LooksUp, "sinon.replace td.replace")] },
+    JsLibrary { modules: &[GLOBAL], rows: &[(LooksUp, "sinon.replace td.replace")] },
 ];

@@ -1,8 +1,8 @@
 //! TypeORM.
 
-use super::rows::{Behaviour::NamesField, Library};
+use super::rows::{JsBehaviour::NamesField, JsLibrary};
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &["typeorm"],
     rows: &[(
         NamesField,

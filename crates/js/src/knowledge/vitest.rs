@@ -1,12 +1,13 @@
 //! Vitest. What it shares with Jest is listed there.
 
 use super::rows::{
-    Behaviour::{LoadsModule, LoadsQuietly, MocksModule, OnlyLooks, RunsFirst, RunsTests, Wraps},
-    GLOBAL, Library,
+    GLOBAL,
+    JsBehaviour::{LoadsModule, LoadsQuietly, MocksModule, OnlyLooks, RunsFirst, RunsTests, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &["vitest", GLOBAL],
         rows: &[
             (LoadsModule, ".importActual .importMock"),
@@ -16,5 +17,5 @@ pub(super) const ROWS: &[Library] = &[
             (Wraps, "vi.fn"),
         ],
     },
-    Library { modules: &["vitest"], rows: &[(LoadsQuietly, "default"), (RunsTests, "default")] },
+    JsLibrary { modules: &["vitest"], rows: &[(LoadsQuietly, "default"), (RunsTests, "default")] },
 ];

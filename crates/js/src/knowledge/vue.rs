@@ -1,17 +1,17 @@
 //! Vue and its stores.
 
 use super::rows::{
-    Behaviour::{LoadsQuietly, Wraps},
-    Library,
+    JsBehaviour::{LoadsQuietly, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &["vue", "vue-router"],
         rows: &[
             (LoadsQuietly, "default"),
             (Wraps, "computed defineAsyncComponent defineComponent reactive ref shallowRef"),
         ],
     },
-    Library { modules: &["pinia"], rows: &[(LoadsQuietly, "default"), (Wraps, "defineStore")] },
+    JsLibrary { modules: &["pinia"], rows: &[(LoadsQuietly, "default"), (Wraps, "defineStore")] },
 ];

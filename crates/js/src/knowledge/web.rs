@@ -1,11 +1,12 @@
 //! The globals that browsers have, most of which Node has too.
 
 use super::rows::{
-    Behaviour::{Builds, Constant, Parses, Varies},
-    GLOBAL, Library,
+    GLOBAL,
+    JsBehaviour::{Builds, Constant, Parses, Varies},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &[GLOBAL],
     rows: &[
         (Constant, "AbortController EventTarget HTMLElement TextDecoder TextEncoder URL URLSearchParams"),

@@ -1,12 +1,13 @@
 //! The libraries through which data leaves a program or enters it, and those that only keep it.
 
 use super::rows::{
-    Behaviour::{Crosses, Keeps, KeepsOptions, Persists, Serves, TakesRequest},
-    GLOBAL, Library,
+    GLOBAL,
+    JsBehaviour::{Crosses, Keeps, KeepsOptions, Persists, Serves, TakesRequest},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[
-    Library {
+pub(super) const ROWS: &[JsLibrary] = &[
+    JsLibrary {
         modules: &[GLOBAL],
         rows: &[
             (Crosses, "JSON.parse JSON.stringify URLSearchParams chrome.storage.* browser.storage.* .json .jsonp"),
@@ -17,7 +18,7 @@ pub(super) const ROWS: &[Library] = &[
             (Keeps, "$derived $state $state.raw"),
         ],
     },
-    Library {
+    JsLibrary {
         modules: &[
             "axios",
             "devalue",
@@ -37,31 +38,34 @@ pub(super) const ROWS: &[Library] = &[
         ],
         rows: &[(Crosses, "*")],
     },
-    Library { modules: &["@sveltejs/kit", "@remix-run/node", "h3"], rows: &[(Crosses, "getQuery json readBody")] },
-    Library { modules: &["@vueuse/core"], rows: &[(Crosses, "useFetch useLocalStorage useSessionStorage useStorage")] },
-    Library {
+    JsLibrary { modules: &["@sveltejs/kit", "@remix-run/node", "h3"], rows: &[(Crosses, "getQuery json readBody")] },
+    JsLibrary {
+        modules: &["@vueuse/core"],
+        rows: &[(Crosses, "useFetch useLocalStorage useSessionStorage useStorage")],
+    },
+    JsLibrary {
         modules: &["next", "react-router", "react-router-dom"],
         rows: &[(Crosses, "useParams navigation.useParams")],
     },
-    Library {
+    JsLibrary {
         modules: &["joi", "valibot", "yup", "zod"],
         rows: &[(
             Crosses,
             "enum looseObject object strictObject z.enum z.looseObject z.object z.strictObject ().extend",
         )],
     },
-    Library { modules: &["mongoose"], rows: &[(Crosses, "Schema model")] },
-    Library { modules: &["jotai"], rows: &[(Crosses, "utils.atomWithStorage")] },
-    Library { modules: &["redux-persist", "zustand"], rows: &[(Persists, "middleware.persist persistReducer")] },
-    Library {
+    JsLibrary { modules: &["mongoose"], rows: &[(Crosses, "Schema model")] },
+    JsLibrary { modules: &["jotai"], rows: &[(Crosses, "utils.atomWithStorage")] },
+    JsLibrary { modules: &["redux-persist", "zustand"], rows: &[(Persists, "middleware.persist persistReducer")] },
+    JsLibrary {
         modules: &["@nestjs/common"],
         rows: &[(Serves, "All Delete Get Patch Post Put Sse"), (TakesRequest, "Body Headers Param Query")],
     },
-    Library { modules: &["vue"], rows: &[(Keeps, "computed reactive readonly ref shallowReactive shallowRef")] },
-    Library { modules: &["react", "preact"], rows: &[(Keeps, "createContext useRef useState hooks.useState")] },
-    Library { modules: &["svelte"], rows: &[(Keeps, "store.readable store.writable")] },
-    Library { modules: &["@angular/core"], rows: &[(Keeps, "signal")] },
-    Library { modules: &["pinia"], rows: &[(KeepsOptions, "defineStore")] },
+    JsLibrary { modules: &["vue"], rows: &[(Keeps, "computed reactive readonly ref shallowReactive shallowRef")] },
+    JsLibrary { modules: &["react", "preact"], rows: &[(Keeps, "createContext useRef useState hooks.useState")] },
+    JsLibrary { modules: &["svelte"], rows: &[(Keeps, "store.readable store.writable")] },
+    JsLibrary { modules: &["@angular/core"], rows: &[(Keeps, "signal")] },
+    JsLibrary { modules: &["pinia"], rows: &[(KeepsOptions, "defineStore")] },
 ];
 
 /// The methods of a client of HTTP.

@@ -1,11 +1,11 @@
 //! Zod. Its other functions, and the methods of a schema, may run the project's callbacks.
 
 use super::rows::{
-    Behaviour::{LoadsQuietly, Wraps},
-    Library,
+    JsBehaviour::{LoadsQuietly, Wraps},
+    JsLibrary,
 };
 
-pub(super) const ROWS: &[Library] = &[Library {
+pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
     modules: &["zod"],
     rows: &[
         (LoadsQuietly, "*"),

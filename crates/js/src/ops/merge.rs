@@ -7,7 +7,7 @@ use crate::{
     edit::{header::Header, imports::as_seen_from},
     semantic::{
         TypeScript,
-        modules::links::{Link, Taken, Verb},
+        modules::links::{LinkVerb, ModuleLink, Taken},
     },
 };
 
@@ -19,7 +19,7 @@ impl Merging for TypeScript {
         if let Some(twin) = project.with_twins(source).into_iter().find(|twin| twin != source) {
             return refuse(&Span::new(source, 0..0), &format!("{twin} stands for it too"));
         }
-        let is_re_export = |link: &&Link| link.verb == Verb::Export && link.specifier.is_some();
+        let is_re_export = |link: &&ModuleLink| link.verb == LinkVerb::Export && link.specifier.is_some();
         let is_passed_on =
             |at: &Span| from.links.iter().filter(is_re_export).any(|link| link.range.contains(&at.start));
         let theirs = project.module(destination)?;

@@ -13,13 +13,13 @@ use regraft_model::relocate::{Anatomy, ImportForm, Imported, Item, Origin, Read,
 use regraft_plan::{RelPath, Result, pattern};
 
 use crate::{
-    knowledge::Behaviour,
+    knowledge::JsBehaviour,
     semantic::{
         modules::{
-            Route, Target,
-            links::{Entry, Link, own_export},
+            ResolvedTarget, Route,
+            links::{LinkEntry, ModuleLink, own_export},
         },
-        project::{Project, Reached, factories_of},
+        project::{JsProject, Reached, factories_of},
     },
     syntax::{
         Parsed, is_typed,
@@ -34,11 +34,11 @@ static DOC_TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"@\w+[ \t]*\{(.*)\}
 /// A name that is no member and no key, or a quoted text to pass over.
 static DOC_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"'[^']*'|"[^"]*"|\.\.\.|\.[\w$]+|[\w$]+\??:|([\w$]+)"#));
 
-pub(crate) fn of(project: &Project, parsed: &Parsed) -> Result<Anatomy> {
+pub(crate) fn of(project: &JsProject, parsed: &Parsed) -> Result<Anatomy> {
     let mut anatomy = Anatomy { gap: 1, ..Anatomy::default() };
     let mut links = Vec::new();
     for statement in &parsed.program.body {
-        let link = Link::read(parsed, statement);
+        let link = ModuleLink::read(parsed, statement);
         if link.as_ref().is_none_or(|link| link.specifier.is_none()) {
             let item = Item { extent: parsed.extent(statement.node_id()), ..Item::default() };
             let item = if link.is_some() { Item { is_trailer: true, ..item } } else { describe(statement, item) };
@@ -120,7 +120,7 @@ fn served(expression: &Expression) -> Option<String> {
     names.first().map(|name| name.to_string())
 }
 
-fn origin(project: &Project, from: &RelPath, link: &Link, entry: &Entry) -> Result<Origin> {
+fn origin(project: &JsProject, from: &RelPath, link: &ModuleLink, entry: &LinkEntry) -> Result<Origin> {
     let specifier = link.specifier().unwrap_or_default();
     let route =
         Route { specifier: Some(specifier.into()), names: entry.name().map(String::from).into_iter().collect() };
@@ -128,15 +128,18 @@ fn origin(project: &Project, from: &RelPath, link: &Link, entry: &Entry) -> Resu
         Reached::Item(span) => Origin::Item(span.path.clone(), project.snapshot.text(&span.path)?[span.range()].into()),
         Reached::Module(path) => Origin::Module(path),
         Reached::Member | Reached::Library(_) | Reached::Missing => {
-            let file =
-                if let Target::File(path) = project.resolve(from, specifier) { Some(path.to_string()) } else { None };
+            let file = if let ResolvedTarget::File(path) = project.resolve(from, specifier) {
+                Some(path.to_string())
+            } else {
+                None
+            };
             let module = file.as_deref().unwrap_or(specifier.trim_start_matches("node:"));
             Origin::Outside(format!("{module}::{}", entry.name().unwrap_or("*")))
         }
     })
 }
 
-fn reads(project: &Project, parsed: &Parsed) -> Vec<Read> {
+fn reads(project: &JsProject, parsed: &Parsed) -> Vec<Read> {
     let scoping = parsed.scoping();
 
     let read = |node: &AstNode| match node.kind() {
@@ -191,7 +194,7 @@ fn is_change(parsed: &Parsed, node: NodeId) -> bool {
         AstKind::CallExpression(call) if starts_with_own(call.span) => is_part && CHANGER.is_match(callee_name(call)),
         AstKind::CallExpression(call) => {
             call.arguments.first().is_some_and(|first| starts_with_own(first.span()))
-                && parsed.behaves(&call.callee, Behaviour::ChangesFirst)
+                && parsed.behaves(&call.callee, JsBehaviour::ChangesFirst)
         }
         _ => false,
     }

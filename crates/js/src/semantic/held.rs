@@ -5,9 +5,9 @@ use regraft_model::{Binding, Lookup, Role, UnseenUser, lists};
 use regraft_plan::{Note, OutsideName, RelPath, Result, Span};
 
 use super::{
-    bind::{Analysis, Token},
+    bind::{JsToken, NameAnalysis},
     components::angular::{AngularClass, BoundMember},
-    project::Project,
+    project::JsProject,
 };
 use crate::{
     knowledge::frameworks::LIFECYCLES,
@@ -20,11 +20,11 @@ use crate::{
 };
 
 /// Adds to `binding` what is held, and by whom.
-pub(crate) fn add(analysis: &Analysis, binding: &mut Binding) -> Result<()> {
+pub(crate) fn add(analysis: &NameAnalysis, binding: &mut Binding) -> Result<()> {
     let names = called_by_name(analysis)?.into_iter();
     binding.outside_names.extend(names.map(|(span, kind)| OutsideName::new(&span, kind, analysis.name)));
     let may_be_decorated =
-        |token: &&Token| analysis.project.snapshot.text(&token.span.path).is_ok_and(|text| text.contains('@'));
+        |token: &&JsToken| analysis.project.snapshot.text(&token.span.path).is_ok_and(|text| text.contains('@'));
     for token in declarations(analysis).filter(may_be_decorated) {
         let decorator =
             analysis.project.parse(&token.span.path, |parsed| unknown_decorator(analysis.project, parsed, token))?;
@@ -50,7 +50,7 @@ pub(crate) fn add(analysis: &Analysis, binding: &mut Binding) -> Result<()> {
 }
 
 /// The definitions of the family that a framework asks for by their name, each with what it is to that framework.
-pub(crate) fn called_by_name(analysis: &Analysis) -> Result<Vec<(Span, String)>> {
+pub(crate) fn called_by_name(analysis: &NameAnalysis) -> Result<Vec<(Span, String)>> {
     let (project, mut found) = (analysis.project, Vec::new());
     for token in analysis.tokens.iter().filter(|token| analysis.reaches_family(token)) {
         let path = &token.span.path;
@@ -76,12 +76,12 @@ pub(crate) fn called_by_name(analysis: &Analysis) -> Result<Vec<(Span, String)>>
     Ok(found)
 }
 
-fn declarations<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a Token> {
+fn declarations<'a>(analysis: &'a NameAnalysis) -> impl Iterator<Item = &'a JsToken> {
     analysis.members().filter(|token| token.role == Role::Definition && is_source(&token.span.path))
 }
 
 /// A decorator of the member, of which it is not known that it ignores the member's name.
-fn unknown_decorator(project: &Project, parsed: &Parsed, token: &Token) -> Option<String> {
+fn unknown_decorator(project: &JsProject, parsed: &Parsed, token: &JsToken) -> Option<String> {
     let decorators = match parsed.kind(token.member.filter(|it| it.index() < parsed.script_nodes)?) {
         AstKind::MethodDefinition(method) => &method.decorators,
         AstKind::PropertyDefinition(field) => &field.decorators,
@@ -92,7 +92,7 @@ fn unknown_decorator(project: &Project, parsed: &Parsed, token: &Token) -> Optio
 }
 
 fn add_bound_member(
-    project: &Project,
+    project: &JsProject,
     class: &AngularClass,
     member: &BoundMember,
     binding: &mut Binding,
@@ -118,7 +118,7 @@ fn add_bound_member(
 }
 
 /// A render function and a test listen to the event `save` by the prop `onSave`.
-fn listeners_as_props(analysis: &Analysis) -> Result<Vec<UnseenUser>> {
+fn listeners_as_props(analysis: &NameAnalysis) -> Result<Vec<UnseenUser>> {
     let (snapshot, key) = (&analysis.project.snapshot, format!("on{}:", pascal(analysis.name)));
     let mut users = Vec::new();
     for path in snapshot.containing_any(&[&key], is_source)? {
@@ -133,7 +133,7 @@ fn listeners_as_props(analysis: &Analysis) -> Result<Vec<UnseenUser>> {
 }
 
 /// The code that picks a class of `sheet` by a name that it computes, or that hands all its classes on.
-fn computed_classes(analysis: &Analysis, sheet: &RelPath) -> Result<Vec<UnseenUser>> {
+fn computed_classes(analysis: &NameAnalysis, sheet: &RelPath) -> Result<Vec<UnseenUser>> {
     let (project, mut users) = (analysis.project, Vec::new());
     for importer in project.importers(sheet)? {
         let table = project.module(&importer)?;

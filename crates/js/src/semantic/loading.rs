@@ -5,13 +5,13 @@ use std::{collections::HashSet, fs, ops::Range, path::Path};
 use super::{
     anatomy,
     modules::{
-        ImportKind, Route, Target,
-        links::{Entry, Link, Verb, own_export},
+        ImportKind, ResolvedTarget, Route,
+        links::{LinkEntry, LinkVerb, ModuleLink, own_export},
     },
-    project::{Project, Reached},
+    project::{JsProject, Reached},
 };
 use crate::{
-    knowledge::{Behaviour, QualifiedName, package_name},
+    knowledge::{JsBehaviour, JsQualifiedName, package_name},
     syntax::{
         Parsed, is_declaration_file, is_source, is_typed,
         tree::{dotted, range},
@@ -30,17 +30,17 @@ use serde_json::Value;
 /// Stands for the object that a CommonJS module puts in the place of its first `exports`.
 const WHOLE: &str = "module.exports";
 
-pub(crate) fn steps(project: &Project, path: &RelPath) -> Result<Vec<LoadStep>> {
+pub(crate) fn steps(project: &JsProject, path: &RelPath) -> Result<Vec<LoadStep>> {
     if !is_runnable(project, path)? {
         return Ok(Vec::new());
     }
     project.parse(path, |parsed| {
-        Run { project, parsed, anatomy: anatomy::of(project, parsed)?, steps: Vec::new() }.all()
+        LoadingRun { project, parsed, anatomy: anatomy::of(project, parsed)?, steps: Vec::new() }.all()
     })?
 }
 
 /// The top-level statements that read or change something outside the module.
-pub(crate) fn acts(project: &Project, path: &RelPath) -> Result<Vec<LoadAct>> {
+pub(crate) fn acts(project: &JsProject, path: &RelPath) -> Result<Vec<LoadAct>> {
     if !is_runnable(project, path)? {
         return Ok(Vec::new());
     }
@@ -69,7 +69,7 @@ pub(crate) fn acts(project: &Project, path: &RelPath) -> Result<Vec<LoadAct>> {
     })
 }
 
-fn is_runnable(project: &Project, path: &RelPath) -> Result<bool> {
+fn is_runnable(project: &JsProject, path: &RelPath) -> Result<bool> {
     Ok(is_source(path) && !is_declaration_file(path) && project.snapshot.try_text(path)?.is_some())
 }
 
@@ -98,7 +98,7 @@ fn declares_quiet(manifest: &Value, inner: &str) -> bool {
 }
 
 /// Whether Node has the library built in, a table lists it, or its own manifest says that it loads quietly.
-fn is_quiet_library(project: &Project, from: &RelPath, specifier: &str, target: &Target) -> bool {
+fn is_quiet_library(project: &JsProject, from: &RelPath, specifier: &str, target: &ResolvedTarget) -> bool {
     let by_manifest = |file: &Path| {
         let folder = file
             .ancestors()
@@ -107,21 +107,22 @@ fn is_quiet_library(project: &Project, from: &RelPath, specifier: &str, target: 
         Some(declares_quiet(&manifest, file.strip_prefix(folder).ok()?.to_str()?))
     };
     project.is_built_in(from, specifier)
-        || QualifiedName::exported(specifier, &[]).has(Behaviour::LoadsQuietly)
-        || matches!(target, Target::Library(Some(file)) if by_manifest(file) == Some(true))
+        || JsQualifiedName::exported(specifier, &[]).has(JsBehaviour::LoadsQuietly)
+        || matches!(target, ResolvedTarget::Library(Some(file)) if by_manifest(file) == Some(true))
 }
 
-struct Run<'p, 'a> {
-    project: &'p Project,
+struct LoadingRun<'p, 'a> {
+    project: &'p JsProject,
     parsed: &'p Parsed<'a>,
     anatomy: Anatomy,
     steps: Vec<LoadStep>,
 }
 
-impl Run<'_, '_> {
+impl LoadingRun<'_, '_> {
     fn all(mut self) -> Result<Vec<LoadStep>> {
         let (body, path) = (&self.parsed.program.body, self.parsed.path);
-        let links: Vec<Option<Link>> = body.iter().map(|statement| Link::read(self.parsed, statement)).collect();
+        let links: Vec<Option<ModuleLink>> =
+            body.iter().map(|statement| ModuleLink::read(self.parsed, statement)).collect();
         let table = self.project.module_of(self.parsed);
         // Test runners compile TypeScript to code in which a function is exported only once the imports have run.
         if !is_typed(path) && !table.is_commonjs {
@@ -130,7 +131,7 @@ impl Run<'_, '_> {
         let config = self.project.resolver.config(path);
         let drops_unused =
             is_typed(path) && config.is_none_or(|it| it.compiler_options.verbatim_module_syntax != Some(true));
-        for link in links.iter().flatten().filter(|link| matches!(link.verb, Verb::Import | Verb::Export)) {
+        for link in links.iter().flatten().filter(|link| matches!(link.verb, LinkVerb::Import | LinkVerb::Export)) {
             if runs(link, drops_unused, &self.anatomy.reads) {
                 self.import(link);
             }
@@ -138,7 +139,7 @@ impl Run<'_, '_> {
         let mut called = HashSet::new();
         for (statement, link) in body.iter().zip(&links) {
             let extent = range(self.parsed.full_span(statement.node_id()));
-            if let Some(link) = link.as_ref().filter(|link| matches!(link.verb, Verb::Require | Verb::Equals)) {
+            if let Some(link) = link.as_ref().filter(|link| matches!(link.verb, LinkVerb::Require | LinkVerb::Equals)) {
                 self.require(link);
             } else if !is_main_block(self.parsed, statement) {
                 for import in
@@ -162,7 +163,7 @@ impl Run<'_, '_> {
         Ok(self.steps)
     }
 
-    fn import(&mut self, link: &Link) -> Option<RelPath> {
+    fn import(&mut self, link: &ModuleLink) -> Option<RelPath> {
         self.load(link.specifier()?, link.range.clone(), link.entries.is_empty())
     }
 
@@ -170,14 +171,14 @@ impl Run<'_, '_> {
     fn load(&mut self, specifier: &str, statement: Range<usize>, is_bare: bool) -> Option<RelPath> {
         let (path, target) = (self.parsed.path, self.project.resolve(self.parsed.path, specifier));
         let module = match &target {
-            Target::File(file) => loading::Module::Project(file.clone()),
+            ResolvedTarget::File(file) => loading::LoadedModule::Project(file.clone()),
             _ if specifier.starts_with('.') || !is_bare && is_quiet_library(self.project, path, specifier, &target) => {
                 return None;
             }
-            _ => loading::Module::Library(specifier.into()),
+            _ => loading::LoadedModule::Library(specifier.into()),
         };
         self.steps.push(LoadStep::Import { module, at: Span::new(path, statement) });
-        if let Target::File(file) = target { Some(file) } else { None }
+        if let ResolvedTarget::File(file) = target { Some(file) } else { None }
     }
 
     /// A `require` in a statement that does more than bind its names.
@@ -191,7 +192,7 @@ impl Run<'_, '_> {
         }
     }
 
-    fn require(&mut self, link: &Link) {
+    fn require(&mut self, link: &ModuleLink) {
         let Some(module) = self.import(link) else { return };
         for (entry, range) in &link.entries {
             let (name, at) = (entry.name().unwrap_or(WHOLE).into(), Span::new(self.parsed.path, range.clone()));
@@ -239,10 +240,13 @@ fn function_name<'a>(statement: &Statement<'a>) -> Option<&'a str> {
 }
 
 /// Whether `link` survives compilation: TypeScript drops an import that only types use.
-fn runs(link: &Link, drops_unused: bool, reads: &[Read]) -> bool {
-    let is_used = |(entry, _): &(Entry, Range<usize>)| {
+fn runs(link: &ModuleLink, drops_unused: bool, reads: &[Read]) -> bool {
+    let is_used = |(entry, _): &(LinkEntry, Range<usize>)| {
         reads.iter().any(|read| read.name == entry.given && read.time != Time::Types)
     };
     !link.is_type
-        && (link.verb != Verb::Import || !drops_unused || link.entries.is_empty() || link.entries.iter().any(is_used))
+        && (link.verb != LinkVerb::Import
+            || !drops_unused
+            || link.entries.is_empty()
+            || link.entries.iter().any(is_used))
 }

@@ -9,16 +9,16 @@ use std::collections::BTreeSet;
 use oxc_ast::{AstKind, ast::Expression};
 use oxc_semantic::{AstNode, NodeId};
 use rayon::prelude::*;
-use regraft_model::{Class, Lookup, Role, Site};
+use regraft_model::{Lookup, Role, Site, SiteClass};
 use regraft_plan::{RelPath, Result, Span, pattern};
 
 use super::{
     members::ancestors,
     owner::{Owner, Owners},
-    project::{Project, Reached},
+    project::{JsProject, Reached},
 };
 use crate::{
-    knowledge::{Behaviour, GLOBAL},
+    knowledge::{GLOBAL, JsBehaviour},
     syntax::{
         Parsed, is_source,
         tree::{argument, string_of},
@@ -26,13 +26,13 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub(crate) struct LookupSite {
+pub(crate) struct JsLookupSite {
     pub at: Span,
     pub lookup: Lookup,
 }
 
 /// The lookups that can reach `name`. `sites` are all the sites of that name, classified.
-pub(crate) fn reaching(project: &Project, name: &str, sites: &[Site]) -> Result<Vec<LookupSite>> {
+pub(crate) fn reaching(project: &JsProject, name: &str, sites: &[Site]) -> Result<Vec<JsLookupSite>> {
     let family: Vec<&Site> = sites.iter().filter(|it| it.class.reaches_family() && is_source(&it.span.path)).collect();
     let mut found = of_members(project, name, &family)?;
     let mut exporters = BTreeSet::new();
@@ -46,7 +46,7 @@ pub(crate) fn reaching(project: &Project, name: &str, sites: &[Site]) -> Result<
 }
 
 /// Those of them that put the name together from parts.
-pub(crate) fn built(project: &Project, name: &str, sites: &[Site]) -> Result<Vec<LookupSite>> {
+pub(crate) fn built(project: &JsProject, name: &str, sites: &[Site]) -> Result<Vec<JsLookupSite>> {
     // Reading every user of the family costs more than a search for the literal that such a lookup has.
     let quoted = |(at, _): (usize, char)| {
         let (start, end) = name.split_at(at);
@@ -74,7 +74,7 @@ pub(crate) fn built(project: &Project, name: &str, sites: &[Site]) -> Result<Vec
 }
 
 /// The lookups that can reach what `exporters` export as `name`.
-pub(crate) fn of_exports(project: &Project, name: &str, exporters: &BTreeSet<RelPath>) -> Result<Vec<LookupSite>> {
+pub(crate) fn of_exports(project: &JsProject, name: &str, exporters: &BTreeSet<RelPath>) -> Result<Vec<JsLookupSite>> {
     if exporters.is_empty() {
         return Ok(Vec::new());
     }
@@ -82,25 +82,25 @@ pub(crate) fn of_exports(project: &Project, name: &str, exporters: &BTreeSet<Rel
         project.lookup(module, name).is_ok_and(|offer| offer.found.iter().any(|it| exporters.contains(&it.span.path)))
     };
     let holders = project.object_holders(exporters)?;
-    let in_file = |path: &RelPath| -> Result<Vec<LookupSite>> {
+    let in_file = |path: &RelPath| -> Result<Vec<JsLookupSite>> {
         let table = project.module(path)?;
         let reaching = table.lookups.iter().filter(|(route, lookup, _)| {
             lookup.can_reach(name) && matches!(project.follow(path, route), Ok(Reached::Module(it)) if offers(&it))
         });
-        Ok(reaching.map(|(_, lookup, at)| LookupSite { at: at.clone(), lookup: lookup.clone() }).collect())
+        Ok(reaching.map(|(_, lookup, at)| JsLookupSite { at: at.clone(), lookup: lookup.clone() }).collect())
     };
     let mut found = holders.par_iter().map(in_file).collect::<Result<Vec<_>>>()?.concat();
     for load in project.glob_loads()? {
         let lookup = load.takes.clone().map_or(Lookup::Any, |(taken, _)| Lookup::Exact(taken));
         if lookup.can_reach(name) && holders.iter().any(|it| load.may_load(it) && offers(it)) {
-            found.push(LookupSite { at: load.at.clone(), lookup });
+            found.push(JsLookupSite { at: load.at.clone(), lookup });
         }
     }
     Ok(found)
 }
 
 /// The lookups on the objects that have the member, in the files that use it and in those of their base classes.
-fn of_members(project: &Project, name: &str, family: &[&Site]) -> Result<Vec<LookupSite>> {
+fn of_members(project: &JsProject, name: &str, family: &[&Site]) -> Result<Vec<JsLookupSite>> {
     let definitions: Vec<Span> =
         family.iter().filter(|it| it.role == Role::Definition).map(|it| it.span.clone()).collect();
     let owner_at = |parsed: &Parsed, site: &Span| {
@@ -122,17 +122,17 @@ fn of_members(project: &Project, name: &str, family: &[&Site]) -> Result<Vec<Loo
 }
 
 fn in_file<'a>(
-    project: &Project,
+    project: &JsProject,
     parsed: &Parsed<'a>,
     name: &str,
     owners: &BTreeSet<Owner>,
-) -> Result<Vec<LookupSite>> {
+) -> Result<Vec<JsLookupSite>> {
     let keyed = |node: &AstNode<'a>| match node.kind() {
         AstKind::ComputedMemberExpression(it) if parsed.assigned_to(node.id()).is_none() => {
             Some((&it.object, &it.expression, it.span))
         }
         AstKind::CallExpression(call)
-            if call.arguments.len() > 1 && parsed.behaves(&call.callee, Behaviour::LooksUp) =>
+            if call.arguments.len() > 1 && parsed.behaves(&call.callee, JsBehaviour::LooksUp) =>
         {
             Some((argument(call, 0)?, argument(call, 1)?, call.span))
         }
@@ -148,14 +148,14 @@ fn in_file<'a>(
         if kin.any(|owner| owners.contains(&owner))
             && let Some(lookup) = lookup_by(project, parsed, key)?.filter(|it| it.can_reach(name))
         {
-            found.push(LookupSite { at: parsed.span(at), lookup });
+            found.push(JsLookupSite { at: parsed.span(at), lookup });
         }
     }
     Ok(found)
 }
 
 /// The names that `key` can be, also where another file defines it. `None` for a symbol, which is no name.
-fn lookup_by<'a>(project: &Project, parsed: &Parsed<'a>, key: &Expression<'a>) -> Result<Option<Lookup>> {
+fn lookup_by<'a>(project: &JsProject, parsed: &Parsed<'a>, key: &Expression<'a>) -> Result<Option<Lookup>> {
     let read = |parsed: &Parsed, value: NodeId| {
         let made = parsed.qualified_name_at(value).filter(|name| name.module == GLOBAL);
         let is_symbol = made.is_some_and(|name| name.path == "Symbol()" || name.path.starts_with("Symbol."));
@@ -170,13 +170,13 @@ fn lookup_by<'a>(project: &Project, parsed: &Parsed<'a>, key: &Expression<'a>) -
 }
 
 /// Makes each string that spells the name undecided, if a lookup could be given it.
-pub(crate) fn doubt_strings(project: &Project, name: &str, sites: &mut [Site]) -> Result<()> {
+pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site]) -> Result<()> {
     let is_open = |site: &Site| {
         let is_quoted = |text: &str| {
             let quote = text[..site.span.start].chars().next_back().filter(|it| matches!(it, '"' | '\'' | '`'));
             quote.is_some_and(|quote| text[site.span.end..].starts_with(quote))
         };
-        site.class == Class::Mention
+        site.class == SiteClass::Mention
             && site.role == Role::String
             && project.snapshot.text(&site.span.path).is_ok_and(|text| is_quoted(&text))
     };
@@ -187,7 +187,7 @@ pub(crate) fn doubt_strings(project: &Project, name: &str, sites: &mut [Site]) -
     let Some(lookup) = lookups.iter().find(|it| !matches!(it.lookup, Lookup::Around { .. })) else { return Ok(()) };
     let reason = format!("{} looks a name up by text, which may be this one", project.snapshot.disk_place(&lookup.at));
     for site in sites.iter_mut().filter(|site| is_open(site)) {
-        site.class = Class::undecided("a string that may be looked up", &reason);
+        site.class = SiteClass::undecided("a string that may be looked up", &reason);
     }
     Ok(())
 }

@@ -11,10 +11,10 @@ use oxc_span::GetSpan;
 use regraft_plan::{Result, Span};
 
 use crate::{
-    knowledge::Behaviour,
+    knowledge::JsBehaviour,
     semantic::{
         modules::Route,
-        project::{Project, Reached},
+        project::{JsProject, Reached},
     },
     syntax::{
         Parsed,
@@ -81,13 +81,13 @@ pub(crate) struct LibraryClass {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Owners<'p, 'a> {
-    project: &'p Project,
+    project: &'p JsProject,
     parsed: &'p Parsed<'a>,
     depth: u8,
 }
 
 impl<'p, 'a> Owners<'p, 'a> {
-    pub fn new(project: &'p Project, parsed: &'p Parsed<'a>) -> Self {
+    pub fn new(project: &'p JsProject, parsed: &'p Parsed<'a>) -> Self {
         Self { project, parsed, depth: DEPTH }
     }
 
@@ -279,7 +279,7 @@ impl<'p, 'a> Owners<'p, 'a> {
     /// The object whose property the descriptor at `object` defines.
     fn described(self, object: NodeId) -> Option<Owner> {
         let call = self.parsed.user(object).kind().as_call_expression()?;
-        self.parsed.behaves(&call.callee, Behaviour::Defines).then(|| self.of_value(argument(call, 0)?))?
+        self.parsed.behaves(&call.callee, JsBehaviour::Defines).then(|| self.of_value(argument(call, 0)?))?
     }
 
     /// Each constructor or class of this file that has a base, with that base.
@@ -314,7 +314,7 @@ impl<'p, 'a> Owners<'p, 'a> {
 
     fn inheriting_call(self, node: NodeId, call: &'a CallExpression<'a>) -> Option<(Owner, &'a Expression<'a>)> {
         let heir = argument(call, 0)?;
-        if call.arguments.len() == 2 && self.parsed.behaves(&call.callee, Behaviour::Inherits) {
+        if call.arguments.len() == 2 && self.parsed.behaves(&call.callee, JsBehaviour::Inherits) {
             let heir = self.of_value(heir)?;
             let takes_class = !self.parsed.qualified_name(&call.callee)?.path.ends_with("setPrototypeOf");
             return Some((heir.clone().constructor().or(takes_class.then_some(heir))?, argument(call, 1)?));

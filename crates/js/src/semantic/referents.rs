@@ -8,14 +8,14 @@ use regraft_model::{Definition, Kind, Referent};
 use regraft_plan::{RelPath, Result, Span};
 
 use crate::{
-    knowledge::QualifiedName,
+    knowledge::JsQualifiedName,
     semantic::{
-        bind::{Analysis, JSDOC, Key},
+        bind::{JSDOC, Key, NameAnalysis},
         members::Facts,
         modules::Route,
         owner::Owner,
-        project::{Project, Reached},
-        server::{Answer, NativeEngine},
+        project::{JsProject, Reached},
+        server::{NativeEngine, ServerAnswer},
     },
     syntax::{
         Parsed,
@@ -38,14 +38,14 @@ pub(crate) fn scoped_names(parsed: &Parsed) -> Vec<Span> {
 }
 
 /// The variable or type that each span names, past imports. Members are left to the search for collisions.
-pub(crate) fn referents(project: &Project, spans: &[Span]) -> Result<Vec<Referent>> {
+pub(crate) fn referents(project: &JsProject, spans: &[Span]) -> Result<Vec<Referent>> {
     let sources: Vec<Span> = spans.iter().filter(|span| is_source(&span.path)).cloned().collect();
     let mut found = project.each_span(&sources, |parsed, span| referent(project, parsed, span))?.into_iter();
     let next = |span: &Span| is_source(&span.path).then(|| found.next()).flatten().unwrap_or(Ok(Referent::Unknown));
     spans.iter().map(next).collect()
 }
 
-fn referent(project: &Project, parsed: &Parsed, span: &Span) -> Result<Referent> {
+fn referent(project: &JsProject, parsed: &Parsed, span: &Span) -> Result<Referent> {
     let symbol = match parsed.node_at(span).kind() {
         kind if parsed.span(kind.span()) != *span => return Ok(Referent::Unknown),
         AstKind::IdentifierReference(name) => parsed.symbol_of(name),
@@ -68,7 +68,7 @@ fn referent(project: &Project, parsed: &Parsed, span: &Span) -> Result<Referent>
             Referent::Project(token)
         }
         Reached::Library(Route { specifier: Some(specifier), names }) if !specifier.starts_with('.') => {
-            let QualifiedName { module, path } = QualifiedName::exported(&specifier, &names);
+            let JsQualifiedName { module, path } = JsQualifiedName::exported(&specifier, &names);
             Referent::Outside(format!("{module}::{path}"))
         }
         // Gate 2 reports an import that does not resolve.
@@ -90,14 +90,14 @@ fn is_import(parsed: &Parsed, symbol: SymbolId) -> bool {
 }
 
 pub(crate) fn definition_of(
-    project: &Project,
+    project: &JsProject,
     engine: &NativeEngine,
     span: &Span,
     words: &[Span],
 ) -> Result<Option<Definition>> {
     let text = project.snapshot.text(&span.path)?;
     let name = &text[span.range()];
-    let mut analysis = Analysis::read(project, name, words)?;
+    let mut analysis = NameAnalysis::read(project, name, words)?;
     let Some(token) = analysis.token_at(span).cloned() else { return Ok(None) };
     let unlisted =
         |kind, span: &Span| Definition { names: vec![name.into()], kind, span: span.clone(), extent: span.clone() };
@@ -122,7 +122,7 @@ pub(crate) fn definition_of(
     }
     if token.member.is_some() {
         for answer in engine.definitions(project, std::slice::from_ref(span))?.concat() {
-            if let Answer::Project(found) = answer
+            if let ServerAnswer::Project(found) = answer
                 && let Some(definition) = defined_at(project, &found)?.filter(|definition| definition.name() == name)
             {
                 return Ok(Some(definition));
@@ -146,7 +146,7 @@ pub(crate) fn definition_of(
 }
 
 /// The definition of an export: the nearest that gives it this name.
-fn exported(project: &Project, module: &RelPath, name: &str) -> Result<Option<Definition>> {
+fn exported(project: &JsProject, module: &RelPath, name: &str) -> Result<Option<Definition>> {
     let mut current = module.clone();
     let mut seen = Vec::new();
     while let Some(export) =
@@ -165,7 +165,7 @@ fn exported(project: &Project, module: &RelPath, name: &str) -> Result<Option<De
     Ok(None)
 }
 
-fn defined_at(project: &Project, span: &Span) -> Result<Option<Definition>> {
+fn defined_at(project: &JsProject, span: &Span) -> Result<Option<Definition>> {
     if !is_source(&span.path) {
         return Ok(None);
     }

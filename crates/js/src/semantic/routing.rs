@@ -4,11 +4,11 @@ use regraft_model::{Census, lists};
 use regraft_plan::{RelPath, Result, Span};
 
 use super::{
-    modules::{Export, Import, Target, manifest::Manifest},
-    project::Project,
+    modules::{Export, JsImport, ResolvedTarget, manifest::PackageJson},
+    project::JsProject,
 };
 use crate::{
-    knowledge::routers::{Naming, REACT_ROUTER, ROUTE_MODULE, ROUTED, RoutedFiles, SHARED_EXPORTS, WRAPPING},
+    knowledge::routers::{REACT_ROUTER, ROUTE_MODULE, ROUTED, RouteNaming, RoutedFiles, SHARED_EXPORTS, WRAPPING},
     syntax::{Parsed, component::is_component, is_declaration_file, is_source},
 };
 
@@ -39,7 +39,7 @@ impl RoutedFile {
     }
 }
 
-impl Project {
+impl JsProject {
     /// `path` need not exist.
     pub fn routed(&self, path: &RelPath) -> Option<RoutedFile> {
         let manifest = self.resolver.manifests_of(path).next().filter(|_| !is_declaration_file(path))?;
@@ -78,7 +78,8 @@ impl Project {
             let options = parsed.nodes().iter().filter_map(|node| node.kind().as_object_property());
             let lazy: Vec<Span> =
                 options.filter(|it| it.key.is_specific_static_name("lazy")).map(|it| parsed.span(it.span)).collect();
-            let loads = |import: &&Import| self.resolve(parsed.path, &import.specifier) == Target::File(path.clone());
+            let loads =
+                |import: &&JsImport| self.resolve(parsed.path, &import.specifier) == ResolvedTarget::File(path.clone());
             self.module_of(parsed)
                 .imports
                 .iter()
@@ -91,10 +92,10 @@ impl Project {
     }
 }
 
-fn routed_by(manifest: &Manifest, row: &'static RoutedFiles, path: &RelPath) -> Option<RoutedFile> {
+fn routed_by(manifest: &PackageJson, row: &'static RoutedFiles, path: &RelPath) -> Option<RoutedFile> {
     let framework = row.packages.split(' ').find(|package| manifest.depends_on(package))?;
     let mut folders = row.folders.split(' ').filter_map(|folder| manifest.folder.join(folder).ok());
-    let is_direct = matches!(row.naming, Naming::Only(_));
+    let is_direct = matches!(row.naming, RouteNaming::Only(_));
     let folder = folders.find(|folder| if is_direct { path.parent() == *folder } else { path.starts_with(folder) })?;
     let inner = RelPath::new(path.below(&folder)?).ok()?;
     let (parent, stem) = (inner.parent(), path.stem().split('@').next().unwrap_or_default());
@@ -105,19 +106,21 @@ fn routed_by(manifest: &Manifest, row: &'static RoutedFiles, path: &RelPath) -> 
     let is_image = framework == "next"
         && matches!(path.extension(), "ico" | "jpeg" | "jpg" | "json" | "png" | "svg" | "txt" | "xml");
     let (address, role) = match row.naming {
-        Naming::Roles(roles)
+        RouteNaming::Roles(roles)
             if lists(roles, stem) && (is_page || is_image && !row.is_closed) && !way.contains("/_") =>
         {
             let kind = if is_component(path) { path.file_name() } else { stem };
             (format!("{} ({kind})", if way.is_empty() { "/" } else { &way }), Some(stem.to_owned()))
         }
-        Naming::Modules if is_page => {
+        RouteNaming::Modules if is_page => {
             let own = if matches!(stem, "index" | "route") { String::new() } else { format!("/{stem}") };
             let top = if matches!(folder.file_name(), "pages" | "routes") { "" } else { folder.file_name() };
             (Some(format!("{top}{way}{own}")).filter(|it| !it.is_empty()).unwrap_or("/".into()), None)
         }
-        Naming::Assets => (format!("/{inner}"), None),
-        Naming::Only(names) if lists(names, stem) && is_page && (stem != "index" || folder.file_name() != "src") => {
+        RouteNaming::Assets => (format!("/{inner}"), None),
+        RouteNaming::Only(names)
+            if lists(names, stem) && is_page && (stem != "index" || folder.file_name() != "src") =>
+        {
             (if stem == "index" { folder.file_name() } else { stem }.to_owned(), None)
         }
         _ => return None,
@@ -126,7 +129,7 @@ fn routed_by(manifest: &Manifest, row: &'static RoutedFiles, path: &RelPath) -> 
 }
 
 /// Where a manifest lists the framework that calls the family, if that is a route's default export.
-pub(crate) fn framework_using_default(project: &Project, census: &Census) -> Result<Option<Span>> {
+pub(crate) fn framework_using_default(project: &JsProject, census: &Census) -> Result<Option<Span>> {
     for definition in &census.binding.family {
         let Some(file) = project.routed(&definition.path).filter(|_| is_source(&definition.path)) else { continue };
         let is_own = |export: &Export| export.local.as_ref().is_some_and(|(_, token)| token == definition);

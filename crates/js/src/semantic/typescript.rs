@@ -8,7 +8,7 @@ use std::{
 use regraft_plan::Snapshot;
 
 use super::{
-    project::{Project, SavedTables},
+    project::{JsProject, SavedTables},
     server::NativeEngine,
 };
 
@@ -17,7 +17,7 @@ const VIEWS_KEPT: usize = 4;
 
 pub struct TypeScript {
     pub(crate) engine: NativeEngine,
-    projects: Mutex<Vec<Arc<Project>>>,
+    projects: Mutex<Vec<Arc<JsProject>>>,
     tables: Arc<SavedTables>,
 }
 
@@ -27,17 +27,17 @@ impl TypeScript {
         Self { engine: NativeEngine::new(engines), projects: Mutex::default(), tables: Arc::default() }
     }
 
-    pub(crate) fn project(&self, snapshot: &Snapshot) -> Arc<Project> {
+    pub(crate) fn project(&self, snapshot: &Snapshot) -> Arc<JsProject> {
         let mut projects = self.projects.lock().unwrap_or_else(PoisonError::into_inner);
         projects.retain(|project| project.snapshot.shares_disk(snapshot));
-        let same = |project: &&Arc<Project>| {
+        let same = |project: &&Arc<JsProject>| {
             let (known, wanted) = (project.snapshot.overlay(), snapshot.overlay());
             std::ptr::eq(known, wanted) || known.changes() == wanted.changes()
         };
         if let Some(project) = projects.iter().find(same) {
             return project.clone();
         }
-        let project = Arc::new(Project::new(snapshot, self.tables.clone()));
+        let project = Arc::new(JsProject::new(snapshot, self.tables.clone()));
         if projects.is_empty() {
             self.tables.prune(snapshot);
         }

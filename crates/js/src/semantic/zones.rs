@@ -6,8 +6,8 @@ use regraft_model::is_test_path;
 use regraft_plan::{Error, RelPath, Result};
 
 use super::{
-    modules::{ImportKind, Target},
-    project::Project,
+    modules::{ImportKind, ResolvedTarget},
+    project::JsProject,
 };
 use crate::{
     knowledge::{
@@ -40,7 +40,7 @@ pub(crate) const SERVER_ONLY: &str = "import \"server-only\"";
 pub(crate) const CLIENT_ONLY: &str = "import \"client-only\"";
 const SHARED: Zoning = Zoning { zone: Zone::Shared, mark: "" };
 
-impl Project {
+impl JsProject {
     pub fn zoning(&self, path: &RelPath) -> Result<Zoning> {
         Ok(self.zoning_by_text(path)?.unwrap_or(self.zoning_by_place(path)))
     }
@@ -118,7 +118,7 @@ impl Project {
                 |start: usize| text[..start].rsplit("port ").next().is_some_and(|rest| rest.starts_with("type "));
             let mut imports =
                 module.imports.iter().filter(|it| it.kind != ImportKind::Type && !is_of_types(it.span.start));
-            if imports.any(|import| self.resolve(&importer, &import.specifier) == Target::File(path.clone())) {
+            if imports.any(|import| self.resolve(&importer, &import.specifier) == ResolvedTarget::File(path.clone())) {
                 loaders.push(importer);
             }
         }

@@ -12,7 +12,7 @@ use super::{Parsed, tree::dotted};
 
 /// The place of one expression.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Slot {
+pub(crate) struct ExpressionSlot {
     /// That of the loosest operator that can stand here.
     loosest: Precedence,
     rule: SlotRule,
@@ -49,7 +49,7 @@ enum Opens {
     StatementAfterOpenOne,
 }
 
-impl Slot {
+impl ExpressionSlot {
     /// As an argument, or any other entry of a list.
     pub const ENTRY: Self = Self {
         loosest: Precedence::Yield,
@@ -155,7 +155,7 @@ fn tighter(than: Precedence) -> Precedence {
 
 impl Parsed<'_> {
     /// The place of `node`, if that is an expression.
-    pub fn slot(&self, node: NodeId) -> Option<Slot> {
+    pub fn slot(&self, node: NodeId) -> Option<ExpressionSlot> {
         let (span, parent) = (self.kind(node).span(), self.parent(node).kind());
         if !self.is_expression(node) {
             return None;
@@ -170,7 +170,7 @@ impl Parsed<'_> {
         let is_open = |up: &AstKind| !matches!(up, AstKind::ParenthesizedExpression(_) | AstKind::CallExpression(_));
         let mut around = self.nodes().ancestor_kinds(node).take_while(is_open);
         let loop_head = around.find_map(|up| up.as_for_statement()).and_then(|it| it.init.as_ref());
-        Some(Slot {
+        Some(ExpressionSlot {
             loosest,
             rule: if is_constructed { SlotRule::Constructed } else { rule },
             opens: self.opened_by(node),
@@ -295,7 +295,7 @@ fn demand(parent: AstKind, span: Span) -> (Precedence, SlotRule) {
         | AstKind::ExpressionStatement(_)
         | AstKind::ReturnStatement(_)
         | AstKind::IfStatement(_) => Precedence::Lowest,
-        _ => Slot::ENTRY.loosest,
+        _ => ExpressionSlot::ENTRY.loosest,
     };
     (loosest, SlotRule::None)
 }

@@ -9,15 +9,15 @@ use std::{
     time::Duration,
 };
 
-use regraft_lsp::{Launch, Server};
-use regraft_plan::{Error, Monitor, Outcome, Stamps};
+use regraft_lsp::{Server, ServerLaunch};
+use regraft_plan::{Error, FailureKind, Monitor, Stamps};
 use regraft_testkit::Project;
 use serde_json::{Value, json};
 
 fn failure(project: &Project, script: &str, patience: Duration, monitor: Monitor) -> Error {
     let mut command = Command::new("sh");
     command.args(["-c", script]);
-    let launch = Launch {
+    let launch = ServerLaunch {
         name: "the server",
         command,
         root: project.root().into(),
@@ -34,7 +34,7 @@ fn failure(project: &Project, script: &str, patience: Duration, monitor: Monitor
 #[test]
 fn a_crash_is_an_error() {
     let error = failure(&Project::new(&[]), "exit 1", Duration::MAX, Monitor::default());
-    assert_eq!((error.outcome, error.message.as_str()), (Outcome::Failed, "the server stopped before it answered"));
+    assert_eq!((error.outcome, error.message.as_str()), (FailureKind::Failed, "the server stopped before it answered"));
 }
 
 #[test]
@@ -49,5 +49,5 @@ fn a_hang_is_an_error_and_ends_what_the_server_started() {
 #[test]
 fn cancelling_ends_the_wait() {
     let cancelled = Monitor::new(Arc::new(AtomicBool::new(true)), |_| {});
-    assert_eq!(failure(&Project::new(&[]), "sleep 600", Duration::MAX, cancelled).outcome, Outcome::Interrupted);
+    assert_eq!(failure(&Project::new(&[]), "sleep 600", Duration::MAX, cancelled).outcome, FailureKind::Interrupted);
 }

@@ -39,8 +39,8 @@ pub struct NewFunction<'a> {
     pub name: &'a str,
     pub selection: &'a Selection<'a>,
     pub destination: Destination,
-    pub inputs: Vec<Passed>,
-    pub outputs: Vec<Passed>,
+    pub inputs: Vec<PassedVariable>,
+    pub outputs: Vec<PassedVariable>,
     /// Variables that it assigns and that are neither passed to it nor declared in it, so it needs its own.
     pub locals: Vec<VariableId>,
     /// Variables that it assigns where they are, since it can see them.
@@ -61,7 +61,7 @@ pub struct NewFunction<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Passed {
+pub struct PassedVariable {
     pub variable: VariableId,
     /// Its name in the function, which differs from the variable's at another copy of the code.
     pub name: String,
@@ -128,7 +128,7 @@ impl<'a> NewFunction<'a> {
     }
 
     /// The caller's names for `passed`.
-    pub fn callers_names(&self, passed: &[Passed]) -> Vec<String> {
+    pub fn callers_names(&self, passed: &[PassedVariable]) -> Vec<String> {
         passed.iter().map(|it| self.flow().name(it.variable).to_owned()).collect()
     }
 

@@ -10,7 +10,7 @@ mod layout;
 use std::ops::Range;
 
 pub use flow::{Flow, FlowForm, FlowId, FlowNode, FlowVariable, JumpKind, Pin, Start, Step, Timing, VariableId};
-pub use function::{Awaiting, Destination, Ending, FunctionHome, Leaving, NewFunction, Passed};
+pub use function::{Awaiting, Destination, Ending, FunctionHome, Leaving, NewFunction, PassedVariable};
 pub use layout::{Braces, TextEdits};
 use regraft_plan::{Draft, RelPath, Result, Snapshot, Span};
 

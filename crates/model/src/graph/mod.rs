@@ -7,7 +7,7 @@ use regraft_plan::{Result, Snapshot};
 use schemars::JsonSchema;
 use serde::Serialize;
 pub use text::{names_in_code, names_in_string, words};
-pub use unit::{Item, Reach, Standing, Unit, Use};
+pub use unit::{GraphItem, GraphReach, Standing, Unit, Use};
 
 use crate::Language;
 

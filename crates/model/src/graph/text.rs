@@ -1,6 +1,6 @@
 //! Names in text that no parser reads: strings, and code that is only text.
 
-use super::{Reach, Relation, Use};
+use super::{GraphReach, Relation, Use};
 
 /// Each word that could be a name, with its offset.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -11,7 +11,7 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn by_name(start: usize, word: &str) -> Use {
-    Use { at: start..start + word.len(), reach: Reach::Name(word.into()), relation: Relation::Reference }
+    Use { at: start..start + word.len(), reach: GraphReach::Name(word.into()), relation: Relation::Reference }
 }
 
 /// Every word of code that is only text here, and starts at `offset` in its file.

@@ -11,17 +11,17 @@ use crate::Definition;
 pub struct Unit {
     pub path: RelPath,
     /// Those with the same names are one node. Code in none of them is the top level, which is taken to run.
-    pub items: Vec<Item>,
+    pub items: Vec<GraphItem>,
     /// Code outside an item that lives and dies with it, as an `impl` block does with its type. The span is its name.
     pub annexes: Vec<(Range<usize>, Span)>,
     pub uses: Vec<Use>,
     /// What one who holds the whole module can take from it.
-    pub exports: Vec<Reach>,
+    pub exports: Vec<GraphReach>,
     /// What is used from outside the code: by a tool ([`Standing::Entry`]), by a library's users
     /// ([`Standing::Public`]), or by an example in the documentation ([`Standing::Test`]).
-    pub roots: Vec<(Reach, Standing)>,
+    pub roots: Vec<(GraphReach, Standing)>,
     /// What a host or a tool takes from it if it loads it, which is assumed when no code but tests imports it.
-    pub if_unimported: Vec<Reach>,
+    pub if_unimported: Vec<GraphReach>,
     /// It starts itself, so a command line that names it asks for none of its definitions.
     pub is_program: bool,
     /// It has syntax errors, so its items and uses may be incomplete.
@@ -34,7 +34,7 @@ impl Unit {
         Self { path: path.clone(), ..Self::default() }
     }
 
-    pub fn add_use(&mut self, at: Range<usize>, reach: Reach, relation: Relation) {
+    pub fn add_use(&mut self, at: Range<usize>, reach: GraphReach, relation: Relation) {
         self.uses.push(Use { at, reach, relation });
     }
 
@@ -44,7 +44,7 @@ impl Unit {
 }
 
 #[derive(Debug)]
-pub struct Item {
+pub struct GraphItem {
     pub definition: Definition,
     /// The name of the type that it is a member of. A member is never alive without it.
     pub owner: Option<Span>,
@@ -73,14 +73,14 @@ pub enum Standing {
 #[derive(Clone, Debug)]
 pub struct Use {
     pub at: Range<usize>,
-    pub reach: Reach,
+    pub reach: GraphReach,
     /// An import keeps nothing alive: it goes with what it imports.
     pub relation: Relation,
 }
 
 /// What a site reaches. All but the first say what it might reach, among the definitions of its own language.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Reach {
+pub enum GraphReach {
     /// The item that holds this token.
     Definition(Span),
     /// Any member of this name.

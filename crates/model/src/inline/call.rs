@@ -106,7 +106,7 @@ pub struct Passed {
 }
 
 /// What a site in code does with the symbol that it names.
-pub enum Reference {
+pub enum SiteUse {
     /// It reads it. The span has the qualifier too, and `receiver` is the part before the last dot.
     Read {
         whole: Span,

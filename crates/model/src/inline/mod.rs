@@ -10,10 +10,10 @@ use regraft_plan::{Plan, RelPath, Result, Snapshot, Span};
 pub use self::{
     alias::{AliasParameter, AliasUse, TypeAlias},
     call::{
-        Anchor, AnchorKind, Assigning, CallSite, Expanded, GivenValue, Passed, Purpose, Reference, Retyped, TextEdit,
+        Anchor, AnchorKind, Assigning, CallSite, Expanded, GivenValue, Passed, Purpose, Retyped, SiteUse, TextEdit,
     },
     callee::{Body, BodyStep, Callee, Formal, LocalName, Manner, ParameterUse, Renamable, StepKind, Unpacked},
-    phrasing::{NewVariable, Phrasing, indented},
+    phrasing::{DefinedVariable, Phrasing, indented},
 };
 use crate::{Definition, Language, signature::Call, transform::Outcome};
 
@@ -38,7 +38,7 @@ pub trait Inlining: Language {
     fn pass(&self, snapshot: &Snapshot, callee: &Callee, to: &Formal, value: &GivenValue) -> Result<Outcome<Passed>>;
 
     /// What each site, which is in code, does with the symbol that it names.
-    fn references(&self, snapshot: &Snapshot, sites: &[Span]) -> Result<Vec<Reference>>;
+    fn references(&self, snapshot: &Snapshot, sites: &[Span]) -> Result<Vec<SiteUse>>;
 
     /// How the file at `path` writes statements.
     fn phrasing(&self, snapshot: &Snapshot, path: &RelPath) -> Result<Box<dyn Phrasing>>;

@@ -12,7 +12,7 @@ pub trait Phrasing {
     fn nothing(&self) -> &'static str;
 
     /// Defines a variable. With no value it only declares it, which in some languages takes no statement.
-    fn define(&self, variable: &NewVariable, value: Option<&str>) -> String;
+    fn define(&self, variable: &DefinedVariable, value: Option<&str>) -> String;
 
     fn assign(&self, name: &str, value: &str) -> String;
 
@@ -81,7 +81,7 @@ pub trait Phrasing {
     }
 }
 
-pub struct NewVariable<'a> {
+pub struct DefinedVariable<'a> {
     /// A name or a pattern.
     pub pattern: &'a str,
     pub annotation: Option<&'a str>,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use regraft_plan::{Plan, RelPath, Result, Snapshot, Span};
 
 use super::{
-    Marking, Spot, Witness,
+    MarkSpot, Marking, Witness,
     compare::{Comparer, Demand},
     files::{is_beside_the_program, is_data, is_prose},
     tree::CodeTree,
@@ -30,8 +30,8 @@ pub struct ChangedCode {
     /// Changed data and configuration, and code beside the program such as examples. Nothing is asked of these.
     pub unmeasured: Vec<RelPath>,
     /// The number of each mark.
-    pub(super) marks: HashMap<(RelPath, Spot), usize>,
-    pub(super) loggers: BTreeMap<RelPath, Spot>,
+    pub(super) marks: HashMap<(RelPath, MarkSpot), usize>,
+    pub(super) loggers: BTreeMap<RelPath, MarkSpot>,
 }
 
 pub struct ChangedUnit {
@@ -82,7 +82,7 @@ impl ChangedUnit {
 }
 
 /// What one changed file comes to.
-enum FileChange {
+enum MarkedChange {
     Code(Option<Box<CodeTree>>, Option<Box<CodeTree>>),
     Excused,
     Unmeasured,
@@ -96,18 +96,18 @@ impl ChangedCode {
         };
         let paths: Vec<&RelPath> = plan.changes().keys().filter(is_news).collect();
         let read = |path: &&RelPath| file_change(languages, plan.old_path(path).as_ref(), path, before, after);
-        let changes: Vec<FileChange> = paths.par_iter().map(read).collect::<Result<_>>()?;
+        let changes: Vec<MarkedChange> = paths.par_iter().map(read).collect::<Result<_>>()?;
 
         let (mut code, mut comparer) = (Self::default(), Comparer::default());
         for (path, change) in paths.into_iter().zip(&changes) {
             match change {
-                FileChange::Code(old, new) => {
+                MarkedChange::Code(old, new) => {
                     comparer.leftovers.versions.extend(old.as_deref().map(|old| (path, old)));
                     comparer.files(old.as_deref(), new.as_deref());
                 }
-                FileChange::Excused => code.excused += 1,
-                FileChange::Unmeasured => code.unmeasured.push(path.clone()),
-                FileChange::Unknown(range, cause) => {
+                MarkedChange::Excused => code.excused += 1,
+                MarkedChange::Unmeasured => code.unmeasured.push(path.clone()),
+                MarkedChange::Unknown(range, cause) => {
                     code.units.push(ChangedUnit::unknown(Span::new(path, range.clone()), cause));
                 }
             }
@@ -172,7 +172,7 @@ impl ChangedCode {
         Ok(())
     }
 
-    fn mark(&mut self, tree: &CodeTree, spot: &Spot) -> usize {
+    fn mark(&mut self, tree: &CodeTree, spot: &MarkSpot) -> usize {
         self.loggers.entry(tree.path.clone()).or_insert_with(|| tree.logger.clone());
         let next = self.marks.len();
         *self.marks.entry((tree.path.clone(), spot.clone())).or_insert(next)
@@ -189,35 +189,35 @@ fn file_change(
     path: &RelPath,
     before: &Snapshot,
     after: &Snapshot,
-) -> Result<FileChange> {
+) -> Result<MarkedChange> {
     let old = old_path.map(|old| Ok(before.try_text(old)?.map(|text| (old, text)))).transpose()?.flatten();
     let new = after.try_text(path)?;
     // Tests are the evidence, not its subject. Gate 3 says by itself when one is lost.
     if is_test_path(path) || is_prose(path) {
-        return Ok(FileChange::Excused);
+        return Ok(MarkedChange::Excused);
     }
     if is_beside_the_program(path, after) {
-        return Ok(FileChange::Unmeasured);
+        return Ok(MarkedChange::Unmeasured);
     }
     let is_link = after.file(path)?.is_some_and(|file| file.mode.is_link());
     let Some(language) = marking(languages, path).filter(|_| !is_link) else {
         return Ok(match (old, new) {
-            (Some((_, old)), Some(new)) if old.as_str() == new.as_str() => FileChange::Excused,
+            (Some((_, old)), Some(new)) if old.as_str() == new.as_str() => MarkedChange::Excused,
             (old, Some(new)) if !is_link && !is_data(path, &new) => {
                 let same = old.map_or(0, |(_, old)| old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count());
-                FileChange::Unknown(same..new.len(), "Regraft cannot mark this kind of file".into())
+                MarkedChange::Unknown(same..new.len(), "Regraft cannot mark this kind of file".into())
             }
-            _ => FileChange::Unmeasured,
+            _ => MarkedChange::Unmeasured,
         });
     };
     let old = old.and_then(|(path, text)| CodeTree::read(language, path, text)).map(Box::new);
     if !after.is_file(path) {
-        return Ok(FileChange::Code(old, None));
+        return Ok(MarkedChange::Code(old, None));
     }
     let length = new.as_ref().map_or(0, |text| text.len());
     Ok(match new.and_then(|text| CodeTree::read(language, path, text)) {
-        Some(new) => FileChange::Code(old, Some(Box::new(new))),
-        None => FileChange::Unknown(0..length, "the file does not parse".into()),
+        Some(new) => MarkedChange::Code(old, Some(Box::new(new))),
+        None => MarkedChange::Unknown(0..length, "the file does not parse".into()),
     })
 }
 

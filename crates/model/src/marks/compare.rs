@@ -3,7 +3,7 @@
 use std::{collections::HashSet, ops::Range};
 
 use super::{
-    PieceKind, Way, Witness,
+    BranchWay, PieceKind, Witness,
     align::{Aligned, align},
     leftovers::Leftovers,
     tokens::digest,
@@ -178,7 +178,7 @@ impl<'a> Comparer<'a> {
     pub fn demand_piece(&mut self, new: NodeRef<'a>, old: Option<NodeRef<'a>>) {
         let (tree, piece) = (new.tree, &new.piece().piece);
         let changed = Some((new.id, old.and_then(|old| difference(old, new)).unwrap_or(piece.range.clone())));
-        let body = new.branches().find(|it| it.branch().branch.way == Way::Body);
+        let body = new.branches().find(|it| it.branch().branch.way == BranchWay::Body);
         self.demands.push(match body.filter(|_| piece.kind == PieceKind::Function) {
             Some(body) => {
                 let (range, witness) =
@@ -195,11 +195,11 @@ impl<'a> Comparer<'a> {
     fn demand_entry(&mut self, new: NodeRef<'a>) {
         let (tree, branch) = (new.tree, &new.branch().branch);
         let complaint = match branch.way {
-            Way::Always => return,
-            Way::Body => "no test calls it",
-            Way::Then => "no test makes this condition true",
-            Way::Else => "no test makes this condition false",
-            Way::Arm => "no test takes this branch",
+            BranchWay::Always => return,
+            BranchWay::Body => "no test calls it",
+            BranchWay::Then => "no test makes this condition true",
+            BranchWay::Else => "no test makes this condition false",
+            BranchWay::Arm => "no test takes this branch",
         };
         let start = if branch.guard.is_empty() { branch.range.start } else { branch.guard.start };
         self.demands.push(Demand {

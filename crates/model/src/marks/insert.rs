@@ -4,13 +4,13 @@ use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
 use regraft_plan::{Change, File, Plan, RelPath, Result, Snapshot, spliced};
 
-use super::{ChangedCode, ChangedUnit, MarkLog, Spot, changed::marking};
+use super::{ChangedCode, ChangedUnit, MarkLog, MarkSpot, changed::marking};
 use crate::Languages;
 
 impl ChangedCode {
     /// What to lay over `after`, the changed tree, so that its units log when they run.
     pub fn marked(&self, languages: &Languages, after: &Snapshot, log: &MarkLog) -> Result<Plan> {
-        let mut by_file: BTreeMap<&RelPath, Vec<(&Spot, String)>> = BTreeMap::new();
+        let mut by_file: BTreeMap<&RelPath, Vec<(&MarkSpot, String)>> = BTreeMap::new();
         for ((path, spot), number) in &self.marks {
             by_file.entry(path).or_default().push((spot, number.to_string()));
         }
@@ -18,7 +18,7 @@ impl ChangedCode {
         for (path, marks) in by_file {
             let logger = marking(languages, path).map(|language| language.logger(log)).unwrap_or_default();
             let logger = logger.replace("{marks}", &self.marks.len().to_string());
-            let mut spots: Vec<Spot> = marks.iter().map(|(spot, number)| filled(spot, "{mark}", number)).collect();
+            let mut spots: Vec<MarkSpot> = marks.iter().map(|(spot, number)| filled(spot, "{mark}", number)).collect();
             spots.extend(self.loggers.get(path).map(|spot| filled(spot, "{logger}", &logger)));
             changes.push(edited(after, path, &insertions(spots))?);
         }
@@ -33,17 +33,17 @@ impl ChangedUnit {
     }
 }
 
-fn filled(spot: &Spot, hole: &str, text: &str) -> Spot {
-    Spot { open: spot.open.replace(hole, text), close: spot.close.replace(hole, text), ..spot.clone() }
+fn filled(spot: &MarkSpot, hole: &str, text: &str) -> MarkSpot {
+    MarkSpot { open: spot.open.replace(hole, text), close: spot.close.replace(hole, text), ..spot.clone() }
 }
 
 /// The texts of `spots` in the order that nests them: at one offset, inner spots close, then outer ones open.
-fn insertions(mut spots: Vec<Spot>) -> Vec<(Range<usize>, String)> {
+fn insertions(mut spots: Vec<MarkSpot>) -> Vec<(Range<usize>, String)> {
     spots.sort_by_cached_key(|spot| {
         (spot.range.start, Reverse(spot.range.end), !spot.is_outer, spot.open.clone(), spot.close.clone())
     });
     let (mut opens, mut closes) = (Vec::new(), Vec::new());
-    for Spot { range, open, close, .. } in spots {
+    for MarkSpot { range, open, close, .. } in spots {
         if range.is_empty() {
             opens.push((range, open + &close));
         } else {

@@ -27,7 +27,7 @@ mod users;
 
 pub use changed::{ChangedCode, ChangedUnit, Hits, UnitState};
 use regraft_plan::RelPath;
-pub use sketch::{Branch, Piece, PieceKind, Removal, Sketch, Spot, Way, Witness};
+pub use sketch::{Branch, BranchWay, MarkSpot, Piece, PieceKind, Removal, Sketch, Witness};
 pub use tokens::Lexeme;
 
 use crate::Language;

@@ -8,10 +8,10 @@ use super::{breaks::Break, tokens::Lexeme};
 pub struct Sketch<'t> {
     pub text: &'t str,
     pub(super) lexemes: Vec<(Range<usize>, Lexeme)>,
-    pub(super) regions: Vec<Region>,
+    pub(super) regions: Vec<MarkRegion>,
     pub(super) breaks: Vec<Break>,
     /// Where the logger goes, as `{logger}`.
-    pub logger: Spot,
+    pub logger: MarkSpot,
     /// Words that mean something else in another file, such as `__file__`.
     pub local_words: &'static [&'static str],
     /// Code that this machine may be unable to run, with the cause. It is unknown unless it runs.
@@ -22,7 +22,7 @@ pub struct Sketch<'t> {
     pub imported: BTreeMap<String, (String, String)>,
 }
 
-pub(super) enum Region {
+pub(super) enum MarkRegion {
     Piece(Piece),
     Branch(Branch),
 }
@@ -68,7 +68,7 @@ pub enum Removal {
 pub struct Branch {
     /// For a missing `else`, the empty range at the start of its `if`.
     pub range: Range<usize>,
-    pub way: Way,
+    pub way: BranchWay,
     /// The text that decides whether it is entered. When that changes, the tests must enter it.
     pub guard: Range<usize>,
     /// What shows that control reached its end.
@@ -77,7 +77,7 @@ pub struct Branch {
 
 /// How a branch is entered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Way {
+pub enum BranchWay {
     /// Whenever the piece that holds it runs.
     Always,
     /// By a call.
@@ -91,7 +91,7 @@ pub enum Way {
 /// What shows that control reached a place.
 #[derive(Clone, Debug)]
 pub enum Witness {
-    Mark(Spot),
+    Mark(MarkSpot),
     /// No mark can stand here, but the next one that can is as good.
     Next,
     /// It is evaluated by the compiler, so code that spells its name stands for it.
@@ -103,7 +103,7 @@ pub enum Witness {
 
 /// Text to put around a range, in which `{mark}` stands for the mark's number. It should add no line.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Spot {
+pub struct MarkSpot {
     pub range: Range<usize>,
     pub open: String,
     pub close: String,
@@ -111,7 +111,7 @@ pub struct Spot {
     pub is_outer: bool,
 }
 
-impl Spot {
+impl MarkSpot {
     pub fn around(range: Range<usize>, open: impl Into<String>, close: impl Into<String>) -> Self {
         Self { range, open: open.into(), close: close.into(), is_outer: false }
     }
@@ -123,7 +123,7 @@ impl Spot {
 
 impl Witness {
     pub fn around(range: Range<usize>, open: impl Into<String>, close: impl Into<String>) -> Self {
-        Self::Mark(Spot::around(range, open, close))
+        Self::Mark(MarkSpot::around(range, open, close))
     }
 }
 
@@ -139,12 +139,12 @@ impl Piece {
 
 impl<'t> Sketch<'t> {
     /// `end` shows that the whole file has run.
-    pub fn new(text: &'t str, module: &str, logger: Spot, end: Witness) -> Self {
-        let file = Branch { range: 0..text.len() + 1, way: Way::Always, guard: 0..0, end };
+    pub fn new(text: &'t str, module: &str, logger: MarkSpot, end: Witness) -> Self {
+        let file = Branch { range: 0..text.len() + 1, way: BranchWay::Always, guard: 0..0, end };
         Self {
             text,
             lexemes: Vec::new(),
-            regions: vec![Region::Branch(file)],
+            regions: vec![MarkRegion::Branch(file)],
             breaks: Vec::new(),
             logger: logger.outer(),
             local_words: &[],
@@ -159,15 +159,15 @@ impl<'t> Sketch<'t> {
     }
 
     pub fn piece(&mut self, piece: Piece) {
-        self.regions.push(Region::Piece(piece));
+        self.regions.push(MarkRegion::Piece(piece));
     }
 
-    pub fn branch(&mut self, range: Range<usize>, way: Way, guard: Range<usize>, end: Witness) {
-        self.regions.push(Region::Branch(Branch { range, way, guard, end }));
+    pub fn branch(&mut self, range: Range<usize>, way: BranchWay, guard: Range<usize>, end: Witness) {
+        self.regions.push(MarkRegion::Branch(Branch { range, way, guard, end }));
     }
 
     /// A branch that is one expression or one bare statement.
-    pub fn arm(&mut self, range: Range<usize>, way: Way, guard: Range<usize>, witness: Witness) {
+    pub fn arm(&mut self, range: Range<usize>, way: BranchWay, guard: Range<usize>, witness: Witness) {
         self.branch(range.clone(), way, guard, witness.clone());
         self.piece(Piece::code(range, witness));
     }

@@ -29,7 +29,7 @@ impl Lexeme {
     }
 }
 
-pub(super) struct Token {
+pub(super) struct SketchToken {
     pub range: Range<usize>,
     /// For a word, the [`digest`] of its text.
     pub value: u64,
@@ -43,9 +43,9 @@ pub(super) fn digest(value: impl Hash) -> u64 {
 }
 
 /// The tokens in order, each node before those inside it.
-pub(super) fn tokens(text: &str, mut lexemes: Vec<(Range<usize>, Lexeme)>) -> Vec<Token> {
+pub(super) fn tokens(text: &str, mut lexemes: Vec<(Range<usize>, Lexeme)>) -> Vec<SketchToken> {
     lexemes.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
-    let mut reader = TokenReader { text, tokens: Vec::new(), open: Vec::new(), depth: 0, read: 0 };
+    let mut reader = SketchTokenReader { text, tokens: Vec::new(), open: Vec::new(), depth: 0, read: 0 };
     for (range, lexeme) in lexemes {
         if range.start < reader.read {
             continue;
@@ -69,9 +69,9 @@ pub(super) fn tokens(text: &str, mut lexemes: Vec<(Range<usize>, Lexeme)>) -> Ve
     reader.tokens
 }
 
-struct TokenReader<'t> {
+struct SketchTokenReader<'t> {
     text: &'t str,
-    tokens: Vec<Token>,
+    tokens: Vec<SketchToken>,
     /// The end of each range that is being read, and whether its own text counts.
     open: Vec<(usize, bool)>,
     depth: usize,
@@ -79,9 +79,9 @@ struct TokenReader<'t> {
     read: usize,
 }
 
-impl TokenReader<'_> {
+impl SketchTokenReader<'_> {
     fn push(&mut self, range: Range<usize>, value: u64) {
-        self.tokens.push(Token { range, value, depth: self.depth });
+        self.tokens.push(SketchToken { range, value, depth: self.depth });
     }
 
     fn advance(&mut self, to: usize) {

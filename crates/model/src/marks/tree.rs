@@ -10,10 +10,10 @@ use std::{
 use regraft_plan::{RelPath, Text};
 
 use super::{
-    Branch, Marking, Piece, PieceKind, Spot, Witness,
+    Branch, MarkSpot, Marking, Piece, PieceKind, Witness,
     breaks::Break,
-    sketch::Region,
-    tokens::{Token, digest, tokens},
+    sketch::MarkRegion,
+    tokens::{SketchToken, digest, tokens},
 };
 
 /// The index of the branch that is the whole file.
@@ -24,13 +24,13 @@ pub(super) struct CodeTree {
     pub text: Arc<Text>,
     pub pieces: Vec<PieceNode>,
     pub branches: Vec<BranchNode>,
-    pub logger: Spot,
+    pub logger: MarkSpot,
     pub doubts: Vec<(Range<usize>, &'static str)>,
     /// Sorted by their start.
     pub breaks: Vec<Break>,
     /// For each name of the file's top level, the module that defines it and its name there.
     pub homes: BTreeMap<String, (String, String)>,
-    tokens: Vec<Token>,
+    tokens: Vec<SketchToken>,
     words: OnceLock<HashSet<u64>>,
 }
 
@@ -57,7 +57,7 @@ pub(super) struct BranchNode {
 }
 
 #[derive(Clone, Copy)]
-enum NodeId {
+enum SketchNodeId {
     Piece(usize),
     Branch(usize),
 }
@@ -89,11 +89,11 @@ impl CodeTree {
     }
 
     /// Gives the nodes, each before those inside it.
-    fn nest(&mut self, regions: Vec<Region>) -> Vec<NodeId> {
+    fn nest(&mut self, regions: Vec<MarkRegion>) -> Vec<SketchNodeId> {
         let mut nodes = Vec::new();
         for region in regions {
             nodes.push(match region {
-                Region::Piece(piece) => {
+                MarkRegion::Piece(piece) => {
                     let (range, branches) = (piece.range.clone(), Vec::new());
                     self.pieces.push(PieceNode {
                         piece,
@@ -104,12 +104,12 @@ impl CodeTree {
                         whole: 0,
                         shape: 0,
                     });
-                    (range, NodeId::Piece(self.pieces.len() - 1))
+                    (range, SketchNodeId::Piece(self.pieces.len() - 1))
                 }
-                Region::Branch(branch) => {
+                MarkRegion::Branch(branch) => {
                     let range = branch.range.clone();
                     self.branches.push(BranchNode { branch, owner: None, pieces: Vec::new(), guard: 0, whole: 0 });
-                    (range, NodeId::Branch(self.branches.len() - 1))
+                    (range, SketchNodeId::Branch(self.branches.len() - 1))
                 }
             });
         }
@@ -120,12 +120,12 @@ impl CodeTree {
             while open.pop_if(|(end, ..)| *end <= range.start).is_some() {}
             let (piece, branch) = open.last().map_or((None, FILE), |&(_, piece, branch)| (piece, branch));
             match *node {
-                NodeId::Piece(id) => {
+                SketchNodeId::Piece(id) => {
                     (self.pieces[id].parent, self.pieces[id].position) = (branch, self.branches[branch].pieces.len());
                     self.branches[branch].pieces.push(id);
                     open.push((range.end, Some(id), branch));
                 }
-                NodeId::Branch(id) => {
+                SketchNodeId::Branch(id) => {
                     self.branches[id].owner = piece;
                     piece.into_iter().for_each(|piece| self.pieces[piece].branches.push(id));
                     open.push((range.end, piece, id));
@@ -137,9 +137,9 @@ impl CodeTree {
         nodes.into_iter().map(|(_, node)| node).collect()
     }
 
-    fn sum_up(&mut self, node: NodeId) {
+    fn sum_up(&mut self, node: SketchNodeId) {
         match node {
-            NodeId::Piece(id) => {
+            SketchNodeId::Piece(id) => {
                 let (node, tokens) = (&self.pieces[id], self.own_tokens(id));
                 let own = match node.piece.kind {
                     PieceKind::Inert => digest(&self.text[node.piece.range.clone()]),
@@ -151,7 +151,7 @@ impl CodeTree {
                 let node = &mut self.pieces[id];
                 (node.own, node.whole, node.shape) = (own, digest((own, inner)), shape);
             }
-            NodeId::Branch(id) => {
+            SketchNodeId::Branch(id) => {
                 let node = &self.branches[id];
                 let guard = digest_of(self.tokens[self.within(&node.branch.guard)].iter());
                 let inner: Vec<u64> = node.pieces.iter().map(|&piece| self.pieces[piece].whole).collect();
@@ -164,17 +164,17 @@ impl CodeTree {
     /// The indices of the tokens that lie in `range`.
     fn within(&self, range: &Range<usize>) -> Range<usize> {
         let is_before =
-            |token: &Token| (token.range.start, Reverse(token.range.end)) < (range.start, Reverse(range.end));
+            |token: &SketchToken| (token.range.start, Reverse(token.range.end)) < (range.start, Reverse(range.end));
         let start = self.tokens.partition_point(is_before);
         start..self.tokens.partition_point(|token| token.range.start < range.end).max(start)
     }
 
-    pub fn all_tokens(&self, piece: usize) -> &[Token] {
+    pub fn all_tokens(&self, piece: usize) -> &[SketchToken] {
         &self.tokens[self.within(&self.pieces[piece].piece.range)]
     }
 
     /// The tokens of a piece that lie in none of its branches.
-    pub fn own_tokens(&self, piece: usize) -> Vec<&Token> {
+    pub fn own_tokens(&self, piece: usize) -> Vec<&SketchToken> {
         let (node, mut own) = (&self.pieces[piece], Vec::new());
         let mut holes: Vec<_> = node.branches.iter().map(|&id| self.within(&self.branches[id].branch.range)).collect();
         holes.retain(|hole| !hole.is_empty());
@@ -232,7 +232,7 @@ impl Piece {
 }
 
 /// Tokens in order with their depths give back their tree. Depths count from the first, so that code can be indented.
-fn digest_of<'a>(tokens: impl Iterator<Item = &'a Token>) -> u64 {
+fn digest_of<'a>(tokens: impl Iterator<Item = &'a SketchToken>) -> u64 {
     let mut tokens = tokens.peekable();
     let base = tokens.peek().map_or(0, |token| token.depth);
     digest(tokens.map(|token| (token.value, token.depth.wrapping_sub(base))).collect::<Vec<_>>())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regraft_plan::{Result, Snapshot};
 
-use super::{Marking, PieceKind, Spot, Way, Witness, tokens::digest, tree::CodeTree};
+use super::{BranchWay, MarkSpot, Marking, PieceKind, Witness, tokens::digest, tree::CodeTree};
 use crate::is_test_path;
 
 /// Each of these files is marked and so compiled again, and a name that many spell tells little.
@@ -16,7 +16,7 @@ pub(super) fn users_elsewhere(
     after: &Snapshot,
     home: &CodeTree,
     name: &str,
-) -> Result<Vec<(CodeTree, Vec<Spot>)>> {
+) -> Result<Vec<(CodeTree, Vec<MarkSpot>)>> {
     let is_other = |path: &_| language.owns(path) && *path != home.path && !is_test_path(path);
     let mut found = Vec::new();
     for path in after.containing_any(&[name], is_other)?.into_iter().take(MOST_FILES) {
@@ -33,14 +33,14 @@ pub(super) fn users_elsewhere(
 }
 
 /// The places of one file that spell `name`, or the name of a constant that is made from it.
-pub(super) fn users(tree: &CodeTree, name: &str) -> Vec<Spot> {
+pub(super) fn users(tree: &CodeTree, name: &str) -> Vec<MarkSpot> {
     let (mut spots, mut seen, mut waiting) = (Vec::new(), BTreeSet::from([name]), vec![name]);
     while let Some(word) = waiting.pop().map(digest) {
         for (id, node) in tree.pieces.iter().enumerate().filter(|(_, node)| node.piece.is_live()) {
             if !tree.own_tokens(id).iter().any(|token| token.value == word) {
                 continue;
             }
-            let body = node.branches.iter().find(|&&branch| tree.branches[branch].branch.way == Way::Body);
+            let body = node.branches.iter().find(|&&branch| tree.branches[branch].branch.way == BranchWay::Body);
             let body = body.filter(|_| node.piece.kind == PieceKind::Function);
             match body.map_or_else(|| tree.witness_of(id), |&body| tree.witness_at(body, 0)) {
                 Witness::Mark(spot) => spots.push(spot.clone()),

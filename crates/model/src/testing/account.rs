@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum TestStatus {
     Passed,
     Failed,
     Skipped,
@@ -17,7 +17,7 @@ pub enum Status {
 pub struct Reported {
     pub file: Option<PathBuf>,
     pub name: String,
-    pub status: Status,
+    pub status: TestStatus,
     /// Why it failed or was skipped.
     #[serde(default)]
     pub message: String,
@@ -28,7 +28,7 @@ pub struct Reported {
 }
 
 impl Reported {
-    pub fn new(name: impl Into<String>, status: Status) -> Self {
+    pub fn new(name: impl Into<String>, status: TestStatus) -> Self {
         Self { file: None, name: name.into(), status, message: String::new(), trace: String::new(), doctest: false }
     }
 }

@@ -9,33 +9,33 @@ use regex::Regex;
 
 use super::Variables;
 
-type Names = &'static [&'static str];
+type HabitatNames = &'static [&'static str];
 
 /// A language fills in what it has, and leaves the rest to `..Habitat::BARE`.
 pub struct Habitat {
     /// The code that is injected into a run, as file names and contents.
     pub injected: &'static [(&'static str, &'static str)],
     /// What its tools look for in the folders above the one that they run in.
-    pub inherited_config: Names,
+    pub inherited_config: HabitatNames,
     /// Folders of its tools' state, which no test reads.
-    pub left_out: Names,
+    pub left_out: HabitatNames,
     /// What changes with every run of the tests and says nothing of the next one.
-    pub by_products: Names,
+    pub by_products: HabitatNames,
     /// The ends of the paths of caches that the shadow keeps from run to run.
-    pub kept_warm: Names,
+    pub kept_warm: HabitatNames,
     /// A folder that holds one of these is an installed environment, and is linked whole.
-    pub environment_marks: Names,
+    pub environment_marks: HabitatNames,
     /// A folder that holds one of these is a build cache, and is left out.
-    pub build_marks: Names,
+    pub build_marks: HabitatNames,
     pub package_folder: Option<PackageFolder>,
     /// Where its tools keep their caches, from the user's home folder. Runs may write there.
-    pub caches: Names,
+    pub caches: HabitatNames,
     /// The variables that move those caches.
-    pub cache_variables: Names,
+    pub cache_variables: HabitatNames,
     /// Variables that list folders to load code from. Those in the project are exchanged for the shadow's.
-    pub search_paths: Names,
+    pub search_paths: HabitatNames,
     /// Variables that make its snapshot libraries rewrite what they expect, and pass.
-    pub update_switches: Names,
+    pub update_switches: HabitatNames,
     /// Sets the variables of any process in the shadow.
     pub settle: fn(&mut Variables, &ShadowSite),
     /// The cached files that must go when a file of the shadow is replaced, given that file and the scratch folder.
@@ -77,7 +77,7 @@ pub struct PackageFolder {
     /// Whether an entry of this name groups further entries, and is opened up in the same way.
     pub is_group: fn(&str) -> bool,
     /// Entries that tools write to, and that are left out.
-    pub caches: Names,
+    pub caches: HabitatNames,
 }
 
 pub struct ShadowSite<'a> {

@@ -24,7 +24,7 @@ mod suite;
 
 use std::{collections::BTreeSet, path::Path};
 
-pub use account::{Account, OutputReader, Reported, Status};
+pub use account::{Account, OutputReader, Reported, TestStatus};
 pub use ground::{Ground, Transition, is_aside, is_sample, nested, own_files, owner, with_enclosing};
 pub use habitat::{Habitat, PackageFolder, ShadowSite};
 use regraft_plan::{RelPath, Result, Snapshot};

@@ -40,7 +40,7 @@ pub enum Safety {
 }
 
 /// A transform that a request has chosen.
-pub struct Chosen {
+pub struct ChosenTransform {
     pub language: &'static str,
     pub about: &'static About,
     pub trigger: Regex,

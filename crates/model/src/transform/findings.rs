@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use regraft_plan::{Draft, RelPath, Snapshot, Span, Splices};
 
-use super::{About, selection::Selection};
+use super::{About, selection::TransformSelection};
 
 /// All of a site's edits, or why it is left alone.
 pub type Outcome<T = Vec<(Span, String)>> = Result<T, Obstacle>;
@@ -39,11 +39,11 @@ pub struct Findings {
     pub edits: Splices,
     pub skipped: Vec<(&'static About, Span, Obstacle)>,
     snapshot: Snapshot,
-    selection: Selection,
+    selection: TransformSelection,
 }
 
 impl Findings {
-    pub(super) fn new(path: &RelPath, snapshot: &Snapshot, selection: &Selection) -> Self {
+    pub(super) fn new(path: &RelPath, snapshot: &Snapshot, selection: &TransformSelection) -> Self {
         let (path, snapshot, selection) = (path.clone(), snapshot.clone(), selection.clone());
         Self { path, transform: None, edits: Splices::default(), skipped: Vec::new(), snapshot, selection }
     }

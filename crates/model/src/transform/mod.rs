@@ -7,11 +7,11 @@ mod findings;
 mod pass;
 mod selection;
 
-pub use about::{About, Chosen, Safety, Tier};
+pub use about::{About, ChosenTransform, Safety, Tier};
 pub use findings::{Findings, Obstacle, Outcome, require};
 pub use pass::Pass;
 use regraft_plan::Result;
-pub use selection::Selection;
+pub use selection::TransformSelection;
 
 use crate::Language;
 

@@ -8,7 +8,7 @@ use std::{
 use regex::Regex;
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
-use super::{About, Chosen, Findings, Obstacle, selection::Selection};
+use super::{About, ChosenTransform, Findings, Obstacle, selection::TransformSelection};
 use crate::Language;
 
 pub struct Pass<'a> {
@@ -16,8 +16,8 @@ pub struct Pass<'a> {
     /// The files to examine. Each spells the trigger of a chosen transform.
     pub files: Vec<RelPath>,
     language: &'a dyn Language,
-    chosen: Vec<&'a Chosen>,
-    selection: &'a Selection,
+    chosen: Vec<&'a ChosenTransform>,
+    selection: &'a TransformSelection,
     searches: Mutex<HashMap<String, Arc<[Span]>>>,
 }
 
@@ -26,8 +26,8 @@ impl<'a> Pass<'a> {
         snapshot: &'a Snapshot,
         files: Vec<RelPath>,
         language: &'a dyn Language,
-        chosen: Vec<&'a Chosen>,
-        selection: &'a Selection,
+        chosen: Vec<&'a ChosenTransform>,
+        selection: &'a TransformSelection,
     ) -> Self {
         Self { snapshot, files, language, chosen, selection, searches: Mutex::default() }
     }

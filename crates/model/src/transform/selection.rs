@@ -21,7 +21,7 @@ static GENERATED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^\s*(?:#|//|/?\*).*(?:@generated|DO NOT EDIT)").expect("the pattern is valid"));
 
 #[derive(Clone)]
-pub struct Selection(Arc<Limits>);
+pub struct TransformSelection(Arc<Limits>);
 
 struct Limits {
     only: PathSet,
@@ -32,7 +32,7 @@ struct Limits {
     excluded_sites: BTreeSet<Place>,
 }
 
-impl Selection {
+impl TransformSelection {
     pub fn new(snapshot: &Snapshot, decisions: &Decisions, paths: &[String]) -> Result<Self> {
         let (mut patterns, mut idle) = (Vec::new(), Vec::new());
         for given in paths {

@@ -6,13 +6,13 @@ mod sequence;
 
 use in_place::Fates;
 use regraft_plan::{Draft, Plan, RelPath, Result};
-use regraft_spec::{BOOT_FOLDERS, BOOT_OUTPUTS, Project, Slot, Tree};
+use regraft_spec::{BOOT_FOLDERS, BOOT_OUTPUTS, PackageSlot, SpecProject, Tree};
 pub use render::{Boot, gist};
 use sequence::Installation;
 
 use crate::{
     lock::{Lock, roots},
-    upkeep::Change,
+    upkeep::PlannedTrees,
 };
 
 const INDEX: &str = BOOT_OUTPUTS[0];
@@ -24,7 +24,7 @@ fn folder(tree: &Tree, root: &RelPath) -> Option<RelPath> {
 }
 
 /// What the boot files of `project` should be, if it has any.
-pub fn of_project(tree: &Tree, project: &Project) -> Result<Option<Boot>> {
+pub fn of_project(tree: &Tree, project: &SpecProject) -> Result<Option<Boot>> {
     let (Some(manifest), Some(folder)) = (&project.manifest, folder(tree, &project.root)) else { return Ok(None) };
     let installation = Installation::read(tree, tree.installer(project).unwrap_or(project))?;
     let entries = installation.project_sequence(project, manifest, &folder)?;
@@ -32,7 +32,7 @@ pub fn of_project(tree: &Tree, project: &Project) -> Result<Option<Boot>> {
 }
 
 /// What the boot files of each slot should be that links another statically.
-pub fn of_slots<'a>(tree: &'a Tree, owner: &'a Project) -> Result<Vec<(&'a Slot, Boot)>> {
+pub fn of_slots<'a>(tree: &'a Tree, owner: &'a SpecProject) -> Result<Vec<(&'a PackageSlot, Boot)>> {
     let (installation, mut boots) = (Installation::read(tree, owner)?, Vec::new());
     for (package, unit) in installation.units.iter().filter(|(_, unit)| installation.links_statically(unit)) {
         let folder = folder(tree, &unit.slot.root).map_or_else(|| unit.slot.root.join(BOOT_FOLDERS[0]), Ok)?;
@@ -42,13 +42,15 @@ pub fn of_slots<'a>(tree: &'a Tree, owner: &'a Project) -> Result<Vec<(&'a Slot,
     Ok(boots)
 }
 
-pub fn refresh_slots(change: &Change) -> Result<Plan> {
+pub fn refresh_slots(change: &PlannedTrees) -> Result<Plan> {
     let mut draft = Draft::new(&change.after.snapshot, "");
     for owner in change.after.projects.iter().filter(|owner| folder(change.after, &owner.root).is_some()) {
         let old = change.former(owner).map(|former| of_slots(change.before, former)).transpose()?.unwrap_or_default();
         let new = of_slots(change.after, owner)?;
         for slot in change.after.slots().iter().filter(|slot| slot.owner == owner.root) {
-            let find = |boots: &'_ [(&Slot, Boot)], slot: &Slot| boots.iter().position(|(it, _)| it.root == slot.root);
+            let find = |boots: &'_ [(&PackageSlot, Boot)], slot: &PackageSlot| {
+                boots.iter().position(|(it, _)| it.root == slot.root)
+            };
             let old = change.former_slot(slot).and_then(|former| find(&old, former)).map(|at| &old[at].1);
             let saved = folder(change.after, &slot.root);
             match (find(&new, slot).map(|at| &new[at].1), saved) {
@@ -63,7 +65,7 @@ pub fn refresh_slots(change: &Change) -> Result<Plan> {
     draft.finish()
 }
 
-pub fn refresh_projects(change: &Change) -> Result<Plan> {
+pub fn refresh_projects(change: &PlannedTrees) -> Result<Plan> {
     let mut draft = Draft::new(&change.after.snapshot, "");
     for project in &change.after.projects {
         if let Some(new) = of_project(change.after, project)? {
@@ -99,7 +101,7 @@ pub fn renew_projects(tree: &Tree, draft: &mut Draft, root: &RelPath) -> Result<
 }
 
 /// Whether the lock of `project` meets its requirements. Until it does, nothing says what the boot files should be.
-pub fn is_resolved(tree: &Tree, project: &Project) -> Result<bool> {
+pub fn is_resolved(tree: &Tree, project: &SpecProject) -> Result<bool> {
     let installer = tree.installer(project).unwrap_or(project);
     Ok(Lock::of(&tree.snapshot, installer)?.is_none_or(|lock| roots(tree, installer).iter().all(|it| lock.meets(it))))
 }
@@ -115,7 +117,7 @@ fn renew(draft: &mut Draft, boot: &Boot) -> Result<()> {
 
 /// Makes in each file the change from `old` to `new`. Unless the lock `is_resolved`, `new` may lack entries merely
 /// because their packages are installed under other names or versions than the manifest has.
-fn write(draft: &mut Draft, change: &Change, old: Option<&Boot>, new: &Boot, is_resolved: bool) -> Result<()> {
+fn write(draft: &mut Draft, change: &PlannedTrees, old: Option<&Boot>, new: &Boot, is_resolved: bool) -> Result<()> {
     for (at, (path, text)) in new.files.iter().enumerate() {
         let Some((old, (old_path, former))) = old.and_then(|old| Some((old, old.files.get(at)?))) else {
             draft.write_text(path, text)?;

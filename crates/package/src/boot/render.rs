@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_plan::{RelPath, Result, Snapshot};
-use regraft_spec::{Citation, Form, Format, Fqid, TomlFile, quoted, spliced};
+use regraft_spec::{Citation, CitationForm, Format, Fqid, TomlFile, quoted, spliced};
 
 use super::{
     INDEX,
-    sequence::{Entry, Installation, Lane},
+    sequence::{BootEntry, Installation, Lane},
 };
 
 /// What opens each package's part of the static text.
@@ -28,7 +28,7 @@ impl Boot {
     pub(super) fn render(
         installation: &Installation,
         folder: &RelPath,
-        entries: &[Entry],
+        entries: &[BootEntry],
         fingerprint: Option<String>,
     ) -> Result<Self> {
         let (snapshot, index) = (&installation.tree.snapshot, folder.join(INDEX)?);
@@ -95,13 +95,13 @@ fn static_file(installation: &Installation, folder: &RelPath) -> Result<RelPath>
     Ok(if !snapshot.is_file(&usual) && snapshot.is_file(&other) { other } else { usual })
 }
 
-fn listing(entry: &Entry, base: &RelPath) -> Option<String> {
+fn listing(entry: &BootEntry, base: &RelPath) -> Option<String> {
     let Lane::Listed(condition) = &entry.lane else { return None };
     let kind = condition.as_ref().map_or("\"static\"".into(), |when| format!("\"dynamic\"\nwhen = {}", quoted(when)));
     Some(format!("\n[[entry]]\npath = {}\nkind = {kind}\n", quoted(&entry.path.relative_to(base))))
 }
 
-fn static_text(snapshot: &Snapshot, file: &RelPath, entries: &[Entry], base: &RelPath) -> Result<String> {
+fn static_text(snapshot: &Snapshot, file: &RelPath, entries: &[BootEntry], base: &RelPath) -> Result<String> {
     let (mut heirs, mut parts) = (BTreeMap::<String, BTreeSet<String>>::new(), String::new());
     for entry in entries {
         let path = entry.path.relative_to(base);
@@ -144,8 +144,8 @@ fn qualified(snapshot: &Snapshot, file: &RelPath, package: &Fqid) -> Result<(Str
     let anchors: Vec<_> =
         outline.anchors.iter().filter(|it| !text[it.range.clone()].trim_start().starts_with('|')).collect();
     let local = Citation::all(&text, file).into_iter().filter(|citation| match &citation.form {
-        Form::Link { path } => path.is_empty(),
-        form => matches!(form, Form::Local | Form::Dispute),
+        CitationForm::Link { path } => path.is_empty(),
+        form => matches!(form, CitationForm::Local | CitationForm::Dispute),
     });
     let is_own = |at: &std::ops::Range<usize>| {
         anchors.iter().any(|anchor| anchor.id == text[at.clone()])

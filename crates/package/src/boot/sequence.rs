@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_plan::{Hash, RelPath, Result};
-use regraft_spec::{BOOT_OUTPUTS, Format, Fqid, Link, Manifest, Project, Requirement, Slot, Snippet, Tree};
+use regraft_spec::{
+    BOOT_OUTPUTS, BootSnippet, Format, Fqid, Manifest, ManifestLink, PackageSlot, Requirement, SpecProject, Tree,
+};
 
 use crate::lock::Lock;
 
@@ -13,17 +15,17 @@ const MAX_DEPTH: usize = 24;
 /// The slots of one project.
 pub struct Installation<'a> {
     pub tree: &'a Tree,
-    pub owner: &'a Project,
-    pub units: BTreeMap<Fqid, Unit<'a>>,
+    pub owner: &'a SpecProject,
+    pub units: BTreeMap<Fqid, BootUnit<'a>>,
 }
 
-pub struct Unit<'a> {
-    pub slot: &'a Slot,
+pub struct BootUnit<'a> {
+    pub slot: &'a PackageSlot,
     manifest: Manifest,
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct BootEntry {
     pub path: RelPath,
     pub lane: Lane,
     band: Band,
@@ -47,17 +49,17 @@ enum Band {
 }
 
 impl<'a> Installation<'a> {
-    pub fn read(tree: &'a Tree, owner: &'a Project) -> Result<Self> {
+    pub fn read(tree: &'a Tree, owner: &'a SpecProject) -> Result<Self> {
         let (lock, mut units) = (Lock::of(&tree.snapshot, owner)?, BTreeMap::new());
         for slot in tree.slots().iter().filter(|slot| slot.owner == owner.root) {
             let Some(manifest) = Manifest::read(&tree.snapshot, &slot.root)? else { continue };
             let Some(package) = slot.package.clone().or_else(|| manifest.fqid.clone()) else { continue };
             if lock.as_ref().and_then(|lock| lock.row(&package)).is_none_or(|row| row.version == manifest.version) {
-                units.insert(package, Unit { slot, manifest });
+                units.insert(package, BootUnit { slot, manifest });
             }
         }
         // Slots that were installed before their packages changed group still require each other by the old names.
-        let former_name = |(package, unit): (&Fqid, &Unit)| Some((unit.manifest.fqid.clone()?, package.clone()));
+        let former_name = |(package, unit): (&Fqid, &BootUnit)| Some((unit.manifest.fqid.clone()?, package.clone()));
         let names: BTreeMap<Fqid, Fqid> = units.iter().filter_map(former_name).collect();
         for requirement in units.values_mut().flat_map(|unit| &mut unit.manifest.requires) {
             requirement.fqid = names.get(&requirement.fqid).unwrap_or(&requirement.fqid).clone();
@@ -65,7 +67,12 @@ impl<'a> Installation<'a> {
         Ok(Self { tree, owner, units })
     }
 
-    pub fn project_sequence(&self, project: &Project, manifest: &Manifest, folder: &RelPath) -> Result<Vec<Entry>> {
+    pub fn project_sequence(
+        &self,
+        project: &SpecProject,
+        manifest: &Manifest,
+        folder: &RelPath,
+    ) -> Result<Vec<BootEntry>> {
         let own_files = |folder: RelPath| {
             let is_own = |file: &&RelPath| {
                 file.parent() == folder && Format::of(file).is_some() && !BOOT_OUTPUTS.contains(&file.file_name())
@@ -84,7 +91,7 @@ impl<'a> Installation<'a> {
                 "90-user" => Band::Override,
                 _ => Band::Own,
             };
-            Entry { path, lane: Lane::Listed(None), band }
+            BootEntry { path, lane: Lane::Listed(None), band }
         });
         let (overrides, mut entries): (Vec<_>, Vec<_>) = own.partition(|entry| entry.band == Band::Override);
         entries.extend(self.dependencies(manifest).into_iter().chain(overrides));
@@ -92,9 +99,9 @@ impl<'a> Installation<'a> {
         Ok(entries)
     }
 
-    pub fn slot_sequence(&self, package: &Fqid, unit: &Unit) -> Vec<Entry> {
+    pub fn slot_sequence(&self, package: &Fqid, unit: &BootUnit) -> Vec<BootEntry> {
         let mut entries = self.dependencies(&unit.manifest);
-        entries.extend(self.snippet_path(unit).map(|path| Entry {
+        entries.extend(self.snippet_path(unit).map(|path| BootEntry {
             path,
             lane: Lane::Static(package.clone()),
             band: unit.band(),
@@ -104,7 +111,7 @@ impl<'a> Installation<'a> {
     }
 
     /// Whether `unit` has a static dependency, and so boot files of its own.
-    pub fn links_statically(&self, unit: &Unit) -> bool {
+    pub fn links_statically(&self, unit: &BootUnit) -> bool {
         self.edges(&unit.manifest).any(|(requirement, target)| target.is_static(requirement.link, &unit.manifest))
     }
 
@@ -126,12 +133,13 @@ impl<'a> Installation<'a> {
     }
 
     /// The entries of all that `consumer` needs: prerequisites first, and of those that are ready the smallest.
-    fn dependencies(&self, consumer: &Manifest) -> Vec<Entry> {
+    fn dependencies(&self, consumer: &Manifest) -> Vec<BootEntry> {
         let mut waiting = self.closure(consumer.requires.iter());
         let manifests =
             || std::iter::once(consumer).chain(waiting.iter().map(|package| &self.units[*package].manifest));
         let declared: Vec<&Requirement> = manifests().flat_map(|manifest| &manifest.requires).collect();
-        let forced = self.closure(declared.iter().copied().filter(|it| it.link == Some(Link::StaticTransitive)));
+        let forced =
+            self.closure(declared.iter().copied().filter(|it| it.link == Some(ManifestLink::StaticTransitive)));
         let mut entries = Vec::new();
         loop {
             let is_ready =
@@ -139,12 +147,12 @@ impl<'a> Installation<'a> {
             let Some(package) = waiting.iter().find(is_ready).or(waiting.first()).copied() else { return entries };
             waiting.remove(package);
             let link = declared.iter().filter(|it| it.fqid == *package).find_map(|it| it.link);
-            let link = if forced.contains(package) { Some(Link::Static) } else { link };
+            let link = if forced.contains(package) { Some(ManifestLink::Static) } else { link };
             entries.extend(self.entry(package, self.units[package].is_static(link, consumer)));
         }
     }
 
-    fn entry(&self, package: &Fqid, is_static: bool) -> Option<Entry> {
+    fn entry(&self, package: &Fqid, is_static: bool) -> Option<BootEntry> {
         let unit = &self.units[package];
         let folder = super::folder(self.tree, &unit.slot.root).filter(|_| self.links_statically(unit));
         let mut compiled =
@@ -154,7 +162,7 @@ impl<'a> Installation<'a> {
             (None, Some(compiled)) if is_static => (compiled, Lane::Elided(package.clone())),
             (snippet, compiled) => (compiled.or(snippet)?, Lane::Listed(unit.condition().map(String::from))),
         };
-        Some(Entry { path, lane, band: unit.band() })
+        Some(BootEntry { path, lane, band: unit.band() })
     }
 
     fn closure<'r>(&self, roots: impl Iterator<Item = &'r Requirement>) -> BTreeSet<&Fqid> {
@@ -168,18 +176,18 @@ impl<'a> Installation<'a> {
         reached
     }
 
-    fn edges<'s>(&'s self, manifest: &'s Manifest) -> impl Iterator<Item = (&'s Requirement, &'s Unit<'a>)> {
+    fn edges<'s>(&'s self, manifest: &'s Manifest) -> impl Iterator<Item = (&'s Requirement, &'s BootUnit<'a>)> {
         manifest.requires.iter().filter_map(|requirement| Some((requirement, self.units.get(&requirement.fqid)?)))
     }
 
-    fn snippet_path(&self, unit: &Unit) -> Option<RelPath> {
+    fn snippet_path(&self, unit: &BootUnit) -> Option<RelPath> {
         let snippet = unit.snippet()?;
         snippet.file(&self.tree.snapshot, &unit.slot.root).or_else(|| unit.slot.root.join(&snippet.source).ok())
     }
 }
 
-impl Unit<'_> {
-    fn snippet(&self) -> Option<&Snippet> {
+impl BootUnit<'_> {
+    fn snippet(&self) -> Option<&BootSnippet> {
         self.manifest.snippet.as_ref()
     }
 
@@ -187,12 +195,15 @@ impl Unit<'_> {
         self.snippet()?.when.as_deref()
     }
 
-    fn link(&self, declared: Option<Link>, consumer: &Manifest) -> Link {
-        declared.or(self.snippet().and_then(|snippet| snippet.link)).or(consumer.default_link).unwrap_or(Link::Dynamic)
+    fn link(&self, declared: Option<ManifestLink>, consumer: &Manifest) -> ManifestLink {
+        declared
+            .or(self.snippet().and_then(|snippet| snippet.link))
+            .or(consumer.default_link)
+            .unwrap_or(ManifestLink::Dynamic)
     }
 
-    fn is_static(&self, declared: Option<Link>, consumer: &Manifest) -> bool {
-        self.condition().is_none() && self.link(declared, consumer) != Link::Dynamic
+    fn is_static(&self, declared: Option<ManifestLink>, consumer: &Manifest) -> bool {
+        self.condition().is_none() && self.link(declared, consumer) != ManifestLink::Dynamic
     }
 
     fn band(&self) -> Band {

@@ -1,7 +1,7 @@
 //! The part that this tier plays when a package's code takes its new name. A language renames the libraries.
 
 use regraft_plan::{Plan, RelPath, Result, Snapshot};
-use regraft_spec::{Decide, Moves, Relocation, Rewriter, Tree};
+use regraft_spec::{Decide, PathMoves, Relocation, Rewriter, Tree};
 
 use crate::content;
 
@@ -30,7 +30,7 @@ impl PackageCode {
 
     /// Moves the `folders` of libraries, with the paths to them, in the sources and through the slots.
     pub fn move_folders(&self, snapshot: &Snapshot, folders: &[(RelPath, RelPath)], decide: Decide) -> Result<Plan> {
-        let (tree, moves) = (Tree::read(snapshot)?, Moves(folders.iter().cloned().collect()));
+        let (tree, moves) = (Tree::read(snapshot)?, PathMoves(folders.iter().cloned().collect()));
         let (mut rewriter, mut followed) = (Rewriter::new(&tree, "", decide), moves.clone());
         for (old, new) in folders {
             content::movable(snapshot, old).iter().for_each(|file| rewriter.draft.move_file(file, &moves.apply(file)));

@@ -1,7 +1,7 @@
 //! Merging the tables that the manifests of two packages both have.
 
 use regraft_plan::{Draft, Result};
-use regraft_spec::{Manifest, Reference};
+use regraft_spec::{Manifest, PackageReference};
 use toml_edit::{Item, Value};
 
 /// The tables whose `packages` are other packages.
@@ -12,7 +12,7 @@ pub fn inherit_entries(draft: &mut Draft, old: &Manifest, new: &Manifest) -> Res
     let (theirs, mut clashes) = (old.file.editable(), Vec::new());
     // What the two said of each other, the merged package would say of itself.
     let is_itself = |text: &str| {
-        let reference = Reference::parse(text);
+        let reference = PackageReference::parse(text);
         old.fqid.iter().any(|old| reference.fits(old))
             || reference.requirement.is_none() && new.fqid.iter().any(|new| reference.fits(new))
     };

@@ -1,7 +1,7 @@
 //! Edits to manifests that several operations share.
 
 use regraft_plan::{Draft, RelPath, Result};
-use regraft_spec::{Fqid, Manifest, Project, Reference, SLOTS, Tree, unrequire};
+use regraft_spec::{Fqid, Manifest, PackageReference, SLOTS, SpecProject, Tree, unrequire};
 use toml_edit::{Item, TableLike, Value};
 
 use super::steps::Steps;
@@ -29,9 +29,9 @@ pub fn swap_requirement(
     })?;
     steps.edit_manifest(root, |tree, draft, _, manifest| {
         let (Some(old), Some(package)) = (manifest.requirement(from), tree.project_at(to)) else { return Ok(()) };
-        let key = Reference {
-            kind: Reference::parse(&old.key).kind.and(package.kind()),
-            ..Reference::parse(package.public_name())
+        let key = PackageReference {
+            kind: PackageReference::parse(&old.key).kind.and(package.kind()),
+            ..PackageReference::parse(package.public_name())
         };
         let words = manifest.file.words();
         let spelled =
@@ -72,7 +72,7 @@ fn set(item: &mut Item, text: &str) {
 
 /// Lists the project at `new` in each workspace that lists `old` in `before`, unless a glob has it already.
 pub fn enlist(steps: &mut Steps, before: &Tree, old: &RelPath, new: &RelPath) -> Result<()> {
-    for Project { root, .. } in before.around(old).filter(|outer| outer.has_member(old)) {
+    for SpecProject { root, .. } in before.around(old).filter(|outer| outer.has_member(old)) {
         steps.edit_manifest(root, |_, draft, workspace, manifest| {
             if workspace.has_member(new) || old == new {
                 return Ok(());
@@ -90,8 +90,8 @@ pub fn enlist(steps: &mut Steps, before: &Tree, old: &RelPath, new: &RelPath) ->
 }
 
 /// The roots of the projects whose own requirement selects the release `source`.
-pub fn consumers(tree: &Tree, source: &Project) -> Vec<RelPath> {
-    let is_own = |project: &Project| project.requirements().iter().any(|it| Some(&it.fqid) == source.fqid());
+pub fn consumers(tree: &Tree, source: &SpecProject) -> Vec<RelPath> {
+    let is_own = |project: &SpecProject| project.requirements().iter().any(|it| Some(&it.fqid) == source.fqid());
     let consumers = tree.projects.iter().filter(|project| is_own(project) && tree.selects(project, source));
     consumers.map(|project| project.root.clone()).collect()
 }
@@ -105,7 +105,7 @@ pub fn tables(manifest: &Manifest, keys: &[&str]) -> String {
 }
 
 /// The positions in `external_specs` of the entries whose root is in one of `sources`, or in a slot of one.
-pub fn externals_into(project: &Project, tree: &Tree, sources: &[&Project]) -> Vec<usize> {
+pub fn externals_into(project: &SpecProject, tree: &Tree, sources: &[&SpecProject]) -> Vec<usize> {
     let is_inside = |root: RelPath| {
         let parts: Vec<&str> = root.parts().skip_while(|part| *part != SLOTS).skip(1).take(2).collect();
         sources.iter().any(|source| {

@@ -2,7 +2,7 @@
 
 use regraft_plan::{Draft, Error, Place, Plan, RelPath, Result, Snapshot};
 use regraft_spec::{
-    CONFIG, Decide, Fqid, LOCK, MANIFEST, Manifest, Moves, Project, Relocation, Rewriter, Tree, fold_document,
+    CONFIG, Decide, Fqid, LOCK, MANIFEST, Manifest, PathMoves, Relocation, Rewriter, SpecProject, Tree, fold_document,
     move_documents,
 };
 use schemars::JsonSchema;
@@ -67,7 +67,7 @@ impl MergePackage {
         if let Some((folded, kept)) = &snippets {
             let folded = moves.apply(folded);
             steps.add(fold_document(steps.tree(), &folded, kept, from.name(), decide)?)?;
-            steps.add(follow(steps.tree(), Moves([(folded, kept.clone())].into()), decide)?)?;
+            steps.add(follow(steps.tree(), PathMoves([(folded, kept.clone())].into()), decide)?)?;
         }
         steps.edit(|now, draft| remove(now, draft, &releases, old))?;
         steps.edit_from(|steps, draft| short_references(&releases, steps, draft, into.as_str(), &[MANIFEST]))?;
@@ -82,8 +82,8 @@ impl MergePackage {
 }
 
 /// The projects that need `old` and cannot follow it, because they are, or use, another release of `new`.
-fn holders<'a>(tree: &'a Tree, old: &Project, new: &Project) -> Vec<&'a Project> {
-    let has_other_release = |project: &Project| {
+fn holders<'a>(tree: &'a Tree, old: &SpecProject, new: &SpecProject) -> Vec<&'a SpecProject> {
+    let has_other_release = |project: &SpecProject| {
         project.root != new.root
             && new.fqid().is_some_and(|it| project.fqid() == Some(it) || tree.reaches(project, it))
             && !tree.selects(project, new)
@@ -106,7 +106,7 @@ fn require_alike_snippets(old: &Manifest, new: &Manifest) -> Result<()> {
 }
 
 /// Deletes what is left of `old`, and its slots except where they are still needed.
-fn remove(tree: &Tree, draft: &mut Draft, releases: &Releases, old: &Project) -> Result<()> {
+fn remove(tree: &Tree, draft: &mut Draft, releases: &Releases, old: &SpecProject) -> Result<()> {
     let mut folders = Vec::from_iter(releases.spared.is_empty().then_some(&old.root));
     for slot in tree.slots().iter().filter(|slot| slot.is_copy_of(old)) {
         folders.extend((!releases.spares(&slot.owner.join(LOCK)?)).then_some(&slot.root));
@@ -117,7 +117,7 @@ fn remove(tree: &Tree, draft: &mut Draft, releases: &Releases, old: &Project) ->
 }
 
 /// Puts the source of `old` back as it was, if some project still needs it.
-fn keep_for_holders(draft: &mut Draft, releases: &Releases, old: &Project) -> Result<()> {
+fn keep_for_holders(draft: &mut Draft, releases: &Releases, old: &SpecProject) -> Result<()> {
     if releases.spared.is_empty() {
         return Ok(());
     }
@@ -131,7 +131,12 @@ fn keep_for_holders(draft: &mut Draft, releases: &Releases, old: &Project) -> Re
     Ok(())
 }
 
-fn inherit_requirements(steps: &mut Steps, old: &Project, old_manifest: &Manifest, new: &Project) -> Result<()> {
+fn inherit_requirements(
+    steps: &mut Steps,
+    old: &SpecProject,
+    old_manifest: &Manifest,
+    new: &SpecProject,
+) -> Result<()> {
     let document = old_manifest.file.editable();
     for requirement in old_manifest.requires.iter().filter(|it| Some(&it.fqid) != new.fqid()) {
         steps.edit_manifest(&new.root, |_, draft, _, manifest| {
@@ -170,8 +175,14 @@ fn inherit_tables(draft: &mut Draft, old: &Manifest, new: &Manifest) -> Result<(
 
 /// Each file goes to the same place in `new`. A second README or licence takes the old package's name, and so does
 /// a `snippet` that is yet to be folded into the other.
-fn file_moves(tree: &Tree, old: &Project, from: &Fqid, new: &Project, snippet: Option<&RelPath>) -> Result<Moves> {
-    let mut moves = Moves::default();
+fn file_moves(
+    tree: &Tree,
+    old: &SpecProject,
+    from: &Fqid,
+    new: &SpecProject,
+    snippet: Option<&RelPath>,
+) -> Result<PathMoves> {
+    let mut moves = PathMoves::default();
     for file in content::movable(&tree.snapshot, &old.root) {
         let name = old.relative(&file);
         let mut to = new.root.join(name)?;
@@ -190,7 +201,7 @@ fn file_moves(tree: &Tree, old: &Project, from: &Fqid, new: &Project, snippet: O
 }
 
 /// Takes the old package out of workspaces and external roots. Tags that still need a root get one in the new package.
-fn unlist(tree: &Tree, draft: &mut Draft, releases: &Releases, old: &Project) -> Result<()> {
+fn unlist(tree: &Tree, draft: &mut Draft, releases: &Releases, old: &SpecProject) -> Result<()> {
     for project in tree.projects.iter().filter(|project| project.root != old.root) {
         if let Some(config) = project.config_file.as_ref().filter(|config| !releases.spares(&config.path)) {
             manifests::remove_rows(draft, config, "external_specs", &manifests::externals_into(project, tree, &[old]))?;
@@ -210,15 +221,15 @@ fn unlist(tree: &Tree, draft: &mut Draft, releases: &Releases, old: &Project) ->
 }
 
 /// Paths to the folders of `old`, in its source and its slots, go to those of `new`.
-fn follow_folders(tree: &Tree, old: &Project, new: &Project, decide: Decide) -> Result<Plan> {
-    let mut moves = Moves([(old.root.clone(), new.root.clone())].into());
+fn follow_folders(tree: &Tree, old: &SpecProject, new: &SpecProject, decide: Decide) -> Result<Plan> {
+    let mut moves = PathMoves([(old.root.clone(), new.root.clone())].into());
     for slot in tree.slots().iter().filter(|slot| slot.is_copy_of(old)) {
         moves.0.insert(slot.root.clone(), new.slot_in(&slot.owner)?);
     }
     follow(tree, moves, decide)
 }
 
-fn follow(tree: &Tree, moves: Moves, decide: Decide) -> Result<Plan> {
+fn follow(tree: &Tree, moves: PathMoves, decide: Decide) -> Result<Plan> {
     let mut rewriter = Rewriter::new(tree, "", decide);
     Relocation::of(moves).follow(&mut rewriter)?;
     rewriter.finish()

@@ -1,7 +1,7 @@
 //! Joining the `specmap.toml` files of two packages.
 
 use regraft_plan::{Draft, Result};
-use regraft_spec::{CONFIG, Project, quoted};
+use regraft_spec::{CONFIG, SpecProject, quoted};
 use toml_edit::{DocumentMut, Item, Value};
 
 /// The lists of `specmap.toml`, with what each holds when it is not given.
@@ -15,7 +15,7 @@ const LISTS: [(&str, &[&str]); 6] = [
 ];
 
 /// Makes the index of `new` cover what that of `old` did.
-pub fn merge_config(draft: &mut Draft, old: &Project, new: &Project) -> Result<()> {
+pub fn merge_config(draft: &mut Draft, old: &SpecProject, new: &SpecProject) -> Result<()> {
     let Some(config) = &old.config_file else { return Ok(()) };
     let theirs = config.editable();
     let Some(own) = &new.config_file else {

@@ -1,7 +1,7 @@
 //! The fields of manifests, locks and index settings that hold a package's name without its group.
 
 use regraft_plan::{Draft, Result};
-use regraft_spec::{Fqid, Moves, Project, Reference, TomlFile, Tree};
+use regraft_spec::{Fqid, PackageReference, PathMoves, SpecProject, TomlFile, Tree};
 
 use super::{
     manifests,
@@ -35,7 +35,7 @@ pub fn has_nickname(tree: &Tree, package: &Fqid) -> bool {
 pub struct NameFields<'a> {
     pub from: &'a Releases<'a>,
     pub to: &'a Fqid,
-    pub moves: &'a Moves,
+    pub moves: &'a PathMoves,
     pub has_nickname: bool,
 }
 
@@ -59,7 +59,7 @@ impl NameFields<'_> {
         Ok(())
     }
 
-    fn nicknames(&self, draft: &mut Draft, former: &Project, config: &TomlFile) {
+    fn nicknames(&self, draft: &mut Draft, former: &SpecProject, config: &TomlFile) {
         let externals = manifests::externals_into(former, self.from.tree, &self.from.sources).into_iter();
         let externals = externals.filter_map(|at| config.root().get("external_specs")?.get(at)?.get("namespace"));
         let own = config.root().get("namespace").filter(|_| self.from.has(former));
@@ -83,7 +83,7 @@ impl NameFields<'_> {
 /// In each project's `files`, gives each reference without a group that means `from` the name `name`, as long as no
 /// other package is called so.
 pub fn short_references(from: &Releases, steps: &Steps, draft: &mut Draft, name: &str, files: &[&str]) -> Result<()> {
-    let mut others = from.tree.projects.iter().filter_map(Project::package).filter(|other| *other != from.package);
+    let mut others = from.tree.projects.iter().filter_map(SpecProject::package).filter(|other| *other != from.package);
     if others.any(|other| other.name() == from.package.name()) {
         return Ok(());
     }
@@ -91,13 +91,13 @@ pub fn short_references(from: &Releases, steps: &Steps, draft: &mut Draft, name:
     for path in tree.projects.iter().flat_map(|project| files.iter().map(|file| project.root.join(file))) {
         let Some(file) = TomlFile::read(&tree.snapshot, &path?)? else { continue };
         for word in file.words().iter().filter(|word| lists.iter().any(|list| word.is_under(&[list]))) {
-            let (reference, origin) = (Reference::parse(&word.text), steps.origin(&file.path));
+            let (reference, origin) = (PackageReference::parse(&word.text), steps.origin(&file.path));
             let version = word.text.find('@').and_then(|at| from.stated(&origin, &word.text[at..]));
             if reference.group.is_none()
                 && reference.fits(from.package)
                 && version.map_or_else(|| from.are_meant_in(&origin), |stated| stated == Stated::Taken)
             {
-                file.set(draft, Some(word.span.range()), &Reference { name, ..reference }.to_string());
+                file.set(draft, Some(word.span.range()), &PackageReference { name, ..reference }.to_string());
             }
         }
     }

@@ -1,7 +1,7 @@
 //! `refresh-packages`.
 
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot};
-use regraft_spec::{Format, Needs, Project, TomlFile, Tree};
+use regraft_spec::{Format, Needs, SpecProject, TomlFile, Tree};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::{
     boot,
     content::{self, DERIVED},
     lock::Lock,
-    slot_files::Installed,
+    slot_files::InstalledSlot,
 };
 
 /// Install vibevm packages again from their sources on disk, at their locked versions: slots, hashes and boot files.
@@ -42,7 +42,7 @@ impl RefreshPackages {
         let (mut steps, mut roots) = (Steps::new(&tree, "Refresh the installed packages".into()), Vec::new());
         steps.edit(|_, draft| {
             for slot in slots {
-                let Some(installed) = Installed::of(&tree, slot)? else { continue };
+                let Some(installed) = InstalledSlot::of(&tree, slot)? else { continue };
                 roots.extend(reinstall(draft, installed)?.then_some(&slot.root));
             }
             Ok(())
@@ -58,7 +58,7 @@ impl RefreshPackages {
 }
 
 /// Makes the slot's files what its source gives. It says whether they now are.
-fn reinstall(draft: &mut Draft, installed: Installed) -> Result<bool> {
+fn reinstall(draft: &mut Draft, installed: InstalledSlot) -> Result<bool> {
     let (snapshot, root) = (installed.snapshot, &installed.slot.root);
     // True hashes vouch for the files, even where another converter made them.
     if let Some(record) = TomlFile::read(snapshot, &root.join(DERIVED)?)?
@@ -84,10 +84,10 @@ fn reinstall(draft: &mut Draft, installed: Installed) -> Result<bool> {
 }
 
 /// Writes the hashes of the slots at `roots` into their records and the lock.
-fn record(tree: &Tree, draft: &mut Draft, owner: &Project, roots: &[&RelPath]) -> Result<()> {
+fn record(tree: &Tree, draft: &mut Draft, owner: &SpecProject, roots: &[&RelPath]) -> Result<()> {
     let lock = Lock::of(&tree.snapshot, owner)?;
     for slot in tree.slots().iter().filter(|slot| roots.contains(&&slot.root)) {
-        let Some(installed) = Installed::of(tree, slot)? else { continue };
+        let Some(installed) = InstalledSlot::of(tree, slot)? else { continue };
         if let Some(record) = TomlFile::read(&tree.snapshot, &slot.root.join(DERIVED)?)? {
             installed.renew_record(draft, &record)?;
         }

@@ -4,15 +4,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use regraft_plan::{RelPath, pattern};
-use regraft_spec::{Fqid, LOCK, MANIFEST, Project, Slot, Tree, admits};
+use regraft_spec::{Fqid, LOCK, MANIFEST, PackageSlot, SpecProject, Tree, admits};
 
 pub struct Releases<'a> {
     /// The tree before the operation.
     pub tree: &'a Tree,
     pub package: &'a Fqid,
-    pub sources: Vec<&'a Project>,
+    pub sources: Vec<&'a SpecProject>,
     /// The projects that go on using the package as it is.
-    pub spared: Vec<&'a Project>,
+    pub spared: Vec<&'a SpecProject>,
 }
 
 /// What the version after a package's name says.
@@ -25,16 +25,16 @@ pub enum Stated {
 }
 
 impl<'a> Releases<'a> {
-    pub fn has(&self, project: &Project) -> bool {
+    pub fn has(&self, project: &SpecProject) -> bool {
         self.sources.iter().any(|source| source.root == project.root)
     }
 
-    pub fn has_slot(&self, slot: &Slot) -> bool {
+    pub fn has_slot(&self, slot: &PackageSlot) -> bool {
         self.sources.iter().any(|source| slot.is_copy_of(source))
     }
 
     /// The other releases on disk.
-    pub fn staying(&self) -> Vec<&'a Project> {
+    pub fn staying(&self) -> Vec<&'a SpecProject> {
         self.tree.versions(self.package).into_iter().filter(|source| !self.has(source)).collect()
     }
 
@@ -64,7 +64,7 @@ impl<'a> Releases<'a> {
         }
         let (written, all) = (found.get(1).or(found.get(3))?.as_str(), self.tree.versions(self.package));
         let is_exact = found.get(1).is_some() || all.iter().any(|source| source.version() == written);
-        let fits = |source: &&Project| match is_exact {
+        let fits = |source: &&SpecProject| match is_exact {
             true => source.version().split(['-', '+']).next() == Some(written),
             false => admits(written, source.version()),
         };

@@ -1,7 +1,7 @@
 //! `relocate-boot-snippet`.
 
 use regraft_plan::{Error, Plan, RelPath, Result, Snapshot};
-use regraft_spec::{Decide, Format, Moves, Needs, Project, Tree, move_documents};
+use regraft_spec::{Decide, Format, Needs, PathMoves, SpecProject, Tree, move_documents};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +30,7 @@ impl RelocateBootSnippet {
         if from == to {
             return steps.finish(&Needs::default());
         }
-        let (moved, needs) = move_documents(&tree, String::new(), &Moves([(from, to.clone())].into()), decide)?;
+        let (moved, needs) = move_documents(&tree, String::new(), &PathMoves([(from, to.clone())].into()), decide)?;
         steps.add(moved)?;
         steps.edit_manifest(&package.root, |_, draft, package, manifest| {
             manifest.file.set(draft, manifest.file.root()["boot_snippet"]["source"].span(), package.relative(&to));
@@ -39,7 +39,7 @@ impl RelocateBootSnippet {
         steps.finish(&needs)
     }
 
-    fn destination(&self, tree: &Tree, package: &Project, from: &RelPath) -> Result<RelPath> {
+    fn destination(&self, tree: &Tree, package: &SpecProject, from: &RelPath) -> Result<RelPath> {
         let given = RelPath::new(&self.to)?;
         let slot = tree.slot_of(&given).filter(|slot| slot.is_copy_of(package));
         let inside = given.below(slot.map_or(&package.root, |slot| &slot.root)).unwrap_or(given.as_str());

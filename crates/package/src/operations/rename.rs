@@ -1,7 +1,9 @@
 //! `rename-package` and `move-package-between-groups`.
 
 use regraft_plan::{Error, Plan, RelPath, Result, Snapshot};
-use regraft_spec::{Decide, FACTS, Fqid, LOCK, MANIFEST, Moves, Needs, Project, Relocation, Rewriter, SLOTS, Tree};
+use regraft_spec::{
+    Decide, FACTS, Fqid, LOCK, MANIFEST, Needs, PathMoves, Relocation, Rewriter, SLOTS, SpecProject, Tree,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +58,7 @@ impl RenamePackage {
     pub fn package_code(&self, snapshot: &Snapshot) -> Result<PackageCode> {
         let tree = target::open(snapshot)?;
         let from = releases(&tree, &self.from, self.all_versions)?;
-        let slots = |source: &Project| {
+        let slots = |source: &SpecProject| {
             tree.slots().iter().filter(|it| it.is_copy_of(source)).map(|it| it.root.clone()).collect()
         };
         Ok(PackageCode {
@@ -122,10 +124,10 @@ fn rename(from: &Releases, to: &Fqid, listed: &[(String, String)], decide: Decid
 fn rejoins(from: &Releases, to: &Fqid) -> bool {
     let (tree, others) = (from.tree, from.tree.versions(to));
     let pairs = || from.sources.iter().flat_map(|source| others.iter().map(move |other| (*source, *other)));
-    let share_document = |(source, other): (&Project, &Project)| {
+    let share_document = |(source, other): (&SpecProject, &SpecProject)| {
         source.shelf().documents.iter().any(|document| other.shelf().find(&document.doc_path, None).is_some())
     };
-    let uses_both = |project: &Project| {
+    let uses_both = |project: &SpecProject| {
         from.sources.iter().any(|source| source.root == project.root || tree.selects(project, source))
             && (project.fqid() == Some(to) || tree.reaches(project, to))
     };
@@ -136,8 +138,8 @@ fn rejoins(from: &Releases, to: &Fqid) -> bool {
 
 /// The sources, slots and fact files that are named after the package. A folder of several releases moves as a whole
 /// only if they all do.
-fn folders(from: &Releases, to: &Fqid) -> Result<Moves> {
-    let (tree, package, mut moves) = (from.tree, from.package, Moves::default());
+fn folders(from: &Releases, to: &Fqid) -> Result<PathMoves> {
+    let (tree, package, mut moves) = (from.tree, from.package, PathMoves::default());
     let mut add = |old: RelPath, new: RelPath, release: &RelPath, is_alone: bool| {
         let is_whole = is_alone && tree.snapshot.everything_under(&new).is_empty();
         let inside = release.below(&old).filter(|_| !is_whole).unwrap_or("");
@@ -177,7 +179,7 @@ pub fn above(path: &RelPath, tail: &str) -> Option<RelPath> {
     path.ancestors().find(|base| path.below(base) == Some(tail))
 }
 
-fn move_folders(tree: &Tree, moves: &Moves, decide: Decide) -> Result<Plan> {
+fn move_folders(tree: &Tree, moves: &PathMoves, decide: Decide) -> Result<Plan> {
     let mut rewriter = Rewriter::new(tree, "", decide);
     for (old, new) in &moves.0 {
         if !tree.snapshot.everything_under(new).is_empty() {

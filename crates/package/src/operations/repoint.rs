@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot};
-use regraft_spec::{Fqid, Needs, Project, Reference, SLOTS, Tree};
+use regraft_spec::{Fqid, Needs, PackageReference, SLOTS, SpecProject, Tree};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,7 @@ impl RepointDependency {
     pub fn plan(&self, snapshot: &Snapshot) -> Result<Plan> {
         let tree = target::open(snapshot)?;
         let (consumer, manifest) = target::project(&tree, &self.consumer)?;
-        let Some(old) = manifest.requires.iter().find(|old| Reference::parse(&self.from).fits(&old.fqid)) else {
+        let Some(old) = manifest.requires.iter().find(|old| PackageReference::parse(&self.from).fits(&old.fqid)) else {
             let required: Vec<&str> = manifest.requires.iter().map(|requirement| requirement.fqid.as_str()).collect();
             let hint = if required.is_empty() {
                 "it requires nothing".into()
@@ -41,7 +41,8 @@ impl RepointDependency {
         };
         let (package, _, to) = target::package(&tree, &self.to)?;
         // Without a constraint, the release that the consumer already has serves.
-        let is_bare = Reference::parse(&self.to).requirement.is_none() && Reference::parse(&self.to).fits(to);
+        let is_bare =
+            PackageReference::parse(&self.to).requirement.is_none() && PackageReference::parse(&self.to).fits(to);
         let present = tree.versions(to).into_iter().find(|source| is_bare && tree.selects(consumer, source));
         let package = present.unwrap_or(package);
         if consumer.fqid() == Some(to) {
@@ -55,7 +56,7 @@ impl RepointDependency {
             &consumer.root,
             &old.fqid,
             &package.root,
-            Reference::parse(&self.to).requirement,
+            PackageReference::parse(&self.to).requirement,
         )?;
         target::require_acyclic(steps.tree(), &consumer.root)?;
         steps.edit(|now, draft| repoint_externals(now, draft, consumer, &old.fqid, package))?;
@@ -65,7 +66,7 @@ impl RepointDependency {
 }
 
 /// Fails unless `package` and all that it requires can be installed offline, beside what is locked for `consumer`.
-fn require_installable(tree: &Tree, consumer: &Project, package: &Project, name: &Fqid) -> Result<()> {
+fn require_installable(tree: &Tree, consumer: &SpecProject, package: &SpecProject, name: &Fqid) -> Result<()> {
     let mut locks = Lock::all(tree)?;
     locks.retain(|(owner, lock)| {
         let installs = |own: &Fqid| lock.row(own).is_some_and(|row| row.version == consumer.version());
@@ -110,7 +111,13 @@ fn warn_of_citations(tree: &Tree, draft: &mut Draft, consumer: &RelPath, from: &
 
 /// External roots in the old package go to the new one, unless the old is still needed through another.
 /// A namespace that addresses still use stays, and so means the new package.
-fn repoint_externals(tree: &Tree, draft: &mut Draft, consumer: &Project, from: &Fqid, package: &Project) -> Result<()> {
+fn repoint_externals(
+    tree: &Tree,
+    draft: &mut Draft,
+    consumer: &SpecProject,
+    from: &Fqid,
+    package: &SpecProject,
+) -> Result<()> {
     let (Some(config), Some(to)) = (&consumer.config_file, package.fqid()) else { return Ok(()) };
     if from != to && tree.project_at(&consumer.root).is_some_and(|consumer| tree.reaches(consumer, from)) {
         return Ok(());

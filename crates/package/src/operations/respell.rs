@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use regraft_plan::{Plan, RelPath, Result, Span};
-use regraft_spec::{Decide, FACTS, Format, Fqid, Project, Rewriter, SLOTS};
+use regraft_spec::{Decide, FACTS, Format, Fqid, Rewriter, SLOTS, SpecProject};
 
 use super::{
     releases::{Releases, Stated},
@@ -29,7 +29,7 @@ pub struct Respelling<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Spelling {
+enum PackageSpelling {
     Identity,
     Label,
     FormerLabel,
@@ -41,7 +41,7 @@ enum Spelling {
 }
 
 #[derive(PartialEq)]
-enum Verdict {
+enum RespellVerdict {
     Resolved,
     Rule(&'static str),
     Mention,
@@ -54,7 +54,7 @@ impl Respelling<'_> {
         let mut rewriter = Rewriter::new(tree, "", decide);
         rewriter.draft.renames(format!("{SCHEME}{}", self.from.package), format!("{SCHEME}{}", self.to));
         let needles: Vec<&str> = spellings.iter().map(|(_, old, _)| old.as_str()).collect();
-        let packages = self.from.tree.projects.iter().filter_map(Project::fqid);
+        let packages = self.from.tree.projects.iter().filter_map(SpecProject::fqid);
         let dotted_names = packages.flat_map(|package| [package.group().into(), package.label()]).collect();
         for file in tree.sources_containing(&needles)?.iter().filter(|file| !self.spared.contains(&file.file_name())) {
             let (text, origin) = (tree.snapshot.text(file)?, steps.origin(file));
@@ -63,7 +63,7 @@ impl Respelling<'_> {
                 for (start, _) in text.match_indices(old.as_str()) {
                     let span = Span::new(file, start..start + old.len());
                     let verdict = judge(*spelling, &span, &text, &dotted_names);
-                    if verdict != Verdict::Other {
+                    if verdict != RespellVerdict::Other {
                         sites.push((self.stated(&origin, &text, &span), verdict, span, new));
                     }
                 }
@@ -79,15 +79,17 @@ impl Respelling<'_> {
                     (Some(Stated::Staying), _) => rewriter.draft.claim(&span),
                     (None | Some(Stated::Unknown), _) if !is_meant => {}
                     _ if rewriter.draft.is_claimed(&span) => {}
-                    (Some(Stated::Unknown), _) | (_, Verdict::Mention | Verdict::Other) => rewriter.mention(&span, new),
+                    (Some(Stated::Unknown), _) | (_, RespellVerdict::Mention | RespellVerdict::Other) => {
+                        rewriter.mention(&span, new)
+                    }
                     (None, _) if is_history => rewriter.mention(&span, new),
                     (None, _) if is_unclear => {
                         let reason = "this file also names a release that keeps the old name";
                         rewriter.ask(&span, new, "release not stated", reason);
                         rewriter.draft.claim(&span);
                     }
-                    (_, Verdict::Resolved) => rewriter.replace(&span, new, None)?,
-                    (_, Verdict::Rule(rule)) => rewriter.replace(&span, new, Some(rule))?,
+                    (_, RespellVerdict::Resolved) => rewriter.replace(&span, new, None)?,
+                    (_, RespellVerdict::Rule(rule)) => rewriter.replace(&span, new, Some(rule))?,
                 }
             }
         }
@@ -106,33 +108,33 @@ impl Respelling<'_> {
     }
 
     /// Where two overlap, the earlier counts.
-    fn spellings(&self) -> Vec<(Spelling, String, String)> {
+    fn spellings(&self) -> Vec<(PackageSpelling, String, String)> {
         let both = |spelling, spell: &dyn Fn(&Fqid) -> String| (spelling, spell(self.from.package), spell(self.to));
         let mut all = vec![
-            both(Spelling::Identity, &Fqid::to_string),
-            both(Spelling::Identity, &|package| package.as_str().replace('/', "\\")),
-            both(Spelling::Identity, &|package| package.as_str().replace('/', "\\\\")),
-            both(Spelling::Label, &Fqid::label),
-            both(Spelling::Slug, &|package| format!("{}--", package.slug())),
-            both(Spelling::Outside, &|package| package.as_str().replace('/', "_")),
-            both(Spelling::Outside, &|package| format!("`{}`", package.name())),
-            both(Spelling::Outside, &|package| format!("{}.git", package.name())),
+            both(PackageSpelling::Identity, &Fqid::to_string),
+            both(PackageSpelling::Identity, &|package| package.as_str().replace('/', "\\")),
+            both(PackageSpelling::Identity, &|package| package.as_str().replace('/', "\\\\")),
+            both(PackageSpelling::Label, &Fqid::label),
+            both(PackageSpelling::Slug, &|package| format!("{}--", package.slug())),
+            both(PackageSpelling::Outside, &|package| package.as_str().replace('/', "_")),
+            both(PackageSpelling::Outside, &|package| format!("`{}`", package.name())),
+            both(PackageSpelling::Outside, &|package| format!("{}.git", package.name())),
         ];
         if let Some(kind) = self.kind {
-            all.push(both(Spelling::FormerLabel, &|package| format!("{SLOTS}/{kind}-{}", package.name())));
-            all.push(both(Spelling::Short, &|package| format!("{kind}:{}", package.name())));
-            all.push(both(Spelling::Outside, &|package| format!("{kind}-{}", package.name())));
+            all.push(both(PackageSpelling::FormerLabel, &|package| format!("{SLOTS}/{kind}-{}", package.name())));
+            all.push(both(PackageSpelling::Short, &|package| format!("{kind}:{}", package.name())));
+            all.push(both(PackageSpelling::Outside, &|package| format!("{kind}-{}", package.name())));
         }
         let nickname = |name: &str| format!("{SCHEME}{name}/");
-        all.extend(self.nickname.map(|(old, new)| (Spelling::Nickname, nickname(old), nickname(new))));
-        all.extend(self.listed.iter().map(|(old, new)| (Spelling::Outside, old.clone(), new.clone())));
+        all.extend(self.nickname.map(|(old, new)| (PackageSpelling::Nickname, nickname(old), nickname(new))));
+        all.extend(self.listed.iter().map(|(old, new)| (PackageSpelling::Outside, old.clone(), new.clone())));
         all.retain(|(_, old, new)| old != new);
         all
     }
 }
 
 /// `dotted_names` are the groups and labels of the tree.
-fn judge(spelling: Spelling, span: &Span, text: &str, dotted_names: &BTreeSet<String>) -> Verdict {
+fn judge(spelling: PackageSpelling, span: &Span, text: &str, dotted_names: &BTreeSet<String>) -> RespellVerdict {
     let (before, after) = (&text[..span.start], &text[span.end..]);
     let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
     let is_filed = [SLOTS, FACTS]
@@ -147,32 +149,34 @@ fn judge(spelling: Spelling, span: &Span, text: &str, dotted_names: &BTreeSet<St
     let opens_word =
         !before.ends_with(|c| in_word(c) || c == '.') || before.ends_with("\\n") || before.ends_with("\\t");
     match spelling {
-        _ if !opens_word => Verdict::Other,
-        Spelling::Nickname => Verdict::Resolved,
-        Spelling::Slug => Verdict::Rule("an anchor of the static boot text"),
+        _ if !opens_word => RespellVerdict::Other,
+        PackageSpelling::Nickname => RespellVerdict::Resolved,
+        PackageSpelling::Slug => RespellVerdict::Rule("an anchor of the static boot text"),
         // A repository or an archive: what a server calls the package does not change with this tree.
         _ if is_suffixed || has_version => {
             if is_other_name() {
-                Verdict::Other
+                RespellVerdict::Other
             } else {
-                Verdict::Mention
+                RespellVerdict::Mention
             }
         }
-        _ if after.starts_with(in_word) => Verdict::Other,
+        _ if after.starts_with(in_word) => RespellVerdict::Other,
         _ if ["http://", "https://", "ssh://", "git+", "git@"].iter().any(|it| word.starts_with(it)) => {
-            Verdict::Mention
+            RespellVerdict::Mention
         }
-        Spelling::Identity => Verdict::Resolved,
-        Spelling::FormerLabel => Verdict::Rule("the path of its slot"),
-        Spelling::Label if is_filed => Verdict::Rule("the path of its slot or its facts"),
+        PackageSpelling::Identity => RespellVerdict::Resolved,
+        PackageSpelling::FormerLabel => RespellVerdict::Rule("the path of its slot"),
+        PackageSpelling::Label if is_filed => RespellVerdict::Rule("the path of its slot or its facts"),
         // Followed by a name, it may be a group; in code it may be any dotted name.
-        Spelling::Label if after.starts_with('/') && dotted_names.iter().any(|it| is_member(it, span, text)) => {
-            Verdict::Other
+        PackageSpelling::Label if after.starts_with('/') && dotted_names.iter().any(|it| is_member(it, span, text)) => {
+            RespellVerdict::Other
         }
-        Spelling::Label if Format::of(&span.path).is_some() && !before.ends_with('/') && !after.starts_with('/') => {
-            Verdict::Rule("its name, with a dot for the slash")
+        PackageSpelling::Label
+            if Format::of(&span.path).is_some() && !before.ends_with('/') && !after.starts_with('/') =>
+        {
+            RespellVerdict::Rule("its name, with a dot for the slash")
         }
-        Spelling::Label | Spelling::Short | Spelling::Outside => Verdict::Mention,
+        PackageSpelling::Label | PackageSpelling::Short | PackageSpelling::Outside => RespellVerdict::Mention,
     }
 }
 

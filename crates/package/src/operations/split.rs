@@ -2,7 +2,7 @@
 
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot};
 use regraft_spec::{
-    Address, CONFIG, Decide, Fqid, MANIFEST, Manifest, Moves, Project, Tree, move_documents, quoted, require,
+    Address, CONFIG, Decide, Fqid, MANIFEST, Manifest, PathMoves, SpecProject, Tree, move_documents, quoted, require,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,7 @@ impl SplitPackage {
         if !snapshot.everything_under(&root).is_empty() {
             return Err(Error::refused("path-exists", format!("{root} already exists"), "choose another name"));
         }
-        let mut moves = Moves::default();
+        let mut moves = PathMoves::default();
         for file in self.files(&tree, old)? {
             moves.0.insert(file.clone(), root.join(old.relative(&file))?);
         }
@@ -61,7 +61,7 @@ impl SplitPackage {
         steps.finish(&needs)
     }
 
-    fn files(&self, tree: &Tree, package: &Project) -> Result<Vec<RelPath>> {
+    fn files(&self, tree: &Tree, package: &SpecProject) -> Result<Vec<RelPath>> {
         let documents = || package.shelf().documents.iter().filter(|document| !tree.is_generated(&document.file));
         let mut files = Vec::new();
         for argument in &self.docs {
@@ -105,7 +105,7 @@ impl SplitPackage {
 }
 
 /// The new package lies as the old one does.
-fn folder(old: &Project, from: &Fqid, to: &Fqid) -> Result<RelPath> {
+fn folder(old: &SpecProject, from: &Fqid, to: &Fqid) -> Result<RelPath> {
     let versioned = format!("{to}/v{}", old.version());
     match above(&old.root.parent(), from.as_str()) {
         Some(base) => base.join(&versioned),
@@ -117,7 +117,7 @@ fn folder(old: &Project, from: &Fqid, to: &Fqid) -> Result<RelPath> {
 /// Writes the new package's manifest with the tables `carried`, and gives it the old one's licence and spec roots.
 fn establish(
     draft: &mut Draft,
-    old: &Project,
+    old: &SpecProject,
     manifest: &Manifest,
     (to, root): (&Fqid, &RelPath),
     carried: &[&str],

@@ -1,7 +1,7 @@
 //! An operation as a series of steps, each of which sees the tree that the one before left.
 
 use regraft_plan::{Draft, Plan, RelPath, Result};
-use regraft_spec::{Manifest, Needs, Project, Relocation, Tree};
+use regraft_spec::{Manifest, Needs, Relocation, SpecProject, Tree};
 
 pub struct Steps<'a> {
     start: &'a Tree,
@@ -50,7 +50,7 @@ impl<'a> Steps<'a> {
     pub fn edit_manifest(
         &mut self,
         root: &RelPath,
-        edit: impl FnOnce(&Tree, &mut Draft, &Project, &Manifest) -> Result<()>,
+        edit: impl FnOnce(&Tree, &mut Draft, &SpecProject, &Manifest) -> Result<()>,
     ) -> Result<()> {
         self.edit(|tree, draft| {
             match tree.project_at(root).and_then(|project| Some((project, project.manifest.as_ref()?))) {

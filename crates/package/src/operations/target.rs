@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use regraft_plan::{Error, RelPath, Result, Snapshot};
-use regraft_spec::{Fqid, Manifest, Project, Reference, Tree, admits};
+use regraft_spec::{Fqid, Manifest, PackageReference, SpecProject, Tree, admits};
 
 use super::releases::Releases;
 use crate::lock::Lock;
@@ -17,11 +17,11 @@ pub fn open(snapshot: &Snapshot) -> Result<Tree> {
 
 /// The project or package that `argument` names: by a reference, or by its folder or slot. Of the releases that
 /// fit, it is the newest.
-pub fn project<'a>(tree: &'a Tree, argument: &str) -> Result<(&'a Project, &'a Manifest)> {
-    let reference = Reference::parse(argument);
+pub fn project<'a>(tree: &'a Tree, argument: &str) -> Result<(&'a SpecProject, &'a Manifest)> {
+    let reference = PackageReference::parse(argument);
     let is_called =
-        |project: &&Project| project.fqid().map_or(project.public_name() == argument, |it| reference.fits(it));
-    let names: BTreeSet<&str> = tree.projects.iter().filter(is_called).map(Project::public_name).collect();
+        |project: &&SpecProject| project.fqid().map_or(project.public_name() == argument, |it| reference.fits(it));
+    let names: BTreeSet<&str> = tree.projects.iter().filter(is_called).map(SpecProject::public_name).collect();
     if names.len() > 1 {
         let hint = format!("name one of {}", Vec::from_iter(names).join(", "));
         return Err(Error::invalid("ambiguous-target", format!("`{argument}` fits several packages"), hint));
@@ -39,8 +39,8 @@ pub fn project<'a>(tree: &'a Tree, argument: &str) -> Result<(&'a Project, &'a M
     found.and_then(|project| Some((project, project.manifest.as_ref()?))).ok_or_else(|| not_on_disk(argument))
 }
 
-fn at_path<'a>(tree: &'a Tree, path: &RelPath) -> Option<&'a Project> {
-    let is_meant = |slot: &&regraft_spec::Slot| {
+fn at_path<'a>(tree: &'a Tree, path: &RelPath) -> Option<&'a SpecProject> {
+    let is_meant = |slot: &&regraft_spec::PackageSlot| {
         path.starts_with(&slot.root)
             || slot.version.is_some() && slot.root.parent() == *path
             || slot.label == path.as_str()
@@ -50,7 +50,7 @@ fn at_path<'a>(tree: &'a Tree, path: &RelPath) -> Option<&'a Project> {
 }
 
 /// As [`project`], for something that can be installed.
-pub fn package<'a>(tree: &'a Tree, argument: &str) -> Result<(&'a Project, &'a Manifest, &'a Fqid)> {
+pub fn package<'a>(tree: &'a Tree, argument: &str) -> Result<(&'a SpecProject, &'a Manifest, &'a Fqid)> {
     let (project, manifest) = project(tree, argument)?;
     let not_package =
         || Error::invalid("not-a-package", format!("{argument} is a project, not a package"), "name a package");
@@ -64,7 +64,7 @@ pub fn not_on_disk(package: &str) -> Error {
 
 /// The identity that `argument` gives to a package, in `group` if it names none.
 pub fn identity(argument: &str, group: &str) -> Result<Fqid> {
-    let reference = Reference::parse(argument);
+    let reference = PackageReference::parse(argument);
     Fqid::checked(
         reference.group.unwrap_or(group),
         if reference.requirement.is_some() { argument } else { reference.name },

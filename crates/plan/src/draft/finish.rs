@@ -9,7 +9,7 @@ use super::Draft;
 use crate::{
     Change, Edit, Error, File, Plan, RelPath, Result, Span, Text,
     path::outside_root,
-    plan::Step,
+    plan::PlanStep,
     settle::settle,
     shift::Shift,
     splices::{Splice, SpliceKind},
@@ -32,7 +32,7 @@ impl Draft<'_> {
     fn into_plan(mut self) -> Result<Plan> {
         let sources: BTreeSet<RelPath> =
             self.splices.paths().chain(self.contents.keys()).chain(self.departures.keys()).cloned().collect();
-        let mut step = Step { departures: self.departures.clone(), ..Step::default() };
+        let mut step = PlanStep { departures: self.departures.clone(), ..PlanStep::default() };
         let mut outcome: BTreeMap<RelPath, Option<File>> =
             self.departures.keys().map(|path| (path.clone(), None)).collect();
         for source in &sources {

@@ -75,7 +75,7 @@ fn splice(old: &[u8], part: &FilePart) -> Result<Vec<u8>, String> {
         return Ok(content(&new).into());
     }
 
-    let mut file = Placing::new(old);
+    let mut file = HunkPlacing::new(old);
     file.check_not_applied(part)?;
     let mut placed = Vec::new();
     for hunk in &part.hunks {
@@ -114,14 +114,14 @@ fn content(line: &[u8]) -> &[u8] {
 }
 
 /// A file's lines, and those that hunks have taken so far.
-struct Placing<'a> {
+struct HunkPlacing<'a> {
     lines: Vec<&'a [u8]>,
     is_taken: Vec<bool>,
     /// Where each line is. Only a hunk that is not where it says needs this.
     index: OnceCell<HashMap<&'a [u8], Vec<usize>>>,
 }
 
-impl<'a> Placing<'a> {
+impl<'a> HunkPlacing<'a> {
     fn new(bytes: &'a [u8]) -> Self {
         let lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
         Self { is_taken: vec![false; lines.len()], lines, index: OnceCell::new() }

@@ -1,6 +1,6 @@
 //! Files that are not read as text are still searched.
 
-use regraft_plan::{Obstacle, Snapshot};
+use regraft_plan::{Snapshot, UnreadCause};
 
 use crate::{path, project, shell};
 
@@ -29,12 +29,12 @@ fn each_kind_of_unread_file_says_where_it_spells_a_word() {
     let unread = snapshot.unread(&["total"]).unwrap();
     let found = unread.iter().filter_map(|file| Some((file.find("total").unwrap()?.place.to_string(), file.obstacle)));
     let expected = [
-        ("deep.py:1:1", Obstacle::TooDeep { line: 1, column: 10_008 }),
-        ("large.py:2:4194295", Obstacle::TooLarge),
-        ("latin.py:2:1", Obstacle::Undecodable),
-        ("od\u{fffd}.py:1:1", Obstacle::OddlyNamed),
-        ("jobs/job.py:1:1", Obstacle::Linked),
-        ("one.py:1:1", Obstacle::Linked),
+        ("deep.py:1:1", UnreadCause::TooDeep { line: 1, column: 10_008 }),
+        ("large.py:2:4194295", UnreadCause::TooLarge),
+        ("latin.py:2:1", UnreadCause::Undecodable),
+        ("od\u{fffd}.py:1:1", UnreadCause::OddlyNamed),
+        ("jobs/job.py:1:1", UnreadCause::Linked),
+        ("one.py:1:1", UnreadCause::Linked),
     ];
     assert_eq!(found.collect::<Vec<_>>(), expected.map(|(place, obstacle)| (place.to_owned(), obstacle)));
     assert_eq!(snapshot.containing("total").unwrap(), [path("nul.py")]);

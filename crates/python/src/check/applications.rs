@@ -26,7 +26,7 @@ const ASIDE: &str = "doc docs docs_src example examples";
 /// A tree with more holds samples, and loading each would cost more than its tests.
 const MOST_APPLICATIONS: usize = 4;
 
-struct Application {
+struct FoundApplication {
     /// Django's `manage.py`, or the module that makes the application.
     file: RelPath,
     /// What the script needs to load it.
@@ -37,7 +37,7 @@ struct Application {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Answer {
+struct ApplicationAnswer {
     names: BTreeSet<(String, String)>,
     complaints: BTreeSet<String>,
     files: Vec<(RelPath, String)>,
@@ -46,9 +46,10 @@ struct Answer {
 
 impl Frameworks for Python {
     fn surfaces(&self, snapshot: &Snapshot, bench: &dyn Workbench) -> Result<Vec<Surface>> {
-        let read = |application: Application| {
+        let read = |application: FoundApplication| {
             snapshot.monitor().step(format!("Loading {}", application.file));
-            let Answer { names, complaints, failure, .. } = self.ask(snapshot, &application, Value::Null, bench)?;
+            let ApplicationAnswer { names, complaints, failure, .. } =
+                self.ask(snapshot, &application, Value::Null, bench)?;
             Ok(Surface { application: application.file, names, complaints, failure })
         };
         self.applications(snapshot)?.into_iter().map(read).collect()
@@ -67,7 +68,7 @@ impl Frameworks for Python {
         projects.sort_by_key(|it| !errands.iter().any(|errand| errand.path.starts_with(&it.folder)));
         let answer = match projects.first() {
             Some(project) => self.ask(snapshot, project, requests.clone().into(), bench)?,
-            None => Answer { failure: Some("there is no manage.py".into()), ..Answer::default() },
+            None => ApplicationAnswer { failure: Some("there is no manage.py".into()), ..ApplicationAnswer::default() },
         };
         let needed = errands.iter().zip(&requests).find(|(_, request)| request["is_needed"] == true);
         match answer.failure.zip(needed) {
@@ -82,14 +83,14 @@ impl Frameworks for Python {
 }
 
 impl Python {
-    fn applications(&self, snapshot: &Snapshot) -> Result<Vec<Application>> {
+    fn applications(&self, snapshot: &Snapshot) -> Result<Vec<FoundApplication>> {
         let is_own = |path: &RelPath| {
             path.extension() == "py" && !is_test_path(path) && !path.parts().any(|part| lists(ASIDE, part))
         };
         let mut found = Vec::new();
         for file in snapshot.files().iter().filter(|path| path.file_name() == "manage.py" && is_own(path)) {
             if snapshot.try_text(file)?.is_some_and(|text| text.contains("django")) {
-                found.push(Application {
+                found.push(FoundApplication {
                     file: file.clone(),
                     entry: json!({"manage": file.file_name()}),
                     folder: file.parent(),
@@ -111,14 +112,17 @@ impl Python {
     fn ask(
         &self,
         snapshot: &Snapshot,
-        application: &Application,
+        application: &FoundApplication,
         requests: Value,
         bench: &dyn Workbench,
-    ) -> Result<Answer> {
+    ) -> Result<ApplicationAnswer> {
         let layout = self.layout(snapshot)?;
         let package = layout.package_of(&application.file);
         let Some(interpreter) = package.environment.interpreter.clone() else {
-            return Ok(Answer { failure: Some("no Python was found".into()), ..Answer::default() });
+            return Ok(ApplicationAnswer {
+                failure: Some("no Python was found".into()),
+                ..ApplicationAnswer::default()
+            });
         };
         let (root, folder) = (bench.root()?, bench.scratch("applications")?);
         for (name, text) in SCRIPTS {
@@ -137,12 +141,12 @@ impl Python {
         let last_words =
             || output.stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it ended early").into();
         Ok(serde_json::from_str(&output.stdout)
-            .unwrap_or_else(|_| Answer { failure: Some(last_words()), ..Answer::default() }))
+            .unwrap_or_else(|_| ApplicationAnswer { failure: Some(last_words()), ..ApplicationAnswer::default() }))
     }
 }
 
 /// The application that `module` makes as it loads, or in a function that needs no arguments.
-fn made_in<'a>(program: &Program<'a>, module: &'a Module) -> Option<Application> {
+fn made_in<'a>(program: &Program<'a>, module: &'a Module) -> Option<FoundApplication> {
     let is_application = |callee: &Expr| {
         let name = program.named_variable_of(module, callee).filter(|it| it.module.is_own()).is_none();
         name && module.outline.original_name(callee).is_some_and(|name| APPLICATIONS.contains(&name))
@@ -159,5 +163,5 @@ fn made_in<'a>(program: &Program<'a>, module: &'a Module) -> Option<Application>
     };
     let file = module.path.clone()?;
     let entry = json!({"module": program.module_names(&file).into_iter().next()?, "factory": factory});
-    Some(Application { folder: program.root_of(&file), file, entry })
+    Some(FoundApplication { folder: program.root_of(&file), file, entry })
 }

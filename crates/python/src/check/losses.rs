@@ -69,8 +69,8 @@ impl Losses {
             let now = program.module(path).ok();
             let parsed = parse_unchecked_source(&text, PySourceType::from(path.as_str()));
             let outline = Outline::of(parsed.syntax());
-            let before = Surface::of(program, now, &outline, parsed.suite(), &text);
-            let after = now.map(|it| Surface::of(program, now, &it.outline, it.body(), it.text()));
+            let before = ModuleSurface::of(program, now, &outline, parsed.suite(), &text);
+            let after = now.map(|it| ModuleSurface::of(program, now, &it.outline, it.body(), it.text()));
             let mut lost = match &after {
                 Some(after) => &(&before.names - &after.names) | &before.hidden_in(after),
                 None => before.names,
@@ -87,12 +87,12 @@ impl Losses {
 }
 
 /// What other modules can import from one version of a file.
-struct Surface {
+struct ModuleSurface {
     names: BTreeSet<Name>,
     exports: String,
 }
 
-impl Surface {
+impl ModuleSurface {
     /// `module` is the file after the plan, from which the star imports of either version are resolved.
     fn of<'a>(program: &Program<'a>, module: Option<&'a Module>, outline: &Outline, body: &[Stmt], text: &str) -> Self {
         let mut names = top_level_names(outline);

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     semantic::{entities::Function, program::Program, project::is_python, ty::CHECKED_RULES},
-    syntax::{Form, Module, Outline},
+    syntax::{BinderForm, Module, Outline},
 };
 
 pub(crate) fn type_errors(program: &Program, scope: Scope) -> Result<Vec<Fault>> {
@@ -93,8 +93,8 @@ fn shapes(file: Option<&File>) -> BTreeMap<Vec<Name>, BTreeSet<(usize, Name, boo
         if kind == ScopeKind::Class {
             shapes.entry([binder.name.clone()].into_iter().chain(outer.clone()).collect()).or_default();
         }
-        let is_field = kind == ScopeKind::Class && binder.form == Form::Declaration;
-        if is_field || (kind == ScopeKind::Function && binder.form == Form::Parameter) {
+        let is_field = kind == ScopeKind::Class && binder.form == BinderForm::Declaration;
+        if is_field || (kind == ScopeKind::Function && binder.form == BinderForm::Parameter) {
             let shape = shapes.entry(outer.collect()).or_default();
             shape.insert((shape.len(), binder.name.clone(), text.as_str()[binder.extent].contains('=')));
         }

@@ -6,11 +6,11 @@ use ruff_python_ast::AnyNodeRef;
 use ruff_text_size::{Ranged, TextRange};
 
 use super::imports::{ImportSpot, Imports};
-use crate::syntax::{Entry, range_of};
+use crate::syntax::{ImportEntry, range_of};
 
 impl Imports<'_, '_> {
     /// Imports `entry` in each function or doctest that holds one of `reads`. Says whether annotations read it too.
-    pub fn defer(&mut self, entry: &Entry, reads: &[Read], draft: &mut Draft) -> bool {
+    pub fn defer(&mut self, entry: &ImportEntry, reads: &[Read], draft: &mut Draft) -> bool {
         let (module, path) = (self.module, &self.path.clone());
         for read in reads.iter().filter(|read| read.time == Time::Call) {
             let range = range_of(&Span::new(path, read.range.clone()));
@@ -29,7 +29,7 @@ impl Imports<'_, '_> {
     }
 }
 
-fn import_in_doctest(text: &str, path: &RelPath, docstring: TextRange, entry: &Entry, draft: &mut Draft) {
+fn import_in_doctest(text: &str, path: &RelPath, docstring: TextRange, entry: &ImportEntry, draft: &mut Draft) {
     if let Some(prompt) = text[docstring].find(">>> ").map(|at| usize::from(docstring.start()) + at) {
         draft.insert(path, prompt, format!(">>> {}\n{}", entry.statement(), lines::indent(text, prompt)));
     }

@@ -11,8 +11,8 @@ use super::exports;
 use crate::{
     semantic::{address::address, program::Program, project::is_python, reads},
     syntax::{
-        Entry, Module, ScopeId, Source, all_imports, comments, entries, expressions, is_import, root, suites,
-        types_block,
+        ImportEntry, ImportSource, Module, ScopeId, all_imports, comments, entries, expressions, is_import, root,
+        suites, types_block,
     },
 };
 
@@ -33,7 +33,7 @@ pub(crate) enum ImportSpot {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Addition {
-    pub entry: Entry,
+    pub entry: ImportEntry,
     pub spot: ImportSpot,
     /// The entry that it stands in for.
     pub replaces: Option<TextRange>,
@@ -55,7 +55,7 @@ pub(crate) struct Imports<'p, 'a> {
     pub leaving: Option<TextRange>,
     pub added: Vec<Addition>,
     /// The comments that added entries bring along.
-    pub remarks: Vec<(Entry, &'a str)>,
+    pub remarks: Vec<(ImportEntry, &'a str)>,
 }
 
 impl<'p, 'a> Imports<'p, 'a> {
@@ -84,7 +84,7 @@ impl<'p, 'a> Imports<'p, 'a> {
         self.removed.push(entry);
     }
 
-    pub fn add(&mut self, mut entry: Entry, spot: ImportSpot) {
+    pub fn add(&mut self, mut entry: ImportEntry, spot: ImportSpot) {
         entry.is_lazy = match spot {
             ImportSpot::Beside(range) => self.is_lazy(range),
             ImportSpot::Top => entry.is_lazy,
@@ -97,7 +97,7 @@ impl<'p, 'a> Imports<'p, 'a> {
     }
 
     /// Adds an import at the top that no code spells a use of, with what keeps a linter from removing it.
-    pub fn add_unread(&mut self, entry: Entry) {
+    pub fn add_unread(&mut self, entry: ImportEntry) {
         self.remarks.push((entry.clone(), UNREAD));
         self.add(entry, ImportSpot::Top);
     }
@@ -107,8 +107,8 @@ impl<'p, 'a> Imports<'p, 'a> {
     }
 
     /// Puts `new` in the place of the entry at `range` of `statement`.
-    pub fn replace(&mut self, statement: &Stmt, range: TextRange, new: Entry) {
-        let new = Entry { is_lazy: self.is_lazy(statement.range()), ..new };
+    pub fn replace(&mut self, statement: &Stmt, range: TextRange, new: ImportEntry) {
+        let new = ImportEntry { is_lazy: self.is_lazy(statement.range()), ..new };
         self.remove(range);
         let (text, end) = (self.module.text(), range.end().into());
         let rest = text[end..lines::next(text, end)].trim_start_matches(',').trim_end();
@@ -124,7 +124,7 @@ impl<'p, 'a> Imports<'p, 'a> {
     }
 
     /// The statement and the entry at `offset`.
-    pub fn entry_at(&self, offset: usize) -> Option<(&'a Stmt, Entry, TextRange)> {
+    pub fn entry_at(&self, offset: usize) -> Option<(&'a Stmt, ImportEntry, TextRange)> {
         let holds = |range: TextRange| Range::<usize>::from(range).contains(&offset);
         let statement = all_imports(self.module).into_iter().find(|statement| holds(statement.range()))?;
         let (entry, range) = entries(statement).into_iter().find(|(_, range)| holds(*range))?;
@@ -169,7 +169,7 @@ impl<'p, 'a> Imports<'p, 'a> {
                 continue;
             }
             let user = program.module(&path)?;
-            let takes = |(entry, _): &(Entry, TextRange)| {
+            let takes = |(entry, _): &(ImportEntry, TextRange)| {
                 let by_star = || entry.is_star() && !user.outline.binds(ScopeId::MODULE, name);
                 (entry.member.as_deref() == Some(name)
                     || by_star() && reads::of(program, user).iter().any(|it| it.name == name))
@@ -265,7 +265,7 @@ impl<'p, 'a> Imports<'p, 'a> {
         });
         match block {
             None if is_wanted && self.types_guard().is_none() => {
-                self.add(Entry::member(Source::new(0, "typing"), "TYPE_CHECKING"), ImportSpot::Top);
+                self.add(ImportEntry::member(ImportSource::new(0, "typing"), "TYPE_CHECKING"), ImportSpot::Top);
             }
             Some(block) if !is_wanted && types_block(block).into_iter().flatten().all(|it| !self.survives(it)) => {
                 let (extent, reads) = (block.range().into(), reads::of(self.program, self.module));

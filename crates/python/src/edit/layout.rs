@@ -10,7 +10,9 @@ use ruff_python_stdlib::sys::is_known_standard_library;
 use ruff_text_size::{Ranged, TextRange};
 
 use super::imports::{Addition, ImportSpot, Imports};
-use crate::syntax::{Entry, Module, Source, comments, entries, is_docstring, is_import, suites, types_block};
+use crate::syntax::{
+    ImportEntry, ImportSource, Module, comments, entries, is_docstring, is_import, suites, types_block,
+};
 
 const WIDTH: usize = 88;
 
@@ -25,7 +27,7 @@ pub(crate) struct Placed {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Section {
+enum ImportSection {
     Future,
     Standard,
     Library,
@@ -35,8 +37,8 @@ enum Section {
 
 /// isort's order of statements.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
-    section: Section,
+struct SortKey {
+    section: ImportSection,
     is_from: bool,
     level: Reverse<u32>,
     module: String,
@@ -46,13 +48,13 @@ struct Key {
 
 /// Import statements in a row, or the place for some.
 #[derive(Clone, Copy)]
-struct Run<'a> {
+struct ImportRun<'a> {
     suite: &'a [Stmt],
     start: usize,
     end: usize,
 }
 
-impl<'a> Run<'a> {
+impl<'a> ImportRun<'a> {
     fn around(suite: &'a [Stmt], index: usize) -> Self {
         let start = index - suite[..index].iter().rev().take_while(|it| is_import(it)).count();
         Self { suite, start, end: index + suite[index..].iter().take_while(|it| is_import(it)).count() }
@@ -79,7 +81,7 @@ impl<'a> Run<'a> {
 
 impl<'a> Imports<'_, 'a> {
     pub fn place(&self, draft: &mut Draft) -> Placed {
-        let mut runs: Vec<(Run, Vec<&Addition>)> = Vec::new();
+        let mut runs: Vec<(ImportRun, Vec<&Addition>)> = Vec::new();
         let mut guarded = Vec::new();
         for addition in &self.added {
             match self.run_at(addition.spot) {
@@ -90,7 +92,7 @@ impl<'a> Imports<'_, 'a> {
                 },
             }
         }
-        let top = Run::opening(self.module.body());
+        let top = ImportRun::opening(self.module.body());
         let mut block = String::new();
         if !guarded.is_empty() {
             let unit = indent_unit(self.model);
@@ -109,30 +111,30 @@ impl<'a> Imports<'_, 'a> {
 
     /// Writes `line` after the imports that open the file, whatever their order.
     pub fn append_to_top(&self, line: String, draft: &mut Draft) {
-        let top = Run::opening(self.module.body());
+        let top = ImportRun::opening(self.module.body());
         match top.statements().last() {
             Some(last) => draft.insert_lines(&self.path, self.lines_of(last).end, line),
             None => self.open(top, line, draft),
         }
     }
 
-    fn run_at(&self, spot: ImportSpot) -> Option<Run<'a>> {
+    fn run_at(&self, spot: ImportSpot) -> Option<ImportRun<'a>> {
         let find = |range: TextRange| {
             let index = |suite: &[Stmt]| suite.iter().position(|statement| statement.range() == range);
             suites(self.module).into_iter().find_map(|suite| Some((suite, index(suite)?)))
         };
         match spot {
-            ImportSpot::Top => Some(Run::opening(self.module.body())),
-            ImportSpot::Types => self.module.body().iter().find_map(types_block).map(Run::opening),
-            ImportSpot::Beside(range) => find(range).map(|(suite, index)| Run::around(suite, index)),
-            ImportSpot::Opening(range) => find(range).map(|(suite, _)| Run::opening(suite)),
+            ImportSpot::Top => Some(ImportRun::opening(self.module.body())),
+            ImportSpot::Types => self.module.body().iter().find_map(types_block).map(ImportRun::opening),
+            ImportSpot::Beside(range) => find(range).map(|(suite, index)| ImportRun::around(suite, index)),
+            ImportSpot::Opening(range) => find(range).map(|(suite, _)| ImportRun::opening(suite)),
         }
     }
 
-    fn fill(&self, run: Run, mut additions: Vec<&Addition>, block: &str, placed: &mut Placed, draft: &mut Draft) {
+    fn fill(&self, run: ImportRun, mut additions: Vec<&Addition>, block: &str, placed: &mut Placed, draft: &mut Draft) {
         let (text, existing) = (self.module.text(), run.statements());
         let kept = existing.iter().flat_map(entries).filter(|(_, range)| !self.removed.contains(range));
-        let kept: Vec<Entry> = kept.map(|(entry, _)| entry).collect();
+        let kept: Vec<ImportEntry> = kept.map(|(entry, _)| entry).collect();
         let is_ordered = self.is_ordered(existing);
         additions.retain(|it| !kept.contains(&it.entry) && !self.join(existing, it, placed));
         placed.beside.extend(existing.first().filter(|_| !additions.is_empty()).map(Ranged::range));
@@ -176,7 +178,8 @@ impl<'a> Imports<'_, 'a> {
     /// Adds the name to a statement that imports from its module already, if this file lists names together.
     fn join(&self, existing: &[Stmt], addition: &Addition, placed: &mut Placed) -> bool {
         let is_for = |statement: &&Stmt| {
-            let same = |(entry, _): &(Entry, TextRange)| entry.head() == addition.entry.head() && !entry.is_star();
+            let same =
+                |(entry, _): &(ImportEntry, TextRange)| entry.head() == addition.entry.head() && !entry.is_star();
             self.survives(statement) && self.leaving != Some(statement.range()) && entries(statement).iter().all(same)
         };
         let can_join = addition.entry.member.is_some() && !addition.entry.is_star() && !self.lists_singly();
@@ -204,12 +207,19 @@ impl<'a> Imports<'_, 'a> {
         Some(successor + &text[copied..statement.end().into()])
     }
 
-    fn insert_sorted(&self, run: Run, kept: &[&Stmt], mut new: Vec<(Key, String)>, block: &str, draft: &mut Draft) {
+    fn insert_sorted(
+        &self,
+        run: ImportRun,
+        kept: &[&Stmt],
+        mut new: Vec<(SortKey, String)>,
+        block: &str,
+        draft: &mut Draft,
+    ) {
         new.sort();
         if kept.is_empty() {
             return self.open(run, sections(new) + block, draft);
         }
-        let keyed: Vec<(Key, Range<usize>)> =
+        let keyed: Vec<(SortKey, Range<usize>)> =
             kept.iter().filter_map(|it| Some((self.key_of(it)?, self.lines_of(it)))).collect();
         for group in new.chunk_by(|a, b| a.0.section == b.0.section) {
             let section = group[0].0.section;
@@ -234,7 +244,7 @@ impl<'a> Imports<'_, 'a> {
     }
 
     /// Writes the only imports of a run.
-    fn open(&self, run: Run, imports: String, draft: &mut Draft) {
+    fn open(&self, run: ImportRun, imports: String, draft: &mut Draft) {
         let text = self.module.text();
         let is_top = std::ptr::eq(run.suite, self.module.body());
         let is_gone = |it: &&Stmt| is_top && self.gone.iter().any(|gone| gone.contains(&it.start().into()));
@@ -254,13 +264,14 @@ impl<'a> Imports<'_, 'a> {
     }
 
     /// Whole lines for `additions`, with the names from one module in one statement.
-    fn statements(&self, additions: &[&Addition], indent: &str) -> Vec<(Key, String)> {
-        let mut all: Vec<&Entry> = additions.iter().map(|it| &it.entry).collect();
+    fn statements(&self, additions: &[&Addition], indent: &str) -> Vec<(SortKey, String)> {
+        let mut all: Vec<&ImportEntry> = additions.iter().map(|it| &it.entry).collect();
         all.sort_by_cached_key(|entry| self.key(entry));
         all.dedup();
         let singly = self.lists_singly();
-        let together = |a: &&Entry, b: &&Entry| !singly && a.member.is_some() && a.head() == b.head() && !a.is_star();
-        let statement = |group: &[&Entry]| {
+        let together =
+            |a: &&ImportEntry, b: &&ImportEntry| !singly && a.member.is_some() && a.head() == b.head() && !a.is_star();
+        let statement = |group: &[&ImportEntry]| {
             let mut names: Vec<String> = Vec::new();
             for name in group.iter().map(|entry| entry.text()) {
                 names.insert(sorted_place(&names.iter().map(String::as_str).collect::<Vec<_>>(), &name), name);
@@ -281,7 +292,7 @@ impl<'a> Imports<'_, 'a> {
     }
 
     fn is_ordered(&self, existing: &[Stmt]) -> bool {
-        let keys: Vec<Key> = existing.iter().filter_map(|it| self.key_of(it)).collect();
+        let keys: Vec<SortKey> = existing.iter().filter_map(|it| self.key_of(it)).collect();
         let has_star = existing.iter().flat_map(entries).any(|(entry, _)| entry.is_star());
         self.order == ImportOrder::Sorted
             && !has_star
@@ -292,7 +303,7 @@ impl<'a> Imports<'_, 'a> {
     fn lists_singly(&self) -> bool {
         let from: Vec<_> = self.model.body().iter().filter_map(Stmt::as_import_from_stmt).collect();
         from.iter().all(|it| it.names.len() == 1)
-            && from.windows(2).any(|pair| Source::of(pair[0]) == Source::of(pair[1]))
+            && from.windows(2).any(|pair| ImportSource::of(pair[0]) == ImportSource::of(pair[1]))
     }
 
     fn lines_of(&self, statement: &Stmt) -> Range<usize> {
@@ -301,38 +312,44 @@ impl<'a> Imports<'_, 'a> {
         lines::start(text, extent.start)..lines::next(text, range.end)
     }
 
-    fn key_of(&self, statement: &Stmt) -> Option<Key> {
+    fn key_of(&self, statement: &Stmt) -> Option<SortKey> {
         entries(statement).first().map(|(entry, _)| self.key(entry))
     }
 
-    fn key(&self, entry: &Entry) -> Key {
-        let Source { level, module } = &entry.source;
+    fn key(&self, entry: &ImportEntry) -> SortKey {
+        let ImportSource { level, module } = &entry.source;
         let top = module.split('.').next().unwrap_or_default();
-        let is_installed = || self.program.address_of(self.model, &Source::new(0, top)).is_none();
+        let is_installed = || self.program.address_of(self.model, &ImportSource::new(0, top)).is_none();
         let is_new = || {
             self.added.iter().any(|it| it.entry == *entry && it.spot != ImportSpot::Top && it.spot != ImportSpot::Types)
         };
         let section = match top {
-            _ if *level > 0 => Section::Relative,
-            "__future__" => Section::Future,
-            _ if is_known_standard_library(12, top) && is_installed() => Section::Standard,
-            _ if is_installed() && !is_new() => Section::Library,
-            _ => Section::Project,
+            _ if *level > 0 => ImportSection::Relative,
+            "__future__" => ImportSection::Future,
+            _ if is_known_standard_library(12, top) && is_installed() => ImportSection::Standard,
+            _ if is_installed() && !is_new() => ImportSection::Library,
+            _ => ImportSection::Project,
         };
         let member = entry.member.as_deref().unwrap_or_default();
         let member = (member.starts_with(char::is_lowercase), member.to_lowercase());
-        Key { section, is_from: entry.member.is_some(), level: Reverse(*level), module: module.to_lowercase(), member }
+        SortKey {
+            section,
+            is_from: entry.member.is_some(),
+            level: Reverse(*level),
+            module: module.to_lowercase(),
+            member,
+        }
     }
 }
 
 /// The statements in order, with a blank line between their sections.
-fn sections(mut statements: Vec<(Key, String)>) -> String {
+fn sections(mut statements: Vec<(SortKey, String)>) -> String {
     statements.sort();
     let groups = statements.chunk_by(|a, b| a.0.section == b.0.section);
     groups.map(joined).collect::<Vec<_>>().join("\n")
 }
 
-fn joined(statements: &[(Key, String)]) -> String {
+fn joined(statements: &[(SortKey, String)]) -> String {
     statements.iter().map(|(_, text)| text.as_str()).collect()
 }
 

@@ -1,19 +1,19 @@
 //! Imports that are there only for what loading a module does.
 
-use regraft_model::loading::{LoadPlace, Module};
+use regraft_model::loading::{LoadPlace, LoadedModule};
 use regraft_plan::{Draft, RelPath, Result};
 use ruff_python_parser::parse_module;
 
 use super::imports::{Imports, UNREAD};
 use crate::{
     semantic::{address::address, program::Program},
-    syntax::{Entry, entries},
+    syntax::{ImportEntry, entries},
 };
 
 pub(crate) fn add_load(
     program: &Program,
     path: &RelPath,
-    module: &Module,
+    module: &LoadedModule,
     at: LoadPlace,
     draft: &mut Draft,
 ) -> Result<()> {
@@ -21,15 +21,15 @@ pub(crate) fn add_load(
     let former = at.former.and_then(|text| parse_module(text).ok());
     let mut former = former.iter().flat_map(|parsed| parsed.suite()).flat_map(entries).map(|(entry, _)| entry);
     // What the old statement took from the module may be gone, so it serves only if it named the module itself.
-    let names_it = |entry: &Entry| match module {
-        Module::Library(name) => entry.dotted() == *name,
-        Module::Project(file) => program.address_of(imports.module, &entry.as_source()) == Some(address(file)),
+    let names_it = |entry: &ImportEntry| match module {
+        LoadedModule::Library(name) => entry.dotted() == *name,
+        LoadedModule::Project(file) => program.address_of(imports.module, &entry.as_source()) == Some(address(file)),
     };
     let mut entry = match (former.find(names_it), module) {
         (Some(entry), _) => entry,
-        (None, Module::Library(name)) => Entry::module(name),
-        (None, Module::Project(file)) => {
-            Entry::last_of(&program.spell(path, &address(file), &program.style_of(path))?)
+        (None, LoadedModule::Library(name)) => ImportEntry::module(name),
+        (None, LoadedModule::Project(file)) => {
+            ImportEntry::last_of(&program.spell(path, &address(file), &program.style_of(path))?)
         }
     };
     if !imports.is_free(entry.bound()) {

@@ -1,7 +1,7 @@
 //! The statements that inlining adds, as Python writes them.
 
 use regraft_model::{
-    inline::{NewVariable, Phrasing, indented},
+    inline::{DefinedVariable, Phrasing, indented},
     signature::Slot,
 };
 use ruff_python_ast::{CmpOp, Expr, OperatorPrecedence};
@@ -36,7 +36,7 @@ impl Phrasing for PythonPhrasing {
         "None"
     }
 
-    fn define(&self, variable: &NewVariable, value: Option<&str>) -> String {
+    fn define(&self, variable: &DefinedVariable, value: Option<&str>) -> String {
         let declared = variable.annotation.map(|annotation| format!("{}: {annotation}", variable.pattern));
         match value {
             Some(value) => self.assign(declared.as_deref().unwrap_or(variable.pattern), value),

@@ -16,13 +16,13 @@ use crate::{
 };
 
 /// A fragment, parsed inside as much other code as makes it a module.
-struct Snippet {
+struct ParsedFragment {
     parsed: Parsed<ast::ModModule>,
     /// Where the fragment starts in that.
     start: usize,
 }
 
-impl Snippet {
+impl ParsedFragment {
     fn of(fragment: &Fragment) -> Option<Self> {
         let (before, after) = match fragment.kind {
             FragmentKind::Expression => ("(", "\n)"),
@@ -53,7 +53,7 @@ impl Snippet {
     }
 }
 
-struct Placement<'p, 'a> {
+struct CodePlacement<'p, 'a> {
     program: &'p Program<'a>,
     module: &'a Module,
     at: Span,
@@ -62,14 +62,14 @@ struct Placement<'p, 'a> {
 }
 
 pub(crate) fn place(program: &Program, fragment: &Fragment, spot: &Spot, draft: &mut Draft) -> Result<String> {
-    let Some(snippet) = Snippet::of(fragment) else { return Ok(fragment.text.clone()) };
+    let Some(snippet) = ParsedFragment::of(fragment) else { return Ok(fragment.text.clone()) };
     let at = spot.span();
     let module = program.module(&at.path)?;
     let old = match module.parts_within(range_of(&at))[..] {
         [Part::Expression(old)] if is_expression(module, range_of(&at)) => Some(old),
         _ => None,
     };
-    let placement = Placement { program, module, at, old };
+    let placement = CodePlacement { program, module, at, old };
     let (mut reacher, mut edits) = (Reacher::new(program, &placement.at)?, Vec::new());
     // The import of what is replaced may be removed by the same change, with all that has joined it.
     reacher.avoid_import_of(old.and_then(root));
@@ -121,8 +121,8 @@ pub(crate) fn is_expression(module: &Module, range: TextRange) -> bool {
     opened.is_some() && opened == count(only.end(), range.end(), SimpleTokenKind::RParen)
 }
 
-impl Placement<'_, '_> {
-    fn needs_parentheses(&self, snippet: &Snippet, text: &str) -> bool {
+impl CodePlacement<'_, '_> {
+    fn needs_parentheses(&self, snippet: &ParsedFragment, text: &str) -> bool {
         let parsed = parse_expression(text).ok();
         let is_enclosed =
             || parsed.as_ref().is_some_and(|it| it.expr().start().to_usize() > 0 && text.starts_with('('));

@@ -7,15 +7,15 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::imports::{ImportSpot, Imports};
 use crate::{
     semantic::{
-        address::Style,
+        address::AddressStyle,
         entities::{Target, Variable},
     },
-    syntax::{Entry, Form, ScopeId, entries, expressions, root},
+    syntax::{BinderForm, ImportEntry, ScopeId, entries, expressions, root},
 };
 
 impl<'a> Imports<'_, 'a> {
     /// The import that binds `name`.
-    pub fn binding(&self, name: &ast::ExprName) -> Option<(&'a Stmt, Entry, TextRange)> {
+    pub fn binding(&self, name: &ast::ExprName) -> Option<(&'a Stmt, ImportEntry, TextRange)> {
         let variable = self.program.variable(self.module, name).filter(|it| it.module == self.module)?;
         self.entry_at(variable.binders().find(|binder| binder.import().is_some())?.range.start().into())
     }
@@ -23,7 +23,7 @@ impl<'a> Imports<'_, 'a> {
     /// Whether `name` can be bound without meeting a name that the file has.
     pub fn is_free(&self, name: &str) -> bool {
         let is_read = |it: &&Expr| it.as_name_expr().is_some_and(|it| it.id == name);
-        !self.module.outline.binders.iter().any(|it| it.name == name && it.form != Form::Attribute)
+        !self.module.outline.binders.iter().any(|it| it.name == name && it.form != BinderForm::Attribute)
             && !expressions(self.module).iter().any(is_read)
     }
 
@@ -39,23 +39,23 @@ impl<'a> Imports<'_, 'a> {
     /// Imports the module at `address` in the manner of `binding`, and gives the expression for it.
     pub fn import_like(
         &mut self,
-        binding: Option<(&'a Stmt, Entry, TextRange)>,
+        binding: Option<(&'a Stmt, ImportEntry, TextRange)>,
         from: &RelPath,
         address: &RelPath,
     ) -> Result<String> {
         let spot = binding.as_ref().map_or(ImportSpot::Top, |(statement, ..)| ImportSpot::Beside(statement.range()));
-        let style = binding
-            .as_ref()
-            .and_then(|(_, it, _)| Some(Style::of(&it.source, &self.program.address_of(self.module, &it.source)?)));
+        let style = binding.as_ref().and_then(|(_, it, _)| {
+            Some(AddressStyle::of(&it.source, &self.program.address_of(self.module, &it.source)?))
+        });
         let source = self.program.spell(from, address, &style.unwrap_or_else(|| self.program.style_of(&self.path)))?;
         if let Some((_, plain, _)) = binding.filter(|(_, entry, _)| entry.is_plain_module()) {
-            let dotted = Entry::module(&source.module);
+            let dotted = ImportEntry::module(&source.module);
             if dotted.bound() == plain.bound() || self.is_free(dotted.bound()) {
                 self.add(dotted, spot);
                 return Ok(source.module);
             }
         }
-        let entry = Entry::last_of(&source);
+        let entry = ImportEntry::last_of(&source);
         let mut name = entry.bound().to_string();
         while !self.is_free(&name) {
             name.push_str("_module");

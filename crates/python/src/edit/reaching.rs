@@ -13,7 +13,9 @@ use crate::{
         entities::{Target, Variable},
         program::Program,
     },
-    syntax::{Binder, Entry, Form, Module, ScopeId, Source, all_imports, entries, range_of, types_block},
+    syntax::{
+        Binder, BinderForm, ImportEntry, ImportSource, Module, ScopeId, all_imports, entries, range_of, types_block,
+    },
 };
 
 pub(crate) fn reach(program: &Program, names: &[&OuterName], spot: &Span, draft: &mut Draft) -> Result<Vec<String>> {
@@ -86,7 +88,7 @@ impl<'p, 'a> Reacher<'p, 'a> {
                 let is_taken =
                     is_python_builtin(name, u8::MAX, false) || here.as_ref().is_some_and(|it| !is_for_types(it));
                 let absolute =
-                    imported.first().filter(|it| it.source.level == 0 && it.member.is_some()).map(Entry::dotted);
+                    imported.first().filter(|it| it.source.level == 0 && it.member.is_some()).map(ImportEntry::dotted);
                 match program.library_name(meant).filter(|_| !imported.is_empty()).or(absolute) {
                     Some(library) if let Some(known) = self.known_as(&format!("{library}{rest}")) => Ok(known),
                     _ if !imported.is_empty() && !is_taken => {
@@ -119,9 +121,9 @@ impl<'p, 'a> Reacher<'p, 'a> {
     }
 
     /// `import a.b` and `import a.c` both bind `a`, but each loads only its own submodule.
-    fn load_submodules(&mut self, from: &'a Module, imported: Vec<Entry>, dotted: &str) -> Result<()> {
-        let own: Vec<Entry> = self.module.body().iter().flat_map(entries).map(|(entry, _)| entry).collect();
-        let loads_more = |entry: &Entry| {
+    fn load_submodules(&mut self, from: &'a Module, imported: Vec<ImportEntry>, dotted: &str) -> Result<()> {
+        let own: Vec<ImportEntry> = self.module.body().iter().flat_map(entries).map(|(entry, _)| entry).collect();
+        let loads_more = |entry: &ImportEntry| {
             entry.is_plain_module() && entry.source.module.contains('.') && entry.source.module != "os.path"
         };
         for entry in relevant(imported, dotted).into_iter().filter(|entry| loads_more(entry) && !own.contains(entry)) {
@@ -144,7 +146,7 @@ impl<'p, 'a> Reacher<'p, 'a> {
 
     /// Imports a library's name by its last part, because its first means something else here.
     fn import_last(&mut self, library: &str) -> Result<String> {
-        let entry = Entry::last_of(&Source::new(0, library));
+        let entry = ImportEntry::last_of(&ImportSource::new(0, library));
         let mut name = entry.bound().to_owned();
         while !self.imports.is_free(&name) || is_python_builtin(&name, u8::MAX, false) {
             name.push('_');
@@ -167,7 +169,8 @@ impl<'p, 'a> Reacher<'p, 'a> {
             _ if is_taken => Ok(format!("{}.{name}", self.qualifier(home)?)),
             _ => {
                 let source = like.map_or_else(|| program.spell(&path, &address(home), &program.style_of(&path)), Ok)?;
-                self.imports.add(Entry::member(source, name), if self.is_for_types { ImportSpot::Types } else { spot });
+                self.imports
+                    .add(ImportEntry::member(source, name), if self.is_for_types { ImportSpot::Types } else { spot });
                 Ok(name.into())
             }
         }
@@ -180,7 +183,7 @@ impl<'p, 'a> Reacher<'p, 'a> {
     }
 
     /// Whether the module that this file imports as `source` has `meant` under its own name, as a package passes it on.
-    fn offers(&self, source: &Source, meant: &Variable<'a>) -> bool {
+    fn offers(&self, source: &ImportSource, meant: &Variable<'a>) -> bool {
         let namespace = self.program.import(self.module, source.level, &source.module);
         // Any other module that has the name only imports it for its own use.
         let is_offering =
@@ -200,7 +203,7 @@ impl<'p, 'a> Reacher<'p, 'a> {
     }
 
     /// Where the code here gets its other names from `home`, which may be inside a function to avoid a cycle.
-    fn beside_import_of(&self, meant: &Variable<'a>, home: &RelPath) -> (ImportSpot, Option<Source>) {
+    fn beside_import_of(&self, meant: &Variable<'a>, home: &RelPath) -> (ImportSpot, Option<ImportSource>) {
         let (outline, here) = (&self.module.outline, self.offset());
         let is_in_view = |statement: &&Stmt| {
             let function = outline.function_at(statement.start());
@@ -230,7 +233,7 @@ fn plain_imports<'a>(
     from: &'a Module,
     meant: &Variable<'a>,
     path: &RelPath,
-) -> Result<Vec<Entry>> {
+) -> Result<Vec<ImportEntry>> {
     let top = || from.body().iter().chain(from.body().iter().filter_map(types_block).flatten());
     let is_plain = |binder: &Binder| binder.import().is_some() && top().any(|it| it.range() == binder.extent);
     if meant.module != from || !meant.binders().all(is_plain) {
@@ -241,8 +244,8 @@ fn plain_imports<'a>(
 }
 
 /// Of several `import a.b`, those that `dotted` goes through. If it shows none, all of them.
-fn relevant(imported: Vec<Entry>, dotted: &str) -> Vec<Entry> {
-    let leads = |entry: &&Entry| format!("{dotted}.").starts_with(&format!("{}.", entry.source.module));
+fn relevant(imported: Vec<ImportEntry>, dotted: &str) -> Vec<ImportEntry> {
+    let leads = |entry: &&ImportEntry| format!("{dotted}.").starts_with(&format!("{}.", entry.source.module));
     let longest = imported.iter().filter(leads).max_by_key(|entry| entry.source.module.len()).cloned();
     longest.map_or(imported, |entry| vec![entry])
 }
@@ -258,7 +261,8 @@ fn is_for_types(variable: &Variable) -> bool {
 fn is_replaced<'a>(program: &Program<'a>, variable: &Variable<'a>, home: &RelPath) -> bool {
     let is_assigned_later = || {
         variable.binders().any(|it| {
-            variable.module.outline.function_at(it.range.start()) != ScopeId::MODULE && it.form == Form::Assignment
+            variable.module.outline.function_at(it.range.start()) != ScopeId::MODULE
+                && it.form == BinderForm::Assignment
         })
     };
     let (module, name) = (regex::escape(address(home).file_name()), regex::escape(&variable.name));

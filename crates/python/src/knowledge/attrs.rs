@@ -1,8 +1,8 @@
 //! attrs, also under its older name `attr`.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("attrs.*", "attributes attrs dataclass define frozen mutable s", &[Marker, Record, KeepsClass]),
     ("attrs.*", "Factory attrib field ib", &[Constant, MakesObject]),
     ("attrs.validators", "*", &[Constant, MakesObject]),

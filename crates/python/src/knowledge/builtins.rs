@@ -1,6 +1,6 @@
 //! Python's built-in functions and the methods of its built-in types.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
 /// The module of the methods that are known by their name alone, on a receiver of unknown type.
 /// No library in common use gives one of these names to a method that changes something.
@@ -19,7 +19,7 @@ const TEXT: &str = "capitalize casefold endswith expandtabs isalnum isalpha isas
     islower isnumeric isspace istitle isupper ljust lower lstrip partition removeprefix removesuffix rfind rjust \
     rpartition rstrip startswith strip swapcase title upper zfill";
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("builtins", "callable id isinstance issubclass super type", &[Constant, OnlyLooks]),
     ("builtins", "object slice", &[Constant, MakesObject]),
     ("builtins", "classmethod property staticmethod", &[Constant, MakesObject]),

@@ -1,10 +1,10 @@
 //! Celery.
 
-use super::fact::{Fact::*, NameForm, Naming, Rows};
+use super::fact::{Fact::*, KnowledgeRows, NameForm, OutsideNaming};
 
-const TASK: Naming = Naming::by_keyword("task name", NameForm::WithModule, "name");
+const TASK: OutsideNaming = OutsideNaming::by_keyword("task name", NameForm::WithModule, "name");
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("celery", "Celery", &[KeepsRegistrations]),
     ("celery", "shared_task", &[Publishes(TASK), Registers]),
     ("celery.Celery", "task", &[Publishes(TASK), Registers]),

@@ -1,10 +1,10 @@
 //! Click.
 
-use super::fact::{Fact::*, NameForm, Naming, Rows};
+use super::fact::{Fact::*, KnowledgeRows, NameForm, OutsideNaming};
 
-const COMMAND: Naming = Naming::by_first("command", NameForm::Dashed);
+const COMMAND: OutsideNaming = OutsideNaming::by_first("command", NameForm::Dashed);
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("click", "command group", &[Filler, Defers, CalledByOthers, Publishes(COMMAND)]),
     ("click.Group", "command group", &[Publishes(COMMAND), Registers]),
     ("click", "option", &[Filler, CalledByOthers, DeclaresOption]),

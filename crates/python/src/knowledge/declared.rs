@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fact::{Fact, NameForm, Naming, Schema};
+use super::fact::{Fact, NameForm, OutsideNaming, Schema};
 
 /// What a decorator, a base class or a function does with the names of what it is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -25,8 +25,8 @@ pub enum Treatment {
 
 impl Treatment {
     pub(crate) fn facts(self) -> &'static [Fact] {
-        const NAMED: Naming = Naming::by_keyword("registered name", NameForm::Same, "name");
-        const FIXED: Naming = Naming::fixed("registered name", NameForm::Same);
+        const NAMED: OutsideNaming = OutsideNaming::by_keyword("registered name", NameForm::Same, "name");
+        const FIXED: OutsideNaming = OutsideNaming::fixed("registered name", NameForm::Same);
         match self {
             Self::Wrapper => &[Fact::Wrapper, Fact::Defers, Fact::KeepsClass],
             Self::PlainBase => &[Fact::PlainBase],

@@ -1,6 +1,6 @@
 //! Django. The methods of a query are shared with SQLAlchemy, which has no name that means something else.
 
-use super::fact::{Fact, Fact::*, NameForm, Naming, Rows, Schema, Service, Store};
+use super::fact::{Fact, Fact::*, KnowledgeRows, NameForm, OutsideNaming, Schema, Service, Store};
 
 /// Methods of a query whose keywords are fields, and that nothing but a query is likely to have.
 pub(crate) const QUERY_KEYWORDS: &str = "aget_or_create aupdate_or_create exclude filter filter_by get_or_create \
@@ -52,9 +52,10 @@ pub(crate) const APP_MODULES: &str = "admin apps models tasks";
 pub(crate) const APP_FOLDERS: &str = "commands migrations templatetags";
 pub(crate) const PERMISSIONS: [&str; 4] = ["add", "change", "delete", "view"];
 
-const IN_TEMPLATES: &[Fact] = &[Publishes(Naming::by_keyword("name in templates", NameForm::Same, "name")), Registers];
+const IN_TEMPLATES: &[Fact] =
+    &[Publishes(OutsideNaming::by_keyword("name in templates", NameForm::Same, "name")), Registers];
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("django.*", "Model", &[Stores(Store::Django), Registers, Calls("get_absolute_url natural_key")]),
     ("django.*", "BaseManager Manager QuerySet", &[Serves(Service::Queries), Calls("get_by_natural_key")]),
     ("django.*", "ForeignKey OneToOneField", &[Constant, MakesObject, NamesClass, RelatesToOne]),
@@ -91,7 +92,11 @@ pub(super) const ROWS: Rows = &[
     ("django.*", "redirect resolve_url reverse", &[Reverses]),
     ("django.*", "reverse_lazy", &[Constant, MakesObject, Reverses]),
     ("django.*", "JsonResponse", &[Sends]),
-    ("django.Library", "filter tag", &[Publishes(Naming::by_first("name in templates", NameForm::Same)), Registers]),
+    (
+        "django.Library",
+        "filter tag",
+        &[Publishes(OutsideNaming::by_first("name in templates", NameForm::Same)), Registers],
+    ),
     ("django.Library", "inclusion_tag simple_tag", IN_TEMPLATES),
     ("django.contrib.admin", "action display", &[Marker]),
     ("django.*", "cached_property classproperty", &[Property]),

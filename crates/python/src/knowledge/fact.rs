@@ -1,7 +1,7 @@
 //! What a row can say.
 
 /// A module, names in it with spaces between, and what holds for each.
-pub(super) type Rows = &'static [(&'static str, &'static str, &'static [Fact])];
+pub(super) type KnowledgeRows = &'static [(&'static str, &'static str, &'static [Fact])];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fact {
@@ -46,7 +46,7 @@ pub(crate) enum Fact {
     Record,
     Fixture,
     /// It makes an outside name from that of the function.
-    Publishes(Naming),
+    Publishes(OutsideNaming),
     /// Its first argument is a URL whose variables are passed to the function by name.
     PassesUrlVariables,
     /// It fills the function's parameters from the parts of a request that have their names.
@@ -148,7 +148,7 @@ pub(crate) enum Fact {
 
 /// How a decorator makes an outside name, and how it is given one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Naming {
+pub(crate) struct OutsideNaming {
     /// What the name is, for a report: "endpoint".
     pub kind: &'static str,
     pub form: NameForm,
@@ -158,7 +158,7 @@ pub(crate) struct Naming {
     pub is_first: bool,
 }
 
-impl Naming {
+impl OutsideNaming {
     pub const fn by_keyword(kind: &'static str, form: NameForm, keyword: &'static str) -> Self {
         Self { kind, form, keyword: Some(keyword), is_first: false }
     }

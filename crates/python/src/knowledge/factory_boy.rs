@@ -1,8 +1,8 @@
 //! factory_boy.
 
-use super::fact::{Fact::*, Rows, Service};
+use super::fact::{Fact::*, KnowledgeRows, Service};
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("factory.*", "SubFactory", &[NamesClass]),
     ("factory.*", "DjangoModelFactory SQLAlchemyModelFactory", &[Serves(Service::MakesRows)]),
 ];

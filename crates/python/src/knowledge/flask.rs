@@ -1,13 +1,13 @@
 //! Flask, and its extension for SQLAlchemy.
 
-use super::fact::{Fact, Fact::*, NameForm, Naming, Rows, Store};
+use super::fact::{Fact, Fact::*, KnowledgeRows, NameForm, OutsideNaming, Store};
 
 const METHODS: &str = "add_url_rule delete get patch post put route";
 const ROUTE: &[Fact] =
-    &[Publishes(Naming::by_keyword("endpoint", NameForm::Same, "endpoint")), PassesUrlVariables, Registers];
-const IN_TEMPLATES: &[Fact] = &[Publishes(Naming::by_first("name in templates", NameForm::Same)), Registers];
+    &[Publishes(OutsideNaming::by_keyword("endpoint", NameForm::Same, "endpoint")), PassesUrlVariables, Registers];
+const IN_TEMPLATES: &[Fact] = &[Publishes(OutsideNaming::by_first("name in templates", NameForm::Same)), Registers];
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("flask", "Flask", &[KeepsRegistrations]),
     ("flask_sqlalchemy", "SQLAlchemy", &[KeepsRegistrations]),
     ("flask", "Blueprint", &[Constant, MakesObject]),

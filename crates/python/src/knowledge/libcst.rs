@@ -1,5 +1,5 @@
 //! LibCST.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
-pub(super) const ROWS: Rows = &[("libcst.*", "CSTVisitor", &[Dispatches("visit_ leave_")])];
+pub(super) const ROWS: KnowledgeRows = &[("libcst.*", "CSTVisitor", &[Dispatches("visit_ leave_")])];

@@ -1,8 +1,8 @@
 //! marshmallow.
 
-use super::fact::{Fact::*, Rows, Schema};
+use super::fact::{Fact::*, KnowledgeRows, Schema};
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("marshmallow.*", "Schema", &[Serialises(Schema::Marshmallow)]),
     ("marshmallow.*", "Nested Pluck", &[NamesClass]),
     ("marshmallow.*", "validates", &[NamesField]),

@@ -1,6 +1,6 @@
 //! The SDK of the Model Context Protocol.
 
-use super::fact::{Fact::*, NameForm, Naming, Rows};
+use super::fact::{Fact::*, KnowledgeRows, NameForm, OutsideNaming};
 
-pub(super) const ROWS: Rows =
-    &[("mcp.*", "tool", &[Publishes(Naming::by_first("tool", NameForm::Same)), PublishesParameters])];
+pub(super) const ROWS: KnowledgeRows =
+    &[("mcp.*", "tool", &[Publishes(OutsideNaming::by_first("tool", NameForm::Same)), PublishesParameters])];

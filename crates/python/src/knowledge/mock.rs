@@ -1,8 +1,8 @@
 //! `unittest.mock`, also as the package `mock`.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     (
         "unittest.mock",
         "AsyncMock MagicMock Mock NonCallableMagicMock NonCallableMock",

@@ -43,18 +43,18 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use fact::Rows;
+use fact::KnowledgeRows;
 
 pub(crate) use builtins::{CONTAINERS, IMMUTABLE, UNTYPED};
 pub use declared::Treatment;
-pub(crate) use fact::{Fact, NameForm, Naming, Schema, Service, Store};
+pub(crate) use fact::{Fact, NameForm, OutsideNaming, Schema, Service, Store};
 pub(crate) use hosts::{FOUND_BY_NAME, LOADED_NAMES, READ_BY_NAME};
 pub(crate) use loading::loads_quietly;
 pub(crate) use pytest::{MODULE_SET_UP, RUNNER_NAMES};
 pub(crate) use standard::{CARRIERS, DISPATCHING, DUCK_METHODS, DUCK_TYPED, PLAIN_MODULES, STREAM_METHODS};
 pub use table::{known_names, outside_name_table};
 
-const LIBRARIES: &[Rows] = &[
+const LIBRARIES: &[KnowledgeRows] = &[
     attrs::ROWS,
     builtins::ROWS,
     celery::ROWS,

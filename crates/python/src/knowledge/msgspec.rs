@@ -1,8 +1,8 @@
 //! msgspec.
 
-use super::fact::{Fact::*, Rows, Schema};
+use super::fact::{Fact::*, KnowledgeRows, Schema};
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("msgspec", "Struct", &[PlainBase, Serialises(Schema::Msgspec)]),
     ("msgspec.*", "decode encode", &[Sends]),
     ("msgspec", "field", &[Constant, MakesObject]),

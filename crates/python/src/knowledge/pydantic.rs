@@ -1,8 +1,8 @@
 //! Pydantic, its settings and SQLModel.
 
-use super::fact::{Fact::*, NameForm, Naming, Rows, Schema, Store};
+use super::fact::{Fact::*, KnowledgeRows, NameForm, OutsideNaming, Schema, Store};
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("pydantic.*", "BaseModel", &[PlainBase, Serialises(Schema::Pydantic)]),
     ("pydantic.*", "BaseSettings", &[PlainBase, Serialises(Schema::Settings)]),
     ("pydantic.*", "TypeAdapter", &[Sends]),
@@ -10,7 +10,7 @@ pub(super) const ROWS: Rows = &[
     ("pydantic.*", "dataclass", &[Marker, Record]),
     ("pydantic.*", "field_serializer field_validator validator", &[Filler, CalledByOthers, NamesField]),
     ("pydantic.*", "model_serializer model_validator root_validator", &[Filler, CalledByOthers]),
-    ("pydantic.*", "computed_field", &[Filler, CalledByOthers, Publishes(Naming::fixed("key", NameForm::Same))]),
+    ("pydantic.*", "computed_field", &[Filler, CalledByOthers, Publishes(OutsideNaming::fixed("key", NameForm::Same))]),
     ("pydantic_settings.*", "BaseSettings", &[PlainBase, Serialises(Schema::Settings)]),
     ("pydantic_settings.*", "SettingsConfigDict", &[Constant, MakesObject]),
     ("sqlmodel.*", "SQLModel", &[Stores(Store::SqlModel), Serialises(Schema::Fixed), Registers]),

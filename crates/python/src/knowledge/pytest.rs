@@ -1,6 +1,6 @@
 //! pytest and pytest-mock.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
 /// Names that pytest or unittest looks up in the modules and classes of tests.
 pub(crate) const RUNNER_NAMES: &str = "pytestmark pytest_plugins collect_ignore collect_ignore_glob setup_module \
@@ -11,7 +11,7 @@ pub(crate) const RUNNER_NAMES: &str = "pytestmark pytest_plugins collect_ignore 
 pub(crate) const MODULE_SET_UP: &str =
     "pytestmark setup_module teardown_module setup_function teardown_function setUpModule tearDownModule";
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("pytest.*", "fixture yield_fixture", &[Filler, Defers, CalledByOthers, Fixture]),
     ("pytest.mark", "*", &[Constant, Marker, KeepsClass, CalledByOthers]),
     ("pytest.mark", "parametrize", &[Constant, Filler, KeepsClass, CalledByOthers]),

@@ -1,5 +1,5 @@
 //! six.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
-pub(super) const ROWS: Rows = &[("six", "python_2_unicode_compatible", &[Marker, KeepsClass])];
+pub(super) const ROWS: KnowledgeRows = &[("six", "python_2_unicode_compatible", &[Marker, KeepsClass])];

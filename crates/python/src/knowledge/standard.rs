@@ -1,6 +1,6 @@
 //! The standard library, apart from the built-ins and `unittest.mock`.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
 /// Modules that mostly hand back what they were given.
 pub(crate) const CARRIERS: &str = "builtins typing collections copy pickle _pickle itertools functools weakref queue \
@@ -25,7 +25,7 @@ pub(crate) const STREAM_METHODS: &str = "read read1 readline readlines readinto 
 pub(crate) const DUCK_METHODS: &str = "items send aclose filter format find_spec find_module find_distributions \
     create_module exec_module load_module invalidate_caches";
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     ("abc", "abstractmethod", &[Marker, CalledByOthers]),
     ("abc", "abstractproperty", &[Property, CalledByOthers]),
     ("abc", "ABCMeta", &[PlainBase]),

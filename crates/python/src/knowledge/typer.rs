@@ -1,12 +1,12 @@
 //! Typer.
 
-use super::fact::{Fact::*, NameForm, Naming, Rows};
+use super::fact::{Fact::*, KnowledgeRows, NameForm, OutsideNaming};
 
-pub(super) const ROWS: Rows = &[
+pub(super) const ROWS: KnowledgeRows = &[
     (
         "typer.Typer",
         "command",
-        &[Publishes(Naming::by_first("command", NameForm::Dashed)), PublishesParameters, Registers],
+        &[Publishes(OutsideNaming::by_first("command", NameForm::Dashed)), PublishesParameters, Registers],
     ),
     ("typer.Typer", "callback", &[PublishesParameters]),
 ];

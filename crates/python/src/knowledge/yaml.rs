@@ -1,5 +1,5 @@
 //! PyYAML.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
-pub(super) const ROWS: Rows = &[("yaml", "dump load safe_dump safe_load", &[Sends])];
+pub(super) const ROWS: KnowledgeRows = &[("yaml", "dump load safe_dump safe_load", &[Sends])];

@@ -1,5 +1,5 @@
 //! zope.interface.
 
-use super::fact::{Fact::*, Rows};
+use super::fact::{Fact::*, KnowledgeRows};
 
-pub(super) const ROWS: Rows = &[("zope.*", "implementer", &[KeepsClass])];
+pub(super) const ROWS: KnowledgeRows = &[("zope.*", "implementer", &[KeepsClass])];

@@ -9,7 +9,7 @@ use regraft_plan::{Draft, RelPath, Result, Span};
 use crate::{
     edit::{ImportSpot, Imports, exports},
     semantic::{Python, address::address, program::Program},
-    syntax::{Entry, Module, ScopeId, all_imports, entries, expressions},
+    syntax::{ImportEntry, Module, ScopeId, all_imports, entries, expressions},
 };
 
 impl Merging for Python {
@@ -60,7 +60,7 @@ fn carry_imports(program: &Program, source: &RelPath, destination: &RelPath, dra
 fn stop_importing(from: &Module, source: &RelPath, imports: &mut Imports) -> Result<()> {
     let (program, into, destination) = (imports.program, imports.module, &imports.path.clone());
     for statement in all_imports(into) {
-        let is_from_source = |entry: &Entry| program.address_of(into, &entry.source) == Some(address(source));
+        let is_from_source = |entry: &ImportEntry| program.address_of(into, &entry.source) == Some(address(source));
         for (entry, range) in entries(statement) {
             let is_read = expressions(into).iter().filter_map(|it| it.as_name_expr()).any(|it| it.id == entry.bound());
             if !is_read && program.address_of(into, &entry.as_source()) == Some(address(source)) {
@@ -89,6 +89,6 @@ fn stop_importing(from: &Module, source: &RelPath, imports: &mut Imports) -> Res
 }
 
 /// Whether the import `entry` of `user` is of the module `file`, or of a name in it.
-fn names(program: &Program, user: &Module, entry: &Entry, file: &RelPath) -> bool {
+fn names(program: &Program, user: &Module, entry: &ImportEntry, file: &RelPath) -> bool {
     [entry.source.clone(), entry.as_source()].iter().any(|it| program.address_of(user, it) == Some(address(file)))
 }

@@ -13,7 +13,7 @@ use crate::{
         program::Program,
         project::{is_package, is_python},
     },
-    syntax::{Entry, Module, Source, expressions, root},
+    syntax::{ImportEntry, ImportSource, Module, expressions, root},
 };
 
 pub(crate) fn address(file: &RelPath) -> RelPath {
@@ -36,7 +36,7 @@ pub(crate) fn file_at(snapshot: &Snapshot, address: &RelPath) -> Option<RelPath>
 
 impl<'a> Program<'a> {
     /// The address of what `from` imports as `source`, if that is the project's.
-    pub fn address_of(&self, from: &Module, source: &Source) -> Option<RelPath> {
+    pub fn address_of(&self, from: &Module, source: &ImportSource) -> Option<RelPath> {
         let (path, below) = (from.path.as_ref()?, source.module.replace('.', "/"));
         if source.level > 0 {
             return path.ancestors().nth(source.level as usize - 1)?.join(&below).ok();
@@ -53,7 +53,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn namespace_address(&self, namespace: &Namespace) -> Option<RelPath> {
-        self.address_of(namespace.from, &Source::new(namespace.level, &namespace.name))
+        self.address_of(namespace.from, &ImportSource::new(namespace.level, &namespace.name))
     }
 
     /// The module that `target` stands for in the end.
@@ -95,8 +95,8 @@ impl<'a> Program<'a> {
     }
 
     /// Whether the import `entry` of `module` loads `submodule`.
-    pub fn loads(&self, module: &'a Module, entry: &Entry, submodule: &Namespace<'a>) -> bool {
-        let Source { level, module: name } = entry.as_source();
+    pub fn loads(&self, module: &'a Module, entry: &ImportEntry, submodule: &Namespace<'a>) -> bool {
+        let ImportSource { level, module: name } = entry.as_source();
         let mut prefixes = name.match_indices('.').map(|(at, _)| &name[..at]).chain([name.as_str()]);
         let is_it = |files: Vec<_>| files.first() == submodule.modules.first().map(|it| &it.file);
         prefixes.any(|prefix| self.import_files(module, level, prefix).is_some_and(is_it))
@@ -140,7 +140,7 @@ impl<'a> Program<'a> {
     }
 
     /// How the file that will be at `from` imports `address`, in the given style where that is possible.
-    pub fn spell(&self, from: &RelPath, address: &RelPath, style: &Style) -> Result<Source> {
+    pub fn spell(&self, from: &RelPath, address: &RelPath, style: &AddressStyle) -> Result<ImportSource> {
         let folder = from.parent();
         let shared = from.ancestors().find(|up| address.starts_with(up)).unwrap_or_default();
         let is_plain = |folder: &RelPath| self.snapshot.is_folder(folder) && !is_package(self.snapshot, folder);
@@ -150,31 +150,31 @@ impl<'a> Program<'a> {
             (!from.starts_with(&self.root_of(address))).then(|| shared.unwrap_or_else(|| self.declared_root(address)))
         };
         match style {
-            Style::Relative
+            AddressStyle::Relative
                 if (!is_plain(&shared) || is_plain(&folder))
                     && !self.layout().package_of(from).import_roots.contains(&shared) =>
             {
                 let level = folder.parts().count() - shared.parts().count() + 1;
-                Ok(Source::new(level as u32, &importable(address, address.below(&shared).unwrap_or_default())?))
+                Ok(ImportSource::new(level as u32, &importable(address, address.below(&shared).unwrap_or_default())?))
             }
-            Style::Relative => Ok(Source::new(0, &self.dotted(address, outer().as_ref())?)),
-            Style::Absolute(root) => {
+            AddressStyle::Relative => Ok(ImportSource::new(0, &self.dotted(address, outer().as_ref())?)),
+            AddressStyle::Absolute(root) => {
                 let root = root.clone().filter(|root| address.starts_with(root)).or_else(outer);
-                Ok(Source::new(0, &self.dotted(address, root.as_ref())?))
+                Ok(ImportSource::new(0, &self.dotted(address, root.as_ref())?))
             }
         }
     }
 
     /// An import of `module` as the file at `path` must write it.
-    pub fn respelled(&self, module: &Module, entry: Entry, path: &RelPath) -> Result<Entry> {
+    pub fn respelled(&self, module: &Module, entry: ImportEntry, path: &RelPath) -> Result<ImportEntry> {
         match self.address_of(module, &entry.source).filter(|_| entry.source.level > 0) {
-            Some(address) => Ok(Entry { source: self.spell(path, &address, &Style::Relative)?, ..entry }),
+            Some(address) => Ok(ImportEntry { source: self.spell(path, &address, &AddressStyle::Relative)?, ..entry }),
             None => Ok(entry),
         }
     }
 
     /// How the file at `path` imports its neighbours, or else how they do.
-    pub fn style_of(&self, path: &RelPath) -> Style {
+    pub fn style_of(&self, path: &RelPath) -> AddressStyle {
         let top = path.below(&self.root_of(path)).and_then(|below| below.split('/').next()).unwrap_or_default();
         let absolute = [format!("from {top} "), format!("from {top}.")];
         let vote = |file: &RelPath| {
@@ -188,20 +188,20 @@ impl<'a> Program<'a> {
         let is_relative = vote(path).unwrap_or_else(|| {
             neighbours.filter_map(vote).map(|relative| if relative { 1 } else { -1 }).sum::<i32>() > 0
         });
-        if is_relative { Style::Relative } else { Style::Absolute(None) }
+        if is_relative { AddressStyle::Relative } else { AddressStyle::Absolute(None) }
     }
 }
 
 #[derive(Clone)]
-pub(crate) enum Style {
+pub(crate) enum AddressStyle {
     Relative,
     /// Holds the folder that names start in, where an existing import shows it.
     Absolute(Option<RelPath>),
 }
 
-impl Style {
+impl AddressStyle {
     /// That of an import that spells `address` as `source`.
-    pub fn of(source: &Source, address: &RelPath) -> Self {
+    pub fn of(source: &ImportSource, address: &RelPath) -> Self {
         match source.level {
             0 => Self::Absolute(address.ancestors().nth(source.module.matches('.').count())),
             _ => Self::Relative,

@@ -14,7 +14,7 @@ use ruff_db::files::File;
 use ruff_text_size::TextRange;
 use rustc_hash::FxHashMap;
 
-use super::{member_index::MemberIndex, project::is_python};
+use super::{member_index::PythonMemberIndex, project::is_python};
 use crate::syntax::{is_name_char, word_offsets};
 
 /// About as many searches as take the time of indexing.
@@ -27,7 +27,7 @@ pub(crate) type ClassKey = (File, TextRange);
 #[derive(Default)]
 pub(crate) struct Corpus {
     sources: OnceLock<Vec<(RelPath, Arc<Text>)>>,
-    members: OnceLock<MemberIndex>,
+    members: OnceLock<PythonMemberIndex>,
     searches: AtomicUsize,
     /// For each word, the positions among the sources of the files that spell it.
     words: OnceLock<FxHashMap<Box<str>, Vec<usize>>>,
@@ -44,8 +44,8 @@ impl Corpus {
         .as_slice()
     }
 
-    pub fn members(&self, snapshot: &Snapshot) -> &MemberIndex {
-        in_parallel_once(&self.members, || MemberIndex::of(self.sources(snapshot)))
+    pub fn members(&self, snapshot: &Snapshot) -> &PythonMemberIndex {
+        in_parallel_once(&self.members, || PythonMemberIndex::of(self.sources(snapshot)))
     }
 
     /// The files that have one of `phrases`, with no other part of a name beside it.

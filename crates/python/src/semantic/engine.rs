@@ -9,30 +9,30 @@ use regraft_plan::{Error, Result, Snapshot};
 
 use crate::semantic::{
     program::Program,
-    project::{Layout, Settings},
+    project::{PythonLayout, PythonSettings},
     ty::Database,
 };
 
 /// ty walks expressions recursively, and generated code nests them deeply.
 const STACK_BYTES: usize = 16 * ruff_db::STACK_SIZE;
 
-pub(crate) struct Engine {
-    settings: Settings,
+pub(crate) struct TyEngine {
+    settings: PythonSettings,
     /// For the disk, and for a tree with a plan laid over it. One command never turns back, so it needs only the first.
-    warm: [Mutex<Option<Warm>>; 2],
+    warm: [Mutex<Option<WarmDatabase>>; 2],
 }
 
-struct Warm {
+struct WarmDatabase {
     database: Database,
     pool: rayon::ThreadPool,
 }
 
-impl Engine {
-    pub fn new(settings: Settings) -> Self {
+impl TyEngine {
+    pub fn new(settings: PythonSettings) -> Self {
         Self { settings, warm: Default::default() }
     }
 
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &PythonSettings {
         &self.settings
     }
 
@@ -40,17 +40,20 @@ impl Engine {
     pub fn visit<T: Send>(&self, snapshot: &Snapshot, work: impl FnOnce(&Program) -> Result<T> + Send) -> Result<T> {
         let is_apart = self.settings.serves_many_commands && snapshot.has_plan();
         let mut slot = self.warm[usize::from(is_apart)].lock().unwrap_or_else(PoisonError::into_inner);
-        let Warm { mut database, pool } = match slot.take() {
+        let WarmDatabase { mut database, pool } = match slot.take() {
             Some(warm) => warm,
             None => {
                 let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
                 let pool = pool.map_err(|cause| Error::bug(format!("cannot start ty's threads: {cause}")))?;
-                Warm { database: Database::new(snapshot, Layout::discover(snapshot, &self.settings)?)?, pool }
+                WarmDatabase {
+                    database: Database::new(snapshot, PythonLayout::discover(snapshot, &self.settings)?)?,
+                    pool,
+                }
             }
         };
         let visit = || {
             if !database.shows(snapshot) {
-                database.show(snapshot, Layout::discover(snapshot, &self.settings)?)?;
+                database.show(snapshot, PythonLayout::discover(snapshot, &self.settings)?)?;
             }
             work(&Program::new(&database, snapshot))
         };
@@ -60,12 +63,12 @@ impl Engine {
             let text = text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
             Error::bug(format!("the Python engine crashed: {text}"))
         })?;
-        *slot = Some(Warm { database, pool });
+        *slot = Some(WarmDatabase { database, pool });
         outcome
     }
 }
 
-impl Drop for Engine {
+impl Drop for TyEngine {
     /// Freeing every syntax tree takes a while, and a process that is about to end need not wait for it.
     fn drop(&mut self) {
         for warm in

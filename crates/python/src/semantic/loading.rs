@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use regraft_model::loading::{LoadAct, LoadStep, Module as Loaded};
+use regraft_model::loading::{LoadAct, LoadStep, LoadedModule};
 use regraft_plan::{RelPath, Result};
 use ruff_python_ast::{
     self as ast, Expr, Stmt,
@@ -18,7 +18,10 @@ use crate::{
         project::is_package,
         reads::has_lazy_annotations,
     },
-    syntax::{Entry, Module, ScopeId, Source, entries, is_import, never_runs_on_import, span_of, warns_of_deprecation},
+    syntax::{
+        ImportEntry, ImportSource, Module, ScopeId, entries, is_import, never_runs_on_import, span_of,
+        warns_of_deprecation,
+    },
 };
 
 pub(crate) fn steps(program: &Program, path: &RelPath) -> Result<Vec<LoadStep>> {
@@ -84,20 +87,22 @@ struct LoadWalk<'p, 'a> {
 }
 
 impl LoadWalk<'_, '_> {
-    fn import(&mut self, statement: &Stmt, entry: &Entry, range: TextRange) {
+    fn import(&mut self, statement: &Stmt, entry: &ImportEntry, range: TextRange) {
         let at = span_of(self.path, statement.range());
         let Some(address) = self.program.address_of(self.module, &entry.source) else {
             let is_submodule = self.program.import_files(self.module, 0, &entry.dotted()).is_some();
             let name = if is_submodule { entry.dotted() } else { entry.source.module.clone() };
             let is_quiet = loads_quietly(&entry.source.module) && loads_quietly(&entry.dotted());
-            return self.steps.extend((!is_quiet).then_some(LoadStep::Import { module: Loaded::Library(name), at }));
+            return self
+                .steps
+                .extend((!is_quiet).then_some(LoadStep::Import { module: LoadedModule::Library(name), at }));
         };
-        let step = |path| LoadStep::Import { module: Loaded::Project(path), at: at.clone() };
+        let step = |path| LoadStep::Import { module: LoadedModule::Project(path), at: at.clone() };
         self.steps.extend(file_at(self.program.snapshot, &address).map(step));
         let bound = match (&entry.member, &entry.alias) {
             (Some(member), _) => self.take(&address, member, range),
             (None, Some(_)) => Some(address),
-            (None, None) => self.program.address_of(self.module, &Source::new(0, entry.bound())),
+            (None, None) => self.program.address_of(self.module, &ImportSource::new(0, entry.bound())),
         };
         if let (Some(bound), Some(_)) = (&bound, &entry.member) {
             self.steps.extend(file_at(self.program.snapshot, bound).map(step));

@@ -24,7 +24,7 @@ static CALLEES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     with_rows.chain(["eval", "exec", "globals", "locals", "vars"]).collect()
 });
 
-pub(crate) struct LookupSite<'a> {
+pub(crate) struct PythonLookupSite<'a> {
     pub namespace: Searched<'a>,
     pub names: Vec<Lookup>,
     /// The expression that gives the name. With none, all names are taken at once.
@@ -46,7 +46,7 @@ pub(crate) enum Searched<'a> {
     AnyObject,
 }
 
-impl LookupSite<'_> {
+impl PythonLookupSite<'_> {
     pub fn can_reach(&self, name: &str) -> bool {
         self.names.iter().any(|lookup| lookup.can_reach(name))
     }
@@ -57,7 +57,7 @@ impl LookupSite<'_> {
 }
 
 impl<'a> Program<'a> {
-    pub fn lookups_in(&self, module: &'a Module) -> Vec<(&'a Expr, LookupSite<'a>)> {
+    pub fn lookups_in(&self, module: &'a Module) -> Vec<(&'a Expr, PythonLookupSite<'a>)> {
         if !LOOKUP_WORDS.iter().any(|word| word_offsets(module.text(), word).next().is_some()) {
             return Vec::new();
         }
@@ -72,7 +72,7 @@ impl<'a> Program<'a> {
     }
 
     /// The lookup that `expression` makes, or that is made in the namespace which it gives.
-    pub fn lookup_at(&self, module: &'a Module, expression: &'a Expr) -> Option<LookupSite<'a>> {
+    pub fn lookup_at(&self, module: &'a Module, expression: &'a Expr) -> Option<PythonLookupSite<'a>> {
         let call = match expression {
             Expr::Call(call) => call,
             Expr::Attribute(it) if it.attr.id == "__dict__" => {
@@ -85,9 +85,9 @@ impl<'a> Program<'a> {
             _ => return None,
         };
         let by = |namespace, key: &'a Expr| {
-            Some(LookupSite { namespace, names: self.names_given(module, key), key: Some(key) })
+            Some(PythonLookupSite { namespace, names: self.names_given(module, key), key: Some(key) })
         };
-        let all = |namespace| Some(LookupSite { namespace, names: vec![Lookup::Any], key: None });
+        let all = |namespace| Some(PythonLookupSite { namespace, names: vec![Lookup::Any], key: None });
         let is_top_level = || module.outline.function_at(call.start()) == ScopeId::MODULE;
         let own_scope = || if is_top_level() { Searched::Globals } else { Searched::Locals };
         let facts = self.likely_facts(module, &call.func);
@@ -104,18 +104,18 @@ impl<'a> Program<'a> {
             ([object], _) if is("vars") => self.made_in(module, expression, Searched::Fields(object)),
             ([code], _) if is("eval exec") => {
                 let names = string_value(code).map_or(vec![Lookup::Any], spelled_in);
-                Some(LookupSite { namespace: Searched::Scope, names, key: Some(code) })
+                Some(PythonLookupSite { namespace: Searched::Scope, names, key: Some(code) })
             }
             _ => None,
         }
     }
 
     /// What the code around `holder`, which gives `namespace`, takes from it. `None` if it only writes there.
-    fn made_in(&self, module: &'a Module, holder: &Expr, namespace: Searched<'a>) -> Option<LookupSite<'a>> {
+    fn made_in(&self, module: &'a Module, holder: &Expr, namespace: Searched<'a>) -> Option<PythonLookupSite<'a>> {
         let is_outside =
             |node: &AnyNodeRef| node.range() != holder.range() && !node.is_arguments() && !node.is_keyword();
         let mut around = module.ancestors(holder.range()).into_iter().filter(is_outside);
-        let site = |names, key| Some(LookupSite { namespace, names, key });
+        let site = |names, key| Some(PythonLookupSite { namespace, names, key });
         let by = |key: Option<&'a Expr>| site(key.map_or(vec![Lookup::Any], |key| self.names_given(module, key)), key);
         let template = |text: &Expr| site(string_value(text).map_or(vec![Lookup::Any], spelled_in), None);
         match around.next()? {

@@ -15,14 +15,14 @@ static METHOD: LazyLock<Regex> = LazyLock::new(|| pattern(r"[ \t]def +\w+"));
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.\w+ *(?:[-+*/|&%]?=[^=]|:[^=\n]+=)"));
 
 #[derive(Default)]
-pub(crate) struct MemberIndex {
+pub(crate) struct PythonMemberIndex {
     methods: FxHashMap<String, Vec<RelPath>>,
     /// The methods under a decorator, and the names that are assigned a `property(...)`.
     computed: FxHashMap<String, Vec<RelPath>>,
     assigned: FxHashSet<String>,
 }
 
-impl MemberIndex {
+impl PythonMemberIndex {
     pub fn of(sources: &[(RelPath, Arc<Text>)]) -> Self {
         let found: Vec<_> = sources.par_iter().map(|(path, text)| (path, read(text))).collect();
         let mut index = Self::default();

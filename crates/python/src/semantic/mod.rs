@@ -23,17 +23,17 @@ pub(crate) mod types;
 
 use regraft_plan::{Result, Snapshot};
 
-use engine::Engine;
+use engine::TyEngine;
 use program::Program;
-use project::{Layout, Settings};
+use project::{PythonLayout, PythonSettings};
 
 pub struct Python {
-    engine: Engine,
+    engine: TyEngine,
 }
 
 impl Python {
-    pub fn new(settings: Settings) -> Self {
-        Self { engine: Engine::new(settings) }
+    pub fn new(settings: PythonSettings) -> Self {
+        Self { engine: TyEngine::new(settings) }
     }
 
     /// Runs `work` on the project as `snapshot` shows it. `work` must not call back into this value.
@@ -45,7 +45,7 @@ impl Python {
         self.engine.visit(snapshot, work)
     }
 
-    pub(crate) fn layout(&self, snapshot: &Snapshot) -> Result<Layout> {
-        Layout::discover(snapshot, self.engine.settings())
+    pub(crate) fn layout(&self, snapshot: &Snapshot) -> Result<PythonLayout> {
+        PythonLayout::discover(snapshot, self.engine.settings())
     }
 }

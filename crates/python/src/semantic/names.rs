@@ -12,7 +12,7 @@ use crate::{
         entities::{Namespace, Target, Variable},
         program::Program,
     },
-    syntax::{Binder, Form, Import, Module, ScopeId},
+    syntax::{Binder, BinderForm, Import, Module, ScopeId},
 };
 
 impl<'a> Program<'a> {
@@ -163,10 +163,10 @@ fn is_bound_at(variable: &Variable, at: TextRange) -> bool {
         !inner.any(|node| node.is_statement())
     };
     variable.binders().any(|binder| match binder.form {
-        Form::Attribute | Form::Declaration => false,
+        BinderForm::Attribute | BinderForm::Declaration => false,
         // No method is a type, and a type may be named before it is defined.
-        Form::Function if in_annotation => false,
-        Form::Class | Form::TypeAlias if in_annotation => true,
+        BinderForm::Function if in_annotation => false,
+        BinderForm::Class | BinderForm::TypeAlias if in_annotation => true,
         _ => binder.extent.end() <= at.start() || (binder.range.end() <= at.start() && !in_header(binder)),
     })
 }

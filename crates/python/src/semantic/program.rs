@@ -23,10 +23,10 @@ use ty_python_semantic::{Db, SemanticModel};
 use crate::{
     knowledge::Fact,
     semantic::{
-        entities::{Ancestry, Class, Namespace, Uses, Values},
-        frameworks::Carried,
-        member_index::MemberIndex,
-        project::{Layout, is_python},
+        entities::{Ancestry, Class, FunctionUses, Namespace, Values},
+        frameworks::ClassRelation,
+        member_index::PythonMemberIndex,
+        project::{PythonLayout, is_python},
         ty::Database,
     },
     syntax::{EXCERPT_SUFFIX, Module, Outline},
@@ -38,19 +38,19 @@ pub(crate) struct Program<'a> {
     pub db: &'a Database,
     pub snapshot: &'a Snapshot,
     modules: RefCell<HashMap<File, &'a Module>>,
-    pub memo: Memo<'a>,
+    pub memo: PythonMemo<'a>,
 }
 
 /// What one visit has worked out beyond what ty keeps.
 #[derive(Default)]
-pub(crate) struct Memo<'a> {
+pub(crate) struct PythonMemo<'a> {
     pub values: RefCell<HashMap<(File, TextRange), Values<'a>>>,
     pub ancestries: RefCell<HashMap<Class<'a>, Rc<Ancestry<'a>>>>,
     pub subclasses: RefCell<HashMap<Class<'a>, Rc<[Class<'a>]>>>,
-    pub uses: RefCell<HashMap<(File, TextRange), Rc<Uses<'a>>>>,
+    pub uses: RefCell<HashMap<(File, TextRange), Rc<FunctionUses<'a>>>>,
     pub base_facts: RefCell<HashMap<Class<'a>, Rc<[Fact]>>>,
     pub models: RefCell<HashMap<Class<'a>, Option<Class<'a>>>>,
-    pub carried: RefCell<HashMap<(File, TextRange), Option<Carried<'a>>>>,
+    pub carried: RefCell<HashMap<(File, TextRange), Option<ClassRelation<'a>>>>,
     pub has_models: OnceCell<bool>,
     pub calls: CallEffects<(File, TextRange, Stance)>,
     /// For work on every file, where a search of the project for each parameter would be most of the time.
@@ -84,10 +84,10 @@ fn load<'db>(db: &'db dyn Db, file: ProgramFile<'db>, path: Option<RelPath>) -> 
 
 impl<'a> Program<'a> {
     pub fn new(db: &'a Database, snapshot: &'a Snapshot) -> Self {
-        Self { db, snapshot, modules: RefCell::default(), memo: Memo::default() }
+        Self { db, snapshot, modules: RefCell::default(), memo: PythonMemo::default() }
     }
 
-    pub fn layout(&self) -> &'a Layout {
+    pub fn layout(&self) -> &'a PythonLayout {
         self.db.layout()
     }
 
@@ -122,7 +122,7 @@ impl<'a> Program<'a> {
         self.db.corpus.sources(self.snapshot)
     }
 
-    pub fn member_index(&self) -> &'a MemberIndex {
+    pub fn member_index(&self) -> &'a PythonMemberIndex {
         self.db.corpus.members(self.snapshot)
     }
 

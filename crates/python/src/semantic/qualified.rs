@@ -9,13 +9,13 @@ use super::{program::Program, types::assigned_value};
 use crate::{
     knowledge::{self, Fact},
     semantic::entities::{Target, Variable},
-    syntax::{Binder, Form, Import, Module, ScopeId, last_name},
+    syntax::{Binder, BinderForm, Import, Module, ScopeId, last_name},
 };
 
 /// How many imports and assignments a name is followed through.
 const MOST_STEPS: usize = 12;
 
-enum Named<'a> {
+enum NameOrigin<'a> {
     /// As the library's users spell it.
     Library(String),
     /// A function or a class of the project, with the members that are taken from it.
@@ -33,7 +33,7 @@ impl<'a> Program<'a> {
     /// The name of the library's definition that `variable` imports.
     pub fn library_name(&self, variable: &Variable<'a>) -> Option<String> {
         match self.named_variable(variable, MOST_STEPS)? {
-            Named::Library(name) => Some(name),
+            NameOrigin::Library(name) => Some(name),
             _ => None,
         }
     }
@@ -56,10 +56,10 @@ impl<'a> Program<'a> {
     /// Ask this where a wrong no would do harm.
     pub fn likely_facts(&self, module: &'a Module, expression: &Expr) -> &'static [Fact] {
         match self.named(module, expression, MOST_STEPS) {
-            Some(Named::Library(name)) if !knowledge::covers(&name) && self.row(&name).is_empty() => {
+            Some(NameOrigin::Library(name)) if !knowledge::covers(&name) && self.row(&name).is_empty() => {
                 knowledge::facts_of_namesakes(name.rsplit('.').next().unwrap_or_default())
             }
-            Some(Named::Own(_, members)) if members.ends_with("__") => {
+            Some(NameOrigin::Own(_, members)) if members.ends_with("__") => {
                 knowledge::facts_of_namesakes(members.rsplit('.').next().unwrap_or_default())
             }
             Some(named) => self.spelled(named).map_or(&[], |name| self.row(&name)),
@@ -87,37 +87,41 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn spelled(&self, named: Named<'a>) -> Option<String> {
+    fn spelled(&self, named: NameOrigin<'a>) -> Option<String> {
         match named {
-            Named::Library(name) => Some(name),
-            Named::Own(variable, members) => {
+            NameOrigin::Library(name) => Some(name),
+            NameOrigin::Own(variable, members) => {
                 let home = self.module_names(variable.module.path.as_ref()?).into_iter().next()?;
                 Some(format!("{home}.{}{members}", variable.name))
             }
-            Named::Module(_) => None,
+            NameOrigin::Module(_) => None,
         }
     }
 
-    fn named(&self, module: &'a Module, expression: &Expr, steps: usize) -> Option<Named<'a>> {
+    fn named(&self, module: &'a Module, expression: &Expr, steps: usize) -> Option<NameOrigin<'a>> {
         match expression {
             Expr::Name(name) => self.named_root(module, name, steps),
             Expr::Attribute(attribute) => match self.named(module, &attribute.value, steps)? {
-                Named::Library(owner) => Some(Named::Library(format!("{owner}.{}", attribute.attr))),
-                Named::Own(owner, members) => Some(Named::Own(owner, format!("{members}.{}", attribute.attr))),
-                Named::Module(Target::Module(owner)) => self.named_target(self.member(&owner, &attribute.attr)?, steps),
-                Named::Module(Target::Variable(_)) => None,
+                NameOrigin::Library(owner) => Some(NameOrigin::Library(format!("{owner}.{}", attribute.attr))),
+                NameOrigin::Own(owner, members) => {
+                    Some(NameOrigin::Own(owner, format!("{members}.{}", attribute.attr)))
+                }
+                NameOrigin::Module(Target::Module(owner)) => {
+                    self.named_target(self.member(&owner, &attribute.attr)?, steps)
+                }
+                NameOrigin::Module(Target::Variable(_)) => None,
             },
             _ => None,
         }
     }
 
-    fn named_root(&self, module: &'a Module, name: &ExprName, steps: usize) -> Option<Named<'a>> {
+    fn named_root(&self, module: &'a Module, name: &ExprName, steps: usize) -> Option<NameOrigin<'a>> {
         let Some(variable) = module.outline.visible(name.range.start(), &name.id) else {
             let is_builtin = is_python_builtin(&name.id, PythonVersion::latest_ty().minor, false);
-            let builtin = || is_builtin.then(|| Named::Library(name.id.to_string()));
+            let builtin = || is_builtin.then(|| NameOrigin::Library(name.id.to_string()));
             return match self.starred(module, &name.id) {
                 Some(starred) if starred.module.is_own() => self.named_variable(&starred, steps),
-                Some(_) => self.starred_from_library(module, &name.id).map(Named::Library),
+                Some(_) => self.starred_from_library(module, &name.id).map(NameOrigin::Library),
                 None => builtin(),
             };
         };
@@ -133,20 +137,20 @@ impl<'a> Program<'a> {
         })
     }
 
-    fn named_target(&self, target: Target<'a>, steps: usize) -> Option<Named<'a>> {
+    fn named_target(&self, target: Target<'a>, steps: usize) -> Option<NameOrigin<'a>> {
         match &target {
             Target::Variable(variable) => self.named_variable(variable, steps),
-            Target::Module(_) => Some(Named::Module(target)),
+            Target::Module(_) => Some(NameOrigin::Module(target)),
         }
     }
 
-    fn named_variable(&self, variable: &Variable<'a>, steps: usize) -> Option<Named<'a>> {
+    fn named_variable(&self, variable: &Variable<'a>, steps: usize) -> Option<NameOrigin<'a>> {
         let (module, steps) = (variable.module, steps.checked_sub(1)?);
         let is_plain = |binder: &Binder| module.body().iter().any(|it| it.range() == binder.extent);
         let Some((binder, import)) = variable.binders().find_map(|it| Some((it, it.import()?))) else {
             return match variable.binders().collect::<Vec<_>>()[..] {
-                [.., last] if matches!(last.form, Form::Function | Form::Class) => {
-                    Some(Named::Own(variable.clone(), String::new()))
+                [.., last] if matches!(last.form, BinderForm::Function | BinderForm::Class) => {
+                    Some(NameOrigin::Own(variable.clone(), String::new()))
                 }
                 [only] if variable.scope == ScopeId::MODULE => self.named(module, assigned_value(module, only)?, steps),
                 _ => None,
@@ -158,7 +162,7 @@ impl<'a> Program<'a> {
         }
         match self.is_own_import(module, import) {
             true => self.named_target(self.imported(module, import)?, steps),
-            false => Some(Named::Library(imported_name(import))),
+            false => Some(NameOrigin::Library(imported_name(import))),
         }
     }
 

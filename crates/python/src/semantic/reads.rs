@@ -17,7 +17,7 @@ use ruff_text_size::{Ranged, TextSize};
 use crate::{
     knowledge::Fact,
     semantic::{lookups::Searched, program::Program},
-    syntax::{Binder, Form, Module, ScopeId, comments, is_docstring, is_name_char, last_name, types_block},
+    syntax::{Binder, BinderForm, Module, ScopeId, comments, is_docstring, is_name_char, last_name, types_block},
 };
 
 /// A name that is no attribute and no keyword's label, or a quoted text to pass over.
@@ -29,7 +29,7 @@ static CHANGER: LazyLock<Regex> =
     LazyLock::new(|| pattern("^(add|append|clear|discard|extend|insert|pop|register|remove|set|sort|update)"));
 
 pub(crate) fn of<'a>(program: &Program<'a>, module: &'a Module) -> Vec<Read> {
-    let mut reader = Reader {
+    let mut reader = ReadCollector {
         program,
         module,
         time: Time::Load,
@@ -52,7 +52,7 @@ pub(crate) fn has_lazy_annotations(module: &Module) -> bool {
     module.location.ends_with(".pyi") || module.outline.binders_of(ScopeId::MODULE, "annotations").any(is_future)
 }
 
-struct Reader<'p, 'a> {
+struct ReadCollector<'p, 'a> {
     program: &'p Program<'a>,
     module: &'a Module,
     time: Time,
@@ -64,7 +64,7 @@ struct Reader<'p, 'a> {
     reads: Vec<Read>,
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> ReadCollector<'_, 'a> {
     fn with(&mut self, time: Time, in_type: bool, walk: impl FnOnce(&mut Self)) {
         let outer = (self.time, self.in_type);
         (self.time, self.in_type) = (self.time.max(time), in_type);
@@ -99,8 +99,11 @@ impl<'a> Reader<'_, 'a> {
             let is_data = binder.import().is_none_or(|it| it.member.is_some() && program.is_own_import(module, it));
             is_data && !binder.name.starts_with("__") && binder.name != "_"
         };
-        let top =
-            module.outline.binders.iter().filter(|it| it.scope == ScopeId::MODULE && it.form != Form::Declaration);
+        let top = module
+            .outline
+            .binders
+            .iter()
+            .filter(|it| it.scope == ScopeId::MODULE && it.form != BinderForm::Declaration);
         let fitting = top.filter(|it| site.can_reach(&it.name) && (site.names != [Lookup::Any] || is_own(it)));
         // An import in a function would not serve, and a key that is not spelled finds only what is defined by then.
         let (time, at) =
@@ -148,7 +151,7 @@ impl<'a> Reader<'_, 'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Reader<'_, 'a> {
+impl<'a> Visitor<'a> for ReadCollector<'_, 'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::FunctionDef(function) => self.function(function),

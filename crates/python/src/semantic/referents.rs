@@ -7,9 +7,9 @@ use ruff_python_parser::parse_unchecked_source;
 use ruff_python_stdlib::builtins::{is_python_builtin, python_magic_globals};
 use ruff_text_size::TextRange;
 
-use super::{program::Program, reference::Access};
+use super::{program::Program, reference::SiteAccess};
 use crate::{
-    semantic::entities::{Gap, Ground, Target, Variable},
+    semantic::entities::{Certainty, Gap, Target, Variable},
     syntax::{Module, Nodes, Token, range_of, span_of},
 };
 
@@ -43,13 +43,15 @@ impl<'a> Program<'a> {
         let (reach, name) = (&reference.reach, &module.text()[range]);
         let outside = || Referent::Outside(name.into());
         match (reach.variables.first(), reference.access) {
-            _ if matches!(reach.ground, Ground::Presumed(_)) => Referent::Unknown,
-            (variable, Access::Direct) if matches!(Token::at(module, range), Token::Name(_)) => {
+            _ if matches!(reach.ground, Certainty::Presumed(_)) => Referent::Unknown,
+            (variable, SiteAccess::Direct) if matches!(Token::at(module, range), Token::Name(_)) => {
                 self.referent_in(module, name, variable)
             }
             (Some(variable), _) => self.referent_of(variable),
-            (None, Access::Keyword(..)) if reach.gap.is_some_and(|gap| gap != Gap::Library) => outside(),
-            (None, Access::Attribute(attribute)) if attribute.ctx.is_store() && !reach.lacking.is_empty() => outside(),
+            (None, SiteAccess::Keyword(..)) if reach.gap.is_some_and(|gap| gap != Gap::Library) => outside(),
+            (None, SiteAccess::Attribute(attribute)) if attribute.ctx.is_store() && !reach.lacking.is_empty() => {
+                outside()
+            }
             _ => Referent::Unknown,
         }
     }

@@ -14,13 +14,13 @@ use ty_python_core::scope::ScopeKind;
 
 use super::{
     Forward, last_name,
-    outline::{Binder, Form, Import, Outline, Scope, ScopeId},
+    outline::{Binder, BinderForm, Import, Outline, PythonScope, ScopeId},
     tuples,
 };
 
 impl Outline {
     pub fn of(module: &ast::ModModule) -> Self {
-        let mut collector = Collector {
+        let mut collector = OutlineCollector {
             outline: Self::default(),
             scope: ScopeId::MODULE,
             statement: module.range,
@@ -33,7 +33,7 @@ impl Outline {
     }
 }
 
-struct Collector<'a> {
+struct OutlineCollector<'a> {
     outline: Outline,
     scope: ScopeId,
     statement: TextRange,
@@ -43,13 +43,13 @@ struct Collector<'a> {
     enums: Vec<ScopeId>,
 }
 
-impl<'a> Collector<'a> {
+impl<'a> OutlineCollector<'a> {
     fn within(&mut self, kind: ScopeKind, range: TextRange, name: Option<&Identifier>, walk: impl FnOnce(&mut Self)) {
         let (outer, receivers) = (self.scope, self.receivers.len());
         let parent = (kind != ScopeKind::Module).then_some(outer);
         self.scope = ScopeId(self.outline.scopes.len());
         let name = name.map(|name| name.id.clone());
-        self.outline.scopes.push(Scope {
+        self.outline.scopes.push(PythonScope {
             kind,
             range,
             body: range,
@@ -63,13 +63,13 @@ impl<'a> Collector<'a> {
         self.receivers.truncate(receivers);
     }
 
-    fn bind(&mut self, name: &Name, range: TextRange, form: Form, kind: Kind) {
+    fn bind(&mut self, name: &Name, range: TextRange, form: BinderForm, kind: Kind) {
         let (name, extent, scope) = (name.clone(), self.statement, self.scope);
         self.outline.binders.push(Binder { name, range, extent, scope, form, kind });
     }
 
     fn assign(&mut self, name: &Name, range: TextRange) {
-        self.bind(name, range, Form::Assignment, Kind::Local);
+        self.bind(name, range, BinderForm::Assignment, Kind::Local);
     }
 
     /// Leaves the header of the scope that has just been opened, up to `start`, to the scope around it.
@@ -87,7 +87,7 @@ impl<'a> Collector<'a> {
         let Some(parameters) = parameters else { return walk(self) };
         self.within(ScopeKind::TypeParams, self.statement, Some(name), |this| {
             for name in parameters.iter().map(ast::TypeParam::name) {
-                this.bind(&name.id, name.range, Form::TypeParameter, Kind::TypeParameter);
+                this.bind(&name.id, name.range, BinderForm::TypeParameter, Kind::TypeParameter);
             }
             this.visit_type_params(parameters);
             walk(this);
@@ -98,7 +98,7 @@ impl<'a> Collector<'a> {
         let statement = self.statement;
         for parameter in parameters {
             self.statement = parameter.range();
-            self.bind(&parameter.name().id, parameter.name().range, Form::Parameter, Kind::Parameter);
+            self.bind(&parameter.name().id, parameter.name().range, BinderForm::Parameter, Kind::Parameter);
             self.receivers.push((parameter.name().as_str(), class.take().filter(|_| !parameter.is_variadic())));
         }
         self.statement = statement;
@@ -112,7 +112,7 @@ impl<'a> Collector<'a> {
             true => Kind::Method,
             false => Kind::Function,
         };
-        self.bind(&function.name.id, function.name.range, Form::Function, kind);
+        self.bind(&function.name.id, function.name.range, BinderForm::Function, kind);
         function.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
         self.visit_parameters(&function.parameters);
         function.returns.iter().for_each(|returns| self.visit_expr(returns));
@@ -136,7 +136,7 @@ impl<'a> Collector<'a> {
         } else {
             Kind::Class
         };
-        self.bind(&class.name.id, class.name.range, Form::Class, kind);
+        self.bind(&class.name.id, class.name.range, BinderForm::Class, kind);
         class.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
         class.arguments.iter().for_each(|arguments| self.visit_arguments(arguments));
         self.generic(class.type_params.as_deref(), &class.name, |this| {
@@ -166,7 +166,7 @@ impl<'a> Collector<'a> {
         let statement = self.statement;
         for (name, token) in fields {
             self.statement = token;
-            self.bind(&name, token, Form::Declaration, Kind::Field);
+            self.bind(&name, token, BinderForm::Declaration, Kind::Field);
         }
         self.statement = statement;
     }
@@ -176,12 +176,12 @@ impl<'a> Collector<'a> {
         match &alias.asname {
             _ if first == "*" => self.outline.star_imports.push(import),
             Some(name) if name.id != alias.name.id => {
-                self.bind(&name.id, name.range, Form::Import(import), Kind::Alias)
+                self.bind(&name.id, name.range, BinderForm::Import(import), Kind::Alias)
             }
-            Some(name) => self.bind(&name.id, name.range, Form::Import(import), Kind::Import),
+            Some(name) => self.bind(&name.id, name.range, BinderForm::Import(import), Kind::Import),
             None => {
                 let range = TextRange::at(alias.name.start(), first.text_len().min(alias.name.range.len()));
-                self.bind(&Name::new(first), range, Form::Import(import), Kind::Import);
+                self.bind(&Name::new(first), range, BinderForm::Import(import), Kind::Import);
             }
         }
     }
@@ -226,7 +226,7 @@ impl<'a> Collector<'a> {
     }
 
     fn home(&self, binder: &Binder, binders: &[Binder]) -> ScopeId {
-        if self.forwarded.is_empty() || binder.form == Form::Attribute {
+        if self.forwarded.is_empty() || binder.form == BinderForm::Attribute {
             return binder.scope;
         }
         let forwarded = |scope: ScopeId| self.forwarded.get(&(scope, binder.name.clone()));
@@ -243,7 +243,7 @@ impl<'a> Collector<'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Collector<'a> {
+impl<'a> Visitor<'a> for OutlineCollector<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         let outer = std::mem::replace(&mut self.statement, statement.range());
         match statement {
@@ -273,7 +273,7 @@ impl<'a> Visitor<'a> for Collector<'a> {
             }
             Stmt::TypeAlias(alias) => {
                 if let Expr::Name(name) = &*alias.name {
-                    self.bind(&name.id, name.range, Form::TypeAlias, Kind::TypeAlias);
+                    self.bind(&name.id, name.range, BinderForm::TypeAlias, Kind::TypeAlias);
                     let name = Identifier::new(name.id.clone(), name.range);
                     self.generic(alias.type_params.as_deref(), &name, |this| this.visit_expr(&alias.value));
                 }
@@ -281,7 +281,7 @@ impl<'a> Visitor<'a> for Collector<'a> {
             Stmt::AnnAssign(ast::StmtAnnAssign { target, annotation, value, .. })
                 if let Expr::Name(name) = &**target =>
             {
-                let form = if value.is_some() { Form::Assignment } else { Form::Declaration };
+                let form = if value.is_some() { BinderForm::Assignment } else { BinderForm::Declaration };
                 let kind = if last_name(annotation) == Some("TypeAlias") { Kind::TypeAlias } else { Kind::Local };
                 self.bind(&name.id, name.range, form, kind);
                 [annotation].into_iter().chain(value).for_each(|part| self.visit_expr(part));
@@ -302,7 +302,7 @@ impl<'a> Visitor<'a> for Collector<'a> {
                 let named = |wanted: &str| self.receivers.iter().rfind(|(name, _)| *name == wanted);
                 let parameter = named(&receiver.id).or_else(|| named("cls").filter(|_| receiver.id == "self"));
                 if let Some(class) = parameter.and_then(|(_, class)| *class) {
-                    self.bind_in(class, |this| this.bind(&attr.id, attr.range, Form::Attribute, Kind::Field));
+                    self.bind_in(class, |this| this.bind(&attr.id, attr.range, BinderForm::Attribute, Kind::Field));
                 }
             }
             Expr::Named(named) => {

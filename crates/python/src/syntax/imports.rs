@@ -9,13 +9,13 @@ use super::{Module, suites};
 
 /// The module that a statement names.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Source {
+pub(crate) struct ImportSource {
     /// The number of leading dots.
     pub level: u32,
     pub module: String,
 }
 
-impl Source {
+impl ImportSource {
     pub fn new(level: u32, module: &str) -> Self {
         Self { level, module: module.into() }
     }
@@ -25,7 +25,7 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for ImportSource {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}{}", ".".repeat(self.level as usize), self.module)
     }
@@ -33,8 +33,8 @@ impl fmt::Display for Source {
 
 /// One name of an import statement.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Entry {
-    pub source: Source,
+pub(crate) struct ImportEntry {
+    pub source: ImportSource,
     /// `None` in `import a.b`.
     pub member: Option<String>,
     pub alias: Option<String>,
@@ -42,20 +42,20 @@ pub(crate) struct Entry {
     pub is_lazy: bool,
 }
 
-impl Entry {
-    pub fn member(source: Source, member: &str) -> Self {
+impl ImportEntry {
+    pub fn member(source: ImportSource, member: &str) -> Self {
         Self { source, member: Some(member.into()), alias: None, is_lazy: false }
     }
 
     pub fn module(name: &str) -> Self {
-        Self { source: Source::new(0, name), member: None, alias: None, is_lazy: false }
+        Self { source: ImportSource::new(0, name), member: None, alias: None, is_lazy: false }
     }
 
     /// The import that binds the module `source` to its last name.
-    pub fn last_of(source: &Source) -> Self {
+    pub fn last_of(source: &ImportSource) -> Self {
         match source.module.rsplit_once('.') {
-            Some((parent, name)) => Self::member(Source::new(source.level, parent), name),
-            None if source.level > 0 => Self::member(Source::new(source.level, ""), &source.module),
+            Some((parent, name)) => Self::member(ImportSource::new(source.level, parent), name),
+            None if source.level > 0 => Self::member(ImportSource::new(source.level, ""), &source.module),
             None => Self::module(&source.module),
         }
     }
@@ -99,9 +99,9 @@ impl Entry {
     }
 
     /// What it takes, read as the name of a module.
-    pub fn as_source(&self) -> Source {
+    pub fn as_source(&self) -> ImportSource {
         let parts = [self.source.module.as_str()].into_iter().chain(self.member.as_deref());
-        Source::new(self.source.level, &parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("."))
+        ImportSource::new(self.source.level, &parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("."))
     }
 
     pub fn dotted(&self) -> String {
@@ -114,19 +114,19 @@ impl Entry {
 }
 
 /// The entries of `statement`, each with its range. There are none unless it is an import.
-pub(crate) fn entries(statement: &Stmt) -> Vec<(Entry, TextRange)> {
+pub(crate) fn entries(statement: &Stmt) -> Vec<(ImportEntry, TextRange)> {
     let is_lazy = matches!(
         statement,
         Stmt::Import(ast::StmtImport { is_lazy: true, .. })
             | Stmt::ImportFrom(ast::StmtImportFrom { is_lazy: true, .. })
     );
-    let entry = |plain: Entry, alias: &ast::Alias| {
-        (Entry { alias: alias.asname.as_ref().map(ToString::to_string), is_lazy, ..plain }, alias.range)
+    let entry = |plain: ImportEntry, alias: &ast::Alias| {
+        (ImportEntry { alias: alias.asname.as_ref().map(ToString::to_string), is_lazy, ..plain }, alias.range)
     };
     match statement {
-        Stmt::Import(import) => import.names.iter().map(|it| entry(Entry::module(&it.name), it)).collect(),
+        Stmt::Import(import) => import.names.iter().map(|it| entry(ImportEntry::module(&it.name), it)).collect(),
         Stmt::ImportFrom(from) => {
-            from.names.iter().map(|it| entry(Entry::member(Source::of(from), &it.name), it)).collect()
+            from.names.iter().map(|it| entry(ImportEntry::member(ImportSource::of(from), &it.name), it)).collect()
         }
         _ => Vec::new(),
     }

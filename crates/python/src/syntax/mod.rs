@@ -16,9 +16,9 @@ mod tuples;
 
 pub(crate) use blocks::{comments, is_docstring, never_runs_on_import, suites, types_block, warns_of_deprecation};
 pub(crate) use flow::flow_of;
-pub(crate) use imports::{Entry, Source, all_imports, entries, is_import};
+pub(crate) use imports::{ImportEntry, ImportSource, all_imports, entries, is_import};
 pub(crate) use module::{EXCERPT_SUFFIX, Module};
-pub(crate) use outline::{Binder, Form, Import, Outline, ScopeId};
+pub(crate) use outline::{Binder, BinderForm, Import, Outline, ScopeId};
 pub(crate) use parts::{Nodes, Part, expressions};
 pub(crate) use precedence::{is_loose, needs_parentheses};
 use regraft_plan::{RelPath, Span};

@@ -35,7 +35,7 @@ pub(crate) struct Module {
 
 /// What a module's `__all__` lists.
 #[derive(Default)]
-pub(crate) struct Exports<'a> {
+pub(crate) struct AllList<'a> {
     pub names: Vec<&'a ast::ExprStringLiteral>,
     /// Whether it also takes names from somewhere else, as in `__all__ += core.__all__`.
     pub is_computed: bool,
@@ -138,16 +138,16 @@ impl Module {
     }
 
     /// `None` if the module has no `__all__`.
-    pub fn exports(&self) -> Option<Exports<'_>> {
+    pub fn exports(&self) -> Option<AllList<'_>> {
         self.outline.binds(super::ScopeId::MODULE, "__all__").then(|| {
-            let mut exports = Exports::default();
+            let mut exports = AllList::default();
             StatementVisitor::visit_body(&mut exports, self.body());
             exports
         })
     }
 }
 
-impl<'a> StatementVisitor<'a> for Exports<'a> {
+impl<'a> StatementVisitor<'a> for AllList<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         let is_all = |target: &Expr| target.is_name_expr() && last_name(target) == Some("__all__");
         match statement {
@@ -169,7 +169,7 @@ impl<'a> StatementVisitor<'a> for Exports<'a> {
     }
 }
 
-impl<'a> SourceOrderVisitor<'a> for Exports<'a> {
+impl<'a> SourceOrderVisitor<'a> for AllList<'a> {
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
             Expr::StringLiteral(name) => self.names.push(name),

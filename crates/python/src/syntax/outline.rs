@@ -19,7 +19,7 @@ impl ScopeId {
 }
 
 #[derive(Debug)]
-pub(crate) struct Scope {
+pub(crate) struct PythonScope {
     pub kind: ScopeKind,
     /// The whole statement or expression that opens it.
     pub range: TextRange,
@@ -49,7 +49,7 @@ pub(crate) struct Import {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum BinderForm {
     Function,
     Class,
     TypeAlias,
@@ -73,24 +73,24 @@ pub(crate) struct Binder {
     pub extent: TextRange,
     /// Where the name lives, after `global` and `nonlocal`.
     pub scope: ScopeId,
-    pub form: Form,
+    pub form: BinderForm,
     pub kind: Kind,
 }
 
 impl Binder {
     /// Whether it is a field that a call of `namedtuple` spells in a string.
     pub fn is_tuple_field(&self) -> bool {
-        self.form == Form::Declaration && self.extent == self.range
+        self.form == BinderForm::Declaration && self.extent == self.range
     }
 
     pub fn import(&self) -> Option<&Import> {
-        if let Form::Import(import) = &self.form { Some(import) } else { None }
+        if let BinderForm::Import(import) = &self.form { Some(import) } else { None }
     }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Outline {
-    pub(super) scopes: Vec<Scope>,
+    pub(super) scopes: Vec<PythonScope>,
     /// In source order.
     pub binders: Vec<Binder>,
     pub star_imports: Vec<Import>,
@@ -117,17 +117,17 @@ impl Outline {
     }
 
     /// The scopes whose statement or expression holds `offset`, innermost first, without the module's.
-    pub fn scopes_around(&self, offset: TextSize) -> impl Iterator<Item = (ScopeId, &Scope)> {
+    pub fn scopes_around(&self, offset: TextSize) -> impl Iterator<Item = (ScopeId, &PythonScope)> {
         let last = self.nesting.partition_point(|(id, _)| self.scope(*id).range.start() <= offset).checked_sub(1);
         let outward = std::iter::successors(last, |at| self.nesting[*at].1).map(|at| self.nesting[at].0);
         outward.map(|id| (id, self.scope(id))).filter(move |(_, scope)| scope.range.contains(offset))
     }
 
-    pub fn scope(&self, id: ScopeId) -> &Scope {
+    pub fn scope(&self, id: ScopeId) -> &PythonScope {
         &self.scopes[id.0]
     }
 
-    pub fn scopes(&self) -> impl DoubleEndedIterator<Item = (ScopeId, &Scope)> {
+    pub fn scopes(&self) -> impl DoubleEndedIterator<Item = (ScopeId, &PythonScope)> {
         self.scopes.iter().enumerate().map(|(index, scope)| (ScopeId(index), scope))
     }
 
@@ -169,7 +169,7 @@ impl Outline {
 
     /// The innermost scope in which code at `offset` runs.
     pub fn scope_at(&self, offset: TextSize) -> ScopeId {
-        let holds = |scope: &Scope| scope.body.contains(offset) && !scope.outside.contains(offset);
+        let holds = |scope: &PythonScope| scope.body.contains(offset) && !scope.outside.contains(offset);
         self.scopes_around(offset).find(|(_, scope)| holds(scope)).map_or(ScopeId::MODULE, |(id, _)| id)
     }
 
@@ -182,7 +182,7 @@ impl Outline {
     /// The scope whose `name` code at `offset` would see. It needs no expression there, and no index of the file.
     pub fn visible(&self, offset: TextSize, name: &str) -> Option<ScopeId> {
         let innermost = self.scope_at(offset);
-        let is_bound_by_now = |binder: &Binder| binder.form != Form::Attribute && binder.extent.end() <= offset;
+        let is_bound_by_now = |binder: &Binder| binder.form != BinderForm::Attribute && binder.extent.end() <= offset;
         self.outward(innermost).find(|id| match self.scope(*id).kind {
             ScopeKind::Class => *id == innermost && self.binders_of(*id, name).any(is_bound_by_now),
             _ => self.binds(*id, name),

@@ -19,7 +19,7 @@ pub(crate) fn may_be_template(path: &RelPath) -> bool {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Lexeme<'t> {
+pub(crate) enum TemplateLexeme<'t> {
     Name(&'t str),
     /// What stands between the quotes.
     Text(&'t str),
@@ -29,23 +29,23 @@ pub(crate) enum Lexeme<'t> {
 
 /// `{{ ... }}` or `{% ... %}`.
 #[derive(Debug, Default)]
-pub(crate) struct Tag<'t> {
+pub(crate) struct TemplateTag<'t> {
     /// The first word of `{% ... %}`, and empty for `{{ ... }}`.
     pub command: &'t str,
     /// What follows that word.
-    pub lexemes: Vec<Lexeme<'t>>,
+    pub lexemes: Vec<TemplateLexeme<'t>>,
     pub ranges: Vec<Range<usize>>,
 }
 
-pub(crate) struct Template<'t> {
-    pub tags: Vec<Tag<'t>>,
+pub(crate) struct PythonTemplate<'t> {
+    pub tags: Vec<TemplateTag<'t>>,
     /// The offset from which the text could not be read.
     pub unread: usize,
 }
 
-impl<'t> Template<'t> {
+impl<'t> PythonTemplate<'t> {
     pub fn of(text: &'t str) -> Self {
-        let (mut tags, mut open, mut read) = (Vec::new(), Tag::default(), 0);
+        let (mut tags, mut open, mut read) = (Vec::new(), TemplateTag::default(), 0);
         let mut wants_command = false;
         for token in tokenize(text, false, SyntaxConfig::default()) {
             let Ok((token, span)) = token else { return Self { tags, unread: read } };
@@ -66,9 +66,9 @@ impl<'t> Template<'t> {
                     (open.command, wants_command) = (command, false);
                     None
                 }
-                Token::Ident(name) => Some(Lexeme::Name(name)),
-                Token::Str(_) | Token::String(_) => Some(Lexeme::Text(written.trim_matches(['"', '\'']))),
-                _ => Some(Lexeme::Mark(written)),
+                Token::Ident(name) => Some(TemplateLexeme::Name(name)),
+                Token::Str(_) | Token::String(_) => Some(TemplateLexeme::Text(written.trim_matches(['"', '\'']))),
+                _ => Some(TemplateLexeme::Mark(written)),
             };
             if let Some(lexeme) = lexeme {
                 open.lexemes.push(lexeme);
@@ -101,14 +101,18 @@ impl<'t> Template<'t> {
     }
 }
 
-impl<'t> Tag<'t> {
+impl<'t> TemplateTag<'t> {
     /// The names of `a.b().c`, which starts at `start`.
     pub fn path_from(&self, start: usize) -> Vec<&'t str> {
         let (mut path, mut at) = (Vec::new(), start);
-        while let Some(Lexeme::Name(step) | Lexeme::Mark(step)) = self.lexemes.get(at) {
+        while let Some(TemplateLexeme::Name(step) | TemplateLexeme::Mark(step)) = self.lexemes.get(at) {
             path.push(*step);
-            at += if self.lexemes[at + 1..].starts_with(&[Lexeme::Mark("("), Lexeme::Mark(")")]) { 3 } else { 1 };
-            if self.lexemes.get(at) != Some(&Lexeme::Mark(".")) {
+            at += if self.lexemes[at + 1..].starts_with(&[TemplateLexeme::Mark("("), TemplateLexeme::Mark(")")]) {
+                3
+            } else {
+                1
+            };
+            if self.lexemes.get(at) != Some(&TemplateLexeme::Mark(".")) {
                 break;
             }
             at += 1;
@@ -120,12 +124,13 @@ impl<'t> Tag<'t> {
     pub fn path_before(&self, index: usize) -> Vec<&'t str> {
         let (mut path, mut rest) = (Vec::new(), &self.lexemes[..index]);
         // Jinja reads `post["title"]` as it does `post.title`.
-        let opens = |is_last: bool| if is_last && matches!(self.lexemes[index], Lexeme::Text(_)) { "[" } else { "." };
-        while let Some(before) = rest.strip_suffix(&[Lexeme::Mark(opens(path.is_empty()))]) {
-            let before = before.strip_suffix(&[Lexeme::Mark("("), Lexeme::Mark(")")]).unwrap_or(before);
+        let opens =
+            |is_last: bool| if is_last && matches!(self.lexemes[index], TemplateLexeme::Text(_)) { "[" } else { "." };
+        while let Some(before) = rest.strip_suffix(&[TemplateLexeme::Mark(opens(path.is_empty()))]) {
+            let before = before.strip_suffix(&[TemplateLexeme::Mark("("), TemplateLexeme::Mark(")")]).unwrap_or(before);
             let (step, earlier) = match before.split_last() {
-                Some((Lexeme::Name(step), earlier)) => (step, earlier),
-                Some((Lexeme::Mark(step), earlier)) if step.parse::<usize>().is_ok() => (step, earlier),
+                Some((TemplateLexeme::Name(step), earlier)) => (step, earlier),
+                Some((TemplateLexeme::Mark(step), earlier)) if step.parse::<usize>().is_ok() => (step, earlier),
                 _ => return Vec::new(),
             };
             path.push(*step);
@@ -135,11 +140,11 @@ impl<'t> Tag<'t> {
         path
     }
 
-    pub fn follows(&self, index: usize, lexeme: Lexeme) -> bool {
+    pub fn follows(&self, index: usize, lexeme: TemplateLexeme) -> bool {
         index.checked_sub(1).is_some_and(|before| self.lexemes[before] == lexeme)
     }
 
-    pub fn position(&self, lexeme: Lexeme) -> Option<usize> {
+    pub fn position(&self, lexeme: TemplateLexeme) -> Option<usize> {
         self.lexemes.iter().position(|it| *it == lexeme)
     }
 
@@ -148,8 +153,8 @@ impl<'t> Tag<'t> {
         if self.command == "url" {
             return Some(0);
         }
-        let call = self.lexemes[..index].iter().rposition(|it| *it == Lexeme::Name("url_for"))?;
-        let count = |mark| self.lexemes[call..index].iter().filter(|it| **it == Lexeme::Mark(mark)).count();
+        let call = self.lexemes[..index].iter().rposition(|it| *it == TemplateLexeme::Name("url_for"))?;
+        let count = |mark| self.lexemes[call..index].iter().filter(|it| **it == TemplateLexeme::Mark(mark)).count();
         (count("(") == count(")") + 1).then_some(call + 2)
     }
 }

@@ -17,9 +17,9 @@
 
 mod removal;
 
-use regraft_model::{Class, Definition, Kind, Role, Site, signature::Usage};
+use regraft_model::{Definition, Kind, Role, Site, SiteClass, signature::Usage};
 use regraft_plan::{Draft, Error, Plan, Result, Span};
-pub(crate) use removal::Removal;
+pub(crate) use removal::SiteRemoval;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +45,7 @@ impl DeleteSymbol {
             all => format!("Delete {} definitions", all.len()),
         };
         let mut draft = planner.draft(title);
-        let (mut removal, mut censuses, mut overrides) = (Removal::default(), Vec::new(), Vec::new());
+        let (mut removal, mut censuses, mut overrides) = (SiteRemoval::default(), Vec::new(), Vec::new());
         for symbol in &symbols {
             if matches!(symbol.kind, Kind::Parameter | Kind::TypeParameter) {
                 let message = format!("{} is a parameter", symbol.target());
@@ -115,8 +115,8 @@ fn account<'s>(
 ) -> Result<()> {
     for site in remaining {
         match &site.class {
-            Class::Undecided { cause, reason } => draft.undecided(&site.span, *cause, reason),
-            Class::Other => {}
+            SiteClass::Undecided { cause, reason } => draft.undecided(&site.span, *cause, reason),
+            SiteClass::Other => {}
             class if !class.reaches_family() || site.role == Role::Prose => draft.mention(&site.span),
             _ => uses.push(&site.span),
         }

@@ -13,7 +13,7 @@ use crate::{Planner, aliases};
 
 /// By file, the holders around each site that goes.
 #[derive(Default)]
-pub(crate) struct Removal(BTreeMap<RelPath, Vec<Vec<Holder>>>);
+pub(crate) struct SiteRemoval(BTreeMap<RelPath, Vec<Vec<Holder>>>);
 
 #[derive(Default)]
 pub(crate) struct Removed {
@@ -35,7 +35,7 @@ impl Removed {
     }
 }
 
-impl Removal {
+impl SiteRemoval {
     /// Adds the definitions of `symbol` and its twins, and its imports and exports. Gives its overrides,
     /// which stay unless it is what they implement.
     pub fn add(&mut self, planner: &Planner, symbol: &Definition, census: &Census) -> Result<Vec<Span>> {

@@ -11,7 +11,7 @@ use regraft_model::{
 use regraft_plan::{Hash, Result, Snapshot, Span};
 
 use super::{
-    equal::Likeness,
+    equal::CodeLikeness,
     function::shape,
     range::{run_from, spelled},
 };
@@ -28,7 +28,7 @@ const MOST_OUTPUTS: usize = 2;
 /// For each language and each of the two kinds. Trying a range costs more than finding it.
 const MOST_OFFERED: usize = 20;
 
-pub(crate) struct Candidate {
+pub(crate) struct ExtractionCandidate {
     /// The function that it is in.
     pub holder: Definition,
     /// The range as an argument.
@@ -41,7 +41,7 @@ pub(crate) struct Candidate {
     pub function_lines: usize,
 }
 
-pub(crate) fn candidates(snapshot: &Snapshot, languages: &Languages) -> Result<Vec<Candidate>> {
+pub(crate) fn candidates(snapshot: &Snapshot, languages: &Languages) -> Result<Vec<ExtractionCandidate>> {
     let mut found = Vec::new();
     for language in languages.iter() {
         let Some(writer) = language.capabilities().extracting else { continue };
@@ -63,7 +63,7 @@ struct CandidateFinder<'a> {
 }
 
 impl CandidateFinder<'_> {
-    fn repeated(&self, flows: &[Flow]) -> Result<Vec<Candidate>> {
+    fn repeated(&self, flows: &[Flow]) -> Result<Vec<ExtractionCandidate>> {
         let is_large = |run: &Selection| {
             run.nodes().len() >= LEAST_REPEATED_NODES
                 && lines(run) >= LEAST_REPEATED_LINES
@@ -72,7 +72,7 @@ impl CandidateFinder<'_> {
         let digests: Vec<(Hash, Selection)> = flows
             .par_iter()
             .flat_map_iter(|flow| runs(flow, 0..flow.nodes.len(), LONGEST_RUN).filter(is_large))
-            .map(|run| (Likeness::of(&run).digest, run))
+            .map(|run| (CodeLikeness::of(&run).digest, run))
             .collect();
         let mut groups: HashMap<Hash, Vec<Selection>> = HashMap::new();
         digests.into_iter().for_each(|(digest, run)| groups.entry(digest).or_default().push(run));
@@ -85,14 +85,16 @@ impl CandidateFinder<'_> {
             spans.dedup_by(|later, earlier| overlap(later, earlier));
             let is_new = spans.len() > 1 && !spans.iter().any(|span| taken.iter().any(|it| overlap(it, span)));
             if is_new && found.len() < MOST_OFFERED && self.cost(&group[0])?.is_some() {
-                found.extend(self.candidate(&group[0]).map(|it| Candidate { copies: spans[1..].to_vec(), ..it }));
+                found.extend(
+                    self.candidate(&group[0]).map(|it| ExtractionCandidate { copies: spans[1..].to_vec(), ..it }),
+                );
                 taken.extend(spans);
             }
         }
         Ok(found)
     }
 
-    fn parts(&self, flows: &[Flow]) -> Result<Vec<Candidate>> {
+    fn parts(&self, flows: &[Flow]) -> Result<Vec<ExtractionCandidate>> {
         let is_function = |flow: &Flow, node: FlowId| flow.nodes[node].step.is_closure();
         let mut long: Vec<Selection> = flows
             .iter()
@@ -134,13 +136,13 @@ impl CandidateFinder<'_> {
         Ok(is_simple.then_some(function.inputs.len() + 2 * function.outputs.len()))
     }
 
-    fn candidate(&self, run: &Selection) -> Option<Candidate> {
+    fn candidate(&self, run: &Selection) -> Option<ExtractionCandidate> {
         let (flow, function) = (run.flow, run.function());
         let all = self.language.definitions(self.snapshot, &flow.path).unwrap_or_default();
         let holder = all.into_iter().rfind(|it| !it.kind.is_local() && it.extent.contains(&run.span()))?;
         let stem = holder.name().trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
         let is_camel = stem.contains(char::is_uppercase) || self.language.continues_name('$');
-        Some(Candidate {
+        Some(ExtractionCandidate {
             holder,
             range: spelled(&flow.path, &flow.text, &run.range()),
             name: flow.unused_name(&format!("{stem}{}", if is_camel { "Part" } else { "_part" }), 0..flow.text.len()),

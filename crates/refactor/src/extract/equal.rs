@@ -8,13 +8,13 @@ use regraft_plan::Hash;
 use super::range::run_from;
 
 /// What two pieces of code share if they are equal.
-pub(super) struct Likeness {
+pub(super) struct CodeLikeness {
     pub digest: Hash,
     /// The variables of functions, in the order in which it first names them. Equal code has its own in their places.
     pub variables: Vec<VariableId>,
 }
 
-impl Likeness {
+impl CodeLikeness {
     pub fn of(selection: &Selection) -> Self {
         let flow = selection.flow;
         let local = |node: FlowId| {
@@ -56,10 +56,10 @@ fn push_code(flow: &Flow, range: Range<usize>, into: &mut String) {
 }
 
 /// The code in `flow` that is equal to `original`, in order. None overlaps it or another.
-pub(super) fn copies<'a>(original: &Selection, flow: &'a Flow) -> Vec<(Selection<'a>, Likeness)> {
-    let (digest, model) = (Likeness::of(original).digest, &original.flow.nodes[original.first]);
+pub(super) fn copies<'a>(original: &Selection, flow: &'a Flow) -> Vec<(Selection<'a>, CodeLikeness)> {
+    let (digest, model) = (CodeLikeness::of(original).digest, &original.flow.nodes[original.first]);
     let count = run_from(original.flow, original.first).take_while(|node| *node <= original.last).count();
-    let mut found: Vec<(Selection, Likeness)> = Vec::new();
+    let mut found: Vec<(Selection, CodeLikeness)> = Vec::new();
     for first in 0..flow.nodes.len() {
         let node = &flow.nodes[first];
         if node.form != model.form || discriminant(&node.step) != discriminant(&model.step) {
@@ -72,7 +72,7 @@ pub(super) fn copies<'a>(original: &Selection, flow: &'a Flow) -> Vec<(Selection
         };
         let is_apart = !overlaps(original) && !found.last().is_some_and(|(other, _)| overlaps(other));
         if is_apart && copy.nodes().len() == original.nodes().len() {
-            let likeness = Likeness::of(&copy);
+            let likeness = CodeLikeness::of(&copy);
             found.extend((likeness.digest == digest).then_some((copy, likeness)));
         }
     }

@@ -13,12 +13,12 @@ use super::{
 };
 
 /// What runs between the start of a statement and an expression in it, or in a later statement of its block.
-struct Way {
+struct HoistingWay {
     earlier: Vec<FlowId>,
     arrival: Arrival,
 }
 
-impl Way {
+impl HoistingWay {
     fn between(flow: &Flow, host: FlowId, goal: FlowId) -> Self {
         let (mut earlier, mut arrival) = (Vec::new(), Arrival::Once);
         for node in flow.outward(goal).take_while(|node| *node > host) {
@@ -45,7 +45,7 @@ impl Way {
 
 /// Whether an expression is the first that a variable stands for, or one that takes the value of an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Occurrence {
+pub(super) enum FirstOrRepeated {
     First,
     Again,
 }
@@ -91,12 +91,12 @@ impl Extraction<'_> {
     }
 
     /// Whether a variable that is declared before `host` can stand for `value`.
-    pub fn check_hoisting(&self, value: &Selection, host: FlowId, occurrence: Occurrence) -> Result<Outcome<()>> {
-        let (flow, way) = (value.flow, Way::between(value.flow, host, value.first));
+    pub fn check_hoisting(&self, value: &Selection, host: FlowId, occurrence: FirstOrRepeated) -> Result<Outcome<()>> {
+        let (flow, way) = (value.flow, HoistingWay::between(value.flow, host, value.first));
         if let Err(obstacle) = check_variables(value, host, &way) {
             return Ok(Err(obstacle));
         }
-        let is_in_place = way.arrival == Arrival::Once && occurrence == Occurrence::First;
+        let is_in_place = way.arrival == Arrival::Once && occurrence == FirstOrRepeated::First;
         let is_inert =
             |node: &FlowId| flow.subtree(*node).all(|it| matches!(flow.nodes[it].step, Step::Literal | Step::Sequence));
         if is_in_place && way.earlier.iter().all(is_inert) {
@@ -110,9 +110,9 @@ impl Extraction<'_> {
             let other = self.effects(flow, &[earlier])?;
             let is_noticed = own.raising != Raising::Never && other.changes_anything() && value.handler().is_some();
             let is_harmless = match occurrence {
-                Occurrence::First => own.commutes_with(&other) && !is_noticed,
+                FirstOrRepeated::First => own.commutes_with(&other) && !is_noticed,
                 // The first has raised by now, if it was going to.
-                Occurrence::Again => Effects { raising: Raising::Never, ..own.clone() }.commutes_with(&other),
+                FirstOrRepeated::Again => Effects { raising: Raising::Never, ..own.clone() }.commutes_with(&other),
             };
             let is_accepted = || is_in_place && self.planner.is_accepted(&flow.span(earlier));
             if !is_harmless && !is_accepted() {
@@ -142,7 +142,7 @@ impl Extraction<'_> {
         let own = self.effects(flow, &[value.first])?;
         let is_guarded = || {
             let host = flow.outward(value.first).take_while(|up| *up != value.function()).last();
-            Way::between(flow, host.unwrap_or(value.first), value.first).arrival != Arrival::Once
+            HoistingWay::between(flow, host.unwrap_or(value.first), value.first).arrival != Arrival::Once
         };
         let may_fail =
             own.raising == Raising::May || own.raising == Raising::ByFault && follows.is_some() && is_guarded();
@@ -161,7 +161,7 @@ fn free_variables<'a>(value: &'a Selection) -> impl Iterator<Item = (FlowId, Var
 }
 
 /// The variables of `value` must be there before `host`, and keep their values on the way.
-fn check_variables(value: &Selection, host: FlowId, way: &Way) -> Outcome<()> {
+fn check_variables(value: &Selection, host: FlowId, way: &HoistingWay) -> Outcome<()> {
     let (flow, start) = (value.flow, value.flow.nodes[host].range.start);
     let earlier = || way.earlier.iter().flat_map(|node| flow.subtree(*node));
     for (node, variable) in free_variables(value) {
@@ -180,17 +180,17 @@ fn check_variables(value: &Selection, host: FlowId, way: &Way) -> Outcome<()> {
     Ok(())
 }
 
-fn check_count(value: &Effects, arrival: Arrival, occurrence: Occurrence) -> Outcome<()> {
+fn check_count(value: &Effects, arrival: Arrival, occurrence: FirstOrRepeated) -> Outcome<()> {
     let how = match arrival {
         Arrival::Once => "",
         Arrival::AtMostOnce => "it is evaluated only under a condition",
         Arrival::Repeatedly => "it is evaluated again and again",
         Arrival::Later => "it is evaluated later, in a function",
     };
-    let is_moved = arrival != Arrival::Once && occurrence == Occurrence::First;
+    let is_moved = arrival != Arrival::Once && occurrence == FirstOrRepeated::First;
     let is_harmless = !value.acts() && value.raising == Raising::Never && !value.hands_over;
     require(!is_moved || is_harmless, &format!("{how}, and may raise or do something"))?;
-    let is_repeated = arrival >= Arrival::Repeatedly || occurrence == Occurrence::Again;
+    let is_repeated = arrival >= Arrival::Repeatedly || occurrence == FirstOrRepeated::Again;
     require(!is_repeated || value.can_repeat(), "each evaluation does something or makes another object")?;
     let may_change = value.reads_shared || !value.reads.is_empty();
     require(arrival != Arrival::Later || !may_change, &format!("{how}, when what it reads may have changed"))

@@ -10,7 +10,7 @@ use super::{
     tracking::{Followed, Tracker},
 };
 
-pub(super) struct Ways {
+pub(super) struct WaysOut {
     pub leaving: Leaving,
     pub exits: Vec<FlowId>,
     pub ends: Vec<FlowId>,
@@ -18,7 +18,7 @@ pub(super) struct Ways {
     pub falls_through: bool,
 }
 
-pub(super) fn ways(selection: &Selection, traffic: &Traffic) -> Outcome<Ways> {
+pub(super) fn ways(selection: &Selection, traffic: &Traffic) -> Outcome<WaysOut> {
     let flow = selection.flow;
     let jump = |node: FlowId| match flow.nodes[node].step {
         Step::Jump(kind, target) if !selection.nodes().contains(&target) => Some((node, kind, target)),
@@ -26,7 +26,7 @@ pub(super) fn ways(selection: &Selection, traffic: &Traffic) -> Outcome<Ways> {
     };
     let all: Vec<_> = selection.running().filter_map(jump).collect();
     let falls_through = Tracker::new(selection, Followed::Awaits).alone().falls_through;
-    let found = |leaving, exits, ends, propagates| Ok(Ways { leaving, exits, ends, propagates, falls_through });
+    let found = |leaving, exits, ends, propagates| Ok(WaysOut { leaving, exits, ends, propagates, falls_through });
 
     let (errors, jumps): (Vec<_>, Vec<_>) = all.iter().copied().partition(|it| it.1 == JumpKind::Propagate);
     let only_returns = !all.is_empty() && jumps.iter().all(|it| it.1 == JumpKind::Return);

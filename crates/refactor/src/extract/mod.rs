@@ -35,9 +35,9 @@ mod sharing;
 mod tracking;
 mod writing;
 
-pub(crate) use candidates::{Candidate, candidates};
-use equal::Likeness;
-use hoisting::Occurrence;
+pub(crate) use candidates::{ExtractionCandidate, candidates};
+use equal::CodeLikeness;
+use hoisting::FirstOrRepeated;
 use range::Readings;
 use regraft_model::{
     Definition, Kind, Language, Languages,
@@ -172,7 +172,7 @@ impl Extraction<'_> {
         }
 
         let written = unless_refused!(self.writer.write_function(&function, &mut draft)?);
-        let call = |copy: &(Selection, Likeness)| self.call_at((&function, &written), copy);
+        let call = |copy: &(Selection, CodeLikeness)| self.call_at((&function, &written), copy);
         let calls = equal.iter().map(call).collect::<Result<Vec<_>>>()?;
         let copies = equal.into_iter().map(|(copy, _)| copy).zip(calls).collect();
         let kind = if function.destination.home == FunctionHome::Method { Kind::Method } else { Kind::Function };
@@ -180,7 +180,7 @@ impl Extraction<'_> {
     }
 
     fn variable(&self, selected: &Selection, mut draft: Draft) -> Result<Outcome<Plan>> {
-        let (flow, variables) = (selected.flow, Likeness::of(selected).variables);
+        let (flow, variables) = (selected.flow, CodeLikeness::of(selected).variables);
         unless_refused!(check_pins(selected));
         unless_refused!(require(is_used(selected), "nothing uses its value"));
         let equal = self.namesakes(selected, &Vec::from_iter(self.all.then_some(flow)))?.into_iter();
@@ -194,7 +194,7 @@ impl Extraction<'_> {
 
         let host = flow.host_of(original.first).ok_or_else(|| Obstacle::new("no statement can be written before it"));
         let host = unless_refused!(host);
-        unless_refused!(self.check_hoisting(original, host, Occurrence::First)?);
+        unless_refused!(self.check_hoisting(original, host, FirstOrRepeated::First)?);
         let variable = NewVariable { name: self.name, value: original, host: Some(host), is_shared: false };
         let written = unless_refused!(self.writer.write_variable(&variable, &mut draft)?);
         let readings = equal.iter().map(|it| self.reading_at((&variable, &written), it)).collect::<Result<Vec<_>>>()?;

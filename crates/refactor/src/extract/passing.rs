@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use regraft_model::{
-    extract::{Destination, Flow, FlowId, Passed, Selection, Start, Step, Timing, VariableId},
+    extract::{Destination, Flow, FlowId, PassedVariable, Selection, Start, Step, Timing, VariableId},
     transform::{Obstacle, Outcome},
 };
 
 use super::tracking::{
-    CAPTURED, Crossings, EMPTY, Followed, INCOMING, JUMPED, RAISED, RESULT, SET, State, Tracker, UNBOUND, UNREAD,
+    CAPTURED, Crossings, EMPTY, FlowState, Followed, INCOMING, JUMPED, RAISED, RESULT, SET, Tracker, UNBOUND, UNREAD,
     VALUES, runs_later,
 };
 
 /// What becomes of the variables that a selection uses, each list in the order of their declarations.
 #[derive(Default)]
 pub(super) struct Traffic {
-    pub inputs: Vec<Passed>,
-    pub outputs: Vec<Passed>,
+    pub inputs: Vec<PassedVariable>,
+    pub outputs: Vec<PassedVariable>,
     pub locals: Vec<VariableId>,
     pub shared: Vec<VariableId>,
     /// An output is read where a jump leads, so the outputs are returned there too.
@@ -31,7 +31,7 @@ pub(super) fn traffic(selection: &Selection, destination: &Destination, kept: &[
 
 fn traffic_with(selection: &Selection, to: &Destination, kept: &[VariableId], at_exits: bool) -> Outcome<Traffic> {
     let mut traffic = Traffic::default();
-    for uses in Uses::all(selection) {
+    for uses in VariableUses::all(selection) {
         let (variable, scope) = (uses.variable, &selection.flow.variables[uses.variable].scope);
         if is_confined(selection, variable) || Some(variable) == to.receiver {
             continue;
@@ -49,7 +49,7 @@ fn traffic_with(selection: &Selection, to: &Destination, kept: &[VariableId], at
             traffic.shared.extend(is_changed.then_some(variable));
             continue;
         };
-        let passed = Passed {
+        let passed = PassedVariable {
             variable,
             name: uses.name().into(),
             first_read: crossing.first_read,
@@ -65,7 +65,7 @@ fn traffic_with(selection: &Selection, to: &Destination, kept: &[VariableId], at
 }
 
 #[derive(Default)]
-struct Crossing {
+struct VariableCrossing {
     is_input: bool,
     is_output: bool,
     is_needed_at_exit: bool,
@@ -73,7 +73,7 @@ struct Crossing {
 }
 
 /// All that is done with one variable that the selection uses.
-struct Uses<'a> {
+struct VariableUses<'a> {
     selection: &'a Selection<'a>,
     variable: VariableId,
     /// The function that it belongs to.
@@ -82,7 +82,7 @@ struct Uses<'a> {
     outside: Vec<FlowId>,
 }
 
-impl<'a> Uses<'a> {
+impl<'a> VariableUses<'a> {
     fn all(selection: &'a Selection<'a>) -> Vec<Self> {
         let flow = selection.flow;
         let mut all: BTreeMap<VariableId, Self> = BTreeMap::new();
@@ -137,7 +137,7 @@ impl<'a> Uses<'a> {
         Tracker::new(self.selection, Followed::Variable(self.variable))
     }
 
-    fn crossing(&self, is_kept: bool, at_exits: bool) -> Outcome<Crossing> {
+    fn crossing(&self, is_kept: bool, at_exits: bool) -> Outcome<VariableCrossing> {
         match self.flow().lends_variables {
             true => Ok(self.lent(is_kept)),
             false if self.owner == self.selection.function() => self.of_own(is_kept, at_exits),
@@ -146,15 +146,15 @@ impl<'a> Uses<'a> {
     }
 
     /// Where a function can assign its caller's variable, only one that has no value yet is returned.
-    fn lent(&self, is_kept: bool) -> Crossing {
+    fn lent(&self, is_kept: bool) -> VariableCrossing {
         let is_own = self.owner == self.selection.function();
         let is_new = self.is_declared() || is_own && self.track().in_function().entry & VALUES == EMPTY;
         let is_output = is_new && (is_kept || !self.outside.is_empty());
-        Crossing { is_input: !is_new, is_output, ..Crossing::default() }
+        VariableCrossing { is_input: !is_new, is_output, ..VariableCrossing::default() }
     }
 
     /// A variable of a function further out can be passed if it cannot change while the copy is in use.
-    fn of_outer(&self) -> Outcome<Crossing> {
+    fn of_outer(&self) -> Outcome<VariableCrossing> {
         let (flow, selection) = (self.flow(), self.selection);
         let written = self.first(&self.inside, Step::Write).or(self.first(&self.inside, Step::Unset));
         self.forbid(written, "this assigns {}, which belongs to an outer function")?;
@@ -172,7 +172,7 @@ impl<'a> Uses<'a> {
         self.forbid(overwrite, "this may assign {} while the new function has a copy of it")?;
         let alone = self.track().alone();
         self.check_bound(made.entry, &alone)?;
-        Ok(Crossing { is_input: true, first_read: alone.first_read, ..Crossing::default() })
+        Ok(VariableCrossing { is_input: true, first_read: alone.first_read, ..VariableCrossing::default() })
     }
 
     /// Whether a closure that the selection makes has the variable, and may outlast it.
@@ -180,7 +180,7 @@ impl<'a> Uses<'a> {
         self.inside.iter().any(|node| runs_later(self.flow(), *node, self.selection.first))
     }
 
-    fn of_own(&self, is_kept: bool, at_exits: bool) -> Outcome<Crossing> {
+    fn of_own(&self, is_kept: bool, at_exits: bool) -> Outcome<VariableCrossing> {
         let (flow, found) = (self.flow(), self.track().in_function());
         self.check_closures(&found)?;
         // Its declaration goes, so whatever still names it needs another.
@@ -212,7 +212,12 @@ impl<'a> Uses<'a> {
             let unassigned = (trusted.end | if at_exits { trusted.exit } else { 0 }) & INCOMING != 0;
             self.forbid(written.filter(|_| unassigned), "{} is needed later, and not every path assigns it")?;
         }
-        Ok(Crossing { is_input, is_output, is_needed_at_exit: seen & JUMPED != 0, first_read: found.first_read })
+        Ok(VariableCrossing {
+            is_input,
+            is_output,
+            is_needed_at_exit: seen & JUMPED != 0,
+            first_read: found.first_read,
+        })
     }
 
     /// A closure has the variable itself, and would not see what happens to a copy.
@@ -235,7 +240,7 @@ impl<'a> Uses<'a> {
     }
 
     /// Passing a variable reads it. If it may have no value, that is harmless only where the first statement fails too.
-    fn check_bound(&self, entry: State, found: &Crossings) -> Outcome<()> {
+    fn check_bound(&self, entry: FlowState, found: &Crossings) -> Outcome<()> {
         let is_in_first = |read: FlowId| self.flow().subtree(self.selection.first).contains(&read);
         let is_certain = (found.end | found.exit) & UNREAD == 0 && found.first_read.is_some_and(is_in_first);
         let place = self.inside.first().copied().filter(|_| entry & UNBOUND != 0 && !is_certain);

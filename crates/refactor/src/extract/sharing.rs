@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regraft_model::{
     Kind, Referent,
-    extract::{Flow, FlowId, NewFunction, NewVariable, Passed, Selection, Step, VariableId, Written},
+    extract::{Flow, FlowId, NewFunction, NewVariable, PassedVariable, Selection, Step, VariableId, Written},
     is_test_path,
     transform::{Obstacle, Outcome, require},
     unless_refused,
@@ -13,18 +13,18 @@ use regraft_plan::{Draft, RelPath, Result, Span};
 
 use super::{
     Extraction, check_pins,
-    equal::{Likeness, copies},
-    hoisting::Occurrence,
+    equal::{CodeLikeness, copies},
+    hoisting::FirstOrRepeated,
 };
 
 /// A copy of the code, and what replaces it or why nothing does.
-pub(super) type Replacement<'a> = (Selection<'a>, Outcome<String>);
+pub(super) type CopyReplacement<'a> = (Selection<'a>, Outcome<String>);
 
 impl Extraction<'_> {
     /// The other files that may hold a copy: those that spell the longest word of the code that is no variable.
     pub fn other_flows(&self, original: &Selection) -> Result<Vec<Flow>> {
         let (snapshot, flow) = (self.planner.snapshot, original.flow);
-        let variables: BTreeSet<&str> = Likeness::of(original).variables.iter().map(|it| flow.name(*it)).collect();
+        let variables: BTreeSet<&str> = CodeLikeness::of(original).variables.iter().map(|it| flow.name(*it)).collect();
         let is_commented = |word: &str| flow.comments.iter().any(|comment| flow.text[comment.clone()].contains(word));
         let words = flow.text[original.range()].split(|c| !self.language.continues_name(c));
         let word = words.filter(|word| !variables.contains(word) && !is_commented(word)).max_by_key(|word| word.len());
@@ -49,7 +49,11 @@ impl Extraction<'_> {
     }
 
     /// The copies of `original` in which every name that is no variable means what it means there.
-    pub fn namesakes<'f>(&self, original: &Selection, flows: &[&'f Flow]) -> Result<Vec<(Selection<'f>, Likeness)>> {
+    pub fn namesakes<'f>(
+        &self,
+        original: &Selection,
+        flows: &[&'f Flow],
+    ) -> Result<Vec<(Selection<'f>, CodeLikeness)>> {
         let mut found: Vec<_> = flows.iter().flat_map(|flow| copies(original, flow)).collect();
         if found.is_empty() {
             return Ok(found);
@@ -81,8 +85,8 @@ impl Extraction<'_> {
     }
 
     /// The variables of `original` that stand for what the code after one of `copies` needs.
-    pub fn needed_by(&self, original: &Selection, copies: &[(Selection, Likeness)]) -> Result<Vec<VariableId>> {
-        let (own, mut needed) = (Likeness::of(original).variables, Vec::new());
+    pub fn needed_by(&self, original: &Selection, copies: &[(Selection, CodeLikeness)]) -> Result<Vec<VariableId>> {
+        let (own, mut needed) = (CodeLikeness::of(original).variables, Vec::new());
         for (copy, likeness) in copies {
             let outputs = self.decide(copy, &[])?.map(|function| function.outputs).unwrap_or_default();
             needed.extend(outputs.iter().filter_map(|it| counterpart(it.variable, &likeness.variables, &own)));
@@ -94,9 +98,9 @@ impl Extraction<'_> {
     pub fn call_at(
         &self,
         (function, written): (&NewFunction, &Written),
-        (copy, likeness): &(Selection, Likeness),
+        (copy, likeness): &(Selection, CodeLikeness),
     ) -> Result<Outcome<String>> {
-        let (own, theirs) = (Likeness::of(function.selection).variables, &likeness.variables);
+        let (own, theirs) = (CodeLikeness::of(function.selection).variables, &likeness.variables);
         let is_home = copy.flow.path == function.flow().path;
         let there = |variable: VariableId| counterpart(variable, &own, theirs).or(is_home.then_some(variable));
         let kept: Vec<VariableId> = function.outputs.iter().filter_map(|it| there(it.variable)).collect();
@@ -112,10 +116,10 @@ impl Extraction<'_> {
             scope.is_some_and(|scope| scope.start < function.destination.at && function.destination.at < scope.end)
         };
         let sees_same = own.iter().filter(is_seen).all(|variable| there(*variable) == Some(*variable));
-        let alike = |wanted: &[Passed], found: &[Passed]| -> Option<Vec<Passed>> {
-            let find = |it: &Passed| {
+        let alike = |wanted: &[PassedVariable], found: &[PassedVariable]| -> Option<Vec<PassedVariable>> {
+            let find = |it: &PassedVariable| {
                 let same = found.iter().find(|other| Some(other.variable) == there(it.variable))?;
-                Some(Passed { name: it.name.clone(), ..same.clone() })
+                Some(PassedVariable { name: it.name.clone(), ..same.clone() })
             };
             wanted.iter().map(find).collect::<Option<_>>().filter(|_| wanted.len() == found.len())
         };
@@ -132,8 +136,8 @@ impl Extraction<'_> {
     pub fn leader<'f>(&self, selected: &Selection, equal: &[Selection<'f>]) -> Result<Option<Selection<'f>>> {
         for first in equal.iter().filter(|it| it.first < selected.first && check_pins(it).is_ok()) {
             let Some(host) = first.flow.host_of(first.first).filter(|host| sees(selected, *host)) else { continue };
-            if self.check_hoisting(first, host, Occurrence::First)?.is_ok()
-                && self.check_hoisting(selected, host, Occurrence::Again)?.is_ok()
+            if self.check_hoisting(first, host, FirstOrRepeated::First)?.is_ok()
+                && self.check_hoisting(selected, host, FirstOrRepeated::Again)?.is_ok()
             {
                 return Ok(Some(first.clone()));
             }
@@ -150,7 +154,7 @@ impl Extraction<'_> {
         let host = variable.host.filter(|host| sees(copy, *host) && variable.value.first < copy.first);
         let host = unless_refused!(host.ok_or_else(|| Obstacle::new("the new variable is not in view here")));
         unless_refused!(check_pins(copy));
-        unless_refused!(self.check_hoisting(copy, host, Occurrence::Again)?);
+        unless_refused!(self.check_hoisting(copy, host, FirstOrRepeated::Again)?);
         let there = NewVariable { value: copy, ..*variable };
         let reading = self.writer.write_variable(&there, &mut Draft::new(self.planner.snapshot, ""))?;
         Ok(reading.and_then(|reading| agreeing(reading, written)))

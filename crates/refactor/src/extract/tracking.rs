@@ -9,41 +9,41 @@ use std::collections::{BTreeMap, HashMap};
 use regraft_model::extract::{Flow, FlowId, Selection, Start, Step, Timing, VariableId};
 
 /// A set of the flags below. It is empty where no path leads.
-pub(super) type State = u16;
+pub(super) type FlowState = u16;
 
-pub(super) const UNBOUND: State = 1;
+pub(super) const UNBOUND: FlowState = 1;
 /// Declared, and not assigned.
-pub(super) const EMPTY: State = 1 << 1;
+pub(super) const EMPTY: FlowState = 1 << 1;
 /// Assigned outside the selection.
-pub(super) const SET: State = 1 << 2;
+pub(super) const SET: FlowState = 1 << 2;
 /// Inside the selection: still what it was on entry.
-pub(super) const INCOMING: State = 1 << 3;
+pub(super) const INCOMING: FlowState = 1 << 3;
 /// Inside the selection: assigned since.
-const WRITTEN: State = 1 << 4;
+const WRITTEN: FlowState = 1 << 4;
 /// Assigned by the selection, which was then left at its end, by a jump, or by an error.
-pub(super) const RESULT: State = 1 << 5;
-pub(super) const JUMPED: State = 1 << 6;
-pub(super) const RAISED: State = 1 << 7;
-pub(super) const VALUES: State = (1 << 8) - 1;
+pub(super) const RESULT: FlowState = 1 << 5;
+pub(super) const JUMPED: FlowState = 1 << 6;
+pub(super) const RAISED: FlowState = 1 << 7;
+pub(super) const VALUES: FlowState = (1 << 8) - 1;
 /// A closure outside the selection has the variable.
-pub(super) const CAPTURED: State = 1 << 8;
+pub(super) const CAPTURED: FlowState = 1 << 8;
 /// A closure that the selection made has it; and the same once the selection has been left.
-const HELD: State = 1 << 9;
-const HELD_SINCE: State = 1 << 10;
+const HELD: FlowState = 1 << 9;
+const HELD_SINCE: FlowState = 1 << 10;
 /// Inside the selection: not read yet.
-pub(super) const UNREAD: State = 1 << 11;
+pub(super) const UNREAD: FlowState = 1 << 11;
 
 /// What a walk found.
 #[derive(Default)]
 pub(super) struct Crossings {
     /// The state on entering the selection, at its end, and at the jumps of which a caller must be told.
-    pub entry: State,
-    pub end: State,
-    pub exit: State,
+    pub entry: FlowState,
+    pub end: FlowState,
+    pub exit: FlowState,
     /// Whether the end of the selection's last statement is reached.
     pub falls_through: bool,
     /// All that the reads outside the selection see.
-    pub seen: State,
+    pub seen: FlowState,
     pub first_read: Option<FlowId>,
     /// An assignment that a closure from an earlier run of the selection would see.
     pub overwrite: Option<FlowId>,
@@ -63,9 +63,9 @@ pub(super) struct Tracker<'a> {
     is_trusting: bool,
     is_inside: bool,
     /// The states in which the code that is being walked raises, and jumps to the end of each node.
-    raised: State,
-    jumps: BTreeMap<FlowId, State>,
-    loops: HashMap<FlowId, State>,
+    raised: FlowState,
+    jumps: BTreeMap<FlowId, FlowState>,
+    loops: HashMap<FlowId, FlowState>,
     found: Crossings,
 }
 
@@ -106,11 +106,11 @@ impl<'a> Tracker<'a> {
         matches!(self.followed, Followed::Variable(followed) if followed == variable)
     }
 
-    fn in_turn(&mut self, nodes: impl Iterator<Item = FlowId>, state: State) -> State {
+    fn in_turn(&mut self, nodes: impl Iterator<Item = FlowId>, state: FlowState) -> FlowState {
         nodes.fold(state, |state, node| self.walk(node, state))
     }
 
-    fn walk(&mut self, node: FlowId, state: State) -> State {
+    fn walk(&mut self, node: FlowId, state: FlowState) -> FlowState {
         if state == 0 {
             return 0;
         }
@@ -123,7 +123,7 @@ impl<'a> Tracker<'a> {
         self.step(node, state) | self.jumps.remove(&node).unwrap_or(0)
     }
 
-    fn step(&mut self, node: FlowId, state: State) -> State {
+    fn step(&mut self, node: FlowId, state: FlowState) -> FlowState {
         let flow = self.flow();
         let mut children = flow.children(node);
         match flow.nodes[node].step {
@@ -168,7 +168,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn read(&mut self, node: FlowId, state: State) -> State {
+    fn read(&mut self, node: FlowId, state: FlowState) -> FlowState {
         if !self.is_inside {
             self.found.seen |= state;
         } else if state & INCOMING != 0 {
@@ -177,7 +177,7 @@ impl<'a> Tracker<'a> {
         state & !UNREAD
     }
 
-    fn assign(&mut self, node: FlowId, state: State) -> State {
+    fn assign(&mut self, node: FlowId, state: FlowState) -> FlowState {
         if state & HELD_SINCE != 0 {
             self.found.overwrite.get_or_insert(node);
         }
@@ -185,7 +185,7 @@ impl<'a> Tracker<'a> {
     }
 
     /// Making a closure counts as a read of what it uses, though not as one that is sure to happen.
-    fn closure(&mut self, node: FlowId, state: State) -> State {
+    fn closure(&mut self, node: FlowId, state: FlowState) -> FlowState {
         let flow = self.flow();
         let is_use = |inner: &FlowId| flow.nodes[*inner].step.variable().is_some_and(|it| self.follows(it));
         let Some(first) = flow.subtree(node).find(is_use) else { return state };
@@ -198,7 +198,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn repeat(&mut self, node: FlowId, state: State) -> State {
+    fn repeat(&mut self, node: FlowId, state: FlowState) -> FlowState {
         // What earlier rounds of an outer loop found is kept, so that nested loops are not walked exponentially often.
         let mut start = state | self.loops.get(&node).copied().unwrap_or(0);
         loop {
@@ -214,7 +214,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn finally(&mut self, node: FlowId, state: State) -> State {
+    fn finally(&mut self, node: FlowId, state: FlowState) -> FlowState {
         let (body, last) = (node + 1, self.flow().nodes[node + 1].end);
         let (outer_raised, outer_jumps) = (std::mem::take(&mut self.raised), std::mem::take(&mut self.jumps));
         let done = self.walk(body, state);
@@ -228,7 +228,7 @@ impl<'a> Tracker<'a> {
         self.walk(last, done)
     }
 
-    fn selected(&mut self, state: State) -> State {
+    fn selected(&mut self, state: FlowState) -> FlowState {
         let (selection, flow) = (self.selection, self.flow());
         self.found.entry |= state;
         let (outer_raised, outer_jumps) = (std::mem::take(&mut self.raised), std::mem::take(&mut self.jumps));
@@ -237,8 +237,8 @@ impl<'a> Tracker<'a> {
         let end = self.in_turn(run, INCOMING | UNREAD | state & (CAPTURED | HELD_SINCE));
         self.is_inside = false;
 
-        let left = |inside: State, mark: State| {
-            let follows = |flag: State, then: State| if inside & flag != 0 { then } else { 0 };
+        let left = |inside: FlowState, mark: FlowState| {
+            let follows = |flag: FlowState, then: FlowState| if inside & flag != 0 { then } else { 0 };
             inside & (UNBOUND | EMPTY | CAPTURED | HELD_SINCE)
                 | follows(INCOMING, state & VALUES)
                 | follows(WRITTEN, mark)

@@ -9,9 +9,9 @@ use regraft_model::{
     transform::Obstacle,
     words_in,
 };
-use regraft_plan::{Basis, Draft, Error, Outcome, Plan, Result, Span};
+use regraft_plan::{Basis, Draft, Error, FailureKind, Plan, Result, Span};
 
-use super::{Extraction, sharing::Replacement};
+use super::{Extraction, sharing::CopyReplacement};
 use crate::{
     leftovers,
     loading::CycleCheck,
@@ -26,7 +26,7 @@ pub(super) struct Texts<'a> {
     pub written: Written,
     /// Holds the imports that the definition needs.
     pub draft: Draft<'a>,
-    pub copies: Vec<Replacement<'a>>,
+    pub copies: Vec<CopyReplacement<'a>>,
 }
 
 impl Extraction<'_> {
@@ -117,7 +117,7 @@ impl Extraction<'_> {
     }
 
     /// `plan`, followed by the replacement of the copies in one other file if that can import the new name.
-    fn share(&self, plan: Plan, original: &Selection, copies: &[&Replacement]) -> Result<Plan> {
+    fn share(&self, plan: Plan, original: &Selection, copies: &[&CopyReplacement]) -> Result<Plan> {
         let snapshot = self.planner.snapshot;
         let usable: Vec<_> = copies.iter().filter_map(|(copy, text)| Some((copy, text.as_ref().ok()?))).collect();
         let Some((first, _)) = usable.first() else { return Ok(plan) };
@@ -131,7 +131,7 @@ impl Extraction<'_> {
             leftovers::tidy(self.planner, shared, &selections.iter().map(|it| it.span()).collect::<Vec<_>>())
         };
         match attempt() {
-            Err(error) if error.outcome == Outcome::Refused => {
+            Err(error) if error.outcome == FailureKind::Refused => {
                 let mut draft = Draft::new(&after, "");
                 usable.iter().for_each(|(copy, _)| draft.skip(&copy.span(), "extract", &error.message, None));
                 let skipped = draft.finish()?;

@@ -6,7 +6,7 @@ use leiden_rs::{GraphDataBuilder, Leiden, LeidenConfig, LeidenError};
 use regraft_model::graph::Relation;
 use regraft_plan::{Error, Result};
 
-use super::nodes::NodeId;
+use super::nodes::GraphNodeId;
 
 const SEED: u64 = 42;
 
@@ -23,7 +23,10 @@ pub(super) fn weight(relation: Relation) -> f64 {
 }
 
 /// The community of each of `count` nodes. Of several ties between two nodes the strongest counts.
-pub(super) fn communities(count: usize, ties: impl Iterator<Item = (NodeId, NodeId, f64)>) -> Result<Vec<usize>> {
+pub(super) fn communities(
+    count: usize,
+    ties: impl Iterator<Item = (GraphNodeId, GraphNodeId, f64)>,
+) -> Result<Vec<usize>> {
     let mut strongest = BTreeMap::new();
     for (a, b, weight) in ties.filter(|(a, b, _)| a != b) {
         let known = strongest.entry((a.min(b), a.max(b))).or_insert(weight);

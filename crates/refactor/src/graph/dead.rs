@@ -4,16 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 
 use regraft_model::{
     Languages,
-    graph::{Reach, Relation, Standing},
+    graph::{GraphReach, Relation, Standing},
 };
 use regraft_plan::{Result, Snapshot, Span};
 
 use super::{
     DeadCode, DeadCodeFilter, Unused,
-    links::{Destination, Graph},
-    liveness::{Audience, Life},
-    nodes::{Node, NodeId},
-    selector::Selector,
+    links::{Graph, LinkDestination},
+    liveness::{GraphAudience, Life},
+    nodes::{GraphNodeId, Node},
+    selector::GraphSelector,
 };
 
 /// `entry_points` holds globs of files, and targets, that something outside the project uses.
@@ -23,16 +23,16 @@ pub fn dead_code(
     entry_points: &[String],
     filter: &DeadCodeFilter,
 ) -> Result<DeadCode> {
-    let paths = Selector::all(&filter.paths, "the path filter")?;
-    let audience = if filter.include_public { Audience::ProjectOnly } else { Audience::Anyone };
-    let survey = Survey::take(snapshot, languages, entry_points, audience)?;
+    let paths = GraphSelector::all(&filter.paths, "the path filter")?;
+    let audience = if filter.include_public { GraphAudience::ProjectOnly } else { GraphAudience::Anyone };
+    let survey = GraphSurvey::take(snapshot, languages, entry_points, audience)?;
     let all = &survey.graph.nodes.all;
     let rows = |life: Life| {
-        let passes = |id: &NodeId| {
+        let passes = |id: &GraphNodeId| {
             (filter.kinds.is_empty() || filter.kinds.contains(&all[*id].kind()))
                 && (paths.is_empty() || paths.iter().any(|path| path.holds(&all[*id])))
         };
-        let row = |id: NodeId| Unused { symbol: all[id].symbol(snapshot), reason: survey.reason(id) };
+        let row = |id: GraphNodeId| Unused { symbol: all[id].symbol(snapshot), reason: survey.reason(id) };
         let mut rows: Vec<Unused> = survey.findings(life).filter(passes).map(row).collect();
         rows.sort_by(|a, b| (&a.symbol.path, a.symbol.line).cmp(&(&b.symbol.path, b.symbol.line)));
         rows
@@ -44,19 +44,19 @@ pub fn dead_code(
 }
 
 /// The whole project's graph, and what lives in it.
-pub(super) struct Survey {
+pub(super) struct GraphSurvey {
     pub graph: Graph,
     pub lives: Vec<Life>,
-    /// For each node that is not alive, those that use or might use it, as [`Survey::reported_as`] gives them.
-    pub users: HashMap<NodeId, BTreeSet<NodeId>>,
+    /// For each node that is not alive, those that use or might use it, as [`GraphSurvey::reported_as`] gives them.
+    pub users: HashMap<GraphNodeId, BTreeSet<GraphNodeId>>,
 }
 
-impl Survey {
+impl GraphSurvey {
     pub fn take(
         snapshot: &Snapshot,
         languages: &Languages,
         entry_points: &[String],
-        audience: Audience,
+        audience: GraphAudience,
     ) -> Result<Self> {
         let mut graph = Graph::build(snapshot, languages, languages.iter().map(|language| &**language))?;
         graph.add_entry_points(entry_points)?;
@@ -65,14 +65,14 @@ impl Survey {
         Ok(survey)
     }
 
-    fn users_of_findings(&self) -> HashMap<NodeId, BTreeSet<NodeId>> {
-        let is_finding = |id: &&NodeId| self.is_reportable(**id) && self.reported_as(**id) == **id;
-        let mut findings: HashMap<Destination, Vec<NodeId>> = HashMap::new();
-        let mut users: HashMap<NodeId, BTreeSet<NodeId>> = HashMap::new();
+    fn users_of_findings(&self) -> HashMap<GraphNodeId, BTreeSet<GraphNodeId>> {
+        let is_finding = |id: &&GraphNodeId| self.is_reportable(**id) && self.reported_as(**id) == **id;
+        let mut findings: HashMap<LinkDestination, Vec<GraphNodeId>> = HashMap::new();
+        let mut users: HashMap<GraphNodeId, BTreeSet<GraphNodeId>> = HashMap::new();
         for edge in self.graph.edges.iter().filter(|edge| edge.relation != Relation::Import) {
             let used = findings.entry(edge.to).or_insert_with(|| match edge.to {
-                Destination::Node(id) => [self.reported_as(id)].iter().filter(is_finding).copied().collect(),
-                Destination::Group(_) => self.graph.reached(&edge.to).iter().filter(is_finding).copied().collect(),
+                LinkDestination::Node(id) => [self.reported_as(id)].iter().filter(is_finding).copied().collect(),
+                LinkDestination::Group(_) => self.graph.reached(&edge.to).iter().filter(is_finding).copied().collect(),
             });
             for id in used.iter().filter(|id| **id != self.reported_as(edge.from)) {
                 users.entry(*id).or_default().insert(self.reported_as(edge.from));
@@ -81,23 +81,23 @@ impl Survey {
         users
     }
 
-    fn is_reportable(&self, id: NodeId) -> bool {
+    fn is_reportable(&self, id: GraphNodeId) -> bool {
         self.lives[id] != Life::Alive && self.graph.nodes.all[id].standing < Standing::Hook
     }
 
     /// A member that shares the fate of its type is reported as that type.
-    pub fn reported_as(&self, id: NodeId) -> NodeId {
+    pub fn reported_as(&self, id: GraphNodeId) -> GraphNodeId {
         let nodes = &self.graph.nodes;
-        let shares = |owner: &NodeId| self.lives[*owner] == self.lives[id] && !nodes.all[*owner].is_test();
+        let shares = |owner: &GraphNodeId| self.lives[*owner] == self.lives[id] && !nodes.all[*owner].is_test();
         if self.lives[id] == Life::Alive { id } else { nodes.with_owners(id).take_while(shares).last().unwrap_or(id) }
     }
 
-    pub fn findings(&self, life: Life) -> impl Iterator<Item = NodeId> {
+    pub fn findings(&self, life: Life) -> impl Iterator<Item = GraphNodeId> {
         (0..self.lives.len())
             .filter(move |id| self.lives[*id] == life && self.is_reportable(*id) && self.reported_as(*id) == *id)
     }
 
-    pub fn reason(&self, id: NodeId) -> String {
+    pub fn reason(&self, id: GraphNodeId) -> String {
         let (all, life) = (&self.graph.nodes.all, self.lives[id]);
         let users = self.users.get(&id).into_iter().flatten().filter(|user| self.lives[**user] == life);
         let mut users: Vec<&Node> = users.map(|user| &all[*user]).collect();
@@ -121,7 +121,7 @@ impl Survey {
     /// Says why no method is reported, if one site keeps them all.
     fn blind_spot(&self, snapshot: &Snapshot) -> Option<String> {
         let mut live = self.graph.edges.iter().filter(|edge| self.lives[edge.from] == Life::Alive);
-        let edge = live.find(|edge| self.graph.reach_of(edge) == Some(&Reach::AnyMember))?;
+        let edge = live.find(|edge| self.graph.reach_of(edge) == Some(&GraphReach::AnyMember))?;
         let place = snapshot.place(&Span::new(&edge.path, edge.at.clone()));
         Some(format!("{place} calls a method by a computed name, so any method that is not private counts as used"))
     }

@@ -4,11 +4,11 @@ use regraft_model::Languages;
 use regraft_plan::{Result, Snapshot};
 
 use super::{Advice, Suggestion, Symbol, suggest::command};
-use crate::extract::{Candidate, candidates};
+use crate::extract::{ExtractionCandidate, candidates};
 
 pub(super) fn suggestions(snapshot: &Snapshot, languages: &Languages) -> Result<Vec<Suggestion>> {
-    let suggestion = |candidate: Candidate| {
-        let Candidate { range, name, lines, copies, holder, function_lines, .. } = candidate;
+    let suggestion = |candidate: ExtractionCandidate| {
+        let ExtractionCandidate { range, name, lines, copies, holder, function_lines, .. } = candidate;
         let language = languages.require(&holder.span.path)?.name();
         let places: Vec<String> = copies.iter().map(|copy| snapshot.place(copy).to_string()).collect();
         let reason = match &places[..] {

@@ -2,37 +2,40 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use regraft_model::graph::{Reach, Relation, Unit};
+use regraft_model::graph::{GraphReach, Relation, Unit};
 use regraft_plan::{RelPath, Span};
 
-use super::nodes::{Node, NodeId, Nodes};
+use super::nodes::{GraphNodeId, GraphNodes, Node};
 
 pub(super) type GroupId = usize;
 
-pub(super) struct Group {
-    pub reach: Reach,
-    pub nodes: Vec<NodeId>,
+pub(super) struct GraphGroup {
+    pub reach: GraphReach,
+    pub nodes: Vec<GraphNodeId>,
 }
 
-impl Group {
+impl GraphGroup {
     /// Whether its sites spell the name, so that an engine can be asked about them.
     pub fn is_by_name(&self) -> bool {
-        matches!(self.reach, Reach::Member(_) | Reach::Overridden(_) | Reach::Inherited(..) | Reach::Name(_))
+        matches!(
+            self.reach,
+            GraphReach::Member(_) | GraphReach::Overridden(_) | GraphReach::Inherited(..) | GraphReach::Name(_)
+        )
     }
 }
 
 /// What is known of all units together, from which each group is worked out once.
-pub(super) struct Index<'a> {
-    nodes: &'a Nodes,
+pub(super) struct GroupIndex<'a> {
+    nodes: &'a GraphNodes,
     units: HashMap<&'a RelPath, &'a Unit>,
-    by_name: HashMap<&'a str, Vec<NodeId>>,
-    members: HashMap<NodeId, Vec<NodeId>>,
+    by_name: HashMap<&'a str, Vec<GraphNodeId>>,
+    members: HashMap<GraphNodeId, Vec<GraphNodeId>>,
     imported: HashSet<&'a RelPath>,
     pub hierarchy: Hierarchy,
 }
 
-impl<'a> Index<'a> {
-    pub fn new(nodes: &'a Nodes, units: &'a [(&'static str, Unit)]) -> Self {
+impl<'a> GroupIndex<'a> {
+    pub fn new(nodes: &'a GraphNodes, units: &'a [(&'static str, Unit)]) -> Self {
         let (by_name, members, imported, hierarchy) = Default::default();
         let by_path = units.iter().map(|(_, unit)| (&unit.path, unit)).collect();
         let mut index = Self { nodes, units: by_path, by_name, members, imported, hierarchy };
@@ -47,11 +50,13 @@ impl<'a> Index<'a> {
     fn read_uses(&mut self, unit: &'a Unit) {
         let is_test = regraft_model::is_test_path(&unit.path);
         for found in &unit.uses {
-            let (Reach::Definition(Span { path, .. }) | Reach::Exports(path)) = &found.reach else { continue };
+            let (GraphReach::Definition(Span { path, .. }) | GraphReach::Exports(path)) = &found.reach else {
+                continue;
+            };
             if !is_test && *path != unit.path {
                 self.imported.insert(path);
             }
-            if let (Relation::Inheritance, Reach::Definition(base)) = (found.relation, &found.reach)
+            if let (Relation::Inheritance, GraphReach::Definition(base)) = (found.relation, &found.reach)
                 && let (Some(base), Some(heir)) =
                     (self.nodes.named_by(base), self.nodes.holding(&unit.path, found.at.start))
                 && !self.nodes.all[heir].is_file()
@@ -77,43 +82,49 @@ impl<'a> Index<'a> {
     }
 
     /// Sorted. A site in no `language`, as in a template, reaches into all.
-    pub fn expand(&self, language: Option<&str>, reach: &Reach) -> Vec<NodeId> {
+    pub fn expand(&self, language: Option<&str>, reach: &GraphReach) -> Vec<GraphNodeId> {
         let mut found = BTreeSet::new();
         self.gather(language, reach, &mut HashSet::new(), &mut found);
         found.into_iter().collect()
     }
 
-    fn gather(&self, language: Option<&str>, reach: &Reach, seen: &mut HashSet<RelPath>, found: &mut BTreeSet<NodeId>) {
-        let node = |id: &NodeId| &self.nodes.all[*id];
+    fn gather(
+        &self,
+        language: Option<&str>,
+        reach: &GraphReach,
+        seen: &mut HashSet<RelPath>,
+        found: &mut BTreeSet<GraphNodeId>,
+    ) {
+        let node = |id: &GraphNodeId| &self.nodes.all[*id];
         let speaks = |node: &Node| language.is_none_or(|language| language == node.language);
         let named = |name: &str| self.by_name.get(name).into_iter().flatten().filter(|id| speaks(node(id)));
         let any = || (0..self.nodes.all.len()).filter(|id| speaks(node(id)));
         match reach {
-            Reach::Definition(token) => found.extend(self.nodes.holding(&token.path, token.start)),
-            Reach::Member(name) | Reach::Overridden(name) => {
+            GraphReach::Definition(token) => found.extend(self.nodes.holding(&token.path, token.start)),
+            GraphReach::Member(name) | GraphReach::Overridden(name) => {
                 found.extend(named(name).filter(|id| node(id).is_member()))
             }
-            Reach::Inherited(token, name) => {
+            GraphReach::Inherited(token, name) => {
                 let ancestry = Hierarchy::closure(&self.hierarchy.bases, self.nodes.named_by(token));
-                let is_inherited = |id: &&NodeId| node(id).owner.is_some_and(|owner| ancestry.contains(&owner));
+                let is_inherited = |id: &&GraphNodeId| node(id).owner.is_some_and(|owner| ancestry.contains(&owner));
                 match named(name).find(is_inherited) {
                     Some(_) => found.extend(named(name).filter(is_inherited)),
-                    None => self.gather(language, &Reach::Member(name.clone()), seen, found),
+                    None => self.gather(language, &GraphReach::Member(name.clone()), seen, found),
                 }
             }
-            Reach::Name(name) => found.extend(named(name)),
-            Reach::Pattern { prefix, suffix } => found.extend(any().filter(|id| {
+            GraphReach::Name(name) => found.extend(named(name)),
+            GraphReach::Pattern { prefix, suffix } => found.extend(any().filter(|id| {
                 node(id).name().strip_prefix(prefix.as_str()).is_some_and(|rest| rest.ends_with(suffix.as_str()))
             })),
-            Reach::Members(token) | Reach::Interface(token) => {
+            GraphReach::Members(token) | GraphReach::Interface(token) => {
                 let kin = self.nodes.named_by(token).map(|id| self.hierarchy.kin(id)).unwrap_or_default();
                 found.extend(
-                    self.members_of(kin).filter(|id| matches!(reach, Reach::Members(_)) || !node(id).is_private),
+                    self.members_of(kin).filter(|id| matches!(reach, GraphReach::Members(_)) || !node(id).is_private),
                 );
             }
-            Reach::AnyMember => found.extend(any().filter(|id| node(id).is_member() && !node(id).is_private)),
-            Reach::Exports(path) => self.gather_exports(path, seen, found),
-            Reach::Unimported => {
+            GraphReach::AnyMember => found.extend(any().filter(|id| node(id).is_member() && !node(id).is_private)),
+            GraphReach::Exports(path) => self.gather_exports(path, seen, found),
+            GraphReach::Unimported => {
                 let files = any().filter(|id| node(id).is_file()).map(|id| &self.nodes.all[id].path);
                 for path in files.filter(|path| self.is_loaded_from_outside(path)) {
                     self.gather_exports(path, seen, found);
@@ -122,14 +133,14 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn gather_exports(&self, path: &RelPath, seen: &mut HashSet<RelPath>, found: &mut BTreeSet<NodeId>) {
+    fn gather_exports(&self, path: &RelPath, seen: &mut HashSet<RelPath>, found: &mut BTreeSet<GraphNodeId>) {
         let (Some(unit), Some(top)) = (self.units.get(path), self.nodes.top_of(path)) else { return };
         if !seen.insert(path.clone()) {
             return;
         }
         for export in &unit.exports {
             self.gather(Some(self.nodes.all[top].language), export, seen, found);
-            if let Reach::Definition(token) = export
+            if let GraphReach::Definition(token) = export
                 && let Some(id) = self.nodes.named_by(token)
             {
                 let ancestry = Hierarchy::closure(&self.hierarchy.bases, [id]);
@@ -138,24 +149,27 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn members_of(&self, types: BTreeSet<NodeId>) -> impl Iterator<Item = NodeId> {
+    fn members_of(&self, types: BTreeSet<GraphNodeId>) -> impl Iterator<Item = GraphNodeId> {
         types.into_iter().filter_map(|id| self.members.get(&id)).flatten().copied()
     }
 }
 
 #[derive(Default)]
 pub(super) struct Hierarchy {
-    bases: HashMap<NodeId, Vec<NodeId>>,
-    heirs: HashMap<NodeId, Vec<NodeId>>,
+    bases: HashMap<GraphNodeId, Vec<GraphNodeId>>,
+    heirs: HashMap<GraphNodeId, Vec<GraphNodeId>>,
 }
 
 impl Hierarchy {
     /// The types whose members an instance of `id` may have: its descendants, and all their ancestors.
-    pub fn kin(&self, id: NodeId) -> BTreeSet<NodeId> {
+    pub fn kin(&self, id: GraphNodeId) -> BTreeSet<GraphNodeId> {
         Self::closure(&self.bases, Self::closure(&self.heirs, [id]))
     }
 
-    fn closure(steps: &HashMap<NodeId, Vec<NodeId>>, from: impl IntoIterator<Item = NodeId>) -> BTreeSet<NodeId> {
+    fn closure(
+        steps: &HashMap<GraphNodeId, Vec<GraphNodeId>>,
+        from: impl IntoIterator<Item = GraphNodeId>,
+    ) -> BTreeSet<GraphNodeId> {
         let (mut found, mut waiting) = (BTreeSet::new(), Vec::from_iter(from));
         while let Some(id) = waiting.pop() {
             if found.insert(id) {

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use regraft_model::{
     Census, Definition, Kind, Radius, Referent, Role, Site,
-    graph::{Reach, Relation, Standing},
+    graph::{GraphReach, Relation, Standing},
 };
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
 use super::{
     Impact, Symbol, User,
-    links::{Destination, Edge, Graph},
-    nodes::NodeId,
+    links::{Graph, GraphEdge, LinkDestination},
+    nodes::GraphNodeId,
 };
 use crate::Planner;
 
@@ -28,7 +28,7 @@ pub fn impact(planner: &Planner, target: &str) -> Result<Impact> {
     snapshot.monitor().step("Following the users");
     let symbol = Symbol::of(snapshot, census.symbol(), census.language.name());
     let users = Search::new(snapshot, &graph, &census).run()?;
-    let user = |(id, step): &(NodeId, Step)| User {
+    let user = |(id, step): &(GraphNodeId, ImpactStep)| User {
         symbol: graph.nodes.all[*id].symbol(snapshot),
         depth: step.depth,
         uses: step.uses.map_or_else(|| symbol.target.clone(), |used| graph.nodes.all[used].target()),
@@ -65,8 +65,8 @@ fn is_public(graph: &Graph, symbol: &Definition) -> bool {
 }
 
 /// Tests that have no name of their own, as callbacks have none, are given by their file.
-fn tests(graph: &Graph, users: &[(NodeId, Step)]) -> Vec<String> {
-    let is_test = |(id, step): &&(NodeId, Step)| {
+fn tests(graph: &Graph, users: &[(GraphNodeId, ImpactStep)]) -> Vec<String> {
+    let is_test = |(id, step): &&(GraphNodeId, ImpactStep)| {
         let node = &graph.nodes.all[*id];
         node.standing == Standing::Test || node.is_test() && node.is_file() && step.relation != Relation::Import
     };
@@ -76,18 +76,18 @@ fn tests(graph: &Graph, users: &[(NodeId, Step)]) -> Vec<String> {
 
 /// How a user was reached. Of two ways the lesser is the better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Step {
+struct ImpactStep {
     depth: usize,
     undecided: bool,
     relation: Relation,
     /// `None` for the target itself.
-    uses: Option<NodeId>,
+    uses: Option<GraphNodeId>,
 }
 
-type Level = BTreeMap<NodeId, Step>;
+type ImpactLevel = BTreeMap<GraphNodeId, ImpactStep>;
 
-fn offer(level: &mut Level, user: NodeId, step: Step) {
-    let rank = |step: &Step| (step.relation == Relation::Import, *step);
+fn offer(level: &mut ImpactLevel, user: GraphNodeId, step: ImpactStep) {
+    let rank = |step: &ImpactStep| (step.relation == Relation::Import, *step);
     level.entry(user).and_modify(|known| *known = std::cmp::min_by_key(*known, step, rank)).or_insert(step);
 }
 
@@ -95,12 +95,12 @@ struct Search<'a> {
     snapshot: &'a Snapshot,
     graph: &'a Graph,
     census: &'a Census,
-    incoming: HashMap<Destination, Vec<&'a Edge>>,
+    incoming: HashMap<LinkDestination, Vec<&'a GraphEdge>>,
     /// The groups by name that each node is in.
-    namesakes: HashMap<NodeId, Vec<Destination>>,
+    namesakes: HashMap<GraphNodeId, Vec<LinkDestination>>,
     answers: HashMap<Span, Referent>,
     /// The nodes whose own users are followed.
-    followed: HashSet<NodeId>,
+    followed: HashSet<GraphNodeId>,
 }
 
 impl<'a> Search<'a> {
@@ -108,16 +108,16 @@ impl<'a> Search<'a> {
         let (mut incoming, mut namesakes) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         graph.edges.iter().for_each(|edge| incoming.entry(edge.to).or_default().push(edge));
         for (index, group) in graph.groups.iter().enumerate().filter(|(_, group)| group.is_by_name()) {
-            group.nodes.iter().for_each(|id| namesakes.entry(*id).or_default().push(Destination::Group(index)));
+            group.nodes.iter().for_each(|id| namesakes.entry(*id).or_default().push(LinkDestination::Group(index)));
         }
         Self { snapshot, graph, census, incoming, namesakes, answers: HashMap::new(), followed: HashSet::new() }
     }
 
     /// All users, nearest first.
-    fn run(mut self) -> Result<Vec<(NodeId, Step)>> {
+    fn run(mut self) -> Result<Vec<(GraphNodeId, ImpactStep)>> {
         let family = self.census.binding.family.iter().chain([&self.census.symbol().span]);
         self.followed = family.filter_map(|token| self.graph.nodes.named_by(token)).collect();
-        let (mut level, mut users) = (self.direct_users(), Level::new());
+        let (mut level, mut users) = (self.direct_users(), ImpactLevel::new());
         loop {
             level.retain(|id, _| !self.followed.contains(id));
             if level.is_empty() {
@@ -134,15 +134,15 @@ impl<'a> Search<'a> {
         Ok(users)
     }
 
-    fn direct_users(&self) -> Level {
-        let (nodes, symbol, mut level) = (&self.graph.nodes, self.census.symbol(), Level::new());
-        let step = |relation, undecided| Step { depth: 1, undecided, relation, uses: None };
+    fn direct_users(&self) -> ImpactLevel {
+        let (nodes, symbol, mut level) = (&self.graph.nodes, self.census.symbol(), ImpactLevel::new());
+        let step = |relation, undecided| ImpactStep { depth: 1, undecided, relation, uses: None };
         let mut relations = HashMap::new();
         for id in &self.followed {
             // These find the uses under another name too, which are no sites of this one.
-            self.edges_to(Destination::Node(*id))
+            self.edges_to(LinkDestination::Node(*id))
                 .for_each(|edge| offer(&mut level, edge.from, step(edge.relation, false)));
-            let edges = self.edges_to(Destination::Node(*id)).chain(self.edges_by_name(*id));
+            let edges = self.edges_to(LinkDestination::Node(*id)).chain(self.edges_by_name(*id));
             relations.extend(edges.map(|edge| ((&edge.path, edge.at.start), edge.relation)));
             self.caller_of_hook(*id)
                 .into_iter()
@@ -161,15 +161,15 @@ impl<'a> Search<'a> {
         level
     }
 
-    fn users_of(&mut self, level: &Level) -> Result<Level> {
+    fn users_of(&mut self, level: &ImpactLevel) -> Result<ImpactLevel> {
         self.ask_about(level)?;
-        let mut next = Level::new();
+        let mut next = ImpactLevel::new();
         for (id, before) in level.iter().filter(|(id, _)| !self.graph.nodes.all[**id].is_file()) {
-            let mut add = |user: NodeId, relation, undecided: bool| {
+            let mut add = |user: GraphNodeId, relation, undecided: bool| {
                 let undecided = undecided || before.undecided;
-                offer(&mut next, user, Step { depth: before.depth + 1, undecided, relation, uses: Some(*id) });
+                offer(&mut next, user, ImpactStep { depth: before.depth + 1, undecided, relation, uses: Some(*id) });
             };
-            self.edges_to(Destination::Node(*id)).for_each(|edge| add(edge.from, edge.relation, false));
+            self.edges_to(LinkDestination::Node(*id)).for_each(|edge| add(edge.from, edge.relation, false));
             let kin = self.graph.nodes.all[*id].owner.map(|owner| self.graph.hierarchy.kin(owner)).unwrap_or_default();
             for edge in self.open_edges(*id) {
                 self.judge(edge, *id, &kin).into_iter().for_each(|undecided| add(edge.from, edge.relation, undecided));
@@ -180,8 +180,8 @@ impl<'a> Search<'a> {
     }
 
     /// Asks the engine, in one batch, about the sites that spell the name of a node of `level`.
-    fn ask_about(&mut self, level: &Level) -> Result<()> {
-        let spelled = |edge: &Edge, id: NodeId| {
+    fn ask_about(&mut self, level: &ImpactLevel) -> Result<()> {
+        let spelled = |edge: &GraphEdge, id: GraphNodeId| {
             let text = self.snapshot.text(&edge.path);
             text.is_ok_and(|text| text.get(edge.at.clone()) == Some(self.graph.nodes.all[id].name()))
         };
@@ -197,11 +197,12 @@ impl<'a> Search<'a> {
 
     /// Whether the use of `id` that `edge` may be is undecided; `None` if it is no use. A site that the engine cannot
     /// place counts only where nothing unrelated has the name, or one `.get` would tie the whole project together.
-    fn judge(&self, edge: &Edge, id: NodeId, kin: &BTreeSet<NodeId>) -> Option<bool> {
+    fn judge(&self, edge: &GraphEdge, id: GraphNodeId, kin: &BTreeSet<GraphNodeId>) -> Option<bool> {
         let nodes = &self.graph.nodes;
-        let is_family = |other: &NodeId| *other == id || nodes.all[*other].owner.is_some_and(|it| kin.contains(&it));
+        let is_family =
+            |other: &GraphNodeId| *other == id || nodes.all[*other].owner.is_some_and(|it| kin.contains(&it));
         let site = site_of(edge);
-        let is_through_super = matches!(self.graph.reach_of(edge), Some(Reach::Overridden(_)));
+        let is_through_super = matches!(self.graph.reach_of(edge), Some(GraphReach::Overridden(_)));
         match self.answers.get(&site) {
             Some(Referent::Outside(_)) => None,
             Some(Referent::Project(token)) if is_through_super => (nodes.named_by(token) == Some(id)).then_some(false),
@@ -221,25 +222,25 @@ impl<'a> Search<'a> {
     }
 
     /// Whoever uses a type may set off its hooks.
-    fn caller_of_hook(&self, id: NodeId) -> Option<NodeId> {
+    fn caller_of_hook(&self, id: GraphNodeId) -> Option<GraphNodeId> {
         let node = &self.graph.nodes.all[id];
         node.owner.filter(|_| node.standing == Standing::Hook)
     }
 
-    fn edges_to(&self, destination: Destination) -> impl Iterator<Item = &'a Edge> {
+    fn edges_to(&self, destination: LinkDestination) -> impl Iterator<Item = &'a GraphEdge> {
         self.incoming.get(&destination).into_iter().flatten().copied()
     }
 
-    fn edges_by_name(&self, id: NodeId) -> impl Iterator<Item = &'a Edge> {
+    fn edges_by_name(&self, id: GraphNodeId) -> impl Iterator<Item = &'a GraphEdge> {
         self.namesakes.get(&id).into_iter().flatten().flat_map(|group| self.edges_to(*group))
     }
 
     /// Those that could still bring a new user.
-    fn open_edges(&self, id: NodeId) -> impl Iterator<Item = &'a Edge> {
+    fn open_edges(&self, id: GraphNodeId) -> impl Iterator<Item = &'a GraphEdge> {
         self.edges_by_name(id).filter(|edge| !self.followed.contains(&edge.from))
     }
 }
 
-fn site_of(edge: &Edge) -> Span {
+fn site_of(edge: &GraphEdge) -> Span {
     Span::new(&edge.path, edge.at.clone())
 }

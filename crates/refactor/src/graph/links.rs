@@ -5,26 +5,26 @@ use std::{collections::HashMap, ops::Range};
 use rayon::prelude::*;
 use regraft_model::{
     Language, Languages,
-    graph::{Reach, Relation, Standing, Unit, Use},
+    graph::{GraphReach, Relation, Standing, Unit, Use},
     is_test_path,
 };
 use regraft_plan::{RelPath, Result, Snapshot};
 
 use super::{
-    groups::{Group, GroupId, Hierarchy, Index},
-    naming::Naming,
-    nodes::{NodeId, Nodes},
+    groups::{GraphGroup, GroupId, GroupIndex, Hierarchy},
+    naming::TextNaming,
+    nodes::{GraphNodeId, GraphNodes},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Destination {
-    Node(NodeId),
+pub(super) enum LinkDestination {
+    Node(GraphNodeId),
     Group(GroupId),
 }
 
-pub(super) struct Edge {
-    pub from: NodeId,
-    pub to: Destination,
+pub(super) struct GraphEdge {
+    pub from: GraphNodeId,
+    pub to: LinkDestination,
     pub relation: Relation,
     /// The site, whose file is not that of `from` if it is in an annex.
     pub path: RelPath,
@@ -32,11 +32,11 @@ pub(super) struct Edge {
 }
 
 pub(super) struct Graph {
-    pub nodes: Nodes,
-    pub groups: Vec<Group>,
-    pub edges: Vec<Edge>,
+    pub nodes: GraphNodes,
+    pub groups: Vec<GraphGroup>,
+    pub edges: Vec<GraphEdge>,
     /// What is used from outside the code, and on what grounds.
-    pub roots: Vec<(Destination, Standing)>,
+    pub roots: Vec<(LinkDestination, Standing)>,
     pub hierarchy: Hierarchy,
     pub warnings: Vec<String>,
 }
@@ -61,40 +61,46 @@ impl Graph {
                 warnings.push(format!("{} does not parse, so every name in it counts as used", unit.path));
             }
         }
-        let nodes = Nodes::of(snapshot, &mut units);
+        let nodes = GraphNodes::of(snapshot, &mut units);
         let (groups, edges, roots) = Default::default();
-        let mut linker =
-            Linker { nodes: &nodes, index: Index::new(&nodes, &units), known: HashMap::new(), groups, edges, roots };
+        let mut linker = Linker {
+            nodes: &nodes,
+            index: GroupIndex::new(&nodes, &units),
+            known: HashMap::new(),
+            groups,
+            edges,
+            roots,
+        };
         for (language, unit) in &units {
             snapshot.monitor().check()?;
             linker.add_unit(language, unit);
         }
         linker.add_other_files(snapshot, languages)?;
-        let Linker { groups, edges, roots, index: Index { hierarchy, .. }, .. } = linker;
+        let Linker { groups, edges, roots, index: GroupIndex { hierarchy, .. }, .. } = linker;
         tracing::debug!("graph of {} nodes, {} groups and {} edges", nodes.all.len(), groups.len(), edges.len());
         Ok(Self { nodes, groups, edges, roots, hierarchy, warnings })
     }
 
     /// The nodes that `destination` may be.
-    pub fn reached<'a>(&'a self, destination: &'a Destination) -> &'a [NodeId] {
+    pub fn reached<'a>(&'a self, destination: &'a LinkDestination) -> &'a [GraphNodeId] {
         match destination {
-            Destination::Node(id) => std::slice::from_ref(id),
-            Destination::Group(id) => &self.groups[*id].nodes,
+            LinkDestination::Node(id) => std::slice::from_ref(id),
+            LinkDestination::Group(id) => &self.groups[*id].nodes,
         }
     }
 
     /// What `edge` might reach, unless it is known to reach one node.
-    pub fn reach_of(&self, edge: &Edge) -> Option<&Reach> {
+    pub fn reach_of(&self, edge: &GraphEdge) -> Option<&GraphReach> {
         match edge.to {
-            Destination::Node(_) => None,
-            Destination::Group(id) => Some(&self.groups[id].reach),
+            LinkDestination::Node(_) => None,
+            LinkDestination::Group(id) => Some(&self.groups[id].reach),
         }
     }
 
     /// The one node that `edge` can mean, if it names one.
-    pub fn named(&self, edge: &Edge) -> Option<NodeId> {
+    pub fn named(&self, edge: &GraphEdge) -> Option<GraphNodeId> {
         match (edge.to, self.reached(&edge.to)) {
-            (Destination::Group(id), _) if !self.groups[id].is_by_name() => None,
+            (LinkDestination::Group(id), _) if !self.groups[id].is_by_name() => None,
             (_, [only]) => Some(*only),
             _ => None,
         }
@@ -102,13 +108,13 @@ impl Graph {
 }
 
 struct Linker<'a> {
-    nodes: &'a Nodes,
-    index: Index<'a>,
+    nodes: &'a GraphNodes,
+    index: GroupIndex<'a>,
     /// By language. `None` for a group that would be empty.
-    known: HashMap<Option<&'static str>, HashMap<Reach, Option<GroupId>>>,
-    groups: Vec<Group>,
-    edges: Vec<Edge>,
-    roots: Vec<(Destination, Standing)>,
+    known: HashMap<Option<&'static str>, HashMap<GraphReach, Option<GroupId>>>,
+    groups: Vec<GraphGroup>,
+    edges: Vec<GraphEdge>,
+    roots: Vec<(LinkDestination, Standing)>,
 }
 
 impl Linker<'_> {
@@ -116,9 +122,9 @@ impl Linker<'_> {
         for Use { at, reach, relation } in &unit.uses {
             if let Some(to) = self.destination(Some(language), reach)
                 && let Some(from) = self.nodes.holding(&unit.path, at.start)
-                && to != Destination::Node(from)
+                && to != LinkDestination::Node(from)
             {
-                self.edges.push(Edge { from, to, relation: *relation, path: unit.path.clone(), at: at.clone() });
+                self.edges.push(GraphEdge { from, to, relation: *relation, path: unit.path.clone(), at: at.clone() });
             }
         }
         let loaded = if self.index.is_imported(&unit.path) { &[][..] } else { &unit.if_unimported };
@@ -130,15 +136,17 @@ impl Linker<'_> {
 
     /// Manifests, configuration, templates and documents name code by its name or by its file.
     fn add_other_files(&mut self, snapshot: &Snapshot, languages: &Languages) -> Result<()> {
-        let read = |path: &RelPath| -> Result<Vec<(Reach, Standing)>> {
+        let read = |path: &RelPath| -> Result<Vec<(GraphReach, Standing)>> {
             snapshot.monitor().check()?;
-            let Some(naming) = Naming::of(path).filter(|_| languages.of(path).is_none()) else { return Ok(Vec::new()) };
+            let Some(naming) = TextNaming::of(path).filter(|_| languages.of(path).is_none()) else {
+                return Ok(Vec::new());
+            };
             let Some(text) = snapshot.try_text(path)? else { return Ok(Vec::new()) };
             let (words, files) = naming.read(path, &text);
             let names = words.into_iter().filter(|(word, _)| self.index.defines(word));
             let files = files.into_iter().filter(|file| self.index.is_loaded_from_outside(file));
-            let found = names.map(|(word, standing)| (Reach::Name(word.into()), standing));
-            let found = found.chain(files.map(|file| (Reach::Exports(file), Standing::Entry)));
+            let found = names.map(|(word, standing)| (GraphReach::Name(word.into()), standing));
+            let found = found.chain(files.map(|file| (GraphReach::Exports(file), Standing::Entry)));
             Ok(found
                 .map(|(reach, standing)| (reach, if is_test_path(path) { Standing::Test } else { standing }))
                 .collect())
@@ -148,25 +156,25 @@ impl Linker<'_> {
         Ok(())
     }
 
-    fn add_root(&mut self, language: Option<&'static str>, reach: &Reach, standing: Standing) {
+    fn add_root(&mut self, language: Option<&'static str>, reach: &GraphReach, standing: Standing) {
         if let Some(destination) = self.destination(language, reach) {
             self.roots.push((destination, standing));
         }
     }
 
-    fn destination(&mut self, language: Option<&'static str>, reach: &Reach) -> Option<Destination> {
-        if let Reach::Definition(token) = reach {
+    fn destination(&mut self, language: Option<&'static str>, reach: &GraphReach) -> Option<LinkDestination> {
+        if let GraphReach::Definition(token) = reach {
             let node = self.nodes.named_by(token).or_else(|| self.nodes.holding(&token.path, token.start));
-            return node.map(Destination::Node);
+            return node.map(LinkDestination::Node);
         }
         let known = self.known.entry(language).or_default();
         let group = known.get(reach).copied().unwrap_or_else(|| {
             let nodes = self.index.expand(language, reach);
             let id = (!nodes.is_empty()).then_some(self.groups.len());
-            self.groups.extend(id.map(|_| Group { reach: reach.clone(), nodes }));
+            self.groups.extend(id.map(|_| GraphGroup { reach: reach.clone(), nodes }));
             known.insert(reach.clone(), id);
             id
         });
-        group.map(Destination::Group)
+        group.map(LinkDestination::Group)
     }
 }

@@ -6,9 +6,9 @@ use regraft_model::graph::{Relation, Standing};
 use regraft_plan::Result;
 
 use super::{
-    links::{Destination, Graph},
-    nodes::NodeId,
-    selector::Selector,
+    links::{Graph, LinkDestination},
+    nodes::GraphNodeId,
+    selector::GraphSelector,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +20,7 @@ pub(super) enum Life {
 
 /// Whether anything outside the project may use its public API.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Audience {
+pub(super) enum GraphAudience {
     Anyone,
     ProjectOnly,
 }
@@ -28,12 +28,12 @@ pub(super) enum Audience {
 impl Graph {
     /// Makes entry points of what `[dead-code] entry-points` lists. A type brings its members that are not private.
     pub fn add_entry_points(&mut self, entry_points: &[String]) -> Result<()> {
-        for selector in Selector::all(entry_points, "`entry-points` in regraft.toml")? {
+        for selector in GraphSelector::all(entry_points, "`entry-points` in regraft.toml")? {
             let all = &self.nodes.all;
             let named: Vec<bool> = all.iter().map(|node| selector.holds(node) || selector.names(node)).collect();
             let is_chosen =
-                |id: &NodeId| named[*id] || !all[*id].is_private && all[*id].owner.is_some_and(|it| named[it]);
-            self.roots.extend((0..all.len()).filter(is_chosen).map(|id| (Destination::Node(id), Standing::Entry)));
+                |id: &GraphNodeId| named[*id] || !all[*id].is_private && all[*id].owner.is_some_and(|it| named[it]);
+            self.roots.extend((0..all.len()).filter(is_chosen).map(|id| (LinkDestination::Node(id), Standing::Entry)));
             if !named.contains(&true) {
                 self.warnings.push(format!("the entry point `{}` in regraft.toml matches nothing", selector.text));
             }
@@ -42,10 +42,10 @@ impl Graph {
     }
 
     /// The life of each node.
-    pub fn lives(&self, audience: Audience) -> Vec<Life> {
-        let mut walk = Walk::new(self);
+    pub fn lives(&self, audience: GraphAudience) -> Vec<Life> {
+        let mut walk = LivenessWalk::new(self);
         walk.spread(Life::Alive, |standing| match standing {
-            Standing::Public => audience == Audience::Anyone,
+            Standing::Public => audience == GraphAudience::Anyone,
             other => matches!(other, Standing::Hook | Standing::Entry),
         });
         walk.spread(Life::TestOnly, |standing| standing >= Standing::TestSupport);
@@ -66,19 +66,19 @@ impl Graph {
     }
 }
 
-struct Walk<'a> {
+struct LivenessWalk<'a> {
     graph: &'a Graph,
-    outgoing: Vec<Vec<Destination>>,
+    outgoing: Vec<Vec<LinkDestination>>,
     /// The members that are not hooks themselves, by name.
-    methods: HashMap<&'a str, Vec<NodeId>>,
+    methods: HashMap<&'a str, Vec<GraphNodeId>>,
     lives: Vec<Life>,
     seen_groups: Vec<bool>,
     /// For each type that is not alive yet, the members that will be as soon as it is.
-    waiting: HashMap<NodeId, Vec<NodeId>>,
-    queue: Vec<NodeId>,
+    waiting: HashMap<GraphNodeId, Vec<GraphNodeId>>,
+    queue: Vec<GraphNodeId>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> LivenessWalk<'a> {
     fn new(graph: &'a Graph) -> Self {
         let count = graph.nodes.all.len();
         let (mut outgoing, mut methods) = (vec![Vec::new(); count], HashMap::<_, Vec<_>>::new());
@@ -117,7 +117,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Whatever calls a hook calls its overrides.
-    fn want_overrides(&mut self, hook: NodeId) {
+    fn want_overrides(&mut self, hook: GraphNodeId) {
         let all = &self.graph.nodes.all;
         let (Some(owner), Some(namesakes)) = (all[hook].owner, self.methods.get(all[hook].name())) else { return };
         let kin = self.graph.hierarchy.kin(owner);
@@ -125,18 +125,18 @@ impl<'a> Walk<'a> {
         overrides.collect::<Vec<_>>().into_iter().for_each(|id| self.want(id));
     }
 
-    fn follow(&mut self, destination: Destination) {
+    fn follow(&mut self, destination: LinkDestination) {
         match destination {
-            Destination::Node(id) => self.queue.push(id),
-            Destination::Group(group) if !std::mem::replace(&mut self.seen_groups[group], true) => {
+            LinkDestination::Node(id) => self.queue.push(id),
+            LinkDestination::Group(group) if !std::mem::replace(&mut self.seen_groups[group], true) => {
                 self.graph.groups[group].nodes.iter().for_each(|id| self.want(*id));
             }
-            Destination::Group(_) => {}
+            LinkDestination::Group(_) => {}
         }
     }
 
     /// A site that only might reach a member does not bring its type to life.
-    fn want(&mut self, id: NodeId) {
+    fn want(&mut self, id: GraphNodeId) {
         match self.graph.nodes.all[id].owner.filter(|owner| self.lives[*owner] == Life::Dead) {
             Some(owner) => self.waiting.entry(owner).or_default().push(id),
             None => self.queue.push(id),

@@ -11,40 +11,40 @@ use regraft_plan::{RelPath, Result, Snapshot};
 use super::{
     Advice, Suggestion,
     communities::{CONTAINMENT, communities, weight},
-    dead::Survey,
+    dead::GraphSurvey,
     liveness::Life,
-    nodes::NodeId,
+    nodes::GraphNodeId,
     suggest::command,
 };
 
-pub(super) fn moves(snapshot: &Snapshot, languages: &Languages, survey: &Survey) -> Result<Vec<Suggestion>> {
+pub(super) fn moves(snapshot: &Snapshot, languages: &Languages, survey: &GraphSurvey) -> Result<Vec<Suggestion>> {
     Ok(Mover::new(snapshot, languages, survey)?.moves().collect())
 }
 
 /// The live program, without its tests, as far as each use is known to name one definition.
 struct Mover<'a> {
     snapshot: &'a Snapshot,
-    survey: &'a Survey,
+    survey: &'a GraphSurvey,
     /// For each node, the holder of each site that uses it.
-    sites: BTreeMap<NodeId, Vec<NodeId>>,
+    sites: BTreeMap<GraphNodeId, Vec<GraphNodeId>>,
     /// For each node, the files of what it uses.
-    needs: HashMap<NodeId, BTreeSet<&'a RelPath>>,
+    needs: HashMap<GraphNodeId, BTreeSet<&'a RelPath>>,
     /// For each file, the files of what it uses.
     file_needs: HashMap<&'a RelPath, BTreeSet<&'a RelPath>>,
     /// What something outside finds by its place, or a site only might reach.
-    pinned: HashSet<NodeId>,
+    pinned: HashSet<GraphNodeId>,
     community: Vec<usize>,
     packages: Vec<(&'static str, RelPath)>,
 }
 
 impl<'a> Mover<'a> {
-    fn new(snapshot: &'a Snapshot, languages: &Languages, survey: &'a Survey) -> Result<Self> {
+    fn new(snapshot: &'a Snapshot, languages: &Languages, survey: &'a GraphSurvey) -> Result<Self> {
         let (graph, nodes) = (&survey.graph, &survey.graph.nodes);
         let (sites, needs, file_needs, community, packages) = Default::default();
         let mut vague: HashSet<_> = graph.roots.iter().map(|(root, _)| root).collect();
         let mut mover =
             Self { snapshot, survey, sites, needs, file_needs, pinned: HashSet::new(), community, packages };
-        let is_alive = |id: NodeId| survey.lives[id] == Life::Alive;
+        let is_alive = |id: GraphNodeId| survey.lives[id] == Life::Alive;
         let mut ties = Vec::new();
         for edge in graph.edges.iter().filter(|edge| is_alive(edge.from) && edge.relation != Relation::Import) {
             match graph.named(edge) {
@@ -92,7 +92,7 @@ impl<'a> Mover<'a> {
     }
 
     /// The file that holds most sites of `id`, if all of them are in its community and nothing ties it to its own file.
-    fn home(&self, id: NodeId, sites: &[NodeId]) -> Option<&'a RelPath> {
+    fn home(&self, id: GraphNodeId, sites: &[GraphNodeId]) -> Option<&'a RelPath> {
         let all = &self.survey.graph.nodes.all;
         let (own, needs) = (&all[id].path, self.needs.get(&id).into_iter().flatten());
         let mut files: Vec<&RelPath> = sites.iter().map(|site| &all[*site].path).collect();
@@ -125,7 +125,7 @@ impl<'a> Mover<'a> {
         seen.contains(on)
     }
 
-    fn suggestion(&self, id: NodeId, sites: &[NodeId], to: &RelPath) -> Suggestion {
+    fn suggestion(&self, id: GraphNodeId, sites: &[GraphNodeId], to: &RelPath) -> Suggestion {
         let all = &self.survey.graph.nodes.all;
         let symbol = all[id].symbol(self.snapshot);
         let there = sites.iter().filter(|site| all[**site].path == *to).count();

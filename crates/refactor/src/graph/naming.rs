@@ -7,14 +7,14 @@ use regraft_plan::RelPath;
 
 /// How a file in no known language can name code.
 #[derive(Clone, Copy)]
-pub(super) enum Naming {
+pub(super) enum TextNaming {
     /// With any word or path.
     Freely,
     /// In its examples and its reference directives.
     AsDocument,
 }
 
-impl Naming {
+impl TextNaming {
     /// `None` for a kind of file that never does.
     pub fn of(path: &RelPath) -> Option<Self> {
         const NEVER: [&str; 12] =

@@ -4,21 +4,21 @@ use std::{collections::HashMap, ops::Range};
 
 use regraft_model::{
     Definition, Kind,
-    graph::{Item, Standing, Unit},
+    graph::{GraphItem, Standing, Unit},
     is_test_path, lists,
 };
 use regraft_plan::{RelPath, Snapshot, Span};
 
 use super::Symbol;
 
-pub(super) type NodeId = usize;
+pub(super) type GraphNodeId = usize;
 
 pub(super) struct Node {
     pub path: RelPath,
     pub language: &'static str,
     /// Overloads, accessors and twins, in order. Empty for the top level of a file.
     pub definitions: Vec<Definition>,
-    pub owner: Option<NodeId>,
+    pub owner: Option<GraphNodeId>,
     pub standing: Standing,
     pub is_private: bool,
 }
@@ -89,27 +89,27 @@ impl Symbol {
 }
 
 /// Where the nodes of one file are.
-struct Layout {
-    top: NodeId,
+struct NodeLayout {
+    top: GraphNodeId,
     /// Sorted by start, and of two that start together the outer first.
     extents: Vec<Extent>,
 }
 
 struct Extent {
     range: Range<usize>,
-    node: NodeId,
+    node: GraphNodeId,
     /// The index of the extent around it.
     outer: Option<usize>,
 }
 
 #[derive(Default)]
-pub(super) struct Nodes {
+pub(super) struct GraphNodes {
     pub all: Vec<Node>,
-    files: HashMap<RelPath, Layout>,
-    tokens: HashMap<Span, NodeId>,
+    files: HashMap<RelPath, NodeLayout>,
+    tokens: HashMap<Span, GraphNodeId>,
 }
 
-impl Nodes {
+impl GraphNodes {
     /// Takes the items out of `units`.
     pub fn of(snapshot: &Snapshot, units: &mut [(&'static str, Unit)]) -> Self {
         let (mut nodes, mut owners) = (Self::default(), Vec::new());
@@ -135,7 +135,7 @@ impl Nodes {
         snapshot: &Snapshot,
         language: &'static str,
         unit: &mut Unit,
-        owners: &mut Vec<(NodeId, Span)>,
+        owners: &mut Vec<(GraphNodeId, Span)>,
     ) {
         let least = match () {
             () if is_test_path(&unit.path) => Standing::TestSupport,
@@ -143,7 +143,7 @@ impl Nodes {
             () => Standing::Ordinary,
         };
         let (top, mut named, mut extents) = (self.add_file(&unit.path, language), HashMap::new(), Vec::new());
-        for Item { definition, owner, standing, is_private } in unit.items.drain(..) {
+        for GraphItem { definition, owner, standing, is_private } in unit.items.drain(..) {
             let id = *named.entry(definition.names.clone()).or_insert_with(|| {
                 let (path, definitions) = (unit.path.clone(), Vec::new());
                 self.all.push(Node { path, language, definitions, owner: None, standing: least, is_private });
@@ -160,42 +160,42 @@ impl Nodes {
             node.is_private &= is_private;
             node.definitions.push(definition);
         }
-        self.files.insert(unit.path.clone(), Layout { top, extents });
+        self.files.insert(unit.path.clone(), NodeLayout { top, extents });
     }
 
     /// Adds the top level of a file.
-    pub fn add_file(&mut self, path: &RelPath, language: &'static str) -> NodeId {
+    pub fn add_file(&mut self, path: &RelPath, language: &'static str) -> GraphNodeId {
         let standing = if is_test_path(path) { Standing::TestSupport } else { Standing::Entry };
         let (top, definitions) = (self.all.len(), Vec::new());
         self.all.push(Node { path: path.clone(), language, definitions, owner: None, standing, is_private: true });
-        self.files.insert(path.clone(), Layout { top, extents: Vec::new() });
+        self.files.insert(path.clone(), NodeLayout { top, extents: Vec::new() });
         top
     }
 
-    pub fn top_of(&self, path: &RelPath) -> Option<NodeId> {
+    pub fn top_of(&self, path: &RelPath) -> Option<GraphNodeId> {
         self.files.get(path).map(|layout| layout.top)
     }
 
     /// The node that has `token` as a name.
-    pub fn named_by(&self, token: &Span) -> Option<NodeId> {
+    pub fn named_by(&self, token: &Span) -> Option<GraphNodeId> {
         self.tokens.get(token).copied()
     }
 
     /// The innermost node around `offset`.
-    pub fn holding(&self, path: &RelPath, offset: usize) -> Option<NodeId> {
-        let Layout { top, extents } = self.files.get(path)?;
+    pub fn holding(&self, path: &RelPath, offset: usize) -> Option<GraphNodeId> {
+        let NodeLayout { top, extents } = self.files.get(path)?;
         let last = extents.partition_point(|extent| extent.range.start <= offset).checked_sub(1);
         let mut outward = std::iter::successors(last, |index| extents[*index].outer).map(|index| &extents[index]);
         Some(outward.find(|extent| offset < extent.range.end).map_or(*top, |extent| extent.node))
     }
 
     /// `id`, its owner, and that one's.
-    pub fn with_owners(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+    pub fn with_owners(&self, id: GraphNodeId) -> impl Iterator<Item = GraphNodeId> {
         std::iter::successors(Some(id), |id| self.all[*id].owner).take(self.all.len())
     }
 }
 
-impl Layout {
+impl NodeLayout {
     fn nest(&mut self) {
         self.extents.sort_by_key(|extent| (extent.range.start, std::cmp::Reverse(extent.range.end)));
         let mut open: Vec<(usize, usize)> = Vec::new();

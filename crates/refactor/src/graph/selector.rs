@@ -5,13 +5,13 @@ use regraft_plan::{Error, PathSet, Result};
 
 use super::nodes::Node;
 
-pub(super) struct Selector<'a> {
+pub(super) struct GraphSelector<'a> {
     pub text: &'a str,
     files: PathSet,
     names: GlobMatcher,
 }
 
-impl<'a> Selector<'a> {
+impl<'a> GraphSelector<'a> {
     /// `source` says where the user wrote them.
     pub fn all(texts: &'a [String], source: &str) -> Result<Vec<Self>> {
         texts.iter().map(|text| Self::new(text).map_err(|error| error.during(source))).collect()

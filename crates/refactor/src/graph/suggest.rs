@@ -10,16 +10,16 @@ use regraft_plan::{Result, Snapshot};
 
 use super::{
     Advice, Suggestion, Suggestions, Symbol,
-    dead::Survey,
+    dead::GraphSurvey,
     extractions,
-    liveness::{Audience, Life},
+    liveness::{GraphAudience, Life},
     misplaced,
-    nodes::NodeId,
+    nodes::GraphNodeId,
 };
 
 /// Removals come first, the longest first; then moves, the most used first; then extractions, by their lines.
 pub fn suggest(snapshot: &Snapshot, languages: &Languages, entry_points: &[String]) -> Result<Suggestions> {
-    let survey = Survey::take(snapshot, languages, entry_points, Audience::Anyone)?;
+    let survey = GraphSurvey::take(snapshot, languages, entry_points, GraphAudience::Anyone)?;
     snapshot.monitor().step("Looking for communities");
     let mut suggestions = removals(snapshot, &survey);
     suggestions.extend(misplaced::moves(snapshot, languages, &survey)?);
@@ -29,9 +29,9 @@ pub fn suggest(snapshot: &Snapshot, languages: &Languages, entry_points: &[Strin
 }
 
 /// Dead definitions that use each other go together, so that each command works by itself and in any order.
-fn removals(snapshot: &Snapshot, survey: &Survey) -> Vec<Suggestion> {
-    let mut left: BTreeSet<NodeId> = survey.findings(Life::Dead).collect();
-    let mut neighbours: HashMap<NodeId, BTreeSet<NodeId>> = HashMap::new();
+fn removals(snapshot: &Snapshot, survey: &GraphSurvey) -> Vec<Suggestion> {
+    let mut left: BTreeSet<GraphNodeId> = survey.findings(Life::Dead).collect();
+    let mut neighbours: HashMap<GraphNodeId, BTreeSet<GraphNodeId>> = HashMap::new();
     for (used, users) in survey.users.iter().filter(|(used, _)| left.contains(used)) {
         neighbours.entry(*used).or_default().extend(users);
         users.iter().for_each(|user| _ = neighbours.entry(*user).or_default().insert(*used));

@@ -10,16 +10,16 @@ use regraft_model::{
 };
 use regraft_plan::{Basis, Draft, Plan, Result, Span, lines, spliced};
 
-use super::{refusal, refusal_at, retiring, uses::Uses};
+use super::{refusal, refusal_at, retiring, uses::InlinedUses};
 use crate::{
     Planner,
-    evaluation::Original,
+    evaluation::OriginalFate,
     leftovers,
     rebind::{self, Claim},
     sequence::{Sequence, follow},
 };
 
-pub(super) fn inline(planner: &Planner, uses: &Uses) -> Result<Plan> {
+pub(super) fn inline(planner: &Planner, uses: &InlinedUses) -> Result<Plan> {
     let (mut steps, mut pending) = (Sequence::new(planner), uses.sites.clone());
     let language = planner.languages.require(&uses.symbol.span.path)?.inlining()?;
     let refuse = |obstacle| refusal(planner, &uses.symbol, obstacle);
@@ -39,7 +39,7 @@ pub(super) fn inline(planner: &Planner, uses: &Uses) -> Result<Plan> {
         }
         steps.add(plan);
     }
-    if uses.original == Original::Goes {
+    if uses.original == OriginalFate::Goes {
         retiring::retire_or_warn(planner, &mut steps, &uses.symbol, &uses.censuses)?;
     }
     Ok(steps.finish())

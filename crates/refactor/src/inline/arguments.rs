@@ -10,12 +10,12 @@ use regraft_model::{
 use regraft_plan::Span;
 
 /// One value that the call evaluates, and the parameter that gets it.
-pub(super) struct Given<'c> {
+pub(super) struct GivenArgument<'c> {
     pub formal: Option<&'c Formal>,
-    pub source: Source<'c>,
+    pub source: ArgumentSource<'c>,
 }
 
-pub(super) enum Source<'c> {
+pub(super) enum ArgumentSource<'c> {
     Receiver(Span),
     Written(&'c Argument),
     /// The arguments that a rest parameter gathers.
@@ -26,17 +26,24 @@ pub(super) enum Source<'c> {
 }
 
 /// The values of `call`, in the order of their evaluation.
-pub(super) fn bind<'c>(callee: &'c Callee, call: &'c Call, site: &CallSite, gaps: Gaps) -> Outcome<Vec<Given<'c>>> {
+pub(super) fn bind<'c>(
+    callee: &'c Callee,
+    call: &'c Call,
+    site: &CallSite,
+    gaps: Gaps,
+) -> Outcome<Vec<GivenArgument<'c>>> {
     let receiver = callee.receiver().filter(|it| it.slot == Slot::Implied || call.receiver == Receiver::Implied);
     let is_needed = receiver.is_some_and(|it| !it.uses.is_empty());
     require(!is_needed || site.receiver.is_some(), "the method is called without its object")?;
-    let mut given =
-        Vec::from_iter(site.receiver.clone().map(|it| Given { formal: receiver, source: Source::Receiver(it) }));
+    let mut given = Vec::from_iter(
+        site.receiver.clone().map(|it| GivenArgument { formal: receiver, source: ArgumentSource::Receiver(it) }),
+    );
     let is_open = |formal: &&Formal| formal.slot.has_position() || formal.slot == Slot::Instance && receiver.is_none();
     let mut positions = callee.parameters.iter().filter(is_open);
     let rest = |slot: Slot| callee.parameters.iter().find(|formal| formal.slot == slot);
-    let is_filled =
-        |given: &[Given], formal: &Formal| given.iter().any(|it| it.formal.is_some_and(|it| std::ptr::eq(it, formal)));
+    let is_filled = |given: &[GivenArgument], formal: &Formal| {
+        given.iter().any(|it| it.formal.is_some_and(|it| std::ptr::eq(it, formal)))
+    };
 
     let is_keyword = |argument: &&Argument| matches!(argument.passing, Passing::Keyword(_) | Passing::KeywordSpread);
     let (keywords, positional): (Vec<&Argument>, Vec<&Argument>) = call.arguments.iter().partition(is_keyword);
@@ -57,31 +64,31 @@ pub(super) fn bind<'c>(callee: &'c Callee, call: &'c Call, site: &CallSite, gaps
             }
         };
         match (named, rest, given.last_mut()) {
-            (None, Some(rest), Some(Given { formal: Some(last), source: Source::Rest(gathered) }))
+            (None, Some(rest), Some(GivenArgument { formal: Some(last), source: ArgumentSource::Rest(gathered) }))
                 if std::ptr::eq(*last, rest) =>
             {
                 gathered.push(argument);
             }
             (None, Some(rest), _) => {
                 require(!is_filled(&given, rest), "named and further keywords are mixed here")?;
-                given.push(Given { formal: Some(rest), source: Source::Rest(vec![argument]) });
+                given.push(GivenArgument { formal: Some(rest), source: ArgumentSource::Rest(vec![argument]) });
             }
             (formal, ..) => {
                 let fits = formal.map_or(matches!(gaps, Gaps::Filler(_)), |it| !is_filled(&given, it));
                 require(fits, "its arguments do not fit the parameters")?;
-                given.push(Given { formal, source: Source::Written(argument) });
+                given.push(GivenArgument { formal, source: ArgumentSource::Written(argument) });
             }
         }
     }
     for formal in &callee.parameters {
         let source = match (&formal.default, gaps) {
             _ if is_filled(&given, formal) || receiver.is_some_and(|it| std::ptr::eq(it, formal)) => continue,
-            _ if matches!(formal.slot, Slot::Rest | Slot::KeywordRest) => Source::Rest(Vec::new()),
-            (Some(default), _) => Source::Default(default.clone()),
-            (None, Gaps::Filler(filler)) => Source::Missing(filler),
+            _ if matches!(formal.slot, Slot::Rest | Slot::KeywordRest) => ArgumentSource::Rest(Vec::new()),
+            (Some(default), _) => ArgumentSource::Default(default.clone()),
+            (None, Gaps::Filler(filler)) => ArgumentSource::Missing(filler),
             (None, _) => return Err(Obstacle::new(format!("it gives no value for `{}`", formal.name))),
         };
-        given.push(Given { formal: Some(formal), source });
+        given.push(GivenArgument { formal: Some(formal), source });
     }
     Ok(given)
 }

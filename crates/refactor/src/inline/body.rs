@@ -36,7 +36,7 @@ pub(crate) struct BodyText<'t> {
 
 /// A statement with the comments and blank lines before it, and the comments after it.
 #[derive(Clone)]
-pub(super) struct Piece<'t> {
+pub(super) struct BodyPiece<'t> {
     pub lead: String,
     pub step: &'t BodyStep,
     pub trail: String,
@@ -100,8 +100,8 @@ impl<'t> BodyText<'t> {
         lines.fold(first, |all, next| all + "\n" + &line(next))
     }
 
-    pub(super) fn pieces(&self, body: &'t Body) -> Vec<Piece<'t>> {
-        let mut pieces: Vec<Piece> = Vec::new();
+    pub(super) fn pieces(&self, body: &'t Body) -> Vec<BodyPiece<'t>> {
+        let mut pieces: Vec<BodyPiece> = Vec::new();
         let mut end = body.range.start;
         for step in &body.steps {
             let gap =
@@ -113,7 +113,7 @@ impl<'t> BodyText<'t> {
                 }
                 _ => gap.trim_start_matches([' ', '\t', '\n', ';']),
             };
-            pieces.push(Piece { lead: lead.into(), step, trail: String::new() });
+            pieces.push(BodyPiece { lead: lead.into(), step, trail: String::new() });
             end = step.range.end;
         }
         if let Some(last) = pieces.last_mut() {
@@ -124,12 +124,12 @@ impl<'t> BodyText<'t> {
     }
 
     /// `pieces` as they are, with any `return` in them.
-    pub(super) fn copied(&self, pieces: &[Piece]) -> String {
+    pub(super) fn copied(&self, pieces: &[BodyPiece]) -> String {
         joined(pieces.iter().map(|piece| piece.around(&self.code(&piece.step.range))))
     }
 
     /// `pieces` without a `return`.
-    pub(super) fn rewritten(&self, pieces: &[Piece<'t>], sink: Sink) -> Outcome<String> {
+    pub(super) fn rewritten(&self, pieces: &[BodyPiece<'t>], sink: Sink) -> Outcome<String> {
         let plain = pieces.iter().take_while(|piece| matches!(piece.step.kind, StepKind::Plain)).count();
         let last = match pieces.get(plain) {
             None => self.result(None, sink),
@@ -160,7 +160,7 @@ impl<'t> BodyText<'t> {
     }
 
     /// The `if` that opens `pieces`, with the rest of them in the one arm that goes on.
-    fn branches(&self, mut pieces: Vec<Piece<'t>>, sink: Sink) -> Outcome<String> {
+    fn branches(&self, mut pieces: Vec<BodyPiece<'t>>, sink: Sink) -> Outcome<String> {
         let mut written: Vec<(String, String)> = Vec::new();
         while let Some((first, rest)) = pieces.split_first()
             && let StepKind::Branch { arms, otherwise } = &first.step.kind
@@ -228,7 +228,7 @@ impl<'t> BodyText<'t> {
         let (first, rest) = pieces.split_first().filter(|(first, _)| first.has_no_comment())?;
         let StepKind::Branch { arms, otherwise } = &first.step.kind else { return None };
         let [(test, yes)] = &arms[..] else { return None };
-        let value = |pieces: &[Piece]| match pieces {
+        let value = |pieces: &[BodyPiece]| match pieces {
             [only] if only.has_no_comment() => Some(self.code(only.step.value()?)),
             _ => None,
         };
@@ -243,7 +243,7 @@ impl<'t> BodyText<'t> {
     }
 }
 
-impl Piece<'_> {
+impl BodyPiece<'_> {
     /// `code` between the piece's comments.
     pub fn around(&self, code: &str) -> String {
         match code {

@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use regraft_model::{
     effects::Effects,
     inline::{
-        Anchor, AnchorKind, CallSite, Callee, Formal, GivenValue, Inlining, NewVariable, Passed, Phrasing, Renamable,
+        Anchor, AnchorKind, CallSite, Callee, DefinedVariable, Formal, GivenValue, Inlining, Passed, Phrasing,
+        Renamable,
     },
     placing::{OuterName, Placing},
     signature::{Argument, Call, Gaps},
@@ -14,14 +15,14 @@ use regraft_model::{
 use regraft_plan::{Draft, Result, Span, Text};
 
 use super::{
-    arguments::{self, Given, Source, value_of},
+    arguments::{self, ArgumentSource, GivenArgument, value_of},
     body::{BodyText, settled},
     layout,
     naming::{self, NamesAround, Naming, words},
     passing::{self, Actual, Fate, Repeating},
     refusal_at,
     results::Composer,
-    writing::{Expansion, Writer},
+    writing::{Expansion, ExpansionWriter},
 };
 use crate::{Planner, evaluation};
 
@@ -156,7 +157,7 @@ impl<'e> Expander<'e> {
         let has_comments = layout::keep(call, &self.text, &mut composed);
         let variables: Vec<String> = naming.chosen.into_values().collect();
         around.extend(variables.iter().cloned());
-        let writer = Writer { placing: self.placing, phrasing, text: &self.text, site };
+        let writer = ExpansionWriter { placing: self.placing, phrasing, text: &self.text, site };
         if has_comments && !anchor.as_ref().is_ok_and(|anchor| writer.starts_line(anchor)) {
             return Err(refuse(Obstacle::new("a comment among its arguments would be lost")));
         }
@@ -174,7 +175,7 @@ impl<'e> Expander<'e> {
             formal.pattern.as_ref().map(|it| text.code(it)).or_else(|| naming.chosen.get(&formal.name).cloned());
         let (pattern, annotation) = (pattern.unwrap_or_default(), annotation(actual).map(|it| text.code(it)));
         let variable =
-            NewVariable { pattern: &pattern, annotation: annotation.as_deref(), is_mutable: formal.is_assigned };
+            DefinedVariable { pattern: &pattern, annotation: annotation.as_deref(), is_mutable: formal.is_assigned };
         self.phrasing.define(&variable, Some(&value))
     }
 
@@ -246,7 +247,7 @@ impl<'e> Expander<'e> {
 
     fn actual(
         &self,
-        Given { formal, source }: Given<'e>,
+        GivenArgument { formal, source }: GivenArgument<'e>,
         site: &CallSite,
         needs_type: bool,
         homes: &mut Vec<Span>,
@@ -260,24 +261,24 @@ impl<'e> Expander<'e> {
         let mut value = GivenValue { text: String::new(), span: None, is_receiver: false, needs_type };
         let (mut effects, mut gathered) = (Effects::default(), Vec::new());
         match &source {
-            Source::Receiver(span) => {
+            ArgumentSource::Receiver(span) => {
                 (value.text, value.span, value.is_receiver) =
                     (self.text[span.range()].into(), Some(span.clone()), true);
                 effects = self.effects_of(span);
             }
-            Source::Written(argument) => {
+            ArgumentSource::Written(argument) => {
                 let span = self.value_span(argument);
                 effects = self.effects_of(&span);
                 effects.makes_object |= argument.must_be_alone;
                 value.text = if argument.must_be_alone { written(argument) } else { self.text[span.range()].into() };
                 value.span = Some(span);
             }
-            Source::Rest(arguments) => {
+            ArgumentSource::Rest(arguments) => {
                 arguments.iter().for_each(|argument| effects.add(self.effects_of(&self.value_span(argument))));
                 gathered = arguments.iter().map(|argument| written(argument)).collect();
             }
-            Source::Missing(nothing) => value.text = (*nothing).into(),
-            Source::Default(default) => {
+            ArgumentSource::Missing(nothing) => value.text = (*nothing).into(),
+            ArgumentSource::Default(default) => {
                 effects = match self.default_effects(default, is_read) {
                     Ok(effects) => effects,
                     Err(obstacle) => return Ok(Err(obstacle)),
@@ -291,7 +292,7 @@ impl<'e> Expander<'e> {
         let unread =
             Passed { text: value.text.clone(), needs_annotation: false, substitutions: None, is_steady: false };
         let passed = match (formal, &source) {
-            (Some(formal), Source::Rest(_)) => Ok(self.gathered(formal, &gathered)),
+            (Some(formal), ArgumentSource::Rest(_)) => Ok(self.gathered(formal, &gathered)),
             (Some(formal), _) if is_read || effects.hands_over => {
                 self.language.pass(self.planner.snapshot, self.callee, formal, &value)?
             }

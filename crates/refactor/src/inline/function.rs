@@ -2,21 +2,21 @@
 
 use regraft_model::{
     Census, Definition, Role, Site,
-    inline::Reference,
-    signature::{Form, Usage},
+    inline::SiteUse,
+    signature::{SignatureForm, Usage},
     transform::{Obstacle, Outcome},
 };
 use regraft_plan::{Plan, RelPath, Result, Span};
 
 use super::{
     refusal, retiring,
-    rounds::{self, Template},
-    uses::{Uses, is_use},
+    rounds::{self, InlinedFunction},
+    uses::{InlinedUses, is_use},
 };
-use crate::{Planner, aliases, evaluation::Original, loading::CycleCheck, sequence::Sequence};
+use crate::{Planner, aliases, evaluation::OriginalFate, loading::CycleCheck, sequence::Sequence};
 
-pub(super) fn inline(planner: &Planner, uses: &Uses) -> Result<Plan> {
-    let Uses { symbol, censuses, .. } = uses;
+pub(super) fn inline(planner: &Planner, uses: &InlinedUses) -> Result<Plan> {
+    let InlinedUses { symbol, censuses, .. } = uses;
     let refuse = |obstacle| refusal(planner, symbol, obstacle);
     aliases::refuse_implicit(planner, symbol)?;
     let callee = censuses[0].language.inlining()?.callee(planner.snapshot, &symbol.span)?.map_err(refuse)?;
@@ -35,8 +35,8 @@ pub(super) fn inline(planner: &Planner, uses: &Uses) -> Result<Plan> {
     }
 
     let mut steps = Sequence::new(planner);
-    rounds::expand(&mut steps, Template::function(symbol.span.clone()), calls)?;
-    if uses.original == Original::Goes {
+    rounds::expand(&mut steps, InlinedFunction::function(symbol.span.clone()), calls)?;
+    if uses.original == OriginalFate::Goes {
         retiring::retire_or_warn(planner, &mut steps, symbol, censuses)?;
     }
     let plan = steps.finish();
@@ -69,7 +69,7 @@ pub(crate) fn check_only_body(
             let is_other = |site: &&&Site| site.role != Role::Import && !symbol.extent.contains(&site.span);
             let spans: Vec<Span> = code.iter().filter(is_other).map(|site| site.span.clone()).collect();
             let mut references = census.language.inlining()?.references(snapshot, &spans)?.into_iter().zip(spans);
-            if let Some((_, span)) = references.find(|(it, _)| matches!(it, Reference::Replaces)) {
+            if let Some((_, span)) = references.find(|(it, _)| matches!(it, SiteUse::Replaces)) {
                 return Ok(Err(Obstacle::at(span, "this may put something else in its place, as a mock does")));
             }
         }
@@ -78,13 +78,13 @@ pub(crate) fn check_only_body(
 }
 
 /// Whether the definition at `other` only gives the types of `symbol`, as an overload, a stub or a declaration file does.
-fn describes(planner: &Planner, other: &Span, form: Form, symbol: &Definition) -> Result<bool> {
+fn describes(planner: &Planner, other: &Span, form: SignatureForm, symbol: &Definition) -> Result<bool> {
     let stem = |span: &Span| span.path.file_name().split('.').next().map(String::from);
     // Declarations are often kept in a folder of their own.
     let is_beside = other.path != symbol.span.path && other.path.parent() == symbol.span.path.parent();
     let all = planner.languages.require(&other.path)?.definitions(planner.snapshot, &other.path)?;
     Ok(stem(other) == stem(&symbol.span)
-        && (form == Form::Declaration || is_beside)
+        && (form == SignatureForm::Declaration || is_beside)
         && all.iter().any(|it| it.span == *other && it.names == symbol.names))
 }
 

@@ -5,14 +5,14 @@ use regraft_plan::lines;
 
 use super::{
     body::{held, joined},
-    results::{Composed, Ending},
+    results::{BodyEnding, Composed},
 };
 
 /// Gives `composed` the lines of `call` where it passes the arguments on, and else puts the call's comments above it.
 /// `text` is that of the call's file. Tells whether there were comments to put there.
 pub(super) fn keep(call: &Call, text: &str, composed: &mut Composed) -> bool {
     let code = match &mut composed.ending {
-        Ending::Result(result) => result,
+        BodyEnding::Result(result) => result,
         _ => &mut composed.statements,
     };
     if let Some(laid_out) = passed_on(call, text, code) {

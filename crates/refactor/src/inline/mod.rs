@@ -53,7 +53,7 @@ pub(crate) use self::{
     function::{check_loading, check_only_body},
     naming::renamed,
     retiring::{account, remove_definition},
-    rounds::{Template, calls_among, calls_at, expand},
+    rounds::{InlinedFunction, calls_among, calls_at, expand},
     uses::is_use,
 };
 use crate::{Planner, replace::migrate_off_forwarders};
@@ -94,7 +94,7 @@ impl Inline {
             }
         };
         let title = format!("Inline {}", symbol.qualified_name());
-        let mut plan = inline(planner, &uses::Uses::find(planner, symbol, self)?)?;
+        let mut plan = inline(planner, &uses::InlinedUses::find(planner, symbol, self)?)?;
         plan.title = title;
         Ok(plan)
     }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use regraft_model::{
-    inline::{Anchor, AnchorKind, Assigning, CallSite, Callee, NewVariable, Purpose, StepKind, Unpacked},
+    inline::{Anchor, AnchorKind, Assigning, CallSite, Callee, DefinedVariable, Purpose, StepKind, Unpacked},
     transform::Outcome,
 };
 
 use super::{
-    body::{BodyText, Piece, Sink, joined},
+    body::{BodyPiece, BodyText, Sink, joined},
     naming::{Naming, words},
 };
 
@@ -18,11 +18,11 @@ pub(super) struct Composed {
     pub statements: String,
     /// The statements are more than comments.
     pub has_code: bool,
-    pub ending: Ending,
+    pub ending: BodyEnding,
 }
 
 #[derive(Default)]
-pub(super) enum Ending {
+pub(super) enum BodyEnding {
     /// This expression takes the call's place.
     Result(String),
     /// The body gives no value, although the call's statement wants one.
@@ -66,7 +66,7 @@ impl<'c> Composer<'c> {
     /// A body whose statements can be copied, but for a closing `return`.
     fn straight(&self, text: &BodyText<'c>, naming: &Naming) -> Composed {
         let (phrasing, mut pieces) = (naming.phrasing, text.pieces(&self.callee.body));
-        let is_result = |last: &mut Piece| match last.step.kind {
+        let is_result = |last: &mut BodyPiece| match last.step.kind {
             StepKind::Return { .. } => true,
             StepKind::Plain | StepKind::Raise => false,
             _ => phrasing.blocks_have_values() && !text.code(&last.step.range).ends_with(';'),
@@ -78,13 +78,13 @@ impl<'c> Composer<'c> {
         });
         let goes_on = last.is_some() || self.callee.body.falls_through();
         let (closing, ending) = match (&self.site.purpose, value) {
-            _ if self.is_merged => (String::new(), Ending::Complete),
-            _ if self.is_discarded() => (text.result(value, Sink::Discard(&self.idle)), Ending::Complete),
-            (_, Some(value)) => (String::new(), Ending::Result(text.code(value))),
+            _ if self.is_merged => (String::new(), BodyEnding::Complete),
+            _ if self.is_discarded() => (text.result(value, Sink::Discard(&self.idle)), BodyEnding::Complete),
+            (_, Some(value)) => (String::new(), BodyEnding::Result(text.code(value))),
             (Purpose::Returned { is_last }, None) if self.anchor.is_some() => {
-                (if goes_on && !is_last { phrasing.give_back(None) } else { String::new() }, Ending::Complete)
+                (if goes_on && !is_last { phrasing.give_back(None) } else { String::new() }, BodyEnding::Complete)
             }
-            (_, None) => (String::new(), Ending::Nothing),
+            (_, None) => (String::new(), BodyEnding::Nothing),
         };
         let has_code = !pieces.is_empty() || !closing.is_empty();
         let closing = last.map_or_else(|| closing.clone(), |last| last.around(&closing));
@@ -96,7 +96,7 @@ impl<'c> Composer<'c> {
         let (phrasing, pieces) = (naming.phrasing, text.pieces(&self.callee.body));
         let code = |statements: String, ending| Composed { statements, has_code: true, ending };
         if self.is_discarded() {
-            return Ok(code(text.rewritten(&pieces, Sink::Discard(&self.idle))?, Ending::Complete));
+            return Ok(code(text.rewritten(&pieces, Sink::Discard(&self.idle))?, BodyEnding::Complete));
         }
         if phrasing.blocks_have_values() {
             let (plain, rest) =
@@ -104,22 +104,24 @@ impl<'c> Composer<'c> {
             let mut rest = rest.to_vec();
             let comments = rest.first_mut().map(|first| std::mem::take(&mut first.lead)).unwrap_or_default();
             rest.iter_mut().take(1).for_each(|first| first.trail.clear());
-            let ending = Ending::Result(text.rewritten(&rest, Sink::Value)?);
+            let ending = BodyEnding::Result(text.rewritten(&rest, Sink::Value)?);
             let statements = joined([text.copied(plain), comments.trim_end().into()]);
             return Ok(Composed { statements, has_code: !plain.is_empty(), ending });
         }
         if let Some(choice) = text.as_choice() {
-            return Ok(Composed { ending: Ending::Result(choice), ..Composed::default() });
+            return Ok(Composed { ending: BodyEnding::Result(choice), ..Composed::default() });
         }
         let (name, is_declared, ending) = match self.lone_target().filter(|(target, _)| self.can_assign_early(target)) {
-            Some((target, manner)) => (self.name_of(target).into(), manner == Assigning::Overwrites, Ending::Complete),
+            Some((target, manner)) => {
+                (self.name_of(target).into(), manner == Assigning::Overwrites, BodyEnding::Complete)
+            }
             None => {
                 let name = naming.unused(self.callee, "result");
-                (name.clone(), false, Ending::Result(name))
+                (name.clone(), false, BodyEnding::Result(name))
             }
         };
-        let annotation = self.site.result_annotation.as_deref().filter(|_| matches!(ending, Ending::Result(_)));
-        let variable = NewVariable { pattern: &name, annotation, is_mutable: true };
+        let annotation = self.site.result_annotation.as_deref().filter(|_| matches!(ending, BodyEnding::Result(_)));
+        let variable = DefinedVariable { pattern: &name, annotation, is_mutable: true };
         let declaration = if is_declared { String::new() } else { phrasing.define(&variable, None) };
         Ok(code(joined([declaration, text.rewritten(&pieces, Sink::Assign(&name))?]), ending))
     }
@@ -130,21 +132,21 @@ impl<'c> Composer<'c> {
         let (label, leave) = naming.phrasing.label(if self.callee.is_stand_in { "value" } else { &name })?;
         text.add(self.callee.returns.iter().map(|keyword| (keyword.clone(), leave.clone())));
         let block = naming.phrasing.block(&text.copied(&text.pieces(&self.callee.body)));
-        Some(Composed { ending: Ending::Result(label + &block), ..Composed::default() })
+        Some(Composed { ending: BodyEnding::Result(label + &block), ..Composed::default() })
     }
 
     fn with_result_bound(&self, composed: Composed, text: &BodyText, naming: &mut Naming) -> Composed {
-        let Ending::Result(value) = &composed.ending else { return composed };
+        let BodyEnding::Result(value) = &composed.ending else { return composed };
         let target = self.lone_target().filter(|(_, manner)| *manner == Assigning::Declares).map(|(target, _)| target);
         let name = target.map_or_else(|| naming.unused(self.callee, "result"), |target| self.name_of(target).into());
         let annotation = self.callee.result_type.as_ref().map(|it| text.code(it));
         let is_mutable = target.map_or(self.site.changes_result, |target| target.is_mutable);
-        let variable = NewVariable { pattern: &name, annotation: annotation.as_deref(), is_mutable };
+        let variable = DefinedVariable { pattern: &name, annotation: annotation.as_deref(), is_mutable };
         let statements = joined([composed.statements.clone(), naming.phrasing.define(&variable, Some(value))]);
         Composed {
             statements,
             has_code: true,
-            ending: if target.is_some() { Ending::Complete } else { Ending::Result(name) },
+            ending: if target.is_some() { BodyEnding::Complete } else { BodyEnding::Result(name) },
         }
     }
 

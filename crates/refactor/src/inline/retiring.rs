@@ -1,11 +1,11 @@
 //! Removing a definition once its uses have been rewritten.
 
-use regraft_model::{Census, Class, Definition, Role, Site, signature::Usage};
+use regraft_model::{Census, Definition, Role, Site, SiteClass, signature::Usage};
 use regraft_plan::{Plan, Result, Span};
 
 use crate::{
     Planner, aliases,
-    delete::Removal,
+    delete::SiteRemoval,
     leftovers,
     rebind::{self, Claim},
     sequence::Sequence,
@@ -16,7 +16,7 @@ pub(crate) fn account(planner: &Planner, censuses: &[Census]) -> Result<Plan> {
     let mut draft = planner.draft("");
     for census in censuses {
         census.account(&mut draft);
-        census.sites.iter().filter(|site| site.class == Class::Mention).for_each(|site| draft.mention(&site.span));
+        census.sites.iter().filter(|site| site.class == SiteClass::Mention).for_each(|site| draft.mention(&site.span));
     }
     draft.finish()
 }
@@ -48,7 +48,7 @@ pub(super) fn retire_or_warn(
 
 /// The plan that removes `symbol` with its imports and exports, or a site that still needs it.
 fn removal(planner: &Planner, symbol: &Definition) -> Result<Result<Plan, Span>> {
-    let (mut draft, mut removal) = (planner.draft(""), Removal::default());
+    let (mut draft, mut removal) = (planner.draft(""), SiteRemoval::default());
     let censuses = aliases::censuses(planner, symbol.clone())?;
     let mut overrides = Vec::new();
     for census in &censuses {
@@ -64,7 +64,7 @@ fn removal(planner: &Planner, symbol: &Definition) -> Result<Result<Plan, Span>>
         users.extend(language.unspelled_usages(planner.snapshot, census)?.iter().map(Usage::site).cloned());
         for site in prose {
             // An example runs, and a link that the language's own tools follow must lead somewhere.
-            let is_checked = site.class == Class::Resolved
+            let is_checked = site.class == SiteClass::Resolved
                 || !language.usages(planner.snapshot, &site.span.path, &[site])?.is_empty();
             if is_checked { users.push(site.span.clone()) } else { draft.mention(&site.span) }
         }
@@ -79,7 +79,7 @@ fn removal(planner: &Planner, symbol: &Definition) -> Result<Result<Plan, Span>>
 
 /// The plan that removes `symbol` with its imports and exports, whatever else still has its name.
 pub(crate) fn remove_definition(planner: &Planner, symbol: &Definition) -> Result<Plan> {
-    let (mut draft, mut removal) = (planner.draft(""), Removal::default());
+    let (mut draft, mut removal) = (planner.draft(""), SiteRemoval::default());
     for mut census in aliases::censuses(planner, symbol.clone())? {
         census.sites.retain(|site| site.role == Role::Import || site.span == symbol.span);
         removal.add(planner, symbol, &census)?;

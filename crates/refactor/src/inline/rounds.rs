@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// The function whose body replaces the calls.
-pub(crate) struct Template {
+pub(crate) struct InlinedFunction {
     pub name: Span,
     pub is_stand_in: bool,
     /// For a stand-in, the definitions that its names mean although its own file does not bind them.
@@ -36,7 +36,7 @@ pub(crate) struct Template {
     pub object_name: Option<String>,
 }
 
-impl Template {
+impl InlinedFunction {
     pub fn function(name: Span) -> Self {
         Self { name, is_stand_in: false, homes: BTreeMap::new(), object_name: None }
     }
@@ -104,7 +104,7 @@ pub(crate) fn calls_at(planner: &Planner, sites: &[Site]) -> Result<Vec<Vec<Call
 }
 
 /// Adds to `steps` the expansion of the calls at `pending`. All spans are in the tree as the steps have left it.
-pub(crate) fn expand(steps: &mut Sequence, mut template: Template, mut pending: Vec<Site>) -> Result<()> {
+pub(crate) fn expand(steps: &mut Sequence, mut template: InlinedFunction, mut pending: Vec<Site>) -> Result<()> {
     while !pending.is_empty() {
         let (plan, done) = checked_round(&steps.planner(), &template, &pending)?;
         if done.is_empty() {
@@ -121,7 +121,7 @@ pub(crate) fn expand(steps: &mut Sequence, mut template: Template, mut pending: 
 }
 
 /// One round, and the sites that it expands. A call whose plain expansion changes a type gets its types spelled out.
-fn checked_round(planner: &Planner, template: &Template, pending: &[Site]) -> Result<(Plan, BTreeSet<Span>)> {
+fn checked_round(planner: &Planner, template: &InlinedFunction, pending: &[Site]) -> Result<(Plan, BTreeSet<Span>)> {
     let callee = template.read(planner)?;
     let language = planner.languages.require(&callee.name.path)?;
     let mut typed: BTreeMap<Span, SpelledTypes> = BTreeMap::new();

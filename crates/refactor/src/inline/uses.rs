@@ -1,27 +1,27 @@
 //! Which uses a request to inline is about, and whether the definition is to go.
 
-use regraft_model::{Census, Class, Definition, Role, Site, transform::Obstacle};
+use regraft_model::{Census, Definition, Role, Site, SiteClass, transform::Obstacle};
 use regraft_plan::{Error, Result};
 
 use super::{Inline, refusal};
-use crate::{Planner, aliases, evaluation::Original, target};
+use crate::{Planner, aliases, evaluation::OriginalFate, target};
 
-pub(super) struct Uses {
+pub(super) struct InlinedUses {
     pub symbol: Definition,
     /// That of the symbol, then those of its aliases.
     pub censuses: Vec<Census>,
     /// The sites to rewrite. Never empty.
     pub sites: Vec<Site>,
-    pub original: Original,
+    pub original: OriginalFate,
 }
 
-impl Uses {
+impl InlinedUses {
     pub fn find(planner: &Planner, symbol: Definition, request: &Inline) -> Result<Self> {
         let censuses = aliases::censuses(planner, symbol.clone())?;
         let pointed = target::pointed_at(planner.snapshot, planner.languages, &request.target)?;
         let all = || censuses.iter().flat_map(|census| &census.sites);
         let only = all().find(|site| is_use(site) && Some(&site.span) == pointed.as_ref());
-        if let Some(Site { span, class: Class::Undecided { reason, .. }, .. }) = only {
+        if let Some(Site { span, class: SiteClass::Undecided { reason, .. }, .. }) = only {
             return Err(refusal(planner, &symbol, Obstacle::at(span.clone(), reason)));
         }
         let is_wanted = |site: &&Site| is_use(site) && site.class.reaches_family();
@@ -31,10 +31,10 @@ impl Uses {
             return Err(Error::refused("unused", message, "remove it with `regraft delete`"));
         }
         let mut stays = request.keep || only.is_some();
-        for site in all().filter(|site| is_use(site) && site.class == Class::Other) {
+        for site in all().filter(|site| is_use(site) && site.class == SiteClass::Other) {
             stays = stays || is_spared(planner, &symbol, site)?;
         }
-        let original = if stays { Original::Stays } else { Original::Goes };
+        let original = if stays { OriginalFate::Stays } else { OriginalFate::Goes };
         Ok(Self { symbol, censuses, sites, original })
     }
 }

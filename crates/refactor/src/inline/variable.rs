@@ -16,7 +16,7 @@
 //! writes it there, and the definition goes as it does in `delete`.
 
 use regraft_model::{
-    Census, Class, Definition, Kind, Role, Site,
+    Census, Definition, Kind, Role, Site, SiteClass,
     inline::Assignment,
     placing::{Fragment, Home, Spot},
     transform::Obstacle,
@@ -25,18 +25,18 @@ use regraft_plan::{Basis, Draft, Plan, Result, Span};
 
 use super::{
     refusal,
-    uses::{Uses, is_use},
+    uses::{InlinedUses, is_use},
 };
 use crate::{
     Planner,
-    delete::Removal,
-    evaluation::{self, Original},
+    delete::SiteRemoval,
+    evaluation::{self, OriginalFate},
     leftovers,
     rebind::{self, Claim},
 };
 
-pub(super) fn inline(planner: &Planner, uses: &Uses) -> Result<Plan> {
-    let (snapshot, Uses { symbol: variable, censuses, sites: uses, original }) = (planner.snapshot, uses);
+pub(super) fn inline(planner: &Planner, uses: &InlinedUses) -> Result<Plan> {
+    let (snapshot, InlinedUses { symbol: variable, censuses, sites: uses, original }) = (planner.snapshot, uses);
     let language = planner.languages.require(&variable.span.path)?;
     let refuse = |obstacle| refusal(planner, variable, obstacle);
     let assignment = language.inlining()?.assignment(snapshot, variable)?.map_err(refuse)?;
@@ -57,7 +57,7 @@ pub(super) fn inline(planner: &Planner, uses: &Uses) -> Result<Plan> {
         }
     }
     let mut gone = readings.clone();
-    if *original == Original::Goes {
+    if *original == OriginalFate::Goes {
         gone.extend(remove(planner, variable, &assignment, censuses, &mut draft)?);
     }
     let plan = leftovers::tidy(planner, draft.finish()?, &gone)?;
@@ -86,13 +86,13 @@ fn remove(
     censuses: &[Census],
     draft: &mut Draft,
 ) -> Result<Vec<Span>> {
-    let mut removal = Removal::default();
+    let mut removal = SiteRemoval::default();
     for census in censuses {
         census.require_inside("inlined")?;
         census.account(draft);
         removal.add(planner, variable, census)?;
         let is_prose =
-            |site: &&Site| site.class == Class::Mention || site.class.reaches_family() && site.role == Role::Prose;
+            |site: &&Site| site.class == SiteClass::Mention || site.class.reaches_family() && site.role == Role::Prose;
         census
             .sites
             .iter()

@@ -11,7 +11,7 @@ use regraft_plan::{Basis, Draft, Plan, Result, Snapshot, Span, lines};
 
 use super::{
     body::{joined, settled},
-    results::{Composed, Ending},
+    results::{BodyEnding, Composed},
 };
 
 /// Marks where the call's own statement goes in a block that is written around it.
@@ -58,7 +58,7 @@ impl Expansion {
     }
 }
 
-pub(super) struct Writer<'w> {
+pub(super) struct ExpansionWriter<'w> {
     pub placing: &'w dyn Placing,
     pub phrasing: &'w dyn Phrasing,
     /// That of the call's file.
@@ -66,13 +66,15 @@ pub(super) struct Writer<'w> {
     pub site: &'w CallSite,
 }
 
-impl Writer<'_> {
+impl ExpansionWriter<'_> {
     pub fn edits(&self, composed: Composed, anchor: Outcome<&Anchor>, draft: &mut Draft) -> Result<Outcome<CallEdits>> {
         let Composed { statements, has_code, ending } = composed;
         let result = match ending {
-            Ending::Result(result) => Some(result),
-            Ending::Nothing => None,
-            Ending::Complete => return Ok(anchor.map(|anchor| self.in_place_of(anchor, statements, has_code, draft))),
+            BodyEnding::Result(result) => Some(result),
+            BodyEnding::Nothing => None,
+            BodyEnding::Complete => {
+                return Ok(anchor.map(|anchor| self.in_place_of(anchor, statements, has_code, draft)));
+            }
         };
         // A body that gives no value may never end, which only a block's type can say.
         let is_own_block = self.phrasing.blocks_have_values() && has_code && (anchor.is_err() || result.is_none());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use regraft_model::{
     Language,
-    loading::{LoadStep, Module},
+    loading::{LoadStep, LoadedModule},
 };
 use regraft_plan::{Error, Place, Plan, RelPath, Result, Snapshot, Span};
 
@@ -100,7 +100,7 @@ impl<'a> CycleCheck<'a> {
 /// The project's modules that `steps` load, and the names that they take from them.
 fn demands(steps: &[LoadStep]) -> BTreeSet<(&RelPath, Option<&String>)> {
     let demands = steps.iter().filter_map(|step| match step {
-        LoadStep::Import { module: Module::Project(module), .. } => Some((module, None)),
+        LoadStep::Import { module: LoadedModule::Project(module), .. } => Some((module, None)),
         LoadStep::Need { module, name, .. } => Some((module, Some(name))),
         _ => None,
     });
@@ -129,7 +129,7 @@ fn failure<'a>(graph: &'a ModuleGraph, entry: &'a RelPath) -> Option<Unmet<'a>> 
         done.insert(path, index + 1);
         stack.push((path, true));
         match step {
-            LoadStep::Import { module: Module::Project(module), .. } => stack.push((module, false)),
+            LoadStep::Import { module: LoadedModule::Project(module), .. } => stack.push((module, false)),
             LoadStep::Need { module, name, at } => {
                 let defines = |step: &LoadStep| matches!(step, LoadStep::Define(defined) if defined == name);
                 let (so_far, all) = (done.get(module).copied().unwrap_or(usize::MAX), graph.steps(module));

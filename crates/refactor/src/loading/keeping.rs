@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use regraft_model::{
     Language,
-    loading::{LoadPlace, LoadStep, Module},
+    loading::{LoadPlace, LoadStep, LoadedModule},
 };
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot, Span, lines};
 
@@ -53,11 +53,11 @@ pub(crate) fn inherit_loads(
     let Some(language) = language.capabilities().loading else { return Ok(plan) };
     let after = planner.snapshot.with(&plan);
     let graph = ModuleGraph::reached_from(language, &after, [source, heir])?;
-    let mut loaded: BTreeSet<Module> = graph.order(&Module::Project(heir.clone())).into_iter().collect();
-    loaded.insert(Module::Project(source.clone()));
+    let mut loaded: BTreeSet<LoadedModule> = graph.order(&LoadedModule::Project(heir.clone())).into_iter().collect();
+    loaded.insert(LoadedModule::Project(source.clone()));
     let mut draft = Draft::new(&after, "");
     for (module, _) in imports(graph.steps(source)) {
-        let missed: Vec<Module> = graph.order(module).into_iter().filter(|it| !loaded.contains(it)).collect();
+        let missed: Vec<LoadedModule> = graph.order(module).into_iter().filter(|it| !loaded.contains(it)).collect();
         if missed.iter().try_fold(false, |acts, it| Ok::<_, Error>(acts || graph.changes_anything(it)?))? {
             language.add_load(heir, module, LoadPlace::default(), &mut draft)?;
             loaded.extend(missed);
@@ -76,11 +76,11 @@ fn restore<'f>(
     let paths: Vec<RelPath> = files.clone().map(|(path, _)| path.clone()).collect();
     let mut losses = Vec::new();
     for ((path, former), now) in files.zip(language.load_steps(&after, &paths)?) {
-        let mut kept: BTreeSet<&Module> = imports(&now).map(|(module, _)| module).collect();
+        let mut kept: BTreeSet<&LoadedModule> = imports(&now).map(|(module, _)| module).collect();
         let lost = imports(former).filter(|(module, _)| kept.insert(module));
         losses.extend(lost.map(|(module, at)| Loss { path, former, module, at }));
     }
-    let in_project = |loss: &Loss<'f>| if let Module::Project(path) = loss.module { Some(path) } else { None };
+    let in_project = |loss: &Loss<'f>| if let LoadedModule::Project(path) = loss.module { Some(path) } else { None };
     let entries: BTreeSet<&RelPath> =
         losses.iter().flat_map(|loss| [Some(loss.path), in_project(loss)]).flatten().collect();
     graph.reach(entries)?;
@@ -99,17 +99,17 @@ struct Loss<'a> {
     path: &'a RelPath,
     /// All the steps that the file had.
     former: &'a [LoadStep],
-    module: &'a Module,
+    module: &'a LoadedModule,
     at: &'a Span,
 }
 
 impl Loss<'_> {
     /// A module that this import loaded, that does something, and that would now load too late or not at all.
-    fn what_is_missed(&self, graph: &ModuleGraph) -> Result<Option<Module>> {
-        let entry = Module::Project(self.path.clone());
+    fn what_is_missed(&self, graph: &ModuleGraph) -> Result<Option<LoadedModule>> {
+        let entry = LoadedModule::Project(self.path.clone());
         let (before, after) = (graph.order_with(&entry, Some(self.former)), graph.order(&entry));
-        let turn: HashMap<&Module, usize> = after.iter().zip(0..).collect();
-        let reached: BTreeSet<Module> = graph.order(self.module).into_iter().collect();
+        let turn: HashMap<&LoadedModule, usize> = after.iter().zip(0..).collect();
+        let reached: BTreeSet<LoadedModule> = graph.order(self.module).into_iter().collect();
         for (index, module) in before.iter().enumerate().filter(|(_, it)| reached.contains(it) && **it != entry) {
             let Some(own_turn) = turn.get(module) else {
                 if graph.changes_anything(module)? {
@@ -118,7 +118,7 @@ impl Loss<'_> {
                 continue;
             };
             // What this import loaded as well is judged by itself, and does not count as having overtaken.
-            let has_overtaken = |other: &&Module| {
+            let has_overtaken = |other: &&LoadedModule| {
                 (**other == entry || !reached.contains(other)) && turn.get(other).is_some_and(|turn| turn < own_turn)
             };
             for other in before[index + 1..].iter().filter(has_overtaken) {
@@ -138,7 +138,7 @@ impl Loss<'_> {
         planner: &Planner,
         plan: &Plan,
         graph: &ModuleGraph,
-        cause: &Module,
+        cause: &LoadedModule,
         draft: &mut Draft,
     ) -> Result<()> {
         let (text, place) = (planner.snapshot.text(self.path)?, planner.snapshot.disk_place(self.at));

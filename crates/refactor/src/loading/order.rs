@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use regraft_model::{
-    loading::{LoadAct, LoadPlace, Loading, Module},
+    loading::{LoadAct, LoadPlace, LoadedModule, Loading},
     relocate::{Relocating, Transfer},
 };
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Span, lines};
@@ -30,7 +30,7 @@ pub(crate) fn keep_order(
     let set_up = set_up_before(planner, language, loading, &last.at)?;
     let after = graph.snapshot.clone();
     let mut draft = Draft::new(&after, "");
-    let loaded: BTreeSet<Module> = graph.order(&Module::Project(destination.clone())).into_iter().collect();
+    let loaded: BTreeSet<LoadedModule> = graph.order(&LoadedModule::Project(destination.clone())).into_iter().collect();
     let text = after.text(destination)?;
     let first_import =
         imports(graph.steps(destination)).next().filter(|(_, at)| lines::indent(&text, at.start).is_empty());
@@ -39,7 +39,7 @@ pub(crate) fn keep_order(
         loading.add_load(destination, module, LoadPlace { offset, former: None }, &mut draft)?;
     }
     if moving.iter().any(|act| act.effects.writes_shared) && !graph.leads(source, destination) {
-        loading.add_load(source, &Module::Project(destination.clone()), LoadPlace::default(), &mut draft)?;
+        loading.add_load(source, &LoadedModule::Project(destination.clone()), LoadPlace::default(), &mut draft)?;
     }
     let imports = draft.finish()?;
     graph.take_in(&imports)?;
@@ -61,13 +61,14 @@ fn set_up_before(
     language: &dyn Relocating,
     loading: &dyn Loading,
     statement: &Span,
-) -> Result<Vec<Module>> {
+) -> Result<Vec<LoadedModule>> {
     let source = &statement.path;
     let graph = ModuleGraph::reached_from(loading, planner.snapshot, [source])?;
     let mut found = Vec::new();
     for (module, at) in imports(graph.steps(source)).filter(|(_, at)| at.start < statement.start) {
         let mut prepares = is_for_effect(language, &graph, at)? && graph.changes_anything(module)?;
-        let in_project = |module: Module| if let Module::Project(path) = module { Some(path) } else { None };
+        let in_project =
+            |module: LoadedModule| if let LoadedModule::Project(path) = module { Some(path) } else { None };
         for path in graph.order(module).into_iter().filter_map(in_project).filter(|path| path != source) {
             prepares = prepares || sets_up(language, &graph, &path)?;
         }
@@ -81,7 +82,7 @@ fn set_up_before(
 /// Whether a module of the project changes something itself, or imports a library for that purpose.
 /// A library that is imported for its names still loads after the move, and only its turn is not kept.
 fn sets_up(language: &dyn Relocating, graph: &ModuleGraph, path: &RelPath) -> Result<bool> {
-    for (_, at) in imports(graph.steps(path)).filter(|(module, _)| matches!(module, Module::Library(_))) {
+    for (_, at) in imports(graph.steps(path)).filter(|(module, _)| matches!(module, LoadedModule::Library(_))) {
         if is_for_effect(language, graph, at)? {
             return Ok(true);
         }
@@ -103,7 +104,7 @@ fn is_for_effect(language: &dyn Relocating, graph: &ModuleGraph, at: &Span) -> R
 /// The part of the old source that the moved statement at `offset` trades places with, or no longer waits for.
 fn crossed(graph: &ModuleGraph, plan: &Plan, transfer: &Transfer, offset: usize) -> std::ops::Range<usize> {
     let Transfer { source, destination, .. } = transfer;
-    let loads_it = |module: &Module| matches!(module, Module::Project(path) if path == destination || graph.leads(path, destination));
+    let loads_it = |module: &LoadedModule| matches!(module, LoadedModule::Project(path) if path == destination || graph.leads(path, destination));
     let load = imports(graph.steps(source)).find(|(module, _)| loads_it(module));
     // A new import has no origin, so its place is that of the last text before it that has one.
     let turn = load.map(|(_, at)| (0..=at.start).rev().find_map(|at| plan.backward(source, at)).map_or(0, |it| it.1));

@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use regraft_model::loading::{LoadAct, LoadStep, Loading, Module};
+use regraft_model::loading::{LoadAct, LoadStep, LoadedModule, Loading};
 use regraft_plan::{Plan, RelPath, Result, Snapshot, Span};
 
 pub(crate) struct ModuleGraph<'a> {
@@ -72,20 +72,20 @@ impl<'a> ModuleGraph<'a> {
     }
 
     /// Whether loading `module` may change something outside it, apart from what its imports do.
-    pub fn changes_anything(&self, module: &Module) -> Result<bool> {
+    pub fn changes_anything(&self, module: &LoadedModule) -> Result<bool> {
         match module {
-            Module::Project(path) if self.steps.contains_key(path) && self.language.owns(path) => {
+            LoadedModule::Project(path) if self.steps.contains_key(path) && self.language.owns(path) => {
                 Ok(self.acts(path)?.iter().any(|act| act.effects.writes_shared))
             }
             // Data does nothing. A stylesheet does, and so may a file that is not read.
-            Module::Project(path) => Ok(path.extension() != "json"),
-            Module::Library(_) => Ok(true),
+            LoadedModule::Project(path) => Ok(path.extension() != "json"),
+            LoadedModule::Library(_) => Ok(true),
         }
     }
 
     /// Whether it can matter when `module` loads.
-    pub fn touches_shared_state(&self, module: &Module) -> Result<bool> {
-        let reads = matches!(module, Module::Project(path) if !self.acts(path)?.is_empty());
+    pub fn touches_shared_state(&self, module: &LoadedModule) -> Result<bool> {
+        let reads = matches!(module, LoadedModule::Project(path) if !self.acts(path)?.is_empty());
         Ok(reads || self.changes_anything(module)?)
     }
 
@@ -100,24 +100,24 @@ impl<'a> ModuleGraph<'a> {
     }
 
     /// The modules that run when `entry` is the first to be loaded, in the order in which they finish.
-    pub fn order(&self, entry: &Module) -> Vec<Module> {
+    pub fn order(&self, entry: &LoadedModule) -> Vec<LoadedModule> {
         self.order_with(entry, None)
     }
 
     /// The same, if the entry did `own_steps` in place of its steps.
-    pub fn order_with(&self, entry: &Module, own_steps: Option<&[LoadStep]>) -> Vec<Module> {
-        let steps_of = |module: &Module| match (module, own_steps) {
+    pub fn order_with(&self, entry: &LoadedModule, own_steps: Option<&[LoadStep]>) -> Vec<LoadedModule> {
+        let steps_of = |module: &LoadedModule| match (module, own_steps) {
             (_, Some(own)) if module == entry => own,
-            (Module::Project(path), _) => self.steps(path),
-            (Module::Library(_), _) => &[],
+            (LoadedModule::Project(path), _) => self.steps(path),
+            (LoadedModule::Library(_), _) => &[],
         };
         let (mut started, mut order) = (HashSet::new(), Vec::new());
         // Each module with its next step, or with none if it has not started. Chains of imports can be very long.
-        let mut stack: Vec<(Module, Option<usize>)> = vec![(entry.clone(), None)];
+        let mut stack: Vec<(LoadedModule, Option<usize>)> = vec![(entry.clone(), None)];
         while let Some((module, next)) = stack.pop() {
             let steps = steps_of(&module);
             let Some(next) = next else {
-                let mut packages = packages(steps).map(|package| Module::Project(package.clone()));
+                let mut packages = packages(steps).map(|package| LoadedModule::Project(package.clone()));
                 match packages.find(|package| !started.contains(package) && *package != module) {
                     _ if started.contains(&module) => {}
                     Some(package) => stack.extend([(module, None), (package, None)]),
@@ -141,7 +141,7 @@ impl<'a> ModuleGraph<'a> {
 }
 
 /// The imports among `steps`, each with its statement.
-pub(super) fn imports(steps: &[LoadStep]) -> impl Iterator<Item = (&Module, &Span)> {
+pub(super) fn imports(steps: &[LoadStep]) -> impl Iterator<Item = (&LoadedModule, &Span)> {
     steps.iter().filter_map(|step| if let LoadStep::Import { module, at } = step { Some((module, at)) } else { None })
 }
 
@@ -152,15 +152,15 @@ pub(super) fn packages(steps: &[LoadStep]) -> impl Iterator<Item = &RelPath> {
 
 fn loaded(step: &LoadStep) -> Option<&RelPath> {
     match step {
-        LoadStep::Within(path) | LoadStep::Import { module: Module::Project(path), .. } => Some(path),
+        LoadStep::Within(path) | LoadStep::Import { module: LoadedModule::Project(path), .. } => Some(path),
         _ => None,
     }
 }
 
 /// As a message names it.
-pub(super) fn name(module: &Module) -> String {
+pub(super) fn name(module: &LoadedModule) -> String {
     match module {
-        Module::Project(path) => path.to_string(),
-        Module::Library(name) => format!("`{name}`"),
+        LoadedModule::Project(path) => path.to_string(),
+        LoadedModule::Library(name) => format!("`{name}`"),
     }
 }

@@ -12,7 +12,7 @@ use regraft_model::{
 };
 use regraft_plan::{Error, Result, Span};
 
-use super::shape::{Holder, MemberShape};
+use super::shape::{MemberShape, ObjectHolder};
 use crate::{
     Planner,
     inline::{BodyText, renamed, settled},
@@ -55,8 +55,8 @@ pub(super) fn write(
         classes.into_iter().flatten().filter(|_| is_typed).map(|it| OuterName::at(it.clone(), true)).collect();
     let class = placing.reach(&Vec::from_iter(&classes), &spot, &mut draft)?.into_iter().next().unwrap_or_default();
     let holder = match &shape.holder {
-        Some(Holder::Parameter(index)) => Some(&function.parameters[*index]),
-        Some(Holder::Field { .. }) => function.receiver(),
+        Some(ObjectHolder::Parameter(index)) => Some(&function.parameters[*index]),
+        Some(ObjectHolder::Field { .. }) => function.receiver(),
         None => None,
     };
     let request = Redeclaring {
@@ -131,8 +131,10 @@ fn object_edits(shape: &MemberShape, receiver: &str) -> Outcome<Vec<TextEdit>> {
     let function = &shape.function;
     match &shape.holder {
         None => Ok(Vec::new()),
-        Some(Holder::Field { reads, .. }) => Ok(reads.iter().map(|read| (read.clone(), receiver.to_owned())).collect()),
-        Some(Holder::Parameter(index)) => {
+        Some(ObjectHolder::Field { reads, .. }) => {
+            Ok(reads.iter().map(|read| (read.clone(), receiver.to_owned())).collect())
+        }
+        Some(ObjectHolder::Parameter(index)) => {
             let uses = &function.parameters[*index].uses;
             // `this` is a keyword, which an inner function has for itself.
             let is_inner = |at: &&ParameterUse| {

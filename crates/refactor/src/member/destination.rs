@@ -5,14 +5,14 @@ use regraft_plan::{Error, RelPath, Result};
 
 use crate::{Planner, relocate::MoveItem, sequence::Sequence};
 
-pub(super) struct Destination {
+pub(super) struct MemberDestination {
     path: RelPath,
     class: Option<String>,
     /// A file that is yet to be made. The members first get their new form at home, and then move as any item does.
     new_file: Option<RelPath>,
 }
 
-impl Destination {
+impl MemberDestination {
     /// Reads `FILE` or `FILE::Class`, and adds the class to `steps` if the file lacks it.
     pub fn prepare(steps: &mut Sequence, given: &str, first: &Definition) -> Result<Self> {
         let planner = steps.planner();

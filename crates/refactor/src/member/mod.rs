@@ -40,11 +40,11 @@ mod destination;
 mod shape;
 
 use regraft_model::{
-    Class, Definition, Kind, Site, members::MemberForm, replace::StandInBody, transform::Obstacle, words_in,
+    Definition, Kind, Site, SiteClass, members::MemberForm, replace::StandInBody, transform::Obstacle, words_in,
 };
 use regraft_plan::{Error, Plan, Result, Span};
 
-use self::{destination::Destination, shape::MemberShape};
+use self::{destination::MemberDestination, shape::MemberShape};
 use crate::{
     Planner, aliases,
     inline::{account, calls_among, check_loading, check_only_body, is_use, remove_definition},
@@ -64,7 +64,7 @@ pub(crate) fn plan(planner: &Planner, request: &MoveItem) -> Result<Option<Plan>
         return Err(Error::refused("unsupported", "a moved member cannot keep its old name", hint));
     }
     let mut steps = Sequence::new(planner);
-    let destination = Destination::prepare(&mut steps, &request.to, first)?;
+    let destination = MemberDestination::prepare(&mut steps, &request.to, first)?;
     for symbol in &symbols {
         // The engine seeks evidence only for a census of the tree as it is.
         steps.add(account(planner, &aliases::censuses(planner, symbol.clone())?)?);
@@ -79,7 +79,7 @@ pub(crate) fn plan(planner: &Planner, request: &MoveItem) -> Result<Option<Plan>
     Ok(Some(plan))
 }
 
-fn move_one(planner: &Planner, symbol: &Definition, destination: &Destination) -> Result<Plan> {
+fn move_one(planner: &Planner, symbol: &Definition, destination: &MemberDestination) -> Result<Plan> {
     let refuse = |obstacle| refusal(planner, symbol, obstacle);
     aliases::refuse_implicit(planner, symbol)?;
     let censuses = aliases::censuses(planner, symbol.clone())?;
@@ -185,7 +185,10 @@ fn unreached_use(steps: &Sequence, old: &Original, copy: &Span, shape: &MemberSh
         let now = steps.follow(&site.span)?;
         let is_in_base = shape.owner.as_ref().is_some_and(|owner| owner.extent.contains(&site.span));
         if is_in_base
-            || !census.sites.iter().any(|it| it.span == now && matches!(it.class, Class::Resolved | Class::Chosen))
+            || !census
+                .sites
+                .iter()
+                .any(|it| it.span == now && matches!(it.class, SiteClass::Resolved | SiteClass::Chosen))
         {
             return Ok(Some(site.span.clone()));
         }

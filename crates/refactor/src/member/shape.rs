@@ -16,7 +16,7 @@ use regraft_plan::{Result, Span, Text};
 
 use crate::{
     Planner,
-    inline::Template,
+    inline::InlinedFunction,
     replace::{passed_on, receiver_word},
     sequence::definition_at,
 };
@@ -29,12 +29,12 @@ pub(super) struct MemberShape {
     pub owner: Option<Definition>,
     pub lodging: Lodging,
     pub form: MemberForm,
-    pub holder: Option<Holder>,
+    pub holder: Option<ObjectHolder>,
     pub is_pushed_down: bool,
 }
 
 /// What holds the object that the function will be a method of.
-pub(super) enum Holder {
+pub(super) enum ObjectHolder {
     /// By its index.
     Parameter(usize),
     /// A field of the old object, with each expression that reads it.
@@ -49,7 +49,7 @@ impl MemberShape {
         let is_function = symbol.kind == Kind::Method || symbol.kind == Kind::Function && symbol.names.len() == 1;
         unless_refused!(require(is_function, "only methods and functions at the top level move between classes"));
         unless_refused!(language.inlining()?.callee(snapshot, &symbol.span)?);
-        let function = Template::function(symbol.span.clone()).read(planner)?;
+        let function = InlinedFunction::function(symbol.span.clone()).read(planner)?;
         let outer = &symbol.names[..symbol.names.len() - 1];
         let owner =
             if outer.is_empty() { None } else { planner.definition(&format!("{path}::{}", outer.join("."))).ok() };
@@ -89,7 +89,7 @@ impl MemberShape {
             )));
         }
         if let Some(class) = &class {
-            shape.holder = shape.parameter_of(class).map(Holder::Parameter).or(shape.field_of(planner, class)?);
+            shape.holder = shape.parameter_of(class).map(ObjectHolder::Parameter).or(shape.field_of(planner, class)?);
         }
         shape.form = match (&class, &shape.holder) {
             (None, _) => MemberForm::Function,
@@ -120,7 +120,7 @@ impl MemberShape {
     }
 
     /// A field of the old object that the method reads, and that is declared as the class or has its name.
-    fn field_of(&self, planner: &Planner, class: &Definition) -> Result<Option<Holder>> {
+    fn field_of(&self, planner: &Planner, class: &Definition) -> Result<Option<ObjectHolder>> {
         let (Some(owner), Some(receiver)) = (&self.owner, self.function.receiver()) else { return Ok(None) };
         let all = planner.languages.require(&owner.span.path)?.definitions(planner.snapshot, &owner.span.path)?;
         let text = planner.snapshot.text(&owner.span.path)?;
@@ -143,7 +143,7 @@ impl MemberShape {
             // A field that is tested or assigned may hold no object.
             let is_object = !reads.is_empty() && reads.iter().all(|read| self.source[read.end..].starts_with('.'));
             if is_object && declared.map_or_else(|| is_named_after(field.name(), class), |it| is_type(it, class)) {
-                return Ok(Some(Holder::Field { name: field.name().into(), reads }));
+                return Ok(Some(ObjectHolder::Field { name: field.name().into(), reads }));
             }
         }
         Ok(None)
@@ -152,7 +152,7 @@ impl MemberShape {
     /// The uses of the old object that are left once a field of it has become the new one.
     pub fn former_uses(&self) -> Vec<&ParameterUse> {
         let is_left = |at: &&ParameterUse| match &self.holder {
-            Some(Holder::Field { reads, .. }) => reads.iter().all(|read| read.start != at.token.range.start),
+            Some(ObjectHolder::Field { reads, .. }) => reads.iter().all(|read| read.start != at.token.range.start),
             _ => true,
         };
         self.function.receiver().into_iter().flat_map(|it| &it.uses).filter(is_left).collect()
@@ -162,7 +162,7 @@ impl MemberShape {
     fn leading_count(&self) -> Option<usize> {
         let objects = usize::from(self.function.receiver().is_some());
         match &self.holder {
-            Some(Holder::Parameter(index)) => {
+            Some(ObjectHolder::Parameter(index)) => {
                 (*index == objects && self.function.parameters[*index].slot.has_position()).then_some(index + 1)
             }
             _ => Some(objects),
@@ -179,8 +179,8 @@ impl MemberShape {
         let (parameters, source) = (&self.function.parameters, self.source.as_str());
         let own = self.function.receiver().map(|it| receiver_word(source, it)).unwrap_or_default();
         let object = self.holder.as_ref().map(|holder| match holder {
-            Holder::Parameter(index) => parameters[*index].name.clone(),
-            Holder::Field { name, .. } => format!("{own}.{name}"),
+            ObjectHolder::Parameter(index) => parameters[*index].name.clone(),
+            ObjectHolder::Field { name, .. } => format!("{own}.{name}"),
         });
         let mut arguments = Vec::from_iter((!self.former_uses().is_empty()).then(|| own.to_owned()));
         match all_further.zip(self.leading_count()) {
@@ -193,7 +193,7 @@ impl MemberShape {
             None => {
                 let is_passed = |(index, it): &(usize, &Formal)| {
                     !matches!(it.slot, Slot::Instance | Slot::Implied)
-                        && !matches!(self.holder, Some(Holder::Parameter(at)) if at == *index)
+                        && !matches!(self.holder, Some(ObjectHolder::Parameter(at)) if at == *index)
                 };
                 arguments.extend(parameters.iter().enumerate().filter(is_passed).map(|(_, it)| passed_on(source, it)));
             }

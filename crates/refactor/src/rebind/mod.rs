@@ -64,7 +64,7 @@ pub fn check(planner: &Planner, plan: &Plan, claim: &Claim) -> Result<()> {
 }
 
 /// A name in the changed tree, and the names in the old tree of which it must mean one.
-struct Doubt {
+struct RebindDoubt {
     name: Span,
     /// Where it stood before.
     origin: Option<Span>,
@@ -72,13 +72,13 @@ struct Doubt {
     namesakes: Arc<[Span]>,
 }
 
-impl Doubt {
+impl RebindDoubt {
     fn sources(&self) -> impl Iterator<Item = &Span> + Clone {
         self.origin.iter().chain(&*self.namesakes)
     }
 }
 
-fn doubts_in(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Claim) -> Result<Vec<Doubt>> {
+fn doubts_in(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Claim) -> Result<Vec<RebindDoubt>> {
     let Some(text) = trees.after.try_text(path)?.filter(|_| trees.after.lists(path)) else { return Ok(Vec::new()) };
     let names = language.scoped_names(&trees.after, path)?;
     let mut bound = trees.words_added(language, path, &names)?;
@@ -101,7 +101,7 @@ fn doubts_in(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Cla
             (Some(_), _) => copied.get(word),
             (None, _) => copied.get(word).or(replaced.get(word)),
         };
-        doubts.push(Doubt { name, origin, namesakes: namesakes.cloned().unwrap_or_default() });
+        doubts.push(RebindDoubt { name, origin, namesakes: namesakes.cloned().unwrap_or_default() });
     }
     Ok(doubts)
 }
@@ -133,7 +133,7 @@ fn by_word(trees: &Trees, names: Vec<Span>) -> Result<BTreeMap<String, Arc<[Span
     Ok(groups.into_iter().map(|(word, names)| (word, names.into())).collect())
 }
 
-fn compare(language: &dyn Language, trees: &Trees, doubts: &[Doubt], claim: &Claim) -> Result<()> {
+fn compare(language: &dyn Language, trees: &Trees, doubts: &[RebindDoubt], claim: &Claim) -> Result<()> {
     // All of the old tree first, so that the engine turns to the changed one only once.
     let mut groups_seen = HashSet::new();
     let groups = doubts.iter().map(|doubt| &doubt.namesakes);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regraft_model::{Census, Class, Kind, Referent, Role, Site, whole_words};
+use regraft_model::{Census, Kind, Referent, Role, Site, SiteClass, whole_words};
 use regraft_plan::{Error, Plan, RelPath, Result, Snapshot, Span};
 
 const HINT: &str = "choose another name, or rename that one first";
@@ -85,7 +85,7 @@ impl Rebind<'_> {
     /// The family's own references must not come to mean something else.
     fn no_reference_is_shadowed(&self) -> Result<()> {
         let judged = |site: &&Site| {
-            site.class == Class::Resolved && site.role != Role::Prose && self.census.language.owns(&site.span.path)
+            site.class == SiteClass::Resolved && site.role != Role::Prose && self.census.language.owns(&site.span.path)
         };
         let pairs = self
             .census

@@ -7,7 +7,7 @@ use regraft_model::relocate::{
 };
 use regraft_plan::{Error, RelPath, Result, Snapshot, Span};
 
-use super::{filling, item::Cargo};
+use super::{filling, item::MovedItems};
 
 pub(super) struct Request<'a> {
     pub source: &'a RelPath,
@@ -15,7 +15,7 @@ pub(super) struct Request<'a> {
     pub is_new: bool,
     pub keep_export: bool,
     pub keep_old: bool,
-    pub cargo: Cargo,
+    pub cargo: MovedItems,
     pub system: ModuleSystem,
     pub renames_needs: bool,
 }
@@ -27,7 +27,7 @@ pub(super) fn decide(snapshot: Snapshot, request: Request, from: Anatomy, into: 
         is_new,
         keep_export,
         keep_old,
-        cargo: Cargo { names, mut statements, .. },
+        cargo: MovedItems { names, mut statements, .. },
         system,
         renames_needs,
     } = request;

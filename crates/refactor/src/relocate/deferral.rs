@@ -1,7 +1,7 @@
 //! The ways to write the imports between a source and a destination that would import each other.
 
 use regraft_model::{
-    loading::Module,
+    loading::LoadedModule,
     relocate::{ModuleSystem, Need, Origin, Relocating, Time, Transfer},
 };
 use regraft_plan::Result;
@@ -10,22 +10,22 @@ use crate::loading::ModuleGraph;
 
 /// Tried in this order until the modules load, and load as they did.
 const DEFERRALS: [Deferral; 6] = [
-    Deferral { needs: Needs::None, returns: Returns::AtTop },
-    Deferral { needs: Needs::OfSource, returns: Returns::AtTop },
-    Deferral { needs: Needs::None, returns: Returns::WhereRead },
-    Deferral { needs: Needs::OfProject, returns: Returns::AtTop },
-    Deferral { needs: Needs::OfProject, returns: Returns::WhereRead },
-    Deferral { needs: Needs::None, returns: Returns::InPlace },
+    Deferral { needs: DeferralNeeds::None, returns: Returns::AtTop },
+    Deferral { needs: DeferralNeeds::OfSource, returns: Returns::AtTop },
+    Deferral { needs: DeferralNeeds::None, returns: Returns::WhereRead },
+    Deferral { needs: DeferralNeeds::OfProject, returns: Returns::AtTop },
+    Deferral { needs: DeferralNeeds::OfProject, returns: Returns::WhereRead },
+    Deferral { needs: DeferralNeeds::None, returns: Returns::InPlace },
 ];
 
 struct Deferral {
     /// Which of its imports the destination puts off until their names are read.
-    needs: Needs,
+    needs: DeferralNeeds,
     returns: Returns,
 }
 
 #[derive(PartialEq)]
-enum Needs {
+enum DeferralNeeds {
     None,
     OfSource,
     OfProject,
@@ -62,9 +62,9 @@ pub(super) fn with_late_users(
         return Ok(None);
     };
     let graph = ModuleGraph::reached_from(loading, &transfer.snapshot, [&transfer.destination])?;
-    let loaded = graph.order(&Module::Project(transfer.destination.clone())).into_iter();
-    let files = loaded.filter_map(|module| if let Module::Project(path) = module { Some(path) } else { None });
-    let mut way = Deferral { needs: Needs::None, returns: Returns::WhereRead }.applied_to(transfer);
+    let loaded = graph.order(&LoadedModule::Project(transfer.destination.clone())).into_iter();
+    let files = loaded.filter_map(|module| if let LoadedModule::Project(path) = module { Some(path) } else { None });
+    let mut way = Deferral { needs: DeferralNeeds::None, returns: Returns::WhereRead }.applied_to(transfer);
     way.late_users = files
         .filter(|path| {
             ![&way.source, &way.destination].contains(&path)
@@ -81,9 +81,9 @@ impl Deferral {
         let is_own = |need: &Need| need.imports.iter().any(|import| !matches!(import.origin, Origin::Outside(_)));
         for need in transfer.needs.iter_mut().filter(|need| need.time() >= Time::Call) {
             need.is_deferred = match self.needs {
-                Needs::None => false,
-                Needs::OfSource => need.imports.is_empty(),
-                Needs::OfProject => need.imports.is_empty() || is_own(need),
+                DeferralNeeds::None => false,
+                DeferralNeeds::OfSource => need.imports.is_empty(),
+                DeferralNeeds::OfProject => need.imports.is_empty() || is_own(need),
             };
         }
         for need in transfer.returns.iter_mut().filter(|need| need.time() >= Time::Call) {

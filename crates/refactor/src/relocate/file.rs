@@ -101,7 +101,7 @@ fn carry<'a>(planner: &Planner<'a>, moves: &Moves, title: &str) -> Result<Draft<
     for folder in &moves.abandoned {
         edits.warn(format!("{folder} is installed or built, and stays behind: make it again in the new place"));
     }
-    paths::follow(moves, |path| planner.languages.of(path).is_none(), paths::Host::Data, &mut edits)?;
+    paths::follow(moves, |path| planner.languages.of(path).is_none(), paths::PathHost::Data, &mut edits)?;
     Ok(edits)
 }
 
@@ -110,7 +110,7 @@ fn follow(planner: &Planner, moves: &Moves, ahead: &Snapshot, title: &str) -> Re
     for language in planner.languages.iter().filter_map(|language| language.capabilities().relocating) {
         language.follow_moves(moves, ahead, &mut edits)?;
     }
-    paths::follow(moves, |path| planner.languages.of(path).is_some(), paths::Host::Code, &mut edits)?;
+    paths::follow(moves, |path| planner.languages.of(path).is_some(), paths::PathHost::Code, &mut edits)?;
     let plan = edits.finish()?;
     for language in planner.languages.iter() {
         if let Some(cycles) = CycleCheck::of(&**language, planner.snapshot, &plan, None)?

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_model::{
-    Class, Language,
+    Language, SiteClass,
     publishing::Audience,
     relocate::{Anatomy, Time},
 };
@@ -31,7 +31,8 @@ pub(super) fn private_helpers(
         let Some(helper) = definitions.iter().find(|it| is_candidate && it.names == [name]) else { continue };
         if language.publishing()?.audience(planner.snapshot, helper)? == Audience::Module {
             let sites = planner.census_of(vec![helper.clone()])?.sites.into_iter();
-            let used = sites.filter(|site| !matches!(site.class, Class::Other | Class::Mention)).map(|site| site.span);
+            let used =
+                sites.filter(|site| !matches!(site.class, SiteClass::Other | SiteClass::Mention)).map(|site| site.span);
             let read = anatomy.reads_of(name).map(|read| Span::new(source, read.range.clone()));
             uses.insert(name.into(), used.chain(read).collect());
             waiting.extend(read_by(anatomy, name));

@@ -30,7 +30,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_model::{
-    Census, Class, Definition, Language,
+    Census, Definition, Language, SiteClass,
     relocate::{Anatomy, ImportForm, ModuleSystem, Origin, Relocating, Transfer, quoted},
 };
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot, Span};
@@ -48,7 +48,7 @@ use crate::{
 
 /// What goes from one file.
 #[derive(Default)]
-pub(super) struct Cargo {
+pub(super) struct MovedItems {
     pub names: BTreeSet<String>,
     /// The starts of further items, which define no name.
     pub statements: Vec<usize>,
@@ -94,7 +94,7 @@ impl MoveItem {
 
     /// If nothing else lets the modules load, the private items that `names` need go too. No other module can tell.
     fn plan_named(&self, planner: &Planner, source: &RelPath, names: BTreeSet<String>, to: &RelPath) -> Result<Plan> {
-        let plan = |names| self.plan_from(planner, source, Cargo { names, ..Cargo::default() }, to);
+        let plan = |names| self.plan_from(planner, source, MovedItems { names, ..MovedItems::default() }, to);
         let cycle = match plan(names.clone()) {
             Err(error) if error.code == "import-cycle" => error,
             planned => return planned,
@@ -108,7 +108,13 @@ impl MoveItem {
         Ok(plan)
     }
 
-    pub(super) fn plan_from(&self, planner: &Planner, source: &RelPath, cargo: Cargo, to: &RelPath) -> Result<Plan> {
+    pub(super) fn plan_from(
+        &self,
+        planner: &Planner,
+        source: &RelPath,
+        cargo: MovedItems,
+        to: &RelPath,
+    ) -> Result<Plan> {
         let (snapshot, language) = (planner.snapshot, planner.languages.require(source)?.relocating()?);
         let (is_new, system) = (!snapshot.is_file(to), language.module_system(snapshot, source));
         let ahead = if is_new { with_empty(snapshot, to)? } else { snapshot.clone() };
@@ -287,14 +293,14 @@ fn claim(transfer: &Transfer) -> Claim {
 
 /// A site that may reach the item through the source module matters only if the name leaves that module.
 fn account(census: &Census, transfer: &Transfer, edits: &mut Draft) {
-    for site in census.sites.iter().filter(|site| site.class != Class::Mention) {
+    for site in census.sites.iter().filter(|site| site.class != SiteClass::Mention) {
         edits.depend_on(&site.span.path);
         if edits.is_claimed(&site.span) || transfer.source_keeps(census.name()) {
             continue;
         }
         match &site.class {
-            Class::Undecided { cause, reason } => edits.undecided(&site.span, *cause, reason),
-            Class::Chosen => {
+            SiteClass::Undecided { cause, reason } => edits.undecided(&site.span, *cause, reason),
+            SiteClass::Chosen => {
                 let place = edits.snapshot().disk_place(&site.span);
                 let warning = format!("{place} does not spell the module, so it stays; --keep-export would serve it");
                 edits.warn(warning);

@@ -36,7 +36,7 @@ use regraft_plan::{Error, Plan, RelPath, Result, Span, lines};
 
 use super::{
     MoveItem,
-    item::{Cargo, both_anatomies},
+    item::{MovedItems, both_anatomies},
     links, paths,
 };
 use crate::{
@@ -71,8 +71,8 @@ pub(super) fn plan(planner: &Planner, moves: &Moves, source: &RelPath, destinati
         let (ahead, mut draft) = (planner.snapshot.with(&without_source().finish()?), without_source());
         merging.forget_module(source, destination, &ahead, &mut draft)?;
         links::follow(moves, &mut draft)?;
-        paths::follow(moves, |path| planner.languages.of(path).is_none(), paths::Host::Data, &mut draft)?;
-        paths::follow(moves, |path| planner.languages.of(path).is_some(), paths::Host::Code, &mut draft)?;
+        paths::follow(moves, |path| planner.languages.of(path).is_none(), paths::PathHost::Data, &mut draft)?;
+        paths::follow(moves, |path| planner.languages.of(path).is_some(), paths::PathHost::Code, &mut draft)?;
         let rest = planner.snapshot.text(source)?;
         if rest.lines().any(|line| is_comment(line) || line.starts_with("\"\"\"")) {
             draft.warn(format!("the comments of {source} that belong to no item go with the file"));
@@ -89,11 +89,11 @@ pub(super) fn plan(planner: &Planner, moves: &Moves, source: &RelPath, destinati
 }
 
 /// All of the source, but for what only describes it and what the destination has too.
-fn all_of(planner: &Planner, language: &dyn Language, source: &RelPath, destination: &RelPath) -> Result<Cargo> {
+fn all_of(planner: &Planner, language: &dyn Language, source: &RelPath, destination: &RelPath) -> Result<MovedItems> {
     let (snapshot, merging) = (planner.snapshot, language.merging()?);
     let [from, into] = both_anatomies(language.relocating()?, snapshot, [source, destination])?;
     let texts = [snapshot.text(source)?, snapshot.text(destination)?];
-    let mut cargo = Cargo { is_whole_module: true, ..Cargo::default() };
+    let mut cargo = MovedItems { is_whole_module: true, ..MovedItems::default() };
     for item in &from.items {
         let (reads, at) = (from.reads_in(&item.extent), Span::new(source, item.extent.clone()));
         let spelled = item.names.iter().chain(reads.iter().filter(|_| item.names.is_empty()).map(|read| &read.name));

@@ -36,7 +36,7 @@ const FOLDER_KEYS: [&str; 22] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Host {
+pub(super) enum PathHost {
     /// Source code. Its imports are the language's business, and are claimed by now.
     Code,
     Data,
@@ -45,7 +45,7 @@ pub(super) enum Host {
 pub(super) fn follow(
     moves: &Moves,
     wanted: impl Fn(&RelPath) -> bool + Sync,
-    host: Host,
+    host: PathHost,
     draft: &mut Draft,
 ) -> Result<()> {
     let snapshot = draft.snapshot();
@@ -55,8 +55,8 @@ pub(super) fn follow(
     for path in &files {
         let Some(text) = snapshot.try_text(path)? else { continue };
         // MDX has imports, which are claimed by now, and is a document in all else.
-        let host = if path.extension() == "mdx" { Host::Data } else { host };
-        let file = Spelling { snapshot, moves, path, text: &text, host };
+        let host = if path.extension() == "mdx" { PathHost::Data } else { host };
+        let file = PathSpelling { snapshot, moves, path, text: &text, host };
         let has_moved = moves.files.contains_key(path);
         for range in tokens(&text) {
             let (token, span) = (&text[range.clone()], Span::new(path, range.clone()));
@@ -99,21 +99,21 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
 }
 
 /// One file that may spell paths.
-struct Spelling<'a> {
+struct PathSpelling<'a> {
     snapshot: &'a Snapshot,
     moves: &'a Moves,
     path: &'a RelPath,
     text: &'a str,
-    host: Host,
+    host: PathHost,
 }
 
 /// The folder that a path starts from, before and after.
-struct Base {
+struct PathBase {
     old: RelPath,
     new: RelPath,
 }
 
-impl Spelling<'_> {
+impl PathSpelling<'_> {
     /// What the token must become, if it is a path to something in the project.
     fn respelled(&self, range: &Range<usize>) -> Option<String> {
         let token = &self.text[range.clone()];
@@ -140,7 +140,7 @@ impl Spelling<'_> {
     /// A path in several strings, as in `join(__dirname, "lib", "a.js")`, from the one at `first`, and what it becomes.
     fn joined(&self, first: &Range<usize>) -> Option<(Range<usize>, String)> {
         let rest = &self.text[first.end..];
-        let quote = rest.chars().next().filter(|c| self.host == Host::Code && QUOTES.contains(c))?;
+        let quote = rest.chars().next().filter(|c| self.host == PathHost::Code && QUOTES.contains(c))?;
         let joint =
             [", ", " / ", ","].map(|it| format!("{quote}{it}{quote}")).into_iter().find(|it| rest.starts_with(it))?;
         let mut end = first.end;
@@ -175,7 +175,7 @@ impl Spelling<'_> {
         if is_key && self.path.file_name() == "package.json" && self.is_public_subpath(range) {
             return false;
         }
-        if self.host == Host::Code
+        if self.host == PathHost::Code
             && let Some(is_first) = self.follows_own_folder(range)
         {
             return is_first;
@@ -186,16 +186,19 @@ impl Spelling<'_> {
             let is_link = self.path.extension() == "html"
                 && token.contains('.')
                 && before.trim_end_matches(QUOTES).ends_with('=');
-            return self.host == Host::Data && (is_rooted || is_link || self.path.file_name().starts_with('.'));
+            return self.host == PathHost::Data && (is_rooted || is_link || self.path.file_name().starts_with('.'));
         }
         if !token.contains(char::is_alphanumeric) {
-            return self.host == Host::Data && is_quoted && token.starts_with("..") && self.is_under_folder_key(range);
+            return self.host == PathHost::Data
+                && is_quoted
+                && token.starts_with("..")
+                && self.is_under_folder_key(range);
         }
         let has_extension = token.rsplit_once('.').is_some_and(|(stem, end)| !stem.is_empty() && !end.is_empty());
         match self.host {
-            Host::Code if token.contains('/') => before.ends_with(QUOTES) || has_extension,
-            Host::Code => is_quoted && has_extension,
-            Host::Data => token.contains('/') || has_extension || self.is_under_folder_key(range),
+            PathHost::Code if token.contains('/') => before.ends_with(QUOTES) || has_extension,
+            PathHost::Code => is_quoted && has_extension,
+            PathHost::Data => token.contains('/') || has_extension || self.is_under_folder_key(range),
         }
     }
 
@@ -228,24 +231,24 @@ impl Spelling<'_> {
     }
 
     /// The folders that the token may start from, the likeliest first.
-    fn bases(&self, range: &Range<usize>) -> Vec<Base> {
+    fn bases(&self, range: &Range<usize>) -> Vec<PathBase> {
         let token = &self.text[range.clone()];
         let line = &self.text[lines::start(self.text, range.start)..lines::next(self.text, range.start)];
-        let own = Base { old: self.path.parent(), new: self.moves.place_of(self.path).parent() };
-        if self.host == Host::Code && self.follows_own_folder(range).is_some() {
+        let own = PathBase { old: self.path.parent(), new: self.moves.place_of(self.path).parent() };
+        if self.host == PathHost::Code && self.follows_own_folder(range).is_some() {
             return vec![own];
         }
         let is_anchored = ANCHORS.iter().any(|anchor| line.contains(anchor));
         let mut bases = Vec::new();
         // A script is run from the top of its package, whatever its own place.
-        let is_run = self.host == Host::Code || matches!(self.path.extension(), "sh" | "bash");
+        let is_run = self.host == PathHost::Code || matches!(self.path.extension(), "sh" | "bash");
         if !is_run || is_anchored || token.starts_with("../") || token.starts_with("./") && !self.is_top(&own.old) {
             bases.push(own);
         }
         let is_bare = !token.contains('/');
         let is_in_view = |top: &RelPath| !is_bare || *top == self.path.parent() || self.path.as_str().starts_with('.');
         let tops = self.path.ancestors().filter(|up| self.is_top(up) && is_in_view(up) && !token.starts_with("../"));
-        bases.extend(tops.map(|old| Base { new: self.moves.place_of(&old), old }));
+        bases.extend(tops.map(|old| PathBase { new: self.moves.place_of(&old), old }));
         bases
     }
 

@@ -1,7 +1,7 @@
 //! `inline --deprecated`: takes the project off every deprecated name that only forwards to another.
 
 use regraft_model::replace::{Forwarder, Named, Successor};
-use regraft_plan::{Outcome, Plan, Result};
+use regraft_plan::{FailureKind, Plan, Result};
 
 use super::{original::Original, replaced};
 use crate::{Planner, sequence::Sequence};
@@ -54,7 +54,7 @@ fn pass(planner: &Planner) -> Result<(Plan, Plan)> {
             old.doubts.iter().for_each(|(site, _, reason)| draft.skip(site, "inline", reason, None));
             // The old name still works, so a use that cannot be rewritten holds up no other.
             let mut plan = match replaced(&later, &old, &new) {
-                Err(refusal) if refusal.outcome == Outcome::Refused => {
+                Err(refusal) if refusal.outcome == FailureKind::Refused => {
                     old.sites.iter().for_each(|site| draft.skip(&site.span, "inline", refusal.explanation(), None));
                     Plan::default()
                 }

@@ -1,7 +1,7 @@
 //! The symbol whose uses are replaced, and those uses.
 
 use regraft_model::{
-    Census, Class, Definition, Kind, Role, Site, Spelling,
+    Census, Definition, Kind, Role, Site, SiteClass, Spelling,
     replace::{FunctionHeader, Named},
     signature::{Signature, Slot, Usage},
 };
@@ -95,7 +95,7 @@ impl Original {
         let (mut sites, mut doubts) = (Vec::new(), Vec::new());
         for site in all.filter(|site| is_use(site)) {
             match &site.class {
-                Class::Undecided { cause, reason } => doubts.push((site.span.clone(), *cause, reason.clone())),
+                SiteClass::Undecided { cause, reason } => doubts.push((site.span.clone(), *cause, reason.clone())),
                 class if class.reaches_family() => sites.push(site.clone()),
                 _ => {}
             }
@@ -122,7 +122,7 @@ impl Original {
 /// The fullest signature that the definition has, or for a class that its constructor has.
 pub(crate) fn signature_of(planner: &Planner, definition: &Definition) -> Result<Option<Signature>> {
     let (language, span) = (planner.languages.require(&definition.span.path)?.signatures()?, definition.span.clone());
-    let site = Site { span, class: Class::Resolved, role: Role::Definition, spelling: Spelling::default() };
+    let site = Site { span, class: SiteClass::Resolved, role: Role::Definition, spelling: Spelling::default() };
     let usages = language.usages(planner.snapshot, &definition.span.path, &[&site])?.into_iter();
     let signatures = usages.filter_map(|usage| if let Usage::Definition(it) = usage { Some(it) } else { None });
     Ok(signatures.max_by_key(|signature| signature.parameters.len()))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_model::{
     Definition, Role, Site,
-    inline::Reference,
+    inline::SiteUse,
     placing::{Fragment, Home, OuterName, Spot},
     replace::{FunctionHeader, Named, StandInBody},
     transform::Obstacle,
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Planner,
-    inline::{Template, refusal_at},
+    inline::{InlinedFunction, refusal_at},
     leftovers,
     loading::keep_loads,
     rebind::{self, Claim},
@@ -46,7 +46,7 @@ impl NewCode {
     }
 
     /// The expression of a stand-in, or with `only_callee` the name that it calls with all its parameters in order.
-    fn of(planner: &Planner, template: &Template, only_callee: bool) -> Result<Option<Self>> {
+    fn of(planner: &Planner, template: &InlinedFunction, only_callee: bool) -> Result<Option<Self>> {
         let (callee, source) = (template.read(planner)?, planner.snapshot.text(&template.name.path)?);
         let Some(mut value) = callee.body.steps.last().and_then(|last| last.value()).cloned() else { return Ok(None) };
         if only_callee {
@@ -86,9 +86,9 @@ pub(super) fn rename_uses(
         let is_member =
             planner.snapshot.text(&site.span.path)?[..site.span.start].ends_with('.') && site.role == Role::Use;
         match reference {
-            Reference::Read { receiver: Some(_), .. } if is_sibling => members.push(now),
-            Reference::Replaces if is_sibling && is_member && old.definition.is_some() => members.push(now),
-            Reference::Read { receiver: Some(_), .. } => qualified.push(site),
+            SiteUse::Read { receiver: Some(_), .. } if is_sibling => members.push(now),
+            SiteUse::Replaces if is_sibling && is_member && old.definition.is_some() => members.push(now),
+            SiteUse::Read { receiver: Some(_), .. } => qualified.push(site),
             _ => bare.push(site),
         }
     }
@@ -173,13 +173,13 @@ pub(super) fn skip(draft: &mut Draft, site: &Site, reason: &str) {
     draft.skip(&site.span, "replace-uses", reason, None);
 }
 
-fn references(planner: &Planner, sites: &[Site]) -> Result<Vec<Reference>> {
+fn references(planner: &Planner, sites: &[Site]) -> Result<Vec<SiteUse>> {
     let mut found = Vec::new();
     for file in sites.chunk_by(|a, b| a.span.path == b.span.path) {
         let spans: Vec<Span> = file.iter().map(|site| site.span.clone()).collect();
         match planner.languages.of(&spans[0].path) {
             Some(language) => found.extend(language.inlining()?.references(planner.snapshot, &spans)?),
-            None => found.extend(spans.iter().map(|_| Reference::Other)),
+            None => found.extend(spans.iter().map(|_| SiteUse::Other)),
         }
     }
     Ok(found)
@@ -224,11 +224,11 @@ fn free_names(planner: &Planner, code: &NewCode, sites: &[Site]) -> Result<Plan>
 fn write(planner: &Planner, code: &NewCode, sites: &[Site]) -> Result<Plan> {
     let (mut draft, mut gone, mut claim) = (planner.draft(""), Vec::new(), Claim::default());
     let references = references(planner, sites)?;
-    let is_value = |it: &Reference| matches!(it, Reference::Read { is_type: false, .. });
+    let is_value = |it: &SiteUse| matches!(it, SiteUse::Read { is_type: false, .. });
     let with_values: BTreeSet<&RelPath> =
         sites.iter().zip(&references).filter(|it| is_value(it.1)).map(|it| &it.0.span.path).collect();
     for (site, reference) in sites.iter().zip(&references) {
-        let Reference::Read { whole, receiver, .. } = reference else {
+        let SiteUse::Read { whole, receiver, .. } = reference else {
             skip(&mut draft, site, "no other code can stand here");
             continue;
         };

@@ -12,7 +12,7 @@ use regraft_plan::{Error, Result, Span};
 use super::original::Original;
 use crate::{
     Planner,
-    inline::{Template, expand},
+    inline::{InlinedFunction, expand},
     sequence::{Sequence, follow},
 };
 
@@ -62,7 +62,7 @@ pub(super) fn with_stand_in(
     old: &Original,
     expression: &Expression,
     sites: Vec<Site>,
-    work: impl FnOnce(&mut Sequence, Template, Vec<Site>) -> Result<()>,
+    work: impl FnOnce(&mut Sequence, InlinedFunction, Vec<Site>) -> Result<()>,
 ) -> Result<()> {
     let planner = steps.planner();
     let language = planner.languages.require(&old.beside.path)?.clone();
@@ -103,7 +103,7 @@ pub(super) fn with_stand_in(
     let name = words_in(planner.snapshot, &*language, STAND_IN, &written.path)?.pop();
     let name = name.ok_or_else(|| Error::bug("the stand-in has no name"))?;
     let mut inner = Sequence::new(&planner);
-    work(&mut inner, Template { name, is_stand_in: true, homes, object_name }, steps.follow_sites(sites)?)?;
+    work(&mut inner, InlinedFunction { name, is_stand_in: true, homes, object_name }, steps.follow_sites(sites)?)?;
     // Its last byte, since an insertion may follow it.
     let ends =
         [written.range.start, written.range.end - 1].map(|at| inner.follow(&Span::new(&written.path, at..at + 1)));

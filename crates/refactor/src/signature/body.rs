@@ -8,10 +8,15 @@ use regraft_model::{
 };
 use regraft_plan::{Draft, Error, Result, Span};
 
-use super::{family::Family, shape::Shape};
+use super::{family::SignatureFamily, shape::SignatureShape};
 
 /// `dropped` are the arguments that calls lose, in which a use of the removed parameter does not count.
-pub(super) fn check_removed(family: &Family, shape: &Shape, signature: &Signature, dropped: &[Span]) -> Result<()> {
+pub(super) fn check_removed(
+    family: &SignatureFamily,
+    shape: &SignatureShape,
+    signature: &Signature,
+    dropped: &[Span],
+) -> Result<()> {
     for parameter in shape.removed_from(signature) {
         if let Some(used) = first_use(family, signature, parameter, dropped)? {
             let message = format!("`{}` cannot be removed, since it is still used", parameter.name);
@@ -22,7 +27,7 @@ pub(super) fn check_removed(family: &Family, shape: &Shape, signature: &Signatur
     Ok(())
 }
 
-pub(super) fn check_added(family: &Family, shape: &Shape, signature: &Signature) -> Result<()> {
+pub(super) fn check_added(family: &SignatureFamily, shape: &SignatureShape, signature: &Signature) -> Result<()> {
     let (snapshot, removed) = (family.planner.snapshot, shape.removed_from(signature));
     let text = snapshot.text(&signature.name.path)?;
     let is_freed = |name: &Range<usize>| removed.iter().any(|parameter| parameter.range.contains(&name.start));
@@ -38,8 +43,8 @@ pub(super) fn check_added(family: &Family, shape: &Shape, signature: &Signature)
 
 /// Asks about the code that sees the arguments as a whole: the body itself, or a decorator.
 pub(super) fn ask_of_observers(
-    family: &Family,
-    shape: &Shape,
+    family: &SignatureFamily,
+    shape: &SignatureShape,
     signature: &Signature,
     passes_added: bool,
     draft: &mut Draft,
@@ -59,7 +64,7 @@ pub(super) fn ask_of_observers(
 }
 
 fn first_use<'s>(
-    family: &Family,
+    family: &SignatureFamily,
     signature: &'s Signature,
     parameter: &'s Parameter,
     dropped: &[Span],

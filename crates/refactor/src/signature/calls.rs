@@ -8,29 +8,29 @@ use regraft_plan::{Draft, Error, Result};
 
 use super::{
     effects,
-    family::Family,
-    lists::{Piece, Rewrite},
-    shape::{Shape, Source},
+    family::SignatureFamily,
+    lists::{ListPiece, ListRewrite},
+    shape::{ParameterSource, SignatureShape},
 };
 
 /// What is the same for every call.
 pub(super) struct Convention<'a> {
-    family: &'a Family<'a>,
-    shape: &'a Shape,
+    family: &'a SignatureFamily<'a>,
+    shape: &'a SignatureShape,
     gaps: Gaps,
     has_instance: bool,
 }
 
 /// What one call passes for the added parameter.
-pub(super) struct Value {
+pub(super) struct AddedValue {
     /// New text, or for a group the arguments that it gathers.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<ListPiece>,
     /// It goes by keyword where the language allows, even if a position would reach it.
     pub by_keyword: bool,
 }
 
 /// Why a call cannot be rewritten.
-pub(super) enum Obstacle {
+pub(super) enum CallObstacle {
     /// It is unknown which parameters its spread fills.
     Spread,
     /// It leaves out a parameter that would come before one of its arguments.
@@ -38,12 +38,12 @@ pub(super) enum Obstacle {
 }
 
 impl<'a> Convention<'a> {
-    pub fn new(family: &'a Family<'a>, shape: &'a Shape, target: &Signature) -> Self {
+    pub fn new(family: &'a SignatureFamily<'a>, shape: &'a SignatureShape, target: &Signature) -> Self {
         Self { family, shape, gaps: family.language.gaps(), has_instance: target.has(&[Slot::Instance]) }
     }
 
     /// `None` for a call that is left to the user.
-    pub fn rewrite(&self, call: &Call, value: Option<&Value>, draft: &mut Draft) -> Result<Option<Rewrite>> {
+    pub fn rewrite(&self, call: &Call, value: Option<&AddedValue>, draft: &mut Draft) -> Result<Option<ListRewrite>> {
         if let Some(NewParameter { name, .. }) = &self.shape.added
             && !self.shape.removed().any(|index| self.is_named(index, name))
             && call.arguments.iter().any(|argument| argument.passing == Passing::Keyword(name.clone()))
@@ -59,17 +59,17 @@ impl<'a> Convention<'a> {
     pub fn settle(
         &self,
         call: &Call,
-        pieces: Result<Vec<Piece>, Obstacle>,
+        pieces: Result<Vec<ListPiece>, CallObstacle>,
         draft: &mut Draft,
-    ) -> Result<Option<Rewrite>> {
+    ) -> Result<Option<ListRewrite>> {
         let family = self.family;
         let mut pieces = match pieces {
             Ok(pieces) => pieces,
-            Err(Obstacle::Spread) => {
+            Err(CallObstacle::Spread) => {
                 family.ask(&call.site, "arguments that are spread", "it is unknown which parameters they fill", draft);
                 return Ok(None);
             }
-            Err(Obstacle::Gap) => {
+            Err(CallObstacle::Gap) => {
                 let place = draft.snapshot().disk_place(&call.site);
                 let why = "it leaves out a parameter that would come before one of its arguments";
                 let message = format!("the call at {place} cannot be rewritten: {why}");
@@ -86,7 +86,7 @@ impl<'a> Convention<'a> {
         }
         let entries = call.arguments.iter().map(|argument| argument.range.clone()).collect();
         let (path, inside) = (call.site.path.clone(), call.inside.clone());
-        Ok(Some(Rewrite { path, inside, entries, pieces, edits: Vec::new(), basis: family.basis(&call.site) }))
+        Ok(Some(ListRewrite { path, inside, entries, pieces, edits: Vec::new(), basis: family.basis(&call.site) }))
     }
 
     /// Whether `call` only hands on what an override such as `f(self, *args)` was given.
@@ -128,78 +128,80 @@ impl<'a> Convention<'a> {
     }
 
     /// The call's arguments in their new order. Those that are left out are dropped.
-    pub fn arguments(&self, call: &Call, value: Option<&Value>) -> Result<Vec<Piece>, Obstacle> {
+    pub fn arguments(&self, call: &Call, value: Option<&AddedValue>) -> Result<Vec<ListPiece>, CallObstacle> {
         let is_keyword =
             |index: &usize| matches!(call.arguments[*index].passing, Passing::Keyword(_) | Passing::KeywordSpread);
         let (keywords, positional): (Vec<usize>, Vec<usize>) = (0..call.arguments.len()).partition(is_keyword);
         let (receiver, positional) = positional.split_at(self.receivers(call).min(positional.len()));
         let is_spread = |index: &usize| call.arguments[*index].passing == Passing::Spread;
         if receiver.iter().any(is_spread) {
-            return Err(Obstacle::Spread);
+            return Err(CallObstacle::Spread);
         }
         let known = positional.iter().position(is_spread).unwrap_or(positional.len()).min(self.shape.positions());
         let (bound, tail) = positional.split_at(known);
 
-        let pieces = receiver.iter().copied().map(Piece::kept).collect();
+        let pieces = receiver.iter().copied().map(ListPiece::kept).collect();
         let mut list =
-            Arguments { convention: self, call, value, pieces, converted: Vec::new(), added: Vec::new(), gap: 0 };
+            CallArguments { convention: self, call, value, pieces, converted: Vec::new(), added: Vec::new(), gap: 0 };
         let is_open = tail.iter().any(is_spread) && known < self.shape.positions();
         let order = self.shape.order.iter().copied().filter(|source| self.shape.slot(*source).has_position());
         // A spread fills the parameters from `known` on, so those must stay together and in order.
-        let filled = |source: &Source| is_open && matches!(source, Source::Old(index) if *index >= known);
-        let order: Vec<Source> = order.collect();
+        let filled =
+            |source: &ParameterSource| is_open && matches!(source, ParameterSource::Old(index) if *index >= known);
+        let order: Vec<ParameterSource> = order.collect();
         let (first, rest) = order.split_at(order.iter().position(filled).unwrap_or(order.len()));
-        let spread_over = rest.iter().copied().filter(|source| *source != Source::Added);
-        if is_open && !spread_over.eq((known..self.shape.positions()).map(Source::Old)) {
-            return Err(Obstacle::Spread);
+        let spread_over = rest.iter().copied().filter(|source| *source != ParameterSource::Added);
+        if is_open && !spread_over.eq((known..self.shape.positions()).map(ParameterSource::Old)) {
+            return Err(CallObstacle::Spread);
         }
         let is_keyword_free = tail.is_empty() && self.gaps == Gaps::Keyword;
         for source in first {
-            let prefers_keyword = is_keyword_free && *source == Source::Added && value.is_some_and(|it| it.by_keyword);
+            let prefers_keyword =
+                is_keyword_free && *source == ParameterSource::Added && value.is_some_and(|it| it.by_keyword);
             list.push(*source, bound, prefers_keyword)?;
         }
-        if rest.contains(&Source::Added)
-            && (rest.last() != Some(&Source::Added) || value.is_some() && self.gaps != Gaps::Keyword)
+        if rest.contains(&ParameterSource::Added)
+            && (rest.last() != Some(&ParameterSource::Added) || value.is_some() && self.gaps != Gaps::Keyword)
         {
-            return Err(Obstacle::Spread);
+            return Err(CallObstacle::Spread);
         }
         if !tail.is_empty() {
             list.close_gap()?;
-            list.pieces.extend(tail.iter().copied().map(Piece::kept));
+            list.pieces.extend(tail.iter().copied().map(ListPiece::kept));
         }
-        for source in self.shape.keyworded.iter().copied().map(Source::Old) {
+        for source in self.shape.keyworded.iter().copied().map(ParameterSource::Old) {
             list.push_keyword(source, bound);
         }
-        if self.shape.added_by_keyword || rest.contains(&Source::Added) {
-            list.push_keyword(Source::Added, bound);
+        if self.shape.added_by_keyword || rest.contains(&ParameterSource::Added) {
+            list.push_keyword(ParameterSource::Added, bound);
         }
         list.finish(&keywords)
     }
 }
 
-struct Arguments<'a> {
+struct CallArguments<'a> {
     convention: &'a Convention<'a>,
     call: &'a Call,
-    value: Option<&'a Value>,
-    pieces: Vec<Piece>,
+    value: Option<&'a AddedValue>,
+    pieces: Vec<ListPiece>,
     /// The arguments that went by position, and now go by keyword.
-    converted: Vec<Piece>,
+    converted: Vec<ListPiece>,
     /// The added parameter's value, if it goes by keyword.
-    added: Vec<Piece>,
+    added: Vec<ListPiece>,
     /// How many parameters were left out since the last argument.
     gap: usize,
 }
 
-impl Arguments<'_> {
+impl CallArguments<'_> {
     /// What is passed for `source`, unless a keyword passes it already.
-    fn pieces_for(&self, source: Source, bound: &[usize]) -> Vec<Piece> {
+    fn pieces_for(&self, source: ParameterSource, bound: &[usize]) -> Vec<ListPiece> {
         match source {
-            Source::Old(index) => Vec::from_iter(bound.get(index).copied().map(Piece::kept)),
-            Source::Added => self.value.map(|value| value.pieces.clone()).unwrap_or_default(),
+            ParameterSource::Old(index) => Vec::from_iter(bound.get(index).copied().map(ListPiece::kept)),
+            ParameterSource::Added => self.value.map(|value| value.pieces.clone()).unwrap_or_default(),
         }
     }
 
-    fn push(&mut self, source: Source, bound: &[usize], prefers_keyword: bool) -> Result<(), Obstacle> {
+    fn push(&mut self, source: ParameterSource, bound: &[usize], prefers_keyword: bool) -> Result<(), CallObstacle> {
         let Convention { shape, gaps, .. } = self.convention;
         let pieces = self.pieces_for(source, bound);
         let has_keyword = *gaps == Gaps::Keyword && shape.slot(source) != Slot::PositionalOnly;
@@ -213,35 +215,35 @@ impl Arguments<'_> {
         Ok(())
     }
 
-    fn push_keyword(&mut self, source: Source, bound: &[usize]) {
+    fn push_keyword(&mut self, source: ParameterSource, bound: &[usize]) {
         let mut pieces = self.pieces_for(source, bound);
         if let Some(first) = pieces.first_mut() {
             first.prepend(&format!("{}=", self.convention.shape.name(source)));
         }
-        if source == Source::Added { self.added.extend(pieces) } else { self.converted.extend(pieces) }
+        if source == ParameterSource::Added { self.added.extend(pieces) } else { self.converted.extend(pieces) }
     }
 
-    fn close_gap(&mut self) -> Result<(), Obstacle> {
+    fn close_gap(&mut self) -> Result<(), CallObstacle> {
         match (std::mem::take(&mut self.gap), self.convention.gaps) {
             (0, _) => {}
-            (gap, Gaps::Filler(filler)) => self.pieces.extend((0..gap).map(|_| Piece::New(filler.into()))),
-            _ => return Err(Obstacle::Gap),
+            (gap, Gaps::Filler(filler)) => self.pieces.extend((0..gap).map(|_| ListPiece::New(filler.into()))),
+            _ => return Err(CallObstacle::Gap),
         }
         Ok(())
     }
 
-    fn finish(mut self, keywords: &[usize]) -> Result<Vec<Piece>, Obstacle> {
+    fn finish(mut self, keywords: &[usize]) -> Result<Vec<ListPiece>, CallObstacle> {
         let (convention, call) = (self.convention, self.call);
         let is_spread = |index: usize| call.arguments[index].passing == Passing::KeywordSpread;
         let removed: Vec<Option<usize>> =
             convention.shape.removed().map(|index| convention.argument_for(call, index)).collect();
         if keywords.iter().any(|index| is_spread(*index)) && removed.contains(&None) {
-            return Err(Obstacle::Spread);
+            return Err(CallObstacle::Spread);
         }
-        let kept = keywords.iter().copied().filter(|index| !removed.contains(&Some(*index))).map(Piece::kept);
-        let mut named: Vec<Piece> = self.converted.into_iter().chain(kept).collect();
+        let kept = keywords.iter().copied().filter(|index| !removed.contains(&Some(*index))).map(ListPiece::kept);
+        let mut named: Vec<ListPiece> = self.converted.into_iter().chain(kept).collect();
         // A group stays where its first argument was. A new value goes after the last named argument.
-        let first_gathered = self.added.first().and_then(Piece::old);
+        let first_gathered = self.added.first().and_then(ListPiece::old);
         let precedes = |index: usize| first_gathered.map_or(!is_spread(index), |first| index < first);
         let at = named.iter().rposition(|piece| piece.old().is_some_and(precedes)).map_or(0, |last| last + 1);
         named.splice(at..at, self.added);
@@ -251,10 +253,10 @@ impl Arguments<'_> {
 }
 
 /// Gives parentheses to an argument that could do without them only while it was the whole list.
-fn enclose_loners(call: &Call, pieces: &mut [Piece]) {
-    let is_alone = matches!(pieces, [Piece::Old(_, before, _)] if before.is_empty());
+fn enclose_loners(call: &Call, pieces: &mut [ListPiece]) {
+    let is_alone = matches!(pieces, [ListPiece::Old(_, before, _)] if before.is_empty());
     for piece in pieces.iter_mut().filter(|_| !is_alone) {
-        if let Piece::Old(index, before, after) = piece
+        if let ListPiece::Old(index, before, after) = piece
             && call.arguments[*index].must_be_alone
         {
             before.push('(');

@@ -5,7 +5,7 @@ use regraft_plan::{Draft, Error, Plan, Result, Span};
 
 use super::{
     ChangeSignature, defaults, group, keywords,
-    lists::{self, Rewrite},
+    lists::{self, ListRewrite},
     reshape,
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     rebind::{self, Claim},
 };
 
-type Change = fn(&ChangeSignature, &Planner, &Definition, Draft) -> Result<Plan>;
+type SignatureEdit = fn(&ChangeSignature, &Planner, &Definition, Draft) -> Result<Plan>;
 
 impl ChangeSignature {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
@@ -25,7 +25,7 @@ impl ChangeSignature {
         change(self, planner, &symbol, planner.draft(format!("Change the signature of {}", symbol.qualified_name())))
     }
 
-    fn kind(&self) -> Result<Change> {
+    fn kind(&self) -> Result<SignatureEdit> {
         let usage = |message: &str, hint: &str| Err(Error::invalid("usage", message, hint));
         if self.group.is_empty() != self.type_name.is_none() {
             return usage("a group needs its parameters and a name for its type", "give both `group` and `as`");
@@ -36,7 +36,7 @@ impl ChangeSignature {
         if !self.paths.is_empty() && self.value.is_none() {
             return usage("paths choose the calls that get a value", "give `value` too");
         }
-        let kinds: [(bool, Change); 5] = [
+        let kinds: [(bool, SignatureEdit); 5] = [
             (self.add.is_some() || self.remove.is_some() || !self.order.is_empty(), reshape::plan),
             (self.add.is_none() && self.value.is_some(), defaults::pass_value),
             (self.default.is_some(), defaults::change_default),
@@ -75,8 +75,8 @@ pub(super) fn callable(planner: &Planner, target: &str) -> Result<Definition> {
 }
 
 /// Writes the lists, and removes the imports that only their dropped entries used.
-pub(super) fn write(planner: &Planner, rewrites: Vec<Rewrite>, mut draft: Draft) -> Result<Plan> {
-    let dropped: Vec<Span> = rewrites.iter().flat_map(Rewrite::dropped).collect();
+pub(super) fn write(planner: &Planner, rewrites: Vec<ListRewrite>, mut draft: Draft) -> Result<Plan> {
+    let dropped: Vec<Span> = rewrites.iter().flat_map(ListRewrite::dropped).collect();
     lists::write(rewrites, &mut draft)?;
     leftovers::tidy(planner, draft.finish()?, &dropped)
 }

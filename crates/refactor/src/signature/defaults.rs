@@ -11,11 +11,11 @@ use regraft_plan::{Basis, Draft, Error, PathSet, Plan, Result, Span};
 
 use super::{
     ChangeSignature, body,
-    calls::{Convention, Obstacle},
+    calls::{CallObstacle, Convention},
     change::{checked, write},
-    family::Family,
-    lists::{Piece, Rewrite},
-    shape::Shape,
+    family::SignatureFamily,
+    lists::{ListPiece, ListRewrite},
+    shape::SignatureShape,
 };
 use crate::{Planner, leftovers, rebind::Claim};
 
@@ -37,7 +37,7 @@ pub(super) fn pass_value(
     symbol: &Definition,
     mut draft: Draft,
 ) -> Result<Plan> {
-    let family = Family::gather(planner, symbol, &mut draft)?;
+    let family = SignatureFamily::gather(planner, symbol, &mut draft)?;
     let (optional, value) = Optional::named_by(change.value.as_deref(), &family, symbol)?;
     let value = Fragment::expression(value, Home::Beside(optional.target.name.clone()));
     let rewrites = optional.supply(&value, &PathSet::new(&change.paths)?, &mut draft)?;
@@ -52,7 +52,7 @@ pub(super) fn change_default(
     symbol: &Definition,
     mut draft: Draft,
 ) -> Result<Plan> {
-    let family = Family::gather(planner, symbol, &mut draft)?;
+    let family = SignatureFamily::gather(planner, symbol, &mut draft)?;
     let (optional, new) = Optional::named_by(change.default.as_deref(), &family, symbol)?;
     let (home, old) = optional.default()?;
     if old == new {
@@ -86,22 +86,26 @@ pub(super) fn change_default(
 
 /// One optional parameter of a family.
 struct Optional<'a> {
-    family: &'a Family<'a>,
+    family: &'a SignatureFamily<'a>,
     target: &'a Signature,
-    shape: Shape,
+    shape: SignatureShape,
     /// Its index among the target's named parameters.
     index: usize,
 }
 
 impl<'a> Optional<'a> {
     /// The parameter that the `setting` names, and the setting's value.
-    fn named_by<'s>(setting: Option<&'s str>, family: &'a Family<'a>, symbol: &Definition) -> Result<(Self, &'s str)> {
+    fn named_by<'s>(
+        setting: Option<&'s str>,
+        family: &'a SignatureFamily<'a>,
+        symbol: &Definition,
+    ) -> Result<(Self, &'s str)> {
         let Some((name, value)) = setting.and_then(split_setting) else {
             let message = format!("`{}` names no parameter", setting.unwrap_or_default());
             return Err(Error::invalid("usage", message, "write NAME=EXPR, or add a parameter with `add`"));
         };
         let target = family.target(symbol)?;
-        let shape = Shape::of(target);
+        let shape = SignatureShape::of(target);
         let index = shape.index_of(name)?;
         if !shape.old[index].optional {
             let message = format!("`{name}` has no default, so every call passes it already");
@@ -134,7 +138,7 @@ impl<'a> Optional<'a> {
 
     /// A default means the same at a call only if it does nothing, and reads nothing of the function.
     fn check_can_be_copied(&self, home: &Span, text: &str) -> Result<()> {
-        let Family { planner, language, .. } = self.family;
+        let SignatureFamily { planner, language, .. } = self.family;
         let mut words = text.split(|c| !language.continues_name(c));
         let is_own = |word: &str| matches!(word, "this" | "arguments") || self.shape.index_of(word).is_ok();
         let is_made_once = language.gaps() == Gaps::Keyword;
@@ -171,7 +175,7 @@ impl<'a> Optional<'a> {
     }
 
     /// The new lists of the calls in `paths` that leave the parameter out.
-    fn supply(&self, value: &Fragment, paths: &PathSet, draft: &mut Draft) -> Result<Vec<Rewrite>> {
+    fn supply(&self, value: &Fragment, paths: &PathSet, draft: &mut Draft) -> Result<Vec<ListRewrite>> {
         let (family, mut rewrites) = (self.family, Vec::new());
         let convention = Convention::new(family, &self.shape, self.target);
         let lacks_it = |call: &&Call| convention.argument_for(call, self.index).is_none();
@@ -191,25 +195,25 @@ impl<'a> Optional<'a> {
         Ok(rewrites)
     }
 
-    fn with_value(&self, convention: &Convention, call: &Call, value: &str) -> Result<Vec<Piece>, Obstacle> {
+    fn with_value(&self, convention: &Convention, call: &Call, value: &str) -> Result<Vec<ListPiece>, CallObstacle> {
         let slot = self.shape.old[self.index].slot;
         let has = |passing: Passing| call.arguments.iter().any(|it| it.passing == passing);
         if has(Passing::KeywordSpread) || has(Passing::Spread) && slot.has_position() {
-            return Err(Obstacle::Spread);
+            return Err(CallObstacle::Spread);
         }
-        let mut pieces: Vec<Piece> = (0..call.arguments.len()).map(Piece::kept).collect();
+        let mut pieces: Vec<ListPiece> = (0..call.arguments.len()).map(ListPiece::kept).collect();
         let left_out = self.index.saturating_sub(convention.by_position(call).len());
         match self.family.language.gaps() {
             Gaps::Keyword if slot != Slot::PositionalOnly => {
-                pieces.push(Piece::New(format!("{}={value}", self.name())))
+                pieces.push(ListPiece::New(format!("{}={value}", self.name())))
             }
             Gaps::Filler(filler) => {
-                pieces.extend(std::iter::repeat_n(filler, left_out).chain([value]).map(|it| Piece::New(it.into())))
+                pieces.extend(std::iter::repeat_n(filler, left_out).chain([value]).map(|it| ListPiece::New(it.into())))
             }
-            _ if left_out > 0 => return Err(Obstacle::Gap),
+            _ if left_out > 0 => return Err(CallObstacle::Gap),
             _ => {
                 let at = call.arguments.iter().take_while(|it| it.passing == Passing::Position).count();
-                pieces.insert(at, Piece::New(value.into()));
+                pieces.insert(at, ListPiece::New(value.into()));
             }
         }
         Ok(pieces)

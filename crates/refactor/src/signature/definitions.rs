@@ -1,14 +1,14 @@
 //! The new parameters of each definition of the family.
 
-use regraft_model::signature::{Form, NewParameter, Parameter, Signature, Slot};
+use regraft_model::signature::{NewParameter, Parameter, Signature, SignatureForm, Slot};
 use regraft_plan::{Basis, Error, Result, Snapshot};
 
 use super::{
-    lists::{Piece, Rewrite},
-    shape::{Shape, Source},
+    lists::{ListPiece, ListRewrite},
+    shape::{ParameterSource, SignatureShape},
 };
 
-impl Shape {
+impl SignatureShape {
     /// The new list of one definition. `added` is the added parameter as that one writes it.
     pub fn rewrite(
         &self,
@@ -16,7 +16,7 @@ impl Shape {
         signature: &Signature,
         added: Option<NewParameter>,
         basis: (Basis, Option<String>),
-    ) -> Result<Rewrite> {
+    ) -> Result<ListRewrite> {
         let refuse = |problem: &str| {
             let hint = "change that definition by hand first, or choose another order or a default value";
             Error::refused("signature-conflict", format!("the new signature cannot be written: {problem}"), hint)
@@ -31,17 +31,17 @@ impl Shape {
 
         let needs_star = added.as_ref().is_some_and(|added| added.is_keyword_only) && !signature.has(Slot::STARS);
         let text = added.map(|added| added.text).unwrap_or_default();
-        let mut pieces: Vec<Piece> =
-            new.iter().map(|entry| entry.map_or_else(|| Piece::New(text.clone()), Piece::kept)).collect();
+        let mut pieces: Vec<ListPiece> =
+            new.iter().map(|entry| entry.map_or_else(|| ListPiece::New(text.clone()), ListPiece::kept)).collect();
         if let Some(at) = new.iter().position(Option::is_none).filter(|_| needs_star) {
-            pieces.insert(at, Piece::New("*".into()));
+            pieces.insert(at, ListPiece::New("*".into()));
         }
-        if signature.form == Form::Bare && new != [Some(0)] {
+        if signature.form == SignatureForm::Bare && new != [Some(0)] {
             let old = snapshot.text(&signature.name.path)?[signature.inside.clone()].to_owned();
             let texts: Vec<&str> = new.iter().map(|entry| if entry.is_some() { old.as_str() } else { &text }).collect();
-            pieces = vec![Piece::New(format!("({})", texts.join(", ")))];
+            pieces = vec![ListPiece::New(format!("({})", texts.join(", ")))];
         }
-        Ok(Rewrite::of_definition(signature, pieces, basis))
+        Ok(ListRewrite::of_definition(signature, pieces, basis))
     }
 
     /// What an overload that lacks the last parameters gains, since its calls fill them to reach the added one.
@@ -50,15 +50,14 @@ impl Shape {
         signature: &Signature,
         added: NewParameter,
         unused: impl Fn(&str) -> Option<NewParameter>,
-    ) -> Vec<Piece> {
-        let before = self.order.iter().take_while(|source| **source != Source::Added);
-        let is_lacking =
-            |source: &&Source| matches!(source, Source::Old(index) if self.counterpart(signature, *index).is_none());
+    ) -> Vec<ListPiece> {
+        let before = self.order.iter().take_while(|source| **source != ParameterSource::Added);
+        let is_lacking = |source: &&ParameterSource| matches!(source, ParameterSource::Old(index) if self.counterpart(signature, *index).is_none());
         let lacking: Option<Vec<_>> = before.filter(is_lacking).map(|source| unused(self.name(*source))).collect();
-        let is_overload = signature.form == Form::Declaration && !signature.has(&[Slot::Rest]);
+        let is_overload = signature.form == SignatureForm::Declaration && !signature.has(&[Slot::Rest]);
         let lacking = lacking.filter(|lacking| is_overload && added.optional && !lacking.is_empty());
         lacking
-            .map(|lacking| lacking.into_iter().chain([added]).map(|it| Piece::New(it.text)).collect())
+            .map(|lacking| lacking.into_iter().chain([added]).map(|it| ListPiece::New(it.text)).collect())
             .unwrap_or_default()
     }
 
@@ -69,8 +68,8 @@ impl Shape {
         let mut is_short = false;
         for source in &self.order {
             let entry = match *source {
-                Source::Old(index) => self.counterpart(signature, index).map(Some),
-                Source::Added => {
+                ParameterSource::Old(index) => self.counterpart(signature, index).map(Some),
+                ParameterSource::Added => {
                     let is_reached = !is_short || self.added_by_keyword && !signature.has(&[Slot::KeywordRest]);
                     (adds && is_reached).then_some(None)
                 }

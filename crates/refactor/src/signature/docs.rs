@@ -6,7 +6,7 @@ use regex::Regex;
 use regraft_model::signature::{Parameter, Signature};
 use regraft_plan::{Basis, Draft, Result, Snapshot, Span, lines};
 
-use super::lists::Piece;
+use super::lists::ListPiece;
 
 /// A line that starts an entry: the comment's margin, then a tag or a bullet if the style has one, then the name.
 static ENTRY: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -14,14 +14,19 @@ static ENTRY: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"^(?<margin>\s*(?:///|\* )?\s*){tag}(?<name>[\w$]+)(?<after> :|.|$)")).ok()
 });
 
-struct Entry {
+struct DocsEntry {
     parameter: usize,
     lines: Range<usize>,
     /// The same kind of entry for another name, with nothing said yet.
     head: (String, &'static str),
 }
 
-pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str>, draft: &mut Draft) -> Result<()> {
+pub(super) fn follow(
+    signature: &Signature,
+    pieces: &[ListPiece],
+    added: Option<&str>,
+    draft: &mut Draft,
+) -> Result<()> {
     let Some(docs) = &signature.docs else { return Ok(()) };
     let (path, text) = (&signature.name.path, draft.snapshot().text(&signature.name.path)?);
     let entries = entries(&text, docs.clone(), signature);
@@ -31,22 +36,22 @@ pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str
     let (mut new, mut unlisted) = (String::new(), added);
     for piece in pieces {
         match (piece, unlisted) {
-            (Piece::Old(index, ..), _) => new.extend(
+            (ListPiece::Old(index, ..), _) => new.extend(
                 entries.iter().filter(|entry| entry.parameter == *index).map(|entry| &text[entry.lines.clone()]),
             ),
-            (Piece::New(_), Some(name)) => {
+            (ListPiece::New(_), Some(name)) => {
                 unlisted = None;
                 new += &blank(name);
                 draft.warn(format!("`{name}` has an empty entry in the documentation; describe it there"));
             }
-            (Piece::New(_), None) => {}
+            (ListPiece::New(_), None) => {}
         }
     }
     let mut replace = |range: Range<usize>, new: &str| {
         draft.replace_because(&Span::new(path, range), new, Basis::Rule, Some("the parameters' documentation".into()))
     };
     let is_block = entries.windows(2).all(|pair| pair[0].lines.end == pair[1].lines.start);
-    let is_kept = |entry: &&Entry| pieces.iter().any(|piece| piece.old() == Some(entry.parameter));
+    let is_kept = |entry: &&DocsEntry| pieces.iter().any(|piece| piece.old() == Some(entry.parameter));
     if is_block {
         let heading = heading_start(&text, first.lines.start, docs.start).filter(|_| new.is_empty());
         replace(heading.unwrap_or(first.lines.start)..last.lines.end, &new);
@@ -61,7 +66,8 @@ pub(super) fn follow(signature: &Signature, pieces: &[Piece], added: Option<&str
 /// Whether the documentation has an entry for one of `parameters`.
 pub(super) fn describes(signature: &Signature, parameters: &[&Parameter], snapshot: &Snapshot) -> Result<bool> {
     let Some(docs) = &signature.docs else { return Ok(false) };
-    let is_for_one = |entry: &Entry| parameters.iter().any(|it| it.name == signature.parameters[entry.parameter].name);
+    let is_for_one =
+        |entry: &DocsEntry| parameters.iter().any(|it| it.name == signature.parameters[entry.parameter].name);
     Ok(entries(&snapshot.text(&signature.name.path)?, docs.clone(), signature).iter().any(is_for_one))
 }
 
@@ -73,8 +79,8 @@ fn heading_start(text: &str, entries: usize, docs: usize) -> Option<usize> {
     Some(lines::start(text, docs + above.len() - heading.len())).filter(|start| *start > docs)
 }
 
-fn entries(text: &str, docs: Range<usize>, signature: &Signature) -> Vec<Entry> {
-    let (mut found, mut open): (Vec<Entry>, Option<usize>) = (Vec::new(), None);
+fn entries(text: &str, docs: Range<usize>, signature: &Signature) -> Vec<DocsEntry> {
+    let (mut found, mut open): (Vec<DocsEntry>, Option<usize>) = (Vec::new(), None);
     let (mut in_section, is_block_comment) = (false, text[docs.clone()].starts_with("/*"));
     let mut start = if text[docs.clone()].starts_with("///") {
         lines::start(text, docs.start)
@@ -108,7 +114,7 @@ fn entries(text: &str, docs: Range<usize>, signature: &Signature) -> Vec<Entry> 
     found
 }
 
-fn entry(line: &str, lines: Range<usize>, signature: &Signature, in_section: bool) -> Option<Entry> {
+fn entry(line: &str, lines: Range<usize>, signature: &Signature, in_section: bool) -> Option<DocsEntry> {
     let parts = ENTRY.as_ref()?.captures(line)?;
     let margin = parts["margin"].to_owned();
     let (name, head) = match (parts.name("tag").map(|tag| tag.as_str()), parts.name("bullet")) {
@@ -123,5 +129,9 @@ fn entry(line: &str, lines: Range<usize>, signature: &Signature, in_section: boo
         }
         (None, None) => return None,
     };
-    Some(Entry { parameter: signature.parameters.iter().position(|parameter| parameter.name == name)?, lines, head })
+    Some(DocsEntry {
+        parameter: signature.parameters.iter().position(|parameter| parameter.name == name)?,
+        lines,
+        head,
+    })
 }

@@ -3,11 +3,11 @@
 use regraft_model::{effects::Evaluating, signature::Call};
 use regraft_plan::{Error, Result, Snapshot, Span};
 
-use super::lists::Piece;
+use super::lists::ListPiece;
 
 /// `pieces` are the arguments of `call` afterwards.
-pub(super) fn check(snapshot: &Snapshot, language: &dyn Evaluating, call: &Call, pieces: &[Piece]) -> Result<()> {
-    let order: Vec<usize> = pieces.iter().filter_map(Piece::old).collect();
+pub(super) fn check(snapshot: &Snapshot, language: &dyn Evaluating, call: &Call, pieces: &[ListPiece]) -> Result<()> {
+    let order: Vec<usize> = pieces.iter().filter_map(ListPiece::old).collect();
     if order.iter().copied().eq(0..call.arguments.len()) {
         return Ok(());
     }

@@ -14,7 +14,7 @@ use regraft_plan::{Basis, Draft, Error, Result, Span};
 
 use crate::{Planner, aliases};
 
-pub(super) struct Family<'a> {
+pub(super) struct SignatureFamily<'a> {
     pub planner: &'a Planner<'a>,
     pub language: &'a dyn Signatures,
     pub definitions: Vec<Signature>,
@@ -28,7 +28,7 @@ pub(super) struct Family<'a> {
     examples: BTreeSet<Span>,
 }
 
-impl<'a> Family<'a> {
+impl<'a> SignatureFamily<'a> {
     pub fn gather(planner: &'a Planner<'a>, symbol: &Definition, draft: &mut Draft) -> Result<Self> {
         let language = planner.languages.require(&symbol.span.path)?.signatures()?;
         let mut family = Self {

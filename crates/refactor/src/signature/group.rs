@@ -31,21 +31,21 @@ use std::collections::BTreeSet;
 use heck::ToSnakeCase;
 use regraft_model::{
     Definition, Kind, Language,
-    grouping::{Given, Group, GroupCall, Grouping},
+    grouping::{Group, GroupCall, GroupedValue, Grouping},
     placing::{Fragment, FragmentKind, Home, Spot},
-    signature::{Call, Form, Gaps, NewParameter, Parameter, Passing, Signature, Slot},
+    signature::{Call, Gaps, NewParameter, Parameter, Passing, Signature, SignatureForm, Slot},
     words_in,
 };
 use regraft_plan::{Draft, Error, Plan, RelPath, Result};
 
 use super::{
     ChangeSignature, body,
-    calls::{Convention, Value},
+    calls::{AddedValue, Convention},
     change::checked,
     docs,
-    family::Family,
-    lists::{self, Piece, Rewrite},
-    shape::Shape,
+    family::SignatureFamily,
+    lists::{self, ListPiece, ListRewrite},
+    shape::SignatureShape,
 };
 use crate::{Planner, leftovers, rebind::Claim};
 
@@ -56,11 +56,11 @@ pub(super) fn plan(change: &ChangeSignature, planner: &Planner, symbol: &Definit
     let as_type = Definition { names: vec![type_name.into()], kind: Kind::Class, ..symbol.clone() };
     language.renaming()?.check_name(snapshot, &as_type, type_name)?;
 
-    let family = Family::gather(planner, symbol, &mut draft)?;
+    let family = SignatureFamily::gather(planner, symbol, &mut draft)?;
     let target = family.target(symbol)?;
     check_name_is_free(&family, type_name)?;
     let parameter = parameter_name(&family, target, type_name)?;
-    let shape = Shape::with_group(target, &change.group, &parameter)?;
+    let shape = SignatureShape::with_group(target, &change.group, &parameter)?;
     let members = shape.removed().map(|index| &shape.old[index]).collect();
     let group = Group { type_name, parameter, target, members, family: &family.definitions };
     family.ask_of_values(&mut draft);
@@ -76,7 +76,7 @@ pub(super) fn plan(change: &ChangeSignature, planner: &Planner, symbol: &Definit
     }
     grouping.declare(&group, &mut draft)?;
 
-    let gone = Vec::from_iter(rewrites.iter().flat_map(Rewrite::dropped));
+    let gone = Vec::from_iter(rewrites.iter().flat_map(ListRewrite::dropped));
     lists::write(rewrites, &mut draft)?;
     let plan = import_type(planner, &**language, &group, draft.finish()?)?;
     // The members' names are bound anew, and the type has copies of the type parameters that it needs.
@@ -88,8 +88,8 @@ pub(super) fn plan(change: &ChangeSignature, planner: &Planner, symbol: &Definit
 }
 
 /// The files that will name the type must not use that name for anything else.
-fn check_name_is_free(family: &Family, type_name: &str) -> Result<()> {
-    let Family { planner, language, .. } = family;
+fn check_name_is_free(family: &SignatureFamily, type_name: &str) -> Result<()> {
+    let SignatureFamily { planner, language, .. } = family;
     let sites = family.definitions.iter().map(|it| &it.name).chain(family.calls.iter().map(|it| &it.site));
     for path in sites.map(|site| &site.path).filter(|path| language.owns(path)).collect::<BTreeSet<_>>() {
         let words = words_in(planner.snapshot, *language, type_name, path)?;
@@ -108,7 +108,7 @@ fn check_name_is_free(family: &Family, type_name: &str) -> Result<()> {
 }
 
 /// The type's name in snake case, with underscores added until it is a name that no definition spells.
-fn parameter_name(family: &Family, target: &Signature, type_name: &str) -> Result<String> {
+fn parameter_name(family: &SignatureFamily, target: &Signature, type_name: &str) -> Result<String> {
     let (snapshot, language) = (family.planner.snapshot, family.language);
     let mut taken = BTreeSet::from([type_name.to_owned()]);
     for signature in &family.definitions {
@@ -128,15 +128,15 @@ fn parameter_name(family: &Family, target: &Signature, type_name: &str) -> Resul
 }
 
 struct Gathering<'a> {
-    family: &'a Family<'a>,
+    family: &'a SignatureFamily<'a>,
     language: &'a dyn Grouping,
     group: &'a Group<'a>,
-    shape: &'a Shape,
+    shape: &'a SignatureShape,
 }
 
 impl Gathering<'_> {
     /// `None` for a definition that names none of the members, as one that takes `*args` does.
-    fn definition(&self, signature: &Signature, draft: &mut Draft) -> Result<Option<Rewrite>> {
+    fn definition(&self, signature: &Signature, draft: &mut Draft) -> Result<Option<ListRewrite>> {
         let Self { family, group, shape, .. } = self;
         let (snapshot, own) = (draft.snapshot(), shape.removed_from(signature));
         if own.is_empty() {
@@ -161,11 +161,11 @@ impl Gathering<'_> {
         let reception = self.language.receive(snapshot, group, signature, &own)?;
         let added = shape.added.clone().map(|added| NewParameter { text: reception.parameter, ..added });
         let rewrite = shape.rewrite(snapshot, signature, added, family.basis(&signature.name))?;
-        let edits = if signature.form == Form::Declaration { Vec::new() } else { reception.edits };
-        Ok(Some(Rewrite { edits, ..rewrite }))
+        let edits = if signature.form == SignatureForm::Declaration { Vec::new() } else { reception.edits };
+        Ok(Some(ListRewrite { edits, ..rewrite }))
     }
 
-    fn call(&self, convention: &Convention, call: &Call, draft: &mut Draft) -> Result<Option<Rewrite>> {
+    fn call(&self, convention: &Convention, call: &Call, draft: &mut Draft) -> Result<Option<ListRewrite>> {
         let text = draft.text(&call.site.path)?;
         let found = self.shape.removed().enumerate();
         let mut gathered: Vec<(usize, usize)> =
@@ -174,7 +174,7 @@ impl Gathering<'_> {
         if gathered.is_empty() && self.group.is_optional() {
             return convention.rewrite(call, None, draft);
         }
-        let given = gathered.iter().map(|&(at, member)| Given {
+        let given = gathered.iter().map(|&(at, member)| GroupedValue {
             member,
             text: &text[call.arguments[at].range.clone()],
             is_named: call.arguments[at].passing != Passing::Position,
@@ -186,13 +186,14 @@ impl Gathering<'_> {
             return Ok(None);
         };
         let labelled = gathered.iter().zip(literal.labels);
-        let mut pieces: Vec<Piece> = labelled.map(|((at, _), label)| Piece::Old(*at, label, String::new())).collect();
+        let mut pieces: Vec<ListPiece> =
+            labelled.map(|((at, _), label)| ListPiece::Old(*at, label, String::new())).collect();
         if pieces.is_empty() {
-            pieces.push(Piece::New(String::new()));
+            pieces.push(ListPiece::New(String::new()));
         }
         pieces.iter_mut().take(1).for_each(|first| first.prepend(&literal.opening));
         pieces.iter_mut().rev().take(1).for_each(|last| last.append(literal.closing));
-        convention.rewrite(call, Some(&Value { pieces, by_keyword: false }), draft)
+        convention.rewrite(call, Some(&AddedValue { pieces, by_keyword: false }), draft)
     }
 }
 

@@ -11,9 +11,9 @@ use super::{
     calls::Convention,
     change::{checked, write},
     docs,
-    family::Family,
-    lists::{Piece, Rewrite},
-    shape::Shape,
+    family::SignatureFamily,
+    lists::{ListPiece, ListRewrite},
+    shape::SignatureShape,
 };
 use crate::{Planner, rebind::Claim};
 
@@ -23,9 +23,9 @@ pub(super) fn plan(change: &ChangeSignature, planner: &Planner, symbol: &Definit
         let message = format!("{} has no keyword arguments", language.name());
         return Err(Error::refused("unsupported", message, "to have callers name them, use --group"));
     }
-    let family = Family::gather(planner, symbol, &mut draft)?;
+    let family = SignatureFamily::gather(planner, symbol, &mut draft)?;
     let target = family.target(symbol)?;
-    let shape = Shape::with_keywords(target, &change.keyword_only)?;
+    let shape = SignatureShape::with_keywords(target, &change.keyword_only)?;
     if shape.keyworded.is_empty() {
         return planner.draft("").finish();
     }
@@ -41,14 +41,14 @@ pub(super) fn plan(change: &ChangeSignature, planner: &Planner, symbol: &Definit
         if !moved.is_empty() {
             let pieces = behind_star(signature, &moved);
             docs::follow(signature, &pieces, None, &mut draft)?;
-            rewrites.push(Rewrite::of_definition(signature, pieces, family.basis(&signature.name)));
+            rewrites.push(ListRewrite::of_definition(signature, pieces, family.basis(&signature.name)));
         }
     }
     checked(planner, write(planner, rewrites, draft)?, &Claim::default())
 }
 
 /// The entries of `signature` that lose their position.
-fn moved_in(family: &Family, shape: &Shape, signature: &Signature) -> Result<Vec<usize>> {
+fn moved_in(family: &SignatureFamily, shape: &SignatureShape, signature: &Signature) -> Result<Vec<usize>> {
     let mut moved = Vec::new();
     for &index in &shape.keyworded {
         let name = &shape.old[index].name;
@@ -66,7 +66,7 @@ fn moved_in(family: &Family, shape: &Shape, signature: &Signature) -> Result<Vec
 }
 
 /// The list of `signature`, with the `moved` entries first among the keyword-only ones.
-fn behind_star(signature: &Signature, moved: &[usize]) -> Vec<Piece> {
+fn behind_star(signature: &Signature, moved: &[usize]) -> Vec<ListPiece> {
     let slot = |at: &usize| signature.parameters[*at].slot;
     let staying = (0..signature.parameters.len()).filter(|at| !moved.contains(at));
     let (after, mut before): (Vec<usize>, Vec<usize>) =
@@ -74,7 +74,7 @@ fn behind_star(signature: &Signature, moved: &[usize]) -> Vec<Piece> {
     if before.first().is_some_and(|first| slot(first) == Slot::EndOfPositional) {
         before.remove(0);
     }
-    let star = (!signature.has(Slot::STARS)).then(|| Piece::New("*".into()));
-    let keywords = moved.iter().copied().chain(after).map(Piece::kept);
-    before.into_iter().map(Piece::kept).chain(star).chain(keywords).collect()
+    let star = (!signature.has(Slot::STARS)).then(|| ListPiece::New("*".into()));
+    let keywords = moved.iter().copied().chain(after).map(ListPiece::kept);
+    before.into_iter().map(ListPiece::kept).chain(star).chain(keywords).collect()
 }

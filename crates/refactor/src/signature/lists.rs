@@ -6,13 +6,13 @@ use regraft_model::signature::Signature;
 use regraft_plan::{Basis, Draft, RelPath, Result, Span, lines, spliced};
 
 #[derive(Clone)]
-pub(super) enum Piece {
+pub(super) enum ListPiece {
     /// The entry at this index, with text to put before and after it.
     Old(usize, String, String),
     New(String),
 }
 
-impl Piece {
+impl ListPiece {
     pub fn kept(index: usize) -> Self {
         Self::Old(index, String::new(), String::new())
     }
@@ -33,19 +33,19 @@ impl Piece {
     }
 }
 
-pub(super) struct Rewrite {
+pub(super) struct ListRewrite {
     pub path: RelPath,
     pub inside: Range<usize>,
     pub entries: Vec<Range<usize>>,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<ListPiece>,
     /// Further edits of the file, which go along if they lie in an entry that moves.
     pub edits: Vec<(Range<usize>, String)>,
     /// Why its site is known to reach the family.
     pub basis: (Basis, Option<String>),
 }
 
-impl Rewrite {
-    pub fn of_definition(signature: &Signature, pieces: Vec<Piece>, basis: (Basis, Option<String>)) -> Self {
+impl ListRewrite {
+    pub fn of_definition(signature: &Signature, pieces: Vec<ListPiece>, basis: (Basis, Option<String>)) -> Self {
         let entries = signature.parameters.iter().map(|parameter| parameter.range.clone()).collect();
         let (path, inside) = (signature.name.path.clone(), signature.inside.clone());
         Self { path, inside, entries, pieces, edits: Vec::new(), basis }
@@ -59,7 +59,7 @@ impl Rewrite {
 }
 
 /// Makes the edits of all `rewrites`. Inner lists go first, so that an argument that moves takes its edits along.
-pub(super) fn write(mut rewrites: Vec<Rewrite>, draft: &mut Draft) -> Result<()> {
+pub(super) fn write(mut rewrites: Vec<ListRewrite>, draft: &mut Draft) -> Result<()> {
     rewrites.sort_by(|a, b| (&a.path, b.inside.start).cmp(&(&b.path, a.inside.start)));
     rewrites.dedup_by(|a, b| (&a.path, &a.inside) == (&b.path, &b.inside));
     for file in rewrites.chunk_by(|a, b| a.path == b.path) {
@@ -68,7 +68,7 @@ pub(super) fn write(mut rewrites: Vec<Rewrite>, draft: &mut Draft) -> Result<()>
         let mut editor = Editor { text: &text, splices: file.iter().flat_map(|list| list.edits.clone()).collect() };
         file.iter().for_each(|rewrite| editor.rewrite(rewrite));
         for (range, new) in editor.splices {
-            let is_around = |list: &&Rewrite| list.inside.start <= range.start && range.end <= list.inside.end;
+            let is_around = |list: &&ListRewrite| list.inside.start <= range.start && range.end <= list.inside.end;
             let (basis, why) = file.iter().find(is_around).map_or((Basis::Resolved, None), |list| list.basis.clone());
             draft.replace_because(&Span::new(path, range), new, basis, why);
         }
@@ -82,8 +82,8 @@ struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    fn rewrite(&mut self, list: &Rewrite) {
-        let sources: Vec<usize> = list.pieces.iter().filter_map(Piece::old).collect();
+    fn rewrite(&mut self, list: &ListRewrite) {
+        let sources: Vec<usize> = list.pieces.iter().filter_map(ListPiece::old).collect();
         // The entries that stay keep their places in the text, and trade contents.
         let places: Vec<usize> = (0..list.entries.len()).filter(|index| sources.contains(index)).collect();
         let Some(&last) = places.last() else { return self.replace_all(list) };
@@ -92,15 +92,15 @@ impl Editor<'_> {
         let mut remaining = places.iter().peekable();
         for piece in &list.pieces {
             match (piece, remaining.peek().copied()) {
-                (Piece::New(new), Some(&next)) => {
+                (ListPiece::New(new), Some(&next)) => {
                     let (at, new) = (list.entries[next].start, format!("{new}{}", self.separator(list, next)));
                     match edits.last_mut().filter(|(range, _)| *range == (at..at)) {
                         Some((_, earlier)) => earlier.push_str(&new),
                         None => edits.push((at..at, new)),
                     }
                 }
-                (Piece::New(new), None) => appended.push(new.clone()),
-                (Piece::Old(index, before, after), Some(&place)) => {
+                (ListPiece::New(new), None) => appended.push(new.clone()),
+                (ListPiece::Old(index, before, after), Some(&place)) => {
                     remaining.next();
                     if *index != place || !before.is_empty() || !after.is_empty() {
                         let moved = self.take(list.entries[*index].clone());
@@ -109,7 +109,7 @@ impl Editor<'_> {
                         edits.extend(notes.map(|(here, theirs)| (here, self.text[theirs].into())));
                     }
                 }
-                (Piece::Old(..), None) => {}
+                (ListPiece::Old(..), None) => {}
             }
         }
         edits.extend((!appended.is_empty()).then(|| self.append(list, last, &appended)));
@@ -121,9 +121,11 @@ impl Editor<'_> {
         self.splices.extend(edits);
     }
 
-    fn replace_all(&mut self, list: &Rewrite) {
-        let new =
-            list.pieces.iter().filter_map(|piece| if let Piece::New(new) = piece { Some(new.as_str()) } else { None });
+    fn replace_all(&mut self, list: &ListRewrite) {
+        let new = list
+            .pieces
+            .iter()
+            .filter_map(|piece| if let ListPiece::New(new) = piece { Some(new.as_str()) } else { None });
         let new = new.collect::<Vec<_>>().join(", ");
         let range = match (list.entries.first(), list.entries.last()) {
             (Some(first), Some(last)) if !new.is_empty() => first.start..last.end,
@@ -134,7 +136,7 @@ impl Editor<'_> {
         self.splices.push((range, new));
     }
 
-    fn append(&self, list: &Rewrite, last: usize, new: &[String]) -> (Range<usize>, String) {
+    fn append(&self, list: &ListRewrite, last: usize, new: &[String]) -> (Range<usize>, String) {
         let (separator, end) = (self.separator(list, last), list.entries[last].end);
         match self.note(list, last).filter(|_| self.text[end..].starts_with(',')) {
             // After the line's comment, with a trailing comma like the others'.
@@ -148,7 +150,7 @@ impl Editor<'_> {
         }
     }
 
-    fn removal(&self, list: &Rewrite, index: usize, last_kept: usize) -> Range<usize> {
+    fn removal(&self, list: &ListRewrite, index: usize, last_kept: usize) -> Range<usize> {
         let entry = &list.entries[index];
         let has_lines = |index: usize| self.note(list, index).is_some();
         let all_on_lines =
@@ -162,13 +164,13 @@ impl Editor<'_> {
     }
 
     /// What comes before an entry that starts its line: indentation, and the marks of an example in documentation.
-    fn margin(&self, list: &Rewrite, index: usize) -> Option<&str> {
+    fn margin(&self, list: &ListRewrite, index: usize) -> Option<&str> {
         let start = lines::start(self.text, list.entries[index].start);
         let margin = &self.text[start..list.entries[index].start];
         (start > list.inside.start && margin.chars().all(|c| " \t/!#.".contains(c))).then_some(margin)
     }
 
-    fn separator(&self, list: &Rewrite, beside: usize) -> String {
+    fn separator(&self, list: &ListRewrite, beside: usize) -> String {
         let starts_line = self.margin(list, beside).filter(|_| {
             self.note(list, beside).is_some()
                 || list.entries.len() > 1 && (0..list.entries.len()).all(|index| self.margin(list, index).is_some())
@@ -177,7 +179,7 @@ impl Editor<'_> {
     }
 
     /// For an entry that has its lines to itself, what follows its comma there: a comment, or nothing.
-    fn note(&self, list: &Rewrite, index: usize) -> Option<Range<usize>> {
+    fn note(&self, list: &ListRewrite, index: usize) -> Option<Range<usize>> {
         self.margin(list, index)?;
         let end = list.entries[index].end;
         let line_end = lines::next(self.text, end);

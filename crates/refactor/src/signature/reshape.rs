@@ -3,25 +3,25 @@
 use regraft_model::{
     Definition,
     placing::{Fragment, FragmentKind, Home},
-    signature::{Call, Form, Gaps, NewParameter, Signature},
+    signature::{Call, Gaps, NewParameter, Signature, SignatureForm},
 };
 use regraft_plan::{Draft, Error, PathSet, Plan, Result, Span};
 
 use super::{
     ChangeSignature, body,
-    calls::{Convention, Value},
+    calls::{AddedValue, Convention},
     change::{checked, write},
     defaults::split_setting,
     docs,
-    family::Family,
-    lists::{Piece, Rewrite},
-    shape::Shape,
+    family::SignatureFamily,
+    lists::{ListPiece, ListRewrite},
+    shape::SignatureShape,
     through::Chain,
 };
 use crate::{Planner, rebind::Claim};
 
 pub(super) fn plan(change: &ChangeSignature, planner: &Planner, symbol: &Definition, mut draft: Draft) -> Result<Plan> {
-    let family = Family::gather(planner, symbol, &mut draft)?;
+    let family = SignatureFamily::gather(planner, symbol, &mut draft)?;
     let target = family.target(symbol)?;
     let added = added(change, &family, target)?;
     let chain = Chain::gather(&change.through, &family, added.as_ref().map_or("", |it| &it.name), &mut draft)?;
@@ -38,7 +38,7 @@ pub(super) fn plan(change: &ChangeSignature, planner: &Planner, symbol: &Definit
 }
 
 /// The added parameter, as `signature` must write it.
-fn added(change: &ChangeSignature, family: &Family, signature: &Signature) -> Result<Option<NewParameter>> {
+fn added(change: &ChangeSignature, family: &SignatureFamily, signature: &Signature) -> Result<Option<NewParameter>> {
     let Some(text) = &change.add else { return Ok(None) };
     family.language.new_parameter(text.trim(), signature).map(Some).ok_or_else(|| {
         let message = format!("`{text}` is not one plain parameter in {}", family.language.name());
@@ -57,12 +57,12 @@ struct Reshaping<'a> {
 
 impl Reshaping<'_> {
     /// The new lists of one family.
-    fn rewrite(&self, family: &Family, target: &Signature, draft: &mut Draft) -> Result<Vec<Rewrite>> {
+    fn rewrite(&self, family: &SignatureFamily, target: &Signature, draft: &mut Draft) -> Result<Vec<ListRewrite>> {
         let added = added(self.change, family, target)?;
-        let shape = Shape::new(self.change, target, &family.definitions, added, family.language.gaps())?;
+        let shape = SignatureShape::new(self.change, target, &family.definitions, added, family.language.gaps())?;
         let rewrites = self.rewrite_calls(family, &shape, target, draft);
         // A parameter that is still used is the first thing to say, even if a call is in the way too.
-        let dropped: Vec<Span> = rewrites.iter().flatten().flat_map(Rewrite::dropped).collect();
+        let dropped: Vec<Span> = rewrites.iter().flatten().flat_map(ListRewrite::dropped).collect();
         let passes_added = family.calls.iter().any(|call| self.value_at(family, &shape, call).is_some());
         for signature in &family.definitions {
             body::check_removed(family, &shape, signature, &dropped)?;
@@ -84,12 +84,12 @@ impl Reshaping<'_> {
 
     fn rewrite_definition(
         &self,
-        family: &Family,
-        shape: &Shape,
+        family: &SignatureFamily,
+        shape: &SignatureShape,
         signature: &Signature,
         passes_added: bool,
         draft: &mut Draft,
-    ) -> Result<Rewrite> {
+    ) -> Result<ListRewrite> {
         let (language, basis) = (family.language, family.basis(&signature.name));
         let mut added = added(self.change, family, signature)?;
         if let Some(added) = &mut added {
@@ -105,8 +105,8 @@ impl Reshaping<'_> {
             rewrite.pieces.extend(shape.padding(signature, added, unused));
         }
         // The list of a bare parameter is written anew as one piece.
-        let bare = [Piece::kept(0), Piece::New(String::new())];
-        let pieces = match signature.form == Form::Bare && shape.removed().next().is_none() {
+        let bare = [ListPiece::kept(0), ListPiece::New(String::new())];
+        let pieces = match signature.form == SignatureForm::Bare && shape.removed().next().is_none() {
             true => &bare[..1 + usize::from(shape.added.is_some())],
             false => &rewrite.pieces,
         };
@@ -117,17 +117,17 @@ impl Reshaping<'_> {
 
     fn rewrite_calls(
         &self,
-        family: &Family,
-        shape: &Shape,
+        family: &SignatureFamily,
+        shape: &SignatureShape,
         target: &Signature,
         draft: &mut Draft,
-    ) -> Result<Vec<Rewrite>> {
+    ) -> Result<Vec<ListRewrite>> {
         let convention = Convention::new(family, shape, target);
         let mut rewrites = Vec::new();
         for call in family.calls.iter().filter(|call| !convention.is_forwarding(call)) {
             let mut value = None;
             if let Some((fragment, by_keyword)) = self.value_at(family, shape, call) {
-                let written = |text: String| Value { pieces: vec![Piece::New(text)], by_keyword };
+                let written = |text: String| AddedValue { pieces: vec![ListPiece::New(text)], by_keyword };
                 // A call that is left to the user gets no import.
                 value = Some(match convention.arguments(call, Some(&written(String::new()))) {
                     Ok(_) => written(family.place(&fragment, &call.site, &call.inside, draft)?),
@@ -145,7 +145,7 @@ impl Reshaping<'_> {
     }
 
     /// What `call` passes for the added parameter, and whether it names the parameter although it need not.
-    fn value_at(&self, family: &Family, shape: &Shape, call: &Call) -> Option<(Fragment, bool)> {
+    fn value_at(&self, family: &SignatureFamily, shape: &SignatureShape, call: &Call) -> Option<(Fragment, bool)> {
         let added = shape.added.as_ref()?;
         if self.chain.has_at_hand(&call.site) && !family.is_example(&call.site) {
             return Some((Fragment::expression(&added.name, Home::Anywhere), added.optional));

@@ -9,16 +9,16 @@ use super::ChangeSignature;
 
 /// A parameter of the new signature.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Source {
+pub(super) enum ParameterSource {
     /// By its index among the target's named parameters.
     Old(usize),
     Added,
 }
 
 /// The change, in terms of the target's named parameters.
-pub(super) struct Shape {
+pub(super) struct SignatureShape {
     pub old: Vec<Parameter>,
-    pub order: Vec<Source>,
+    pub order: Vec<ParameterSource>,
     pub added: Option<NewParameter>,
     /// The added parameter ends each definition's list, wherever that is, so only a keyword reaches it.
     pub added_by_keyword: bool,
@@ -26,11 +26,11 @@ pub(super) struct Shape {
     pub keyworded: Vec<usize>,
 }
 
-impl Shape {
+impl SignatureShape {
     /// The target as it is.
     pub fn of(target: &Signature) -> Self {
         let old: Vec<Parameter> = target.named().map(|(_, parameter)| parameter.clone()).collect();
-        let order = (0..old.len()).map(Source::Old).collect();
+        let order = (0..old.len()).map(ParameterSource::Old).collect();
         Self { old, order, added: None, added_by_keyword: false, keyworded: Vec::new() }
     }
 
@@ -48,8 +48,8 @@ impl Shape {
         let first = members.first().copied().unwrap_or_default();
         let optional = members.iter().all(|at| shape.old[*at].optional);
         let is_keyword_only = !shape.old[first].slot.has_position();
-        shape.order[first] = Source::Added;
-        shape.order.retain(|source| !matches!(source, Source::Old(at) if members.contains(at)));
+        shape.order[first] = ParameterSource::Added;
+        shape.order.retain(|source| !matches!(source, ParameterSource::Old(at) if members.contains(at)));
         shape.added = Some(NewParameter { name: name.into(), text: String::new(), optional, is_keyword_only });
         shape.added_by_keyword = is_keyword_only;
         Ok(shape)
@@ -71,20 +71,21 @@ impl Shape {
         let is_keyword_only = shape.added.as_ref().is_some_and(|added| added.is_keyword_only);
         let keywords_only = is_keyword_only || target.has(Slot::STARS) && gaps == Gaps::Keyword;
         if let Some(added) = &shape.added {
-            let is_optional = |source: &Source| matches!(source, Source::Old(index) if shape.old[*index].optional);
+            let is_optional =
+                |source: &ParameterSource| matches!(source, ParameterSource::Old(index) if shape.old[*index].optional);
             let first_optional = shape.order.iter().position(is_optional).filter(|_| !added.optional && !keywords_only);
-            shape.order.insert(first_optional.unwrap_or(shape.order.len()), Source::Added);
+            shape.order.insert(first_optional.unwrap_or(shape.order.len()), ParameterSource::Added);
         }
         shape.reorder(&change.order)?;
 
-        let mut after_added = shape.order.iter().skip_while(|source| **source != Source::Added).skip(1);
+        let mut after_added = shape.order.iter().skip_while(|source| **source != ParameterSource::Added).skip(1);
         if is_keyword_only && after_added.any(|source| shape.slot(*source).has_position()) {
             let message = "a keyword-only parameter cannot come before one that has a position";
             return Err(Error::invalid("bad-order", message, "leave it out of the order, or put it last"));
         }
-        let mut before_added = shape.order.iter().take_while(|source| **source != Source::Added);
+        let mut before_added = shape.order.iter().take_while(|source| **source != ParameterSource::Added);
         let follows_keyword = before_added.any(|source| shape.slot(*source) == Slot::KeywordOnly);
-        let is_last = shape.order.last() == Some(&Source::Added);
+        let is_last = shape.order.last() == Some(&ParameterSource::Added);
         let is_uneven = |other: &Signature| {
             other.named().count() > shape.old.len()
                 || other.has(Slot::STARS) && other.named().count() == shape.old.len()
@@ -95,24 +96,24 @@ impl Shape {
         Ok(shape)
     }
 
-    pub fn name(&self, source: Source) -> &str {
+    pub fn name(&self, source: ParameterSource) -> &str {
         match source {
-            Source::Old(index) => &self.old[index].name,
-            Source::Added => self.added.as_ref().map_or("", |added| &added.name),
+            ParameterSource::Old(index) => &self.old[index].name,
+            ParameterSource::Added => self.added.as_ref().map_or("", |added| &added.name),
         }
     }
 
-    pub fn slot(&self, source: Source) -> Slot {
+    pub fn slot(&self, source: ParameterSource) -> Slot {
         match source {
-            Source::Old(index) if self.keyworded.contains(&index) => Slot::KeywordOnly,
-            Source::Old(index) => self.old[index].slot,
-            Source::Added if self.added_by_keyword => Slot::KeywordOnly,
-            Source::Added => Slot::Positional,
+            ParameterSource::Old(index) if self.keyworded.contains(&index) => Slot::KeywordOnly,
+            ParameterSource::Old(index) => self.old[index].slot,
+            ParameterSource::Added if self.added_by_keyword => Slot::KeywordOnly,
+            ParameterSource::Added => Slot::Positional,
         }
     }
 
     pub fn removed(&self) -> impl Iterator<Item = usize> {
-        (0..self.old.len()).filter(|index| !self.order.contains(&Source::Old(*index)))
+        (0..self.old.len()).filter(|index| !self.order.contains(&ParameterSource::Old(*index)))
     }
 
     /// The parameters that `signature` loses.
@@ -126,7 +127,8 @@ impl Shape {
 
     /// Whether the change leaves every old parameter where it was.
     pub fn only_appends(&self) -> bool {
-        self.keyworded.is_empty() && (0..self.old.len()).all(|index| self.order.get(index) == Some(&Source::Old(index)))
+        self.keyworded.is_empty()
+            && (0..self.old.len()).all(|index| self.order.get(index) == Some(&ParameterSource::Old(index)))
     }
 
     pub fn index_of(&self, name: &str) -> Result<usize> {
@@ -139,7 +141,7 @@ impl Shape {
         Ok(indices.into_iter().collect())
     }
 
-    fn find(&self, name: &str) -> Result<Source> {
+    fn find(&self, name: &str) -> Result<ParameterSource> {
         self.order.iter().copied().find(|source| self.name(*source) == name).ok_or_else(|| self.unknown(name))
     }
 
@@ -155,8 +157,9 @@ impl Shape {
     /// The named parameters trade places. Keyword-only ones, and the added one, may be left out.
     fn reorder(&mut self, names: &[String]) -> Result<()> {
         let listed = names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>>>()?;
-        let times = |source: &Source| listed.iter().filter(|other| *other == source).count();
-        let is_needed = |source: &Source| *source != Source::Added && self.slot(*source).has_position();
+        let times = |source: &ParameterSource| listed.iter().filter(|other| *other == source).count();
+        let is_needed =
+            |source: &ParameterSource| *source != ParameterSource::Added && self.slot(*source).has_position();
         if !listed.is_empty()
             && self.order.iter().any(|source| times(source) > 1 || times(source) == 0 && is_needed(source))
         {

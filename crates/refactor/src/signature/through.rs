@@ -3,12 +3,12 @@
 use regraft_model::{Definition, signature::Signature};
 use regraft_plan::{Draft, Error, Result, Span};
 
-use super::{change::callable, family::Family};
+use super::{change::callable, family::SignatureFamily};
 
 #[derive(Default)]
 pub(super) struct Chain<'a> {
     /// The callers that must gain the parameter too.
-    pub gainers: Vec<(Definition, Family<'a>)>,
+    pub gainers: Vec<(Definition, SignatureFamily<'a>)>,
     /// The bodies that will have it.
     bodies: Vec<Span>,
 }
@@ -16,7 +16,7 @@ pub(super) struct Chain<'a> {
 impl<'a> Chain<'a> {
     /// `callers` are targets. One that has a parameter `name` already just passes that on, and one that is in the
     /// `callee`'s own family does so when it recurses.
-    pub fn gather(callers: &[String], callee: &Family<'a>, name: &str, draft: &mut Draft) -> Result<Self> {
+    pub fn gather(callers: &[String], callee: &SignatureFamily<'a>, name: &str, draft: &mut Draft) -> Result<Self> {
         let (mut chain, mut named) = (Self::default(), Vec::new());
         for caller in callers {
             let symbol = callable(callee.planner, caller)?;
@@ -29,11 +29,11 @@ impl<'a> Chain<'a> {
                 None => {
                     let has_it = |signature: &Signature| signature.named().any(|(_, it)| it.name == name);
                     // Its undecided sites matter only if its signature changes.
-                    let family = Family::gather(callee.planner, &symbol, &mut callee.planner.draft(""))?;
+                    let family = SignatureFamily::gather(callee.planner, &symbol, &mut callee.planner.draft(""))?;
                     if has_it(family.target(&symbol)?) {
                         bodies(&family, name, has_it)?
                     } else {
-                        chain.gainers.push((symbol.clone(), Family::gather(callee.planner, &symbol, draft)?));
+                        chain.gainers.push((symbol.clone(), SignatureFamily::gather(callee.planner, &symbol, draft)?));
                         bodies(&family, name, |_| true)?
                     }
                 }
@@ -56,7 +56,7 @@ impl<'a> Chain<'a> {
 }
 
 /// The bodies of the family's `wanted` definitions, in which `name` must mean the parameter throughout.
-fn bodies(family: &Family, name: &str, wanted: impl Fn(&Signature) -> bool) -> Result<Vec<Span>> {
+fn bodies(family: &SignatureFamily, name: &str, wanted: impl Fn(&Signature) -> bool) -> Result<Vec<Span>> {
     let (snapshot, mut found) = (family.planner.snapshot, Vec::new());
     for signature in family.definitions.iter().filter(|it| wanted(it) && family.language.owns(&it.name.path)) {
         let body = signature.span(&(signature.inside.end..signature.extent.end));

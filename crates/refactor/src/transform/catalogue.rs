@@ -3,7 +3,7 @@
 use regex::Regex;
 use regraft_model::{
     Languages,
-    transform::{About, Chosen, Safety},
+    transform::{About, ChosenTransform, Safety},
 };
 use regraft_plan::{Error, Result};
 
@@ -13,7 +13,7 @@ pub fn catalogue(languages: &Languages) -> Vec<(&'static str, &'static About)> {
     offering.flat_map(|language| language.transforms().into_iter().map(|it| (language.name(), it))).collect()
 }
 
-pub(super) fn choose(languages: &Languages, ids: &[String]) -> Result<Vec<Chosen>> {
+pub(super) fn choose(languages: &Languages, ids: &[String]) -> Result<Vec<ChosenTransform>> {
     let all = catalogue(languages);
     if let Some(id) = ids.iter().find(|id| all.iter().all(|(_, about)| about.id != *id)) {
         return Err(unknown(id, all.iter().map(|(_, about)| about.id)));
@@ -24,7 +24,7 @@ pub(super) fn choose(languages: &Languages, ids: &[String]) -> Result<Vec<Chosen
     };
     let compile = |(language, about): (&'static str, &'static About)| {
         let trigger = Regex::new(about.trigger).map_err(|cause| Error::bug(format!("{}: {cause}", about.id)))?;
-        Ok(Chosen { language, about, trigger })
+        Ok(ChosenTransform { language, about, trigger })
     };
     all.into_iter().filter(|(_, about)| is_wanted(about)).map(compile).collect()
 }

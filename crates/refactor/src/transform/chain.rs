@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use regraft_model::transform::{Chosen, Findings, Pass, Safety, Selection};
+use regraft_model::transform::{ChosenTransform, Findings, Pass, Safety, TransformSelection};
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Skipped, Snapshot};
 
 use crate::Planner;
@@ -13,7 +13,7 @@ use crate::Planner;
 /// Far more than the transforms of a language and the depth to which their sites nest.
 const MOST_PASSES: usize = 100;
 
-pub(super) fn plan(planner: &Planner, chosen: &[Chosen], selection: &Selection) -> Result<Plan> {
+pub(super) fn plan(planner: &Planner, chosen: &[ChosenTransform], selection: &TransformSelection) -> Result<Plan> {
     let mut snapshot = planner.snapshot.clone();
     let mut waiting: BTreeSet<RelPath> = snapshot.files().iter().cloned().collect();
     let mut skipped: BTreeMap<RelPath, Vec<Skipped>> = BTreeMap::new();
@@ -46,13 +46,13 @@ pub(super) fn plan(planner: &Planner, chosen: &[Chosen], selection: &Selection) 
 fn examine(
     planner: &Planner,
     snapshot: &Snapshot,
-    chosen: &[Chosen],
-    selection: &Selection,
+    chosen: &[ChosenTransform],
+    selection: &TransformSelection,
     waiting: &BTreeSet<RelPath>,
 ) -> Result<Vec<Findings>> {
     let mut found = Vec::new();
     for language in planner.languages.iter().filter_map(|language| language.capabilities().transforming) {
-        let chosen: Vec<&Chosen> = chosen.iter().filter(|chosen| chosen.language == language.name()).collect();
+        let chosen: Vec<&ChosenTransform> = chosen.iter().filter(|chosen| chosen.language == language.name()).collect();
         let triggered = |path: &RelPath| -> Result<Option<RelPath>> {
             snapshot.monitor().check()?;
             let text = snapshot.try_text(path)?;

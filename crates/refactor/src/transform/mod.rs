@@ -21,7 +21,7 @@ mod catalogue;
 mod chain;
 
 pub use catalogue::catalogue;
-use regraft_model::transform::Selection;
+use regraft_model::transform::TransformSelection;
 use regraft_plan::{Error, Plan, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,7 +46,7 @@ pub struct Transform {
 impl Transform {
     pub fn plan(&self, planner: &Planner) -> Result<Plan> {
         let chosen = catalogue::choose(planner.languages, &self.ids)?;
-        let selection = Selection::new(planner.snapshot, planner.decisions, &self.paths)?;
+        let selection = TransformSelection::new(planner.snapshot, planner.decisions, &self.paths)?;
         if let Some(message) = selection.complaints().next() {
             return Err(Error::invalid("no-such-file", message, "give a file, folder or glob from the project root"));
         }

@@ -25,7 +25,7 @@ Exit codes: 0 done, 1 rejected by a gate, 2 invalid, 3 refused, 4 unproven, 5 fa
 /// A refactoring engine that checks a change before it writes it
 #[derive(Parser)]
 #[command(name = "regraft", version, after_help = EXAMPLES, max_term_width = 110)]
-pub struct Arguments {
+pub struct CommandLine {
     /// The project root [default: the nearest folder with regraft.toml, else with .git, else this one]
     #[arg(short = 'C', long, value_name = "DIR", global = true, help_heading = "Global options")]
     pub directory: Option<PathBuf>,
@@ -34,7 +34,7 @@ pub struct Arguments {
     pub json: bool,
     /// How progress is shown on standard error
     #[arg(long, value_enum, default_value_t, value_name = "STYLE", global = true, help_heading = "Global options")]
-    pub progress: progress::Style,
+    pub progress: progress::MonitorStyle,
     #[command(subcommand)]
     pub command: Command,
 }
@@ -42,11 +42,11 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     #[command(flatten)]
-    Change(changes::Command),
+    Change(changes::ChangeCommand),
     /// Modernise code, keeping its behaviour
-    Transform(transforms::Command),
+    Transform(transforms::TransformCommand),
     #[command(flatten)]
-    Specs(specs::Command),
+    Specs(specs::SpecsCommand),
     /// Take back the last change, if the syntax and imports gates pass
     Undo {
         /// Undo although a gate fails or cannot run
@@ -57,7 +57,7 @@ pub enum Command {
         drop: bool,
     },
     /// Check the work tree against a git revision, through every gate; writes nothing
-    Verify(verify::Command),
+    Verify(verify::VerifyCommand),
     /// List every site of a symbol
     #[command(after_help = "Example:\n  regraft refs src/shop/cart.py::Cart.total")]
     Refs {
@@ -67,9 +67,9 @@ pub enum Command {
         list_mentions: bool,
     },
     #[command(flatten)]
-    Graph(graph::Command),
+    Graph(graph::GraphCommand),
     /// List the changes that were written, newest first
     History,
     #[command(flatten)]
-    Housekeeping(housekeeping::Command),
+    Housekeeping(housekeeping::HousekeepingCommand),
 }

@@ -15,7 +15,7 @@ use regraft_plan::Result;
 use super::{flags::Flags, session::Session};
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum ChangeCommand {
     /// Rename a symbol, with its whole family and every reference
     #[command(
         alias = "rename-symbol",
@@ -238,7 +238,7 @@ fn extraction_kinds() -> impl TypedValueParser<Value = ExtractAs> {
     PossibleValuesParser::new(ExtractAs::ALL.map(ExtractAs::as_str)).try_map(named)
 }
 
-impl Command {
+impl ChangeCommand {
     pub fn run(self, session: &Session) -> Result<u8> {
         let (operation, flags) = match self {
             Self::Apply { id, flags } => return session.apply(&id, &flags),

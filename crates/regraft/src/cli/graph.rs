@@ -2,19 +2,19 @@
 
 use clap::{Subcommand, ValueEnum};
 use regraft_engine::graph::{DeadCodeFilter, Kind};
-use regraft_plan::{Error, Outcome, Result};
+use regraft_plan::{Error, FailureKind, Result};
 
 use super::session::Session;
 use crate::show::draw;
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum GraphCommand {
     /// Show who uses a symbol, directly or not, and which tests reach it
     #[command(after_help = "Example:\n  regraft impact src/shop/cart.py::Cart.total --format mermaid")]
     Impact {
         target: String,
         #[arg(long, value_enum, default_value_t)]
-        format: Format,
+        format: GraphFormat,
     },
     /// List the definitions that no entry point reaches
     #[command(after_help = "Example:\n  regraft dead-code --kind function,method --path src --fail")]
@@ -37,7 +37,7 @@ pub enum Command {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub enum Format {
+pub enum GraphFormat {
     #[default]
     Text,
     /// A flowchart of the nearest users
@@ -76,15 +76,15 @@ impl From<DeadKind> for Kind {
     }
 }
 
-impl Command {
+impl GraphCommand {
     pub fn run(self, session: &Session) -> Result<u8> {
         let project = session.project()?;
         match self {
             Self::Impact { target, format } => {
                 let reply = session.guarded(|| project.impact(&session.here.target(&target)?))?;
                 Ok(match format {
-                    Format::Text => session.answer(&reply),
-                    Format::Mermaid => session.answer(&draw(reply)),
+                    GraphFormat::Text => session.answer(&reply),
+                    GraphFormat::Mermaid => session.answer(&draw(reply)),
                 })
             }
             Self::DeadCode { kinds, paths, include_public, fail } => {
@@ -102,5 +102,5 @@ impl Command {
 
 fn found_dead(first: &str) -> Error {
     let hint = "remove it with `regraft delete`, or list it under `[dead-code] entry-points` in regraft.toml";
-    Error::new(Outcome::Rejected, "dead-code", format!("there is dead code, such as {first}"), hint)
+    Error::new(FailureKind::Rejected, "dead-code", format!("there is dead code, such as {first}"), hint)
 }

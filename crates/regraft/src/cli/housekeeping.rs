@@ -9,14 +9,14 @@ use schemars::schema_for;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{arguments::Arguments, manual, session::Session};
+use super::{arguments::CommandLine, manual, session::Session};
 use crate::{
     lsp, mcp,
     show::{PLAIN, Page, Show, harmless},
 };
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum HousekeepingCommand {
     /// Serve the Model Context Protocol on standard input and output, for coding agents
     Mcp {
         /// Another folder that callers may work in, besides the project root
@@ -90,7 +90,7 @@ struct Schemas {
     schemas: Value,
 }
 
-impl Command {
+impl HousekeepingCommand {
     pub fn run(self, session: &Session) -> Result<u8> {
         Ok(match self {
             Self::Mcp { roots, permissions } => {
@@ -111,10 +111,10 @@ impl Command {
             }
             Self::Schema { of } => session.answer(&Reply::ok("JSON Schemas", Schemas { schemas: schemas(of) })),
             Self::Completions { shell } => generated(session, |out| {
-                clap_complete::generate(shell, &mut Arguments::command(), "regraft", out);
+                clap_complete::generate(shell, &mut CommandLine::command(), "regraft", out);
                 Ok(())
             }),
-            Self::Man => generated(session, |out| manual::write(Arguments::command(), out)),
+            Self::Man => generated(session, |out| manual::write(CommandLine::command(), out)),
         })
     }
 }

@@ -20,16 +20,16 @@ use regraft_engine::History;
 use regraft_plan::{Error, Result};
 use tracing_subscriber::{filter, fmt, prelude::*};
 
-use arguments::{Arguments, Command};
-use session::{Format, Session};
+use arguments::{Command, CommandLine};
+use session::{OutputFormat, Session};
 
 pub fn run() -> u8 {
     let words: Vec<OsString> = env::args_os().collect();
-    let arguments = match Arguments::try_parse_from(&words) {
+    let arguments = match CommandLine::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) => return usage(&error, &words),
     };
-    let format = if arguments.json { Format::Json } else { Format::Text };
+    let format = if arguments.json { OutputFormat::Json } else { OutputFormat::Text };
     if env::var_os("REGRAFT_LOG").is_some() {
         let ours = filter::filter_fn(|event| event.target().starts_with("regraft"));
         let log = fmt::layer().with_writer(std::io::stderr).with_timer(fmt::time::uptime());
@@ -40,7 +40,7 @@ pub fn run() -> u8 {
     outcome.unwrap_or_else(|error| format.fail(error))
 }
 
-fn dispatch(arguments: Arguments, format: Format) -> Result<u8> {
+fn dispatch(arguments: CommandLine, format: OutputFormat) -> Result<u8> {
     let session = Session::start(arguments.directory, format, arguments.progress)?;
     match arguments.command {
         Command::Change(command) => command.run(&session),
@@ -81,5 +81,5 @@ fn usage(error: &clap::Error, words: &[OsString]) -> u8 {
         ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a command is missing".into(),
         _ => cause.split_whitespace().collect::<Vec<_>>().join(" "),
     };
-    Format::Json.fail(Error::invalid("usage", message, "`regraft help COMMAND` shows how it is used"))
+    OutputFormat::Json.fail(Error::invalid("usage", message, "`regraft help COMMAND` shows how it is used"))
 }

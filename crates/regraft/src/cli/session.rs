@@ -16,12 +16,12 @@ use crate::{
 };
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub enum OutputFormat {
     Text,
     Json,
 }
 
-impl Format {
+impl OutputFormat {
     pub fn fail(self, error: Error) -> u8 {
         let reply = Reply::from(error);
         self.print(&reply, || show::change(&reply))
@@ -40,12 +40,12 @@ pub struct Session {
     root: PathBuf,
     is_root_given: bool,
     pub here: CurrentFolder,
-    format: Format,
+    format: OutputFormat,
     progress: Progress,
 }
 
 impl Session {
-    pub fn start(directory: Option<PathBuf>, format: Format, style: progress::Style) -> Result<Self> {
+    pub fn start(directory: Option<PathBuf>, format: OutputFormat, style: progress::MonitorStyle) -> Result<Self> {
         let root = Project::find_root(directory.as_deref())?;
         let here = if directory.is_some() { CurrentFolder::at_root(&root) } else { CurrentFolder::within(&root) };
         Ok(Self { root, is_root_given: directory.is_some(), here, format, progress: Progress::new(style) })
@@ -134,7 +134,7 @@ impl Session {
 
     /// Prints them ahead of a report, which only counts them. JSON has them all anyway.
     pub fn list_mentions(&self, mentions: &[Mention]) {
-        if self.format == Format::Text {
+        if self.format == OutputFormat::Text {
             self.progress.clear();
             show::mention_list(mentions).print();
         }
@@ -148,7 +148,7 @@ impl Session {
         }
         let code = self.report(&reply);
         let undecided = reply.error.as_ref().is_some_and(|error| error.code == "undecided");
-        let Some(plan) = reply.plan.filter(|_| undecided && self.format == Format::Text) else { return Ok(code) };
+        let Some(plan) = reply.plan.filter(|_| undecided && self.format == OutputFormat::Text) else { return Ok(code) };
         let Some(options) = questions::decide(&plan.undecided, self.here.options(flags.options())?) else {
             questions::commands_to_go_on(&plan.undecided, reply.error.as_ref()).print();
             return Ok(code);

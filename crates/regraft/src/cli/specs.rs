@@ -10,22 +10,22 @@ use regraft_plan::Result;
 use super::{flags::Flags, session::Session};
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum SpecsCommand {
     /// Check, explain and refactor spec:// addresses
     #[command(subcommand)]
     Spec(Spec),
     /// Check and refactor vibevm packages
     #[command(subcommand)]
-    Package(Package),
+    Package(PackageCommand),
     // Each operation also goes by the name that it has in recipes.
     #[command(hide = true)]
-    RenameAddress(RenameAddress),
+    RenameAddress(RenameAddressFlags),
     #[command(hide = true)]
-    MoveUnit(MoveUnit),
+    MoveUnit(MoveUnitFlags),
     #[command(hide = true)]
-    RetargetEdge(RetargetEdge),
+    RetargetEdge(RetargetEdgeFlags),
     #[command(hide = true)]
-    BumpRevision(BumpRevision),
+    BumpRevision(BumpRevisionFlags),
     #[command(hide = true)]
     IndexSpecs(Flags),
     #[command(hide = true)]
@@ -57,17 +57,17 @@ pub enum Spec {
     #[command(alias = "index-specs")]
     Index(Flags),
     /// Rename an anchor or a whole document, with every tag, citation and link
-    RenameAddress(RenameAddress),
+    RenameAddress(RenameAddressFlags),
     /// Move a section or fact to another document
-    MoveUnit(MoveUnit),
+    MoveUnit(MoveUnitFlags),
     /// Point one item's tag at another unit
-    RetargetEdge(RetargetEdge),
+    RetargetEdge(RetargetEdgeFlags),
     /// Raise a unit's revision, and list the pins that become suspect
-    BumpRevision(BumpRevision),
+    BumpRevision(BumpRevisionFlags),
 }
 
 #[derive(Subcommand)]
-pub enum Package {
+pub enum PackageCommand {
     /// Check that manifests, the lock, slots, hashes and boot files agree
     Check(Since),
     /// Rename a package, with every reference, address and path
@@ -101,7 +101,7 @@ pub struct Since {
 }
 
 #[derive(Args)]
-pub struct RenameAddress {
+pub struct RenameAddressFlags {
     /// The address of a unit or a document, such as spec://com.acme/shop/core/PROP-007#refund
     from: String,
     /// The new address; for a unit, #ANCHOR is enough
@@ -114,7 +114,7 @@ pub struct RenameAddress {
 }
 
 #[derive(Args)]
-pub struct MoveUnit {
+pub struct MoveUnitFlags {
     /// The address of the unit
     from: String,
     /// The document. An anchor that it has is the section to move into; any other is the unit's new name
@@ -128,7 +128,7 @@ pub struct MoveUnit {
 }
 
 #[derive(Args)]
-pub struct RetargetEdge {
+pub struct RetargetEdgeFlags {
     /// The tagged item, such as till::back::refund
     symbol: String,
     /// The address that its tag has now
@@ -140,7 +140,7 @@ pub struct RetargetEdge {
 }
 
 #[derive(Args)]
-pub struct BumpRevision {
+pub struct BumpRevisionFlags {
     /// The address of a section with a kind line
     uri: String,
     /// The new revision
@@ -242,14 +242,14 @@ pub struct Refresh {
     flags: Flags,
 }
 
-impl Command {
+impl SpecsCommand {
     pub fn run(self, session: &Session) -> Result<u8> {
         use SpecOperation as Op;
         let (operation, flags) = match self {
             Self::Spec(Spec::Check(Since { since })) => {
                 return Ok(session.answer(&session.project()?.check_specs(&CheckFilter { since })?));
             }
-            Self::Package(Package::Check(Since { since })) => {
+            Self::Package(PackageCommand::Check(Since { since })) => {
                 return Ok(session.answer(&session.project()?.check_packages(&CheckFilter { since })?));
             }
             Self::Spec(Spec::Explain { subject }) => {
@@ -269,28 +269,28 @@ impl Command {
             Self::Spec(Spec::BumpRevision(it)) | Self::BumpRevision(it) => {
                 (Op::BumpRevision(specs::BumpRevision { uri: it.uri, to: it.to, reaffirm: it.reaffirm }), it.flags)
             }
-            Self::Package(Package::Rename(it)) | Self::RenamePackage(it) => {
+            Self::Package(PackageCommand::Rename(it)) | Self::RenamePackage(it) => {
                 let Rename { from, to, all_versions, code, flags } = it;
                 (Op::RenamePackage(specs::RenamePackage { from, to, all_versions, code }), flags)
             }
-            Self::Package(Package::MoveGroup(it)) | Self::MovePackageBetweenGroups(it) => {
+            Self::Package(PackageCommand::MoveGroup(it)) | Self::MovePackageBetweenGroups(it) => {
                 let MoveGroup { package, group, all_versions, flags } = it;
                 (Op::MovePackageBetweenGroups(specs::MovePackageBetweenGroups { package, group, all_versions }), flags)
             }
-            Self::Package(Package::Repoint(it)) | Self::RepointDependency(it) => {
+            Self::Package(PackageCommand::Repoint(it)) | Self::RepointDependency(it) => {
                 let operation = specs::RepointDependency { consumer: it.consumer, from: it.from, to: it.to };
                 (Op::RepointDependency(operation), it.flags)
             }
-            Self::Package(Package::RelocateBoot(it)) | Self::RelocateBootSnippet(it) => {
+            Self::Package(PackageCommand::RelocateBoot(it)) | Self::RelocateBootSnippet(it) => {
                 (Op::RelocateBootSnippet(specs::RelocateBootSnippet { slot: it.slot, to: it.to }), it.flags)
             }
-            Self::Package(Package::Split(it)) | Self::SplitPackage(it) => {
+            Self::Package(PackageCommand::Split(it)) | Self::SplitPackage(it) => {
                 (Op::SplitPackage(specs::SplitPackage { package: it.package, to: it.to, docs: it.docs }), it.flags)
             }
-            Self::Package(Package::Merge(it)) | Self::MergePackage(it) => {
+            Self::Package(PackageCommand::Merge(it)) | Self::MergePackage(it) => {
                 (Op::MergePackage(specs::MergePackage { from: it.from, into: it.into }), it.flags)
             }
-            Self::Package(Package::Refresh(it)) | Self::RefreshPackages(it) => {
+            Self::Package(PackageCommand::Refresh(it)) | Self::RefreshPackages(it) => {
                 (Op::RefreshPackages(specs::RefreshPackages { packages: it.packages, project: it.project }), it.flags)
             }
         };

@@ -7,7 +7,7 @@ use regraft_plan::Result;
 use super::{flags::Flags, session::Session};
 
 #[derive(Args)]
-pub struct Command {
+pub struct TransformCommand {
     /// The transforms to run [default: all that keep behaviour]
     #[arg(value_name = "ID")]
     ids: Vec<String>,
@@ -21,7 +21,7 @@ pub struct Command {
     flags: Flags,
 }
 
-impl Command {
+impl TransformCommand {
     pub fn run(self, session: &Session) -> Result<u8> {
         if self.list {
             return Ok(session.answer(&session.project()?.transforms()));

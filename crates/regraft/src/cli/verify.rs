@@ -11,7 +11,7 @@ use crate::show;
 #[command(after_help = "Examples:
   regraft verify                       what is not committed yet
   regraft verify origin/main --github  a branch, in a GitHub workflow")]
-pub struct Command {
+pub struct VerifyCommand {
     /// The revision to compare with [default: HEAD]
     #[arg(value_name = "REV")]
     revision: Option<String>,
@@ -22,7 +22,7 @@ pub struct Command {
     tests: TestFlags,
 }
 
-impl Command {
+impl VerifyCommand {
     pub fn run(self, session: &Session) -> Result<u8> {
         let project = session.project()?;
         let reply = session.guarded(|| project.verify(self.revision.as_deref(), &self.tests.options()));

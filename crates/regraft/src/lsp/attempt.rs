@@ -6,24 +6,24 @@ use regraft_engine::{Goal, Operation, Options, Reply};
 use regraft_plan::{Error, Place, Plan, Result, Undecided};
 
 use super::{
-    edits::{Anchor, Handover},
+    edits::{EditAnchor, EditHandover},
     intent::Intent,
-    view::View,
+    view::EditorView,
     ways,
 };
 
 pub struct Attempt {
-    pub view: View,
+    pub view: EditorView,
     pub intent: Intent,
     pub operations: Vec<Operation>,
     pub reply: Reply,
     goal: Goal,
     /// The sites that the user may decide, in the text that the reply speaks of.
-    pub open_sites: BTreeMap<Place, Anchor>,
+    pub open_sites: BTreeMap<Place, EditAnchor>,
 }
 
 impl Attempt {
-    pub fn new(view: View, intent: Intent, goal: Goal) -> Self {
+    pub fn new(view: EditorView, intent: Intent, goal: Goal) -> Self {
         let intent = intent.followed(&view);
         match intent.operations(&view) {
             Ok(operations) => {
@@ -35,20 +35,20 @@ impl Attempt {
     }
 
     /// Takes this very plan further, with the evidence that it has. It is `stale` if `view` would give other edits.
-    pub fn continued(&self, view: View, intent: Intent, goal: Goal) -> Self {
+    pub fn continued(&self, view: EditorView, intent: Intent, goal: Goal) -> Self {
         let Some(plan) = &self.reply.plan else { return Self::new(view, intent, goal) };
         let intent = intent.followed(&view);
         let reply = view.project.apply(&plan.id, goal, &intent.options());
         Self::of(view, intent, goal, self.operations.clone(), reply)
     }
 
-    fn of(view: View, intent: Intent, goal: Goal, operations: Vec<Operation>, reply: Reply) -> Self {
+    fn of(view: EditorView, intent: Intent, goal: Goal, operations: Vec<Operation>, reply: Reply) -> Self {
         let undecided = reply.plan.iter().flat_map(|plan| &plan.undecided).map(|it| it.site.clone());
         let named = reply.error.iter().flat_map(ways::decidable_sites);
         let mut texts = BTreeMap::new();
         let anchor = |site: Place| {
             let text = texts.entry(site.path.clone()).or_insert_with(|| view.text(&site.path)).clone();
-            Anchor::at(&site, text?).map(|anchor| (site, anchor))
+            EditAnchor::at(&site, text?).map(|anchor| (site, anchor))
         };
         let open_sites = undecided.chain(named).filter_map(anchor).collect();
         Self { view, intent, operations, reply, goal, open_sites }
@@ -89,11 +89,11 @@ impl Attempt {
     }
 
     /// `sure` with an edit to confirm at each undecided site, if the sites can be decided one by one.
-    pub fn with_doubtful_edits(&self, sure: Handover) -> Option<Handover> {
+    pub fn with_doubtful_edits(&self, sure: EditHandover) -> Option<EditHandover> {
         let mut options: Options = self.intent.options();
         options.include.extend(self.undecided().iter().map(|it| it.site.to_string()));
         let wider = self.view.project.change(&self.operations, Goal::Preview, &options);
         let plan = wider.plan.filter(|plan| wider.error.is_none() && plan.undecided.is_empty())?;
-        sure.with_doubtful(Handover::of(&plan.whole).ok()?, self.undecided())
+        sure.with_doubtful(EditHandover::of(&plan.whole).ok()?, self.undecided())
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use lsp_server::{ErrorCode, Request, RequestId, Response};
-use regraft_plan::{Error, Monitor, Outcome, Result};
+use regraft_plan::{Error, FailureKind, Monitor, Result};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -15,14 +15,14 @@ use super::{
     attempt::Attempt,
     locked,
     protocol::{Documents, Severity, Task, Topic, one_line},
-    server::Server,
+    server::LspServer,
     undo::Handed,
-    view::{Root, View},
+    view::{EditorView, Root},
 };
 
 /// One request's work.
-pub struct Call<'a> {
-    pub server: &'a Server,
+pub struct LspCall<'a> {
+    pub server: &'a LspServer,
     /// As they were when the request came, which is what its positions refer to.
     documents: Documents,
     task: Task<'a>,
@@ -32,9 +32,9 @@ pub struct Call<'a> {
     unchecked: RefCell<Option<(Attempt, Arc<Handed>)>>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> LspCall<'a> {
     /// Work that no request asked for has no `id`.
-    pub fn new(server: &'a Server, id: Option<RequestId>) -> Self {
+    pub fn new(server: &'a LspServer, id: Option<RequestId>) -> Self {
         let (documents, task) = (server.documents(), server.tasks.start(id));
         Self { server, documents, task, messages: RefCell::default(), unchecked: RefCell::default() }
     }
@@ -44,22 +44,22 @@ impl<'a> Call<'a> {
     }
 
     /// The project that holds `uri`, or else the workspace's.
-    pub fn view_at(&self, uri: Option<&Url>) -> Result<View> {
+    pub fn view_at(&self, uri: Option<&Url>) -> Result<EditorView> {
         self.view(&self.server.roots.find(uri)?)
     }
 
-    pub fn view(&self, root: &Root) -> Result<View> {
+    pub fn view(&self, root: &Root) -> Result<EditorView> {
         self.view_of(root, self.documents.clone())
     }
 
     /// With what has been typed since the request came.
-    pub fn view_now(&self, root: &Root) -> Result<View> {
+    pub fn view_now(&self, root: &Root) -> Result<EditorView> {
         self.view_of(root, self.server.documents())
     }
 
-    fn view_of(&self, root: &Root, documents: Documents) -> Result<View> {
+    fn view_of(&self, root: &Root, documents: Documents) -> Result<EditorView> {
         let project = self.server.projects.open(&root.real)?.monitored(self.monitor().clone());
-        Ok(View::new(project, root.clone(), documents, self.server.client.abilities.unit))
+        Ok(EditorView::new(project, root.clone(), documents, self.server.client.abilities.unit))
     }
 
     pub fn check_afterwards(&self, attempt: Attempt, handed: Arc<Handed>) {
@@ -75,7 +75,7 @@ impl<'a> Call<'a> {
     pub fn reporting(&self, outcome: Result<Value>) -> Value {
         outcome.unwrap_or_else(|error| {
             self.unchecked.take();
-            if error.outcome != Outcome::Interrupted {
+            if error.outcome != FailureKind::Interrupted {
                 self.show(Severity::Error, explained(&error));
             }
             Value::Null
@@ -110,7 +110,7 @@ pub fn explained(error: &Error) -> String {
 
 fn failure(id: RequestId, error: &Error) -> Response {
     let code = match (error.outcome, error.code) {
-        (Outcome::Interrupted, _) => ErrorCode::RequestCanceled,
+        (FailureKind::Interrupted, _) => ErrorCode::RequestCanceled,
         (_, "unknown-method") => ErrorCode::MethodNotFound,
         (_, "bad-params") => ErrorCode::InvalidParams,
         _ => ErrorCode::RequestFailed,

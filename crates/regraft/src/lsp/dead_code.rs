@@ -10,11 +10,11 @@ use regraft_plan::{Monitor, Result};
 use serde_json::{Value, json};
 
 use super::{
-    call::Call,
+    call::LspCall,
     locked,
     protocol::{Mark, Severity, Topic},
-    server::Server,
-    view::{Root, View},
+    server::LspServer,
+    view::{EditorView, Root},
 };
 
 /// How long the files must be left alone before the search runs again.
@@ -45,7 +45,7 @@ impl DeadCodeWatch {
     }
 }
 
-impl Server {
+impl LspServer {
     pub fn hide_dead_code(&self) {
         let mut watch = locked(&self.dead_code.0);
         watch.take().into_iter().for_each(|watch| watch.search.cancel());
@@ -53,14 +53,14 @@ impl Server {
     }
 }
 
-impl Call<'_> {
-    pub fn mark_dead_code(&self, view: &View) -> Result<()> {
+impl LspCall<'_> {
+    pub fn mark_dead_code(&self, view: &EditorView) -> Result<()> {
         let watch = Watch { root: view.root.clone(), changed: None, search: Monitor::default() };
         locked(&self.server.dead_code.0).replace(watch).into_iter().for_each(|old| old.search.cancel());
         self.find_dead_code(view).map(|summary| self.show(Severity::Information, summary))
     }
 
-    pub fn find_dead_code(&self, view: &View) -> Result<String> {
+    pub fn find_dead_code(&self, view: &EditorView) -> Result<String> {
         if let Some(watch) = locked(&self.server.dead_code.0).as_mut() {
             std::mem::replace(&mut watch.search, self.monitor().clone()).cancel();
         }
@@ -77,7 +77,7 @@ impl Call<'_> {
 }
 
 /// The operation that deletes `target` with the dead code that is tied to it, since each may be the other's last use.
-pub fn deletion(view: &View, target: &str) -> Result<Value> {
+pub fn deletion(view: &EditorView, target: &str) -> Result<Value> {
     let suggestions = view.project.suggest()?.data.suggestions;
     let mut removals = suggestions.iter().filter(|it| it.advice == Advice::Remove).map(|it| &it.symbols);
     let targets: Vec<&str> = match removals.find(|symbols| symbols.iter().any(|symbol| symbol.target == target)) {
@@ -87,7 +87,7 @@ pub fn deletion(view: &View, target: &str) -> Result<Value> {
     Ok(json!({"op": "delete-symbol", "targets": targets}))
 }
 
-fn mark(view: &View, Unused { symbol, reason }: &Unused) -> Option<Mark> {
+fn mark(view: &EditorView, Unused { symbol, reason }: &Unused) -> Option<Mark> {
     let text = view.text(&symbol.path)?;
     let bytes =
         text.line_start(symbol.start_line)?..text.line_start(symbol.end_line)? + text.line(symbol.end_line).len();

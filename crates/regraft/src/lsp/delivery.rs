@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use regraft_engine::{Goal, count};
-use regraft_plan::{Error, Outcome, Place, RelPath, Result};
+use regraft_plan::{Error, FailureKind, Place, RelPath, Result};
 use serde_json::{Value, json};
 
 use super::{
     attempt::Attempt,
-    call::Call,
-    edits::{Anchor, Handover, workspace_edit},
+    call::LspCall,
+    edits::{EditAnchor, EditHandover, workspace_edit},
     intent::Intent,
     locked,
     protocol::{Mark, Severity, Topic},
-    view::View,
-    ways::{Step, Way},
+    view::EditorView,
+    ways::{NextMove, WayStep},
 };
 
 /// How many sites a refusal names. All are marked.
@@ -22,13 +22,13 @@ const MOST_NAMED: usize = 5;
 /// How many sites an editor may ask about in a row of prompts.
 const MOST_ASKED: usize = 10;
 
-impl Call<'_> {
+impl LspCall<'_> {
     /// Plans `intent`, and takes it through every gate if the settings say so.
-    pub fn attempt(&self, view: View, intent: Intent) -> Attempt {
+    pub fn attempt(&self, view: EditorView, intent: Intent) -> Attempt {
         self.attempt_to(if self.server.settings().wait_for_tests { Goal::Check } else { Goal::Preview }, view, intent)
     }
 
-    pub fn attempt_to(&self, goal: Goal, view: View, mut intent: Intent) -> Attempt {
+    pub fn attempt_to(&self, goal: Goal, view: EditorView, mut intent: Intent) -> Attempt {
         intent.options.skip_tests |= self.server.settings().skip_tests;
         Attempt::new(view, intent, goal)
     }
@@ -78,8 +78,8 @@ impl Call<'_> {
     }
 
     /// The change, and the view of this moment in which it still holds.
-    pub fn handover(&self, attempt: &Attempt) -> Result<(Handover, View)> {
-        let mut handover = Handover::of(attempt.unblocked()?)?;
+    pub fn handover(&self, attempt: &Attempt) -> Result<(EditHandover, EditorView)> {
+        let mut handover = EditHandover::of(attempt.unblocked()?)?;
         if !attempt.undecided().is_empty() {
             let abilities = &self.server.client.abilities;
             let is_tiring = abilities.quirks.confirms_whole_lists && attempt.undecided().len() > MOST_ASKED;
@@ -115,7 +115,7 @@ impl Call<'_> {
 
     /// Shows the places and the ways on, and gives the error back.
     fn blocked(&self, attempt: Attempt, error: Error) -> Error {
-        if error.outcome == Outcome::Interrupted {
+        if error.outcome == FailureKind::Interrupted {
             return error;
         }
         let has_ways = !attempt.ways().is_empty();
@@ -135,31 +135,31 @@ impl Call<'_> {
     }
 
     /// Takes one of the ways on from the last change that was blocked.
-    pub fn go_on(&self, step: &Step) -> Result<()> {
+    pub fn go_on(&self, step: &WayStep) -> Result<()> {
         let blocked = locked(&self.server.blocked).clone();
         let blocked = blocked.ok_or_else(|| Error::refused("stale", "no change is waiting", "ask for it again"))?;
         let (view, intent) = (self.view(&blocked.view.root)?, blocked.intent_after(step));
         self.apply(match step {
-            Step::Apply => self.attempt_to(Goal::Check, view, intent),
+            WayStep::Apply => self.attempt_to(Goal::Check, view, intent),
             _ => self.attempt(view, intent),
         })
     }
 }
 
 /// The ways on from `blocked` for a cursor on `line` of `path`.
-pub fn ways_at(blocked: &Attempt, path: &RelPath, line: usize) -> Vec<Way> {
+pub fn ways_at(blocked: &Attempt, path: &RelPath, line: usize) -> Vec<NextMove> {
     let mut ways = Vec::new();
     let here = blocked.open_sites.keys().filter(|site| site.path == *path && site.line == line);
     for site in here.filter(|_| blocked.open_sites.len() > 1) {
         for (verb, include) in [("Include", true), ("Exclude", false)] {
-            ways.push(Way {
+            ways.push(NextMove {
                 label: format!("{verb} {site}"),
-                step: Step::Decide { sites: vec![site.clone()], include },
+                step: WayStep::Decide { sites: vec![site.clone()], include },
             });
         }
     }
     if !blocked.undecided().is_empty() && !blocked.has_run_the_gates() {
-        ways.push(Way { label: "Let the tests decide".into(), step: Step::Apply });
+        ways.push(NextMove { label: "Let the tests decide".into(), step: WayStep::Apply });
     }
     ways.extend(blocked.ways());
     ways
@@ -181,7 +181,7 @@ fn obstacles(attempt: &Attempt) -> Vec<Mark> {
     });
     let view = &attempt.view;
     let mark = |(site, message): (&Place, String)| {
-        let anchor = attempt.open_sites.get(site).cloned().or_else(|| Anchor::at(site, view.text(&site.path)?))?;
+        let anchor = attempt.open_sites.get(site).cloned().or_else(|| EditAnchor::at(site, view.text(&site.path)?))?;
         let range = view.range_from(&anchor.text, anchor.start());
         Some(Mark { uri: view.uri(&site.path), range, severity: Severity::Warning, message, data: Value::Null })
     };

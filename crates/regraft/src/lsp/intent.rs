@@ -4,7 +4,7 @@ use regraft_engine::{Operation, Options};
 use regraft_plan::{Error, Result};
 use serde_json::{Map, Value};
 
-use super::{actions::Action, edits::Anchor, view::View};
+use super::{actions::Action, edits::EditAnchor, view::EditorView};
 
 #[derive(Clone)]
 pub struct Intent {
@@ -12,22 +12,22 @@ pub struct Intent {
     /// Fields that the user has since added to the operation, such as `with`.
     pub fields: Map<String, Value>,
     /// The sites that the user included or excluded.
-    pub decisions: Vec<(Anchor, bool)>,
+    pub decisions: Vec<(EditAnchor, bool)>,
     pub options: Options,
 }
 
 #[derive(Clone)]
 pub enum Subject {
-    Chosen(Chosen),
+    Chosen(ChosenAction),
     /// Operations that name no position.
     Given(Vec<Value>),
 }
 
 /// An action that the user picked, with the answers so far.
 #[derive(Clone)]
-pub struct Chosen {
+pub struct ChosenAction {
     pub action: &'static Action,
-    pub anchor: Anchor,
+    pub anchor: EditAnchor,
     pub answers: Vec<String>,
 }
 
@@ -37,16 +37,16 @@ impl Intent {
     }
 
     /// Finds the decided sites in `view`. One whose code was edited is open again.
-    pub fn followed(mut self, view: &View) -> Self {
+    pub fn followed(mut self, view: &EditorView) -> Self {
         self.decisions =
             self.decisions.iter().filter_map(|(site, include)| Some((site.follow(view)?, *include))).collect();
         self
     }
 
-    pub fn operations(&self, view: &View) -> Result<Vec<Operation>> {
+    pub fn operations(&self, view: &EditorView) -> Result<Vec<Operation>> {
         let operations = match &self.subject {
             Subject::Given(operations) => operations.clone(),
-            Subject::Chosen(Chosen { action, anchor, answers }) => {
+            Subject::Chosen(ChosenAction { action, anchor, answers }) => {
                 let now = anchor.follow(view).ok_or_else(|| {
                     let message = format!("the code that was at {} has been edited or removed", anchor.place());
                     Error::refused("target-gone", message, "put the cursor on it, and ask again")

@@ -36,7 +36,7 @@ use lsp_server::Connection;
 use regraft_plan::{Error, Monitor, Result};
 
 use protocol::{Abilities, Client};
-use server::Server;
+use server::LspServer;
 use view::RootFinder;
 
 /// Serves until the editor says so or goes away, or `signals` is cancelled. `root` overrides each file's own root.
@@ -50,7 +50,7 @@ pub fn serve(root: Option<&Path>, signals: &Monitor) -> Result<()> {
     let greeting = requests::greeting(&abilities);
     connection.initialize_finish_while(id, greeting, is_wanted).map_err(|cause| failed(cause.to_string()))?;
 
-    let server = Server::new(Client::new(connection.sender, abilities), RootFinder::new(root, &params));
+    let server = LspServer::new(Client::new(connection.sender, abilities), RootFinder::new(root, &params));
     server.configure(&params["initializationOptions"]);
     server.run(&connection.receiver, signals);
     drop(server);

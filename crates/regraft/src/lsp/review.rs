@@ -14,11 +14,11 @@ use serde_json::{Value, json};
 
 use super::{
     attempt::Attempt,
-    call::Call,
+    call::LspCall,
     edits::workspace_edit,
     locked,
-    server::Server,
-    ways::{Step, reword},
+    server::LspServer,
+    ways::{WayStep, reword},
 };
 
 const OUTDATED: &[&str] = &["stale", "unknown-plan"];
@@ -38,12 +38,12 @@ struct Review {
     shown: Arc<Attempt>,
     /// Why the last step got no further, if `shown` does not say.
     setback: Option<ErrorView>,
-    phase: Phase,
+    phase: ReviewPhase,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Phase {
+enum ReviewPhase {
     Open,
     Applied,
     Undone,
@@ -65,7 +65,7 @@ impl Reviews {
 
 impl Review {
     fn of(attempt: Attempt) -> Self {
-        Self { shown: Arc::new(attempt), setback: None, phase: Phase::Open }
+        Self { shown: Arc::new(attempt), setback: None, phase: ReviewPhase::Open }
     }
 
     /// The old plan stays on show if `attempt` gave none because it was cancelled or out of date.
@@ -102,15 +102,17 @@ impl Review {
     }
 }
 
-impl Server {
+impl LspServer {
     pub fn review_was_undone(&self, id: u64) {
-        if let Some(page) = self.reviews.update(id, |review| (review.phase, review.setback) = (Phase::Undone, None)) {
+        if let Some(page) =
+            self.reviews.update(id, |review| (review.phase, review.setback) = (ReviewPhase::Undone, None))
+        {
             self.client.notify("regraft/review", page);
         }
     }
 }
 
-impl Call<'_> {
+impl LspCall<'_> {
     /// Opens a panel on `attempt`.
     pub fn review(&self, attempt: Attempt) {
         let (review, mut open) = (Review::of(attempt), locked(&self.server.reviews.0));
@@ -121,21 +123,21 @@ impl Call<'_> {
     }
 
     /// Takes a step of the review `id`, and gives what its panel then shows.
-    pub fn step(&self, id: u64, step: &Step) -> Result<Value> {
+    pub fn step(&self, id: u64, step: &WayStep) -> Result<Value> {
         let closed = || Error::refused("unknown-plan", "this preview is closed", "ask for the change again");
         let review = locked(&self.server.reviews.0).by_id.get(&id).cloned().ok_or_else(closed)?;
         let next = match (review.phase, step) {
-            (Phase::Applied, Step::Undo) => match self.undo_review(id) {
-                Ok(()) => Review { phase: Phase::Undone, setback: None, ..review },
+            (ReviewPhase::Applied, WayStep::Undo) => match self.undo_review(id) {
+                Ok(()) => Review { phase: ReviewPhase::Undone, setback: None, ..review },
                 Err(error) => review.set_back(error),
             },
-            (Phase::Open, _) | (Phase::Undone, Step::Again) => self.advance(id, &review, step)?,
+            (ReviewPhase::Open, _) | (ReviewPhase::Undone, WayStep::Again) => self.advance(id, &review, step)?,
             _ => review,
         };
         self.server.reviews.update(id, |review| *review = next).ok_or_else(closed)
     }
 
-    fn advance(&self, id: u64, review: &Review, step: &Step) -> Result<Review> {
+    fn advance(&self, id: u64, review: &Review, step: &WayStep) -> Result<Review> {
         let client = Arc::downgrade(&self.server.client);
         let monitor = Monitor::new(self.monitor().flag(), move |event| {
             client.upgrade().into_iter().for_each(|it| it.notify("regraft/event", json!({"id": id, "event": event})))
@@ -144,9 +146,9 @@ impl Call<'_> {
         intent.options.skip_tests |= self.server.settings().skip_tests;
         let view = self.view(&shown.view.root)?.monitored(monitor);
         let attempt = match step {
-            _ if step.applies() || *step == Step::Check => shown.continued(view, intent, Goal::Check),
+            _ if step.applies() || *step == WayStep::Check => shown.continued(view, intent, Goal::Check),
             // Going on from the plan keeps what the tests have shown of other sites.
-            Step::Decide { .. } => match shown.continued(view.clone(), intent.clone(), Goal::Preview) {
+            WayStep::Decide { .. } => match shown.continued(view.clone(), intent.clone(), Goal::Preview) {
                 outdated if outdated.has_error(OUTDATED) => Attempt::new(view, intent, Goal::Preview),
                 attempt => attempt,
             },
@@ -156,7 +158,7 @@ impl Call<'_> {
         let next = review.after(attempt);
         Ok(match is_ready.then(|| self.make(id, &next.shown)) {
             None => next,
-            Some(Ok(())) => Review { phase: Phase::Applied, ..next },
+            Some(Ok(())) => Review { phase: ReviewPhase::Applied, ..next },
             Some(Err(error)) => next.set_back(error),
         })
     }

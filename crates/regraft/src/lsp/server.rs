@@ -16,10 +16,10 @@ use url::Url;
 
 use super::{
     attempt::Attempt,
-    call::Call,
+    call::LspCall,
     dead_code::DeadCodeWatch,
     locked,
-    protocol::{Client, Document, Documents, Marks, Tasks, Topic, real_path},
+    protocol::{Client, Documents, EditorMarks, OpenDocument, Tasks, Topic, real_path},
     questions::Pending,
     review::Reviews,
     undo::HandedChanges,
@@ -30,16 +30,16 @@ use super::{
 const TICK: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, Default)]
-pub struct Settings {
+pub struct LspSettings {
     /// An edit is given only after all gates have passed.
     pub wait_for_tests: bool,
     pub skip_tests: bool,
 }
 
-pub struct Server {
+pub struct LspServer {
     pub client: Arc<Client>,
     pub projects: WarmProjects,
-    pub marks: Marks,
+    pub marks: EditorMarks,
     pub handed: HandedChanges,
     pub reviews: Reviews,
     pub dead_code: DeadCodeWatch,
@@ -51,15 +51,15 @@ pub struct Server {
     pub roots: RootFinder,
     pub tasks: Tasks,
     documents: Mutex<Documents>,
-    settings: Mutex<Settings>,
+    settings: Mutex<LspSettings>,
 }
 
-impl Server {
+impl LspServer {
     pub fn new(client: Client, roots: RootFinder) -> Self {
         let client = Arc::new(client);
         Self {
             projects: WarmProjects::default(),
-            marks: Marks::new(client.clone()),
+            marks: EditorMarks::new(client.clone()),
             handed: HandedChanges::default(),
             reviews: Reviews::default(),
             dead_code: DeadCodeWatch::default(),
@@ -78,7 +78,7 @@ impl Server {
         locked(&self.documents).clone()
     }
 
-    pub fn settings(&self) -> Settings {
+    pub fn settings(&self) -> LspSettings {
         *locked(&self.settings)
     }
 
@@ -131,8 +131,8 @@ impl Server {
         None
     }
 
-    fn spawn<'s>(&'s self, scope: &'s Scope<'s, '_>, id: Option<RequestId>, work: impl FnOnce(Call) + Send + 's) {
-        let call = Call::new(self, id.clone());
+    fn spawn<'s>(&'s self, scope: &'s Scope<'s, '_>, id: Option<RequestId>, work: impl FnOnce(LspCall) + Send + 's) {
+        let call = LspCall::new(self, id.clone());
         let work = move || _ = panic::catch_unwind(AssertUnwindSafe(|| work(call)));
         let started = thread::Builder::new().stack_size(crate::STACK_BYTES).spawn_scoped(scope, work);
         if let (Err(cause), Some(id)) = (started, id) {
@@ -173,7 +173,7 @@ impl Server {
 
     fn put(&self, uri: Url, version: &Value, text: &Value) -> Option<()> {
         let (version, text) = (i32::try_from(version.as_i64()?).ok()?, Arc::new(Text::new(text.as_str()?)));
-        let old = locked(&self.documents).put(Document { uri: uri.clone(), version, text: text.clone() });
+        let old = locked(&self.documents).put(OpenDocument { uri: uri.clone(), version, text: text.clone() });
         self.dead_code.note_change();
         if let Some(old) = old.filter(|old| old.text.as_str() != text.as_str()) {
             self.forget_obstacles();

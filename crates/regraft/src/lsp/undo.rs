@@ -12,12 +12,12 @@ use serde_json::json;
 
 use super::{
     attempt::Attempt,
-    call::Call,
-    edits::{Handover, workspace_edit},
+    call::LspCall,
+    edits::{EditHandover, workspace_edit},
     locked,
     protocol::{Severity, Topic, one_line},
-    server::Server,
-    view::{Root, View},
+    server::LspServer,
+    view::{EditorView, Root},
 };
 
 const MOST_KEPT: usize = 10;
@@ -25,7 +25,7 @@ const MOST_KEPT: usize = 10;
 pub struct Handed {
     title: String,
     root: Root,
-    handover: Handover,
+    handover: EditHandover,
     /// The review that it came from.
     review: Option<u64>,
     /// The number of the journal's newest entry at the time.
@@ -39,7 +39,7 @@ pub struct Handed {
 pub struct HandedChanges(Mutex<VecDeque<Arc<Handed>>>);
 
 impl HandedChanges {
-    pub fn record(&self, attempt: &Attempt, handover: Handover, review: Option<u64>) -> Arc<Handed> {
+    pub fn record(&self, attempt: &Attempt, handover: EditHandover, review: Option<u64>) -> Arc<Handed> {
         let (root, title) = (attempt.view.root.clone(), attempt.reply.summary.clone());
         let journal = History::newest_number(&root.real);
         let handed = Arc::new(Handed { title, root, handover, review, journal, checking: Mutex::default() });
@@ -50,7 +50,7 @@ impl HandedChanges {
     }
 
     /// Whether the editor moves `from` to `to` because one of our edits tells it to.
-    pub fn is_being_made(&self, view: &View, from: &RelPath, to: &RelPath) -> bool {
+    pub fn is_being_made(&self, view: &EditorView, from: &RelPath, to: &RelPath) -> bool {
         let Some(last) = self.all().into_iter().find(|it| it.root.real == view.root.real) else { return false };
         // Text is edited before files move. If it has not been, the user dropped our edit and moves the file by hand.
         let has_edits = last.handover.files.iter().any(|file| file.from.is_some() && file.texts.is_some());
@@ -73,7 +73,7 @@ impl Handed {
     }
 }
 
-impl Server {
+impl LspServer {
     /// Notices the editor's own undo.
     pub fn watch_for_undo(&self, path: &Path, old: &Text, new: &Text) {
         if let Some(undone) = self.handed.all().into_iter().find(|it| it.is_undone_by(path, old, new)) {
@@ -88,9 +88,9 @@ impl Server {
     }
 }
 
-impl Call<'_> {
+impl LspCall<'_> {
     /// Takes back the newest change that stands, once the user has agreed to that very one.
-    pub fn undo_last(&self, view: &View) -> Result<()> {
+    pub fn undo_last(&self, view: &EditorView) -> Result<()> {
         let stands = |it: &Arc<Handed>| it.root.real == view.root.real && it.handover.outdated(view).is_some();
         let handed = self.server.handed.all().into_iter().find(stands);
         let history = History::read(&view.root.real)?.data.history;
@@ -135,7 +135,7 @@ impl Call<'_> {
     }
 
     /// A change that the command line or an agent wrote is taken back on disk, as `regraft undo` does.
-    fn undo_written(&self, view: &View, number: u64, files: &[RelPath]) -> Result<()> {
+    fn undo_written(&self, view: &EditorView, number: u64, files: &[RelPath]) -> Result<()> {
         let text = |text: Option<Arc<Text>>| text.map(|it| it.as_str().to_owned());
         if let Some(path) = files.iter().find(|path| text(view.text(path)) != text(view.saved_text(path))) {
             return Err(edited_since(path, "that change"));

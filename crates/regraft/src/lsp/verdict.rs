@@ -13,11 +13,11 @@ use super::{
     attempt::Attempt,
     locked,
     protocol::{Mark, Severity, Task, Topic},
-    server::Server,
-    view::View,
+    server::LspServer,
+    view::EditorView,
 };
 
-impl Server {
+impl LspServer {
     pub fn give_verdict(&self, attempt: &Attempt, task: Task) {
         let Some(made) = attempt.plan() else { return };
         // A later change cannot stand in for this one: what this one broke would be old faults to it.
@@ -62,7 +62,7 @@ fn wording(title: &str, reply: &Reply, disputed: usize) -> (Severity, String) {
 
 /// Puts marks into the text as it is once the plan is made.
 struct Marker<'a> {
-    view: &'a View,
+    view: &'a EditorView,
     made: &'a Plan,
 }
 

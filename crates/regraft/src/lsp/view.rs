@@ -13,7 +13,7 @@ use regraft_plan::{Error, Monitor, RealPath, RelPath, Result, Span, Text, Unsave
 use serde_json::Value;
 use url::Url;
 
-use super::protocol::{Document, Documents, real_path};
+use super::protocol::{Documents, OpenDocument, real_path};
 
 #[derive(Clone)]
 pub struct Root {
@@ -56,17 +56,17 @@ fn not_a_file(what: &str) -> Error {
 }
 
 #[derive(Clone)]
-pub struct View {
+pub struct EditorView {
     pub project: Project,
     pub root: Root,
     documents: Documents,
     unit: ColumnUnit,
 }
 
-impl View {
+impl EditorView {
     pub fn new(project: Project, root: Root, documents: Documents, unit: ColumnUnit) -> Self {
         let inside =
-            |(path, open): (&PathBuf, &Document)| Some((RelPath::within(&root.real, path)?, open.text.clone()));
+            |(path, open): (&PathBuf, &OpenDocument)| Some((RelPath::within(&root.real, path)?, open.text.clone()));
         let project = project.with_unsaved(Unsaved::of(documents.iter().filter_map(inside)));
         Self { project, root, documents, unit }
     }
@@ -86,7 +86,7 @@ impl View {
         }
     }
 
-    pub fn document(&self, path: &RelPath) -> Option<&Document> {
+    pub fn document(&self, path: &RelPath) -> Option<&OpenDocument> {
         self.documents.at(&path.under(&self.root.real))
     }
 

@@ -11,7 +11,7 @@ use super::{attempt::Attempt, intent::Intent};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
-pub enum Step {
+pub enum WayStep {
     /// Run the gates, and make the change if they pass.
     Apply,
     /// Run the gates, and let the tests decide what they can.
@@ -38,18 +38,18 @@ pub enum Step {
 }
 
 #[derive(Serialize)]
-pub struct Way {
+pub struct NextMove {
     pub label: String,
-    pub step: Step,
+    pub step: WayStep,
 }
 
 struct Flag {
     name: &'static str,
     label: &'static str,
-    effect: Effect,
+    effect: WayEffect,
 }
 
-enum Effect {
+enum WayEffect {
     /// It lets the same plan through, so the change is made at once.
     Waives(fn(&mut Options)),
     /// It gives another plan.
@@ -59,30 +59,30 @@ enum Effect {
 }
 
 const FLAGS: &[Flag] = &[
-    Flag { name: "skip-tests", label: "Apply without tests", effect: Effect::Waives(|it| it.skip_tests = true) },
+    Flag { name: "skip-tests", label: "Apply without tests", effect: WayEffect::Waives(|it| it.skip_tests = true) },
     Flag {
         name: "allow-failing-baseline",
         label: "Apply if no test fails anew",
-        effect: Effect::Waives(|it| it.allow_failing_baseline = true),
+        effect: WayEffect::Waives(|it| it.allow_failing_baseline = true),
     },
     Flag {
         name: "allow-untested",
         label: "Apply with untested code",
-        effect: Effect::Waives(|it| it.allow_untested = true),
+        effect: WayEffect::Waives(|it| it.allow_untested = true),
     },
     Flag {
         name: "leave-undecided",
         label: "Apply without the undecided sites",
-        effect: Effect::Waives(|it| it.leave_undecided = true),
+        effect: WayEffect::Waives(|it| it.leave_undecided = true),
     },
     Flag {
         name: "change-outside-names",
         label: "Let outside names change",
-        effect: Effect::Replans(|it| it.change_outside_names = true),
+        effect: WayEffect::Replans(|it| it.change_outside_names = true),
     },
-    Flag { name: "keep-old", label: "Keep the old name", effect: Effect::Field },
-    Flag { name: "merge", label: "Merge the modules", effect: Effect::Field },
-    Flag { name: "keep-export", label: "Keep the old export", effect: Effect::Field },
+    Flag { name: "keep-old", label: "Keep the old name", effect: WayEffect::Field },
+    Flag { name: "merge", label: "Merge the modules", effect: WayEffect::Field },
+    Flag { name: "keep-export", label: "Keep the old export", effect: WayEffect::Field },
 ];
 
 static FLAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(pass )?--([a-z][a-z-]*)( SITE)?"));
@@ -116,27 +116,28 @@ pub fn reword(hint: &str) -> String {
 
 impl Attempt {
     /// All but the decisions on single sites.
-    pub fn ways(&self) -> Vec<Way> {
+    pub fn ways(&self) -> Vec<NextMove> {
         let hint = self.reply.error.as_ref().map_or("", |error| &error.hint);
         let reasons =
             self.plan().into_iter().flat_map(|it| it.undecided.iter().map(|it| &it.reason).chain(&it.warnings));
         let said: Vec<&str> = reasons.map(String::as_str).chain([hint]).collect();
         let named = FLAGS.iter().filter(|flag| said.iter().any(|text| text.contains(&format!("--{}", flag.name))));
         let named = named.filter(|flag| !self.intent.fields.contains_key(flag.name));
-        let mut ways: Vec<Way> =
-            named.map(|flag| Way { label: flag.label.into(), step: Step::Allow { flag: flag.name.into() } }).collect();
+        let mut ways: Vec<NextMove> = named
+            .map(|flag| NextMove { label: flag.label.into(), step: WayStep::Allow { flag: flag.name.into() } })
+            .collect();
         let with: Vec<String> = hint.split(" --with ").skip(1).map(String::from).collect();
         if !with.is_empty() {
-            ways.push(Way { label: "Rename them together".into(), step: Step::Together { with } });
+            ways.push(NextMove { label: "Rename them together".into(), step: WayStep::Together { with } });
         }
         let sites: Vec<Place> = self.open_sites.keys().cloned().collect();
         for (verb, include) in [("Include", true), ("Exclude", false)] {
             let is_possible = !self.undecided().is_empty() || hint.contains(&format!("--{}", verb.to_lowercase()));
             if is_possible && !sites.is_empty() {
                 let which = if let [site] = &sites[..] { site.to_string() } else { count(sites.len(), "site") };
-                ways.push(Way {
+                ways.push(NextMove {
                     label: format!("{verb} {which}"),
-                    step: Step::Decide { sites: sites.clone(), include },
+                    step: WayStep::Decide { sites: sites.clone(), include },
                 });
             }
         }
@@ -144,47 +145,47 @@ impl Attempt {
     }
 
     /// What the user wants once they have taken `step`.
-    pub fn intent_after(&self, step: &Step) -> Intent {
+    pub fn intent_after(&self, step: &WayStep) -> Intent {
         let mut intent = self.intent.clone();
         match step {
-            Step::Decide { sites, include } => {
+            WayStep::Decide { sites, include } => {
                 let known = sites.iter().filter_map(|site| self.open_sites.get(site));
                 intent.decisions.extend(known.map(|anchor| (anchor.clone(), *include)));
             }
-            Step::Reopen { site } => intent.decisions.retain(|(anchor, _)| anchor.place() != *site),
-            Step::Allow { flag } => match effect_of(flag) {
-                Some(Effect::Waives(set) | Effect::Replans(set)) => set(&mut intent.options),
-                Some(Effect::Field) => _ = intent.fields.insert(flag.clone(), true.into()),
+            WayStep::Reopen { site } => intent.decisions.retain(|(anchor, _)| anchor.place() != *site),
+            WayStep::Allow { flag } => match effect_of(flag) {
+                Some(WayEffect::Waives(set) | WayEffect::Replans(set)) => set(&mut intent.options),
+                Some(WayEffect::Field) => _ = intent.fields.insert(flag.clone(), true.into()),
                 None => {}
             },
-            Step::Together { with } => {
+            WayStep::Together { with } => {
                 let known = intent.fields.get("with").and_then(|it| it.as_array()).cloned().unwrap_or_default();
                 let all = known.into_iter().chain(with.iter().map(|target| target.as_str().into())).collect();
                 intent.fields.insert("with".into(), all);
             }
             // Whoever goes without the tests must say so each time.
-            Step::Apply | Step::Check => intent.options.skip_tests = false,
+            WayStep::Apply | WayStep::Check => intent.options.skip_tests = false,
             // What was waived for one plan is not waived for the next.
-            Step::Again => {
+            WayStep::Again => {
                 let change_outside_names = intent.options.change_outside_names;
                 intent.options = Options { change_outside_names, ..Options::default() };
             }
-            Step::Undo => {}
+            WayStep::Undo => {}
         }
         intent
     }
 }
 
-impl Step {
+impl WayStep {
     /// Whether the user means the change to be made now.
     pub fn applies(&self) -> bool {
         match self {
-            Self::Allow { flag } => matches!(effect_of(flag), Some(Effect::Waives(_))),
+            Self::Allow { flag } => matches!(effect_of(flag), Some(WayEffect::Waives(_))),
             step => *step == Self::Apply,
         }
     }
 }
 
-fn effect_of(name: &str) -> Option<&'static Effect> {
+fn effect_of(name: &str) -> Option<&'static WayEffect> {
     FLAGS.iter().find(|flag| flag.name == name).map(|flag| &flag.effect)
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{
     Permissions,
-    tool::{Effect, Tool},
+    tool::{Tool, ToolEffect},
 };
 
 pub fn tools(permissions: Permissions) -> Vec<Tool> {
@@ -16,7 +16,7 @@ pub fn tools(permissions: Permissions) -> Vec<Tool> {
     let tools = [
         Tool::native(
             "refactor",
-            Effect::Writes,
+            ToolEffect::Writes,
             "Make a change in one call: plan it, check syntax and imports, run the tests on a copy, and write all or \
              nothing. Several operations are one change, each seeing the result of the one before.",
             |arguments: Operations, project, permissions| {
@@ -25,19 +25,19 @@ pub fn tools(permissions: Permissions) -> Vec<Tool> {
         ),
         Tool::native(
             "preview",
-            Effect::Reads,
+            ToolEffect::Reads,
             "Give the diff and a plan id for `operations`, or for an earlier `id`. It runs no test.",
             |arguments: Either, project, permissions| arguments.take(project, Goal::Preview, permissions),
         ),
         Tool::native(
             "check",
-            Effect::Checks,
+            ToolEffect::Checks,
             "Run every gate on `operations` or on a plan's `id`, without writing.",
             |arguments: Either, project, permissions| arguments.take(project, Goal::Check, permissions),
         ),
         Tool::native(
             "apply",
-            Effect::Writes,
+            ToolEffect::Writes,
             "Check and write a previewed plan, within 600 seconds.",
             |arguments: Previewed, project, permissions| {
                 Ok(project.apply(&arguments.id, Goal::Write, &arguments.choices.options(permissions)?))
@@ -45,7 +45,7 @@ pub fn tools(permissions: Permissions) -> Vec<Tool> {
         ),
         Tool::native(
             "verify",
-            Effect::Checks,
+            ToolEffect::Checks,
             "Run every gate on the edits already on disk, and list the changed code that no test ran.",
             |arguments: WorkTree, project, permissions| {
                 Ok(project.verify(arguments.revision.as_deref(), &arguments.tests.options(permissions)?))
@@ -53,7 +53,7 @@ pub fn tools(permissions: Permissions) -> Vec<Tool> {
         ),
         Tool::native(
             "undo",
-            Effect::Writes,
+            ToolEffect::Writes,
             "Take back the last change, if syntax and imports then hold.",
             |arguments: Undoing, project, _| match arguments {
                 Undoing { drop: true, .. } => History::drop_last(project.root(), project.monitor()),
@@ -77,14 +77,14 @@ struct Undoing {
 struct Operations {
     operations: Vec<Operation>,
     #[serde(flatten)]
-    choices: Choices,
+    choices: ToolChoices,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Previewed {
     id: String,
     #[serde(flatten)]
-    choices: Choices,
+    choices: ToolChoices,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -93,7 +93,7 @@ struct Either {
     operations: Vec<Operation>,
     id: Option<String>,
     #[serde(flatten)]
-    choices: Choices,
+    choices: ToolChoices,
 }
 
 impl Either {
@@ -119,7 +119,7 @@ struct WorkTree {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Choices {
+pub struct ToolChoices {
     /// Undecided sites to edit: `path:line:column`, or a path glob.
     include: Vec<String>,
     /// Sites to leave as they are.
@@ -150,7 +150,7 @@ struct TestChoices {
     test_cmd: Option<String>,
 }
 
-impl Choices {
+impl ToolChoices {
     pub fn options(self, permissions: Permissions) -> Result<Options> {
         let Self { include, exclude, leave_undecided, skip_tests, tests } = self;
         if skip_tests && !permissions.allow_skip_tests {

@@ -37,7 +37,7 @@ pub fn serve(roots: Roots, permissions: Permissions, stop: Arc<AtomicBool>) -> R
         .enable_time()
         .build()
         .map_err(|cause| failed(cause.to_string()))?;
-    let server = server::Server::new(roots, permissions);
+    let server = server::McpServer::new(roots, permissions);
     let served = runtime.block_on(async {
         let session = async {
             let running = server.clone().serve(rmcp::transport::stdio()).await.map_err(|cause| cause.to_string())?;

@@ -4,16 +4,16 @@ use regraft_engine::{History, Nothing, graph::DeadCodeFilter, specs::CheckFilter
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::tool::{Effect::Reads, Tool};
+use super::tool::{Tool, ToolEffect::Reads};
 
 #[derive(Deserialize, JsonSchema)]
-struct Target {
+struct ToolTarget {
     /// A unique name, `path::Name` or `path:line:name`.
     target: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Subject {
+struct ToolSubject {
     /// A `spec://` address, or a symbol that carries tags.
     subject: String,
 }
@@ -24,13 +24,13 @@ pub fn tools() -> Vec<Tool> {
             "references",
             Reads,
             "Every site of a symbol, with the undecided ones and the mentions apart.",
-            |Target { target }, project, _| project.references(&target),
+            |ToolTarget { target }, project, _| project.references(&target),
         ),
         Tool::native(
             "impact",
             Reads,
             "Who uses a symbol, directly or not, which tests reach it, and its blast radius.",
-            |Target { target }, project, _| project.impact(&target),
+            |ToolTarget { target }, project, _| project.impact(&target),
         ),
         Tool::native(
             "dead_code",
@@ -51,7 +51,7 @@ pub fn tools() -> Vec<Tool> {
             "spec_explain",
             Reads,
             "A spec unit or a tagged symbol, with its edges.",
-            |Subject { subject }, project, _| project.explain_spec(&subject),
+            |ToolSubject { subject }, project, _| project.explain_spec(&subject),
         ),
         Tool::native(
             "package_check",

@@ -12,10 +12,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{
-    changing::Choices,
+    changing::ToolChoices,
     digest::next_call,
     paging::bounded,
-    tool::{Answer, Call, Effect, Tool},
+    tool::{Tool, ToolAnswer, ToolCall, ToolEffect},
 };
 
 const MOST_ROWS: usize = 150;
@@ -26,10 +26,10 @@ pub fn tools() -> Vec<Tool> {
     let preview = "For clients of code-review-graph: preview a rename, or list dead code or suggestions.";
     let write = "For those clients: check and write a rename that `refactor_tool` previewed.";
     vec![
-        Tool::new(REFACTOR, Effect::Reads, preview, |arguments, call| {
+        Tool::new(REFACTOR, ToolEffect::Reads, preview, |arguments, call| {
             refactor(&arguments, call).unwrap_or_else(|answer| answer)
         }),
-        Tool::new(APPLY, Effect::Writes, write, |arguments, call| {
+        Tool::new(APPLY, ToolEffect::Writes, write, |arguments, call| {
             apply(&arguments, call).unwrap_or_else(|answer| answer)
         }),
     ]
@@ -84,15 +84,15 @@ fn default_diff_files() -> i64 {
 }
 
 /// An `Err` ends the call early, with that answer.
-type Outcome<T = Answer> = Result<T, Answer>;
+type GraphOutcome<T = ToolAnswer> = Result<T, ToolAnswer>;
 
-fn refactor(arguments: &Refactor, call: &Call) -> Outcome {
-    let rows = Rows {
+fn refactor(arguments: &Refactor, call: &ToolCall) -> GraphOutcome {
+    let rows = GraphRows {
         most: limit(REFACTOR, "max_results", arguments.max_results)?,
         minimal: arguments.detail_level == "minimal",
     };
     check_root(arguments.repo_root.as_deref(), call)
-        .map_err(|text| Answer::Misuse(format!("Error calling tool '{REFACTOR}': {text}")))?;
+        .map_err(|text| ToolAnswer::Misuse(format!("Error calling tool '{REFACTOR}': {text}")))?;
     let project = call.project(arguments.repo_root.as_deref()).map_err(failure)?;
     let named = |name: &Option<String>| name.clone().filter(|name| !name.is_empty());
     match (arguments.mode.as_str(), named(&arguments.old_name), named(&arguments.new_name)) {
@@ -104,13 +104,13 @@ fn refactor(arguments: &Refactor, call: &Call) -> Outcome {
     }
 }
 
-fn rename(project: &Project, old: &str, new: &str, rows: Rows, call: &Call) -> Outcome {
+fn rename(project: &Project, old: &str, new: &str, rows: GraphRows, call: &ToolCall) -> GraphOutcome {
     let rename = RenameSymbol { target: old.into(), to: new.into(), ..RenameSymbol::default() };
-    let options = Choices::default().options(call.permissions).map_err(failure)?;
+    let options = ToolChoices::default().options(call.permissions).map_err(failure)?;
     let reply = project.preview_with_evidence(&[CodeOperation::RenameSymbol(rename).into()], &options);
     if let Some(error) = reply.error.as_ref().filter(|error| error.code == "unknown-target") {
         let summary = format!("No node found matching '{old}'.");
-        return Err(Answer::Reply(json!({"status": "not_found", "summary": summary, "hint": error.hint})));
+        return Err(ToolAnswer::Reply(json!({"status": "not_found", "summary": summary, "hint": error.hint})));
     }
     let plan = reply.plan.as_ref().ok_or_else(|| blocked(REFACTOR, &reply))?;
     let edits = edit_rows(project, plan, old, new);
@@ -150,7 +150,7 @@ fn edit_rows(project: &Project, plan: &PlanView, target: &str, to: &str) -> Vec<
     decided.chain(plan.undecided.iter().map(|open| row(&open.site.path, open.site.line, (name, to), "low"))).collect()
 }
 
-fn dead_code(project: &Project, arguments: &Refactor, rows: Rows) -> Outcome {
+fn dead_code(project: &Project, arguments: &Refactor, rows: GraphRows) -> GraphOutcome {
     let found = project.dead_code(&DeadCodeFilter::default()).map_err(failure)?.data;
     // SQL's LIKE: `%` and `_` are wildcards, and case does not count.
     let like = arguments.file_pattern.iter().flat_map(|pattern| pattern.chars()).map(|c| match c {
@@ -182,7 +182,7 @@ fn dead_code(project: &Project, arguments: &Refactor, rows: Rows) -> Outcome {
     }))
 }
 
-fn suggest(project: &Project, rows: Rows) -> Outcome {
+fn suggest(project: &Project, rows: GraphRows) -> GraphOutcome {
     let found = project.suggest().map_err(failure)?.data;
     // The clients of this tool know only removals and moves.
     let listed = found.suggestions.iter().filter(|suggestion| suggestion.advice != Advice::Extract);
@@ -202,12 +202,12 @@ fn suggest(project: &Project, rows: Rows) -> Outcome {
     }))
 }
 
-fn apply(arguments: &Apply, call: &Call) -> Outcome {
+fn apply(arguments: &Apply, call: &ToolCall) -> GraphOutcome {
     let most = limit(APPLY, "max_diff_files", arguments.max_diff_files)?;
     check_root(arguments.repo_root.as_deref(), call).map_err(error)?;
     let project = call.project(arguments.repo_root.as_deref()).map_err(failure)?;
     let (id, goal) = (&arguments.refactor_id, if arguments.dry_run { Goal::Preview } else { Goal::Write });
-    let reply = project.apply(id, goal, &Choices::default().options(call.permissions).map_err(failure)?);
+    let reply = project.apply(id, goal, &ToolChoices::default().options(call.permissions).map_err(failure)?);
     let plan = match (&reply.plan, reply.error.as_ref().map(|error| error.code)) {
         (_, Some("unknown-plan")) => return Err(error(format!("Refactor '{id}' not found or expired."))),
         (Some(plan), code) if code.is_none() || arguments.dry_run => plan,
@@ -216,7 +216,7 @@ fn apply(arguments: &Apply, call: &Call) -> Outcome {
     let files: Vec<String> = plan.files.iter().map(|file| absolute(&project, &file.path)).collect();
     let edits = plan.edits.len();
     if !arguments.dry_run {
-        return Ok(Answer::Reply(
+        return Ok(ToolAnswer::Reply(
             json!({"status": "ok", "applied": edits, "files_modified": files, "edits_applied": edits}),
         ));
     }
@@ -228,7 +228,7 @@ fn apply(arguments: &Apply, call: &Call) -> Outcome {
     if files.len() > most {
         (reply["diffs_total"], reply["diffs_truncated"]) = (files.len().into(), true.into());
     }
-    Ok(Answer::Reply(reply))
+    Ok(ToolAnswer::Reply(reply))
 }
 
 fn diffs(plan: &PlanView, files: &[String]) -> Map<String, Value> {
@@ -240,12 +240,12 @@ fn diffs(plan: &PlanView, files: &[String]) -> Map<String, Value> {
 }
 
 #[derive(Clone, Copy)]
-struct Rows {
+struct GraphRows {
     most: usize,
     minimal: bool,
 }
 
-impl Rows {
+impl GraphRows {
     fn reply(
         self,
         mut fields: Value,
@@ -253,7 +253,7 @@ impl Rows {
         minimal: &[&str],
         noun: &str,
         summary: impl Fn(String) -> String,
-    ) -> Answer {
+    ) -> ToolAnswer {
         let total = rows.len();
         let showing = if total > self.most { format!(", showing {} of {total}", self.most) } else { String::new() };
         rows.truncate(self.most);
@@ -262,17 +262,18 @@ impl Rows {
         }
         (fields["status"], fields["summary"]) = ("ok".into(), summary(format!("{total} {noun}{showing}")).into());
         (fields[name], fields["total"], fields["truncated"]) = (rows.into(), total.into(), (total > self.most).into());
-        Answer::Reply(fields)
+        ToolAnswer::Reply(fields)
     }
 }
 
-fn limit(tool: &str, name: &str, given: i64) -> Outcome<usize> {
-    let misuse =
-        || Answer::Misuse(format!("Error calling tool '{tool}': {name} must be an integer greater than or equal to 1"));
+fn limit(tool: &str, name: &str, given: i64) -> GraphOutcome<usize> {
+    let misuse = || {
+        ToolAnswer::Misuse(format!("Error calling tool '{tool}': {name} must be an integer greater than or equal to 1"))
+    };
     usize::try_from(given).ok().filter(|&given| given >= 1).map(|given| given.min(MOST_ROWS)).ok_or_else(misuse)
 }
 
-fn check_root(given: Option<&str>, call: &Call) -> Result<(), String> {
+fn check_root(given: Option<&str>, call: &ToolCall) -> Result<(), String> {
     let Some(given) = given else { return Ok(()) };
     let root = call.roots.locate(given).ok_or_else(|| format!("repo_root is not an existing directory: {given}"))?;
     if call.roots.was_given(&root)
@@ -300,15 +301,15 @@ fn qualified(project: &Project, target: &str) -> String {
     project.root().join(target).display().to_string()
 }
 
-fn error(text: impl Into<String>) -> Answer {
-    Answer::Reply(json!({"status": "error", "error": text.into()}))
+fn error(text: impl Into<String>) -> ToolAnswer {
+    ToolAnswer::Reply(json!({"status": "error", "error": text.into()}))
 }
 
-fn failure(cause: Error) -> Answer {
+fn failure(cause: Error) -> ToolAnswer {
     error(format!("{}. Hint: {}", cause.explanation(), cause.hint))
 }
 
-fn blocked(tool: &str, reply: &Reply) -> Answer {
+fn blocked(tool: &str, reply: &Reply) -> ToolAnswer {
     let text =
         reply.error.as_ref().map_or(reply.summary.clone(), |error| format!("{}. Hint: {}", error.message, error.hint));
     let mut fields = json!({"status": "error", "error": text, "gates": reply.gates, "next": next_call(tool, reply)});
@@ -316,5 +317,5 @@ fn blocked(tool: &str, reply: &Reply) -> Answer {
         (fields["refactor_id"], fields["undecided"], fields["added"]) =
             (json!(plan.id), json!(plan.undecided), json!(plan.added));
     }
-    Answer::Reply(bounded(&fields))
+    ToolAnswer::Reply(bounded(&fields))
 }

@@ -26,7 +26,7 @@ use super::{
     reading,
     replies::KeptReplies,
     review_graph, schema,
-    tool::{Answer, Call, Effect, Tool},
+    tool::{Tool, ToolAnswer, ToolCall, ToolEffect},
 };
 
 const INSTRUCTIONS: &str = "Use Regraft for mechanical changes (rename, move, change a signature, delete, modernise) \
@@ -38,7 +38,7 @@ After editing files yourself, call `verify`. A reply's `next` names the call to 
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-pub struct Server(Arc<Shared>);
+pub struct McpServer(Arc<Shared>);
 
 struct Shared {
     roots: Roots,
@@ -50,7 +50,7 @@ struct Shared {
     calls: RwLock<()>,
 }
 
-impl Server {
+impl McpServer {
     pub fn new(roots: Roots, permissions: Permissions) -> Self {
         let mut tools: Vec<Tool> =
             [changing::tools(permissions), reading::tools(), review_graph::tools()].into_iter().flatten().collect();
@@ -68,7 +68,7 @@ impl Server {
     }
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("regraft", env!("CARGO_PKG_VERSION")))
@@ -98,7 +98,7 @@ impl ServerHandler for Server {
         let mut work = tokio::task::spawn_blocking(move || {
             let _under_way = shared.calls.blocking_read();
             let Shared { roots, replies, permissions, tools, .. } = &*shared;
-            tools[index].call(arguments, &Call { roots, replies, permissions: *permissions, monitor })
+            tools[index].call(arguments, &ToolCall { roots, replies, permissions: *permissions, monitor })
         });
         let _cancel_if_dropped = Cancel(cancelled.clone());
 
@@ -126,7 +126,7 @@ impl ServerHandler for Server {
             }
         };
         Ok(match answer.map_err(|_| ErrorData::internal_error("Regraft panicked", None))? {
-            Answer::Page(page) => {
+            ToolAnswer::Page(page) => {
                 let text = vec![ContentBlock::text(digest(&page))];
                 let mut result = if page.get("error").is_some() {
                     CallToolResult::error(text)
@@ -136,8 +136,8 @@ impl ServerHandler for Server {
                 result.structured_content = Some(page);
                 result
             }
-            Answer::Reply(reply) => CallToolResult::structured(reply),
-            Answer::Misuse(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
+            ToolAnswer::Reply(reply) => CallToolResult::structured(reply),
+            ToolAnswer::Misuse(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
         }
         .into())
     }
@@ -161,8 +161,8 @@ pub async fn raised(flag: &AtomicBool) {
 
 fn describe(tool: &Tool) -> model::Tool {
     let annotations = match tool.effect {
-        Effect::Writes => ToolAnnotations::new().destructive(true),
-        Effect::Reads | Effect::Checks => ToolAnnotations::new().read_only(true),
+        ToolEffect::Writes => ToolAnnotations::new().destructive(true),
+        ToolEffect::Reads | ToolEffect::Checks => ToolAnnotations::new().read_only(true),
     };
     model::Tool::new(tool.name, tool.description, tool.input.clone()).with_annotations(annotations)
 }

@@ -32,14 +32,14 @@ pub struct Permissions {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Effect {
+pub enum ToolEffect {
     Reads,
     /// It runs the tests, and writes nothing.
     Checks,
     Writes,
 }
 
-pub enum Answer {
+pub enum ToolAnswer {
     /// A page of one of the engine's replies.
     Page(Value),
     /// What a client of code-review-graph expects.
@@ -48,25 +48,25 @@ pub enum Answer {
     Misuse(String),
 }
 
-pub struct Call<'a> {
+pub struct ToolCall<'a> {
     pub roots: &'a Roots,
     pub replies: &'a KeptReplies,
     pub permissions: Permissions,
     pub monitor: Monitor,
 }
 
-impl Call<'_> {
+impl ToolCall<'_> {
     pub fn project(&self, root: Option<&str>) -> Result<Project> {
         Ok(self.roots.project(root, self.permissions)?.monitored(self.monitor.clone()))
     }
 }
 
-type Handler = Box<dyn Fn(Map<String, Value>, &Call) -> Answer + Send + Sync>;
+type Handler = Box<dyn Fn(Map<String, Value>, &ToolCall) -> ToolAnswer + Send + Sync>;
 
 pub struct Tool {
     pub name: &'static str,
     pub description: &'static str,
-    pub effect: Effect,
+    pub effect: ToolEffect,
     pub input: Map<String, Value>,
     handler: Handler,
 }
@@ -75,15 +75,15 @@ impl Tool {
     /// A tool whose input schema is that of `A`, and whose output is any object.
     pub fn new<A: DeserializeOwned + JsonSchema>(
         name: &'static str,
-        effect: Effect,
+        effect: ToolEffect,
         description: &'static str,
-        run: impl Fn(A, &Call) -> Answer + Send + Sync + 'static,
+        run: impl Fn(A, &ToolCall) -> ToolAnswer + Send + Sync + 'static,
     ) -> Self {
         let input = schema::of::<A>();
         let known = names(&input);
-        let handler = move |arguments: Map<String, Value>, call: &Call| match parse(&arguments, &known) {
+        let handler = move |arguments: Map<String, Value>, call: &ToolCall| match parse(&arguments, &known) {
             Ok(arguments) => run(arguments, call),
-            Err(error) => Answer::Misuse(format!("Error calling tool '{name}': {error}")),
+            Err(error) => ToolAnswer::Misuse(format!("Error calling tool '{name}': {error}")),
         };
         Self { name, description, effect, input, handler: Box::new(handler) }
     }
@@ -91,27 +91,27 @@ impl Tool {
     /// A tool that answers with a page of the engine's reply, as `--json` gives it.
     pub fn native<A: DeserializeOwned + JsonSchema + 'static, T: Serialize + 'static>(
         name: &'static str,
-        effect: Effect,
+        effect: ToolEffect,
         description: &'static str,
         run: impl Fn(A, &Project, Permissions) -> Result<Reply<T>> + Send + Sync + 'static,
     ) -> Self {
         let mut input = schema::of::<Native<A>>();
         let known = names(&input);
-        if let Some(Value::Object(properties)) = input.get_mut("properties").filter(|_| effect == Effect::Reads) {
+        if let Some(Value::Object(properties)) = input.get_mut("properties").filter(|_| effect == ToolEffect::Reads) {
             properties.shift_remove("detail");
         }
-        let act = move |arguments: &Map<String, Value>, call: &Call| {
+        let act = move |arguments: &Map<String, Value>, call: &ToolCall| {
             let Native { arguments, root, .. }: Native<A> = parse(arguments, &known)?;
             Ok(as_value(name, &run(arguments, &call.project(root.as_deref())?, call.permissions)?, call))
         };
-        let handler = move |mut arguments: Map<String, Value>, call: &Call| {
+        let handler = move |mut arguments: Map<String, Value>, call: &ToolCall| {
             let failure = |error: Error| Arc::new(as_value(name, &Reply::from(error), call));
             let window = match parse::<Window>(&paging::take_window(&mut arguments), &paging::ARGUMENTS) {
                 Ok(window) => window,
-                Err(error) => return Answer::Page(Window::default().cut(&failure(error))),
+                Err(error) => return ToolAnswer::Page(Window::default().cut(&failure(error))),
             };
-            if effect == Effect::Reads {
-                return Answer::Page(window.cut(&act(&arguments, call).map_or_else(failure, Arc::new)));
+            if effect == ToolEffect::Reads {
+                return ToolAnswer::Page(window.cut(&act(&arguments, call).map_or_else(failure, Arc::new)));
             }
             // A later page must not write or test again.
             let reply = if window.is_first() {
@@ -121,7 +121,7 @@ impl Tool {
             } else {
                 call.replies.find(name, &arguments).unwrap_or_else(|| failure(nothing_to_page(name)))
             };
-            Answer::Page(window.cut_briefly(&reply))
+            ToolAnswer::Page(window.cut_briefly(&reply))
         };
         Self { name, description, effect, input, handler: Box::new(handler) }
     }
@@ -134,7 +134,7 @@ impl Tool {
         self
     }
 
-    pub fn call(&self, arguments: Map<String, Value>, call: &Call) -> Answer {
+    pub fn call(&self, arguments: Map<String, Value>, call: &ToolCall) -> ToolAnswer {
         (self.handler)(arguments, call)
     }
 }
@@ -189,7 +189,7 @@ fn nothing_to_page(tool: &str) -> Error {
     )
 }
 
-fn as_value<T: Serialize>(tool: &str, reply: &Reply<T>, call: &Call) -> Value {
+fn as_value<T: Serialize>(tool: &str, reply: &Reply<T>, call: &ToolCall) -> Value {
     let mut value = serde_json::to_value(reply).unwrap_or_default();
     if let Some(next) = next_call(tool, reply) {
         value["next"] = next.into();

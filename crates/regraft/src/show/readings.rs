@@ -1,8 +1,8 @@
 //! The replies of the commands that only read, or keep house.
 
 use regraft_engine::{
-    CacheUse, Diagnosis, History, Installed, Recovered, References,
-    transforms::{Catalogue, Entry, Safety},
+    CacheUse, Diagnosis, History, InstalledEngine, Recovered, References,
+    transforms::{Catalogue, Safety, TransformEntry},
 };
 
 use super::{BOLD, DIM, GREEN, PLAIN, Page, Show, YELLOW, change};
@@ -51,7 +51,7 @@ impl Show for Diagnosis {
         ]);
         for language in &self.languages {
             page.text(BOLD, language.name).line(PLAIN, format!(": {} files", language.files));
-            Installed { engines: language.engines.clone() }.show("", page);
+            InstalledEngine { engines: language.engines.clone() }.show("", page);
         }
         page.line(BOLD, "tests");
         page.rows(self.runners.iter().map(|it| (format!("{} in {}", it.name, it.package), it.command.clone())));
@@ -62,7 +62,7 @@ impl Show for Diagnosis {
     }
 }
 
-impl Show for Installed {
+impl Show for InstalledEngine {
     fn show(&self, _summary: &str, page: &mut Page) {
         page.rows(self.engines.iter().map(|engine| {
             (format!("{} {}", engine.name, engine.version.as_deref().unwrap_or("(missing)")), engine.detail.clone())
@@ -81,7 +81,7 @@ impl Show for Catalogue {
     fn show(&self, summary: &str, page: &mut Page) {
         page.line(PLAIN, summary);
         for entries in self.transforms.chunk_by(|a, b| a.language == b.language) {
-            let row = |Entry { about, .. }: &Entry| {
+            let row = |TransformEntry { about, .. }: &TransformEntry| {
                 let mark = if about.safety == Safety::KeepsBehaviour { "" } else { " *" };
                 (format!("{}{mark}", about.id), about.summary.into())
             };

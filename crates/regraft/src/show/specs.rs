@@ -1,12 +1,13 @@
 //! What the spec and package checks find, as text for people.
 
-use regraft_engine::specs::{Explanation, Finding, Findings};
+use regraft_engine::specs::{Explanation, SpecFinding, SpecFindings};
 
 use super::{BOLD, PLAIN, Page, RED, Show, YELLOW};
 
-impl Show for Findings {
+impl Show for SpecFindings {
     fn show(&self, summary: &str, page: &mut Page) {
-        let row = |finding: &Finding| (finding.place().to_string(), format!("{}: {}", finding.code, finding.message));
+        let row =
+            |finding: &SpecFinding| (finding.place().to_string(), format!("{}: {}", finding.code, finding.message));
         for (style, title, findings) in [(YELLOW, "Warnings", &self.warnings), (RED, "Faults", &self.faults)] {
             if !findings.is_empty() {
                 page.line(style.bold(), title).rows(findings.iter().map(row));

@@ -38,7 +38,7 @@ pub(crate) fn compile(rust: &Rust, analysis: &Analysis, scope: Scope, bench: &dy
         }
         faults.insert(manifest_fault(folder, cause)?);
     }
-    let checker = Checker { analysis, plan: scope.plan, before: scope.before, bench };
+    let checker = CompileChecker { analysis, plan: scope.plan, before: scope.before, bench };
     let has_links = links_could_break(&before, scope.plan)? || links_could_break(&after, scope.plan)?;
     for run in runs.iter().cloned().chain(dependent_workspaces(&after, &runs)) {
         if !analysis.layout.packages.iter().any(|package| package.workspace == run.workspace) {
@@ -87,14 +87,14 @@ fn links_could_break(analysis: &Analysis, plan: &Plan) -> Result<bool> {
     Ok(false)
 }
 
-struct Checker<'a> {
+struct CompileChecker<'a> {
     analysis: &'a Analysis,
     plan: &'a Plan,
     before: &'a Snapshot,
     bench: &'a dyn Workbench,
 }
 
-impl Checker<'_> {
+impl CompileChecker<'_> {
     fn run(&self, command: &[&str], configuration: &Configuration) -> Result<Vec<Fault>> {
         let arguments = configuration.arguments();
         let shown = if configuration.is_usual() { String::new() } else { format!(" {}", arguments.join(" ")) };

@@ -4,7 +4,7 @@ use ra_ap_syntax::{
     AstNode, Edition, T,
     ast::{self, UnaryOp},
 };
-use regraft_model::inline::{NewVariable, Phrasing};
+use regraft_model::inline::{DefinedVariable, Phrasing};
 use regraft_plan::lines;
 
 use crate::syntax::{Source, parse_expression};
@@ -33,7 +33,7 @@ impl Phrasing for RustPhrasing {
         "()"
     }
 
-    fn define(&self, variable: &NewVariable, value: Option<&str>) -> String {
+    fn define(&self, variable: &DefinedVariable, value: Option<&str>) -> String {
         let annotation = variable.annotation.map(|it| format!(": {it}")).unwrap_or_default();
         let value = value.map(|value| format!(" = {value}")).unwrap_or_default();
         format!("let {}{}{annotation}{value};", if variable.is_mutable { "mut " } else { "" }, variable.pattern)

@@ -1,6 +1,6 @@
 //! `async-trait`.
 
-use super::rows::{AttributeRole, Library};
+use super::rows::{AttributeRole, RustLibrary};
 
-pub(super) const ROWS: Library =
-    Library { attributes: &[("async_trait::async_trait", AttributeRole::Wraps)], ..Library::EMPTY };
+pub(super) const ROWS: RustLibrary =
+    RustLibrary { attributes: &[("async_trait::async_trait", AttributeRole::Wraps)], ..RustLibrary::EMPTY };

@@ -18,14 +18,14 @@ mod thiserror;
 mod tracing;
 
 use regraft_model::lists;
-use rows::Library;
-pub(crate) use rows::{AttributeRole, Behaviour, DeriveRole, MacroBehaviour, MacroRow, TypeRole};
+use rows::RustLibrary;
+pub(crate) use rows::{AttributeRole, DeriveRole, MacroBehaviour, MacroRow, RustBehaviour, TypeRole};
 pub(crate) use standard::{ATTRIBUTES_WITHOUT_NAMES, NUMBERS, OWN_PLACE_MACROS, PRELUDE, traits};
 
 pub(crate) use self::serde::PATH_KEYS;
-use crate::syntax::QualifiedName;
+use crate::syntax::RustQualifiedName;
 
-const LIBRARIES: [Library; 13] = [
+const LIBRARIES: [RustLibrary; 13] = [
     standard::ROWS,
     anyhow::ROWS,
     async_trait::ROWS,
@@ -42,7 +42,7 @@ const LIBRARIES: [Library; 13] = [
 ];
 
 /// `path` is where the function is defined, as in `alloc::vec::Vec::len`.
-pub(crate) fn function(path: &str) -> Option<Behaviour> {
+pub(crate) fn function(path: &str) -> Option<RustBehaviour> {
     let mut rows = LIBRARIES.iter().flat_map(|library| library.functions);
     rows.find(|(owners, names, _)| is_member(path, owners, names)).map(|row| row.2)
 }
@@ -60,12 +60,12 @@ pub(crate) fn type_role(path: &str) -> Option<TypeRole> {
     LIBRARIES.iter().flat_map(|library| library.types).find(|(owners, _)| is_within(path, owners)).map(|row| row.1)
 }
 
-pub(crate) fn attribute(name: &QualifiedName) -> Option<AttributeRole> {
+pub(crate) fn attribute(name: &RustQualifiedName) -> Option<AttributeRole> {
     let mut rows = LIBRARIES.iter().flat_map(|library| library.attributes);
     rows.find(|(paths, _)| paths.split(' ').any(|path| name.can_be(path))).map(|row| row.1)
 }
 
-pub(crate) fn derive(name: &QualifiedName) -> Option<DeriveRole> {
+pub(crate) fn derive(name: &RustQualifiedName) -> Option<DeriveRole> {
     let mut rows = LIBRARIES.iter().flat_map(|library| library.derives);
     rows.find(|(paths, _)| paths.split(' ').any(|path| name.can_be(path))).map(|row| row.1)
 }

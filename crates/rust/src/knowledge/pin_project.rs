@@ -1,6 +1,6 @@
 //! `pin-project`.
 
-use super::rows::{AttributeRole, Library};
+use super::rows::{AttributeRole, RustLibrary};
 
-pub(super) const ROWS: Library =
-    Library { attributes: &[("pin_project::pin_project", AttributeRole::Helper)], ..Library::EMPTY };
+pub(super) const ROWS: RustLibrary =
+    RustLibrary { attributes: &[("pin_project::pin_project", AttributeRole::Helper)], ..RustLibrary::EMPTY };

@@ -1,9 +1,9 @@
 //! The kinds of rows. Several paths or names in one string are parted by spaces.
 
 /// In each table the first row that fits counts.
-pub(super) struct Library {
+pub(super) struct RustLibrary {
     /// The modules or types that define them, their names or `*`, and what they do.
-    pub functions: &'static [(&'static str, &'static str, Behaviour)],
+    pub functions: &'static [(&'static str, &'static str, RustBehaviour)],
     pub macros: &'static [MacroRow],
     /// Types, or the modules that define them.
     pub types: &'static [(&'static str, TypeRole)],
@@ -11,13 +11,13 @@ pub(super) struct Library {
     pub derives: &'static [(&'static str, DeriveRole)],
 }
 
-impl Library {
+impl RustLibrary {
     pub const EMPTY: Self = Self { functions: &[], macros: &[], types: &[], attributes: &[], derives: &[] };
 }
 
 /// What a function does besides changing what it is given by `&mut`, and calling the closures that it is given.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Behaviour {
+pub(crate) enum RustBehaviour {
     /// Nothing: it builds a value, or looks at one without looking at its elements.
     Builds,
     /// It may call these traits on its operands, its result and their parts.

@@ -1,9 +1,9 @@
 //! `schemars`, which follows the names that serde gives.
 
-use super::rows::{AttributeRole, DeriveRole, Library};
+use super::rows::{AttributeRole, DeriveRole, RustLibrary};
 
-pub(super) const ROWS: Library = Library {
+pub(super) const ROWS: RustLibrary = RustLibrary {
     attributes: &[("schemars", AttributeRole::Helper)],
     derives: &[("schemars::JsonSchema", DeriveRole::Private)],
-    ..Library::EMPTY
+    ..RustLibrary::EMPTY
 };

@@ -1,11 +1,11 @@
 //! `serde` and `serde_with`.
 
-use super::rows::{AttributeRole, DeriveRole, Library};
+use super::rows::{AttributeRole, DeriveRole, RustLibrary};
 
-pub(super) const ROWS: Library = Library {
+pub(super) const ROWS: RustLibrary = RustLibrary {
     attributes: &[("serde serde_with::serde_as", AttributeRole::Helper)],
     derives: &[("serde::Serialize serde::Deserialize", DeriveRole::Serde)],
-    ..Library::EMPTY
+    ..RustLibrary::EMPTY
 };
 
 /// The keys of its attributes whose string is a path. Other derives have taken the same words.

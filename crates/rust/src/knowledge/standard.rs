@@ -1,6 +1,6 @@
 //! The language and its standard library. A path is that of the definition, which is not always the public one.
 
-use super::rows::{AttributeRole, Behaviour, DeriveRole, Library, MacroBehaviour, MacroRow, TypeRole};
+use super::rows::{AttributeRole, DeriveRole, MacroBehaviour, MacroRow, RustBehaviour, RustLibrary, TypeRole};
 
 /// The traits that code calls without naming them.
 pub(crate) mod traits {
@@ -42,30 +42,30 @@ const CELLS: &str = "core::cell::Cell core::cell::RefCell core::cell::UnsafeCell
     std::sync::poison::mutex::Mutex std::sync::poison::rwlock::RwLock";
 const MACROS: &str = "core::macros alloc::macros std::macros";
 
-pub(super) const ROWS: Library = Library {
+pub(super) const ROWS: RustLibrary = RustLibrary {
     functions: &[
-        ("core::option core::result", "unwrap expect unwrap_err expect_err", Behaviour::Panics),
-        ("core::option core::result", "as_ref is_some is_none is_ok is_err", Behaviour::Builds),
-        ("core::slice alloc::vec alloc::collections std::collections", "len is_empty iter", Behaviour::Builds),
-        ("core::slice alloc::vec", "as_slice capacity first get last push pop", Behaviour::Builds),
-        (DATA, "new with_capacity size_of", Behaviour::Builds),
-        (DATA, "clone cloned copied into_owned to_owned to_vec", Behaviour::Calls(traits::CLONE)),
-        (DATA, "to_string", Behaviour::Calls(traits::FORMAT)),
-        (DATA, "default", Behaviour::Calls(traits::DEFAULT)),
-        (DATA, "cmp contains contains_key eq get ne partial_cmp", Behaviour::Calls(traits::COMPARISON)),
-        (DATA, "*", Behaviour::Calls(traits::ALL)),
-        (COUNTED, "new clone as_ref ptr_eq", Behaviour::Builds),
-        (COUNTED, "default from", Behaviour::Calls(traits::ALL)),
-        (CELLS, "new", Behaviour::Builds),
-        (CELLS, "default", Behaviour::Calls(traits::DEFAULT)),
-        (CELLS, "get borrow load", Behaviour::ReadsShared),
-        ("std::env", "var var_os", Behaviour::ReadsShared),
+        ("core::option core::result", "unwrap expect unwrap_err expect_err", RustBehaviour::Panics),
+        ("core::option core::result", "as_ref is_some is_none is_ok is_err", RustBehaviour::Builds),
+        ("core::slice alloc::vec alloc::collections std::collections", "len is_empty iter", RustBehaviour::Builds),
+        ("core::slice alloc::vec", "as_slice capacity first get last push pop", RustBehaviour::Builds),
+        (DATA, "new with_capacity size_of", RustBehaviour::Builds),
+        (DATA, "clone cloned copied into_owned to_owned to_vec", RustBehaviour::Calls(traits::CLONE)),
+        (DATA, "to_string", RustBehaviour::Calls(traits::FORMAT)),
+        (DATA, "default", RustBehaviour::Calls(traits::DEFAULT)),
+        (DATA, "cmp contains contains_key eq get ne partial_cmp", RustBehaviour::Calls(traits::COMPARISON)),
+        (DATA, "*", RustBehaviour::Calls(traits::ALL)),
+        (COUNTED, "new clone as_ref ptr_eq", RustBehaviour::Builds),
+        (COUNTED, "default from", RustBehaviour::Calls(traits::ALL)),
+        (CELLS, "new", RustBehaviour::Builds),
+        (CELLS, "default", RustBehaviour::Calls(traits::DEFAULT)),
+        (CELLS, "get borrow load", RustBehaviour::ReadsShared),
+        ("std::env", "var var_os", RustBehaviour::ReadsShared),
         (
             "std::path",
             "as_os_str as_path as_ref clone components default display ends_with extension file_name file_stem from \
              is_absolute is_relative join new parent pop push starts_with strip_prefix to_owned to_path_buf to_str \
              to_string_lossy with_extension with_file_name",
-            Behaviour::Calls(traits::ALL),
+            RustBehaviour::Calls(traits::ALL),
         ),
     ],
     macros: &[

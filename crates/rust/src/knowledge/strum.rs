@@ -1,5 +1,6 @@
 //! `strum`.
 
-use super::rows::{AttributeRole, Library};
+use super::rows::{AttributeRole, RustLibrary};
 
-pub(super) const ROWS: Library = Library { attributes: &[("strum", AttributeRole::Helper)], ..Library::EMPTY };
+pub(super) const ROWS: RustLibrary =
+    RustLibrary { attributes: &[("strum", AttributeRole::Helper)], ..RustLibrary::EMPTY };

@@ -1,11 +1,11 @@
 //! The crates whose attributes make a function a test.
 
-use super::rows::{AttributeRole, Library};
+use super::rows::{AttributeRole, RustLibrary};
 
-pub(super) const ROWS: Library = Library {
+pub(super) const ROWS: RustLibrary = RustLibrary {
     attributes: &[(
         "rstest::rstest test_case::test_case quickcheck::quickcheck test_strategy::proptest",
         AttributeRole::Test,
     )],
-    ..Library::EMPTY
+    ..RustLibrary::EMPTY
 };

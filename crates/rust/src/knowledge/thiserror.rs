@@ -1,9 +1,9 @@
 //! `thiserror`.
 
-use super::rows::{AttributeRole, DeriveRole, Library};
+use super::rows::{AttributeRole, DeriveRole, RustLibrary};
 
-pub(super) const ROWS: Library = Library {
+pub(super) const ROWS: RustLibrary = RustLibrary {
     attributes: &[("backtrace error from source", AttributeRole::Helper)],
     derives: &[("thiserror::Error", DeriveRole::Private)],
-    ..Library::EMPTY
+    ..RustLibrary::EMPTY
 };

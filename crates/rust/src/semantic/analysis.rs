@@ -9,16 +9,16 @@ use ra_ap_syntax::Edition;
 use regraft_plan::{Hash, RelPath, Result, Snapshot, Span};
 
 use crate::{
-    semantic::{Host, Layout, Module, Modules, Package, replies::Replies},
+    semantic::{CargoLayout, CargoPackage, CompilerHost, Modules, RustModule, replies::Replies},
     syntax::{Cfg, Source},
 };
 
 pub(crate) struct Analysis {
     pub snapshot: Snapshot,
-    pub layout: Arc<Layout>,
+    pub layout: Arc<CargoLayout>,
     pub layout_key: Hash,
     /// Shared by the analyses of one disk.
-    host: Arc<OnceLock<Host>>,
+    host: Arc<OnceLock<CompilerHost>>,
     sources: Mutex<HashMap<RelPath, Arc<Source>>>,
     modules: OnceLock<Modules>,
     pub replies: Replies,
@@ -26,16 +26,16 @@ pub(crate) struct Analysis {
 
 impl Analysis {
     /// `sibling` is an analysis of the same disk.
-    pub fn new(snapshot: &Snapshot, layout: Arc<Layout>, layout_key: Hash, sibling: Option<&Self>) -> Self {
+    pub fn new(snapshot: &Snapshot, layout: Arc<CargoLayout>, layout_key: Hash, sibling: Option<&Self>) -> Self {
         let host = sibling.map(|sibling| Arc::clone(&sibling.host)).unwrap_or_default();
         let (sources, modules, replies) = Default::default();
         Self { snapshot: snapshot.clone(), layout, layout_key, host, sources, modules, replies }
     }
 
-    pub fn host(&self) -> Result<&Host> {
+    pub fn host(&self) -> Result<&CompilerHost> {
         match self.host.get() {
             Some(known) => Ok(known),
-            None => Host::ask(&self.snapshot).map(|host| self.host.get_or_init(|| host)),
+            None => CompilerHost::ask(&self.snapshot).map(|host| self.host.get_or_init(|| host)),
         }
     }
 
@@ -63,12 +63,12 @@ impl Analysis {
     }
 
     /// The innermost module around `span`. Of several crates that share the file, a library comes first.
-    pub fn module_at(&self, span: &Span) -> Result<Option<&Module>> {
+    pub fn module_at(&self, span: &Span) -> Result<Option<&RustModule>> {
         Ok(self.modules()?.around(span))
     }
 
     /// The package that compiles the file, or else the one whose folder holds it.
-    pub fn package_of(&self, path: &RelPath) -> Result<Option<&Package>> {
+    pub fn package_of(&self, path: &RelPath) -> Result<Option<&CargoPackage>> {
         let compiled = self.modules()?.of_file(path).next().map(|module| &module.krate.package);
         Ok(self.layout.package_of(compiled.unwrap_or(path)))
     }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use cargo_metadata::TargetKind;
 use regraft_plan::{Plan, RelPath, Result, Span};
 
-use super::Package;
+use super::CargoPackage;
 use crate::{
-    semantic::{Analysis, Module, is_rust},
+    semantic::{Analysis, RustModule, is_rust},
     syntax::{Atom, Cfg},
 };
 
@@ -30,7 +30,7 @@ impl Configuration {
     }
 
     /// How to compile code under `guard` on this machine. `None` if it needs another target or a custom setting.
-    pub fn reaching(package: &Package, guard: &Cfg, host: &BTreeSet<Atom>) -> Option<Self> {
+    pub fn reaching(package: &CargoPackage, guard: &Cfg, host: &BTreeSet<Atom>) -> Option<Self> {
         let defaults = package.enabled(["default"]);
         let usual = |atom: &Atom| atom.feature().map_or_else(|| host.contains(atom), |name| defaults.contains(name));
         let mut found = Self::usual(&package.workspace);
@@ -61,7 +61,7 @@ impl Configuration {
             let Some(package) = analysis.package_of(&span.path)? else { continue };
             wanted.push(Self::usual(&package.workspace));
             let guard = analysis.guard(&span)?;
-            let is_main = |module: &Module| module.krate.is_library() || module.krate.kind == TargetKind::Bin;
+            let is_main = |module: &RustModule| module.krate.is_library() || module.krate.kind == TargetKind::Bin;
             let needs_tests =
                 guard.implies(&Cfg::Atom(Atom::flag("test"))) || !analysis.modules()?.of_file(&span.path).all(is_main);
             let found = Self::reaching(package, &guard, host);

@@ -10,7 +10,7 @@ use crate::syntax::Atom;
 
 /// What the project's compiler says of itself.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Host {
+pub(crate) struct CompilerHost {
     version: String,
     pub sysroot: PathBuf,
     pub triple: String,
@@ -18,7 +18,7 @@ pub(crate) struct Host {
     pub settings: BTreeSet<Atom>,
 }
 
-impl Host {
+impl CompilerHost {
     pub fn ask(snapshot: &Snapshot) -> Result<Self> {
         let rustc = |arguments: &[&str]| {
             let program = env::var_os("RUSTC").unwrap_or("rustc".into());

@@ -17,19 +17,21 @@ mod session;
 mod types;
 
 pub(crate) use analysis::{Analysis, is_rust, locked};
-pub(crate) use cargo::{Crate, Dependencies, Features, Layout, Mirror, OFFLINE, Package, is_manifest, offline};
+pub(crate) use cargo::{
+    CargoLayout, CargoPackage, Crate, Dependencies, Features, Mirror, OFFLINE, is_manifest, offline,
+};
 pub(crate) use configurations::Configuration;
-pub(crate) use effects::Evaluator;
-pub(crate) use engine::{Analyzer, Engine, Load, install};
+pub(crate) use effects::RustEvaluator;
+pub(crate) use engine::{Analyzer, AnalyzerEngine, Load, install};
 pub(crate) use flow::flow_of;
-pub(crate) use host::Host;
-pub(crate) use modules::{Module, Modules, Placement};
+pub(crate) use host::CompilerHost;
+pub(crate) use modules::{ModulePlacement, Modules, RustModule};
 pub(crate) use oracle::Oracle;
 pub(crate) use referent::referents;
-pub(crate) use replies::{Answer, Description, Target, Type};
+pub(crate) use replies::{Answer, Description, RustTarget, Type};
 pub(crate) use resolve::{Occurrence, OccurrenceReader, Setting, Shape};
 pub(crate) use routes::{
-    FoundMacro, ItemPath, ModuleScope, PathStep, Route, Routes, Stand, is_textual, macro_definition, path_to,
+    FoundMacro, ItemPath, ModuleScope, NameRoute, PathStep, Routes, Stand, is_textual, macro_definition, path_to,
 };
 pub use session::Rust;
 pub(crate) use types::{Depth, TypeFacts};

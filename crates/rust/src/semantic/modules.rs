@@ -10,12 +10,12 @@ use rayon::prelude::*;
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
 use crate::{
-    semantic::{Crate, Layout},
+    semantic::{CargoLayout, Crate},
     syntax::{Cfg, Source, range, string_after, unraw},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Placement {
+pub(crate) enum ModulePlacement {
     Root,
     /// `mod name { ... }`
     Inline,
@@ -28,14 +28,14 @@ pub(crate) enum Placement {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Module {
+pub(crate) struct RustModule {
     pub krate: Arc<Crate>,
     /// The names from the crate's root down; empty for the root.
     pub path: Vec<String>,
     pub file: RelPath,
     /// Where its items are in `file`.
     pub body: Range<usize>,
-    pub placement: Placement,
+    pub placement: ModulePlacement,
     /// The name in its `mod` item.
     pub declaration: Option<Span>,
     /// Where the files of its `mod name;` items are.
@@ -49,7 +49,7 @@ type Parser<'a> = &'a (dyn Fn(&RelPath) -> Result<Arc<Source>> + Sync);
 #[derive(Default)]
 pub(crate) struct Modules {
     /// By crate, libraries first, and a parent before its children. A file that crates share is here once for each.
-    pub all: Vec<Module>,
+    pub all: Vec<RustModule>,
     /// The names of `mod name;` items that have no file.
     pub missing: Vec<Span>,
     /// Files that `#[doc = include_str!(...)]` makes documentation, each with that attribute.
@@ -58,7 +58,7 @@ pub(crate) struct Modules {
 }
 
 impl Modules {
-    pub fn collect(snapshot: &Snapshot, layout: &Layout, parse: Parser) -> Result<Self> {
+    pub fn collect(snapshot: &Snapshot, layout: &CargoLayout, parse: Parser) -> Result<Self> {
         let mut crates: Vec<&Arc<Crate>> = layout.crates().collect();
         crates.sort_by_key(|krate| !krate.is_library());
         let parts = crates
@@ -82,21 +82,21 @@ impl Modules {
     }
 
     /// The modules that are this whole file. None, if no crate compiles it.
-    pub fn of_file(&self, path: &RelPath) -> impl Iterator<Item = &Module> {
-        self.in_file(path).filter(|module| module.placement != Placement::Inline)
+    pub fn of_file(&self, path: &RelPath) -> impl Iterator<Item = &RustModule> {
+        self.in_file(path).filter(|module| module.placement != ModulePlacement::Inline)
     }
 
-    pub fn around(&self, span: &Span) -> Option<&Module> {
-        let holds = |module: &&Module| module.body.start <= span.start && span.end <= module.body.end;
+    pub fn around(&self, span: &Span) -> Option<&RustModule> {
+        let holds = |module: &&RustModule| module.body.start <= span.start && span.end <= module.body.end;
         self.in_file(&span.path).filter(holds).min_by_key(|module| module.body.len())
     }
 
     /// The modules that the `mod` item with this name declares.
-    pub fn declared_by<'a>(&'a self, name: &'a Span) -> impl Iterator<Item = &'a Module> {
+    pub fn declared_by<'a>(&'a self, name: &'a Span) -> impl Iterator<Item = &'a RustModule> {
         self.all.iter().filter(move |module| module.declaration.as_ref() == Some(name))
     }
 
-    fn in_file(&self, path: &RelPath) -> impl Iterator<Item = &Module> {
+    fn in_file(&self, path: &RelPath) -> impl Iterator<Item = &RustModule> {
         self.by_file.get(path).into_iter().flatten().map(|&index| &self.all[index])
     }
 }
@@ -112,12 +112,12 @@ struct ModuleCollector<'a> {
 impl ModuleCollector<'_> {
     fn run(snapshot: &Snapshot, parse: Parser, krate: &Arc<Crate>) -> Result<Modules> {
         let mut collector = ModuleCollector { snapshot, parse, found: Modules::default(), stack: Vec::new() };
-        collector.file(Module {
+        collector.file(RustModule {
             krate: Arc::clone(krate),
             path: Vec::new(),
             file: krate.root.clone(),
             body: 0..0,
-            placement: Placement::Root,
+            placement: ModulePlacement::Root,
             declaration: None,
             folder: krate.root.parent(),
             guard: Cfg::All(krate.required_features.iter().map(|name| Cfg::feature(name)).collect()),
@@ -125,7 +125,7 @@ impl ModuleCollector<'_> {
         Ok(collector.found)
     }
 
-    fn file(&mut self, mut module: Module) -> Result<()> {
+    fn file(&mut self, mut module: RustModule) -> Result<()> {
         if self.stack.contains(&module.file) || self.snapshot.try_text(&module.file)?.is_none() {
             return Ok(());
         }
@@ -139,35 +139,36 @@ impl ModuleCollector<'_> {
         Ok(())
     }
 
-    fn items(&mut self, source: &Source, list: &SyntaxNode, parent: &Module) -> Result<()> {
+    fn items(&mut self, source: &Source, list: &SyntaxNode, parent: &RustModule) -> Result<()> {
         for item in list.children() {
             if let Some(declaration) = ast::Module::cast(item.clone()) {
                 self.declaration(source, &declaration, parent)?;
             } else if let Some((file, at)) = ast::MacroCall::cast(item).and_then(|call| included(source, &call)) {
                 let guard = parent.guard.clone().and(source.guard_at(at));
-                let (folder, placement) = (file.parent(), Placement::Included);
-                self.file(Module { file, placement, declaration: None, folder, guard, ..parent.clone() })?;
+                let (folder, placement) = (file.parent(), ModulePlacement::Included);
+                self.file(RustModule { file, placement, declaration: None, folder, guard, ..parent.clone() })?;
             }
         }
         Ok(())
     }
 
-    fn declaration(&mut self, source: &Source, item: &ast::Module, parent: &Module) -> Result<()> {
+    fn declaration(&mut self, source: &Source, item: &ast::Module, parent: &RustModule) -> Result<()> {
         let Some(name) = item.name() else { return Ok(()) };
         let (span, word) = (source.name_span(name.syntax()), unraw(name.text()));
-        let mut module = Module {
+        let mut module = RustModule {
             path: [&parent.path[..], &[word.into()]].concat(),
             declaration: Some(span.clone()),
             folder: parent.folder.join(word)?,
             guard: parent.guard.clone().and(source.guard_at(span.start)),
             ..parent.clone()
         };
-        let base = if parent.placement == Placement::Inline { parent.folder.clone() } else { parent.file.parent() };
+        let base =
+            if parent.placement == ModulePlacement::Inline { parent.folder.clone() } else { parent.file.parent() };
         let attributes: Vec<(String, Cfg)> = item.attrs().filter_map(|attr| path_attribute(source, &attr)).collect();
         if let Some(list) = item.item_list() {
             let named = attributes.first().and_then(|(path, _)| base.join(path).ok());
             module.folder = named.unwrap_or(module.folder);
-            module = Module { body: range(list.syntax()), placement: Placement::Inline, ..module };
+            module = RustModule { body: range(list.syntax()), placement: ModulePlacement::Inline, ..module };
             self.found.all.push(module.clone());
             return self.items(source, list.syntax(), &module);
         }
@@ -178,7 +179,7 @@ impl ModuleCollector<'_> {
                 self.found.missing.push(span.clone());
             }
             let (folder, guard) = (file.parent(), module.guard.clone().and(condition.clone()));
-            self.file(Module { file, folder, guard, placement: Placement::ByAttribute, ..module.clone() })?;
+            self.file(RustModule { file, folder, guard, placement: ModulePlacement::ByAttribute, ..module.clone() })?;
         }
         if item.attrs().any(|attr| attr.simple_name().is_some_and(|name| name == "path")) {
             return Ok(());
@@ -188,7 +189,7 @@ impl ModuleCollector<'_> {
             Some(file) => {
                 let unless = attributes.into_iter().map(|(_, condition)| condition.negated());
                 let guard = unless.fold(module.guard.clone(), Cfg::and);
-                self.file(Module { file, guard, placement: Placement::ByName, ..module })?;
+                self.file(RustModule { file, guard, placement: ModulePlacement::ByName, ..module })?;
             }
             None if attributes.is_empty() => self.found.missing.push(span),
             None => {}

@@ -4,7 +4,7 @@ use std::{cell::RefCell, sync::Arc};
 
 use regraft_plan::{Error, RelPath, Result, Span};
 
-use super::{Analysis, Answer, Description, Rust, Target, Type};
+use super::{Analysis, Answer, Description, Rust, RustTarget, Type};
 use crate::syntax::Source;
 
 /// It answers "unknown" when the engine fails, and keeps the error for [`Oracle::vouch`], so that a walk need not pass
@@ -42,11 +42,11 @@ impl<'a> Oracle<'a> {
         self.attempt(|| self.rust.types(self.analysis, expressions))
     }
 
-    pub fn implementations(&self, name: &Span) -> Option<Vec<Target>> {
+    pub fn implementations(&self, name: &Span) -> Option<Vec<RustTarget>> {
         self.attempt(|| self.rust.implementations(self.analysis, std::slice::from_ref(name))).pop()?
     }
 
-    pub fn target(&self, word: &Span) -> Option<Target> {
+    pub fn target(&self, word: &Span) -> Option<RustTarget> {
         self.answers(std::slice::from_ref(word)).pop()?.targets.into_iter().next()
     }
 

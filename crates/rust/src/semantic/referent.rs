@@ -4,15 +4,15 @@ use ra_ap_syntax::{AstNode, SyntaxKind, ast};
 use regraft_model::Referent;
 use regraft_plan::{Result, Span};
 
-use super::{Analysis, Rust, Target, is_rust};
+use super::{Analysis, Rust, RustTarget, is_rust};
 use crate::syntax::{Cfg, words};
 
 pub(crate) fn referents(rust: &Rust, analysis: &Analysis, spans: &[Span]) -> Result<Vec<Referent>> {
     let mut found = Vec::new();
     for (span, answer) in spans.iter().zip(rust.answers(analysis, spans)?) {
         found.push(match answer.targets.into_iter().next() {
-            Some(Target::Project(name)) => Referent::Project(name),
-            Some(Target::Outside { path, line }) => Referent::Outside(format!("{}:{line}", path.display())),
+            Some(RustTarget::Project(name)) => Referent::Project(name),
+            Some(RustTarget::Outside { path, line }) => Referent::Outside(format!("{}:{line}", path.display())),
             None if is_surely_unbound(analysis, span)? => Referent::Missing,
             None => Referent::Unknown,
         });

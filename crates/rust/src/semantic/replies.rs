@@ -10,11 +10,11 @@ pub(crate) struct Replies {
     pub(super) answers: Mutex<HashMap<Span, Answer>>,
     pub(super) descriptions: Mutex<HashMap<Span, Option<Description>>>,
     pub(super) types: Mutex<HashMap<Span, Option<Type>>>,
-    pub(super) implementations: Mutex<HashMap<Span, Option<Vec<Target>>>>,
+    pub(super) implementations: Mutex<HashMap<Span, Option<Vec<RustTarget>>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Target {
+pub(crate) enum RustTarget {
     /// The name of a definition: for a trait's item the trait's own, for a module its `mod` item's, for an alias the
     /// original's, and for a crate an empty span in its root. In a macro it is the token that the name comes from.
     Project(Span),
@@ -27,16 +27,16 @@ pub(crate) enum Target {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Answer {
     /// Empty if nothing is known. There are several where a macro uses the word in several ways.
-    pub targets: Vec<Target>,
+    pub targets: Vec<RustTarget>,
     /// Set for shorthand, as in `Timer { ms }`: the field, while `targets` has the value.
-    pub field: Option<Vec<Target>>,
+    pub field: Option<Vec<RustTarget>>,
     /// Whether it rests on reading a macro's tokens as plain code.
     pub presumed: bool,
 }
 
 impl Answer {
     pub fn in_project(&self) -> impl Iterator<Item = &Span> {
-        self.targets.iter().filter_map(|target| if let Target::Project(span) = target { Some(span) } else { None })
+        self.targets.iter().filter_map(|target| if let RustTarget::Project(span) = target { Some(span) } else { None })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -44,7 +44,7 @@ impl Answer {
     }
 
     pub(super) fn add(&mut self, other: Self) {
-        let extend = |known: &mut Vec<Target>, more: Vec<Target>| {
+        let extend = |known: &mut Vec<RustTarget>, more: Vec<RustTarget>| {
             for target in more {
                 if !known.contains(&target) {
                     known.push(target);
@@ -67,7 +67,7 @@ pub(crate) struct Description {
     pub keyword: String,
     /// Its declaration up to the body.
     pub header: String,
-    pub definition: Option<Target>,
+    pub definition: Option<RustTarget>,
 }
 
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use ra_ap_syntax::Edition;
 use regraft_lsp::is_sound_after;
 use regraft_plan::{RelPath, Result, Snapshot};
 
-use super::{Analysis, Analyzer, Engine, Features, Layout, Load, Mirror, locked};
+use super::{Analysis, Analyzer, AnalyzerEngine, CargoLayout, Features, Load, Mirror, locked};
 use crate::syntax::Source;
 
 /// A command looks at the tree before, after, and between the steps of a recipe.
@@ -21,14 +21,14 @@ pub struct Rust {
     pub(crate) engines: PathBuf,
     cache: PathBuf,
     analyses: Mutex<VecDeque<Arc<Analysis>>>,
-    warm: Mutex<Warm>,
+    warm: Mutex<WarmAnalyzer>,
     /// The file that was last parsed without an analysis.
     parsed: Mutex<Option<Arc<Source>>>,
 }
 
 /// The analyzer is declared first, so that it has ended when the mirror is free for another process.
 #[derive(Default)]
-struct Warm {
+struct WarmAnalyzer {
     analyzer: Option<Analyzer>,
     mirror: Option<Mirror>,
 }
@@ -60,7 +60,7 @@ impl Rust {
         if let Some(same) = identical.or_else(equal) {
             return Ok(Arc::clone(same));
         }
-        let key = Layout::key(snapshot)?;
+        let key = CargoLayout::key(snapshot)?;
         let layout = match siblings.iter().find(|it| it.layout_key == key) {
             Some(known) => Arc::clone(&known.layout),
             None => Arc::new(self.layout(snapshot)?),
@@ -97,7 +97,7 @@ impl Rust {
             ask(match running.take().filter(|_| is_in_step) {
                 Some(analyzer) => running.insert(analyzer),
                 None => {
-                    let engine = Engine::find(snapshot, analysis.host()?, &self.engines)?;
+                    let engine = AnalyzerEngine::find(snapshot, analysis.host()?, &self.engines)?;
                     running.insert(Analyzer::start(engine, mirror, analysis, load)?)
                 }
             })
@@ -106,14 +106,14 @@ impl Rust {
         answer
     }
 
-    fn layout(&self, snapshot: &Snapshot) -> Result<Layout> {
+    fn layout(&self, snapshot: &Snapshot) -> Result<CargoLayout> {
         let (disk, target) = (snapshot.saved(), self.cache.join("metadata"));
-        if snapshot.overlay().is_empty() || Layout::key(snapshot)? == Layout::key(&disk)? {
-            return Layout::read(&disk, disk.root(), &target);
+        if snapshot.overlay().is_empty() || CargoLayout::key(snapshot)? == CargoLayout::key(&disk)? {
+            return CargoLayout::read(&disk, disk.root(), &target);
         }
-        let reach = Layout::read(&disk, disk.root(), &target)?.reach;
+        let reach = CargoLayout::read(&disk, disk.root(), &target)?.reach;
         let warm = &mut *locked(&self.warm);
-        Layout::read(snapshot, &self.mirror(&mut warm.mirror, snapshot, reach)?.root, &target)
+        CargoLayout::read(snapshot, &self.mirror(&mut warm.mirror, snapshot, reach)?.root, &target)
     }
 
     /// The mirror, holding `snapshot`.

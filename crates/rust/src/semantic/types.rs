@@ -13,7 +13,7 @@ use ra_ap_syntax::{
 use regraft_model::{Kind, lists};
 use regraft_plan::Span;
 
-use super::{Oracle, Target, Type};
+use super::{Oracle, RustTarget, Type};
 use crate::{
     knowledge::{self, NUMBERS, TypeRole, traits},
     syntax::{Excerpt, derives},
@@ -49,7 +49,7 @@ pub(crate) struct Implementation {
 }
 
 /// A named type: its qualified name, and its definition if that is the project's.
-type Named = (String, Option<Span>);
+type NamedType = (String, Option<Span>);
 
 pub(crate) struct TypeFacts<'a> {
     oracle: &'a Oracle<'a>,
@@ -128,7 +128,7 @@ impl<'a> TypeFacts<'a> {
     fn find_implementations(&self, name: &Span) -> Option<Vec<Implementation>> {
         let (mut found, own) = (Vec::new(), self.item(name)?);
         for target in self.oracle.implementations(name)? {
-            let Target::Project(at) = target else { return None };
+            let RustTarget::Project(at) = target else { return None };
             if own.span(&own.node).contains(&at) {
                 continue;
             }
@@ -149,7 +149,13 @@ impl<'a> TypeFacts<'a> {
         Some(code.with(&item))
     }
 
-    fn gather(&self, top: &SyntaxNode, find: &dyn Fn(&ast::Path) -> Option<Named>, depth: Depth, into: &mut Contents) {
+    fn gather(
+        &self,
+        top: &SyntaxNode,
+        find: &dyn Fn(&ast::Path) -> Option<NamedType>,
+        depth: Depth,
+        into: &mut Contents,
+    ) {
         let mut walk = top.preorder();
         while let Some(event) = walk.next() {
             let WalkEvent::Enter(node) = event else { continue };
@@ -178,7 +184,7 @@ impl<'a> TypeFacts<'a> {
         }
     }
 
-    fn gather_named(&self, named: Option<Named>, depth: Depth, into: &mut Contents) {
+    fn gather_named(&self, named: Option<NamedType>, depth: Depth, into: &mut Contents) {
         match named {
             Some((_, Some(name))) => self.gather_fields(&name, depth, into),
             named => match named.and_then(|(path, _)| knowledge::type_role(&path)) {
@@ -204,7 +210,7 @@ impl<'a> TypeFacts<'a> {
             return;
         }
         let find = |path: &ast::Path| match self.oracle.target(&code.last_word(path)?) {
-            Some(Target::Project(name)) => Some((String::new(), Some(name))),
+            Some(RustTarget::Project(name)) => Some((String::new(), Some(name))),
             _ if path.to_string() == "Self" => Some((String::new(), Some(name.clone()))),
             _ => Some((self.oracle.describe(&code.last_word(path)?).filter(|it| it.keyword != "type")?.path, None)),
         };
@@ -252,11 +258,11 @@ impl<'a> TypeFacts<'a> {
 
 impl Type {
     /// What a name in its text is. The text cannot tell two parts of one name apart.
-    fn part(&self, path: &ast::Path) -> Option<Named> {
+    fn part(&self, path: &ast::Path) -> Option<NamedType> {
         let name = format!("::{}", path.segment().filter(|_| path.qualifier().is_none())?.name_ref()?);
         let mut parts = self.parts.iter().filter(|(path, _)| path.ends_with(&name));
         let first = parts.next()?;
-        let role = |part: &Named| knowledge::type_role(&part.0);
+        let role = |part: &NamedType| knowledge::type_role(&part.0);
         parts.all(|other| role(other).is_some() && role(other) == role(first)).then(|| first.clone())
     }
 }

@@ -10,9 +10,9 @@ use super::{leaves, token_range};
 /// A path with its first segment replaced by what the `use` items around it import under that name.
 /// It serves where no engine can be asked: of attributes, which are gone once they are expanded.
 #[derive(Clone, Debug)]
-pub(crate) struct QualifiedName(Vec<String>);
+pub(crate) struct RustQualifiedName(Vec<String>);
 
-impl QualifiedName {
+impl RustQualifiedName {
     /// What the `written` path means at `node`.
     pub fn at(node: &SyntaxNode, written: &str) -> Self {
         let mut names: Vec<String> = written.split("::").map(|name| name.trim().to_owned()).collect();
@@ -51,19 +51,19 @@ fn metas(item: &SyntaxNode) -> impl Iterator<Item = ast::Meta> + use<> {
     ast::AnyHasAttrs::cast(item.clone()).into_iter().flat_map(|it| it.attrs()).flat_map(|attr| attr.skip_cfg_attrs())
 }
 
-pub(crate) fn attribute_names(item: &SyntaxNode) -> impl Iterator<Item = QualifiedName> + use<> {
+pub(crate) fn attribute_names(item: &SyntaxNode) -> impl Iterator<Item = RustQualifiedName> + use<> {
     metas(item).map(|meta| name_of_meta(&meta))
 }
 
 /// Its own name, or those inside it if it is a `cfg_attr`.
-pub(crate) fn names_in(attribute: &ast::Attr) -> impl Iterator<Item = QualifiedName> + use<> {
+pub(crate) fn names_in(attribute: &ast::Attr) -> impl Iterator<Item = RustQualifiedName> + use<> {
     attribute.skip_cfg_attrs().into_iter().map(|meta| name_of_meta(&meta))
 }
 
-fn name_of_meta(meta: &ast::Meta) -> QualifiedName {
+fn name_of_meta(meta: &ast::Meta) -> RustQualifiedName {
     let text = meta.to_string();
     let text = text.strip_prefix("unsafe(").unwrap_or(&text);
-    QualifiedName::at(meta.syntax(), text.split(['(', ')', '=', '[', '{']).next().unwrap_or_default())
+    RustQualifiedName::at(meta.syntax(), text.split(['(', ')', '=', '[', '{']).next().unwrap_or_default())
 }
 
 /// Whether the item has the attribute with this public path.
@@ -78,12 +78,12 @@ pub(crate) fn settings(item: &SyntaxNode, names: &[&str]) -> Vec<SyntaxToken> {
 }
 
 /// The derived traits, each with its offset.
-pub(crate) fn derives(item: &SyntaxNode) -> Vec<(QualifiedName, usize)> {
+pub(crate) fn derives(item: &SyntaxNode) -> Vec<(RustQualifiedName, usize)> {
     let tokens = settings(item, &["derive"]);
     let derive = |entry: &[SyntaxToken]| {
         let names: Vec<&SyntaxToken> = entry.iter().filter(|it| it.kind() == SyntaxKind::IDENT).collect();
         let written = names.iter().map(|name| name.text()).collect::<Vec<_>>().join("::");
-        Some((QualifiedName::at(item, &written), token_range(names.last()?).start))
+        Some((RustQualifiedName::at(item, &written), token_range(names.last()?).start))
     };
     tokens.split(|token| matches!(token.kind(), T![,] | T![')'])).filter_map(derive).collect()
 }

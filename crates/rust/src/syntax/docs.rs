@@ -9,7 +9,7 @@ use regraft_plan::{RelPath, Span};
 use super::{Source, next_token, previous_token, range, token_range};
 
 /// Where a link is in the Markdown, and its destination.
-type Link = (Range<usize>, String);
+type MarkdownLink = (Range<usize>, String);
 
 /// The documentation of one item.
 pub(crate) struct Docs {
@@ -21,7 +21,7 @@ pub(crate) struct Docs {
     markdown: String,
     /// Where each line starts in `markdown`, and where it is in the file.
     lines: Vec<(usize, Range<usize>)>,
-    links: Vec<Link>,
+    links: Vec<MarkdownLink>,
     examples: Vec<Arc<Example>>,
 }
 
@@ -34,7 +34,7 @@ pub(crate) struct Example {
     pub tested: bool,
 }
 
-pub(crate) enum Part<'a> {
+pub(crate) enum DocPart<'a> {
     /// In the text, the label or the destination of a link to this destination.
     Link(&'a str),
     Example(&'a Arc<Example>),
@@ -45,7 +45,7 @@ impl Docs {
     /// The documentation that a doc comment, or the string of a `doc` attribute, is part of.
     pub fn around(source: &Source, token: &SyntaxToken) -> Option<Self> {
         let inner = fragment(token)?.inner;
-        let neighbours = |step: fn(&SyntaxToken) -> Option<SyntaxToken>| -> Vec<Fragment> {
+        let neighbours = |step: fn(&SyntaxToken) -> Option<SyntaxToken>| -> Vec<DocFragment> {
             let tokens = std::iter::successors(step(token), step);
             let near = tokens.take_while(|token| token.kind().is_trivia() || attribute_start(token).is_some());
             near.filter_map(|token| fragment(&token)).take_while(|fragment| fragment.inner == inner).collect()
@@ -69,15 +69,15 @@ impl Docs {
         self.path == *path && self.lines.iter().any(|(_, line)| line.contains(&offset))
     }
 
-    pub fn part_at(&self, offset: usize) -> Part<'_> {
+    pub fn part_at(&self, offset: usize) -> DocPart<'_> {
         let holds = |example: &&Arc<Example>| example.lines.iter().any(|line| line.range().contains(&offset));
         if let Some(example) = self.examples.iter().find(holds) {
-            return Part::Example(example);
+            return DocPart::Example(example);
         }
         let line = self.lines.iter().find(|(_, line)| line.contains(&offset));
         let at = line.map(|(start, line)| start + offset - line.start);
         let link = self.links.iter().find(|(range, _)| at.is_some_and(|at| range.contains(&at)));
-        link.map_or(Part::Prose, |(_, destination)| Part::Link(destination))
+        link.map_or(DocPart::Prose, |(_, destination)| DocPart::Link(destination))
     }
 
     fn read(path: &RelPath, text: &str, lines: Vec<Range<usize>>, start: Span, inner: bool) -> Self {
@@ -95,7 +95,7 @@ impl Docs {
         docs
     }
 
-    fn parse(&self) -> (Vec<Link>, Vec<Arc<Example>>) {
+    fn parse(&self) -> (Vec<MarkdownLink>, Vec<Arc<Example>>) {
         let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_TASKLISTS;
         let by_name = |link: BrokenLink| Some((link.reference.into_static(), "".into()));
         let parser = Parser::new_with_broken_link_callback(&self.markdown, options, Some(by_name));
@@ -138,14 +138,14 @@ fn example_for(kind: &CodeBlockKind) -> Option<Example> {
     (tags.contains(&"rust") || tags.first().is_none_or(is_known)).then(|| Example { lines: Vec::new(), tested })
 }
 
-struct Fragment {
+struct DocFragment {
     start: usize,
     content: Range<usize>,
     inner: bool,
     is_block: bool,
 }
 
-impl Fragment {
+impl DocFragment {
     fn lines(&self, text: &str) -> Vec<Range<usize>> {
         let mut lines = lines_of(text, self.content.clone());
         let star = |line: &Range<usize>| text[line.clone()].trim_start().strip_prefix('*').map(str::len);
@@ -159,13 +159,13 @@ impl Fragment {
     }
 }
 
-fn fragment(token: &SyntaxToken) -> Option<Fragment> {
+fn fragment(token: &SyntaxToken) -> Option<DocFragment> {
     let whole = token_range(token);
     if let Some(comment) = ast::Comment::cast(token.clone()).filter(ast::Comment::is_doc) {
         let is_block = comment.kind().shape.is_block();
         let content = whole.start + 3
             ..whole.end - if is_block && whole.len() >= 5 && token.text().ends_with("*/") { 2 } else { 0 };
-        return Some(Fragment { start: whole.start, content, inner: comment.is_inner(), is_block });
+        return Some(DocFragment { start: whole.start, content, inner: comment.is_inner(), is_block });
     }
     let equals = previous_token(token).filter(|equals| token.kind() == SyntaxKind::STRING && equals.kind() == T![=])?;
     let pound = attribute_start(token).filter(|_| previous_token(&equals).is_some_and(|key| key.text() == "doc"))?;
@@ -177,7 +177,7 @@ fn fragment(token: &SyntaxToken) -> Option<Fragment> {
     let (open, close) = (token.text().find('"')?, token.text().rfind('"')?);
     let inner = pound.next_token()?.kind() == T![!];
     let content = whole.start + open + 1..whole.start + close;
-    (open < close).then(|| Fragment { start: token_range(&pound).start, content, inner, is_block: false })
+    (open < close).then(|| DocFragment { start: token_range(&pound).start, content, inner, is_block: false })
 }
 
 /// The `#` of the attribute that `token` is part of, in a token tree too.

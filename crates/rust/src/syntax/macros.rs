@@ -10,7 +10,7 @@ use ra_ap_syntax::{
 use super::{next_token, previous_token, range, token_range};
 
 /// A call such as `a::name!(...)`, which may stand among another macro's arguments.
-pub(crate) struct Call {
+pub(crate) struct MacroInvocation {
     pub name: SyntaxToken,
     /// From the start of its path to the end of its arguments.
     pub range: Range<usize>,
@@ -18,7 +18,7 @@ pub(crate) struct Call {
 }
 
 /// The call of the macro whose name is this token.
-pub(crate) fn call_at(name: &SyntaxToken) -> Option<Call> {
+pub(crate) fn call_at(name: &SyntaxToken) -> Option<MacroInvocation> {
     let bang = next_token(name).filter(|token| token.kind() == T![!] && name.kind() == SyntaxKind::IDENT)?;
     let arguments = next_token(&bang)?.parent().filter(|tree| range(tree).start >= token_range(&bang).end)?;
     let mut first = name.clone();
@@ -26,7 +26,7 @@ pub(crate) fn call_at(name: &SyntaxToken) -> Option<Call> {
         first = before;
     }
     let range = token_range(&first).start..range(&arguments).end;
-    (arguments.kind() == SyntaxKind::TOKEN_TREE).then(|| Call { name: name.clone(), range, arguments })
+    (arguments.kind() == SyntaxKind::TOKEN_TREE).then(|| MacroInvocation { name: name.clone(), range, arguments })
 }
 
 fn continues_path(before: &SyntaxToken, first: &SyntaxToken) -> bool {
@@ -40,7 +40,7 @@ fn continues_path(before: &SyntaxToken, first: &SyntaxToken) -> bool {
 }
 
 /// The calls that have this token among their arguments, innermost first.
-pub(crate) fn enclosing_call(token: &SyntaxToken) -> impl Iterator<Item = Call> + use<> {
+pub(crate) fn enclosing_call(token: &SyntaxToken) -> impl Iterator<Item = MacroInvocation> + use<> {
     let trees = token.parent_ancestors().take_while(|node| node.kind() == SyntaxKind::TOKEN_TREE);
     trees.filter_map(|tree| call_at(&previous_token(&previous_token(&tree.first_token()?)?)?))
 }

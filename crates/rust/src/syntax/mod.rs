@@ -18,10 +18,10 @@ mod source;
 mod tokens;
 mod unfold;
 
-pub(crate) use attributes::{QualifiedName, attribute_names, derives, has_attribute, names_in, settings};
+pub(crate) use attributes::{RustQualifiedName, attribute_names, derives, has_attribute, names_in, settings};
 pub(crate) use cfg::{Atom, Cfg, World};
 pub(crate) use control::{exit_in, is_deferred, is_loop, running_in, suspension_in};
-pub(crate) use docs::{Docs, Example, Part, attribute_start};
+pub(crate) use docs::{DocPart, Docs, Example, attribute_start};
 pub(crate) use excerpt::Excerpt;
 pub(crate) use extent::{comments, extent, header_range, visibility_range};
 pub(crate) use format::captures;

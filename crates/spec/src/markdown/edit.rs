@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Line, Role, lines};
+use super::{Line, LineRole, lines};
 use crate::{
-    format::{Excerpt, Splice},
-    outline::{Anchor, Shape},
+    format::{SpecSplice, UnitExcerpt},
+    outline::{SpecAnchor, UnitShape},
 };
 
-pub fn cut(text: &str, anchor: &Anchor) -> (Excerpt, Range<usize>) {
+pub fn cut(text: &str, anchor: &SpecAnchor) -> (UnitExcerpt, Range<usize>) {
     let all = lines(text);
     let first = all.partition_point(|line| line.start < anchor.range.start);
     let (before, rest) = all.split_at(first);
@@ -17,21 +17,21 @@ pub fn cut(text: &str, anchor: &Anchor) -> (Excerpt, Range<usize>) {
     let dedented = own.iter().map(|line| line.text.get(indent.min(line.indent())..).unwrap_or(line.text));
     let markdown = dedented.collect::<Vec<_>>().join("\n").trim_end_matches('\n').into();
 
-    let is_set = |line: &&Line| line.role != Role::Blank;
-    let opens_block = before.last().is_none_or(|line| line.role == Role::Blank);
+    let is_set = |line: &&Line| line.role != LineRole::Blank;
+    let opens_block = before.last().is_none_or(|line| line.role == LineRole::Blank);
     let range = match after.iter().find(is_set) {
         None => before.iter().rfind(is_set).map_or(0, |line| line.end)..text.len(),
         Some(next) if opens_block => anchor.range.start..next.start,
         Some(_) => anchor.range.clone(),
     };
-    (Excerpt { markdown, xml: None }, range)
+    (UnitExcerpt { markdown, xml: None }, range)
 }
 
 /// `None` if a heading would be deeper than six levels.
-pub fn paste(text: &str, parent: Option<&Anchor>, markdown: &str) -> Option<Splice> {
+pub fn paste(text: &str, parent: Option<&SpecAnchor>, markdown: &str) -> Option<SpecSplice> {
     let all = lines(text);
     let (level, start, end) = match parent {
-        Some(Anchor { shape: Shape::Section(level), range, .. }) => (*level, range.start + 1, range.end),
+        Some(SpecAnchor { shape: UnitShape::Section(level), range, .. }) => (*level, range.start + 1, range.end),
         _ => match all.iter().find(|line| line.level().is_some()) {
             Some(title) if title.level() == Some(1) => (1, title.end, text.len()),
             _ => (1, 0, text.len()),
@@ -46,7 +46,7 @@ pub fn paste(text: &str, parent: Option<&Anchor>, markdown: &str) -> Option<Spli
             (markdown.into(), subsection.map_or(end, |line| line.start))
         }
     };
-    let Some(last) = all.iter().rfind(|line| line.start < limit && line.role != Role::Blank) else {
+    let Some(last) = all.iter().rfind(|line| line.start < limit && line.role != LineRole::Blank) else {
         return Some((0..0, markdown + if text.is_empty() { "\n" } else { "\n\n" }));
     };
     let at = last.start + last.text.len();

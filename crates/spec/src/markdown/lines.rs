@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::address::id_length;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum LineRole {
     Blank,
     Heading(usize),
     FenceMark,
@@ -21,7 +21,7 @@ pub struct Line<'a> {
     pub start: usize,
     /// Where the next line starts.
     pub end: usize,
-    pub role: Role,
+    pub role: LineRole,
 }
 
 impl Line<'_> {
@@ -30,7 +30,7 @@ impl Line<'_> {
     }
 
     pub fn level(&self) -> Option<usize> {
-        if let Role::Heading(level) = self.role { Some(level) } else { None }
+        if let LineRole::Heading(level) = self.role { Some(level) } else { None }
     }
 }
 
@@ -40,28 +40,28 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
     for whole in text.split_inclusive(separator) {
         let text = whole.strip_suffix("\r\n").or_else(|| whole.strip_suffix(separator)).unwrap_or(whole);
         let role = role(text, fenced);
-        fenced ^= role == Role::FenceMark;
+        fenced ^= role == LineRole::FenceMark;
         lines.push(Line { text, start, end: start + whole.len(), role });
         start += whole.len();
     }
     lines
 }
 
-fn role(line: &str, fenced: bool) -> Role {
+fn role(line: &str, fenced: bool) -> LineRole {
     let trimmed = line.trim_start();
     let hashes = line.bytes().take_while(|&byte| byte == b'#').count();
     if trimmed.starts_with("```") || trimmed.starts_with("~~~") {
-        Role::FenceMark
+        LineRole::FenceMark
     } else if fenced {
-        Role::Fenced
+        LineRole::Fenced
     } else if trimmed.is_empty() {
-        Role::Blank
+        LineRole::Blank
     } else if (1..=6).contains(&hashes) && line[hashes..].starts_with(' ') {
-        Role::Heading(hashes)
+        LineRole::Heading(hashes)
     } else if list_marker(line).is_some() {
-        Role::Item
+        LineRole::Item
     } else {
-        Role::Text
+        LineRole::Text
     }
 }
 

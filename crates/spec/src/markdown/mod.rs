@@ -5,5 +5,5 @@ mod lines;
 mod units;
 
 pub(crate) use edit::{cut, paste};
-pub(crate) use lines::{Line, Role, fact_marker, lines, list_marker, task_box, title_and_anchor};
+pub(crate) use lines::{Line, LineRole, fact_marker, lines, list_marker, task_box, title_and_anchor};
 pub(crate) use units::outline;

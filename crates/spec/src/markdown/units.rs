@@ -2,30 +2,30 @@
 
 use std::ops::Range;
 
-use super::{Line, Role, fact_marker, lines, list_marker, task_box, title_and_anchor};
+use super::{Line, LineRole, fact_marker, lines, list_marker, task_box, title_and_anchor};
 use crate::{
     address::is_id,
-    outline::{Anchor, KindLine, Outline, Section, Shape, content_hash},
+    outline::{KindLine, Section, SpecAnchor, SpecOutline, UnitShape, content_hash},
 };
 
-pub fn outline(text: &str) -> Outline {
-    let (lines, mut outline, mut fence) = (lines(text), Outline::default(), None);
+pub fn outline(text: &str) -> SpecOutline {
+    let (lines, mut outline, mut fence) = (lines(text), SpecOutline::default(), None);
     for (at, line) in lines.iter().enumerate() {
         match line.role {
-            Role::Heading(level) => section(&lines, at, level, &mut outline),
-            Role::Item | Role::Text => facts(&lines, at, &mut outline),
-            Role::FenceMark => match fence.take() {
+            LineRole::Heading(level) => section(&lines, at, level, &mut outline),
+            LineRole::Item | LineRole::Text => facts(&lines, at, &mut outline),
+            LineRole::FenceMark => match fence.take() {
                 Some(start) => outline.fences.push(start..line.end),
                 None => fence = Some(line.start),
             },
-            Role::Blank | Role::Fenced => {}
+            LineRole::Blank | LineRole::Fenced => {}
         }
     }
     outline.fences.extend(fence.map(|start| start..text.len()));
     outline.finish()
 }
 
-fn section(lines: &[Line], at: usize, level: usize, outline: &mut Outline) {
+fn section(lines: &[Line], at: usize, level: usize, outline: &mut SpecOutline) {
     let inside = lines[at + 1..].iter().take_while(|line| line.level().is_none_or(|other| other > level)).count();
     let (own, head) = (&lines[at..=at + inside], &lines[at]);
     let (title, name) = title_and_anchor(head.text);
@@ -37,7 +37,7 @@ fn section(lines: &[Line], at: usize, level: usize, outline: &mut Outline) {
     if !anchored {
         return outline.flaw("invalid-anchor", at + 1, format!("`{id}` is not a valid anchor"));
     }
-    let first = own.iter().enumerate().skip(1).find(|(_, line)| line.role != Role::Blank);
+    let first = own.iter().enumerate().skip(1).find(|(_, line)| line.role != LineRole::Blank);
     let kind_line = first.and_then(|(below, line)| outline.kind_line(line.text, line.start, at + below + 1));
     let kind_line = kind_line.or_else(|| {
         let lead = own[1..].iter().find(|line| !is_preamble(line))?;
@@ -45,9 +45,9 @@ fn section(lines: &[Line], at: usize, level: usize, outline: &mut Outline) {
         let start = start + fact_marker(&lead.text[start..]).map_or(0, |(name, _)| name.end);
         KindLine::unindexed(&lead.text[start..], lead.start + start)
     });
-    outline.anchors.push(Anchor {
+    outline.anchors.push(SpecAnchor {
         id: id.into(),
-        shape: Shape::Section(level),
+        shape: UnitShape::Section(level),
         name: head.start + name.start..head.start + name.end,
         range: head.start..own[inside].end,
         line: at + 1,
@@ -66,20 +66,21 @@ fn is_preamble(line: &Line) -> bool {
         || text.starts_with("@status:") && !text.contains(' ')
 }
 
-fn facts(lines: &[Line], at: usize, outline: &mut Outline) {
+fn facts(lines: &[Line], at: usize, outline: &mut SpecOutline) {
     let line = &lines[at];
     if !line.text.contains("@fact") && !line.text.contains("##") {
         return;
     }
-    let opens = line.role == Role::Item || at == 0 || !matches!(lines[at - 1].role, Role::Item | Role::Text);
-    let length = 1 + lines[at + 1..].iter().take_while(|line| line.role == Role::Text).count();
+    let opens =
+        line.role == LineRole::Item || at == 0 || !matches!(lines[at - 1].role, LineRole::Item | LineRole::Text);
+    let length = 1 + lines[at + 1..].iter().take_while(|line| line.role == LineRole::Text).count();
     for (start, indexed) in leaf_starts(line.text, opens) {
         let Some((name, binds)) = fact_marker(&line.text[start..]) else { continue };
         let name = start + name.start..start + name.end;
         let whole = if line.text.trim_start().starts_with('|') { &lines[at..=at] } else { &lines[at..at + length] };
-        outline.anchors.push(Anchor {
+        outline.anchors.push(SpecAnchor {
             id: line.text[name.clone()].into(),
-            shape: if indexed && !binds { Shape::Fact } else { Shape::Marker },
+            shape: if indexed && !binds { UnitShape::Fact } else { UnitShape::Marker },
             name: line.start + name.start..line.start + name.end,
             range: with_belongings(&lines[at..], whole.len(), binds),
             line: at + 1,
@@ -110,21 +111,21 @@ fn leaf_starts(line: &str, opens_segment: bool) -> Vec<(usize, bool)> {
 /// The first `length` lines, with what is indented under a list item, or the fence that a fact binds.
 fn with_belongings(lines: &[Line], length: usize, binds: bool) -> Range<usize> {
     let (head, mut end, mut marks) = (&lines[0], lines[length - 1].end, 0);
-    let mut previous = Role::Text;
+    let mut previous = LineRole::Text;
     for line in &lines[length..] {
-        let nested = head.role == Role::Item && line.indent() > head.indent();
+        let nested = head.role == LineRole::Item && line.indent() > head.indent();
         let belongs = match line.role {
-            Role::Blank | Role::Fenced => true,
-            Role::FenceMark => nested || marks % 2 == 1 || binds && marks == 0,
-            Role::Text => nested || matches!(previous, Role::Item | Role::Text),
-            Role::Item => nested,
-            Role::Heading(_) => false,
+            LineRole::Blank | LineRole::Fenced => true,
+            LineRole::FenceMark => nested || marks % 2 == 1 || binds && marks == 0,
+            LineRole::Text => nested || matches!(previous, LineRole::Item | LineRole::Text),
+            LineRole::Item => nested,
+            LineRole::Heading(_) => false,
         };
         if !belongs {
             break;
         }
-        marks += usize::from(line.role == Role::FenceMark);
-        end = if line.role == Role::Blank { end } else { line.end };
+        marks += usize::from(line.role == LineRole::FenceMark);
+        end = if line.role == LineRole::Blank { end } else { line.end };
         previous = line.role;
     }
     head.start..end

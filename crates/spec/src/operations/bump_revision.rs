@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     address,
-    outline::{Anchor, Shape},
+    outline::{SpecAnchor, UnitShape},
     tree::Tree,
 };
 
@@ -33,8 +33,8 @@ impl BumpRevision {
         let (anchor, uri) = (named.unit()?, named.uri());
         let Some(kind_line) = &anchor.kind_line else {
             let hint = match anchor.shape {
-                Shape::Section(_) => "open the section with a kind line, such as `req r1`",
-                Shape::Fact | Shape::Marker => "open the fact with one, or name the section around it",
+                UnitShape::Section(_) => "open the section with a kind line, such as `req r1`",
+                UnitShape::Fact | UnitShape::Marker => "open the fact with one, or name the section around it",
             };
             let error = Error::refused("unmarked-unit", format!("{uri} has no revision"), hint);
             return Err(error.note(tree.place(named.document, anchor), "defined here"));
@@ -46,7 +46,8 @@ impl BumpRevision {
         let mut draft = Draft::new(snapshot, format!("Bump {uri} to r{revision}"));
         draft.replace(&Span::new(&named.document.file, kind_line.digits.clone()), revision.to_string());
         // A fact that opens a section carries the revision for both, and either may be cited.
-        let carries = |other: &&Anchor| other.kind_line.as_ref().is_some_and(|line| line.digits == kind_line.digits);
+        let carries =
+            |other: &&SpecAnchor| other.kind_line.as_ref().is_some_and(|line| line.digits == kind_line.digits);
         let carriers: Vec<&String> =
             named.document.outline()?.anchors.iter().filter(carries).map(|it| &it.id).collect();
         for id in &carriers {

@@ -5,12 +5,12 @@ use regraft_plan::{Error, RelPath, Result};
 use crate::{
     address::{self, Address},
     format::Format,
-    project::Project,
+    project::SpecProject,
     tree::Tree,
 };
 
 /// The project and the doc path that `argument` names, for something that is now in the file `near`.
-pub fn locate<'a>(tree: &'a Tree, argument: &'a str, near: &RelPath) -> Result<(&'a Project, &'a str)> {
+pub fn locate<'a>(tree: &'a Tree, argument: &'a str, near: &RelPath) -> Result<(&'a SpecProject, &'a str)> {
     let outside = tree.argument_place();
     let locator = Address::whole(argument).map(|address| tree.locator(&argument[address.locator], &outside));
     let is_plain =
@@ -27,7 +27,7 @@ pub fn locate<'a>(tree: &'a Tree, argument: &'a str, near: &RelPath) -> Result<(
 }
 
 /// The file for `doc_path` in `project`. It is like the file `model`: in format, and in the words after its number.
-pub fn file_for(project: &Project, doc_path: &str, format: Format, model: Option<&RelPath>) -> Result<RelPath> {
+pub fn file_for(project: &SpecProject, doc_path: &str, format: Format, model: Option<&RelPath>) -> Result<RelPath> {
     let bare = doc_path.strip_suffix(&format!(".{}", format.extension())).unwrap_or(doc_path);
     let stem = address::last_segment(bare);
     let words = model.and_then(|model| model.stem().strip_prefix(address::document_number(model.stem())?));

@@ -4,7 +4,7 @@ use regraft_plan::{Error, Plan, RelPath, Result};
 
 use super::{MoveUnit, RenameAddress};
 use crate::{
-    outline::{Anchor, Shape},
+    outline::{SpecAnchor, UnitShape},
     rewriter::Decide,
     tree::Tree,
 };
@@ -20,11 +20,11 @@ pub fn fold_document(tree: &Tree, from: &RelPath, into: &RelPath, name: &str, de
         return Err(cannot("one of them is outside the spec roots"));
     };
     let (text, outline, taken) = (document.text()?, document.outline()?, other.outline()?);
-    let is_all = |title: &&Anchor| {
+    let is_all = |title: &&SpecAnchor| {
         document.format == crate::Format::Xml
             || text[..title.range.start].trim().is_empty() && text[title.range.end..].trim().is_empty()
     };
-    let title = outline.anchors.first().filter(|first| first.shape == Shape::Section(1)).filter(is_all);
+    let title = outline.anchors.first().filter(|first| first.shape == UnitShape::Section(1)).filter(is_all);
     let title = title.ok_or_else(|| cannot("it is not all under one title with an anchor"))?;
     let free = |mut id: String| {
         while taken.find(&id).is_some() || outline.find(&id).is_some() {

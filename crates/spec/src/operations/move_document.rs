@@ -7,18 +7,18 @@ use regraft_plan::{Draft, Error, Plan, RelPath, Result};
 use crate::{
     address,
     format::Format,
-    outline::Anchor,
-    paths::Moves,
+    outline::SpecAnchor,
+    paths::PathMoves,
     relocation::Relocation,
     rewriter::{Decide, Rewriter},
     shelf::Document,
     tombstone,
     tree::Tree,
-    wiring::{Needs, Spelling},
+    wiring::{Needs, WiringSpelling},
 };
 
 /// Moves each file of `moves`, with all that cites it. [`Relocation::complete`] finishes the plan.
-pub fn move_documents(tree: &Tree, title: String, moves: &Moves, decide: Decide) -> Result<(Plan, Needs)> {
+pub fn move_documents(tree: &Tree, title: String, moves: &PathMoves, decide: Decide) -> Result<(Plan, Needs)> {
     let mut rewriter = Rewriter::new(tree, title, decide);
     let (mut followed, mut taken) = (moves.clone(), BTreeMap::new());
     for (from, to) in &moves.0 {
@@ -63,8 +63,8 @@ fn installed_copies(tree: &Tree, from: &RelPath, to: &RelPath) -> Vec<(RelPath, 
 
 /// The plan that leaves a stub with the anchors of `document` in its old file. `moved` took it to `to`.
 pub fn leave_stub(tree: &Tree, moved: &Plan, document: &Document, to: &RelPath) -> Result<Plan> {
-    let successor = tree.spell(to, &document.file, Spelling::Public);
-    let anchors: Vec<&Anchor> = document.outline()?.anchors.iter().collect();
+    let successor = tree.spell(to, &document.file, WiringSpelling::Public);
+    let anchors: Vec<&SpecAnchor> = document.outline()?.anchors.iter().collect();
     let stubs = tombstone::stubs(&anchors, |anchor| format!("{successor}#{}", anchor.id)).markdown;
     let markdown = if stubs.is_empty() { format!("<!-- RETIRED: superseded by {successor} -->") } else { stubs } + "\n";
     let text = Format::Markdown.convert(&markdown, document.format).unwrap_or(markdown);

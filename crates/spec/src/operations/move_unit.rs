@@ -9,14 +9,14 @@ use super::{
     rename_address::{define, require_free},
 };
 use crate::{
-    arguments::{Named, readable},
-    format::{Excerpt, Format},
-    outline::{Anchor, Shape},
+    arguments::{NamedArgument, readable},
+    format::{Format, UnitExcerpt},
+    outline::{SpecAnchor, UnitShape},
     relocation::Relocation,
     rewriter::{Decide, Rewriter},
     tombstone,
     tree::Tree,
-    wiring::Spelling,
+    wiring::WiringSpelling,
 };
 
 /// Move a section or fact, with all that is nested in it, to another spec document. Every tag and citation follows.
@@ -37,12 +37,12 @@ impl MoveUnit {
     pub fn plan(&self, snapshot: &Snapshot, decide: Decide) -> Result<Plan> {
         let tree = Tree::require(snapshot)?;
         let from = tree.named(&self.from)?;
-        plan(&tree, &from, &Target::of(&tree, &from, &self.to)?, self.tombstone, decide)
+        plan(&tree, &from, &UnitTarget::of(&tree, &from, &self.to)?, self.tombstone, decide)
     }
 }
 
 /// Where a unit goes.
-pub struct Target<'a> {
+pub struct UnitTarget<'a> {
     pub file: RelPath,
     /// The section that it goes into.
     pub parent: Option<&'a str>,
@@ -50,8 +50,8 @@ pub struct Target<'a> {
     pub id: Option<&'a str>,
 }
 
-impl<'a> Target<'a> {
-    pub fn of(tree: &Tree, from: &Named, argument: &'a str) -> Result<Self> {
+impl<'a> UnitTarget<'a> {
+    pub fn of(tree: &Tree, from: &NamedArgument, argument: &'a str) -> Result<Self> {
         let (document, anchor) = tree.parse_argument(argument, Some(&from.document.file))?;
         let Some(document) = document else {
             let (project, doc_path) = destination::locate(tree, argument, &from.document.file)?;
@@ -60,21 +60,21 @@ impl<'a> Target<'a> {
         };
         tree.editable(document)?;
         let (outline, file) = (readable(document)?, document.file.clone());
-        let is_section = |id: &&str| outline.find(id).is_some_and(|found| matches!(found.shape, Shape::Section(_)));
+        let is_section = |id: &&str| outline.find(id).is_some_and(|found| matches!(found.shape, UnitShape::Section(_)));
         let parent = anchor.filter(is_section);
         Ok(Self { file, parent, id: anchor.filter(|_| parent.is_none()) })
     }
 }
 
-pub fn plan(tree: &Tree, from: &Named, target: &Target, tombstone: bool, decide: Decide) -> Result<Plan> {
+pub fn plan(tree: &Tree, from: &NamedArgument, target: &UnitTarget, tombstone: bool, decide: Decide) -> Result<Plan> {
     let (unit, document) = (from.unit()?, from.document);
     let outline = document.outline()?;
-    let moved: Vec<&Anchor> = outline.anchors.iter().filter(|anchor| unit.holds(anchor)).collect();
-    let new_id = |anchor: &Anchor| target.id.filter(|_| anchor.name == unit.name).unwrap_or(&anchor.id).to_owned();
+    let moved: Vec<&SpecAnchor> = outline.anchors.iter().filter(|anchor| unit.holds(anchor)).collect();
+    let new_id = |anchor: &SpecAnchor| target.id.filter(|_| anchor.name == unit.name).unwrap_or(&anchor.id).to_owned();
     let is_within = target.file == document.file;
     check(tree, from, target, &moved)?;
 
-    let successor = tree.spell(&target.file, &document.file, Spelling::Public);
+    let successor = tree.spell(&target.file, &document.file, WiringSpelling::Public);
     let mut rewriter = Rewriter::new(tree, format!("Move {} to {successor}", from.uri()), decide);
     rewriter.draft.renames(from.uri(), format!("{successor}#{}", new_id(unit)));
     if let Some(id) = target.id {
@@ -99,7 +99,7 @@ pub fn plan(tree: &Tree, from: &Named, target: &Target, tombstone: bool, decide:
     let pasted = paste(&tree.snapshot.with(&plan), &target.file, target.parent, &excerpt)?;
     plan = plan.then(pasted);
 
-    let retired: Vec<&Anchor> =
+    let retired: Vec<&SpecAnchor> =
         moved.iter().copied().filter(|anchor| !is_within || new_id(anchor) != anchor.id).collect();
     if tombstone && !retired.is_empty() {
         let stubs = tombstone::stubs(&retired, |anchor| format!("{successor}#{}", new_id(anchor)));
@@ -118,15 +118,15 @@ pub fn plan(tree: &Tree, from: &Named, target: &Target, tombstone: bool, decide:
     Relocation::complete(tree, plan, &needs)
 }
 
-fn check(tree: &Tree, from: &Named, target: &Target, moved: &[&Anchor]) -> Result<()> {
+fn check(tree: &Tree, from: &NamedArgument, target: &UnitTarget, moved: &[&SpecAnchor]) -> Result<()> {
     let (unit, is_within) = (from.unit()?, target.file == from.document.file);
     let line = from.document.text()?.line(unit.line).trim_start().to_owned();
-    if unit.shape == Shape::Marker && (line.starts_with('|') || line.starts_with("<td")) {
+    if unit.shape == UnitShape::Marker && (line.starts_with('|') || line.starts_with("<td")) {
         let message = format!("{} is a cell of a table", from.uri());
         return Err(Error::refused("not-movable", message, "move the section around it"));
     }
     if is_within
-        && (unit.shape == Shape::Section(1) || moved.iter().any(|anchor| Some(anchor.id.as_str()) == target.parent))
+        && (unit.shape == UnitShape::Section(1) || moved.iter().any(|anchor| Some(anchor.id.as_str()) == target.parent))
     {
         let message = format!("{} cannot move into itself", from.uri());
         return Err(Error::refused("not-movable", message, "name a section outside it"));
@@ -140,7 +140,7 @@ fn check(tree: &Tree, from: &Named, target: &Target, moved: &[&Anchor]) -> Resul
 }
 
 /// The labels of reference links and footnotes that lose their definition when `unit` leaves `text`.
-fn parted_labels<'a>(text: &'a str, unit: &Anchor) -> Vec<&'a str> {
+fn parted_labels<'a>(text: &'a str, unit: &SpecAnchor) -> Vec<&'a str> {
     let parted = crate::markdown::lines(text).into_iter().filter_map(|line| {
         let label = line.text.get(..line.text.find("]: ")? + 1).filter(|label| label.starts_with('['))?;
         let is_carried = unit.range.contains(&line.start);
@@ -150,10 +150,10 @@ fn parted_labels<'a>(text: &'a str, unit: &Anchor) -> Vec<&'a str> {
 }
 
 fn relocation(
-    from: &Named,
-    target: &Target,
-    moved: &[&Anchor],
-    new_id: &dyn Fn(&Anchor) -> String,
+    from: &NamedArgument,
+    target: &UnitTarget,
+    moved: &[&SpecAnchor],
+    new_id: &dyn Fn(&SpecAnchor) -> String,
 ) -> Result<Relocation> {
     let (unit, file, text, outline) =
         (from.unit()?, &from.document.file, from.document.text()?, from.document.outline()?);
@@ -163,8 +163,8 @@ fn relocation(
     let anchors = moved.iter().map(|anchor| (Some(anchor.id.clone()), new_id(anchor)));
     // When the title goes nothing stays, and whoever cited the document now cites the section.
     let whole = text[..unit.range.start].trim().is_empty() && text[unit.range.end..].trim().is_empty();
-    let whole =
-        (whole || unit.shape == Shape::Section(1) && from.document.format == Format::Xml).then(|| (None, new_id(unit)));
+    let whole = (whole || unit.shape == UnitShape::Section(1) && from.document.format == Format::Xml)
+        .then(|| (None, new_id(unit)));
     let units =
         slugs.chain(anchors).chain(whole).map(|(old, new)| ((file.clone(), old), (target.file.clone(), Some(new))));
     let carried = Some((Span::new(file, unit.range.clone()), target.file.clone()));
@@ -172,7 +172,7 @@ fn relocation(
 }
 
 /// Takes the anchor at `position` out of `file`. A document that is left empty goes.
-fn cut(snapshot: &Snapshot, file: &RelPath, position: usize) -> Result<(Excerpt, Plan)> {
+fn cut(snapshot: &Snapshot, file: &RelPath, position: usize) -> Result<(UnitExcerpt, Plan)> {
     let (format, text) = (format_of(file)?, snapshot.text(file)?);
     let (excerpt, range) =
         format.outline(&text).anchors.get(position).and_then(|unit| format.cut(&text, unit)).ok_or_else(|| {
@@ -192,7 +192,7 @@ fn cut(snapshot: &Snapshot, file: &RelPath, position: usize) -> Result<(Excerpt,
 }
 
 /// Adds `excerpt` to the section `parent` of `file`. A missing document is created.
-pub fn paste(snapshot: &Snapshot, file: &RelPath, parent: Option<&str>, excerpt: &Excerpt) -> Result<Plan> {
+pub fn paste(snapshot: &Snapshot, file: &RelPath, parent: Option<&str>, excerpt: &UnitExcerpt) -> Result<Plan> {
     let (format, saved) = (format_of(file)?, snapshot.try_text(file)?);
     let text = match &saved {
         Some(saved) => saved.as_str().to_owned(),
@@ -209,7 +209,7 @@ pub fn paste(snapshot: &Snapshot, file: &RelPath, parent: Option<&str>, excerpt:
     draft.finish()
 }
 
-fn blank_document(file: &RelPath, format: Format, excerpt: &Excerpt) -> String {
+fn blank_document(file: &RelPath, format: Format, excerpt: &UnitExcerpt) -> String {
     let anchor = if Format::Markdown.outline(&excerpt.markdown).find("root").is_some() { "" } else { " {#root}" };
     let markdown = format!("# {}{anchor}\n", file.stem());
     Format::Markdown.convert(&markdown, format).unwrap_or(markdown)

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::{
     destination,
     move_document::{leave_stub, move_documents},
-    move_unit::{self, Target},
+    move_unit::{self, UnitTarget},
 };
 use crate::{
     address,
-    arguments::Named,
+    arguments::NamedArgument,
     format::Format,
-    outline::Anchor,
-    paths::Moves,
+    outline::SpecAnchor,
+    paths::PathMoves,
     relocation::Relocation,
     rewriter::{Decide, Rewriter},
     shelf::Document,
@@ -49,7 +49,7 @@ impl RenameAddress {
                 self.rename_anchor(&tree, &from, anchor, id, decide)
             }
             (Some(_), Some(id)) => {
-                let target = Target { parent: None, id: Some(id), ..Target::of(&tree, &from, &self.to)? };
+                let target = UnitTarget { parent: None, id: Some(id), ..UnitTarget::of(&tree, &from, &self.to)? };
                 move_unit::plan(&tree, &from, &target, self.tombstone, decide)
             }
             (None, None) => self.rename_document(&tree, &from, decide),
@@ -64,7 +64,14 @@ impl RenameAddress {
         }
     }
 
-    fn rename_anchor(&self, tree: &Tree, from: &Named, anchor: &Anchor, id: &str, decide: Decide) -> Result<Plan> {
+    fn rename_anchor(
+        &self,
+        tree: &Tree,
+        from: &NamedArgument,
+        anchor: &SpecAnchor,
+        id: &str,
+        decide: Decide,
+    ) -> Result<Plan> {
         let (document, file) = (from.document, &from.document.file);
         let mut rewriter = Rewriter::new(tree, format!("Rename {} to #{id}", from.uri()), decide);
         if anchor.id == id {
@@ -85,7 +92,7 @@ impl RenameAddress {
         Relocation::complete(tree, plan, &needs)
     }
 
-    fn rename_document(&self, tree: &Tree, from: &Named, decide: Decide) -> Result<Plan> {
+    fn rename_document(&self, tree: &Tree, from: &NamedArgument, decide: Decide) -> Result<Plan> {
         let (file, (project, doc_path)) =
             (&from.document.file, destination::locate(tree, &self.to, &from.document.file)?);
         let to = destination::file_for(project, doc_path, from.document.format, Some(file))?;
@@ -99,7 +106,7 @@ impl RenameAddress {
             let message = format!("{file} is the boot snippet of {}", from.project.public_name());
             return Err(Error::refused("boot-snippet", message, "use `package split` or `package merge` to move it"));
         }
-        let (mut plan, needs) = move_documents(tree, title, &Moves([(file.clone(), to.clone())].into()), decide)?;
+        let (mut plan, needs) = move_documents(tree, title, &PathMoves([(file.clone(), to.clone())].into()), decide)?;
         if self.tombstone
             && (&project.root, project.doc_path(&to)) != (&from.project.root, from.document.doc_path.clone())
         {
@@ -111,7 +118,7 @@ impl RenameAddress {
 }
 
 /// Gives `anchor` another id where it is defined.
-pub fn define(draft: &mut Draft, document: &Document, anchor: &Anchor, id: &str) -> Result<()> {
+pub fn define(draft: &mut Draft, document: &Document, anchor: &SpecAnchor, id: &str) -> Result<()> {
     for (range, text) in Format::rename(document.format, &document.text()?, anchor, id) {
         draft.replace(&Span::new(&document.file, range), text);
     }

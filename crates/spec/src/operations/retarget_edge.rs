@@ -8,11 +8,11 @@ use crate::{
     address::{self, Address},
     edge::Edge,
     explain::tagged_edges,
-    outline::Anchor,
+    outline::SpecAnchor,
     shelf::Document,
     tags::Tag,
     tree::Tree,
-    wiring::{Spelling, add_external, add_external_root},
+    wiring::{WiringSpelling, add_external, add_external_root},
 };
 
 /// Point one code item's tag at another spec unit.
@@ -50,7 +50,7 @@ impl RetargetEdge {
     }
 
     /// The new unit, in the release that the tag's `file` uses.
-    fn unit<'a>(&self, tree: &'a Tree, file: &RelPath) -> Result<(&'a Document, &'a Anchor)> {
+    fn unit<'a>(&self, tree: &'a Tree, file: &RelPath) -> Result<(&'a Document, &'a SpecAnchor)> {
         let (document, unit) = tree.look_up(&self.to, Some(file))?;
         let unit = unit.filter(|unit| unit.is_unit()).ok_or_else(|| {
             let message = format!("{} is no unit that a tag can cite", self.to);
@@ -81,7 +81,7 @@ impl RetargetEdge {
     }
 
     /// The address under which the tag of `edge` reaches the new unit. It adds an external root if one is missing.
-    fn address_in(&self, tree: &Tree, draft: &mut Draft, edge: &Edge, to: (&Document, &Anchor)) -> Result<String> {
+    fn address_in(&self, tree: &Tree, draft: &mut Draft, edge: &Edge, to: (&Document, &SpecAnchor)) -> Result<String> {
         let ((document, unit), given, file) = (to, Address::whole(&self.to), &edge.span.path);
         let written = given.as_ref().map(|address| &self.to[address.unpinned()]);
         let scanner = tree.scanner(file).map(|(project, _)| project);
@@ -110,7 +110,7 @@ impl RetargetEdge {
         {
             add_external(tree, draft, project, owner)?;
         }
-        Ok(format!("{}#{}", tree.spell(&document.file, file, Spelling::Public), unit.id))
+        Ok(format!("{}#{}", tree.spell(&document.file, file, WiringSpelling::Public), unit.id))
     }
 }
 

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use regraft_plan::{Text, pattern};
 
-use super::{Export, Item, Pin, Scan, Tag, Verb};
+use super::{IndexItem, PublicItem, RevisionPin, Scan, Tag, Verb};
 use crate::{
     address::{Address, SCHEME},
     outline::Flaw,
@@ -50,7 +50,7 @@ impl CommentTags<'_> {
             None => (self.file.to_owned(), self.kinds.1),
         };
         self.scan.has_scope |= is_scope;
-        self.scan.items.push(Item { symbol: symbol.clone(), kind, line, end_line: None, fingerprint: None });
+        self.scan.items.push(IndexItem { symbol: symbol.clone(), kind, line, end_line: None, fingerprint: None });
         self.scan.tags.push(Tag {
             symbol,
             verb,
@@ -59,7 +59,7 @@ impl CommentTags<'_> {
             uri_range,
             line,
             pin: pin.flatten(),
-            pins: at(4).zip(at(3)).map(|(digits, range)| Pin { digits, range }).into_iter().collect(),
+            pins: at(4).zip(at(3)).map(|(digits, range)| RevisionPin { digits, range }).into_iter().collect(),
             reason: Some(reason.to_owned()).filter(|reason| !reason.is_empty()),
         });
     }
@@ -69,7 +69,7 @@ impl CommentTags<'_> {
         for (name, offset) in exports {
             let symbol = format!("{}::{name}", self.file);
             let covered = self.scan.has_scope || self.scan.tags.iter().any(|tag| tag.symbol == symbol);
-            self.scan.exports.push(Export { symbol, offset, covered });
+            self.scan.exports.push(PublicItem { symbol, offset, covered });
         }
         self.scan
     }

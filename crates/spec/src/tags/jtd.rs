@@ -3,7 +3,7 @@
 use jsonc_parser::{ast::Object, common::Range};
 use regraft_plan::Text;
 
-use super::{Item, Scan, Tag, Verb};
+use super::{IndexItem, Scan, Tag, Verb};
 use crate::{address::last_segment, outline::Flaw};
 
 pub fn scan(file: &str, text: &Text) -> Scan {
@@ -48,5 +48,5 @@ fn schema(object: &Object, range: Range, symbol: String, kind: &'static str, tex
             reason: None,
         });
     }
-    scan.items.push(Item { symbol, kind, line, end_line, fingerprint: None });
+    scan.items.push(IndexItem { symbol, kind, line, end_line, fingerprint: None });
 }

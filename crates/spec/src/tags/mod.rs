@@ -13,7 +13,7 @@ use std::ops::Range;
 
 pub(crate) use rust_commands::command_items;
 use serde::Serialize;
-pub(crate) use sources::{Source, scan_file, sources};
+pub(crate) use sources::{ScannedSource, scan_file, sources};
 
 use crate::outline::Flaw;
 
@@ -56,14 +56,14 @@ pub(crate) struct Tag {
     pub line: usize,
     pub pin: Option<u32>,
     /// A Rust tag may give its pin twice.
-    pub pins: Vec<Pin>,
+    pub pins: Vec<RevisionPin>,
     /// Where a pin can be added, and what goes before its number; a schema's tag can have none.
     pub pin_site: Option<(usize, &'static str)>,
     pub reason: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Pin {
+pub(crate) struct RevisionPin {
     pub digits: Range<usize>,
     /// What must go to unpin the tag.
     pub range: Range<usize>,
@@ -71,7 +71,7 @@ pub(crate) struct Pin {
 
 /// A row of the index's `code_items`, without its file.
 #[derive(Clone, Debug)]
-pub(crate) struct Item {
+pub(crate) struct IndexItem {
     pub symbol: String,
     pub kind: &'static str,
     pub line: usize,
@@ -81,7 +81,7 @@ pub(crate) struct Item {
 
 /// A public item, which ought to have an edge.
 #[derive(Clone, Debug)]
-pub(crate) struct Export {
+pub(crate) struct PublicItem {
     pub symbol: String,
     /// Where its name stands.
     pub offset: usize,
@@ -93,8 +93,8 @@ pub(crate) struct Export {
 #[derive(Debug, Default)]
 pub(crate) struct Scan {
     pub tags: Vec<Tag>,
-    pub items: Vec<Item>,
-    pub exports: Vec<Export>,
+    pub items: Vec<IndexItem>,
+    pub exports: Vec<PublicItem>,
     pub flaws: Vec<Flaw>,
     /// Tags, or the whole file, that cannot be read.
     pub malformed: Vec<Range<usize>>,

@@ -5,11 +5,11 @@ use quote::ToTokens;
 use regraft_plan::{Hash, Text};
 use syn::{Attribute, Ident, ImplItem, ItemImpl, ItemMacro, TraitItem, Visibility, spanned::Spanned};
 
-use super::{Export, Item, Scan, Verb, rust_tag};
+use super::{IndexItem, PublicItem, Scan, Verb, rust_tag};
 use crate::outline::Flaw;
 
 pub fn scan(module: &str, text: &Text) -> Scan {
-    let mut walk = Walk::default();
+    let mut walk = TagWalk::default();
     // syn drops a shebang line, which would shift every offset after it.
     let shebang = if text.starts_with("#!") && !text.starts_with("#![") { text.line(1).len() } else { 0 };
     match syn::parse_file(&(" ".repeat(shebang) + &text[shebang..])) {
@@ -26,11 +26,11 @@ pub fn scan(module: &str, text: &Text) -> Scan {
 }
 
 #[derive(Default)]
-struct Walk {
+struct TagWalk {
     scan: Scan,
 }
 
-impl Walk {
+impl TagWalk {
     fn items(&mut self, items: &[syn::Item], module: &str, needs_tags: bool) {
         use syn::Item as I;
         for item in items {
@@ -60,7 +60,7 @@ impl Walk {
             let offered = ["fn", "struct", "enum", "trait", "type"].contains(&kind);
             if needs_tags && offered && matches!(visibility, Visibility::Public(_)) {
                 let offset = name.span().byte_range().start;
-                self.scan.exports.push(Export { symbol: symbol.clone(), offset, covered: false });
+                self.scan.exports.push(PublicItem { symbol: symbol.clone(), offset, covered: false });
             }
             match item {
                 I::Mod(syn::ItemMod { content: Some((_, inner)), .. }) => {
@@ -136,12 +136,12 @@ impl Walk {
     }
 }
 
-pub fn code_item(item: &dyn ToTokens, symbol: &str, kind: &'static str) -> Item {
+pub fn code_item(item: &dyn ToTokens, symbol: &str, kind: &'static str) -> IndexItem {
     let (tokens, mut bytes) = (item.to_token_stream(), Vec::new());
     let span = tokens.span();
     encode(tokens, &mut bytes);
     let fingerprint = Some(format!("tok1:{}", Hash::of(bytes)));
-    Item { symbol: symbol.into(), kind, line: span.start().line, end_line: Some(span.end().line), fingerprint }
+    IndexItem { symbol: symbol.into(), kind, line: span.start().line, end_line: Some(span.end().line), fingerprint }
 }
 
 fn encode(tokens: TokenStream, bytes: &mut Vec<u8>) {

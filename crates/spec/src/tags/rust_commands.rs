@@ -4,7 +4,7 @@ use proc_macro2::TokenTree;
 use syn::{Attribute, Lit};
 
 use super::{
-    Item, Scan,
+    IndexItem, Scan,
     rust::{code_item, last_name},
 };
 
@@ -14,7 +14,7 @@ pub struct Commands {
     /// The program's name, if it gives one, and the type of its subcommand.
     programs: Vec<(Option<String>, String)>,
     /// An enum's name, and one of its variants under the name that is typed.
-    variants: Vec<(String, Item)>,
+    variants: Vec<(String, IndexItem)>,
 }
 
 impl Commands {
@@ -37,7 +37,11 @@ impl Commands {
 }
 
 /// The commands that `scan` defines for the programs among `siblings`, the files of its crate.
-pub(crate) fn command_items<'a>(crate_name: &str, scan: &Scan, siblings: impl Iterator<Item = &'a Scan>) -> Vec<Item> {
+pub(crate) fn command_items<'a>(
+    crate_name: &str,
+    scan: &Scan,
+    siblings: impl Iterator<Item = &'a Scan>,
+) -> Vec<IndexItem> {
     if scan.commands.variants.is_empty() {
         return Vec::new();
     }
@@ -45,7 +49,7 @@ pub(crate) fn command_items<'a>(crate_name: &str, scan: &Scan, siblings: impl It
     for (program, kind) in siblings.flat_map(|sibling| &sibling.commands.programs) {
         for (_, item) in scan.commands.variants.iter().filter(|(owner, _)| owner == kind) {
             let symbol = format!("{} {}", program.as_deref().unwrap_or(crate_name), item.symbol);
-            items.push(Item { symbol, ..item.clone() });
+            items.push(IndexItem { symbol, ..item.clone() });
         }
     }
     items

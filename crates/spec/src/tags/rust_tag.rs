@@ -6,7 +6,7 @@ use syn::{
     parse::{ParseStream, Parser},
 };
 
-use super::{Pin, Tag, Verb};
+use super::{RevisionPin, Tag, Verb};
 use crate::address::{Address, SCHEME};
 
 /// `implied` is the verb of a tag that opens with its address.
@@ -42,7 +42,7 @@ fn addressed(literal: &LitStr, verb: Verb, symbol: &str, line: usize) -> Result<
     let address = address.ok_or_else(|| Error::new(span, format!("`{value}` is not an address with one anchor")))?;
     let start = span.byte_range().start + literal.token().to_string().find(SCHEME).unwrap_or(1);
     let uri_range = start..start + address.unpinned().end;
-    let pin = |(_, digits): &(u32, std::ops::Range<usize>)| Pin {
+    let pin = |(_, digits): &(u32, std::ops::Range<usize>)| RevisionPin {
         digits: start + digits.start..start + digits.end,
         range: uri_range.end..start + digits.end,
     };
@@ -70,7 +70,7 @@ fn option(input: ParseStream, comma: Span, tag: &mut Tag) -> Result<()> {
         if pin == 0 || tag.pin.replace(pin).is_some_and(|other| other != pin) {
             return Err(Error::new(number.span(), "the pin must be at least 1, and agree with `~r`"));
         }
-        tag.pins.push(Pin { range: comma.byte_range().start..digits.end, digits });
+        tag.pins.push(RevisionPin { range: comma.byte_range().start..digits.end, digits });
     } else {
         return Err(Error::new(key.span(), format!("`{key}` is not `r` or `reason`")));
     }

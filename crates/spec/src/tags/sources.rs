@@ -3,10 +3,10 @@
 use regraft_plan::{RelPath, Result, Snapshot, Text};
 
 use super::{Scan, go, jtd, rust, typescript};
-use crate::{project::Project, tree::Tree};
+use crate::{project::SpecProject, tree::Tree};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Dialect {
+enum TagDialect {
     /// With the file's module path.
     Rust(String),
     TypeScript,
@@ -16,46 +16,46 @@ enum Dialect {
 
 /// A file that the index scans.
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
+pub(crate) struct ScannedSource {
     pub file: RelPath,
     pub crate_name: String,
     /// Whether its untagged exports are orphans.
     pub needs_tags: bool,
     /// The file from its project's root.
     name: String,
-    dialect: Dialect,
+    dialect: TagDialect,
 }
 
-impl Source {
+impl ScannedSource {
     /// `None` if `project` does not scan `file`.
-    pub fn of(tree: &Tree, project: &Project, file: &RelPath) -> Option<Self> {
+    pub fn of(tree: &Tree, project: &SpecProject, file: &RelPath) -> Option<Self> {
         let (name, snapshot) = (file.below(&project.root).filter(|_| !tree.is_installed(file))?, &tree.snapshot);
         let source = |crate_name: &str, needs_tags: bool, dialect| {
             let needs_tags = needs_tags && !project.config.exempt.iter().any(|exempt| exempt == crate_name);
             Some(Self { file: file.clone(), crate_name: crate_name.into(), needs_tags, name: name.into(), dialect })
         };
         let dialect = dialect(file)?;
-        if dialect == Dialect::Schema {
+        if dialect == TagDialect::Schema {
             project.paths(&project.config.schema_roots).find(|root| file.starts_with(root))?;
             return source("<schema>", false, dialect);
         }
         let mut roots = project.config.scan_roots.iter().filter_map(|root| scan_root(project, root, file));
-        if let Dialect::Rust(_) = dialect {
+        if let TagDialect::Rust(_) = dialect {
             return roots.find_map(|root| {
                 let (inside, folder) = (file.below(&root)?, root.under(snapshot.root()));
                 let crate_name = folder.file_name()?.to_str()?;
-                source(crate_name, inside.starts_with("src/"), Dialect::Rust(module_path(crate_name, inside)?))
+                source(crate_name, inside.starts_with("src/"), TagDialect::Rust(module_path(crate_name, inside)?))
             });
         }
         // A script inside a crate is no part of what that crate offers.
         let in_crate = roots.next()?.join("Cargo.toml").is_ok_and(|manifest| snapshot.lists(&manifest));
         let is_test = ["_test.go", ".test.", ".spec.", ".d.ts", "__tests__/"].iter().any(|mark| name.contains(mark));
-        let crate_name = if dialect == Dialect::Go { "go" } else { name.split('/').next().unwrap_or(name) };
+        let crate_name = if dialect == TagDialect::Go { "go" } else { name.split('/').next().unwrap_or(name) };
         source(crate_name, !in_crate && !is_test, dialect)
     }
 
     pub fn is_go(&self) -> bool {
-        self.dialect == Dialect::Go
+        self.dialect == TagDialect::Go
     }
 
     pub fn scan(&self, snapshot: &Snapshot) -> Result<Scan> {
@@ -63,7 +63,7 @@ impl Source {
     }
 }
 
-impl Dialect {
+impl TagDialect {
     fn scan(&self, name: &str, text: &Text) -> Scan {
         match self {
             Self::Rust(module) => rust::scan(module, text),
@@ -74,8 +74,8 @@ impl Dialect {
     }
 }
 
-pub(crate) fn sources(tree: &Tree, project: &Project) -> Vec<Source> {
-    tree.snapshot.files_under(&project.root).iter().filter_map(|file| Source::of(tree, project, file)).collect()
+pub(crate) fn sources(tree: &Tree, project: &SpecProject) -> Vec<ScannedSource> {
+    tree.snapshot.files_under(&project.root).iter().filter_map(|file| ScannedSource::of(tree, project, file)).collect()
 }
 
 /// The tags of any code file, scanned or not. Their symbols mean nothing.
@@ -83,18 +83,18 @@ pub(crate) fn scan_file(file: &RelPath, text: &Text) -> Scan {
     dialect(file).map(|dialect| dialect.scan(file.as_str(), text)).unwrap_or_default()
 }
 
-fn dialect(file: &RelPath) -> Option<Dialect> {
+fn dialect(file: &RelPath) -> Option<TagDialect> {
     match file.as_str().rsplit_once('.')? {
-        (_, "rs") => Some(Dialect::Rust(String::new())),
-        (_, "ts" | "tsx" | "mts" | "cts") => Some(Dialect::TypeScript),
-        (_, "go") => Some(Dialect::Go),
-        (stem, "json") if stem.ends_with(".jtd") => Some(Dialect::Schema),
+        (_, "rs") => Some(TagDialect::Rust(String::new())),
+        (_, "ts" | "tsx" | "mts" | "cts") => Some(TagDialect::TypeScript),
+        (_, "go") => Some(TagDialect::Go),
+        (stem, "json") if stem.ends_with(".jtd") => Some(TagDialect::Schema),
         _ => None,
     }
 }
 
 /// The folder that the `scan_roots` entry `root` stands for, if `file` is in it.
-fn scan_root(project: &Project, root: &str, file: &RelPath) -> Option<RelPath> {
+fn scan_root(project: &SpecProject, root: &str, file: &RelPath) -> Option<RelPath> {
     let Some(parent) = root.strip_suffix('*') else {
         return project.root.join(root).ok().filter(|folder| file.starts_with(folder));
     };

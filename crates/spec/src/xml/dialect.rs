@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::element::{self, Element, Misfit};
+use super::element::{self, Misfit, XmlElement};
 
 pub const NAMESPACE: &str = "https://vibevm.org/spec/1";
 /// What a status may say besides its stage and state.
@@ -16,7 +16,7 @@ pub fn can_name_element(id: &str) -> bool {
     !BLOCKS.contains(&id) && !OTHERS.contains(&id) && !id.to_ascii_lowercase().starts_with("xml")
 }
 
-impl Element<'_> {
+impl XmlElement<'_> {
     pub fn is_named(&self) -> bool {
         can_name_element(self.name)
     }
@@ -65,7 +65,7 @@ impl Element<'_> {
 }
 
 /// The root element, if the whole document keeps to the dialect.
-pub fn read(source: &str) -> Result<Element<'_>, Misfit> {
+pub fn read(source: &str) -> Result<XmlElement<'_>, Misfit> {
     let root = element::parse(source)?;
     if root.name != "spec" || root.value("xmlns") != Some(NAMESPACE) {
         return Err(root.misfit(format!("the root must be <spec xmlns=\"{NAMESPACE}\">")));
@@ -74,7 +74,7 @@ pub fn read(source: &str) -> Result<Element<'_>, Misfit> {
     Ok(root)
 }
 
-fn part(element: &Element, depth: usize) -> Result<(), Misfit> {
+fn part(element: &XmlElement, depth: usize) -> Result<(), Misfit> {
     match element.name {
         "title" if depth == 0 => element.holds_text(&["id"]),
         "status" => element.holds_text(&[&["stage", "state"][..], &STATUS_DETAILS].concat()),
@@ -93,7 +93,7 @@ fn part(element: &Element, depth: usize) -> Result<(), Misfit> {
     }
 }
 
-fn leaf(element: &Element, name: &str) -> Result<(), Misfit> {
+fn leaf(element: &XmlElement, name: &str) -> Result<(), Misfit> {
     match &element.children[..] {
         _ if element.name != name => Err(element.out_of_place()),
         [] => element.allow(&[]),
@@ -102,7 +102,7 @@ fn leaf(element: &Element, name: &str) -> Result<(), Misfit> {
     }
 }
 
-fn fact(element: &Element) -> Result<(), Misfit> {
+fn fact(element: &XmlElement) -> Result<(), Misfit> {
     if !element.is_fact() {
         return Err(element.out_of_place());
     }

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use super::{
     dialect::{self, can_name_element},
-    element::{self, Element},
+    element::{self, XmlElement},
     projection::{Projection, list_marker},
     writer,
 };
 use crate::{
-    format::{Excerpt, Splice},
+    format::{SpecSplice, UnitExcerpt},
     markdown,
-    outline::{Anchor, Shape},
+    outline::{SpecAnchor, UnitShape},
 };
 
-pub fn rename(source: &str, anchor: &Anchor, id: &str) -> Vec<Splice> {
+pub fn rename(source: &str, anchor: &SpecAnchor, id: &str) -> Vec<SpecSplice> {
     let Ok(root) = dialect::read(source) else { return Vec::new() };
     let Some(element) = root.path_to(anchor.name.start).pop() else { return Vec::new() };
     let all = root.descendants();
@@ -38,20 +38,20 @@ pub fn rename(source: &str, anchor: &Anchor, id: &str) -> Vec<Splice> {
     splices
 }
 
-fn retag(element: &Element, name: &str, attribute: &str) -> Vec<Splice> {
+fn retag(element: &XmlElement, name: &str, attribute: &str) -> Vec<SpecSplice> {
     element.tag_names().zip([attribute, ""]).map(|(range, attribute)| (range, format!("{name}{attribute}"))).collect()
 }
 
-pub fn cut(source: &str, anchor: &Anchor) -> Option<(Excerpt, Range<usize>)> {
+pub fn cut(source: &str, anchor: &SpecAnchor) -> Option<(UnitExcerpt, Range<usize>)> {
     let root = dialect::read(source).ok()?;
     let path = root.path_to(anchor.name.start);
     let mut projection = Projection::new(source);
-    if let Shape::Section(level) = anchor.shape {
+    if let UnitShape::Section(level) = anchor.shape {
         let section = if level == 1 { &root } else { *path.last()? };
         projection.section(section, level);
         let range = if level == 1 { 0..source.len() } else { whole_lines(source, &section.range) };
         let xml = (level > 1).then(|| source[range.clone()].trim_end().into());
-        return Some((Excerpt { markdown: projection.text(), xml }, range));
+        return Some((UnitExcerpt { markdown: projection.text(), xml }, range));
     }
     let at = path.iter().rposition(|element| element.name == "spec" || element.is_section())?;
     let (owner, block, leaf) = (path[at], *path.get(at + 1)?, *path.get(at + 2)?);
@@ -71,10 +71,10 @@ pub fn cut(source: &str, anchor: &Anchor) -> Option<(Excerpt, Range<usize>)> {
     }
     let gone = if block.children.len() == 1 { block } else { leaf };
     let range = gone.range.start..fence.unwrap_or(gone).range.end;
-    Some((Excerpt { markdown, xml: None }, whole_lines(source, &range)))
+    Some((UnitExcerpt { markdown, xml: None }, whole_lines(source, &range)))
 }
 
-pub fn paste(source: &str, parent: Option<&Anchor>, excerpt: &Excerpt) -> Option<Splice> {
+pub fn paste(source: &str, parent: Option<&SpecAnchor>, excerpt: &UnitExcerpt) -> Option<SpecSplice> {
     let root = dialect::read(source).ok()?;
     let mut path = parent.map_or_else(|| vec![&root], |parent| root.path_to(parent.name.start));
     path.retain(|element| element.name != "title");

@@ -8,19 +8,19 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-pub struct Element<'a> {
+pub struct XmlElement<'a> {
     pub name: &'a str,
-    pub attributes: Vec<Attribute<'a>>,
+    pub attributes: Vec<XmlAttribute<'a>>,
     /// From `<` to the `>` of the closing tag.
     pub range: Range<usize>,
     /// Between the tags; empty, at the end of `range`, for `<a/>`.
     pub inside: Range<usize>,
-    pub children: Vec<Element<'a>>,
+    pub children: Vec<XmlElement<'a>>,
     /// The element's own text, unescaped and with LF line ends.
     pub text: String,
 }
 
-pub struct Attribute<'a> {
+pub struct XmlAttribute<'a> {
     pub name: &'a str,
     pub value: String,
     /// With the space before it and its closing quote.
@@ -31,8 +31,8 @@ pub struct Attribute<'a> {
 /// Why a document is not in the dialect, and the offset where that shows.
 pub struct Misfit(pub usize, pub String);
 
-impl<'a> Element<'a> {
-    pub fn attribute(&self, name: &str) -> Option<&Attribute<'a>> {
+impl<'a> XmlElement<'a> {
+    pub fn attribute(&self, name: &str) -> Option<&XmlAttribute<'a>> {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
@@ -69,9 +69,9 @@ impl<'a> Element<'a> {
 /// Deeper than any document of the dialect, and shallow enough for the stack.
 const MAX_DEPTH: usize = 32;
 
-pub fn parse(source: &str) -> Result<Element<'_>, Misfit> {
+pub fn parse(source: &str) -> Result<XmlElement<'_>, Misfit> {
     let mut reader = Reader::from_str(source);
-    let (mut open, mut root): (Vec<Element>, _) = (Vec::new(), None);
+    let (mut open, mut root): (Vec<XmlElement>, _) = (Vec::new(), None);
     loop {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event().map_err(|cause| Misfit(reader.error_position() as usize, cause.to_string()))?;
@@ -117,7 +117,7 @@ pub fn parse(source: &str) -> Result<Element<'_>, Misfit> {
     }
 }
 
-fn element<'a>(source: &'a str, tag: &BytesStart, range: Range<usize>) -> Result<Element<'a>, Misfit> {
+fn element<'a>(source: &'a str, tag: &BytesStart, range: Range<usize>) -> Result<XmlElement<'a>, Misfit> {
     let misfit = |message: String| Misfit(range.end, message);
     // The reader borrows from `source`, which is the only account that it gives of where an attribute stands.
     let place = |part: &str| {
@@ -131,8 +131,8 @@ fn element<'a>(source: &'a str, tag: &BytesStart, range: Range<usize>) -> Result
         let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| misfit(cause.to_string()))?;
         let (name, value_range) = (place(attribute.key.0)?, place(&attribute.value)?);
         let range = source[..name.start].trim_end().len()..value_range.end + 1;
-        attributes.push(Attribute { name: &source[name], value: value.into(), range, value_range });
+        attributes.push(XmlAttribute { name: &source[name], value: value.into(), range, value_range });
     }
     let (name, inside) = (&source[place(tag.name().0)?], range.end..range.end);
-    Ok(Element { name, attributes, range, inside, children: Vec::new(), text: String::new() })
+    Ok(XmlElement { name, attributes, range, inside, children: Vec::new(), text: String::new() })
 }

@@ -7,15 +7,15 @@ use regraft_plan::Text;
 
 use super::{
     dialect::{self, STATUS_DETAILS},
-    element::{Element, Misfit},
+    element::{Misfit, XmlElement},
 };
 use crate::{
     address::is_id,
     markdown::task_box,
-    outline::{Anchor, KindLine, Outline, Section, Shape, content_hash},
+    outline::{KindLine, Section, SpecAnchor, SpecOutline, UnitShape, content_hash},
 };
 
-pub fn outline(source: &str) -> Outline {
+pub fn outline(source: &str) -> SpecOutline {
     let mut projection = Projection::new(source);
     match dialect::read(source) {
         Ok(root) => projection.section(&root, 1),
@@ -36,12 +36,12 @@ pub fn to_markdown(source: &str) -> Option<String> {
 pub struct Projection {
     source: Text,
     lines: Vec<String>,
-    outline: Outline,
+    outline: SpecOutline,
 }
 
 impl Projection {
     pub fn new(source: &str) -> Self {
-        Self { source: Text::new(source), lines: Vec::new(), outline: Outline::default() }
+        Self { source: Text::new(source), lines: Vec::new(), outline: SpecOutline::default() }
     }
 
     pub fn text(&self) -> String {
@@ -49,7 +49,7 @@ impl Projection {
     }
 
     /// Adds a section or, at level 1, the root, whose heading is its `<title>`.
-    pub fn section(&mut self, element: &Element, level: usize) {
+    pub fn section(&mut self, element: &XmlElement, level: usize) {
         let head = if level == 1 { element.children.iter().find(|child| child.name == "title") } else { Some(element) };
         let title = head.map_or("", |head| head.value("title").unwrap_or(&head.text).trim());
         let first = self.lines.len();
@@ -65,10 +65,10 @@ impl Projection {
             }
         }
         let Some(head) = head else { return };
-        let (line, is_leaf) = (self.line(head), !element.children.iter().any(Element::is_section));
+        let (line, is_leaf) = (self.line(head), !element.children.iter().any(XmlElement::is_section));
         let (lines, anchored) = (self.lines.len() - first, head.id().is_some());
         self.outline.sections.push(Section { title: title.into(), line, lines, anchored, is_leaf });
-        if let Some(mut anchor) = self.anchor(head, Shape::Section(level), title, first) {
+        if let Some(mut anchor) = self.anchor(head, UnitShape::Section(level), title, first) {
             let lead = element.children.iter().find(|child| child.name != "title").filter(|child| child.name == "p");
             anchor.kind_line = lead.and_then(|lead| {
                 let line = self.line(lead);
@@ -79,12 +79,12 @@ impl Projection {
                 let block = Some(block).filter(|block| ["p", "quote", "list", "facts"].contains(&block.name))?;
                 self.unindexed_kind_line(std::iter::successors(Some(block), |outer| outer.children.first()).last()?)
             });
-            self.outline.anchors.push(Anchor { range: element.range.clone(), ..anchor });
+            self.outline.anchors.push(SpecAnchor { range: element.range.clone(), ..anchor });
         }
     }
 
     /// Adds a block. `next` is the element after it, which may be a fence that binds one of its facts.
-    pub fn block(&mut self, element: &Element, next: Option<&Element>) {
+    pub fn block(&mut self, element: &XmlElement, next: Option<&XmlElement>) {
         let bound = next.filter(|next| next.name == "fence");
         match element.name {
             "status" => self.lines.push(status_element(element.attributes.iter().map(|a| (a.name, a.value.as_str())))),
@@ -97,46 +97,47 @@ impl Projection {
         self.lines.push(String::new());
     }
 
-    pub fn leaf(&mut self, leaf: &Element, marker: &str, fence: Option<&Element>) {
+    pub fn leaf(&mut self, leaf: &XmlElement, marker: &str, fence: Option<&XmlElement>) {
         let fact = leaf.children.first().unwrap_or(leaf);
         let fence = fence.filter(|fence| fact.id().is_some_and(|(id, _)| fence.value("fact") == Some(id)));
         let (first, quoted) = (self.lines.len(), leaf.name == "quote");
         for (at, line) in inline(fact, fence.is_some()).split('\n').enumerate() {
             self.lines.push(if at == 0 || quoted { format!("{marker}{line}") } else { line.into() });
         }
-        let shape = if quoted || fence.is_some() { Shape::Marker } else { Shape::Fact };
+        let shape = if quoted || fence.is_some() { UnitShape::Marker } else { UnitShape::Fact };
         let end = fence.map_or(fact.range.end, |fence| fence.range.end);
         self.fact(fact, shape, first, fact.range.start..end);
     }
 
-    fn fact(&mut self, fact: &Element, shape: Shape, first: usize, range: Range<usize>) {
+    fn fact(&mut self, fact: &XmlElement, shape: UnitShape, first: usize, range: Range<usize>) {
         let Some((id, _)) = fact.id() else { return };
         let line = self.lines.get(first).and_then(|line| line.split_once(&format!(":{id}")));
         let heading = line.map_or("", |(_, rest)| rest.trim()).to_owned();
         let anchor = self.anchor(fact, shape, &heading, first);
         let kind_line = self.unindexed_kind_line(fact);
-        self.outline.anchors.extend(anchor.map(|anchor| Anchor { range, kind_line, ..anchor }));
+        self.outline.anchors.extend(anchor.map(|anchor| SpecAnchor { range, kind_line, ..anchor }));
     }
 
-    fn unindexed_kind_line(&self, leaf: &Element) -> Option<KindLine> {
+    fn unindexed_kind_line(&self, leaf: &XmlElement) -> Option<KindLine> {
         KindLine::unindexed(&self.source[leaf.inside.clone()], leaf.inside.start)
     }
 
-    fn table(&mut self, table: &Element) {
+    fn table(&mut self, table: &XmlElement) {
         for (at, row) in table.children.iter().enumerate() {
             if at == 1 {
                 self.lines.push(format!("|{}", " --- |".repeat(table.children[0].children.len())));
             }
-            let cells: Vec<&Element> = row.children.iter().map(|cell| cell.children.first().unwrap_or(cell)).collect();
+            let cells: Vec<&XmlElement> =
+                row.children.iter().map(|cell| cell.children.first().unwrap_or(cell)).collect();
             let texts: Vec<String> = cells.iter().map(|cell| inline(cell, false)).collect();
             self.lines.push(format!("| {} |", texts.join(" | ")));
             for cell in cells {
-                self.fact(cell, Shape::Marker, self.lines.len() - 1, cell.range.clone());
+                self.fact(cell, UnitShape::Marker, self.lines.len() - 1, cell.range.clone());
             }
         }
     }
 
-    fn fence(&mut self, fence: &Element) {
+    fn fence(&mut self, fence: &XmlElement) {
         let longest = fence.text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         let mark = "`".repeat((longest + 1).max(3));
         self.lines.push(format!("{mark}{}", fence.value("lang").unwrap_or("")));
@@ -146,27 +147,27 @@ impl Projection {
     }
 
     /// The anchor of `element`, whose projection is the lines from `first` on.
-    fn anchor(&mut self, element: &Element, shape: Shape, heading: &str, first: usize) -> Option<Anchor> {
+    fn anchor(&mut self, element: &XmlElement, shape: UnitShape, heading: &str, first: usize) -> Option<SpecAnchor> {
         let ((id, name), line) = (element.id()?, self.line(element));
         if !is_id(id) {
             self.outline.flaw("invalid-anchor", line, format!("`{id}` is not a valid anchor"));
             return None;
         }
         let (range, hash) = (element.range.clone(), content_hash(self.lines[first..].iter().map(String::as_str)));
-        Some(Anchor { id: id.into(), shape, name, range, line, heading: heading.into(), kind_line: None, hash })
+        Some(SpecAnchor { id: id.into(), shape, name, range, line, heading: heading.into(), kind_line: None, hash })
     }
 
-    fn line(&self, element: &Element) -> usize {
+    fn line(&self, element: &XmlElement) -> usize {
         self.source.position(element.inside.start).0
     }
 }
 
 /// What opens an item of `list`.
-pub fn list_marker(list: &Element) -> &'static str {
+pub fn list_marker(list: &XmlElement) -> &'static str {
     if list.value("ordered") == Some("true") { "1. " } else { "- " }
 }
 
-fn inline(leaf: &Element, binds: bool) -> String {
+fn inline(leaf: &XmlElement, binds: bool) -> String {
     let text = leaf.text.trim();
     if !leaf.is_fact() {
         return text.into();

@@ -9,7 +9,7 @@ use regraft_plan::pattern;
 use super::dialect::{NAMESPACE, can_name_element};
 use crate::{
     address::is_id,
-    markdown::{Line, Role, fact_marker, lines, list_marker, task_box, title_and_anchor},
+    markdown::{Line, LineRole, fact_marker, lines, list_marker, task_box, title_and_anchor},
 };
 
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,14 +21,14 @@ static STATUS: LazyLock<Regex> = LazyLock::new(|| {
 pub fn document(markdown: &str) -> String {
     let mut all = lines(markdown);
     drop_rules(&mut all);
-    let mut writer = Writer { depth: 1, takes_title: true, ..Writer::default() };
+    let mut writer = XmlWriter { depth: 1, takes_title: true, ..XmlWriter::default() };
     writer.body(without_front_matter(&all));
     format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<spec xmlns=\"{NAMESPACE}\">\n{}</spec>\n", writer.out)
 }
 
 /// Sections or blocks, to stand inside an element, indented by `depth` steps.
 pub fn fragment(markdown: &str, depth: usize) -> String {
-    let mut writer = Writer { depth, ..Writer::default() };
+    let mut writer = XmlWriter { depth, ..XmlWriter::default() };
     writer.body(&lines(markdown));
     writer.out
 }
@@ -37,9 +37,9 @@ pub fn fragment(markdown: &str, depth: usize) -> String {
 fn drop_rules(lines: &mut [Line]) {
     for at in 1..lines.len() {
         let stands_alone =
-            lines[at - 1].role == Role::Blank && lines.get(at + 1).is_none_or(|next| next.role == Role::Blank);
-        if stands_alone && lines[at].role == Role::Text && lines[at].text == "---" {
-            lines[at].role = Role::Blank;
+            lines[at - 1].role == LineRole::Blank && lines.get(at + 1).is_none_or(|next| next.role == LineRole::Blank);
+        if stands_alone && lines[at].role == LineRole::Text && lines[at].text == "---" {
+            lines[at].role = LineRole::Blank;
         }
     }
 }
@@ -51,7 +51,7 @@ fn without_front_matter<'a>(lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
 }
 
 #[derive(Default)]
-struct Writer {
+struct XmlWriter {
     out: String,
     depth: usize,
     /// Each open section's heading level and element name.
@@ -61,26 +61,26 @@ struct Writer {
     binding: Option<String>,
 }
 
-impl Writer {
+impl XmlWriter {
     fn body(&mut self, mut lines: &[Line]) {
         let (start, mut after_head) = (self.out.len(), true);
         while let [first, rest @ ..] = lines {
             let run = |keep: &dyn Fn(&Line) -> bool| 1 + rest.iter().take_while(|line| keep(line)).count();
             let length = match first.role {
-                Role::Blank | Role::Fenced | Role::Heading(_) => 1,
-                Role::FenceMark => fence_length(lines),
-                Role::Item => run(&|line| matches!(line.role, Role::Item | Role::Text)),
-                Role::Text => run(&|line| line.role == Role::Text),
+                LineRole::Blank | LineRole::Fenced | LineRole::Heading(_) => 1,
+                LineRole::FenceMark => fence_length(lines),
+                LineRole::Item => run(&|line| matches!(line.role, LineRole::Item | LineRole::Text)),
+                LineRole::Text => run(&|line| line.role == LineRole::Text),
             };
             let (block, later) = lines.split_at(length);
             match first.role {
-                Role::Blank | Role::Fenced => {}
-                Role::Heading(level) => self.heading(first, level, start),
-                Role::FenceMark => self.fence(block),
-                Role::Item => self.list(block),
-                Role::Text => self.text(block, after_head),
+                LineRole::Blank | LineRole::Fenced => {}
+                LineRole::Heading(level) => self.heading(first, level, start),
+                LineRole::FenceMark => self.fence(block),
+                LineRole::Item => self.list(block),
+                LineRole::Text => self.text(block, after_head),
             }
-            after_head = first.level().is_some() || after_head && first.role == Role::Blank;
+            after_head = first.level().is_some() || after_head && first.role == LineRole::Blank;
             lines = later;
         }
         self.close_down_to(0);
@@ -116,7 +116,7 @@ impl Writer {
             attributes += &format!(" lang=\"{}\"", escape(lang));
         }
         attributes.extend(self.binding.take().map(|id| format!(" fact=\"{id}\"")));
-        let closed = block.len() > 1 && block[block.len() - 1].role == Role::FenceMark;
+        let closed = block.len() > 1 && block[block.len() - 1].role == LineRole::FenceMark;
         let text = joined(&block[1..block.len() - usize::from(closed)]);
         self.line(&format!("<fence{attributes}>{}</fence>", partial_escape(text)));
     }
@@ -124,7 +124,7 @@ impl Writer {
     fn list(&mut self, block: &[Line]) {
         let ordered = block[0].text.trim_start().starts_with(|c: char| c.is_ascii_digit());
         let item = |lines: &[Line]| joined(lines)[list_marker(lines[0].text).unwrap_or(0)..].to_owned();
-        let items: Vec<String> = block.chunk_by(|_, next| next.role != Role::Item).map(item).collect();
+        let items: Vec<String> = block.chunk_by(|_, next| next.role != LineRole::Item).map(item).collect();
         let items: Vec<String> = items.iter().map(|item| self.leaf(item)).collect();
         let name = if items.iter().all(|item| item.starts_with('<')) { "facts" } else { "list" };
         self.enter(&format!("<{name} ordered=\"{ordered}\">"));

@@ -7,7 +7,7 @@ use quick_xml::{
     escape::resolve_predefined_entity,
     events::{BytesStart, Event},
 };
-use regraft_model::testing::{Account, Reported, Status};
+use regraft_model::testing::{Account, Reported, TestStatus};
 
 /// GoogleTest, CTest and others give the outcome in a `status` or a `result` attribute, and maybe in nothing else.
 const PASSED: &[&str] = &["run", "completed", "pass", "passed", "ok", "success", "succeeded", "successful", "flaky"];
@@ -36,17 +36,17 @@ pub(super) fn read(report: &Path, account: &mut Account) {
                     tests.push(test(tag));
                     in_case = opens;
                 }
-                ("skipped", Some(test)) if test.status != Status::Failed => {
-                    (test.status, test.message) = (Status::Skipped, attribute(tag, "message").unwrap_or_default());
+                ("skipped", Some(test)) if test.status != TestStatus::Failed => {
+                    (test.status, test.message) = (TestStatus::Skipped, attribute(tag, "message").unwrap_or_default());
                 }
                 ("failure" | "error", Some(test)) => {
-                    (test.status, test.message) = (Status::Failed, attribute(tag, "message").unwrap_or_default());
+                    (test.status, test.message) = (TestStatus::Failed, attribute(tag, "message").unwrap_or_default());
                     in_failure = opens;
                 }
                 // The suite failed as a whole, as when its set-up does.
                 ("failure" | "error", None) => {
                     let (name, message) = (suite.clone().unwrap_or_default(), attribute(tag, "message"));
-                    let failed = Reported::new(name, Status::Failed);
+                    let failed = Reported::new(name, TestStatus::Failed);
                     tests.push(Reported { message: message.unwrap_or_default(), ..failed });
                     in_failure = opens;
                 }
@@ -72,11 +72,11 @@ fn test(tag: &BytesStart) -> Reported {
     let words = ["status", "result"].iter().filter_map(|name| attribute(tag, name));
     let words: Vec<String> = words.map(|word| word.to_lowercase()).collect();
     let status = if words.iter().any(|word| FAILED.contains(&word.as_str())) {
-        Status::Failed
+        TestStatus::Failed
     } else if words.iter().all(|word| PASSED.contains(&word.as_str())) {
-        Status::Passed
+        TestStatus::Passed
     } else {
-        Status::Skipped
+        TestStatus::Skipped
     };
     Reported::new(parts.join("::"), status)
 }

@@ -8,11 +8,11 @@ mod select;
 mod tally;
 mod transcript;
 
-pub(crate) use regraft_model::testing::{Reported, Status, Suite};
+pub(crate) use regraft_model::testing::{Reported, Suite, TestStatus};
 
 pub(crate) use self::{
     harness::Harness,
-    select::{Selection, affected, all, ground},
+    select::{TestSelection, affected, all, ground},
     tally::Tally,
     transcript::{Transcript, without_escapes},
 };

@@ -9,7 +9,7 @@ use super::files::lines_of;
 
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum Record {
+enum TestRecord {
     Started,
     Test(Reported),
     Deselected { count: usize },
@@ -23,10 +23,10 @@ pub(super) fn read(report: &Path, account: &mut Account) {
     for record in lines_of(report).filter_map(|line| serde_json::from_str(&line).ok()) {
         account.itemised = true;
         match record {
-            Record::Started => unfinished += 1,
-            Record::Test(test) => account.tests.push(test),
-            Record::Deselected { count } => account.deselected += count,
-            Record::Finished => unfinished = unfinished.saturating_sub(1),
+            TestRecord::Started => unfinished += 1,
+            TestRecord::Test(test) => account.tests.push(test),
+            TestRecord::Deselected { count } => account.deselected += count,
+            TestRecord::Finished => unfinished = unfinished.saturating_sub(1),
         }
     }
     account.stopped_early |= unfinished > 0;

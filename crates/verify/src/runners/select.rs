@@ -12,7 +12,7 @@ use crate::{
     Gates,
     faults::Sides,
     habitats::testable,
-    spawn::{self, Ending, Environment},
+    spawn::{self, Environment, ProcessEnding},
 };
 
 /// How long a tool may take to tell of itself.
@@ -22,7 +22,7 @@ const ASKING_LIMIT: Duration = Duration::from_secs(60);
 type Member = (&'static str, RelPath);
 
 #[derive(Clone, Default)]
-pub(crate) struct Selection {
+pub(crate) struct TestSelection {
     pub suites: Vec<Suite>,
     /// Changed source files for which no runner was found.
     pub untested: Vec<RelPath>,
@@ -31,14 +31,19 @@ pub(crate) struct Selection {
 
 /// Every suite of the project.
 pub(crate) fn all(gates: &Gates, tree: &Snapshot) -> Result<Vec<Suite>> {
-    let project = Project::new(gates, ground(gates, None, tree), |_| true)?;
+    let project = RunnerProject::new(gates, ground(gates, None, tree), |_| true)?;
     let members = project.packages().map(|(member, _)| member).collect();
     let configured = gates.settings.package_commands.iter().map(|(folder, _)| folder).collect::<Vec<_>>();
     Ok(project.select(members, &configured)?.suites)
 }
 
 /// The suites that the plan can affect in `tree`, which is one of its sides, and those of an `earlier` selection.
-pub(crate) fn affected(gates: &Gates, sides: &Sides, tree: &Snapshot, earlier: &Selection) -> Result<Selection> {
+pub(crate) fn affected(
+    gates: &Gates,
+    sides: &Sides,
+    tree: &Snapshot,
+    earlier: &TestSelection,
+) -> Result<TestSelection> {
     let changed: Vec<&RelPath> = sides.plan.changes().keys().collect();
     let (code, data): (Vec<&RelPath>, Vec<&RelPath>) =
         changed.iter().partition(|path| gates.languages.iter().any(|language| language.is_affected_by(path)));
@@ -51,7 +56,7 @@ pub(crate) fn affected(gates: &Gates, sides: &Sides, tree: &Snapshot, earlier: &
             || code.iter().any(|path| language.is_affected_by(path))
             || members.iter().any(|(name, _)| *name == language.name())
     };
-    let project = Project::new(gates, ground(gates, Some(sides), tree), is_wanted)?;
+    let project = RunnerProject::new(gates, ground(gates, Some(sides), tree), is_wanted)?;
 
     for (language, packages) in &project.languages {
         let own = code.iter().filter(|path| language.is_affected_by(path));
@@ -91,18 +96,18 @@ pub(crate) fn ground<'a>(gates: &'a Gates, sides: Option<&'a Sides>, tree: &'a S
         let mut said = Vec::new();
         let hear = |chunk: &[u8]| said.extend_from_slice(chunk);
         let ending = spawn::shell(command, folder, &environment, ASKING_LIMIT.into(), tree.monitor(), hear)?;
-        Ok((ending == Ending::Exited(0)).then(|| String::from_utf8_lossy(&said).into_owned()))
+        Ok((ending == ProcessEnding::Exited(0)).then(|| String::from_utf8_lossy(&said).into_owned()))
     };
     Ground { tree, transition, ask: Box::new(ask) }
 }
 
-struct Project<'a> {
+struct RunnerProject<'a> {
     gates: &'a Gates<'a>,
     ground: Ground<'a>,
     languages: Vec<(&'a dyn Testing, Vec<Package>)>,
 }
 
-impl<'a> Project<'a> {
+impl<'a> RunnerProject<'a> {
     fn new(gates: &'a Gates<'a>, ground: Ground<'a>, wanted: impl Fn(&dyn Testing) -> bool) -> Result<Self> {
         let languages = testable(gates.languages).filter(|language| wanted(*language));
         let languages = languages.map(|it| Ok((it, it.tested_packages(ground.tree)?))).collect::<Result<_>>()?;
@@ -134,7 +139,7 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn select(&self, members: BTreeSet<Member>, changed: &[&RelPath]) -> Result<Selection> {
+    fn select(&self, members: BTreeSet<Member>, changed: &[&RelPath]) -> Result<TestSelection> {
         let settings = &self.gates.settings;
         let mut paths: Vec<&RelPath> = changed.to_vec();
         paths.extend(members.iter().map(|(_, folder)| folder));
@@ -151,7 +156,7 @@ impl<'a> Project<'a> {
             if suites.is_empty() || !paths.iter().all(is_covered) {
                 suites.push(self.command(&RelPath::root(), command)?);
             }
-            return Ok(Selection { suites, members, untested: Vec::new() });
+            return Ok(TestSelection { suites, members, untested: Vec::new() });
         }
         for (language, packages) in &self.languages {
             let is_chosen = |it: &&Package| {
@@ -162,7 +167,7 @@ impl<'a> Project<'a> {
                 suites.extend(language.suites(&self.ground, packages, &chosen)?);
             }
         }
-        Ok(Selection { suites, members, untested: Vec::new() })
+        Ok(TestSelection { suites, members, untested: Vec::new() })
     }
 
     fn command(&self, folder: &RelPath, command: &str) -> Result<Suite> {

@@ -11,7 +11,7 @@ use std::{
 
 use regraft_plan::{Hash, RealPath};
 
-use super::{layout::Layout, survey::children};
+use super::{layout::ShadowLayout, survey::children};
 use crate::Settings;
 
 const SYSTEM_FOLDERS: &[&str] = &["/dev", "/proc", "/run/lock", "/tmp", "/var/tmp"];
@@ -26,7 +26,7 @@ pub(super) struct Confinement {
 }
 
 impl Confinement {
-    pub fn new(layout: &Layout, settings: &Settings) -> Self {
+    pub fn new(layout: &ShadowLayout, settings: &Settings) -> Self {
         let (habitats, temp) = (&layout.habitats, env::temp_dir());
         let in_home = HOME_CACHES.iter().copied().chain(habitats.all(|it| it.caches));
         let in_home = in_home.filter_map(|name| Some(env::home_dir()?.join(name)));

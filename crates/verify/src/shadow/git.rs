@@ -9,16 +9,16 @@ use regraft_plan::git_folders;
 use walkdir::WalkDir;
 
 use super::{
-    ledger::Stamp,
-    survey::{Entry, children, plain},
+    ledger::LedgerStamp,
+    survey::{SurveyEntry, children, plain},
 };
 
 /// What the counterpart of `dot_git`, a folder or a worktree's pointer file, holds.
-pub(super) fn entries(dot_git: &Path) -> Vec<(PathBuf, Entry)> {
+pub(super) fn entries(dot_git: &Path) -> Vec<(PathBuf, SurveyEntry)> {
     let (own, common) = git_folders(dot_git);
 
     let mut entries =
-        Vec::from(["", "info", "objects", "objects/info"].map(|name| (dot_git.join(name), Entry::folder())));
+        Vec::from(["", "info", "objects", "objects/info"].map(|name| (dot_git.join(name), SurveyEntry::folder())));
     let objects = common.join("objects").into_os_string().into_encoded_bytes();
     entries.push((dot_git.join("objects/info/alternates"), plain(objects)));
     entries.push((dot_git.join("config"), plain(config(&own, &common))));
@@ -33,7 +33,11 @@ pub(super) fn entries(dot_git: &Path) -> Vec<(PathBuf, Entry)> {
     for (base, start) in shared.into_iter().chain(private) {
         entries.extend(WalkDir::new(start).into_iter().flatten().filter_map(|found| {
             let is_folder = found.file_type().is_dir();
-            let entry = if is_folder { Entry::folder() } else { Entry::copy(found.path(), Stamp::at(found.path())?) };
+            let entry = if is_folder {
+                SurveyEntry::folder()
+            } else {
+                SurveyEntry::copy(found.path(), LedgerStamp::at(found.path())?)
+            };
             Some((dot_git.join(found.path().strip_prefix(base).ok()?), entry))
         }));
     }

@@ -12,7 +12,7 @@ use crate::habitats::Habitats;
 /// What a version manager of any language looks for above the folder that it runs in.
 const TOOL_VERSIONS: &str = ".tool-versions";
 
-pub(super) struct Layout {
+pub(super) struct ShadowLayout {
     pub habitats: Habitats,
     pub cache: PathBuf,
     /// The project root.
@@ -27,7 +27,7 @@ pub(super) struct Layout {
     pub root: PathBuf,
 }
 
-impl Layout {
+impl ShadowLayout {
     pub fn new(real: &Path, cache: PathBuf, habitats: Habitats) -> Self {
         let holds_config = |folder: &Path| inherited_config(&habitats).any(|name| folder.join(name).exists());
         let elsewhere = env::temp_dir().real().ok().filter(|temp| !would_leak(&habitats, temp, real));

@@ -16,9 +16,9 @@ const FILE: &str = "shadow.json";
 
 /// Size, inode and change time: while they stay the same, so does the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Stamp(u64, u64, i64);
+pub(crate) struct LedgerStamp(u64, u64, i64);
 
-impl Stamp {
+impl LedgerStamp {
     pub fn of(metadata: &fs::Metadata) -> Self {
         let (inode, changed) = platform::identity(metadata);
         Self(metadata.len(), inode, changed)
@@ -44,18 +44,18 @@ impl Stamp {
 
 /// The identity that each file had when it bore a stamp. A record that is out of date only fails to match.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Records(HashMap<String, (Stamp, Hash)>);
+pub(super) struct Records(HashMap<String, (LedgerStamp, Hash)>);
 
 impl Records {
-    pub fn get(&self, key: &Path) -> Option<(Stamp, Hash)> {
+    pub fn get(&self, key: &Path) -> Option<(LedgerStamp, Hash)> {
         self.0.get(key.to_string_lossy().as_ref()).copied()
     }
 
-    pub fn identity(&self, key: &Path, now: Stamp) -> Option<Hash> {
+    pub fn identity(&self, key: &Path, now: LedgerStamp) -> Option<Hash> {
         self.get(key).filter(|(stamp, _)| *stamp == now).map(|(_, identity)| identity)
     }
 
-    pub fn insert(&mut self, key: &Path, stamp: Stamp, identity: Hash) {
+    pub fn insert(&mut self, key: &Path, stamp: LedgerStamp, identity: Hash) {
         self.0.insert(key.to_string_lossy().into_owned(), (stamp, identity));
     }
 }

@@ -1,6 +1,6 @@
 //! The private copy of the project in which compilers and tests run.
 //!
-//! A survey lists what the shadow should hold, a [`State`] lays a plan over that, and a sync writes the difference.
+//! A survey lists what the shadow should hold, a [`ShadowState`] lays a plan over that, and a sync writes the difference.
 
 mod confinement;
 mod git;
@@ -23,25 +23,25 @@ use std::{
 use regraft_model::{Languages, testing::ShadowSite};
 use regraft_plan::{Error, File, Hash, Monitor, Plan, RealPath, RelPath, Result, Snapshot};
 
-pub(crate) use self::ledger::Stamp;
+pub(crate) use self::ledger::LedgerStamp;
 pub use self::sync::remove;
 use self::{
     confinement::Confinement,
-    layout::Layout,
+    layout::ShadowLayout,
     ledger::Ledger,
-    survey::{Entry, Survey},
+    survey::{Survey, SurveyEntry},
 };
 use crate::{Gates, Settings, habitats::Habitats, platform, spawn::Environment};
 
 /// Which side of a plan the shadow holds.
 #[derive(Clone, Copy)]
-pub(crate) enum State<'a> {
+pub(crate) enum ShadowState<'a> {
     /// The plan's files are as it found them, even if they have been saved since.
     Before(&'a Plan),
     After(&'a Plan),
 }
 
-impl<'a> State<'a> {
+impl<'a> ShadowState<'a> {
     fn files(self) -> impl Iterator<Item = (&'a RelPath, Option<&'a File>)> {
         let (Self::Before(plan) | Self::After(plan)) = self;
         plan.changes().iter().map(move |(path, change)| match self {
@@ -73,7 +73,7 @@ impl<'a> LazyShadow<'a> {
 }
 
 pub(crate) struct Shadow {
-    layout: Layout,
+    layout: ShadowLayout,
     survey: Survey,
     ledger: RefCell<Ledger>,
     inherited: Environment,
@@ -98,7 +98,7 @@ impl Shadow {
         let cache = fs::create_dir_all(&settings.cache).and_then(|()| settings.cache.real());
         let cache = cache.map_err(|cause| Error::io("create", &settings.cache, &cause))?;
         let lock = lock(&cache.join("shadow.lock"), snapshot.monitor())?;
-        let layout = Layout::new(snapshot.root(), cache, Habitats::of(languages));
+        let layout = ShadowLayout::new(snapshot.root(), cache, Habitats::of(languages));
         let private = |folder: &Path| platform::private_folder(folder).map_err(|it| Error::io("create", folder, &it));
         private(&layout.home)?;
         let mut ledger = Ledger::load(&layout.cache);
@@ -138,7 +138,7 @@ impl Shadow {
     }
 
     /// Names the content of the tree in `state`, without syncing it.
-    pub fn key(&self, state: State) -> Hash {
+    pub fn key(&self, state: ShadowState) -> Hash {
         let overlay = self.overlay(state);
         let wanted = self.wanted(&overlay);
         let counted = wanted.iter().filter(|(_, entry)| entry.is_input);
@@ -146,7 +146,7 @@ impl Shadow {
     }
 
     /// Names the state of the files outside the root that the tree in `state` names, unless that cannot be told.
-    pub fn surroundings_key(&self, state: State) -> Option<Hash> {
+    pub fn surroundings_key(&self, state: ShadowState) -> Option<Hash> {
         let mut named = self.named_outside()?.clone();
         for (path, file) in state.files().filter_map(|(path, file)| Some((path, file?))) {
             named.extend(surroundings::named_in(&self.layout, path, &String::from_utf8_lossy(&file.bytes)));
@@ -195,7 +195,7 @@ impl Shadow {
     }
 
     /// Makes the shadow hold exactly `state`, whatever ran in it before.
-    pub fn hold(&self, state: State) -> Result<()> {
+    pub fn hold(&self, state: ShadowState) -> Result<()> {
         let overlay = self.overlay(state);
         let mut planned: Vec<&Path> = overlay.iter().map(|(key, _)| key.as_path()).collect();
         planned.sort();
@@ -228,17 +228,17 @@ impl Shadow {
         path.strip_prefix(self.real_root()).map(|rest| self.root().join(rest)).unwrap_or(path)
     }
 
-    fn overlay(&self, state: State) -> Vec<(PathBuf, Option<Entry>)> {
+    fn overlay(&self, state: ShadowState) -> Vec<(PathBuf, Option<SurveyEntry>)> {
         let entry = |(path, file): (&RelPath, Option<&File>)| {
             let real = path.under(self.real_root());
-            (self.layout.key(&real).to_owned(), file.map(|file| Entry::planned(&self.layout, &real, file)))
+            (self.layout.key(&real).to_owned(), file.map(|file| SurveyEntry::planned(&self.layout, &real, file)))
         };
-        let (State::Before(plan) | State::After(plan)) = state;
+        let (ShadowState::Before(plan) | ShadowState::After(plan)) = state;
         let unsaved = self.snapshot.unsaved().changes().iter().filter(|(path, _)| !plan.changes().contains_key(*path));
         state.files().chain(unsaved.map(|(path, change)| (path, change.after.as_ref()))).map(entry).collect()
     }
 
-    fn wanted<'a>(&'a self, overlay: &'a [(PathBuf, Option<Entry>)]) -> BTreeMap<&'a Path, &'a Entry> {
+    fn wanted<'a>(&'a self, overlay: &'a [(PathBuf, Option<SurveyEntry>)]) -> BTreeMap<&'a Path, &'a SurveyEntry> {
         let mut wanted: BTreeMap<_, _> = self.survey.entries.iter().map(|(path, it)| (path.as_path(), it)).collect();
         let root = self.layout.key(self.real_root());
         let folders = |path: &'a Path| path.ancestors().skip(1).take_while(move |folder| *folder != root);

@@ -14,8 +14,8 @@ use regex::Regex;
 use regraft_plan::{RealPath, RelPath, Result, Snapshot, pattern};
 
 use super::{
-    layout::Layout,
-    ledger::Stamp,
+    layout::ShadowLayout,
+    ledger::LedgerStamp,
     survey::{children, is_tools_own},
 };
 
@@ -25,7 +25,7 @@ const DOCUMENTS: &[&str] = &["md", "rst", "html"];
 const MOST_FILES: usize = 50_000;
 
 /// What the files of `tree` name outside the root.
-pub(super) fn named_in_tree(layout: &Layout, tree: &Snapshot) -> Result<BTreeSet<PathBuf>> {
+pub(super) fn named_in_tree(layout: &ShadowLayout, tree: &Snapshot) -> Result<BTreeSet<PathBuf>> {
     let mut ways = BTreeSet::new();
     for path in tree.containing_any(&["../"], |path| !DOCUMENTS.contains(&path.extension()))? {
         ways.extend(ways_out(&path, &tree.text(&path)?));
@@ -34,7 +34,7 @@ pub(super) fn named_in_tree(layout: &Layout, tree: &Snapshot) -> Result<BTreeSet
 }
 
 /// What one text, which is that of the project's file `path`, names outside the root.
-pub(super) fn named_in(layout: &Layout, path: &RelPath, text: &str) -> BTreeSet<PathBuf> {
+pub(super) fn named_in(layout: &ShadowLayout, path: &RelPath, text: &str) -> BTreeSet<PathBuf> {
     let text = if DOCUMENTS.contains(&path.extension()) { "" } else { text };
     existing(layout, &layout.real, ways_out(path, text))
 }
@@ -51,7 +51,7 @@ fn ways_out(path: &RelPath, text: &str) -> BTreeSet<(usize, String)> {
 }
 
 /// A name may be completed at run time, so each way counts as far as it exists.
-fn existing(layout: &Layout, base: &Path, ways: BTreeSet<(usize, String)>) -> BTreeSet<PathBuf> {
+fn existing(layout: &ShadowLayout, base: &Path, ways: BTreeSet<(usize, String)>) -> BTreeSet<PathBuf> {
     let reached = ways.into_iter().filter_map(|(up, down)| {
         let full = base.ancestors().nth(up)?.join(down);
         full.ancestors().find_map(|path| path.real().ok())
@@ -61,12 +61,12 @@ fn existing(layout: &Layout, base: &Path, ways: BTreeSet<(usize, String)>) -> BT
 }
 
 /// The stamps of the `named` files and of all in the named folders, or `None` if there are too many.
-pub(super) fn stamps(layout: &Layout, named: BTreeSet<PathBuf>) -> Option<BTreeMap<PathBuf, Stamp>> {
+pub(super) fn stamps(layout: &ShadowLayout, named: BTreeSet<PathBuf>) -> Option<BTreeMap<PathBuf, LedgerStamp>> {
     let (mut stamps, mut seen) = (BTreeMap::new(), named.clone());
     let mut waiting = Vec::from_iter(named);
     while let Some(path) = waiting.pop() {
         if !path.is_dir() {
-            stamps.extend(Stamp::at(&path).map(|stamp| (path, stamp)));
+            stamps.extend(LedgerStamp::at(&path).map(|stamp| (path, stamp)));
             continue;
         }
         for (entry, metadata) in children(&path) {
@@ -79,7 +79,7 @@ pub(super) fn stamps(layout: &Layout, named: BTreeSet<PathBuf>) -> Option<BTreeM
                 let ways = ways_out(&RelPath::root(), &fs::read_to_string(&entry).unwrap_or_default());
                 waiting.extend(existing(layout, &path, ways).into_iter().filter(|next| seen.insert(next.clone())));
             }
-            stamps.insert(entry, Stamp::of(&metadata));
+            stamps.insert(entry, LedgerStamp::of(&metadata));
         }
         if stamps.len() > MOST_FILES {
             return None;

@@ -13,8 +13,8 @@ use regraft_plan::{File, Hash, MAX_FILE_BYTES, Mode, Monitor, RealPath, Result};
 
 use super::{
     git,
-    layout::{Layout, inherited_config},
-    ledger::{Ledger, Records, Stamp},
+    layout::{ShadowLayout, inherited_config},
+    ledger::{Ledger, LedgerStamp, Records},
 };
 
 /// The state of other tools, which no test reads.
@@ -25,38 +25,38 @@ const DESKTOP_STATE: &str = ".DS_Store";
 const MOST_SIBLINGS: usize = 500;
 
 #[derive(Clone)]
-pub(super) enum Source {
+pub(super) enum SurveySource {
     Folder,
     Link(PathBuf),
-    Copy(PathBuf, Stamp),
+    Copy(PathBuf, LedgerStamp),
     Bytes(File),
 }
 
 #[derive(Clone)]
-pub(super) struct Entry {
-    pub source: Source,
+pub(super) struct SurveyEntry {
+    pub source: SurveySource,
     /// Equal for entries with the same content and mode.
     pub identity: Hash,
     /// Whether the outcome of the tests is taken to depend on it.
     pub is_input: bool,
 }
 
-impl Entry {
+impl SurveyEntry {
     pub fn folder() -> Self {
-        Self { source: Source::Folder, identity: Hash::of(""), is_input: false }
+        Self { source: SurveySource::Folder, identity: Hash::of(""), is_input: false }
     }
 
     pub fn bytes(file: File) -> Self {
-        Self { identity: identity(&file), source: Source::Bytes(file), is_input: true }
+        Self { identity: identity(&file), source: SurveySource::Bytes(file), is_input: true }
     }
 
     /// A copy that is known by its stamp, unread.
-    pub fn copy(path: &Path, stamp: Stamp) -> Self {
-        Self { source: Source::Copy(path.into(), stamp), identity: stamp.hash(), is_input: true }
+    pub fn copy(path: &Path, stamp: LedgerStamp) -> Self {
+        Self { source: SurveySource::Copy(path.into(), stamp), identity: stamp.hash(), is_input: true }
     }
 
     /// A file of a plan, to be written at `real`.
-    pub fn planned(layout: &Layout, real: &Path, file: &File) -> Self {
+    pub fn planned(layout: &ShadowLayout, real: &Path, file: &File) -> Self {
         if file.mode.is_link() {
             Self::link(layout.retarget(real, Path::new(String::from_utf8_lossy(&file.bytes).as_ref())))
         } else {
@@ -69,7 +69,11 @@ impl Entry {
     }
 
     fn link(target: PathBuf) -> Self {
-        Self { identity: Hash::of(target.as_os_str().as_encoded_bytes()), source: Source::Link(target), is_input: true }
+        Self {
+            identity: Hash::of(target.as_os_str().as_encoded_bytes()),
+            source: SurveySource::Link(target),
+            is_input: true,
+        }
     }
 }
 
@@ -79,16 +83,16 @@ pub(super) fn identity(file: &File) -> Hash {
 
 pub(super) struct Survey {
     /// By path from the layout's top.
-    pub entries: BTreeMap<PathBuf, Entry>,
+    pub entries: BTreeMap<PathBuf, SurveyEntry>,
     /// The entry of any folder that a plan adds.
-    pub folder: Entry,
+    pub folder: SurveyEntry,
     /// The project holds an installed environment.
     pub has_environment: bool,
 }
 
 impl Survey {
-    pub fn take(layout: &Layout, ledger: &mut Ledger, monitor: &Monitor) -> Result<Self> {
-        let mut walk = Walk { layout, entries: BTreeMap::new(), unread: Vec::new(), has_environment: false };
+    pub fn take(layout: &ShadowLayout, ledger: &mut Ledger, monitor: &Monitor) -> Result<Self> {
+        let mut walk = SurveyWalk { layout, entries: BTreeMap::new(), unread: Vec::new(), has_environment: false };
         layout.real.ancestors().skip(1).take_while(|up| up.starts_with(&layout.top)).for_each(|up| walk.above(up));
         let mut folders = vec![layout.real.clone()];
         while let Some(folder) = folders.pop() {
@@ -96,20 +100,20 @@ impl Survey {
             folders.extend(walk.project_folder(&folder));
         }
         walk.read_contents(ledger, monitor)?;
-        Ok(Self { entries: walk.entries, folder: Entry::folder(), has_environment: walk.has_environment })
+        Ok(Self { entries: walk.entries, folder: SurveyEntry::folder(), has_environment: walk.has_environment })
     }
 }
 
-struct Walk<'a> {
-    layout: &'a Layout,
-    entries: BTreeMap<PathBuf, Entry>,
+struct SurveyWalk<'a> {
+    layout: &'a ShadowLayout,
+    entries: BTreeMap<PathBuf, SurveyEntry>,
     /// Files to be known by their content, which outlasts a checkout that changes their stamps.
-    unread: Vec<(PathBuf, Stamp)>,
+    unread: Vec<(PathBuf, LedgerStamp)>,
     has_environment: bool,
 }
 
-impl Walk<'_> {
-    fn add(&mut self, real: &Path, entry: Entry) {
+impl SurveyWalk<'_> {
+    fn add(&mut self, real: &Path, entry: SurveyEntry) {
         let key = self.layout.key(real);
         let by_product =
             key.iter().any(|part| part == DESKTOP_STATE || self.layout.habitats.lists(|it| it.by_products, part));
@@ -118,7 +122,7 @@ impl Walk<'_> {
 
     /// Adds a folder and what is directly in it. Gives the folders to go on with.
     fn project_folder(&mut self, folder: &Path) -> Vec<PathBuf> {
-        self.add(folder, Entry::folder());
+        self.add(folder, SurveyEntry::folder());
         let (layout, mut deeper) = (self.layout, Vec::new());
         let habitats = &layout.habitats;
         for (path, metadata) in children(folder) {
@@ -131,7 +135,7 @@ impl Walk<'_> {
                 self.leaf(&path, &metadata);
             } else if habitats.marks(|it| it.environment_marks, &path) {
                 self.has_environment = true;
-                self.add(&path, Entry::link(path.clone()));
+                self.add(&path, SurveyEntry::link(path.clone()));
             } else if !is_left_out(layout, &path) {
                 deeper.push(path);
             }
@@ -147,20 +151,20 @@ impl Walk<'_> {
     fn leaf(&mut self, path: &Path, metadata: &fs::Metadata) {
         if metadata.is_symlink() {
             if let Ok(target) = fs::read_link(path) {
-                self.add(path, Entry::link(self.layout.retarget(path, &target)));
+                self.add(path, SurveyEntry::link(self.layout.retarget(path, &target)));
             }
         } else if metadata.is_file() {
             // A copy, not a hard link: a test that appends to a fixture would write through to the user's file.
-            self.add(path, Entry::copy(path, Stamp::of(metadata)));
+            self.add(path, SurveyEntry::copy(path, LedgerStamp::of(metadata)));
             if metadata.len() <= MAX_FILE_BYTES {
-                self.unread.push((path.into(), Stamp::of(metadata)));
+                self.unread.push((path.into(), LedgerStamp::of(metadata)));
             }
         }
     }
 
     /// A real folder with a link for each installed package, so that workspace links and caches are the shadow's own.
     fn package_folder(&mut self, kind: &PackageFolder, folder: &Path) {
-        self.add(folder, Entry::folder());
+        self.add(folder, SurveyEntry::folder());
         for (path, metadata) in children(folder) {
             let name = path.file_name().unwrap_or_default();
             if !metadata.is_dir() {
@@ -169,8 +173,9 @@ impl Walk<'_> {
                 self.package_folder(kind, &path);
             } else if !is_among(name, kind.caches) {
                 // Installing another version replaces the folder, which changes its stamp.
-                let identity = Hash::of_parts([Stamp::of(&metadata).hash(), Entry::link(path.clone()).identity]);
-                self.add(&path, Entry { identity, ..Entry::link(path.clone()) });
+                let identity =
+                    Hash::of_parts([LedgerStamp::of(&metadata).hash(), SurveyEntry::link(path.clone()).identity]);
+                self.add(&path, SurveyEntry { identity, ..SurveyEntry::link(path.clone()) });
             }
         }
     }
@@ -182,7 +187,7 @@ impl Walk<'_> {
     /// A folder above the root: its configuration is copied, and what tests may reach by `../` is linked.
     fn above(&mut self, folder: &Path) {
         let layout = self.layout;
-        self.add(folder, Entry::folder());
+        self.add(folder, SurveyEntry::folder());
         let in_repository = folder.starts_with(&layout.repository);
         let entries = children(folder);
         let has_siblings = in_repository || layout.real.parent() == Some(folder) && entries.len() <= MOST_SIBLINGS;
@@ -203,14 +208,14 @@ impl Walk<'_> {
             } else if !metadata.is_dir() && (in_repository || is_config) {
                 self.leaf(&path, &metadata);
             } else if is_config || in_repository || has_siblings && !is_hidden {
-                self.add(&path, Entry::link(path.clone()).incidental());
+                self.add(&path, SurveyEntry::link(path.clone()).incidental());
             }
         }
     }
 
     fn read_contents(&mut self, ledger: &mut Ledger, monitor: &Monitor) -> Result<()> {
         let layout = self.layout;
-        let read = |(path, stamp): &(PathBuf, Stamp)| {
+        let read = |(path, stamp): &(PathBuf, LedgerStamp)| {
             monitor.check()?;
             let known = ledger.real.identity(layout.key(path), *stamp).map(|identity| (identity, true));
             Ok(known.or_else(|| {
@@ -246,19 +251,19 @@ fn is_among(name: &OsStr, names: &[&str]) -> bool {
     names.iter().any(|known| name == *known)
 }
 
-pub(super) fn plain(text: impl Into<Vec<u8>>) -> Entry {
-    Entry::bytes(File::new(text.into(), Mode::PLAIN))
+pub(super) fn plain(text: impl Into<Vec<u8>>) -> SurveyEntry {
+    SurveyEntry::bytes(File::new(text.into(), Mode::PLAIN))
 }
 
 /// A build cache is known by the mark that its tool leaves, never by its name: a source folder may be called `build`.
-fn is_left_out(layout: &Layout, folder: &Path) -> bool {
+fn is_left_out(layout: &ShadowLayout, folder: &Path) -> bool {
     let (habitats, name) = (&layout.habitats, folder.file_name().unwrap_or_default());
     let is_build_cache = || folder.join("CACHEDIR.TAG").is_file() || habitats.marks(|it| it.build_marks, folder);
     is_among(name, LEFT_OUT) || habitats.lists(|it| it.left_out, name) || folder == layout.cache || is_build_cache()
 }
 
 /// Whether `folder` holds what a tool has installed, built or recorded, and nothing that the user wrote.
-pub(super) fn is_tools_own(layout: &Layout, folder: &Path) -> bool {
+pub(super) fn is_tools_own(layout: &ShadowLayout, folder: &Path) -> bool {
     let (habitats, name) = (&layout.habitats, folder.file_name().unwrap_or_default());
     name == ".git"
         || habitats.package_folder(name).is_some()

@@ -12,16 +12,16 @@ use walkdir::WalkDir;
 
 use super::{
     Disturbance,
-    layout::Layout,
-    ledger::{Ledger, Records, Stamp},
-    survey::{Entry, Source, children, identity},
+    layout::ShadowLayout,
+    ledger::{Ledger, LedgerStamp, Records},
+    survey::{SurveyEntry, SurveySource, children, identity},
 };
 use crate::platform;
 
 /// `planned` holds the keys of the plan's files.
 pub(super) fn sync(
-    layout: &Layout,
-    wanted: &BTreeMap<&Path, &Entry>,
+    layout: &ShadowLayout,
+    wanted: &BTreeMap<&Path, &SurveyEntry>,
     planned: &[&Path],
     ledger: &mut Ledger,
     monitor: &Monitor,
@@ -32,7 +32,7 @@ pub(super) fn sync(
     scan(layout, |key, stamp| {
         let entry = wanted.get(key);
         let is_right = entry.is_some_and(|entry| match stamp {
-            None => matches!(entry.source, Source::Folder),
+            None => matches!(entry.source, SurveySource::Folder),
             Some(stamp) => ledger.placed.identity(key, stamp) == Some(entry.identity),
         });
         if !is_right {
@@ -50,20 +50,21 @@ pub(super) fn sync(
     }
 
     let missing = wanted.iter().filter(|(key, _)| !present.contains(**key));
-    let (folders, files): (Vec<_>, Vec<_>) = missing.partition(|(_, entry)| matches!(entry.source, Source::Folder));
+    let (folders, files): (Vec<_>, Vec<_>) =
+        missing.partition(|(_, entry)| matches!(entry.source, SurveySource::Folder));
     if files.len() > 100 {
         monitor.step(format!("Copying {} files to the shadow", files.len()));
     }
     for path in folders.iter().map(|(key, _)| layout.home.join(key)) {
         fs::create_dir_all(&path).map_err(|cause| Error::io("create", &path, &cause))?;
     }
-    let write = |(key, entry): &(&&Path, &&Entry)| {
+    let write = |(key, entry): &(&&Path, &&SurveyEntry)| {
         monitor.check()?;
         let path = layout.home.join(key);
         let written = forget_cached(layout, &path).and_then(|()| place(&entry.source, &path));
         written.map_err(|cause| Error::io("write", &path, &cause))
     };
-    let stamps: Vec<Option<Stamp>> = files.par_iter().map(write).collect::<Result<_>>()?;
+    let stamps: Vec<Option<LedgerStamp>> = files.par_iter().map(write).collect::<Result<_>>()?;
     let has_placed_others = files.iter().any(|(key, _)| planned.binary_search(key).is_err());
     for ((key, entry), stamp) in files.into_iter().zip(stamps) {
         match stamp {
@@ -73,9 +74,11 @@ pub(super) fn sync(
     }
     // A build that goes by file times must not take the output that was just copied for newer than the change.
     for key in planned.iter().filter(|_| has_placed_others) {
-        let Some(entry) = wanted.get(key).filter(|entry| matches!(entry.source, Source::Bytes(_))) else { continue };
+        let Some(entry) = wanted.get(key).filter(|entry| matches!(entry.source, SurveySource::Bytes(_))) else {
+            continue;
+        };
         let path = layout.home.join(key);
-        if let Some(stamp) = platform::touch(&path).ok().and_then(|()| Stamp::at(&path)) {
+        if let Some(stamp) = platform::touch(&path).ok().and_then(|()| LedgerStamp::at(&path)) {
             placed.insert(key, stamp, entry.identity);
         }
     }
@@ -83,7 +86,7 @@ pub(super) fn sync(
     Ok(())
 }
 
-pub(super) fn disturbance(layout: &Layout, ledger: &Ledger) -> Disturbance {
+pub(super) fn disturbance(layout: &ShadowLayout, ledger: &Ledger) -> Disturbance {
     let mut disturbance = Disturbance::default();
     scan(layout, |key, stamp| {
         let record = ledger.placed.get(key);
@@ -104,13 +107,13 @@ pub(super) fn disturbance(layout: &Layout, ledger: &Ledger) -> Disturbance {
 }
 
 /// Visits all but the warm caches, with no stamp for a folder. A folder is entered if `visit` gives true.
-fn scan(layout: &Layout, mut visit: impl FnMut(&Path, Option<Stamp>) -> bool) {
+fn scan(layout: &ShadowLayout, mut visit: impl FnMut(&Path, Option<LedgerStamp>) -> bool) {
     let mut folders = vec![PathBuf::new()];
     while let Some(folder) = folders.pop() {
         for (path, metadata) in children(&layout.home.join(&folder)) {
             let key = folder.join(path.file_name().unwrap_or_default());
             if !metadata.is_dir() {
-                visit(&key, Some(Stamp::of(&metadata)));
+                visit(&key, Some(LedgerStamp::of(&metadata)));
             } else if !layout.habitats.all(|it| it.kept_warm).any(|end| key.ends_with(end)) && visit(&key, None) {
                 if metadata.permissions().readonly() {
                     let _ = platform::open_up(&path);
@@ -122,14 +125,14 @@ fn scan(layout: &Layout, mut visit: impl FnMut(&Path, Option<Stamp>) -> bool) {
 }
 
 /// Gives the new file's stamp, or nothing if its source is no longer what was surveyed.
-fn place(source: &Source, path: &Path) -> io::Result<Option<Stamp>> {
+fn place(source: &SurveySource, path: &Path) -> io::Result<Option<LedgerStamp>> {
     match source {
-        Source::Folder => fs::create_dir_all(path)?,
-        Source::Link(target) => platform::link(target, path)?,
-        Source::Bytes(file) => drop(file.create(path)?),
-        Source::Copy(from, surveyed) => {
+        SurveySource::Folder => fs::create_dir_all(path)?,
+        SurveySource::Link(target) => platform::link(target, path)?,
+        SurveySource::Bytes(file) => drop(file.create(path)?),
+        SurveySource::Copy(from, surveyed) => {
             let copied = reflink_copy::reflink_or_copy(from, path);
-            if Stamp::at(from) != Some(*surveyed) || copied.is_err() && fs::File::open(from).is_err() {
+            if LedgerStamp::at(from) != Some(*surveyed) || copied.is_err() && fs::File::open(from).is_err() {
                 return Ok(None);
             }
             if copied?.is_none() {
@@ -139,10 +142,10 @@ fn place(source: &Source, path: &Path) -> io::Result<Option<Stamp>> {
             }
         }
     }
-    Ok(Stamp::at(path))
+    Ok(LedgerStamp::at(path))
 }
 
-fn forget_cached(layout: &Layout, source: &Path) -> io::Result<()> {
+fn forget_cached(layout: &ShadowLayout, source: &Path) -> io::Result<()> {
     let scratch = layout.scratch();
     layout.habitats.iter().flat_map(|habitat| (habitat.cached_from)(source, &scratch)).try_for_each(|it| remove(&it))
 }

@@ -9,8 +9,8 @@ use regraft_plan::{RelPath, Snapshot, pattern};
 use super::results::{Case, Nature, Results};
 use crate::{
     faults::Sides,
-    matching::{Pairing, Respelling},
-    runners::Status,
+    matching::{CommonSpelling, Pairing},
+    runners::TestStatus,
 };
 
 /// The parts of an id that can differ between two runs of one test: parameters, line numbers, addresses, times.
@@ -26,7 +26,7 @@ pub(super) struct Comparison<'a> {
 }
 
 pub(super) fn compare<'a>(sides: &Sides, before: &'a Results, after: &'a Results) -> Comparison<'a> {
-    let respelling = Respelling::of(sides.plan);
+    let respelling = CommonSpelling::of(sides.plan);
     let respelled = |case: &Case| respelling.apply(&case.id);
     let steady = |case: &Case| VARIABLE.replace_all(&respelled(case), "").into_owned();
     let own_name = |case: &Case| last_name(&steady(case)).to_owned();
@@ -46,24 +46,24 @@ pub(super) fn compare<'a>(sides: &Sides, before: &'a Results, after: &'a Results
         round(&own_name);
     }
 
-    let became = |from: fn(Status) -> bool, to: Status| {
+    let became = |from: fn(TestStatus) -> bool, to: TestStatus| {
         pairing.pairs.iter().filter(move |(old, new)| from(old.status) && new.status == to).map(|(_, new)| *new)
     };
-    let mut failing: Vec<&Case> = became(|old| old != Status::Failed, Status::Failed).collect();
-    failing.extend(pairing.new.iter().filter(|case| case.status == Status::Failed));
+    let mut failing: Vec<&Case> = became(|old| old != TestStatus::Failed, TestStatus::Failed).collect();
+    failing.extend(pairing.new.iter().filter(|case| case.status == TestStatus::Failed));
     failing.sort_by_key(|case| &case.id);
     failing.dedup_by_key(|case| &case.id);
     let has_extras = pairing.old.iter().any(|case| case.is_extra);
-    let passing: HashSet<String> = after.with(Status::Passed).filter(|_| has_extras).map(steady).collect();
+    let passing: HashSet<String> = after.with(TestStatus::Passed).filter(|_| has_extras).map(steady).collect();
     let is_missing = |case: &&Case| match case.nature {
-        _ if case.status != Status::Passed => false,
+        _ if case.status != TestStatus::Passed => false,
         // A change may take a test out of one build on purpose. It is lost only if no build runs it.
         _ if case.is_extra && passing.contains(&steady(case)) => false,
         Nature::Test | Nature::Doctest => true,
-        Nature::Command => after.with(Status::Passed).next().is_none(),
+        Nature::Command => after.with(TestStatus::Passed).next().is_none(),
     };
     let missing = pairing.old.iter().copied().filter(is_missing).collect();
-    Comparison { failing, missing, skipped: became(|old| old == Status::Passed, Status::Skipped).collect() }
+    Comparison { failing, missing, skipped: became(|old| old == TestStatus::Passed, TestStatus::Skipped).collect() }
 }
 
 /// The name of the test itself, or of the item that a doctest documents.

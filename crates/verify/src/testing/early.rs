@@ -10,16 +10,16 @@ use std::time::Duration;
 use regraft_plan::Result;
 
 use super::{
-    Trial,
+    TestTrial,
     compare::compare,
     marks::Marks,
     results::{Nature, Results},
     run::Run,
-    store::Slot,
+    store::ResultSlot,
 };
 use crate::{
-    runners::{Status, Suite},
-    shadow::State,
+    runners::{Suite, TestStatus},
+    shadow::ShadowState,
     spawn::Limit,
 };
 
@@ -37,13 +37,13 @@ impl EarlyRun {
     }
 }
 
-impl Trial<'_> {
+impl TestTrial<'_> {
     /// Nothing tells yet how long the suite may take, so it is ended when it has been silent for the usual limit.
     pub(super) fn run_early(&self, suite: &Suite, marks: &Marks) -> Result<EarlyRun> {
-        let (settings, marked) = (&self.gates.settings, State::After(&marks.plan));
+        let (settings, marked) = (&self.gates.settings, ShadowState::After(&marks.plan));
         let patience = settings.limit(Duration::ZERO);
         let limit = Limit { total: settings.timeout.unwrap_or(settings.generous_limit()), silence: patience };
-        let results = match Slot::new(self.shadow.get()?, suite, marked).load().filter(Results::is_green) {
+        let results = match ResultSlot::new(self.shadow.get()?, suite, marked).load().filter(Results::is_green) {
             Some(known) => known,
             None => self.run_with_marks(marks, &Run { limit, ..Run::whole(suite, marked, patience) })?,
         };
@@ -57,12 +57,12 @@ impl Trial<'_> {
             && after.rewritten.is_empty()
             && after.cases.iter().all(|case| case.nature != Nature::Command)
             && self.stale_builds(&self.sides.after, after)?.is_empty();
-        let presumed: Vec<String> = after.with(Status::Passed).map(|case| case.id.clone()).collect();
+        let presumed: Vec<String> = after.with(TestStatus::Passed).map(|case| case.id.clone()).collect();
         if !is_ordinary || presumed.is_empty() {
             return Ok(None);
         }
-        let state = State::Before(self.sides.plan);
-        let slot = Slot::new(self.shadow.get()?, suite, state);
+        let state = ShadowState::Before(self.sides.plan);
+        let slot = ResultSlot::new(self.shadow.get()?, suite, state);
         // An earlier change's presumptions serve only as long as no verdict rests on them.
         let raises_no_question = |known: &Results| compare(self.sides, known, after).is_even();
         if let Some(known) = slot.load().filter(|known| known.is_green() && raises_no_question(known)) {

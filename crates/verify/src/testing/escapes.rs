@@ -3,11 +3,16 @@
 use regraft_model::is_test_path;
 use regraft_plan::{Change, File, Plan, RelPath, Result};
 
-use super::{Trial, findings, results::Results, run::Run};
-use crate::{habitats::testable, report::Finding, runners::Selection, shadow::State};
+use super::{TestTrial, findings, results::Results, run::Run};
+use crate::{habitats::testable, report::GateFinding, runners::TestSelection, shadow::ShadowState};
 
-impl Trial<'_> {
-    pub(super) fn escape(&self, selection: &Selection, baseline: &Results, after: &Results) -> Result<Option<Finding>> {
+impl TestTrial<'_> {
+    pub(super) fn escape(
+        &self,
+        selection: &TestSelection,
+        baseline: &Results,
+        after: &Results,
+    ) -> Result<Option<GateFinding>> {
         let (plan, origins) = (self.sides.plan, &after.origins);
         let strays: Vec<&RelPath> = origins.strays.iter().filter(|path| plan.changes().contains_key(*path)).collect();
         if !strays.is_empty() {
@@ -32,7 +37,7 @@ impl Trial<'_> {
     }
 
     /// Whether the tests pass even with all of `sources` broken, and so cannot be loading them.
-    fn passes_when_broken(&self, sources: &[&RelPath], selection: &Selection, baseline: &Results) -> Result<bool> {
+    fn passes_when_broken(&self, sources: &[&RelPath], selection: &TestSelection, baseline: &Results) -> Result<bool> {
         let broken = Plan::from_changes(self.sides.plan.changes().iter().map(|(path, change)| {
             let after = match (self.spoiled(path), &change.after) {
                 (Some(text), Some(file)) if sources.contains(&path) => Some(File::new(text.as_bytes(), file.mode)),
@@ -42,7 +47,8 @@ impl Trial<'_> {
         }));
         let limit = self.gates.settings.limit(baseline.elapsed);
         for suite in &selection.suites {
-            let forced = self.run("the tests on a broken copy", &Run::whole(suite, State::After(&broken), limit))?;
+            let forced =
+                self.run("the tests on a broken copy", &Run::whole(suite, ShadowState::After(&broken), limit))?;
             if !self.breaks(baseline, &forced).is_empty() {
                 return Ok(false);
             }

@@ -5,21 +5,21 @@ use std::{collections::BTreeSet, time::Duration};
 use regraft_model::Probe;
 use regraft_plan::{Plan, RelPath, Result};
 
-use super::{results::Results, run::Run, store::Slot, suites};
+use super::{results::Results, run::Run, store::ResultSlot, suites};
 use crate::{
     Gates,
     faults::Sides,
-    matching::Respelling,
-    runners::{self, Selection, Status, Suite},
-    shadow::{LazyShadow, State},
+    matching::CommonSpelling,
+    runners::{self, Suite, TestSelection, TestStatus},
+    shadow::{LazyShadow, ShadowState},
 };
 
 pub(crate) fn observe(gates: &Gates, probe: &Probe, shadow: &LazyShadow) -> Result<Vec<String>> {
     let mut lines = BTreeSet::new();
     let sides = Sides::new(&probe.plan, shadow.snapshot);
-    for suite in &runners::affected(gates, &sides, sides.before, &Selection::default())?.suites {
+    for suite in &runners::affected(gates, &sides, sides.before, &TestSelection::default())?.suites {
         shadow.snapshot.monitor().step(format!("Watching undecided sites while the tests run ({})", suite.name));
-        let run = Run::whole(suite, State::After(&probe.plan), limit(shadow, suite, &probe.plan)?);
+        let run = Run::whole(suite, ShadowState::After(&probe.plan), limit(shadow, suite, &probe.plan)?);
         lines.extend(Run { probe: Some(probe), ..run }.results(shadow)?.log);
     }
     Ok(lines.into_iter().filter(|line| !line.is_empty()).collect())
@@ -38,15 +38,15 @@ pub(crate) fn retest(gates: &Gates, sides: &Sides, shadow: &LazyShadow, tests: &
         };
         sides.before.monitor().step(format!("Trying the failing tests again ({})", suite.name));
         let limit = limit(shadow, suite, sides.plan)?;
-        parts.push(Run { selection, ..Run::whole(suite, State::After(sides.plan), limit) }.results(shadow)?);
+        parts.push(Run { selection, ..Run::whole(suite, ShadowState::After(sides.plan), limit) }.results(shadow)?);
     }
     let results = Results::joined(&parts);
-    let respelling = Respelling::of(sides.plan);
+    let respelling = CommonSpelling::of(sides.plan);
     let ids = |status| -> BTreeSet<String> {
         let names = results.with(status).flat_map(|case| [Some(&*case.id), case.file.as_ref().map(RelPath::as_str)]);
         names.flatten().map(|name| respelling.apply(name)).collect()
     };
-    let (passed, failed) = (ids(Status::Passed), ids(Status::Failed));
+    let (passed, failed) = (ids(TestStatus::Passed), ids(TestStatus::Failed));
     let still_fails = |test: &&String| {
         let id = respelling.apply(test);
         if test.starts_with('`') { !results.is_green() } else { failed.contains(&id) || !passed.contains(&id) }
@@ -56,7 +56,7 @@ pub(crate) fn retest(gates: &Gates, sides: &Sides, shadow: &LazyShadow, tests: &
 
 /// As for the changed tree, if it is known how long the suite takes.
 fn limit(shadow: &LazyShadow, suite: &Suite, plan: &Plan) -> Result<Duration> {
-    let baseline = Slot::new(shadow.get()?, suite, State::Before(plan)).load();
+    let baseline = ResultSlot::new(shadow.get()?, suite, ShadowState::Before(plan)).load();
     let settings = shadow.settings;
     Ok(baseline.map_or(settings.timeout.unwrap_or(settings.generous_limit()), |known| settings.limit(known.elapsed)))
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use regraft_model::{is_test_path, testing::StaleBuild};
-use regraft_plan::{Error, Outcome, RelPath};
+use regraft_plan::{Error, FailureKind, RelPath};
 
 use super::{
     compare::Comparison,
@@ -13,8 +13,8 @@ use super::{
 use crate::{
     Problem,
     faults::Sides,
-    report::{Finding, count, some_of},
-    runners::{Status, without_escapes},
+    report::{GateFinding, count, some_of},
+    runners::{TestStatus, without_escapes},
 };
 
 const NAMED: usize = 3;
@@ -36,18 +36,18 @@ fn with_cause(cases: &[&Case]) -> String {
     cause.map_or_else(|| ids(cases), |cause| format!("{}: {cause}", ids(cases)))
 }
 
-fn unproven(summary: impl Into<String>, code: &'static str, message: String, hint: String) -> Finding {
-    Finding::blocked(summary, Error::unproven(code, message, hint), Vec::new())
+fn unproven(summary: impl Into<String>, code: &'static str, message: String, hint: String) -> GateFinding {
+    GateFinding::blocked(summary, Error::unproven(code, message, hint), Vec::new())
 }
 
-pub(super) fn no_runner(untested: &[RelPath]) -> Finding {
+pub(super) fn no_runner(untested: &[RelPath]) -> GateFinding {
     let subject = if untested.is_empty() { "this project".into() } else { some_of(untested, NAMED) };
     let hint = format!("activate the environment that has the test runner, name a command with --test-cmd, or {SKIP}");
     unproven("no test runner found", "no-runner", format!("no tests or no test runner found for {subject}"), hint)
 }
 
-pub(super) fn no_tests(commands: &str, results: &Results) -> Finding {
-    let left_out = results.deselected + results.with(Status::Skipped).count();
+pub(super) fn no_tests(commands: &str, results: &Results) -> GateFinding {
+    let left_out = results.deselected + results.with(TestStatus::Skipped).count();
     let message = format!("no test passed under `{commands}` ({left_out} skipped or deselected), which proves nothing");
     unproven(
         "no test passed",
@@ -57,15 +57,15 @@ pub(super) fn no_tests(commands: &str, results: &Results) -> Finding {
     )
 }
 
-pub(super) fn slow_baseline(command: &str, limit: Duration) -> Finding {
+pub(super) fn slow_baseline(command: &str, limit: Duration) -> GateFinding {
     let message = format!("`{command}` did not finish in {} s, before any change", limit.as_secs());
     let hint = "raise tests.baseline-timeout in regraft.toml, or name a quicker command with --test-cmd";
     unproven("the baseline timed out", "baseline-timeout", message, hint.into())
 }
 
-pub(super) fn red_baseline(baseline: &Results, withheld: &[String]) -> Finding {
-    let failed: Vec<&Case> = baseline.with(Status::Failed).collect();
-    let mut hint = match baseline.with(Status::Passed).next() {
+pub(super) fn red_baseline(baseline: &Results, withheld: &[String]) -> GateFinding {
+    let failed: Vec<&Case> = baseline.with(TestStatus::Failed).collect();
+    let mut hint = match baseline.with(TestStatus::Passed).next() {
         Some(_) => "fix them, or pass --allow-failing-baseline so that only new failures count".to_owned(),
         None => format!("make the tests run, name another command with --test-cmd, or {SKIP}"),
     };
@@ -75,36 +75,36 @@ pub(super) fn red_baseline(baseline: &Results, withheld: &[String]) -> Finding {
     }
     let message = format!("tests fail before any change: {}", with_cause(&failed));
     let finding = unproven(format!("{} failing before the change", failed.len()), "red-baseline", message, hint);
-    Finding { problems: failures(&failed), ..finding }
+    GateFinding { problems: failures(&failed), ..finding }
 }
 
-pub(super) fn timed_out(command: &str, limit: Duration, baseline: &Results) -> Finding {
+pub(super) fn timed_out(command: &str, limit: Duration, baseline: &Results) -> GateFinding {
     let (limit, was) = (limit.as_secs(), baseline.elapsed.as_secs_f64());
     let message = format!("`{command}` did not finish in {limit} s after the change; it took {was:.1} s before");
     let hint = "look for a loop or a wait that the change brings, or raise the limit with --timeout";
-    let error = Error::new(Outcome::Rejected, "tests-timeout", message, hint);
-    Finding::blocked(format!("timed out after {limit} s"), error, Vec::new())
+    let error = Error::new(FailureKind::Rejected, "tests-timeout", message, hint);
+    GateFinding::blocked(format!("timed out after {limit} s"), error, Vec::new())
 }
 
-pub(super) fn failing(cases: &[&Case], baseline: &Results, after: &Results) -> Finding {
-    let [was, now] = [baseline, after].map(|results| results.with(Status::Failed).count());
+pub(super) fn failing(cases: &[&Case], baseline: &Results, after: &Results) -> GateFinding {
+    let [was, now] = [baseline, after].map(|results| results.with(TestStatus::Failed).count());
     let message = format!("the change breaks {}", with_cause(cases));
     let hint = "update what these tests reach in the same change; --dry-run shows the diff and the sites left alone";
-    let error = Error::new(Outcome::Rejected, "tests", message, hint);
-    Finding {
+    let error = Error::new(FailureKind::Rejected, "tests", message, hint);
+    GateFinding {
         pointers: cases.iter().map(|case| case.frames.clone()).collect(),
         failing: cases.iter().map(|case| case.id.clone()).collect(),
-        ..Finding::blocked(format!("{now} failing (was {was})"), error, failures(cases))
+        ..GateFinding::blocked(format!("{now} failing (was {was})"), error, failures(cases))
     }
 }
 
-pub(super) fn flaky(cases: &[&Case]) -> Finding {
+pub(super) fn flaky(cases: &[&Case]) -> GateFinding {
     let message = format!("{} failed after the change, then passed on a clean tree", ids(cases));
     let hint = "run the command again, or pass --allow-failing-baseline to accept the second run".to_owned();
-    Finding { problems: failures(cases), ..unproven(count(cases.len(), "flaky test"), "flaky", message, hint) }
+    GateFinding { problems: failures(cases), ..unproven(count(cases.len(), "flaky test"), "flaky", message, hint) }
 }
 
-pub(super) fn lost(comparison: &Comparison) -> Option<Finding> {
+pub(super) fn lost(comparison: &Comparison) -> Option<GateFinding> {
     let Comparison { missing, skipped, .. } = comparison;
     let all = [missing.as_slice(), skipped].concat();
     let problems = missing.iter().map(|case| case.problem("passed before, and no longer runs"));
@@ -112,38 +112,38 @@ pub(super) fn lost(comparison: &Comparison) -> Option<Finding> {
     let message = format!("tests that passed before no longer run: {}", ids(&all));
     let hint = format!("keep those tests, remove them yourself first, or {SKIP}");
     let finding = unproven(format!("{} lost", count(all.len(), "test")), "tests-lost", message, hint);
-    (!all.is_empty()).then(|| Finding { problems: problems.collect(), ..finding })
+    (!all.is_empty()).then(|| GateFinding { problems: problems.collect(), ..finding })
 }
 
-pub(super) fn maybe_lost(message: String) -> Finding {
+pub(super) fn maybe_lost(message: String) -> GateFinding {
     let hint = format!("keep those tests, have the command write a JUnit report to $REGRAFT_JUNIT, or {SKIP}");
     unproven("tests may be lost", "tests-lost", message, hint)
 }
 
-pub(super) fn stopped_early(after: &Results) -> Finding {
-    let failed: Vec<&Case> = after.with(Status::Failed).collect();
+pub(super) fn stopped_early(after: &Results) -> GateFinding {
+    let failed: Vec<&Case> = after.with(TestStatus::Failed).collect();
     let cause = if failed.is_empty() { String::new() } else { format!("; failing: {}", with_cause(&failed)) };
     let message = format!("the runner stopped before it had run all its tests{cause}");
     let hint = format!("fix or skip the test that ends the run, or {SKIP}");
     unproven("the tests stopped early", "tests-unfinished", message, hint)
 }
 
-pub(super) fn starved(Starved { variables, tests }: &Starved) -> Finding {
+pub(super) fn starved(Starved { variables, tests }: &Starved) -> GateFinding {
     let (skipped, names) = (count(tests.len(), "test"), some_of(variables, NAMED));
     let message = format!("{skipped} skipped, probably because {names} is withheld as a secret: {}", ids(tests));
     let hint =
         format!("list {names} in tests.pass-env in regraft.toml, or pass --allow-untested to go on without them");
     let problems = tests.iter().map(|case| case.problem(&format!("skipped without {names}"))).collect();
-    Finding { problems, ..unproven(format!("{skipped} skipped without {names}"), "tests-skipped", message, hint) }
+    GateFinding { problems, ..unproven(format!("{skipped} skipped without {names}"), "tests-skipped", message, hint) }
 }
 
-pub(super) fn stale_build(StaleBuild { output, source, .. }: &StaleBuild) -> Finding {
+pub(super) fn stale_build(StaleBuild { output, source, .. }: &StaleBuild) -> GateFinding {
     let message = format!("the tests load {output}, which was built before the change to {source}");
     let hint = format!("name a command that builds first and then tests with --test-cmd, or {SKIP}");
     unproven("the tests loaded an old build", "stale-build", message, hint)
 }
 
-pub(super) fn escaped(command: &str, files: &[&RelPath]) -> Finding {
+pub(super) fn escaped(command: &str, files: &[&RelPath]) -> GateFinding {
     let (command, files) = (without_escapes(command), some_of(files, NAMED));
     let message = format!("a test starts `{command}`, which would load {files} as installed and not as changed");
     let hint = format!("have the test start the interpreter itself, with no shell between, or {SKIP}");
@@ -151,7 +151,7 @@ pub(super) fn escaped(command: &str, files: &[&RelPath]) -> Finding {
 }
 
 /// Adds the way out for tests that fail because they write outside the shadow.
-pub(super) fn explaining_denied_writes(mut finding: Finding) -> Finding {
+pub(super) fn explaining_denied_writes(mut finding: GateFinding) -> GateFinding {
     let is_denial = |problem: &Problem| DENIALS.iter().any(|words| problem.message.contains(words));
     if let Some(error) = finding.blocked.as_mut().filter(|_| finding.problems.iter().any(is_denial)) {
         let advice = "tests may write only to their copy of the project, temporary folders and caches";
@@ -160,7 +160,7 @@ pub(super) fn explaining_denied_writes(mut finding: Finding) -> Finding {
     finding
 }
 
-pub(super) fn not_shadow(files: &[&RelPath]) -> Finding {
+pub(super) fn not_shadow(files: &[&RelPath]) -> GateFinding {
     let message = format!("the tests did not load {} from the changed copy", some_of(files, NAMED));
     let hint = format!(
         "have them find the project by relative paths and pass their variables on to child processes, or {SKIP}"
@@ -168,21 +168,21 @@ pub(super) fn not_shadow(files: &[&RelPath]) -> Finding {
     unproven("the tests did not load the changed copy", "not-shadow", message, hint)
 }
 
-pub(super) fn rewrote_expectations(files: &[&RelPath]) -> Finding {
+pub(super) fn rewrote_expectations(files: &[&RelPath]) -> GateFinding {
     let message = format!("the tests passed by rewriting what they expect: {}", some_of(files, NAMED));
     let hint = "turn off the update mode of the snapshot tool, or update those files in the same change";
     unproven("the tests rewrote their snapshots", "snapshots-rewritten", message, hint.into())
 }
 
 /// `withheld` holds the secrets that the project reads, if tests were skipped.
-pub(super) fn passed(sides: &Sides, after: &Results, untested: &[RelPath], withheld: &[String]) -> Finding {
-    let tests = after.with(Status::Passed).filter(|case| case.nature != Nature::Command).count();
-    let commands = after.with(Status::Passed).count() - tests;
+pub(super) fn passed(sides: &Sides, after: &Results, untested: &[RelPath], withheld: &[String]) -> GateFinding {
+    let tests = after.with(TestStatus::Passed).filter(|case| case.nature != Nature::Command).count();
+    let commands = after.with(TestStatus::Passed).count() - tests;
     let counts = [
         (tests, "passed"),
         (commands, if commands == 1 { "command succeeded" } else { "commands succeeded" }),
-        (after.with(Status::Failed).count(), "failing as before"),
-        (after.with(Status::Skipped).count(), "skipped"),
+        (after.with(TestStatus::Failed).count(), "failing as before"),
+        (after.with(TestStatus::Skipped).count(), "skipped"),
         (after.deselected, "deselected"),
     ];
     let counts = counts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
@@ -191,7 +191,7 @@ pub(super) fn passed(sides: &Sides, after: &Results, untested: &[RelPath], withh
         let (skipped, names) = (count(after.skipped(), "test"), some_of(withheld, NAMED));
         warnings.push(format!("{skipped} skipped, maybe because {names} is withheld as a secret; see tests.pass-env"));
     }
-    Finding { warnings, ..Finding::pass(some_of(counts, usize::MAX)) }
+    GateFinding { warnings, ..GateFinding::pass(some_of(counts, usize::MAX)) }
 }
 
 /// What a pass does not show.
@@ -211,7 +211,7 @@ fn caveats(sides: &Sides, after: &Results, untested: &[RelPath]) -> Vec<String> 
         let edited = plan.written().filter(|path| sides.before.is_file(path));
         warn("the change edits the tests that vouch for it", edited.filter(holds_tests).collect());
     }
-    let unbuilt = after.with(Status::Failed).filter(|case| case.nature == Nature::Command);
+    let unbuilt = after.with(TestStatus::Failed).filter(|case| case.nature == Nature::Command);
     warnings.extend(unbuilt.map(|case| format!("{} fails with and without the change: {}", case.id, case.message)));
     warnings
 }

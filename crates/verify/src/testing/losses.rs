@@ -3,19 +3,19 @@
 use regraft_model::is_test_path;
 use regraft_plan::RelPath;
 
-use super::{Trial, results::Results};
+use super::{TestTrial, results::Results};
 use crate::{
     report::{count, some_of},
-    runners::Status,
+    runners::TestStatus,
 };
 
-impl Trial<'_> {
+impl TestTrial<'_> {
     /// What shows that tests were lost, or leaves it open.
     pub(super) fn unseen_loss(&self, baseline: &Results, after: &Results) -> Option<String> {
         let plan = self.sides.plan;
         let (was, now) = (baseline.tally, after.tally);
         // A script may start a runner that names its tests and then one that only counts them.
-        let passes = |results: &Results| results.with(Status::Passed).count();
+        let passes = |results: &Results| results.with(TestStatus::Passed).count();
         let may_hide_some = plan.changes().keys().any(is_test_path) && passes(after) >= passes(baseline);
         let counts_matter = after.is_blind || may_hide_some && baseline.is_green();
         if !counts_matter {

@@ -5,11 +5,11 @@ use std::{fs, path::PathBuf};
 use regraft_model::marks::{ChangedCode, Hits, MarkLog, UnitState};
 use regraft_plan::{Error, Place, Plan, Result, Span};
 
-use super::{Trial, results::Results, run::Run};
+use super::{TestTrial, results::Results, run::Run};
 use crate::{
     Changed, Problem,
-    report::{Finding, count, some_of},
-    shadow::{self, State},
+    report::{GateFinding, count, some_of},
+    shadow::{self, ShadowState},
 };
 
 /// A line that Regraft adds to the log of a suite which fails with marks and passes without.
@@ -29,7 +29,7 @@ impl Marks {
     }
 }
 
-impl Trial<'_> {
+impl TestTrial<'_> {
     pub(super) fn marks(&self) -> Result<Marks> {
         let (sides, languages) = (self.sides, self.gates.languages);
         let code = ChangedCode::of(languages, sides.plan, sides.before, &sides.after)?;
@@ -49,7 +49,7 @@ impl Trial<'_> {
     /// Makes `run` on the marked tree. The results hold the marks' log.
     pub(super) fn run_with_marks(&self, marks: &Marks, run: &Run) -> Result<Results> {
         shadow::clear(&marks.folder)?;
-        let results = self.run("the tests", &Run { state: State::After(&marks.plan), ..*run })?;
+        let results = self.run("the tests", &Run { state: ShadowState::After(&marks.plan), ..*run })?;
         let log = String::from_utf8_lossy(&fs::read(marks.log()).unwrap_or_default()).into_owned();
         let results = Results { log: log.lines().map(String::from).collect(), ..results };
         self.learn(run.suite, &results, Some(marks))?;
@@ -59,7 +59,7 @@ impl Trial<'_> {
     /// The `first` run gives both the verdict and the marks. Only if it fails does the plain tree run, and then that
     /// decides: a test that reads source text, or a linter, can notice marks.
     pub(super) fn confirm(&self, first: Results, marks: &Marks, plain: &Run, baseline: &Results) -> Result<MarkedRun> {
-        let marked = Run { state: State::After(&marks.plan), ..*plain };
+        let marked = Run { state: ShadowState::After(&marks.plan), ..*plain };
         let mut log = first.log.clone();
         let is_decided = |results: &Results| results.timed_out.is_some() || self.breaks(baseline, results).is_empty();
         let second_opinion =
@@ -88,7 +88,12 @@ impl Trial<'_> {
 
     /// Adds to a passing `finding` how much of the change ran, and blocks it if the settings demand more.
     /// `suites` pairs a plain run of each suite with its results.
-    pub(super) fn account(&self, finding: Finding, marks: &Marks, suites: &[(Run, &Results)]) -> Result<Finding> {
+    pub(super) fn account(
+        &self,
+        finding: GateFinding,
+        marks: &Marks,
+        suites: &[(Run, &Results)],
+    ) -> Result<GateFinding> {
         let (settings, after, code) = (&self.gates.settings, &self.sides.after, &marks.code);
         let mut hits = Hits::default();
         suites.iter().for_each(|(_, results)| hits.read(&results.log));
@@ -125,10 +130,10 @@ impl Trial<'_> {
         }
         let summary = format!("{}; {}", finding.summary, changed.summary());
         let verdict = match blocked {
-            Some(error) => Finding::blocked(summary, error, problems),
-            None => Finding { problems, ..Finding::pass(summary) },
+            Some(error) => GateFinding::blocked(summary, error, problems),
+            None => GateFinding { problems, ..GateFinding::pass(summary) },
         };
-        Ok(Finding { changed: Some(changed), untested, warnings: finding.warnings, ..verdict })
+        Ok(GateFinding { changed: Some(changed), untested, warnings: finding.warnings, ..verdict })
     }
 
     pub(super) fn problem(&self, span: &Span, reason: &str) -> Problem {

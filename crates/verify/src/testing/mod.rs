@@ -28,14 +28,14 @@ use self::{
     marks::{MarkedRun, Marks},
     results::{Case, Nature, Results},
     run::Run,
-    store::Slot,
+    store::ResultSlot,
 };
 use crate::{
     GateResult, Gates,
     faults::Sides,
-    report::Finding,
-    runners::{self, Selection, Status, Suite},
-    shadow::{LazyShadow, State},
+    report::GateFinding,
+    runners::{self, Suite, TestSelection, TestStatus},
+    shadow::{LazyShadow, ShadowState},
 };
 
 const BASELINE_TRIES: usize = 3;
@@ -44,23 +44,23 @@ const MOST_FLAKY: usize = 3;
 /// A suite that is quicker than this is simply run whole.
 const QUICK: Duration = Duration::from_secs(15);
 
-pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding> {
+pub(crate) fn check(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<GateFinding> {
     let finding = verdict(gates, sides, shadow)?;
     Ok(findings::explaining_denied_writes(finding))
 }
 
-fn verdict(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding> {
+fn verdict(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<GateFinding> {
     let (before, mut after) = suites(gates, sides)?;
     if after.suites.is_empty() {
         return Ok(if gates.settings.runner_optional {
-            Finding::skipped("no code changes")
+            GateFinding::skipped("no code changes")
         } else {
             findings::no_runner(&after.untested)
         });
     }
-    let trial = Trial { gates, sides, shadow };
+    let trial = TestTrial { gates, sides, shadow };
     let marks = trial.marks()?;
-    let mut stages: Vec<Stage> = after.suites.iter().map(|_| Stage::Waiting).collect();
+    let mut stages: Vec<SuiteStage> = after.suites.iter().map(|_| SuiteStage::Waiting).collect();
     if let Some(rejection) = trial.scout_all(&after.suites, &mut stages, &marks)? {
         return Ok(rejection);
     }
@@ -74,7 +74,7 @@ fn verdict(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding>
         if let Some(twin) = twin.filter(|_| known.is_none() && suite.presumes && !may_fail(suite)) {
             let early = trial.run_early(&after.suites[twin], &marks)?;
             known = trial.short_baseline(suite, &early.results)?;
-            stages[twin] = Stage::Ran(Box::new(early));
+            stages[twin] = SuiteStage::Ran(Box::new(early));
         }
         let mut results = known.map_or_else(|| trial.baseline(suite, may_fail(suite)), Ok)?;
         // Both sides are built in the same way, so that an old or a broken build is not blamed on the change.
@@ -82,7 +82,7 @@ fn verdict(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding>
             results = trial.baseline(&rebuilding, may_fail(suite))?;
             let twins = after.suites.iter_mut().filter(|it| it.folder == suite.folder && it.language == suite.language);
             twins.for_each(|twin| twin.builds.clone_from(&rebuilding.builds));
-            twin.into_iter().for_each(|twin| stages[twin] = Stage::Waiting);
+            twin.into_iter().for_each(|twin| stages[twin] = SuiteStage::Waiting);
         }
         if let Some(command) = &results.timed_out {
             return Ok(findings::slow_baseline(command, gates.settings.generous_limit()));
@@ -93,7 +93,7 @@ fn verdict(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding>
         baselines.push(results);
     }
     let baseline = Results::joined(&baselines);
-    if !baseline.is_green() && baseline.with(Status::Passed).next().is_none() {
+    if !baseline.is_green() && baseline.with(TestStatus::Passed).next().is_none() {
         return Ok(findings::red_baseline(&baseline, &shadow.get()?.environment().withheld));
     }
     // The baselines have told of the suites that had never run.
@@ -104,28 +104,28 @@ fn verdict(gates: &Gates, sides: &Sides, shadow: &LazyShadow) -> Result<Finding>
 }
 
 /// How far a suite has come on the changed tree.
-enum Stage {
+enum SuiteStage {
     Waiting,
     Scouted,
     Ran(Box<EarlyRun>),
 }
 
 /// The suites on each side of the plan.
-fn suites(gates: &Gates, sides: &Sides) -> Result<(Selection, Selection)> {
-    let before = runners::affected(gates, sides, sides.before, &Selection::default())?;
+fn suites(gates: &Gates, sides: &Sides) -> Result<(TestSelection, TestSelection)> {
+    let before = runners::affected(gates, sides, sides.before, &TestSelection::default())?;
     let reshapes = sides.plan.changes().values().any(|change| change.before.is_none() || change.after.is_none());
     let after = reshapes.then(|| runners::affected(gates, sides, &sides.after, &before)).transpose()?;
     let after = after.filter(|after| !after.suites.is_empty()).unwrap_or_else(|| before.clone());
     Ok((before, after))
 }
 
-struct Trial<'a> {
+struct TestTrial<'a> {
     gates: &'a Gates<'a>,
     sides: &'a Sides<'a>,
     shadow: &'a LazyShadow<'a>,
 }
 
-impl Trial<'_> {
+impl TestTrial<'_> {
     fn run(&self, what: &str, run: &Run) -> Result<Results> {
         let place = if run.suite.folder.is_root() { String::new() } else { format!(" in {}", run.suite.folder) };
         self.sides.before.monitor().step(format!("Running {what} ({}{place})", run.suite.name));
@@ -133,10 +133,10 @@ impl Trial<'_> {
     }
 
     /// Scouts the suites that are waiting, and that have run before.
-    fn scout_all(&self, suites: &[Suite], stages: &mut [Stage], marks: &Marks) -> Result<Option<Finding>> {
-        for (suite, stage) in suites.iter().zip(stages).filter(|(_, stage)| matches!(stage, Stage::Waiting)) {
+    fn scout_all(&self, suites: &[Suite], stages: &mut [SuiteStage], marks: &Marks) -> Result<Option<GateFinding>> {
+        for (suite, stage) in suites.iter().zip(stages).filter(|(_, stage)| matches!(stage, SuiteStage::Waiting)) {
             let Some(experience) = self.experience(suite)? else { continue };
-            *stage = Stage::Scouted;
+            *stage = SuiteStage::Scouted;
             if let Some(rejection) = self.scout(suite, &experience, marks)? {
                 return Ok(Some(rejection));
             }
@@ -145,7 +145,7 @@ impl Trial<'_> {
     }
 
     fn known_baseline(&self, suite: &Suite, may_fail: bool) -> Result<Option<Results>> {
-        let known = Slot::new(self.shadow.get()?, suite, State::Before(self.sides.plan)).load();
+        let known = ResultSlot::new(self.shadow.get()?, suite, ShadowState::Before(self.sides.plan)).load();
         // What made a baseline red may have been put right outside the tree.
         Ok(known.filter(|known| !known.is_presumed && (known.is_green() || may_fail)))
     }
@@ -154,7 +154,7 @@ impl Trial<'_> {
         if let Some(known) = self.known_baseline(suite, may_fail)? {
             return Ok(known);
         }
-        let state = State::Before(self.sides.plan);
+        let state = ShadowState::Before(self.sides.plan);
         let run = Run::whole(suite, state, self.gates.settings.generous_limit());
         let mut best = self.run("the baseline", &run)?;
         for _ in 1..BASELINE_TRIES {
@@ -162,31 +162,37 @@ impl Trial<'_> {
                 break;
             }
             let again = self.run("the baseline again", &run)?;
-            let passes = |results: &Results| results.with(Status::Passed).count();
+            let passes = |results: &Results| results.with(TestStatus::Passed).count();
             if again.is_green() || again.timed_out.is_none() && passes(&again) > passes(&best) {
                 best = again;
             }
         }
         if best.timed_out.is_none() {
-            Slot::new(self.shadow.get()?, suite, state).save(&best);
+            ResultSlot::new(self.shadow.get()?, suite, state).save(&best);
         }
         self.learn(suite, &best, None)?;
         Ok(best)
     }
 
-    fn changed(&self, selection: &Selection, stages: Vec<Stage>, marks: &Marks, baseline: &Results) -> Result<Finding> {
+    fn changed(
+        &self,
+        selection: &TestSelection,
+        stages: Vec<SuiteStage>,
+        marks: &Marks,
+        baseline: &Results,
+    ) -> Result<GateFinding> {
         let settings = &self.gates.settings;
-        let (plain, marked) = (State::After(self.sides.plan), State::After(&marks.plan));
+        let (plain, marked) = (ShadowState::After(self.sides.plan), ShadowState::After(&marks.plan));
         let limit = settings.limit(baseline.elapsed);
         let (mut parts, mut fresh, mut flips) = (Vec::new(), Vec::new(), Vec::new());
         for (suite, stage) in selection.suites.iter().zip(stages) {
-            let slot = Slot::new(self.shadow.get()?, suite, marked);
+            let slot = ResultSlot::new(self.shadow.get()?, suite, marked);
             if let Some(known) = slot.load().filter(|known| self.breaks(baseline, known).is_empty()) {
                 parts.push(known);
                 continue;
             }
             let run = Run::whole(suite, plain, limit);
-            let early = if let Stage::Ran(early) = stage { early.within(limit) } else { None };
+            let early = if let SuiteStage::Ran(early) = stage { early.within(limit) } else { None };
             let first = early.map_or_else(|| self.run_with_marks(marks, &run), Ok)?;
             let MarkedRun { mut results, second } = self.confirm(first, marks, &run, baseline)?;
             if let Some(command) = &results.timed_out {
@@ -201,7 +207,7 @@ impl Trial<'_> {
                 results = again;
             }
             // Once the plan is applied, this run is the next baseline.
-            fresh.push(([slot, Slot::new(self.shadow.get()?, suite, plain)], parts.len()));
+            fresh.push(([slot, ResultSlot::new(self.shadow.get()?, suite, plain)], parts.len()));
             parts.push(results);
         }
         let mut finding = self.judge(selection, baseline, &Results::joined(&parts))?;
@@ -229,7 +235,7 @@ impl Trial<'_> {
         if whole.suite.can_select() && broken.iter().all(|case| case.nature != Nature::Command) {
             let selection: &Vec<String> = &broken.iter().map(|case| case.id.clone()).collect();
             let alone = self.run("the failing tests again", &Run { selection, ..*whole })?;
-            if alone.with(Status::Failed).any(|case| selection.contains(&case.id)) {
+            if alone.with(TestStatus::Failed).any(|case| selection.contains(&case.id)) {
                 return Ok(None);
             }
         } else if baseline.elapsed > QUICK {
@@ -238,7 +244,7 @@ impl Trial<'_> {
         Ok(Some(self.run("the tests again", whole)?).filter(holds))
     }
 
-    fn judge(&self, selection: &Selection, baseline: &Results, after: &Results) -> Result<Finding> {
+    fn judge(&self, selection: &TestSelection, baseline: &Results, after: &Results) -> Result<GateFinding> {
         let mut comparison = compare(self.sides, baseline, after);
         comparison.excuse_deleted_doctests(self.gates.languages, self.sides);
         if !comparison.failing.is_empty() {
@@ -247,10 +253,10 @@ impl Trial<'_> {
         if let Some(lost) = findings::lost(&comparison) {
             return Ok(lost);
         }
-        if after.with(Status::Passed).next().is_none() {
+        if after.with(TestStatus::Passed).next().is_none() {
             let commands: Vec<String> = selection.suites.iter().flat_map(|suite| suite.commands.clone()).collect();
             return Ok(if self.gates.settings.runner_optional {
-                Finding::skipped("no tests")
+                GateFinding::skipped("no tests")
             } else {
                 findings::no_tests(&commands.join("; "), after)
             });

@@ -6,25 +6,25 @@ use regraft_model::marks::{ChangedUnit, Hits};
 use regraft_plan::{Plan, RelPath, Result, Span};
 
 use super::{
-    Trial,
+    TestTrial,
     marks::Marks,
     results::{Case, Nature, Results},
     run::Run,
 };
-use crate::{Mutants, Problem, shadow::State};
+use crate::{Mutants, Problem, shadow::ShadowState};
 
 /// What a mutant's tests may take beyond five times the whole suite. Many mutants never end.
 const GRACE: Duration = Duration::from_secs(10);
 
 #[derive(PartialEq)]
-enum Fate {
+enum MutantFate {
     Noticed,
     Survived,
     /// It does not compile, which says nothing of the tests.
     Unviable,
 }
 
-impl Trial<'_> {
+impl TestTrial<'_> {
     /// Gives the tally, and a problem for each survivor.
     pub(super) fn mutants(&self, marks: &Marks, suites: &[(Run, &Results)]) -> Result<(Mutants, Vec<Problem>)> {
         let (settings, after) = (&self.gates.settings, &self.sides.after);
@@ -46,12 +46,12 @@ impl Trial<'_> {
                 let what = format!("the tests on mutant {} of {wanted}", mutants.tried + 1);
                 let broken = self.plan_with(&unit.broken(after, way)?);
                 let fate = self.fate(&what, &broken, unit, suites.iter().zip(&hits))?;
-                if fate == Fate::Survived {
+                if fate == MutantFate::Survived {
                     let span = Span::new(&unit.span.path, way.0.clone());
                     survivors.push(self.problem(&span, &describe(&after.text(&span.path)?[span.range()], &way.1)));
                     mutants.survived.push(after.place(&span));
                 }
-                if fate != Fate::Unviable {
+                if fate != MutantFate::Unviable {
                     mutants.tried += 1;
                     break;
                 }
@@ -66,20 +66,20 @@ impl Trial<'_> {
         broken: &Plan,
         unit: &ChangedUnit,
         suites: impl Iterator<Item = (&'s (Run<'s>, &'s Results), &'s Hits)>,
-    ) -> Result<Fate> {
+    ) -> Result<MutantFate> {
         for ((whole, green), hits) in suites.filter(|(_, hits)| unit.reached_by(hits).next().is_some()) {
             let tests = selection(unit.reached_by(hits), green, self.shadow.get()?.root());
             let selection = &tests.filter(|_| whole.suite.can_select()).unwrap_or_default();
             let limit = whole.limit.total.min(green.elapsed * 5 + GRACE).into();
-            let results = self.run(what, &Run { state: State::After(broken), selection, limit, ..*whole })?;
+            let results = self.run(what, &Run { state: ShadowState::After(broken), selection, limit, ..*whole })?;
             if results.timed_out.is_some() {
-                return Ok(Fate::Noticed);
+                return Ok(MutantFate::Noticed);
             }
             if !self.breaks(green, &results).is_empty() {
-                return Ok(if results.is_unbuilt { Fate::Unviable } else { Fate::Noticed });
+                return Ok(if results.is_unbuilt { MutantFate::Unviable } else { MutantFate::Noticed });
             }
         }
-        Ok(Fate::Survived)
+        Ok(MutantFate::Survived)
     }
 }
 

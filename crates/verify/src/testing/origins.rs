@@ -9,7 +9,7 @@ use std::{
 use regraft_plan::{RealPath, RelPath};
 use serde::{Deserialize, Serialize};
 
-use crate::shadow::{Shadow, Stamp};
+use crate::shadow::{LedgerStamp, Shadow};
 
 /// A file's time may lag the clock by one tick of the kernel's.
 const TICK: Duration = Duration::from_millis(10);
@@ -25,7 +25,7 @@ pub(super) struct Origins {
     /// The commands of child processes that would load the installed project, and could not be followed.
     pub escapes: BTreeSet<String>,
     /// The files outside the shadow that were read or looked for, as they were then.
-    outside: BTreeMap<PathBuf, Option<Stamp>>,
+    outside: BTreeMap<PathBuf, Option<LedgerStamp>>,
     /// Somebody else changed one of those during the run, so there is no telling what the tests saw.
     is_unsettled: bool,
 }
@@ -55,7 +55,7 @@ impl Origins {
         if shadow.owns(&path) || SYSTEM_VIEWS.iter().any(|view| path.starts_with(view)) || path.is_dir() {
             return;
         }
-        let stamp = Stamp::at(&path);
+        let stamp = LedgerStamp::at(&path);
         let is_fresh = stamp.is_some_and(|stamp| stamp.changed() + TICK >= started);
         let is_own_product = shadow.allows_writing(&path) && (is_fresh || stamp.is_none());
         if !is_own_product {
@@ -66,7 +66,7 @@ impl Origins {
 
     /// Whether a run would now find outside the shadow what this one found.
     pub fn still_hold(&self) -> bool {
-        !self.is_unsettled && self.outside.iter().all(|(path, stamp)| Stamp::at(path) == *stamp)
+        !self.is_unsettled && self.outside.iter().all(|(path, stamp)| LedgerStamp::at(path) == *stamp)
     }
 
     pub fn extend(&mut self, other: &Self) {

@@ -3,13 +3,13 @@
 use regraft_model::testing::{StaleBuild, Trail};
 use regraft_plan::{Result, Snapshot};
 
-use super::{Trial, results::Results};
+use super::{TestTrial, results::Results};
 use crate::{
     habitats::testable,
     runners::{self, Suite},
 };
 
-impl Trial<'_> {
+impl TestTrial<'_> {
     /// `tree` is the side of the plan on which the `results` were had.
     pub(super) fn stale_builds(&self, tree: &Snapshot, results: &Results) -> Result<Vec<StaleBuild>> {
         if results.origins.loaded.is_empty() {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::origins::Origins;
 use crate::{
     Pointer, Problem,
-    runners::{Status, Tally},
+    runners::{Tally, TestStatus},
 };
 
 /// A test, a test file that did not load, or a command that tells nothing of its tests.
@@ -17,7 +17,7 @@ pub(super) struct Case {
     /// `file::name` where the file is known.
     pub id: String,
     pub file: Option<RelPath>,
-    pub status: Status,
+    pub status: TestStatus,
     pub nature: Nature,
     /// It ran in a build that is not the usual one.
     #[serde(default)]
@@ -79,16 +79,16 @@ pub(super) struct Results {
 }
 
 impl Results {
-    pub fn with(&self, status: Status) -> impl Iterator<Item = &Case> {
+    pub fn with(&self, status: TestStatus) -> impl Iterator<Item = &Case> {
         self.cases.iter().filter(move |case| case.status == status)
     }
 
     pub fn skipped(&self) -> usize {
-        self.with(Status::Skipped).count().max(if self.is_blind { self.tally.skipped } else { 0 })
+        self.with(TestStatus::Skipped).count().max(if self.is_blind { self.tally.skipped } else { 0 })
     }
 
     pub fn is_green(&self) -> bool {
-        self.timed_out.is_none() && self.with(Status::Failed).next().is_none()
+        self.timed_out.is_none() && self.with(TestStatus::Failed).next().is_none()
     }
 
     /// The results of several suites as one.

@@ -11,14 +11,14 @@ use super::{
     trace::Scene,
 };
 use crate::{
-    runners::{Harness, Reported, Status, Suite, Transcript},
-    shadow::{LazyShadow, State},
-    spawn::{self, Ending, Limit},
+    runners::{Harness, Reported, Suite, TestStatus, Transcript},
+    shadow::{LazyShadow, ShadowState},
+    spawn::{self, Limit, ProcessEnding},
 };
 
 pub(super) struct Run<'a> {
     pub suite: &'a Suite,
-    pub state: State<'a>,
+    pub state: ShadowState<'a>,
     pub limit: Limit,
     /// The tests and test files to run; all if empty.
     pub selection: &'a [String],
@@ -32,7 +32,7 @@ pub(super) struct Run<'a> {
 #[derive(Default)]
 struct Conclusion {
     /// The first of those that ended worst.
-    failure: Option<(String, Ending)>,
+    failure: Option<(String, ProcessEnding)>,
     /// It was a build, so no test was started.
     is_unbuilt: bool,
     transcript: Transcript,
@@ -40,7 +40,7 @@ struct Conclusion {
 }
 
 impl<'a> Run<'a> {
-    pub fn whole(suite: &'a Suite, state: State<'a>, limit: Duration) -> Self {
+    pub fn whole(suite: &'a Suite, state: ShadowState<'a>, limit: Duration) -> Self {
         Self { suite, state, limit: limit.into(), selection: &[], presumed: &[], probe: None }
     }
 
@@ -78,18 +78,19 @@ impl<'a> Run<'a> {
         };
         let may_be_empty = account.itemised && (results.cases.is_empty() || self.suite.commands.len() > 1);
         match failure {
-            Some((command, Ending::TimedOut)) => results.timed_out = Some(command),
-            Some((_, Ending::Exited(code))) if may_be_empty && harness.means_no_tests(code) => {}
+            Some((command, ProcessEnding::TimedOut)) => results.timed_out = Some(command),
+            Some((_, ProcessEnding::Exited(code))) if may_be_empty && harness.means_no_tests(code) => {}
             // With few tests left to run, a runner complains of that, or of their coverage.
-            Some((_, Ending::Exited(_))) if !self.presumed.is_empty() && account.itemised => {}
+            Some((_, ProcessEnding::Exited(_))) if !self.presumed.is_empty() && account.itemised => {}
             Some((command, ending)) if results.is_green() => {
                 let (message, frames) = scene.read("", &output);
-                let ending = if let Ending::Exited(code) = ending { format!("exit {code}") } else { "killed".into() };
+                let ending =
+                    if let ProcessEnding::Exited(code) = ending { format!("exit {code}") } else { "killed".into() };
                 let ending = if is_unbuilt { format!("{ending} from `{command}`") } else { ending };
                 let message = if message.is_empty() { ending } else { format!("{ending}: {message}") };
-                results.cases.push(Case { message, frames, ..self.command_case(Status::Failed) });
+                results.cases.push(Case { message, frames, ..self.command_case(TestStatus::Failed) });
             }
-            None if !account.itemised => results.cases.push(self.command_case(Status::Passed)),
+            None if !account.itemised => results.cases.push(self.command_case(TestStatus::Passed)),
             _ => {}
         }
         Ok(results)
@@ -102,7 +103,7 @@ impl<'a> Run<'a> {
                 spawn::shell(line, &folder.under(root), &harness.environment, limit, monitor, |it| transcript.hear(it))
             } else {
                 transcript.hear(format!("{folder} is gone").as_bytes());
-                Ok(Ending::Exited(1))
+                Ok(ProcessEnding::Exited(1))
             };
             transcript.end_line();
             ending
@@ -110,18 +111,18 @@ impl<'a> Run<'a> {
         for build in &self.suite.builds {
             let mut transcript = Transcript::default();
             let ending = start(&build.command, &build.folder, lazy.settings.generous_limit().into(), &mut transcript)?;
-            if ending != Ending::Exited(0) {
+            if ending != ProcessEnding::Exited(0) {
                 let failure = Some((build.command.clone(), ending));
                 return Ok(Conclusion { failure, is_unbuilt: true, transcript, ..Conclusion::default() });
             }
         }
 
         // A command that finds no tests must not hide a later one that crashes.
-        let gravity = |ending: Ending| match ending {
-            Ending::Exited(0) => 0,
-            Ending::Exited(code) if harness.means_no_tests(code) => 1,
-            Ending::Exited(_) | Ending::Signalled => 2,
-            Ending::TimedOut => 3,
+        let gravity = |ending: ProcessEnding| match ending {
+            ProcessEnding::Exited(0) => 0,
+            ProcessEnding::Exited(code) if harness.means_no_tests(code) => 1,
+            ProcessEnding::Exited(_) | ProcessEnding::Signalled => 2,
+            ProcessEnding::TimedOut => 3,
         };
         let (mut failure, mut transcript, started) = (None, harness.transcript(), Instant::now());
         for (line, shown) in harness.commands.iter().zip(&self.suite.commands) {
@@ -134,7 +135,7 @@ impl<'a> Run<'a> {
         Ok(Conclusion { failure, is_unbuilt: false, transcript, elapsed: started.elapsed() })
     }
 
-    fn command_case(&self, status: Status) -> Case {
+    fn command_case(&self, status: TestStatus) -> Case {
         let Suite { folder, commands, .. } = self.suite;
         let place = if folder.is_root() { String::new() } else { format!(" in {folder}") };
         let id = format!("`{}`{place}", commands.join("; "));
@@ -160,9 +161,9 @@ fn case(scene: &Scene, test: &Reported) -> Case {
         None => name,
     };
     let (message, frames) = match test.status {
-        Status::Failed => scene.read(&test.message, &test.trace),
-        Status::Skipped => (scene.brief(&test.message), Vec::new()),
-        Status::Passed => Default::default(),
+        TestStatus::Failed => scene.read(&test.message, &test.trace),
+        TestStatus::Skipped => (scene.brief(&test.message), Vec::new()),
+        TestStatus::Passed => Default::default(),
     };
     let nature = if test.doctest { Nature::Doctest } else { Nature::Test };
     Case { id, file, status: test.status, nature, is_extra: false, message, frames }

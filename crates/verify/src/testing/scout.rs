@@ -11,11 +11,11 @@ use regraft_model::marks::Hits;
 use regraft_plan::{Hash, RelPath, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{QUICK, Trial, findings, marks::Marks, results::Results, run::Run, store::Slot};
+use super::{QUICK, TestTrial, findings, marks::Marks, results::Results, run::Run, store::ResultSlot};
 use crate::{
-    report::Finding,
-    runners::{Status, Suite},
-    shadow::State,
+    report::GateFinding,
+    runners::{Suite, TestStatus},
+    shadow::ShadowState,
 };
 
 /// The tests that go first are at most this share of the suite.
@@ -31,7 +31,7 @@ pub(super) struct Experience {
     reach: BTreeMap<RelPath, BTreeSet<RelPath>>,
 }
 
-impl Trial<'_> {
+impl TestTrial<'_> {
     pub(super) fn experience(&self, suite: &Suite) -> Result<Option<Experience>> {
         let bytes = fs::read(self.experience_file(suite)?).unwrap_or_default();
         Ok(serde_json::from_slice(&bytes).ok())
@@ -63,22 +63,24 @@ impl Trial<'_> {
     }
 
     /// A rejection, if some of the nearest tests fail after the change and pass before it.
-    pub(super) fn scout(&self, suite: &Suite, experience: &Experience, marks: &Marks) -> Result<Option<Finding>> {
+    pub(super) fn scout(&self, suite: &Suite, experience: &Experience, marks: &Marks) -> Result<Option<GateFinding>> {
         let selection = &self.nearest(suite, experience);
-        let has_passed = || Ok(Slot::new(self.shadow.get()?, suite, State::After(&marks.plan)).load().is_some());
+        let has_passed =
+            || Ok(ResultSlot::new(self.shadow.get()?, suite, ShadowState::After(&marks.plan)).load().is_some());
         if experience.elapsed < QUICK || selection.is_empty() || has_passed()? {
             return Ok(None);
         }
         let limit = self.gates.settings.limit(experience.elapsed);
-        let run = Run { selection, ..Run::whole(suite, State::After(self.sides.plan), limit) };
+        let run = Run { selection, ..Run::whole(suite, ShadowState::After(self.sides.plan), limit) };
         let after = self.run("the tests nearest the change", &run)?;
         // Old build output would fail them too. The whole run builds it anew.
-        if after.with(Status::Failed).next().is_none() || !self.stale_builds(&self.sides.after, &after)?.is_empty() {
+        if after.with(TestStatus::Failed).next().is_none() || !self.stale_builds(&self.sides.after, &after)?.is_empty()
+        {
             return Ok(None);
         }
         // They may have failed all along, or fail only for want of the tests that usually run before them.
         let before =
-            self.run("the same tests before the change", &Run { state: State::Before(self.sides.plan), ..run })?;
+            self.run("the same tests before the change", &Run { state: ShadowState::Before(self.sides.plan), ..run })?;
         let broken = self.breaks(&before, &after);
         let is_clear = before.timed_out.is_none() && !broken.is_empty();
         Ok(is_clear.then(|| findings::failing(&broken, &before, &after)))
@@ -117,7 +119,7 @@ fn reach_of(marks: &Marks, results: &Results, shadow: &Path) -> BTreeMap<RelPath
         let file = test.split("::").next().filter(|file| !file.is_empty())?;
         RelPath::within(shadow, Path::new(file)).or_else(|| RelPath::new(file).ok())
     };
-    let failed: BTreeSet<RelPath> = results.with(Status::Failed).filter_map(|case| case.file.clone()).collect();
+    let failed: BTreeSet<RelPath> = results.with(TestStatus::Failed).filter_map(|case| case.file.clone()).collect();
     let mut reach = BTreeMap::new();
     for unit in &marks.code.units {
         let files = reach.entry(unit.span.path.clone()).or_insert_with(|| failed.clone());

@@ -4,10 +4,10 @@ use regraft_model::is_test_path;
 use regraft_plan::{RelPath, Result};
 
 use super::{
-    Trial,
+    TestTrial,
     results::{Case, Results},
 };
-use crate::runners::Status;
+use crate::runners::TestStatus;
 
 pub(super) struct Starved<'a> {
     /// The withheld variables that the project's code or a skip's reason spells.
@@ -16,12 +16,12 @@ pub(super) struct Starved<'a> {
     pub tests: Vec<&'a Case>,
 }
 
-impl Trial<'_> {
+impl TestTrial<'_> {
     pub(super) fn starved<'r>(&self, after: &'r Results) -> Result<Starved<'r>> {
         let mut starved = Starved { variables: Vec::new(), tests: Vec::new() };
         let tree = &self.sides.after;
         let withheld = self.shadow.get()?.environment().withheld;
-        let skipped: Vec<&Case> = after.with(Status::Skipped).collect();
+        let skipped: Vec<&Case> = after.with(TestStatus::Skipped).collect();
         if withheld.is_empty() || after.skipped() == 0 {
             return Ok(starved);
         }

@@ -13,7 +13,7 @@ use regraft_plan::{Hash, RealPath};
 use super::results::Results;
 use crate::{
     runners::Suite,
-    shadow::{Shadow, Stamp, State},
+    shadow::{LedgerStamp, Shadow, ShadowState},
 };
 
 /// Tests also depend on what no key can name, such as a database or the date.
@@ -39,22 +39,23 @@ const INCIDENTAL: &[&str] = &[
 ];
 
 /// The place for the results of one suite on one tree.
-pub(super) struct Slot<'a> {
+pub(super) struct ResultSlot<'a> {
     shadow: &'a Shadow,
     /// `None` when nothing can name all that the results depend on.
     file: Option<PathBuf>,
 }
 
-impl<'a> Slot<'a> {
-    pub fn new(shadow: &'a Shadow, suite: &Suite, state: State) -> Self {
+impl<'a> ResultSlot<'a> {
+    pub fn new(shadow: &'a Shadow, suite: &Suite, state: ShadowState) -> Self {
         let environment = shadow.environment();
         let is_incidental =
             |name: &OsStr| INCIDENTAL.iter().any(|it| name.as_encoded_bytes().starts_with(it.as_bytes()));
         let variables = || environment.variables.0.iter().filter(|(name, _)| !is_incidental(name));
         // A variable may name a file of settings, which any program may read.
         let named = variables().map(|(_, value)| Path::new(value)).filter(|path| path.is_absolute() && path.is_file());
-        let named = named.filter(|path| !shadow.allows_writing(path)).filter_map(|path| Stamp::at(&path.real().ok()?));
-        let named = Hash::of_parts(named.map(Stamp::hash));
+        let named =
+            named.filter(|path| !shadow.allows_writing(path)).filter_map(|path| LedgerStamp::at(&path.real().ok()?));
+        let named = Hash::of_parts(named.map(LedgerStamp::hash));
 
         let mut texts = vec![env!("CARGO_PKG_VERSION"), suite.folder.as_str(), &suite.tools];
         texts.extend(suite.builds.iter().flat_map(|step| [step.folder.as_str(), &step.command]));

@@ -7,7 +7,7 @@ use oxc_span::GetSpan;
 use oxc_syntax::identifier::is_identifier_part;
 use regraft_model::{
     Kind, Language,
-    extract::{FlowId, FunctionHome, Leaving, NewFunction, Passed, Step, TextEdits},
+    extract::{FlowId, FunctionHome, Leaving, NewFunction, PassedVariable, Step, TextEdits},
     placing::{Fragment, FragmentKind, Home, Placing, Spot},
 };
 use regraft_plan::{Draft, RelPath, Result};
@@ -16,7 +16,7 @@ use super::homes::Surroundings;
 use crate::{
     semantic::{
         TypeScript,
-        server::{Question, probing::TypeProbe},
+        server::{ServerQuestion, probing::TypeProbe},
     },
     syntax::{is_declaration_file, is_typed, parse},
 };
@@ -38,8 +38,8 @@ pub(super) fn of_function(
     let (flow, range) = (function.flow(), function.selection.range());
     let is_expression = function.selection.is_expression();
     let mut probe = TypeProbe::new(&flow.path, &flow.text);
-    let token = |it: &Passed| flow.variables[it.variable].token.start;
-    let is_reassigned = |it: &&Passed| it.is_assigned && token(it) < range.start;
+    let token = |it: &PassedVariable| flow.variables[it.variable].token.start;
+    let is_reassigned = |it: &&PassedVariable| it.is_assigned && token(it) < range.start;
     let declared: Vec<_> = function
         .inputs
         .iter()
@@ -47,8 +47,10 @@ pub(super) fn of_function(
         .map(|it| (it.variable, probe.copy_to(token(it)).ask_name()))
         .collect();
 
-    let ask_all = |probe: &mut TypeProbe, passed: &[Passed]| -> Vec<usize> {
-        let ask = |it: &Passed| (probe.ask(flow.name(it.variable)), probe.add(if is_expression { "," } else { ";" })).0;
+    let ask_all = |probe: &mut TypeProbe, passed: &[PassedVariable]| -> Vec<usize> {
+        let ask = |it: &PassedVariable| {
+            (probe.ask(flow.name(it.variable)), probe.add(if is_expression { "," } else { ";" })).0
+        };
         passed.iter().map(ask).collect()
     };
     let (extent, written) = (&function.selection.extent, declared_result(around, function));
@@ -76,25 +78,29 @@ pub(super) fn of_function(
     let answers = probe.answers(&language.engine, &language.project(draft.snapshot()))?;
     let quote = around.habits(&language.project(draft.snapshot())).quote;
     let answer = |index: &usize| answers[*index].as_deref().map(|text| requoted(&widened(text), quote));
-    let output_of = |input: &Passed| {
+    let output_of = |input: &PassedVariable| {
         function.outputs.iter().position(|it| it.variable == input.variable).and_then(|at| answer(&outputs[at]))
     };
     // A variable that is assigned needs its declared type, unless it is narrowed alike before and after.
-    let input =
-        |(input, index): (&Passed, &usize)| match declared.iter().find(|(variable, _)| *variable == input.variable) {
-            Some((_, declared)) if answer(index) != output_of(input) => {
-                answer(declared).filter(|it| it != "any").or(answer(index))
-            }
-            _ => answer(index),
-        };
+    let input = |(input, index): (&PassedVariable, &usize)| match declared
+        .iter()
+        .find(|(variable, _)| *variable == input.variable)
+    {
+        Some((_, declared)) if answer(index) != output_of(input) => {
+            answer(declared).filter(|it| it != "any").or(answer(index))
+        }
+        _ => answer(index),
+    };
     let inputs: Vec<Option<String>> = function.inputs.iter().zip(&inputs).map(input).collect();
     // At an early way out, an output may still be what came in.
-    let output =
-        |(output, index): (&Passed, &usize)| match function.inputs.iter().position(|it| it.variable == output.variable)
-        {
-            Some(at) if !function.exits.is_empty() || !function.ends.is_empty() => inputs[at].clone(),
-            _ => answer(index),
-        };
+    let output = |(output, index): (&PassedVariable, &usize)| match function
+        .inputs
+        .iter()
+        .position(|it| it.variable == output.variable)
+    {
+        Some(at) if !function.exits.is_empty() || !function.ends.is_empty() => inputs[at].clone(),
+        _ => answer(index),
+    };
     let outputs = function.outputs.iter().zip(&outputs).map(output).collect();
     let may_be_undefined = function.exit_values().any(|it| it.is_none())
         || function.falls_through && function.leaving == Leaving::Returning;
@@ -311,7 +317,7 @@ pub(super) fn import_all(
 
 fn is_global(language: &TypeScript, around: &Surroundings, name: &str, draft: &Draft) -> Result<bool> {
     let flow = around.selection.flow;
-    let mut question = Question::at(&around.selection.span());
+    let mut question = ServerQuestion::at(&around.selection.span());
     question.ask_in(flow.text.len(), "\n;type __Probed = ", &format!("{name};"));
     let found = language.engine.inquire(&language.project(draft.snapshot()), &[question], |it| it.definitions(&[0]))?;
     Ok(found.iter().any(|answers| !answers.is_empty()))

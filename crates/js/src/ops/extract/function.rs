@@ -5,7 +5,7 @@ use oxc_semantic::AstNode;
 use oxc_span::GetSpan;
 use regraft_model::{
     Language,
-    extract::{Ending, FunctionHome, Leaving, NewFunction, Passed, Step, TextEdits, VariableId, Written},
+    extract::{Ending, FunctionHome, Leaving, NewFunction, PassedVariable, Step, TextEdits, VariableId, Written},
     transform::{Obstacle, Outcome},
     unless_refused,
 };
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     edit::habits::Habits,
-    semantic::{TypeScript, server::Question},
+    semantic::{TypeScript, server::ServerQuestion},
     syntax::{Parsed, is_source},
 };
 
@@ -119,7 +119,7 @@ impl ScriptFunction<'_, '_> {
             return Ok(Ok(()));
         };
         let this = parsed.span(parsed.kind(this).span());
-        let mut question = Question::at(&this);
+        let mut question = ServerQuestion::at(&this);
         question.ask_in(this.start, "(this.", &format!("{name}, "));
         question.additions.push((this.end, ")".into()));
         let found =
@@ -262,7 +262,7 @@ impl ScriptFunction<'_, '_> {
     /// From its first word on, with its further lines under `margin`.
     fn definition(&self, signature: &ScriptSignature, margin: &str) -> String {
         let (function, Habits { indent, end, .. }) = (self.function, self.habits);
-        let typed = |(index, input): (usize, &Passed)| {
+        let typed = |(index, input): (usize, &PassedVariable)| {
             signature.types.get(index).map_or(input.name.clone(), |of| format!("{}: {of}", input.name))
         };
         let parameters: Vec<String> = function.inputs.iter().enumerate().map(typed).collect();

@@ -14,7 +14,7 @@ use regraft_plan::Span;
 use crate::{
     edit::habits::Habits,
     knowledge::node::OF_THE_MODULE,
-    semantic::{modules::links::Link, project::Project},
+    semantic::{modules::links::ModuleLink, project::JsProject},
     syntax::{
         Parsed,
         tree::{dotted, range},
@@ -59,8 +59,9 @@ impl<'p, 'a> Surroundings<'p, 'a> {
         self.parsed.program.source_type.is_typescript() && self.parsed.path.extension().contains("ts")
     }
 
-    pub fn habits(&self, project: &Project) -> Habits {
-        let links: Vec<Link> = self.parsed.program.body.iter().filter_map(|it| Link::read(self.parsed, it)).collect();
+    pub fn habits(&self, project: &JsProject) -> Habits {
+        let links: Vec<ModuleLink> =
+            self.parsed.program.body.iter().filter_map(|it| ModuleLink::read(self.parsed, it)).collect();
         let habits = Habits::of(project, self.parsed, &links);
         // The statements near at hand tell more than the ends of lines do.
         let is_simple = |kind: &AstKind| matches!(kind, AstKind::ExpressionStatement(_) | AstKind::ReturnStatement(_));

@@ -2,7 +2,7 @@
 
 use oxc_ast::AstKind;
 use oxc_span::GetSpan;
-use regraft_model::extract::{Ending, FlowId, Leaving, NewFunction, Passed, Step};
+use regraft_model::extract::{Ending, FlowId, Leaving, NewFunction, PassedVariable, Step};
 use regraft_plan::Span;
 
 use super::{annotations::FunctionTypes, homes::Surroundings};
@@ -21,7 +21,7 @@ pub(super) struct ScriptResults<'r, 'a> {
 impl<'r, 'a> ScriptResults<'r, 'a> {
     pub fn of(around: &'r Surroundings<'r, 'a>, function: &'r NewFunction<'r>, habits: &'r Habits) -> Self {
         let flow = function.flow();
-        let is_always = |output: &Passed, holds: fn(AstKind) -> bool| {
+        let is_always = |output: &PassedVariable, holds: fn(AstKind) -> bool| {
             let mut writes =
                 function.selection.nodes().filter(|it| flow.nodes[*it].step == Step::Write(output.variable));
             let value = |write: FlowId| {
@@ -75,7 +75,7 @@ impl<'r, 'a> ScriptResults<'r, 'a> {
     }
 
     /// The keyword by which the caller declares `output`, and the type that its declaration had.
-    fn declaration(&self, output: &Passed) -> (&'static str, &'a str) {
+    fn declaration(&self, output: &PassedVariable) -> (&'static str, &'a str) {
         let (parsed, flow, selection) = (self.around.parsed, self.function.flow(), self.function.selection);
         let token = parsed.node_at(&Span::new(&flow.path, flow.variables[output.variable].token.clone())).id();
         let annotation =
@@ -102,11 +102,11 @@ impl<'r, 'a> ScriptResults<'r, 'a> {
             return vec![format!("{pattern}{result}{}", self.habits.end)];
         }
         let assignment =
-            |output: &Passed| format!("{}{result}.{}{}", self.target(output), output.name, self.habits.end);
+            |output: &PassedVariable| format!("{}{result}.{}{}", self.target(output), output.name, self.habits.end);
         self.function.outputs.iter().map(assignment).collect()
     }
 
-    fn target(&self, output: &Passed) -> String {
+    fn target(&self, output: &PassedVariable) -> String {
         let (keyword, annotation) = self.declaration(output);
         format!("{keyword}{}{annotation} = ", self.function.flow().name(output.variable))
     }
@@ -115,7 +115,7 @@ impl<'r, 'a> ScriptResults<'r, 'a> {
     fn pattern(&self) -> Option<String> {
         let (outputs, flow) = (&self.function.outputs, self.function.flow());
         let (keyword, _) = self.declaration(outputs.first()?);
-        let entry = |it: &Passed| match flow.name(it.variable) {
+        let entry = |it: &PassedVariable| match flow.name(it.variable) {
             own if own == it.name => own.to_owned(),
             own => format!("{}: {own}", it.name),
         };

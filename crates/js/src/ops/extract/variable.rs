@@ -13,7 +13,7 @@ use regraft_plan::{Draft, Result, Span, lines};
 use super::{annotations, homes::Surroundings};
 use crate::{
     edit::habits::Habits,
-    semantic::{TypeScript, modules::links::Link, project::Project},
+    semantic::{TypeScript, modules::links::ModuleLink, project::JsProject},
     syntax::{Parsed, is_source, tree::member_of},
 };
 
@@ -79,7 +79,7 @@ pub(super) fn local(
 }
 
 /// It goes after what it reads, and else at the end of the imports and constants that open the file.
-pub(super) fn constant(project: &Project, around: &Surroundings, constant: &NewVariable) -> Outcome<Written> {
+pub(super) fn constant(project: &JsProject, around: &Surroundings, constant: &NewVariable) -> Outcome<Written> {
     let (parsed, flow, habits) = (around.parsed, constant.value.flow, around.habits(project));
     around.check_scope()?;
     check_unbound(around, false)?;
@@ -88,7 +88,7 @@ pub(super) fn constant(project: &Project, around: &Surroundings, constant: &NewV
     let needed = constant
         .host
         .map_or(0, |host| body.partition_point(|it| (it.span().start as usize) < flow.nodes[host].range.end));
-    let is_import = |it: &Statement| Link::read(parsed, it).is_some_and(|link| link.is_import());
+    let is_import = |it: &Statement| ModuleLink::read(parsed, it).is_some_and(|link| link.is_import());
     // Any other statement may call the function that reads the constant.
     let is_plain = |it: &Statement| match it {
         Statement::VariableDeclaration(all) => {
@@ -140,7 +140,7 @@ fn check_name(around: &Surroundings) -> Outcome<()> {
 }
 
 /// Whether the member at `span` is a method that is called, or a field of the project, and only constructors assign it.
-pub(super) fn is_steady(project: &Project, span: &Span) -> Result<bool> {
+pub(super) fn is_steady(project: &JsProject, span: &Span) -> Result<bool> {
     let read = |parsed: &Parsed| {
         let node = parsed.node_at(span);
         member_of(node.kind()).map(|(_, name, _)| (name.to_owned(), parsed.is_callee(node.id())))

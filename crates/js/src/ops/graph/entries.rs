@@ -8,22 +8,22 @@ use regraft_plan::{RelPath, Result};
 use crate::{
     knowledge::frameworks::{FRAMEWORKS, LOADED, MARKS, TOOL_FILES, USUAL},
     semantic::{
-        modules::{Target, manifest::Manifest},
-        project::Project,
+        modules::{ResolvedTarget, manifest::PackageJson},
+        project::JsProject,
     },
     syntax::{is_source, is_typed},
 };
 
 #[derive(Default)]
-pub(super) struct Entries {
+pub(super) struct GraphEntries {
     public: HashSet<RelPath>,
     usual: HashSet<RelPath>,
     /// The folders of the packages that are published, and export something.
     libraries: HashSet<RelPath>,
 }
 
-impl Entries {
-    pub fn find(project: &Project) -> Result<Self> {
+impl GraphEntries {
+    pub fn find(project: &JsProject) -> Result<Self> {
         let mut entries = Self::default();
         let manifests = &project.resolver.manifests;
         for folder in manifests.iter().map(|manifest| &manifest.folder).chain([&RelPath::root()]) {
@@ -42,17 +42,17 @@ impl Entries {
         Ok(entries)
     }
 
-    pub fn is_in_library(&self, project: &Project, path: &RelPath) -> bool {
+    pub fn is_in_library(&self, project: &JsProject, path: &RelPath) -> bool {
         project.resolver.manifests_of(path).any(|manifest| self.libraries.contains(&manifest.folder))
     }
 
     /// Whether the library ships the file as it is, and has no `exports` to keep its users out of it.
-    pub fn is_importable(&self, project: &Project, path: &RelPath) -> bool {
-        let is_open = |it: &Manifest| self.libraries.contains(&it.folder) && it.json["exports"].is_null();
+    pub fn is_importable(&self, project: &JsProject, path: &RelPath) -> bool {
+        let is_open = |it: &PackageJson| self.libraries.contains(&it.folder) && it.json["exports"].is_null();
         !is_typed(path) && project.resolver.manifests_of(path).next().is_some_and(is_open)
     }
 
-    pub fn standing(&self, project: &Project, path: &RelPath) -> Option<Standing> {
+    pub fn standing(&self, project: &JsProject, path: &RelPath) -> Option<Standing> {
         if self.public.contains(path) {
             return Some(Standing::Public);
         }
@@ -70,12 +70,12 @@ impl Entries {
 }
 
 /// The source files that the package's entries stand for.
-pub(in crate::ops) fn offered(project: &Project, manifest: &Manifest) -> Vec<RelPath> {
+pub(in crate::ops) fn offered(project: &JsProject, manifest: &PackageJson) -> Vec<RelPath> {
     manifest.entries().concat().into_iter().flat_map(|entry| files(project, &manifest.folder, entry)).collect()
 }
 
 /// Whether `path` is among them. It looks at the likeliest entries first, since a package may have hundreds.
-pub(in crate::ops) fn is_offered(project: &Project, manifest: &Manifest, path: &RelPath) -> bool {
+pub(in crate::ops) fn is_offered(project: &JsProject, manifest: &PackageJson, path: &RelPath) -> bool {
     let mut entries = manifest.entries().concat();
     entries.sort_by_key(|entry| !entry.contains(path.stem()));
     entries.into_iter().any(|entry| files(project, &manifest.folder, entry).contains(path))
@@ -86,22 +86,22 @@ pub(super) fn is_hosted(path: &RelPath) -> bool {
     path.parent().parts().any(|part| LOADED.contains(&part))
 }
 
-fn is_routed(manifest: &Manifest, path: &RelPath) -> bool {
+fn is_routed(manifest: &PackageJson, path: &RelPath) -> bool {
     let below = path.below(&manifest.folder).unwrap_or_default();
     let names = below.split('/').map(|part| part.split('.').next().unwrap_or(part));
     let mut used = FRAMEWORKS.iter().filter(|(packages, _)| packages.split(' ').any(|name| manifest.depends_on(name)));
     used.any(|(_, loaded)| names.clone().take(2).any(|name| lists(loaded, name)))
 }
 
-fn file(project: &Project, folder: &RelPath, entry: &str) -> Option<RelPath> {
+fn file(project: &JsProject, folder: &RelPath, entry: &str) -> Option<RelPath> {
     match project.resolve(&folder.join("package.json").ok()?, &format!("./{entry}")) {
-        Target::File(path) if is_source(&path) && project.snapshot.lists(&path) => Some(path),
+        ResolvedTarget::File(path) if is_source(&path) && project.snapshot.lists(&path) => Some(path),
         _ => None,
     }
 }
 
 /// The sources of what a manifest offers, which is often built output that is not there.
-fn files(project: &Project, folder: &RelPath, entry: &str) -> Vec<RelPath> {
+fn files(project: &JsProject, folder: &RelPath, entry: &str) -> Vec<RelPath> {
     let entry = entry.trim_start_matches("./");
     let Some((prefix, _)) = entry.split_once('*') else {
         let stem = entry.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();

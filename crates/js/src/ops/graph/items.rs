@@ -10,14 +10,14 @@ use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
 use regraft_model::{
     Definition, Kind,
-    graph::{Item, Standing},
+    graph::{GraphItem, Standing},
     lists,
 };
 use regraft_plan::Span;
 
 use crate::{
     knowledge::web::HOOKS,
-    semantic::{modules::ModuleTable, project::Project},
+    semantic::{modules::ModuleTable, project::JsProject},
     syntax::{
         Parsed,
         component::is_component,
@@ -27,13 +27,13 @@ use crate::{
     },
 };
 
-pub(super) fn items(project: &Project, parsed: &Parsed, module: &ModuleTable, in_library: bool) -> Vec<Item> {
+pub(super) fn items(project: &JsProject, parsed: &Parsed, module: &ModuleTable, in_library: bool) -> Vec<GraphItem> {
     // A component's template and compiler use its declarations in ways that no script shows.
     if is_component(parsed.path) {
         return Vec::new();
     }
     let definitions = definitions(parsed).into_iter().map(|found| (found.span.start, found)).collect();
-    let mut collector = Collector { project, parsed, module, in_library, definitions, items: Vec::new() };
+    let mut collector = JsItemCollector { project, parsed, module, in_library, definitions, items: Vec::new() };
     parsed.program.body.iter().for_each(|statement| collector.statement(statement));
     if has_plain_commonjs_exports(module) {
         module.exports.iter().for_each(|export| collector.commonjs_export(&export.span));
@@ -52,21 +52,21 @@ pub(super) fn has_plain_commonjs_exports(module: &ModuleTable) -> bool {
     module.is_commonjs && module.stars.len() <= 1 && names.windows(2).all(|pair| pair[0] != pair[1])
 }
 
-struct Collector<'p, 'a> {
-    project: &'p Project,
+struct JsItemCollector<'p, 'a> {
+    project: &'p JsProject,
     parsed: &'p Parsed<'a>,
     module: &'p ModuleTable,
     in_library: bool,
     /// By where their name starts.
     definitions: HashMap<usize, Definition>,
-    items: Vec<Item>,
+    items: Vec<GraphItem>,
 }
 
 fn unless_inert(is_inert: bool) -> Standing {
     if is_inert { Standing::Ordinary } else { Standing::Entry }
 }
 
-impl<'a> Collector<'_, 'a> {
+impl<'a> JsItemCollector<'_, 'a> {
     /// Whether the code at `node` can go without the program doing anything less.
     fn is_inert(&self, node: NodeId) -> bool {
         !self.project.effects(self.parsed, node).acts()
@@ -133,7 +133,7 @@ impl<'a> Collector<'_, 'a> {
     fn add(&mut self, name: &BindingIdentifier, standing: Standing, class: Option<&Class<'a>>) {
         let Some(definition) = self.definitions.remove(&(name.span.start as usize)) else { return };
         let owner = definition.span.clone();
-        self.items.push(Item { definition, owner: None, standing, is_private: true });
+        self.items.push(GraphItem { definition, owner: None, standing, is_private: true });
         for (class, element) in class.iter().flat_map(|class| class.body.body.iter().map(move |it| (class, it))) {
             self.member(&owner, class, element);
         }
@@ -159,7 +159,7 @@ impl<'a> Collector<'_, 'a> {
             () if self.in_library && !is_private && !name.starts_with('_') => Standing::Public,
             () => Standing::Ordinary,
         };
-        self.items.push(Item { definition, owner: Some(owner.clone()), standing, is_private });
+        self.items.push(GraphItem { definition, owner: Some(owner.clone()), standing, is_private });
     }
 
     /// `Cart.prototype.total = function ..` is never reported, but is a node so that its users can be followed.
@@ -171,7 +171,7 @@ impl<'a> Collector<'_, 'a> {
         let Some(definition) = self.definitions.remove(&(target.property.span.start as usize)) else { return };
         let owner = self.items.iter().map(|item| &item.definition).find(|it| it.names == [class]);
         let owner = owner.map(|it| it.span.clone());
-        self.items.push(Item { definition, owner, standing: Standing::Entry, is_private: false });
+        self.items.push(GraphItem { definition, owner, standing: Standing::Entry, is_private: false });
     }
 
     /// `exports.name = function ..` as a statement, and a method of `module.exports = { .. }`.
@@ -180,7 +180,7 @@ impl<'a> Collector<'_, 'a> {
         let is_statement = self.parsed.program.body.iter().any(|it| self.parsed.span(it.span()) == definition.extent);
         let is_property = definition.extent.start == definition.span.start;
         if definition.kind == Kind::Function && !self.module.is_open && (is_statement || is_property) {
-            self.items.push(Item { definition, owner: None, standing: Standing::Ordinary, is_private: true });
+            self.items.push(GraphItem { definition, owner: None, standing: Standing::Ordinary, is_private: true });
         }
     }
 }

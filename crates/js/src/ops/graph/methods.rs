@@ -11,12 +11,12 @@ use oxc_span::GetSpan;
 use regex::Regex;
 use regraft_model::{
     Kind,
-    graph::{Reach, Relation},
+    graph::{GraphReach, Relation},
     lists,
 };
 use regraft_plan::{Result, Span, pattern};
 
-use super::reader::{End, Fields, UseReader};
+use super::reader::{End, StoredFields, UseReader};
 use crate::{
     knowledge::ecmascript::TAKING_SETS,
     syntax::tree::{bare, dotted, key_of, member_of},
@@ -33,16 +33,16 @@ impl<'a> UseReader<'_, 'a> {
         }
         let receiver = self.parsed.source_of_value(self.parsed.node_of(&member.object));
         let reach = match (self.class_of(&member.object)?, receiver) {
-            (Some(class), _) => Some(Reach::Members(class)),
+            (Some(class), _) => Some(GraphReach::Members(class)),
             (_, AstKind::ObjectExpression(_) | AstKind::ArrayExpression(_)) => None,
             _ if matches!(dotted(&member.object)[..], ["window" | "globalThis"]) => {
-                self.is_called(node).then_some(Reach::Unimported)
+                self.is_called(node).then_some(GraphReach::Unimported)
             }
             _ if matches!(dotted(&member.object)[..], ["console" | "Math"]) => None,
             _ if matches!(self.end_at(self.parsed.node_of(&member.object))?, Some(End::Module(_) | End::Library)) => {
                 None
             }
-            _ => self.is_called(node).then_some(Reach::AnyMember),
+            _ => self.is_called(node).then_some(GraphReach::AnyMember),
         };
         self.add(member.span, reach, Relation::Call);
         Ok(())
@@ -119,7 +119,7 @@ impl<'a> UseReader<'_, 'a> {
         }
         let whole = self.parsed.span(self.parsed.kind(node).span());
         let own = self.unit.items.iter().find(|item| item.owner.is_none() && item.definition.extent.contains(&whole));
-        let reach = own.filter(|_| is_open).map(|item| Reach::Interface(item.definition.span.clone()));
+        let reach = own.filter(|_| is_open).map(|item| GraphReach::Interface(item.definition.span.clone()));
         self.add(class.body.span, reach, Relation::Reference);
         Ok(())
     }
@@ -158,7 +158,7 @@ impl<'a> UseReader<'_, 'a> {
                 source => {
                     waiting.extend(self.field_values(source));
                     let class = self.class_of(value)?;
-                    self.add(given.span(), class.map(Reach::Interface), Relation::Reference);
+                    self.add(given.span(), class.map(GraphReach::Interface), Relation::Reference);
                 }
             }
         }
@@ -171,12 +171,12 @@ impl<'a> UseReader<'_, 'a> {
         values.cloned().unwrap_or_default()
     }
 
-    fn stored_fields(&self) -> Fields<'a> {
+    fn stored_fields(&self) -> StoredFields<'a> {
         let stored = |node: &AstNode<'a>| match node.kind() {
             AstKind::PropertyDefinition(field) => Some((key_of(&field.key)?.0, field.value.as_ref()?)),
             other => Some((self.own_field(other)?, self.parsed.assigned_to(node.id())?)),
         };
-        let mut fields = Fields::new();
+        let mut fields = StoredFields::new();
         for (name, value) in self.parsed.nodes().iter().filter_map(stored) {
             fields.entry(name).or_default().push(value);
         }

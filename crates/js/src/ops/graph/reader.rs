@@ -3,29 +3,29 @@
 use std::{cell::OnceCell, collections::HashMap};
 
 use oxc_ast::ast::Expression;
-use regraft_model::graph::{Reach, Unit};
+use regraft_model::graph::{GraphReach, Unit};
 use regraft_plan::RelPath;
 
 use super::loading::Loader;
 use crate::{
-    semantic::{modules::ModuleTable, project::Project},
+    semantic::{modules::ModuleTable, project::JsProject},
     syntax::Parsed,
 };
 
 pub(super) struct UseReader<'p, 'a> {
-    pub project: &'p Project,
+    pub project: &'p JsProject,
     pub parsed: &'p Parsed<'a>,
     pub module: &'p ModuleTable,
     pub loader: Loader<'p>,
     pub is_plain_commonjs: bool,
     pub ends: HashMap<(Option<String>, Vec<String>), End>,
-    pub fields: OnceCell<Fields<'a>>,
+    pub fields: OnceCell<StoredFields<'a>>,
     pub factories: OnceCell<[String; 2]>,
     pub unit: Unit,
 }
 
 /// The values that a file stores in fields, by the field's name.
-pub(super) type Fields<'a> = HashMap<&'a str, Vec<&'a Expression<'a>>>;
+pub(super) type StoredFields<'a> = HashMap<&'a str, Vec<&'a Expression<'a>>>;
 
 /// Where a route ends.
 #[derive(Clone)]
@@ -34,14 +34,14 @@ pub(super) enum End {
     Item(regraft_plan::Span),
     Library,
     /// Somewhere among these.
-    Open(Vec<Reach>),
+    Open(Vec<GraphReach>),
 }
 
 impl End {
-    pub fn reaches(self) -> Vec<Reach> {
+    pub fn reaches(self) -> Vec<GraphReach> {
         match self {
-            Self::Module(path) => vec![Reach::Exports(path)],
-            Self::Item(token) => vec![Reach::Definition(token)],
+            Self::Module(path) => vec![GraphReach::Exports(path)],
+            Self::Item(token) => vec![GraphReach::Definition(token)],
             Self::Library => Vec::new(),
             Self::Open(reaches) => reaches,
         }

@@ -3,7 +3,7 @@
 use oxc_ast::AstKind;
 use oxc_semantic::NodeId;
 use oxc_span::Span;
-use regraft_model::graph::{Reach, Relation};
+use regraft_model::graph::{GraphReach, Relation};
 use regraft_plan::Result;
 
 use super::reader::{End, UseReader};
@@ -30,7 +30,7 @@ impl UseReader<'_, '_> {
             (Reached::Library(_), _) => End::Library,
             (_, None) => End::Open(self.loader.unresolved(route.specifier.as_deref().unwrap_or_default())),
             (_, Some((name, before))) => match self.end(&Route { names: before.into(), ..route.clone() })? {
-                End::Module(path) => End::Open(vec![Reach::Exports(path), Reach::Member(name.clone())]),
+                End::Module(path) => End::Open(vec![GraphReach::Exports(path), GraphReach::Member(name.clone())]),
                 other => End::Open(other.reaches()),
             },
         };
@@ -49,7 +49,7 @@ impl UseReader<'_, '_> {
             if let End::Module(path) = self.end(&module)? {
                 // The tables do not say which type `import("./a").B` takes.
                 let relation = if import.kind == ImportKind::Type { Relation::Reference } else { Relation::Import };
-                self.unit.add_use(import.span.range(), Reach::Exports(path), relation);
+                self.unit.add_use(import.span.range(), GraphReach::Exports(path), relation);
             }
             for (name, token) in &import.names {
                 for reach in self.end(&module.clone().then(name))?.reaches() {
@@ -64,7 +64,7 @@ impl UseReader<'_, '_> {
         let module = self.module;
         let own = module.exports.iter().map(|export| export.local.as_ref().map_or(&export.span, |(_, token)| token));
         let globals = self.unit.items.iter().filter(|_| module.is_script).map(|item| &item.definition.span);
-        self.unit.exports = own.chain(globals).cloned().map(Reach::Definition).collect();
+        self.unit.exports = own.chain(globals).cloned().map(GraphReach::Definition).collect();
         for route in module.stars.iter().chain(module.exports.iter().flat_map(|export| &export.route)) {
             let reaches = self.end(route)?.reaches();
             self.unit.exports.extend(reaches);
@@ -80,7 +80,7 @@ impl UseReader<'_, '_> {
             let relation = self.relation(node);
             if let (End::Module(_), Some(route)) = (&end, self.parsed.route_at(node)) {
                 let value = self.project.origin(self.parsed.path, &route)?;
-                self.add(at, value.map(Reach::Definition), relation);
+                self.add(at, value.map(GraphReach::Definition), relation);
             }
             self.add(at, end.reaches(), relation);
         }

@@ -6,7 +6,7 @@ use oxc_ast::{
 };
 use oxc_semantic::{AstNode, NodeId};
 use oxc_span::{GetSpan, Span};
-use regraft_model::graph::{Reach, Relation, Unit, names_in_code, names_in_string};
+use regraft_model::graph::{GraphReach, Relation, Unit, names_in_code, names_in_string};
 use regraft_plan::Result;
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
 use crate::{
     semantic::{
         modules::ModuleTable,
-        project::{Project, factories_of},
+        project::{JsProject, factories_of},
     },
     syntax::{
         Parsed, is_source,
@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// Adds the uses and the exports to `unit`, which has its items.
-pub(super) fn read(project: &Project, parsed: &Parsed, module: &ModuleTable, unit: Unit) -> Result<Unit> {
+pub(super) fn read(project: &JsProject, parsed: &Parsed, module: &ModuleTable, unit: Unit) -> Result<Unit> {
     let loader = Loader { project, from: parsed.path };
     let is_plain_commonjs = has_plain_commonjs_exports(module);
     let (ends, fields, factories) = Default::default();
@@ -37,20 +37,22 @@ pub(super) fn read(project: &Project, parsed: &Parsed, module: &ModuleTable, uni
     reader.documented_types();
     for load in &module.globs {
         let loaded = project.snapshot.files().iter().filter(|path| is_source(path) && load.may_load(path));
-        loaded.for_each(|path| reader.unit.add_use(load.at.range(), Reach::Exports(path.clone()), Relation::Reference));
+        loaded.for_each(|path| {
+            reader.unit.add_use(load.at.range(), GraphReach::Exports(path.clone()), Relation::Reference)
+        });
     }
     Ok(reader.unit)
 }
 
 impl<'a> UseReader<'_, 'a> {
-    pub(super) fn add(&mut self, at: Span, reaches: impl IntoIterator<Item = Reach>, relation: Relation) {
+    pub(super) fn add(&mut self, at: Span, reaches: impl IntoIterator<Item = GraphReach>, relation: Relation) {
         for reach in reaches {
             self.unit.add_use(at.start as usize..at.end as usize, reach, relation);
         }
     }
 
     pub(super) fn add_member(&mut self, name: Option<(&str, Span)>, relation: Relation) {
-        name.into_iter().for_each(|(name, at)| self.add(at, [Reach::Member(name.into())], relation));
+        name.into_iter().for_each(|(name, at)| self.add(at, [GraphReach::Member(name.into())], relation));
     }
 
     fn node(&mut self, node: &AstNode<'a>) -> Result<()> {
@@ -96,7 +98,7 @@ impl<'a> UseReader<'_, 'a> {
             AstKind::JSXOpeningElement(_) | AstKind::JSXOpeningFragment(_) => {
                 let factories = self.factories.get_or_init(|| self.project.jsx_factories(self.parsed));
                 let names: Vec<String> = factories_of(node.kind(), factories).into();
-                self.add(node.kind().span(), names.into_iter().map(Reach::Name), reference);
+                self.add(node.kind().span(), names.into_iter().map(GraphReach::Name), reference);
             }
             _ => {}
         }
@@ -111,13 +113,13 @@ impl<'a> UseReader<'_, 'a> {
             Some(symbol) => {
                 let scoping = self.parsed.scoping();
                 let is_top = scoping.symbol_scope_id(symbol) == scoping.root_scope_id();
-                is_top.then(|| Reach::Definition(self.parsed.symbol_span(symbol))).into_iter().collect()
+                is_top.then(|| GraphReach::Definition(self.parsed.symbol_span(symbol))).into_iter().collect()
             }
             None if name.name == "eval" => {
-                self.unit.items.iter().map(|it| Reach::Definition(it.definition.span.clone())).collect()
+                self.unit.items.iter().map(|it| GraphReach::Definition(it.definition.span.clone())).collect()
             }
             // A script's global, or what a framework imports by itself.
-            None => vec![Reach::Name(name.name.to_string())],
+            None => vec![GraphReach::Name(name.name.to_string())],
         };
         self.add(name.span, reaches, self.relation(node));
         Ok(())
@@ -146,11 +148,11 @@ impl<'a> UseReader<'_, 'a> {
         {
             self.routed(node, at)?;
         } else if self.parsed.kind(receiver).as_identifier_reference().is_some_and(is_global) {
-            self.add(at, [Reach::Name(name.into())], self.relation(node));
+            self.add(at, [GraphReach::Name(name.into())], self.relation(node));
         } else if let Some(class) = self.exact_class(receiver)? {
-            self.add(at, [Reach::Inherited(class, name.into())], self.relation(node));
+            self.add(at, [GraphReach::Inherited(class, name.into())], self.relation(node));
         } else if self.parsed.kind(receiver).as_super().is_some() {
-            self.add(at, [Reach::Overridden(name.into())], self.relation(node));
+            self.add(at, [GraphReach::Overridden(name.into())], self.relation(node));
         } else {
             self.add_member(Some((name, at)), self.relation(node));
             self.add(at, self.own_export(receiver, name), self.relation(node));
@@ -159,11 +161,11 @@ impl<'a> UseReader<'_, 'a> {
     }
 
     /// Outside a class, `this` may be the module through which the function was called.
-    fn own_export(&self, receiver: NodeId, name: &str) -> Option<Reach> {
+    fn own_export(&self, receiver: NodeId, name: &str) -> Option<GraphReach> {
         let this = self.parsed.source_of_value(receiver).as_this_expression()?;
         let in_class = self.parsed.nodes().ancestor_kinds(this.node_id()).any(|up| up.as_class().is_some());
         let export = self.module.exports.iter().find(|export| export.name == name).filter(|_| !in_class)?;
-        Some(Reach::Definition(export.local.as_ref().map_or(&export.span, |(_, token)| token).clone()))
+        Some(GraphReach::Definition(export.local.as_ref().map_or(&export.span, |(_, token)| token).clone()))
     }
 
     /// A lone word reaches only members, as a module's own names are no properties of anything.
@@ -178,8 +180,8 @@ impl<'a> UseReader<'_, 'a> {
         self.add(inside, self.loader.named_by(self.parsed, text, user), Relation::Reference);
         let is_code = text.contains(['.', '(']) && !text.starts_with('.');
         for mut found in names_in_string(text, inside.start as usize) {
-            if let (Reach::Name(name), false) = (&mut found.reach, is_code) {
-                found.reach = Reach::Member(std::mem::take(name));
+            if let (GraphReach::Name(name), false) = (&mut found.reach, is_code) {
+                found.reach = GraphReach::Member(std::mem::take(name));
             }
             self.unit.uses.push(found);
         }

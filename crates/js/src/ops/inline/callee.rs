@@ -17,16 +17,16 @@ use regraft_model::{
 };
 use regraft_plan::Span;
 
-use super::steps::StepReader;
+use super::steps::JsStepReader;
 use crate::{
-    semantic::project::{Project, factories_of},
+    semantic::project::{JsProject, factories_of},
     syntax::{
         Parsed,
         tree::{key_of, range},
     },
 };
 
-pub(super) fn read(project: &Project, parsed: &Parsed, name: &Span) -> Outcome<Callee> {
+pub(super) fn read(project: &JsProject, parsed: &Parsed, name: &Span) -> Outcome<Callee> {
     let no_function = || Obstacle::new("it is not one function with a body, or is assigned again");
     let function = parsed.value_at(name).ok_or_else(no_function)?;
     let (list, result, top, is_async, is_generator) = match parsed.kind(function) {
@@ -39,7 +39,7 @@ pub(super) fn read(project: &Project, parsed: &Parsed, name: &Span) -> Outcome<C
         }
         _ => return Err(no_function()),
     };
-    let (reader, steps) = (CalleeReader { project, parsed, function, top }, StepReader { parsed, function });
+    let (reader, steps) = (JsCalleeReader { project, parsed, function, top }, JsStepReader { parsed, function });
     let holder = parsed.user(function);
     let is_held = matches!(
         holder.kind(),
@@ -83,15 +83,15 @@ pub(super) fn read(project: &Project, parsed: &Parsed, name: &Span) -> Outcome<C
     })
 }
 
-struct CalleeReader<'r, 'a> {
-    project: &'r Project,
+struct JsCalleeReader<'r, 'a> {
+    project: &'r JsProject,
     parsed: &'r Parsed<'a>,
     function: NodeId,
     /// Its body.
     top: NodeId,
 }
 
-impl<'r, 'a> CalleeReader<'r, 'a> {
+impl<'r, 'a> JsCalleeReader<'r, 'a> {
     fn is_own(&self, symbol: SymbolId) -> bool {
         let declaration = self.parsed.scoping().symbol_declaration(symbol);
         declaration != self.function

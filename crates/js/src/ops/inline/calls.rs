@@ -7,20 +7,20 @@ use oxc_ast::{
 use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
 use regraft_model::{
-    inline::{Anchor, AnchorKind, Assigning, CallSite, Callee, Manner, Purpose, Reference, Unpacked},
+    inline::{Anchor, AnchorKind, Assigning, CallSite, Callee, Manner, Purpose, SiteUse, Unpacked},
     signature::{Call, Receiver, Slot},
     transform::{Obstacle, Outcome, require},
 };
 use regraft_plan::{RelPath, Result, Span};
 
 use super::{
-    steps::{StepReader, unpacked},
+    steps::{JsStepReader, unpacked},
     variable::tells_its_file,
 };
 use crate::{
     semantic::{
-        modules::{ImportKind, Target},
-        project::Project,
+        modules::{ImportKind, ResolvedTarget},
+        project::JsProject,
     },
     syntax::{
         Parsed, is_typed,
@@ -28,23 +28,25 @@ use crate::{
     },
 };
 
-pub(super) fn sites(project: &Project, callee: &Callee, calls: &[Call]) -> Result<Vec<Outcome<CallSite>>> {
+pub(super) fn sites(project: &JsProject, callee: &Callee, calls: &[Call]) -> Result<Vec<Outcome<CallSite>>> {
     let (home, path) = (&callee.name.path, &calls[0].site.path);
     let mut needs = project.parse(home, |parsed| BodyNeeds::read(project, parsed, callee, path))?;
     if let Some(mock) = if home == path { None } else { mock_of(project, home)? } {
         needs.obstacle = Some(Obstacle::at(mock, "this replaces the function's module in a test"));
     }
     project.parse(path, |parsed| {
-        let reader = SiteReader { project, parsed, callee, needs: &needs };
+        let reader = JsSiteReader { project, parsed, callee, needs: &needs };
         calls.iter().map(|call| reader.site(call)).collect()
     })
 }
 
-fn mock_of(project: &Project, module: &RelPath) -> Result<Option<Span>> {
+fn mock_of(project: &JsProject, module: &RelPath) -> Result<Option<Span>> {
     for importer in project.importers(module)? {
         let table = project.module(&importer)?;
         let mut named = table.imports.iter().filter(|import| import.kind == ImportKind::Named);
-        if let Some(mock) = named.find(|it| project.resolve(&importer, &it.specifier) == Target::File(module.clone())) {
+        if let Some(mock) =
+            named.find(|it| project.resolve(&importer, &it.specifier) == ResolvedTarget::File(module.clone()))
+        {
             return Ok(Some(mock.span.clone()));
         }
     }
@@ -67,11 +69,11 @@ struct BodyNeeds {
 }
 
 impl BodyNeeds {
-    fn read(project: &Project, parsed: &Parsed, callee: &Callee, user: &RelPath) -> Self {
+    fn read(project: &JsProject, parsed: &Parsed, callee: &Callee, user: &RelPath) -> Self {
         let Some(function) = parsed.value_at(&callee.name) else { return Self::default() };
         let body = || parsed.subtree(function).filter(|it| callee.body.range.contains(&range(it.kind().span()).start));
         let is_own = |node: &&AstNode| parsed.function_of(node.id()) == Some(function);
-        let returns = StepReader { parsed, function }.returns_in(function);
+        let returns = JsStepReader { parsed, function }.returns_in(function);
         let expression = parsed.kind(function).as_arrow_function_expression().and_then(|it| it.get_expression());
         let mut results = returns.iter().filter_map(|it| it.argument.as_ref()).chain(expression).peekable();
         let has_closure = body().any(|it| it.kind().is_function_like());
@@ -140,14 +142,14 @@ fn is_settled<'a>(parsed: &Parsed<'a>, value: &Expression<'a>) -> bool {
         )
 }
 
-struct SiteReader<'r, 'a> {
-    project: &'r Project,
+struct JsSiteReader<'r, 'a> {
+    project: &'r JsProject,
     parsed: &'r Parsed<'a>,
     callee: &'r Callee,
     needs: &'r BodyNeeds,
 }
 
-impl<'a> SiteReader<'_, 'a> {
+impl<'a> JsSiteReader<'_, 'a> {
     fn site(&self, call: &Call) -> Outcome<CallSite> {
         let parsed = self.parsed;
         self.needs.obstacle.clone().map_or(Ok(()), Err)?;
@@ -328,14 +330,14 @@ impl<'a> SiteReader<'_, 'a> {
     }
 }
 
-pub(super) fn reference(parsed: &Parsed, site: &Span) -> Reference {
+pub(super) fn reference(parsed: &Parsed, site: &Span) -> SiteUse {
     let token = parsed.node_at(site);
     let parent = parsed.parent(token.id());
     let member = member_of(parent.kind()).filter(|(.., name)| parsed.span(*name) == *site);
     let read = |node: &AstNode, receiver: Option<oxc_span::Span>, is_type| match parsed.assigned_to(node.id()) {
-        Some(_) if parsed.becomes_exports(node.id()) => Reference::Other,
-        Some(_) => Reference::Replaces,
-        None => Reference::Read {
+        Some(_) if parsed.becomes_exports(node.id()) => SiteUse::Other,
+        Some(_) => SiteUse::Replaces,
+        None => SiteUse::Read {
             whole: parsed.span(node.kind().span()),
             receiver: receiver.map(|it| parsed.span(it)),
             is_type,
@@ -345,8 +347,8 @@ pub(super) fn reference(parsed: &Parsed, site: &Span) -> Reference {
         (_, _, Some((object, ..))) => read(parent, Some(object.span()), false),
         (AstKind::IdentifierReference(name), ..) => read(token, None, !parsed.is_value(name)),
         (AstKind::IdentifierName(_), AstKind::TSQualifiedName(it), _) => read(parent, Some(it.left.span()), true),
-        (AstKind::StringLiteral(_), AstKind::CallExpression(_), _) => Reference::Replaces,
-        (AstKind::IdentifierName(_), AstKind::ObjectProperty(_), _) => Reference::Replaces,
-        _ => Reference::Other,
+        (AstKind::StringLiteral(_), AstKind::CallExpression(_), _) => SiteUse::Replaces,
+        (AstKind::IdentifierName(_), AstKind::ObjectProperty(_), _) => SiteUse::Replaces,
+        _ => SiteUse::Other,
     }
 }

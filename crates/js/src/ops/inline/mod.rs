@@ -10,7 +10,7 @@ mod variable;
 use regraft_model::{
     Definition,
     inline::{
-        AliasUse, Assignment, CallSite, Callee, Formal, GivenValue, Inlining, Passed, Phrasing, Reference, TypeAlias,
+        AliasUse, Assignment, CallSite, Callee, Formal, GivenValue, Inlining, Passed, Phrasing, SiteUse, TypeAlias,
     },
     signature::Call,
     transform::Outcome,
@@ -44,7 +44,7 @@ impl Inlining for TypeScript {
         arguments::pass(self, snapshot, callee, to, value)
     }
 
-    fn references(&self, snapshot: &Snapshot, sites: &[Span]) -> Result<Vec<Reference>> {
+    fn references(&self, snapshot: &Snapshot, sites: &[Span]) -> Result<Vec<SiteUse>> {
         self.project(snapshot).each_span(sites, calls::reference)
     }
 

@@ -15,12 +15,12 @@ use crate::syntax::{
     tree::{key_of, range},
 };
 
-pub(super) struct StepReader<'r, 'a> {
+pub(super) struct JsStepReader<'r, 'a> {
     pub parsed: &'r Parsed<'a>,
     pub function: NodeId,
 }
 
-impl<'a> StepReader<'_, 'a> {
+impl<'a> JsStepReader<'_, 'a> {
     /// The body of the function, which is the node `top`.
     pub fn body(&self, top: NodeId) -> Body {
         let whole = range(self.parsed.kind(top).span());

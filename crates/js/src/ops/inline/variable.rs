@@ -14,16 +14,16 @@ use regraft_plan::{Result, Span};
 
 use crate::{
     knowledge::node::OF_THE_MODULE,
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         Parsed,
-        precedence::Slot,
+        precedence::ExpressionSlot,
         tree::{bare, dotted, member_of},
     },
 };
 
-pub(super) fn readings(project: &Project, assignment: &Assignment, sites: &[Span]) -> Result<Vec<Outcome<Span>>> {
-    let value = project.parse(&assignment.value.path, |parsed| Value::read(parsed, &assignment.value))?;
+pub(super) fn readings(project: &JsProject, assignment: &Assignment, sites: &[Span]) -> Result<Vec<Outcome<Span>>> {
+    let value = project.parse(&assignment.value.path, |parsed| TiedValue::read(parsed, &assignment.value))?;
     project.each_span(sites, |parsed, site| value.reading(parsed, site, sites.len()))
 }
 
@@ -72,7 +72,7 @@ fn typed_spelling<'a>(
         TSType::TSUnionType(_) => Err(Obstacle::new("its declared type is a union, which an assignment narrows")),
         _ => {
             let (text, annotation) = (parsed.source(value.span()), parsed.source(annotation.span()));
-            Ok(Some(match Slot::OPERAND.needs_parentheses(parsed, value) {
+            Ok(Some(match ExpressionSlot::OPERAND.needs_parentheses(parsed, value) {
                 true => format!("({text}) as {annotation}"),
                 false => format!("{text} as {annotation}"),
             }))
@@ -81,7 +81,7 @@ fn typed_spelling<'a>(
 }
 
 /// What ties a value to the place where it stands.
-struct Value {
+struct TiedValue {
     span: Span,
     /// It reads `this`, `arguments`, `super` or `new.target` of this function or field. The file's is the root node.
     receiver: Option<NodeId>,
@@ -97,7 +97,7 @@ struct Value {
     is_narrowed: bool,
 }
 
-impl Value {
+impl TiedValue {
     fn read(parsed: &Parsed, span: &Span) -> Self {
         let top = parsed.nodes_in(span).first().copied().unwrap_or(NodeId::ROOT);
         let (own_receiver, own_function) = (receiver_of(parsed, top), function_of(parsed, top));

@@ -8,12 +8,12 @@ use super::deprecation;
 use crate::{
     edit::header::Header,
     ops::signature::group::angled,
-    semantic::{modules::links::Verb, project::Project},
+    semantic::{modules::links::LinkVerb, project::JsProject},
     syntax::{Parsed, component::is_component, is_declaration_file, is_typed},
 };
 
-pub(super) fn keep(before: &Project, project: &Project, renamed: &Renamed, draft: &mut Draft) -> Result<()> {
-    let exports = |project: &Project, path: &RelPath, name: &str| {
+pub(super) fn keep(before: &JsProject, project: &JsProject, renamed: &Renamed, draft: &mut Draft) -> Result<()> {
+    let exports = |project: &JsProject, path: &RelPath, name: &str| {
         project.module(path).map(|module| module.exports.iter().any(|it| it.name == name))
     };
     for path in renamed.files() {
@@ -91,7 +91,7 @@ fn both_lists(parsed: &Parsed, generics: Option<&TSTypeParameterDeclaration>) ->
 /// The end of the list that exports the new name, and a statement like it for the old one.
 fn re_export(header: &Header, renamed: &Renamed) -> (usize, Vec<String>) {
     let Renamed { old, new, .. } = renamed;
-    let lists = header.links.iter().filter(|link| link.verb == Verb::Export);
+    let lists = header.links.iter().filter(|link| link.verb == LinkVerb::Export);
     let mut entries = lists.flat_map(|link| link.entries.iter().map(move |(entry, _)| (link, entry)));
     let Some((link, entry)) = entries.find(|(_, entry)| entry.given == *new) else { return (0, Vec::new()) };
     let (quote, pad) = (header.habits.quote, header.habits.pad);

@@ -11,14 +11,14 @@ use regraft_plan::{Draft, Result, lines};
 use super::deprecation;
 use crate::{
     edit::{habits::Habits, header::Header},
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         Parsed, is_declaration_file, is_typed,
         tree::{dotted, range},
     },
 };
 
-pub(super) fn keep(project: &Project, renamed: &Renamed, draft: &mut Draft) -> Result<()> {
+pub(super) fn keep(project: &JsProject, renamed: &Renamed, draft: &mut Draft) -> Result<()> {
     let members: Vec<&Definition> = renamed.family.iter().filter(|it| it.names.len() > 1).collect();
     for twins in members.chunk_by(|a, b| a.span.path == b.span.path && a.names == b.names) {
         let (path, is_target) = (&twins[0].span.path, renamed.family.first() == Some(twins[0]));

@@ -12,7 +12,7 @@ use regraft_model::{
 use regraft_plan::{Draft, RelPath, Result, Snapshot};
 
 use super::graph::entries::{is_offered, offered};
-use crate::semantic::{TypeScript, modules::manifest::Manifest, project::Project};
+use crate::semantic::{TypeScript, modules::manifest::PackageJson, project::JsProject};
 
 impl Publishing for TypeScript {
     fn audience(&self, snapshot: &Snapshot, symbol: &Definition) -> Result<Audience> {
@@ -63,7 +63,7 @@ impl Publishing for TypeScript {
 }
 
 /// The package around `path`, if it can be published.
-fn published_package<'p>(project: &'p Project, path: &RelPath) -> Option<&'p Manifest> {
+fn published_package<'p>(project: &'p JsProject, path: &RelPath) -> Option<&'p PackageJson> {
     let manifest = project.resolver.manifests_of(path).next();
     manifest.filter(|it| it.name().is_some() && it.json["version"].is_string() && it.json["private"] != true)
 }

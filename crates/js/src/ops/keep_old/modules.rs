@@ -6,14 +6,14 @@ use regraft_plan::{Draft, Result, lines};
 use crate::{
     edit::header::Header,
     semantic::{
-        modules::{Export, links::Verb},
-        project::Project,
+        modules::{Export, links::LinkVerb},
+        project::JsProject,
     },
     syntax::{component::is_component, is_declaration_file, is_source},
 };
 
 /// Marks the statements by which the source passes on the moved items.
-pub(super) fn mark_re_exports(project: &Project, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
+pub(super) fn mark_re_exports(project: &JsProject, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
     let Transfer { source, destination, names, .. } = transfer;
     let header = Header::read(project, source)?;
     let advice = project.specifier(source, destination, &project.habit(source)?);
@@ -21,7 +21,7 @@ pub(super) fn mark_re_exports(project: &Project, transfer: &Transfer, draft: &mu
     for link in header.links.iter().filter(|link| !link.is_import()) {
         let moved = link.entries.iter().filter(|(entry, _)| entry.name().is_some_and(|name| names.contains(name)));
         let moved: Vec<usize> = moved.map(|(_, range)| range.start).collect();
-        if moved.len() == link.entries.len() && link.verb != Verb::Exports && !moved.is_empty() {
+        if moved.len() == link.entries.len() && link.verb != LinkVerb::Exports && !moved.is_empty() {
             draft.insert(source, lines::start(&header.text, link.range.start), format!("{comment}\n"));
         } else {
             moved.into_iter().for_each(|start| draft.insert(source, start, format!("{comment} ")));
@@ -30,7 +30,7 @@ pub(super) fn mark_re_exports(project: &Project, transfer: &Transfer, draft: &mu
     Ok(())
 }
 
-pub(super) fn keep(before: &Project, project: &Project, moves: &Moves, draft: &mut Draft) -> Result<()> {
+pub(super) fn keep(before: &JsProject, project: &JsProject, moves: &Moves, draft: &mut Draft) -> Result<()> {
     for (from, to) in
         moves.files.iter().filter(|(from, _)| is_source(from) && !is_component(from) && before.snapshot.lists(from))
     {

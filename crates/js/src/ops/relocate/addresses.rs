@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use regraft_model::relocate::{Moves, Transfer};
 use regraft_plan::{Draft, Error, OutsideName, RelPath, Result, Span};
 
-use super::users::{Users, names_a_type};
+use super::users::{JsUsers, names_a_type};
 use crate::{
-    semantic::{project::Project, routing::RoutedFile},
+    semantic::{project::JsProject, routing::RoutedFile},
     syntax::{
         Parsed,
         component::casing::{kebab, pascal},
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Lists the routes that `moves` change. In `after` the files have moved.
-pub(super) fn follow_routes(before: &Project, after: &Project, moves: &Moves, draft: &mut Draft) -> Result<()> {
+pub(super) fn follow_routes(before: &JsProject, after: &JsProject, moves: &Moves, draft: &mut Draft) -> Result<()> {
     let mut is_any_routed = false;
     for (from, to) in moves.files.iter().filter(|(from, _)| before.snapshot.lists(from)) {
         let (was, is, at) = (before.routed(from), after.routed(to), Span::new(from, 0..0));
@@ -54,7 +54,7 @@ pub(super) fn follow_routes(before: &Project, after: &Project, moves: &Moves, dr
 }
 
 /// A route that keeps its address may still lose the layout that guards it, or the file beside it that loads its data.
-fn ask_about_layouts(before: &Project, after: &Project, moves: &Moves, draft: &mut Draft) {
+fn ask_about_layouts(before: &JsProject, after: &JsProject, moves: &Moves, draft: &mut Draft) {
     let (old, new) = (files_with_roles(before), files_with_roles(after));
     for (path, file) in &old {
         let home = moves.place_of(path);
@@ -68,7 +68,7 @@ fn ask_about_layouts(before: &Project, after: &Project, moves: &Moves, draft: &m
     }
 }
 
-fn files_with_roles(project: &Project) -> BTreeMap<RelPath, RoutedFile> {
+fn files_with_roles(project: &JsProject) -> BTreeMap<RelPath, RoutedFile> {
     let routed = project.snapshot.files().iter().filter_map(|path| Some((path.clone(), project.routed(path)?)));
     routed.filter(|(_, file)| file.role.is_some()).collect()
 }
@@ -83,7 +83,7 @@ fn serving<'f>(files: &'f BTreeMap<RelPath, RoutedFile>, path: &'f RelPath) -> i
 }
 
 /// A tag that finds a component by its file's name follows that name.
-pub(super) fn follow_tags(before: &Project, after: &Project, moves: &Moves, draft: &mut Draft) -> Result<()> {
+pub(super) fn follow_tags(before: &JsProject, after: &JsProject, moves: &Moves, draft: &mut Draft) -> Result<()> {
     for (from, to) in moves.files.iter().filter(|(from, to)| from.extension() == "vue" && to.extension() == "vue") {
         let (old, new) = (before.tag_name(from), after.tag_name(to));
         // Any component can use itself so.
@@ -109,7 +109,7 @@ pub(super) fn follow_tags(before: &Project, after: &Project, moves: &Moves, draf
 }
 
 /// A route must go on exporting what its framework asks for, and may not start to export anything else.
-pub(super) fn check_exports(users: &Users, draft: &mut Draft) -> Result<()> {
+pub(super) fn check_exports(users: &JsUsers, draft: &mut Draft) -> Result<()> {
     let (project, transfer) = (users.project, users.transfer);
     let Transfer { source, destination, .. } = transfer;
     for export in users.exports.iter().filter(|export| !export.is_type) {

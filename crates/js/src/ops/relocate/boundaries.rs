@@ -6,11 +6,11 @@ use regraft_model::{
 };
 use regraft_plan::{Draft, Error, RelPath, Result, Span};
 
-use super::users::{Users, names_a_type};
+use super::users::{JsUsers, names_a_type};
 use crate::{
     knowledge::frameworks::SERVER_COMPONENTS,
     semantic::{
-        project::Project,
+        project::JsProject,
         zones::{Zone, Zoning, may_use_runes},
     },
     syntax::{Parsed, component::typed::is_rune, is_source},
@@ -25,7 +25,7 @@ fn is_rune_name(name: &str) -> bool {
 }
 
 /// Refuses a transfer that would cross a border. Gives the zoning that a new destination must copy from the source.
-pub(super) fn check_transfer(users: &Users, draft: &mut Draft) -> Result<Option<Zoning>> {
+pub(super) fn check_transfer(users: &JsUsers, draft: &mut Draft) -> Result<Option<Zoning>> {
     let (project, transfer) = (users.project, users.transfer);
     let Transfer { source, destination, .. } = transfer;
     let mut values = Vec::new();
@@ -63,7 +63,7 @@ pub(super) fn check_transfer(users: &Users, draft: &mut Draft) -> Result<Option<
 }
 
 struct BorderCheck<'c> {
-    users: &'c Users<'c>,
+    users: &'c JsUsers<'c>,
     /// The moved values, as a message lists them.
     values: String,
     from: Zoning,
@@ -198,7 +198,7 @@ impl BorderCheck<'_> {
 }
 
 /// Refuses to give a file a place in which it would be compiled or guarded otherwise.
-pub(super) fn check_moves(project: &Project, moves: &Moves) -> Result<()> {
+pub(super) fn check_moves(project: &JsProject, moves: &Moves) -> Result<()> {
     for (from, to) in moves
         .files
         .iter()

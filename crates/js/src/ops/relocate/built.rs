@@ -8,14 +8,14 @@ use regraft_plan::{Draft, RelPath, Result, Span, pattern};
 
 use crate::{
     edit::specifier::stem,
-    semantic::{modules::manifest::Manifest, project::Project},
+    semantic::{modules::manifest::PackageJson, project::JsProject},
     syntax::is_source,
 };
 
 /// A string that may be a path, and the colon that makes it a key.
 static RELATIVE_STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(\.[^"\n]*|[\w-]+/[^"\n]*)"(\s*:)?"#));
 
-pub(super) fn follow(project: &Project, moves: &Moves, manifest: &Manifest, draft: &mut Draft) -> Result<()> {
+pub(super) fn follow(project: &JsProject, moves: &Moves, manifest: &PackageJson, draft: &mut Draft) -> Result<()> {
     let (path, sources) = (manifest.folder.join("package.json")?, manifest.folder.join("src")?);
     let text = project.snapshot.text(&path)?;
     let entries: BTreeSet<&str> = manifest.entries().into_iter().flatten().chain(bins(manifest)).collect();
@@ -40,7 +40,7 @@ pub(super) fn follow(project: &Project, moves: &Moves, manifest: &Manifest, draf
     Ok(())
 }
 
-fn bins(manifest: &Manifest) -> Vec<&str> {
+fn bins(manifest: &PackageJson) -> Vec<&str> {
     let bin = &manifest.json["bin"];
     bin.as_object().into_iter().flat_map(|map| map.values()).chain([bin]).filter_map(|it| it.as_str()).collect()
 }

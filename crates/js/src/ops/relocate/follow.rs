@@ -13,7 +13,7 @@ use crate::{
         header::Header,
         specifier::{pointed_at, relative, stem},
     },
-    semantic::{modules::links::Link, project::Project},
+    semantic::{modules::links::ModuleLink, project::JsProject},
     syntax::{
         Parsed, is_declaration_file, is_source,
         tree::{argument, key_of},
@@ -45,8 +45,8 @@ pub(super) fn complete(snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn write(before: &Project, after: &Project, moves: &Moves, draft: &mut Draft) -> Result<()> {
-    let follower = Follower { before, after, moves };
+pub(super) fn write(before: &JsProject, after: &JsProject, moves: &Moves, draft: &mut Draft) -> Result<()> {
+    let follower = JsFollower { before, after, moves };
     // A specifier may escape any other character, so only a plain run of the name is sure to be in it.
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
     let runs = moves.tops().filter_map(|(from, _)| stem(from).split(|c| !is_plain(c)).max_by_key(|run| run.len()));
@@ -66,18 +66,19 @@ pub(super) fn write(before: &Project, after: &Project, moves: &Moves, draft: &mu
     before.resolver.manifests.iter().try_for_each(|manifest| built::follow(before, moves, manifest, draft))
 }
 
-struct Follower<'p> {
-    before: &'p Project,
-    after: &'p Project,
+struct JsFollower<'p> {
+    before: &'p JsProject,
+    after: &'p JsProject,
     moves: &'p Moves,
 }
 
-impl Follower<'_> {
+impl JsFollower<'_> {
     fn follow_in(&self, parsed: &Parsed, draft: &mut Draft) -> Result<()> {
         let path = parsed.path;
         let (header, mut respelled) = (Header::of(self.before, parsed, draft.text(path)?), Vec::new());
         for import in &self.before.module_of(parsed).imports {
-            let is_its = |link: &Link| link.specifier.as_ref().is_some_and(|(_, range)| *range == import.span.range());
+            let is_its =
+                |link: &ModuleLink| link.specifier.as_ref().is_some_and(|(_, range)| *range == import.span.range());
             match header.links.iter().position(is_its).filter(|_| self.moves.order == ImportOrder::Sorted) {
                 Some(index) => {
                     draft.claim(&import.span);

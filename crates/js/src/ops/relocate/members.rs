@@ -11,17 +11,17 @@ use oxc_span::GetSpan;
 use regraft_model::relocate::Transfer;
 use regraft_plan::{Draft, Result};
 
-use super::users::{Departure, Users};
+use super::users::{Departure, JsUsers};
 use crate::{
     edit::{
         habits::Habits,
-        header::{Addition, Header},
+        header::{Header, ImportAddition},
         specifier::stem,
     },
     semantic::{
         modules::{
             Route,
-            links::{Entry, Taken},
+            links::{LinkEntry, Taken},
             reflection::looks_up,
         },
         project::Reached,
@@ -33,7 +33,7 @@ use crate::{
 };
 
 pub(super) struct Members<'p, 'a> {
-    pub users: &'p Users<'p>,
+    pub users: &'p JsUsers<'p>,
     pub parsed: &'p Parsed<'a>,
     pub header: &'p mut Header,
     /// Expressions for the old module that are replaced.
@@ -184,10 +184,12 @@ impl<'a> Members<'_, 'a> {
             None => users.project.specifier(path, destination, &users.project.habit(source)?),
         };
         let name = self.free_name();
-        let entry = Entry::whole(&name, old.is_some_and(|(_, _, entry)| entry.is_type));
+        let entry = LinkEntry::whole(&name, old.is_some_and(|(_, _, entry)| entry.is_type));
         let verb = old.map_or(self.header.import_verb(), |(_, link, _)| link.verb);
-        self.header
-            .add(Addition { beside: old.map(|(index, ..)| index), ..Addition::new(verb, Some(specifier), entry) });
+        self.header.add(ImportAddition {
+            beside: old.map(|(index, ..)| index),
+            ..ImportAddition::new(verb, Some(specifier), entry)
+        });
         Ok((holder, name))
     }
 
@@ -253,7 +255,7 @@ impl<'a> Members<'_, 'a> {
 
     fn remove_spent_imports(&mut self) {
         let scoping = self.parsed.scoping();
-        let is_spent = |entry: &Entry| {
+        let is_spent = |entry: &LinkEntry| {
             let symbol = scoping.get_root_binding(entry.given.as_str().into());
             let uses = symbol.into_iter().flat_map(|it| scoping.get_resolved_references(it));
             let starts: Vec<usize> = uses.map(|it| self.parsed.kind(it.node_id()).span().start as usize).collect();

@@ -69,7 +69,7 @@ impl Relocating for TypeScript {
     }
 
     fn reason_to_keep_export(&self, transfer: &Transfer) -> Result<Option<String>> {
-        users::Users::new(&self.project(&transfer.snapshot), transfer)?.reason_to_keep_export()
+        users::JsUsers::new(&self.project(&transfer.snapshot), transfer)?.reason_to_keep_export()
     }
 
     fn write_transfer(&self, transfer: &Transfer, draft: &mut Draft) -> Result<()> {

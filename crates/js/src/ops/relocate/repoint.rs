@@ -2,17 +2,17 @@
 
 use regraft_plan::{Draft, RelPath, Result};
 
-use super::{members::Members, users::Users};
+use super::{members::Members, users::JsUsers};
 use crate::{
     edit::{
-        header::{Addition, Header},
+        header::{Header, ImportAddition},
         specifier::pointed_at,
     },
-    semantic::modules::links::{Entry, Link, Taken, Verb},
+    semantic::modules::links::{LinkEntry, LinkVerb, ModuleLink, Taken},
     syntax::is_typed,
 };
 
-impl Users<'_> {
+impl JsUsers<'_> {
     /// `ends` gather the links of the source and the destination.
     pub fn repoint(&self, ends: [&mut Header; 2], draft: &mut Draft) -> Result<()> {
         if self.exports.is_empty() {
@@ -49,10 +49,10 @@ impl Users<'_> {
                 continue;
             };
             let is_home = path == self.transfer.destination;
-            let beside = |entry: Entry| Addition {
+            let beside = |entry: LinkEntry| ImportAddition {
                 beside: Some(index),
                 is_type: link.is_type || entry.is_type && link.braces.is_none(),
-                ..Addition::new(link.verb, (!is_home).then(|| self.respell(&path, specifier)), entry)
+                ..ImportAddition::new(link.verb, (!is_home).then(|| self.respell(&path, specifier)), entry)
             };
             for (entry, range) in &link.entries {
                 if entry.taken == Taken::Star && !is_home {
@@ -60,8 +60,8 @@ impl Users<'_> {
                 }
                 let Some(departure) = entry.name().and_then(|name| self.departure(name)) else { continue };
                 header.remove(range);
-                if !is_home || link.verb == Verb::Export && entry.given != departure.local {
-                    header.add(beside(Entry::named(&departure.local, &entry.given, entry.is_type)));
+                if !is_home || link.verb == LinkVerb::Export && entry.given != departure.local {
+                    header.add(beside(LinkEntry::named(&departure.local, &entry.given, entry.is_type)));
                 }
             }
         }
@@ -70,9 +70,9 @@ impl Users<'_> {
     }
 
     /// What `export *` passed on, and the file does not pass on in some other way.
-    fn lost_by_star(&self, header: &Header, star: &Link) -> Result<Vec<Entry>> {
+    fn lost_by_star(&self, header: &Header, star: &ModuleLink) -> Result<Vec<LinkEntry>> {
         let module = self.project.module(&header.path)?;
-        let is_for_destination = |link: &Link| {
+        let is_for_destination = |link: &ModuleLink| {
             link.entries.iter().any(|(entry, _)| entry.taken == Taken::Star)
                 && link.specifier().is_some_and(|it| self.project.names(&header.path, it, &self.transfer.destination))
         };
@@ -81,6 +81,6 @@ impl Users<'_> {
             let is_own = module.exports.iter().any(|own| own.name == it.name);
             !(self.transfer.keep_export || it.name == "default" || is_own || is_covered && it.name == it.local)
         });
-        Ok(lost.map(|it| Entry::named(&it.local, &it.name, it.is_type || star.is_type)).collect())
+        Ok(lost.map(|it| LinkEntry::named(&it.local, &it.name, it.is_type || star.is_type)).collect())
     }
 }

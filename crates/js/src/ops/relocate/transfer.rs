@@ -9,22 +9,22 @@ use regraft_plan::{Draft, Error, Result, lines};
 
 use super::{
     addresses, boundaries,
-    users::{Users, names_a_type},
+    users::{JsUsers, names_a_type},
 };
 use crate::{
     edit::{
         exports,
         habits::Habits,
-        header::{Addition, Header},
+        header::{Header, ImportAddition},
         imports::{as_seen_from, import_of},
         specifier::Sample,
     },
     semantic::{
         modules::{
             ImportKind,
-            links::{Entry, Verb},
+            links::{LinkEntry, LinkVerb},
         },
-        project::Project,
+        project::JsProject,
         zones::{CLIENT_ONLY, SERVER_ONLY, Zoning},
     },
     syntax::{Parsed, component::is_component, is_typed, tree::range},
@@ -33,13 +33,19 @@ use crate::{
 /// Names whose value depends on the file that they are in.
 pub(super) const OF_ITS_PLACE: [&str; 4] = ["__dirname", "__filename", "import.meta.dirname", "import.meta.url"];
 
-pub(super) fn write(project: &Project, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
+pub(super) fn write(project: &JsProject, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
     let (source, destination) =
         (Header::read(project, &transfer.source)?, Header::read(project, &transfer.destination)?);
-    let mut both =
-        Both { project, transfer, habit: project.habit(&transfer.source)?, source, destination, deferred: Vec::new() };
+    let mut both = JsTransferFiles {
+        project,
+        transfer,
+        habit: project.habit(&transfer.source)?,
+        source,
+        destination,
+        deferred: Vec::new(),
+    };
     both.check_systems()?;
-    let users = Users::new(project, transfer)?;
+    let users = JsUsers::new(project, transfer)?;
     let zoning = boundaries::check_transfer(&users, draft)?;
     addresses::check_exports(&users, draft)?;
     both.source.open_after(&transfer.cargo);
@@ -60,18 +66,18 @@ pub(super) fn write(project: &Project, transfer: &Transfer, draft: &mut Draft) -
     Ok(())
 }
 
-struct Both<'p> {
-    project: &'p Project,
+struct JsTransferFiles<'p> {
+    project: &'p JsProject,
     transfer: &'p Transfer,
     /// How the source names the project's modules.
     habit: Sample,
     source: Header,
     destination: Header,
     /// What functions require for themselves, by the start of their first statement.
-    deferred: Vec<(usize, Addition)>,
+    deferred: Vec<(usize, ImportAddition)>,
 }
 
-impl Both<'_> {
+impl JsTransferFiles<'_> {
     fn check_systems(&self) -> Result<()> {
         let Transfer { source, destination, .. } = self.transfer;
         let refuse = |message: String, hint: &str| Err(Error::refused("module-system", message, hint));
@@ -156,7 +162,7 @@ impl Both<'_> {
         Ok(())
     }
 
-    fn supply_returns(&mut self, users: &Users, draft: &mut Draft) -> Result<()> {
+    fn supply_returns(&mut self, users: &JsUsers, draft: &mut Draft) -> Result<()> {
         let Transfer { source, destination, returns, .. } = self.transfer;
         let specifier = self.project.specifier(source, destination, &self.habit);
         let is_commonjs = self.source.habits.is_commonjs;
@@ -167,22 +173,22 @@ impl Both<'_> {
         for name in wanted {
             exports::from_destination(self.project, &self.source, &mut self.destination, name, draft)?;
             let need = returns.iter().find(|need| need.name == *name);
-            let entry = Entry::named(name, name, need.is_some_and(|need| self.is_type(need)));
-            let addition = Addition::new(self.source.import_verb(), Some(specifier.clone()), entry);
+            let entry = LinkEntry::named(name, name, need.is_some_and(|need| self.is_type(need)));
+            let addition = ImportAddition::new(self.source.import_verb(), Some(specifier.clone()), entry);
             let is_supplied = need.map_or(Ok(!is_kept(name)), |need| self.defer(need, &addition, draft))?;
             if !is_supplied {
                 self.source.add(addition);
             }
         }
         for export in &users.exports {
-            let entry = Entry::named(&export.local, &export.name, export.is_type);
+            let entry = LinkEntry::named(&export.local, &export.name, export.is_type);
             match (&export.entry, self.transfer.keep_export, is_commonjs) {
                 (Some(_), true, true) => {}
-                (None, true, true) => self.source.add(Addition::new(Verb::Assign, None, entry)),
+                (None, true, true) => self.source.add(ImportAddition::new(LinkVerb::Assign, None, entry)),
                 (listed, keep, _) => {
                     listed.iter().for_each(|range| self.source.remove(range));
                     if keep {
-                        self.source.add(Addition::new(Verb::Export, Some(specifier.clone()), entry));
+                        self.source.add(ImportAddition::new(LinkVerb::Export, Some(specifier.clone()), entry));
                     }
                 }
             }
@@ -199,7 +205,7 @@ impl Both<'_> {
     }
 
     /// Makes the reads plain names. If the need is deferred, requires it in each function that reads it, and says so.
-    fn defer(&mut self, need: &Need, addition: &Addition, draft: &mut Draft) -> Result<bool> {
+    fn defer(&mut self, need: &Need, addition: &ImportAddition, draft: &mut Draft) -> Result<bool> {
         let (path, text) = (&self.transfer.source, &self.source.text);
         for read in need.reads.iter().filter(|read| !read.range.is_empty() && text[read.range.clone()] != need.name) {
             draft.rewrite(path, read.range.clone(), &need.name);
@@ -222,7 +228,7 @@ impl Both<'_> {
     fn write_deferred(&mut self, draft: &mut Draft) {
         self.deferred.sort();
         self.deferred.dedup();
-        let together = |(here, a): &(usize, Addition), (there, b): &(usize, Addition)| {
+        let together = |(here, a): &(usize, ImportAddition), (there, b): &(usize, ImportAddition)| {
             here == there && a.specifier == b.specifier && a.is_listed() && b.is_listed()
         };
         for group in self.deferred.chunk_by(together) {

@@ -8,7 +8,7 @@ use regraft_plan::{RelPath, Result};
 
 use crate::{
     edit::{header::Header, specifier::Sample},
-    semantic::{lookups, project::Project},
+    semantic::{lookups, project::JsProject},
     syntax::{is_declaration_file, is_source, is_typed},
 };
 
@@ -22,14 +22,14 @@ pub(super) struct Departure {
     pub entry: Option<Range<usize>>,
 }
 
-pub(super) struct Users<'p> {
-    pub project: &'p Project,
+pub(super) struct JsUsers<'p> {
+    pub project: &'p JsProject,
     pub transfer: &'p Transfer,
     pub exports: Vec<Departure>,
 }
 
-impl<'p> Users<'p> {
-    pub fn new(project: &'p Project, transfer: &'p Transfer) -> Result<Self> {
+impl<'p> JsUsers<'p> {
+    pub fn new(project: &'p JsProject, transfer: &'p Transfer) -> Result<Self> {
         let header = Header::read(project, &transfer.source)?;
         let mut exports: Vec<Departure> = Vec::new();
         for export in &project.module(&transfer.source)?.exports {
@@ -145,7 +145,7 @@ impl<'p> Users<'p> {
 }
 
 /// Whether the file's top-level `name` is a type and no value.
-pub(super) fn names_a_type(project: &Project, path: &RelPath, name: &str) -> Result<bool> {
+pub(super) fn names_a_type(project: &JsProject, path: &RelPath, name: &str) -> Result<bool> {
     project.parse(path, |parsed| {
         let symbol = parsed.scoping().get_root_binding(name.into());
         symbol.is_some_and(|symbol| !parsed.scoping().symbol_flags(symbol).is_value())

@@ -1,23 +1,23 @@
 //! What stands in the way of a new name. The family is bound again under it, and must then be the same.
 
-use regraft_model::{Census, Class, Definition, Role, Site, whole_words};
+use regraft_model::{Census, Definition, Role, Site, SiteClass, whole_words};
 use regraft_plan::{Draft, Note, Plan, RelPath, Result, Span};
 
 use crate::{
     knowledge::node::OF_THE_MODULE,
     semantic::{
         TypeScript,
-        bind::{Analysis, Key, Otherwise, Token},
+        bind::{JsToken, Key, NameAnalysis, Otherwise},
         components::spellings::{other_spellings, respelled},
         family::escaped::escaped_words,
         held::called_by_name,
         literals,
-        project::Project,
+        project::JsProject,
     },
     syntax::{is_source, stylesheet::is_css_module},
 };
 
-pub(crate) fn collisions(language: &TypeScript, project: &Project, census: &Census, name: &str) -> Result<Vec<Note>> {
+pub(crate) fn collisions(language: &TypeScript, project: &JsProject, census: &Census, name: &str) -> Result<Vec<Note>> {
     let (before, symbol) = (&project.snapshot, census.symbol());
     let note = |span: &Span, text: String| Note { site: before.disk_place(span), text };
     if literals::is_literal(project, symbol) {
@@ -37,7 +37,7 @@ pub(crate) fn collisions(language: &TypeScript, project: &Project, census: &Cens
     };
     let escaped = [escaped_words(project, symbol, name)?, other_spellings(project, name, in_reach)?].concat();
     let namesakes = sorted(whole_words(before, language, name, in_reach)?, escaped.iter().cloned());
-    let is_code = |token: &Token| token.keys().next().is_some() || token.otherwise != Otherwise::Mention;
+    let is_code = |token: &JsToken| token.keys().next().is_some() || token.otherwise != Otherwise::Mention;
     let exporters = census.binding.family.iter().filter(|span| is_source(&span.path));
     for span in exporters
         .filter(|span| project.module(&span.path).is_ok_and(|it| it.exports.iter().any(|it| it.span == **span)))
@@ -46,15 +46,15 @@ pub(crate) fn collisions(language: &TypeScript, project: &Project, census: &Cens
             return Ok(vec![note(span, format!("{framework} would take an export `{name}` of this file for its own"))]);
         }
     }
-    if !symbol.kind.is_member() && !Analysis::read(project, name, &namesakes)?.tokens.iter().any(is_code) {
+    if !symbol.kind.is_member() && !NameAnalysis::read(project, name, &namesakes)?.tokens.iter().any(is_code) {
         return Ok(Vec::new());
     }
 
-    let renaming = Renaming::new(project, census, name)?;
+    let renaming = JsRenaming::new(project, census, name)?;
     let after = language.project(&before.with(&renaming.plan));
     let words = whole_words(&after.snapshot, language, name, in_reach)?;
     let words = sorted(words, escaped.iter().filter_map(|span| renaming.unedited(span)));
-    let mut analysis = Analysis::read(&after, name, &words)?;
+    let mut analysis = NameAnalysis::read(&after, name, &words)?;
     let symbols: Vec<Definition> = census.symbols.iter().filter_map(|symbol| renaming.definition(symbol)).collect();
     analysis.join(&language.engine, &symbols)?;
     let now = |span: Option<Span>| analysis.token_at(&span?).filter(|token| token.role != Role::Prose);
@@ -66,7 +66,7 @@ pub(crate) fn collisions(language: &TypeScript, project: &Project, census: &Cens
         Vec::from_iter(first.map(|(span, _)| note(span, format!("this `{name}` would become one with it"))));
 
     let is_lost = |site: &&Site| {
-        matches!(site.class, Class::Resolved | Class::Rule(_))
+        matches!(site.class, SiteClass::Resolved | SiteClass::Rule(_))
             && now(renaming.edited(site)).is_some_and(|token| token.member.is_none() && !analysis.reaches_family(token))
     };
     let lost = census.references().find(is_lost).filter(|_| !namesakes.is_empty());
@@ -87,14 +87,14 @@ fn sorted(mut words: Vec<Span>, more: impl Iterator<Item = Span>) -> Vec<Span> {
 }
 
 /// The sites alone given the new name, and where words are afterwards.
-struct Renaming<'a> {
+struct JsRenaming<'a> {
     census: &'a Census,
     name: &'a str,
     plan: Plan,
 }
 
-impl<'a> Renaming<'a> {
-    fn new(project: &Project, census: &'a Census, name: &'a str) -> Result<Self> {
+impl<'a> JsRenaming<'a> {
+    fn new(project: &JsProject, census: &'a Census, name: &'a str) -> Result<Self> {
         let mut draft = Draft::new(&project.snapshot, "");
         for site in census.references() {
             let name = respelled(&project.snapshot.text(&site.span.path)?, site, census.name(), name);
@@ -121,7 +121,7 @@ impl<'a> Renaming<'a> {
 }
 
 /// Exports of `name` that the family would meet in a module that passes both on with `export *`.
-fn barrel_clashes(before: &Project, after: &Analysis, name: &str) -> Result<Vec<Note>> {
+fn barrel_clashes(before: &JsProject, after: &NameAnalysis, name: &str) -> Result<Vec<Note>> {
     let exporters = after.exporters();
     let is_rival = |key: &Key| matches!(key, Key::Export(path) if !exporters.contains(path));
     if exporters.is_empty() || !after.tokens.iter().filter_map(|token| token.label.as_ref()).any(is_rival) {

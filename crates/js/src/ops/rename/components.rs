@@ -5,14 +5,14 @@ use regraft_model::{Census, Role, Site};
 use regraft_plan::{Error, Result};
 
 use crate::{
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         component::{Dialect, casing::kebab},
         stylesheet::is_stylesheet,
     },
 };
 
-pub(super) fn check_spelling(project: &Project, census: &Census, name: &str) -> Result<()> {
+pub(super) fn check_spelling(project: &JsProject, census: &Census, name: &str) -> Result<()> {
     for site in census.references().filter(|site| site.role != Role::Prose) {
         let text = project.snapshot.text(&site.span.path)?;
         if let Some((message, hint)) = obstacle(&text, site, census.name(), name) {

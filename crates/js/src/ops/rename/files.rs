@@ -4,7 +4,7 @@ use regraft_model::{Definition, Kind};
 use regraft_plan::{RelPath, Result};
 
 use crate::{
-    semantic::project::{Project, Reached},
+    semantic::project::{JsProject, Reached},
     syntax::{
         Parsed,
         component::{
@@ -35,7 +35,7 @@ fn new_base_name(home: &RelPath, old: &str, new: &str) -> Option<String> {
 }
 
 /// The name that code has for the file at `path`, and the definitions that have it.
-pub(crate) fn names_of(project: &Project, path: &RelPath) -> Result<(String, Vec<Definition>)> {
+pub(crate) fn names_of(project: &JsProject, path: &RelPath) -> Result<(String, Vec<Definition>)> {
     if !is_component(path) {
         let mut own = project.parse(path, definitions)?;
         own.retain(|it| it.names.len() == 1 && !it.kind.is_local() && !matches!(it.kind, Kind::Import | Kind::Alias));
@@ -72,7 +72,12 @@ pub(crate) fn names_of(project: &Project, path: &RelPath) -> Result<(String, Vec
 }
 
 /// Each file that is named after `old` of `home`, with its new path, and last their folder.
-pub(crate) fn named_after(project: &Project, home: &RelPath, old: &str, new: &str) -> Result<Vec<(RelPath, RelPath)>> {
+pub(crate) fn named_after(
+    project: &JsProject,
+    home: &RelPath,
+    old: &str,
+    new: &str,
+) -> Result<Vec<(RelPath, RelPath)>> {
     let (base, folder) = (base_name(home), home.parent());
     let Some(new_base) = new_base_name(home, old, new) else { return Ok(Vec::new()) };
     let importers = project.importers(home)?;

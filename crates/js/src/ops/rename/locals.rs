@@ -11,9 +11,9 @@ use super::{names::check_name, shorthand::shorten};
 use crate::{
     semantic::{
         TypeScript,
-        bind::Analysis,
+        bind::NameAnalysis,
         components::spellings::{other_spellings, respelled},
-        project::Project,
+        project::JsProject,
     },
     syntax::{Parsed, definitions::is_exported, is_source},
 };
@@ -21,7 +21,13 @@ use crate::{
 const WHY: &str = "a variable named after the member";
 
 /// `plan` was made from `project`, and gives the family of `census` the name `new`.
-pub(crate) fn follow(language: &TypeScript, project: &Project, census: &Census, new: &str, plan: Plan) -> Result<Plan> {
+pub(crate) fn follow(
+    language: &TypeScript,
+    project: &JsProject,
+    census: &Census,
+    new: &str,
+    plan: Plan,
+) -> Result<Plan> {
     let (old, alias) = (census.name(), format!(": {}", census.name()));
     let patterns = census.references().filter(|site| site.spelling.after == alias && is_source(&site.span.path));
     let variable = |site: &Site| {
@@ -50,13 +56,13 @@ pub(crate) fn follow(language: &TypeScript, project: &Project, census: &Census, 
 }
 
 /// The sites of `variables`, which are all in the file at `path`. None, unless each is sure.
-fn sites_of(language: &TypeScript, project: &Project, path: &RelPath, variables: &[Definition]) -> Result<Vec<Site>> {
+fn sites_of(language: &TypeScript, project: &JsProject, path: &RelPath, variables: &[Definition]) -> Result<Vec<Site>> {
     let Some(name) = variables.first().map(Definition::name) else { return Ok(Vec::new()) };
     let mut spans =
         [words_in(&project.snapshot, language, name, path)?, other_spellings(project, name, |it| it == path)?].concat();
     spans.sort();
     let mut sites: Vec<Site> = spans.into_iter().map(Site::unclassed).collect();
-    let mut analysis = Analysis::of_sites(project, name, &sites)?;
+    let mut analysis = NameAnalysis::of_sites(project, name, &sites)?;
     analysis.start_family(variables);
     analysis.classify(&mut sites);
     let is_sure = sites.iter().all(|site| !site.class.is_undecided());

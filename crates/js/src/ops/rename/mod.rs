@@ -16,11 +16,11 @@ use regraft_plan::{Draft, Error, Result};
 pub(crate) use shorthand::shorten;
 
 use crate::{
-    semantic::{lookups, project::Project},
+    semantic::{lookups, project::JsProject},
     syntax::{Parsed, is_source},
 };
 
-pub(crate) fn complete(project: &Project, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
+pub(crate) fn complete(project: &JsProject, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
     let sites: Vec<&Site> = census.references().filter(|site| is_source(&site.span.path)).collect();
     let hides_tag = name.starts_with(|c: char| c.is_ascii_lowercase())
         && !census.name().starts_with(|c: char| c.is_ascii_lowercase());
@@ -35,7 +35,7 @@ pub(crate) fn complete(project: &Project, census: &Census, name: &str, draft: &m
 }
 
 /// A name that is put together is no site, so nothing could follow the rename there.
-fn list_built_names(project: &Project, census: &Census, draft: &mut Draft) -> Result<()> {
+fn list_built_names(project: &JsProject, census: &Census, draft: &mut Draft) -> Result<()> {
     if census.symbol().kind.is_local() {
         return Ok(());
     }
@@ -47,7 +47,7 @@ fn list_built_names(project: &Project, census: &Census, draft: &mut Draft) -> Re
 }
 
 /// JSX reads a tag that starts with a small letter as an HTML element.
-fn check_tags(project: &Project, parsed: &Parsed, sites: &[&Site], name: &str) -> Result<()> {
+fn check_tags(project: &JsProject, parsed: &Parsed, sites: &[&Site], name: &str) -> Result<()> {
     let mut tags = parsed.nodes().iter().filter_map(|node| match &node.kind().as_jsx_opening_element()?.name {
         JSXElementName::IdentifierReference(tag) => Some(parsed.span(tag.span)),
         _ => None,

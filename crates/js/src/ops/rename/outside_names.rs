@@ -9,10 +9,10 @@ use regraft_model::{Census, Kind, lists};
 use regraft_plan::{Draft, OutsideName, Result, Span};
 
 use crate::{
-    knowledge::{Behaviour, wire::DESCRIBING},
+    knowledge::{JsBehaviour, wire::DESCRIBING},
     semantic::{
         literals::{self, MARKER},
-        project::Project,
+        project::JsProject,
         server::NativeEngine,
         wire::{self, Sought},
     },
@@ -21,7 +21,7 @@ use crate::{
 
 /// Keeps the outside names of a member where its library has a way, and lists those that must change.
 pub(crate) fn account(
-    project: &Project,
+    project: &JsProject,
     engine: &NativeEngine,
     census: &Census,
     new: &str,
@@ -49,7 +49,7 @@ pub(crate) fn account(
 }
 
 /// Accounts for what the decorators of the field at `span` make of its name. Says whether they settle its key in JSON.
-fn decorated(project: &Project, parsed: &Parsed, span: &Span, new: &str, draft: &mut Draft) -> bool {
+fn decorated(project: &JsProject, parsed: &Parsed, span: &Span, new: &str, draft: &mut Draft) -> bool {
     let mut fields = parsed.nodes().iter().filter_map(|node| node.kind().as_property_definition());
     let Some(field) = fields.find(|field| parsed.span(field.key.span()).contains(span)) else { return false };
     let old = &parsed.program.source_text[span.range()];
@@ -78,12 +78,12 @@ fn decorated(project: &Project, parsed: &Parsed, span: &Span, new: &str, draft: 
 }
 
 fn naming_call<'d, 'a>(
-    project: &Project,
+    project: &JsProject,
     parsed: &Parsed<'a>,
     decorator: &'d Decorator<'a>,
 ) -> Option<&'d CallExpression<'a>> {
     let Expression::CallExpression(call) = &decorator.expression else { return None };
-    project.decorator_has(parsed, decorator, Behaviour::NamesField).then_some(call)
+    project.decorator_has(parsed, decorator, JsBehaviour::NamesField).then_some(call)
 }
 
 /// Where and how to add `name`, unless the call has it.

@@ -9,11 +9,11 @@ use regraft_model::Site;
 use regraft_plan::{Draft, Plan, Result};
 
 use crate::{
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{Parsed, is_source},
 };
 
-pub(crate) fn shorten(project: &Project, sites: &[&Site], name: &str, plan: Plan) -> Result<Plan> {
+pub(crate) fn shorten(project: &JsProject, sites: &[&Site], name: &str, plan: Plan) -> Result<Plan> {
     let after = project.snapshot.with(&plan);
     let mut draft = Draft::new(&after, "");
     for sites in sites.chunk_by(|a, b| a.span.path == b.span.path).filter(|sites| is_source(&sites[0].span.path)) {

@@ -17,7 +17,7 @@ use regraft_model::replace::{Forwarder, Named, Successor};
 use regraft_plan::{RelPath, Result};
 
 use crate::{
-    semantic::{modules::Target, project::Project},
+    semantic::{modules::ResolvedTarget, project::JsProject},
     syntax::{
         Parsed, is_source, parse,
         tree::{bare, dotted, key_of},
@@ -26,7 +26,7 @@ use crate::{
 
 const MARK: &str = "@deprecated";
 
-pub(super) fn find(project: &Project) -> Result<Vec<Forwarder>> {
+pub(super) fn find(project: &JsProject) -> Result<Vec<Forwarder>> {
     let mut found = BTreeSet::new();
     for path in project.snapshot.containing_any(&[MARK], is_source)? {
         found.extend(project.parse(&path, |parsed| {
@@ -40,7 +40,7 @@ pub(super) fn find(project: &Project) -> Result<Vec<Forwarder>> {
     let mut libraries: BTreeMap<String, PathBuf> = BTreeMap::new();
     for path in project.snapshot.files().iter().filter(|path| is_source(path)) {
         for import in &project.module(path)?.imports {
-            if let Target::Library(Some(file)) = project.resolve(path, &import.specifier) {
+            if let ResolvedTarget::Library(Some(file)) = project.resolve(path, &import.specifier) {
                 libraries.insert(import.specifier.clone(), file);
             }
         }
@@ -53,7 +53,7 @@ pub(super) fn find(project: &Project) -> Result<Vec<Forwarder>> {
     Ok(found.into_iter().collect())
 }
 
-impl Project {
+impl JsProject {
     /// The definition that the word `new` means in the forwarder `old`.
     fn successor(&self, parsed: &Parsed, old: Span, new: Span) -> Option<regraft_plan::Span> {
         let (token, word) = (parsed.node_at(&parsed.span(new)), parsed.source(new));

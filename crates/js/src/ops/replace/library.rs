@@ -4,20 +4,22 @@ use std::fs;
 
 use oxc_ast::AstKind;
 use oxc_semantic::AstNode;
-use regraft_model::{Class, Role, Site, Spelling};
+use regraft_model::{Role, Site, SiteClass, Spelling};
 use regraft_plan::{RelPath, Result, Span};
 use serde_json::Value;
 
 use crate::{
-    knowledge::{GLOBAL, QualifiedName},
-    semantic::{modules::Target, project::Project, server::NativeEngine},
+    knowledge::{GLOBAL, JsQualifiedName},
+    semantic::{modules::ResolvedTarget, project::JsProject, server::NativeEngine},
     syntax::{Parsed, is_source, parse, tree::member_of},
 };
 
-pub(super) fn uses(project: &Project, name: &str) -> Result<Vec<Site>> {
+pub(super) fn uses(project: &JsProject, name: &str) -> Result<Vec<Site>> {
     let wanted = match name.rsplit_once("::") {
-        Some((module, path)) => QualifiedName::exported(module, &path.split('.').map(String::from).collect::<Vec<_>>()),
-        None => QualifiedName { module: GLOBAL.into(), path: name.into() },
+        Some((module, path)) => {
+            JsQualifiedName::exported(module, &path.split('.').map(String::from).collect::<Vec<_>>())
+        }
+        None => JsQualifiedName { module: GLOBAL.into(), path: name.into() },
     };
     let word = wanted.path.rsplit('.').next().filter(|it| !it.is_empty()).unwrap_or(&wanted.module);
     let spelling = project.snapshot.containing_any(&[word], is_source)?;
@@ -30,7 +32,12 @@ pub(super) fn uses(project: &Project, name: &str) -> Result<Vec<Site>> {
             let tokens = parsed.nodes().iter().filter_map(|node| Some((node.id(), token(parsed, node)?)));
             let sites = tokens.filter(|(node, _)| project.name_at(parsed, *node).as_ref() == Some(&wanted));
             sites
-                .map(|(_, span)| Site { span, class: Class::Resolved, role: Role::Use, spelling: Spelling::default() })
+                .map(|(_, span)| Site {
+                    span,
+                    class: SiteClass::Resolved,
+                    role: Role::Use,
+                    spelling: Spelling::default(),
+                })
                 .collect::<Vec<_>>()
         })?);
     }
@@ -57,7 +64,7 @@ fn token(parsed: &Parsed, node: &AstNode) -> Option<Span> {
 }
 
 /// What the library's types call the parameters, or else what its code does.
-pub(super) fn parameters(project: &Project, engine: &NativeEngine, site: &Span) -> Result<Option<String>> {
+pub(super) fn parameters(project: &JsProject, engine: &NativeEngine, site: &Span) -> Result<Option<String>> {
     let text = project.snapshot.text(&site.path)?;
     let Some(open) = text[site.end..]
         .find('(')
@@ -84,14 +91,14 @@ pub(super) fn parameters(project: &Project, engine: &NativeEngine, site: &Span) 
     }
 }
 
-fn in_code(project: &Project, site: &Span) -> Result<Option<String>> {
+fn in_code(project: &JsProject, site: &Span) -> Result<Option<String>> {
     let route = project.parse(&site.path, |parsed| {
         let token = parsed.node_at(site).id();
         parsed.route_at(token).or_else(|| parsed.route_at(parsed.parent(token).id()))
     })?;
     let Some((specifier, names)) = route.and_then(|it| Some((it.specifier?, it.names))) else { return Ok(None) };
-    let Target::Library(Some(file)) = project.resolve(&site.path, &specifier) else { return Ok(None) };
-    let name = QualifiedName::exported(&specifier, &names).path;
+    let ResolvedTarget::Library(Some(file)) = project.resolve(&site.path, &specifier) else { return Ok(None) };
+    let name = JsQualifiedName::exported(&specifier, &names).path;
     let code = fs::read_to_string(file).unwrap_or_default();
     Ok(parse(&RelPath::new("library.js")?, &code, |parsed| {
         let mut functions = parsed.nodes().iter().filter_map(|node| node.kind().as_function());

@@ -8,11 +8,11 @@ use oxc_ast::{
 };
 use oxc_semantic::AstNode;
 use oxc_span::GetSpan;
-use regraft_model::signature::{Form, NewParameter, Parameter, Signature, Slot};
+use regraft_model::signature::{NewParameter, Parameter, Signature, SignatureForm, Slot};
 use regraft_plan::{RelPath, Span, lines};
 
 use crate::{
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         Parsed, is_typed, parse,
         tree::{bare, range},
@@ -42,14 +42,14 @@ fn list_of<'a>(node: &AstNode<'a>) -> Option<&'a FormalParameters<'a>> {
     }
 }
 
-pub(super) fn signature(project: &Project, parsed: &Parsed, name: &Span, function: &AstNode) -> Option<Signature> {
+pub(super) fn signature(project: &JsProject, parsed: &Parsed, name: &Span, function: &AstNode) -> Option<Signature> {
     let list = list_of(function)?;
     let (whole, has_parentheses) = (range(list.span), parsed.source(list.span).starts_with('('));
     let form = match function.kind() {
-        _ if !has_parentheses => Form::Bare,
-        AstKind::Function(function) if function.body.is_some() => Form::WithBody,
-        AstKind::ArrowFunctionExpression(_) => Form::WithBody,
-        _ => Form::Declaration,
+        _ if !has_parentheses => SignatureForm::Bare,
+        AstKind::Function(function) if function.body.is_some() => SignatureForm::WithBody,
+        AstKind::ArrowFunctionExpression(_) => SignatureForm::WithBody,
+        _ => SignatureForm::Declaration,
     };
     // What an inner function or block binds for itself cannot meet a parameter.
     let is_inner = |symbol| {
@@ -131,7 +131,7 @@ pub(super) fn new_parameter(text: &str, signature: &Signature) -> Option<NewPara
         let path = &signature.name.path;
         let is_script = !is_typed(path) && !["vue", "svelte"].contains(&path.extension());
         let text = match &item.initializer {
-            Some(value) if signature.form == Form::Declaration => {
+            Some(value) if signature.form == SignatureForm::Declaration => {
                 format!("{name}?: {}", annotation.unwrap_or(type_of(value)))
             }
             Some(value) if is_script => format!("{name} = {}", parsed.source(value.span())),

@@ -7,15 +7,15 @@ use oxc_ast::{
 };
 use oxc_span::GetSpan;
 use regraft_model::{
-    grouping::{Given, Group, GroupCall, Grouping, Literal, Reception},
-    signature::{Form, Parameter, Signature},
+    grouping::{Group, GroupCall, GroupedValue, Grouping, Literal, Reception},
+    signature::{Parameter, Signature, SignatureForm},
 };
 use regraft_plan::{Draft, Error, Result, Snapshot};
 
 use super::definitions::type_of;
 use crate::{
     edit::header::Header,
-    semantic::{TypeScript, project::Project},
+    semantic::{TypeScript, project::JsProject},
     syntax::{Parsed, component::is_component, is_declaration_file, is_typed, tree::range},
 };
 
@@ -66,7 +66,7 @@ impl Grouping for TypeScript {
             }
         }
         let annotation = annotation(&project, group, signature, own)?;
-        if signature.form == Form::Declaration {
+        if signature.form == SignatureForm::Declaration {
             let mark = if group.is_optional() { "?" } else { "" };
             let parameter = format!("{}{mark}{annotation}", group.parameter.to_lower_camel_case());
             return Ok(Reception { parameter, edits: Vec::new() });
@@ -82,7 +82,7 @@ impl Grouping for TypeScript {
     }
 
     fn literal(&self, _: &Snapshot, group: &Group, call: &GroupCall) -> Result<Option<Literal>> {
-        let label = |given: &Given| match &group.members[given.member].name {
+        let label = |given: &GroupedValue| match &group.members[given.member].name {
             name if name == given.text => String::new(),
             name => format!("{name}: "),
         };
@@ -101,10 +101,10 @@ fn first_overload(parsed: &Parsed, group: &Group, own: usize) -> usize {
 }
 
 /// `: Type`, or nothing where the parameters had no types.
-fn annotation(project: &Project, group: &Group, signature: &Signature, own: &[&Parameter]) -> Result<String> {
+fn annotation(project: &JsProject, group: &Group, signature: &Signature, own: &[&Parameter]) -> Result<String> {
     let (path, home) = (&signature.name.path, &group.target.name.path);
     let is_inferred = signature.name != group.target.name && own.iter().all(|it| it.annotation.is_none());
-    if !is_typed(path) || is_inferred && signature.form != Form::Declaration {
+    if !is_typed(path) || is_inferred && signature.form != SignatureForm::Declaration {
         return Ok(String::new());
     }
     let is_generic = project.parse(home, |parsed| !type_parameters(parsed, group).is_empty())?;

@@ -12,7 +12,7 @@ use regraft_model::{
 use regraft_plan::{Span, lines};
 
 use crate::{
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         Parsed,
         definitions::member_name,
@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-pub(super) fn of(project: &Project, parsed: &Parsed, site: &Span) -> Option<Vec<Holder>> {
+pub(super) fn of(project: &JsProject, parsed: &Parsed, site: &Span) -> Option<Vec<Holder>> {
     let token = parsed.node_at(site);
     let start = start(parsed, token, site)?;
     let mut holders = Vec::new();
@@ -123,7 +123,7 @@ fn is_part_of_statement(kind: AstKind) -> bool {
 }
 
 /// Whether running `holder` does more than give its name a value. What an import loads is judged with the other loads.
-fn acts(project: &Project, parsed: &Parsed, holder: &AstNode) -> bool {
+fn acts(project: &JsProject, parsed: &Parsed, holder: &AstNode) -> bool {
     let acts = |node: NodeId| parsed.route_at(node).is_none() && project.effects(parsed, node).acts();
     match holder.kind() {
         AstKind::ExpressionStatement(it) if let Expression::AssignmentExpression(it) = &it.expression => {

@@ -9,12 +9,12 @@ use regraft_plan::{RelPath, Result};
 
 use super::usages;
 use crate::{
-    semantic::{modules::Route, project::Project},
+    semantic::{modules::Route, project::JsProject},
     syntax::{Parsed, definitions::definition_at, is_source, tree::member_of},
 };
 
 /// The variables that are bound to the symbol by an import.
-pub(super) fn aliases(project: &Project, census: &Census) -> Result<Vec<Definition>> {
+pub(super) fn aliases(project: &JsProject, census: &Census) -> Result<Vec<Definition>> {
     in_users(project, census, |parsed, is_ours| {
         let ours = parsed.scoping().symbol_ids().filter(|symbol| {
             parsed.symbol_route(*symbol).is_some_and(|route| route.specifier.is_some() && is_ours(&route))
@@ -24,7 +24,7 @@ pub(super) fn aliases(project: &Project, census: &Census) -> Result<Vec<Definiti
 }
 
 /// What is done with `module.key` and with `require(..)` itself.
-pub(super) fn expressions(project: &Project, census: &Census) -> Result<Vec<Usage>> {
+pub(super) fn expressions(project: &JsProject, census: &Census) -> Result<Vec<Usage>> {
     in_users(project, census, |parsed, is_ours| {
         let mut found = Vec::new();
         for node in parsed.nodes().iter() {
@@ -47,7 +47,7 @@ pub(super) fn expressions(project: &Project, census: &Census) -> Result<Vec<Usag
 }
 
 fn in_users<T>(
-    project: &Project,
+    project: &JsProject,
     census: &Census,
     read: impl Fn(&Parsed, &dyn Fn(&Route) -> bool) -> Vec<T>,
 ) -> Result<Vec<T>> {
@@ -63,7 +63,7 @@ fn in_users<T>(
 }
 
 /// The files that spell the symbol, and those that import one which may export it namelessly, through barrels too.
-fn users(project: &Project, census: &Census) -> Result<BTreeSet<RelPath>> {
+fn users(project: &JsProject, census: &Census) -> Result<BTreeSet<RelPath>> {
     let homes: BTreeSet<RelPath> = census.references().map(|site| site.span.path.clone()).filter(is_source).collect();
     let mut exporters = BTreeSet::new();
     for home in &homes {

@@ -11,8 +11,8 @@ use regraft_plan::Span;
 
 use super::definitions;
 use crate::{
-    knowledge::Behaviour,
-    semantic::project::Project,
+    knowledge::JsBehaviour,
+    semantic::project::JsProject,
     syntax::{
         Parsed,
         definitions::definition_at,
@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-pub(super) fn of(project: &Project, parsed: &Parsed, site: &Site) -> Vec<Usage> {
+pub(super) fn of(project: &JsProject, parsed: &Parsed, site: &Site) -> Vec<Usage> {
     if site.role == Role::Prose {
         return Vec::new();
     }
@@ -52,7 +52,7 @@ pub(super) fn of(project: &Project, parsed: &Parsed, site: &Site) -> Vec<Usage> 
     }
 }
 
-fn defined(project: &Project, parsed: &Parsed, name: &Span, holder: &AstNode) -> Vec<Usage> {
+fn defined(project: &JsProject, parsed: &Parsed, name: &Span, holder: &AstNode) -> Vec<Usage> {
     let is_class = |node: &&AstNode| matches!(node.kind(), AstKind::Class(_));
     let Some(class) = std::iter::once(holder).chain(parsed.children(holder.id())).find(is_class) else {
         let signatures = definitions::functions(parsed, holder)
@@ -83,7 +83,7 @@ fn constructors<'p, 'a>(parsed: &'p Parsed<'a>, class: &AstNode<'a>) -> Vec<(Spa
 }
 
 pub(super) fn used<'a>(
-    project: &Project,
+    project: &JsProject,
     parsed: &Parsed<'a>,
     site: &Span,
     is_import: bool,
@@ -99,7 +99,7 @@ pub(super) fn used<'a>(
             vec![call(parsed, site, user, Receiver::Implied)]
         }
         AstKind::CallExpression(it)
-            if parsed.behaves(&it.callee, Behaviour::OnlyLooks)
+            if parsed.behaves(&it.callee, JsBehaviour::OnlyLooks)
                 || parsed.qualified_name(&it.callee).is_some_and(|name| name.path == "expect")
                     && !is_run_by_matcher(parsed, user) =>
         {
@@ -191,7 +191,7 @@ fn call(parsed: &Parsed, site: &Span, node: &AstNode, receiver: Receiver) -> Usa
 }
 
 /// Whether `pattern` is a variable that an import binds.
-fn is_alias(project: &Project, parsed: &Parsed, pattern: &ast::BindingPattern) -> bool {
+fn is_alias(project: &JsProject, parsed: &Parsed, pattern: &ast::BindingPattern) -> bool {
     let symbol = pattern.get_binding_identifier().and_then(|name| name.symbol_id.get());
     let route = symbol.and_then(|symbol| parsed.symbol_route(symbol)).filter(|route| route.specifier.is_some());
     route.is_some_and(|route| project.origin(parsed.path, &route).is_ok_and(|origin| origin.is_some()))

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     knowledge::node::OF_THE_MODULE,
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         Parsed,
         tree::{dotted, key_of, member_of},
@@ -26,7 +26,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Conversion {
     pub requires: Vec<Require>,
-    pub exports: Exports,
+    pub exports: ConvertedExports,
     /// Those that turn the exports into declarations.
     pub edits: Vec<(Span, String)>,
     pub locking: Locking,
@@ -35,7 +35,7 @@ pub(super) struct Conversion {
 }
 
 #[derive(Default, PartialEq)]
-pub(super) enum Exports {
+pub(super) enum ConvertedExports {
     #[default]
     Nothing,
     Default,
@@ -61,7 +61,7 @@ pub(super) enum Required {
     Members(Vec<(String, String)>),
 }
 
-pub(super) fn read(project: &Project, parsed: &Parsed) -> Outcome<Conversion> {
+pub(super) fn read(project: &JsProject, parsed: &Parsed) -> Outcome<Conversion> {
     let mut conversion = Conversion::default();
     let mut understood: Vec<oxc_span::Span> = Vec::new();
     let mut first_effect = None;
@@ -183,12 +183,12 @@ fn export<'a>(
             && names.all(|it| it.name != name)
     };
     match (&owner[..], name, &mut conversion.exports) {
-        (["module"], "exports", Exports::Nothing) => match listed_names(parsed, &assignment.right) {
+        (["module"], "exports", ConvertedExports::Nothing) => match listed_names(parsed, &assignment.right) {
             Some(names) => {
                 let list: Vec<String> = names.iter().map(|(name, local)| aliased(local, name)).collect();
                 conversion.edits.push((parsed.span(assignment.span), format!("export {{ {} }}", list.join(", "))));
                 conversion.is_replaced = true;
-                conversion.exports = Exports::Named(names.into_iter().map(|(name, _)| name).collect());
+                conversion.exports = ConvertedExports::Named(names.into_iter().map(|(name, _)| name).collect());
             }
             None => {
                 // After `export default`, a named function or class would be a declaration, and bind its name.
@@ -198,11 +198,12 @@ fn export<'a>(
                 let end = assignment.right.span().end;
                 conversion.edits.push((head, format!("export default {}", if declares { "(" } else { "" })));
                 conversion.edits.extend(declares.then(|| (parsed.span(oxc_span::Span::empty(end)), ")".into())));
-                conversion.exports = Exports::Default;
+                conversion.exports = ConvertedExports::Default;
             }
         },
-        (["exports"] | ["module", "exports"], name, exports) if *exports != Exports::Default => {
-            let mut names = if let Exports::Named(names) = exports { std::mem::take(names) } else { Vec::new() };
+        (["exports"] | ["module", "exports"], name, exports) if *exports != ConvertedExports::Default => {
+            let mut names =
+                if let ConvertedExports::Named(names) = exports { std::mem::take(names) } else { Vec::new() };
             let is_new = !names.iter().any(|other| other == name) && !conversion.is_replaced;
             conversion.edits.push(match local_name(parsed, &assignment.right) {
                 Some(local) if is_new && is_identifier_name(name) => {
@@ -214,7 +215,7 @@ fn export<'a>(
                 _ => return Err(Obstacle::at(head, "this export cannot become a constant of the same name")),
             });
             names.push(name.into());
-            *exports = Exports::Named(names);
+            *exports = ConvertedExports::Named(names);
         }
         _ => return Ok(None),
     }

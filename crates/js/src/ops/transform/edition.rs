@@ -3,12 +3,12 @@
 use oxc_ast::{AstKind, ast::ObjectPropertyKind};
 use regraft_model::transform::Obstacle;
 
-use super::{File, Outcome};
+use super::{JsFile, Outcome};
 
 /// The first release of Node.js with all that the transforms use of each edition.
 const NODE_RELEASES: [((u32, u32), u32); 4] = [((8, 3), 2018), ((7, 6), 2017), ((6, 0), 2016), ((0, 0), 2009)];
 
-impl File<'_, '_> {
+impl JsFile<'_, '_> {
     /// The compiler's `target`, else `engines.node`, else the newest syntax that the file has already.
     pub fn needs(&self, year: u32) -> Outcome<()> {
         let spelled = || self.nodes().map(|(_, kind)| edition_of(kind)).max().unwrap_or_default();

@@ -7,14 +7,14 @@ use oxc_semantic::{NodeId, Reference, SymbolId};
 use oxc_span::{GetSpan, Span};
 use regraft_model::transform::{Findings, Obstacle, Pass};
 
-use super::{Outcome, Types, require};
-use crate::{semantic::project::Project, syntax::Parsed};
+use super::{JsTypes, Outcome, require};
+use crate::{semantic::project::JsProject, syntax::Parsed};
 
-pub(super) struct File<'f, 'a> {
-    pub project: &'f Project,
+pub(super) struct JsFile<'f, 'a> {
+    pub project: &'f JsProject,
     pub parsed: &'f Parsed<'a>,
     pub pass: &'f Pass<'f>,
-    pub types: &'f Types,
+    pub types: &'f JsTypes,
     pub findings: &'f mut Findings,
     pub facts: FileFacts,
 }
@@ -39,7 +39,7 @@ pub(super) fn root_of<'e, 'a>(expression: &'e Expression<'a>) -> &'e Expression<
     }
 }
 
-impl<'f, 'a> File<'f, 'a> {
+impl<'f, 'a> JsFile<'f, 'a> {
     /// Each node before those inside it. A component's template is left out.
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, AstKind<'a>)> + use<'f, 'a> {
         let parsed = self.parsed;

@@ -10,21 +10,21 @@ use oxc_ast::{
 use oxc_semantic::{NodeId, SymbolId};
 use oxc_span::{GetSpan, Span};
 
-use super::{File, Outcome, require};
+use super::{JsFile, Outcome, require};
 
 #[derive(Clone, Copy)]
 pub(super) struct Callable<'a> {
     pub node: NodeId,
     pub span: Span,
     pub parameters: &'a FormalParameters<'a>,
-    pub body: Body<'a>,
+    pub body: TransformedBody<'a>,
     pub is_async: bool,
     is_generator: bool,
     return_type: Option<&'a TSTypeAnnotation<'a>>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Body<'a> {
+pub(super) enum TransformedBody<'a> {
     Block(&'a FunctionBody<'a>),
     Value(&'a Expression<'a>),
 }
@@ -41,10 +41,13 @@ impl<'a> Callable<'a> {
     pub fn of(node: NodeId, kind: AstKind<'a>) -> Option<Self> {
         let (parameters, body, is_async, is_generator, return_type) = match kind {
             AstKind::Function(it) => {
-                (&it.params, Body::Block(it.body.as_ref()?), it.r#async, it.generator, &it.return_type)
+                (&it.params, TransformedBody::Block(it.body.as_ref()?), it.r#async, it.generator, &it.return_type)
             }
             AstKind::ArrowFunctionExpression(it) => {
-                let body = it.get_expression().map(Body::Value).or_else(|| it.get_function_body().map(Body::Block))?;
+                let body = it
+                    .get_expression()
+                    .map(TransformedBody::Value)
+                    .or_else(|| it.get_function_body().map(TransformedBody::Block))?;
                 (&it.params, body, it.r#async, false, &it.return_type)
             }
             _ => return None,
@@ -62,8 +65,8 @@ impl<'a> Callable<'a> {
 
     pub fn returning(self) -> Option<Returning<'a>> {
         let (value, place) = match self.body {
-            Body::Value(value) => (value, value.span()),
-            Body::Block(block) => match block.statements.last()? {
+            TransformedBody::Value(value) => (value, value.span()),
+            TransformedBody::Block(block) => match block.statements.last()? {
                 Statement::ReturnStatement(last) => (last.argument.as_ref()?, last.span),
                 _ => return None,
             },
@@ -72,7 +75,7 @@ impl<'a> Callable<'a> {
     }
 }
 
-impl<'a> File<'_, 'a> {
+impl<'a> JsFile<'_, 'a> {
     pub fn returning_functions(&self) -> Vec<Returning<'a>> {
         self.nodes().filter_map(|(node, kind)| Callable::of(node, kind)?.returning()).collect()
     }
@@ -129,11 +132,11 @@ impl<'a> File<'_, 'a> {
         let is_arrow = matches!(self.parsed.kind(inner.node), AstKind::ArrowFunctionExpression(_));
         require(!inner.is_generator, "a handler is a generator")?;
         let last = match inner.body {
-            Body::Block(block) => {
+            TransformedBody::Block(block) => {
                 require(block.directives.is_empty(), "a handler has a directive")?;
                 block.statements.last().map(GetSpan::span)
             }
-            Body::Value(_) => None,
+            TransformedBody::Value(_) => None,
         };
         let is_used = |name: &BindingIdentifier| name.symbol_id.get().is_some_and(|it| self.references(it).count() > 0);
         for (node, kind) in self.within(inner.span) {
@@ -204,7 +207,7 @@ impl<'a> File<'_, 'a> {
         free_name(base, |name| taken.iter().any(|it| it == name) || is_spelled(name))
     }
 
-    /// The text at `span` as lines with no indentation in common, to be laid out by [`File::replace_return`].
+    /// The text at `span` as lines with no indentation in common, to be laid out by [`JsFile::replace_return`].
     pub fn lines(&self, span: Span, names: &[(SymbolId, String)]) -> Outcome<Vec<String>> {
         let spans_lines = |kind: AstKind| {
             matches!(kind, AstKind::TemplateLiteral(_) | AstKind::StringLiteral(_))
@@ -229,7 +232,7 @@ impl<'a> File<'_, 'a> {
 
     /// Puts `lines` in the place of what `returning` returns.
     pub fn replace_return(&self, returning: Returning<'a>, lines: &[String]) -> (regraft_plan::Span, String) {
-        let is_block = matches!(returning.function.body, Body::Block(_));
+        let is_block = matches!(returning.function.body, TransformedBody::Block(_));
         let outer = self.indentation(if is_block { returning.place.start } else { returning.function.span.start });
         let indent = if is_block { outer.to_owned() } else { format!("{outer}{}", self.indent_unit()) };
         let indented = lines.iter().map(|line| if line.is_empty() { "\n".into() } else { format!("\n{indent}{line}") });

@@ -9,7 +9,7 @@ use oxc_span::GetSpan;
 use oxc_syntax::operator::{AssignmentOperator, BinaryOperator, UnaryOperator};
 use regraft_model::lists;
 
-use super::{File, file::root_of};
+use super::{JsFile, file::root_of};
 use crate::syntax::{
     is_typed,
     tree::{argument, dotted},
@@ -70,7 +70,7 @@ impl FromIterator<Self> for Kinds {
     }
 }
 
-impl<'a> File<'_, 'a> {
+impl<'a> JsFile<'_, 'a> {
     pub fn kinds(&self, expression: &Expression<'a>) -> Kinds {
         let kinds = self.evident_kinds(expression);
         let is_open = kinds == Kinds::ANY && is_typed(self.parsed.path);
@@ -84,7 +84,7 @@ impl<'a> File<'_, 'a> {
 }
 
 struct KindReader<'r, 'f, 'a> {
-    file: &'r File<'f, 'a>,
+    file: &'r JsFile<'f, 'a>,
     following: Vec<SymbolId>,
 }
 

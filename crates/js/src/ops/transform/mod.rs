@@ -13,21 +13,21 @@ mod symbols;
 mod timing;
 mod typed;
 
-use file::File;
+use file::JsFile;
 use rayon::prelude::*;
 use regraft_model::transform::{About, Findings, Outcome, Pass, Transforming, require};
 use regraft_plan::{RelPath, Result, Span};
 use rules::RULES;
-use typed::Types;
+use typed::JsTypes;
 
 use crate::{
-    semantic::{TypeScript, project::Project},
+    semantic::{TypeScript, project::JsProject},
     syntax::is_declaration_file,
 };
 
-struct Rule {
+struct JsRule {
     about: About,
-    find: fn(&mut File),
+    find: fn(&mut JsFile),
 }
 
 impl Transforming for TypeScript {
@@ -38,7 +38,7 @@ impl Transforming for TypeScript {
     /// Files whose syntax leaves types open are examined again, once TypeScript has answered for them all.
     fn examine(&self, pass: &Pass) -> Result<Vec<Findings>> {
         let project = self.project(pass.snapshot);
-        let mut types = Types::default();
+        let mut types = JsTypes::default();
         let first: Vec<Findings> =
             pass.files.par_iter().map(|path| examine(&project, pass, &types, path)).collect::<Result<_>>()?;
         let answered = types.ask(&self.engine, &project)?;
@@ -50,12 +50,12 @@ impl Transforming for TypeScript {
     }
 }
 
-fn examine(project: &Project, pass: &Pass, types: &Types, path: &RelPath) -> Result<Findings> {
+fn examine(project: &JsProject, pass: &Pass, types: &JsTypes, path: &RelPath) -> Result<Findings> {
     project.parse(path, |parsed| {
         let error = parsed.errors.first().map(|(at, _)| Span::new(path, *at..*at));
         pass.examine(path, error, |about, findings| {
             if let Some(rule) = RULES.iter().find(|rule| rule.about.id == about.id && !is_declaration_file(path)) {
-                (rule.find)(&mut File { project, parsed, pass, types, findings, facts: Default::default() });
+                (rule.find)(&mut JsFile { project, parsed, pass, types, findings, facts: Default::default() });
             }
         })
     })?

@@ -6,9 +6,9 @@ use oxc_span::{GetSpan, Span};
 use regraft_model::transform::Obstacle;
 
 use super::{
-    File, Outcome,
+    JsFile, Outcome,
     file::root_of,
-    functions::{Body, Callable, Returning},
+    functions::{Callable, Returning, TransformedBody},
 };
 use crate::syntax::tree::{callee_name, dotted, key_of};
 
@@ -17,7 +17,7 @@ const MOST_STEPS: usize = 4;
 /// What opens code whose errors are caught as it runs.
 const CATCHER: &str = r"(?:(?-u:\b)try\s*\{|[tT]hrows\(|expect\(\s*(?:\(\)|function))";
 
-impl<'a> File<'_, 'a> {
+impl<'a> JsFile<'_, 'a> {
     /// Fails if `returning` may throw before it has its first promise, at `head`, and something may catch that.
     pub fn check_throws(&self, returning: Returning<'a>, head: &Expression<'a>) -> Outcome<()> {
         let function = returning.function;
@@ -62,8 +62,8 @@ impl<'a> File<'_, 'a> {
     /// Whether the code of `function` that ends by `end` may throw.
     fn may_throw(&self, function: Callable<'a>, end: u32, steps: usize) -> bool {
         let start = match function.body {
-            Body::Block(block) => block.span.start,
-            Body::Value(value) => value.span().start,
+            TransformedBody::Block(block) => block.span.start,
+            TransformedBody::Value(value) => value.span().start,
         };
         let is_trusted = |callee: &Expression<'a>| {
             let root = root_of(callee);

@@ -4,7 +4,7 @@ use oxc_ast::{AstKind, ast::Statement};
 use regraft_model::lists;
 use regraft_plan::RelPath;
 
-use super::File;
+use super::JsFile;
 
 /// The globals of the language and of Node.js that hand a file to no other code, and make no value with a `valueOf` of
 /// its own.
@@ -13,7 +13,7 @@ const PLAIN_GLOBALS: &str = "Array BigInt Boolean Buffer Date Error Infinity JSO
     arguments clearInterval clearTimeout console decodeURIComponent encodeURIComponent isFinite isNaN parseFloat \
     parseInt process queueMicrotask require setImmediate setInterval setTimeout structuredClone undefined";
 
-impl File<'_, '_> {
+impl JsFile<'_, '_> {
     /// Whether the file runs something, exports nothing, and loads nothing but Node's own modules.
     pub fn is_whole_program(&self) -> bool {
         *self.facts.is_whole_program.get_or_init(|| {

@@ -7,9 +7,9 @@ use oxc_ast::{
 use oxc_semantic::{NodeId, SymbolId};
 use oxc_span::GetSpan;
 
-use super::File;
+use super::JsFile;
 
-impl<'a> File<'_, 'a> {
+impl<'a> JsFile<'_, 'a> {
     /// The calls of the function at `node`, if nothing else is done with it.
     pub fn only_calls(&self, node: NodeId) -> Option<Vec<&'a CallExpression<'a>>> {
         let call = |node: NodeId| match self.parsed.user(node).kind() {

@@ -9,16 +9,16 @@ use oxc_ast::{
 use oxc_semantic::{NodeId, SymbolId};
 use oxc_span::Span;
 
-use super::{File, file::root_of, kinds::Kinds};
+use super::{JsFile, file::root_of, kinds::Kinds};
 use crate::{
-    knowledge::Behaviour::{self, Builds, ChangesFirst, Collects, Computes, Inherits, Lists, Parses, Varies},
-    semantic::modules::Target,
+    knowledge::JsBehaviour::{self, Builds, ChangesFirst, Collects, Computes, Inherits, Lists, Parses, Varies},
+    semantic::modules::ResolvedTarget,
     syntax::tree::{dotted, string_of},
 };
 
 /// The moment at which one declarator has run.
 pub(super) struct Moment<'m, 'f, 'a> {
-    file: &'m File<'f, 'a>,
+    file: &'m JsFile<'f, 'a>,
     /// The function whose body holds the declarator.
     home: Option<NodeId>,
     offset: u32,
@@ -28,7 +28,7 @@ pub(super) struct Moment<'m, 'f, 'a> {
 }
 
 impl<'m, 'f, 'a> Moment<'m, 'f, 'a> {
-    pub fn new(file: &'m File<'f, 'a>, declarator: NodeId, offset: u32) -> Self {
+    pub fn new(file: &'m JsFile<'f, 'a>, declarator: NodeId, offset: u32) -> Self {
         let mut around = file.parsed.nodes().ancestor_kinds(declarator).take_while(|up| !up.is_function_like());
         let guarded = around.any(|up| matches!(up, AstKind::TryStatement(_))).then(|| file.span_of(declarator).start);
         Self { file, home: file.parsed.function_of(declarator), offset, guarded, followed: HashSet::new() }
@@ -50,7 +50,7 @@ impl<'m, 'f, 'a> Moment<'m, 'f, 'a> {
     fn precedes_calls(&mut self, function: NodeId) -> bool {
         let file = self.file;
         let is_declaration = matches!(file.parsed.kind(function), AstKind::Function(it) if it.is_declaration());
-        let is_hoisted_mock = |up: AstKind| matches!(up, AstKind::CallExpression(call) if file.parsed.behaves(&call.callee, Behaviour::RunsFirst));
+        let is_hoisted_mock = |up: AstKind| matches!(up, AstKind::CallExpression(call) if file.parsed.behaves(&call.callee, JsBehaviour::RunsFirst));
         if file.parsed.nodes().ancestor_kinds(function).any(is_hoisted_mock) {
             return false;
         }
@@ -111,20 +111,20 @@ impl<'m, 'f, 'a> Moment<'m, 'f, 'a> {
         if file.is_global(callee, "require") {
             let specifier = arguments.first().and_then(|it| string_of(it.as_expression()?));
             return specifier.is_some_and(|(specifier, _)| match file.project.resolve(file.parsed.path, specifier) {
-                Target::File(_) => !file.is_in_cycle(),
-                Target::Library(_) => true,
-                Target::Missing => !specifier.starts_with('.'),
+                ResolvedTarget::File(_) => !file.is_in_cycle(),
+                ResolvedTarget::Library(_) => true,
+                ResolvedTarget::Missing => !specifier.starts_with('.'),
             });
         }
         let root = root_of(callee);
         let name = file.parsed.qualified_name(callee);
         let has =
-            |wanted: &[Behaviour]| name.as_ref().is_some_and(|name| name.behaviours().any(|it| wanted.contains(&it)));
+            |wanted: &[JsBehaviour]| name.as_ref().is_some_and(|name| name.behaviours().any(|it| wanted.contains(&it)));
         let is_plain =
             |it: &Argument<'a>| it.as_expression().is_some_and(|it| file.evident_kinds(it).is_within(Kinds::PRIMITIVE));
         let library = file.parsed.route(callee).and_then(|route| route.specifier);
         let is_library =
-            library.is_some_and(|it| !matches!(file.project.resolve(file.parsed.path, &it), Target::File(_)));
+            library.is_some_and(|it| !matches!(file.project.resolve(file.parsed.path, &it), ResolvedTarget::File(_)));
         let only_links = has(&[ChangesFirst, Inherits, Lists])
             && file.parsed.global_name(callee).as_deref() != Some("Object.assign")
             || file.parsed.global_name(callee).as_deref() == Some("Object.create");

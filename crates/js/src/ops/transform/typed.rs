@@ -8,12 +8,12 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use regraft_plan::{Outcome, RelPath, Result, Span};
+use regraft_plan::{FailureKind, RelPath, Result, Span};
 
 use super::kinds::Kinds;
 use crate::semantic::{
-    project::Project,
-    server::{Answer, NativeEngine, Question},
+    project::JsProject,
+    server::{NativeEngine, ServerAnswer, ServerQuestion},
 };
 
 const TELLTALES: [(&str, Kinds); 3] = [
@@ -23,12 +23,12 @@ const TELLTALES: [(&str, Kinds); 3] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Types {
+pub(super) struct JsTypes {
     open: Mutex<BTreeSet<Span>>,
     answers: HashMap<Span, Kinds>,
 }
 
-impl Types {
+impl JsTypes {
     /// What TypeScript said of the expression at `span`. If it has not been asked, it will be.
     pub fn of(&self, span: Span) -> Option<Kinds> {
         let answer = self.answers.get(&span).copied();
@@ -38,13 +38,13 @@ impl Types {
 
     /// Puts the open questions, and gives the files of which something was learnt.
     /// Without TypeScript nothing is, and their sites stay listed as being of unknown type.
-    pub fn ask(&mut self, engine: &NativeEngine, project: &Project) -> Result<BTreeSet<RelPath>> {
+    pub fn ask(&mut self, engine: &NativeEngine, project: &JsProject) -> Result<BTreeSet<RelPath>> {
         let spans = std::mem::take(self.open.get_mut().unwrap_or_else(PoisonError::into_inner));
         let mut questions = Vec::new();
         for span in &spans {
             let text = project.snapshot.text(&span.path)?;
             questions.extend(TELLTALES.map(|(member, _)| {
-                let mut question = Question::at(span);
+                let mut question = ServerQuestion::at(span);
                 question.ask_in(span.start, &format!("0 + ({}).", &text[span.range()]), &format!("{member} + "));
                 question
             }));
@@ -54,10 +54,11 @@ impl Types {
         }
         let all = Vec::from_iter(0..questions.len());
         let answers = match engine.inquire(project, &questions, |inquiry| inquiry.definitions(&all)) {
-            Err(error) if error.outcome == Outcome::Unproven => Vec::new(),
+            Err(error) if error.outcome == FailureKind::Unproven => Vec::new(),
             answers => answers?,
         };
-        let is_standard = |answer: &Answer| matches!(answer, Answer::Library(file) if file.starts_with("lib."));
+        let is_standard =
+            |answer: &ServerAnswer| matches!(answer, ServerAnswer::Library(file) if file.starts_with("lib."));
         for (span, answers) in spans.into_iter().zip(answers.chunks(TELLTALES.len())) {
             let found =
                 answers.iter().zip(TELLTALES).find(|(answer, _)| !answer.is_empty() && answer.iter().all(is_standard));

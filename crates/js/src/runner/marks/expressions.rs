@@ -8,7 +8,7 @@ use oxc_ast::{
 };
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
-use regraft_model::marks::{Lexeme, Way, Witness};
+use regraft_model::marks::{BranchWay, Lexeme, Witness};
 
 use super::{MARK, ScriptSketcher, range};
 
@@ -56,19 +56,19 @@ fn lexeme(node: AstKind, text: &str) -> Lexeme {
 }
 
 impl ScriptSketcher<'_> {
-    fn lazy(&mut self, expression: &Expression, way: Way, guard: Range<usize>) {
+    fn lazy(&mut self, expression: &Expression, way: BranchWay, guard: Range<usize>) {
         self.sketch.arm(range(expression.span()), way, guard, before_expression(expression));
     }
 
     fn repeated(&mut self, statement: Span, body: &Statement) {
-        self.body(body, Way::Arm, statement.start as usize..body.span().start as usize);
+        self.body(body, BranchWay::Arm, statement.start as usize..body.span().start as usize);
     }
 
     fn statement_branches(&mut self, node: AstKind) {
         match node {
-            AstKind::BlockStatement(it) => self.block(it.span, &it.body, Way::Always, 0..0),
-            AstKind::StaticBlock(it) => self.block(it.span, &it.body, Way::Always, 0..0),
-            AstKind::TSModuleBlock(it) => self.block(it.span, &it.body, Way::Always, 0..0),
+            AstKind::BlockStatement(it) => self.block(it.span, &it.body, BranchWay::Always, 0..0),
+            AstKind::StaticBlock(it) => self.block(it.span, &it.body, BranchWay::Always, 0..0),
+            AstKind::TSModuleBlock(it) => self.block(it.span, &it.body, BranchWay::Always, 0..0),
             AstKind::IfStatement(it) => self.condition(it),
             AstKind::ForStatement(it) => self.repeated(it.span, &it.body),
             AstKind::ForInStatement(it) => self.repeated(it.span, &it.body),
@@ -80,11 +80,11 @@ impl ScriptSketcher<'_> {
                     start..it.span.end as usize,
                     it.span.end,
                     &it.consequent,
-                    Way::Arm,
+                    BranchWay::Arm,
                     it.span.start as usize..start,
                 );
             }
-            AstKind::CatchClause(it) => self.block(it.body.span, &it.body.body, Way::Arm, 0..0),
+            AstKind::CatchClause(it) => self.block(it.body.span, &it.body.body, BranchWay::Arm, 0..0),
             AstKind::Function(it) => self.function(it),
             AstKind::Class(it) => self.members(it),
             _ => {}
@@ -95,28 +95,30 @@ impl ScriptSketcher<'_> {
         match node {
             AstKind::ArrowFunctionExpression(it) => match (&it.body, it.body.as_expression()) {
                 (ArrowFunctionBody::FunctionBody(body), _) => self.function_body(it.span, body),
-                (_, Some(body)) => self.lazy(body, Way::Body, it.span.start as usize..body.span().start as usize),
+                (_, Some(body)) => self.lazy(body, BranchWay::Body, it.span.start as usize..body.span().start as usize),
                 _ => {}
             },
             AstKind::ConditionalExpression(it) => {
-                self.lazy(&it.consequent, Way::Then, range(it.test.span()));
-                self.lazy(&it.alternate, Way::Else, range(it.test.span()));
+                self.lazy(&it.consequent, BranchWay::Then, range(it.test.span()));
+                self.lazy(&it.alternate, BranchWay::Else, range(it.test.span()));
             }
-            AstKind::LogicalExpression(it) => self.lazy(&it.right, Way::Arm, between(&it.left, &it.right)),
+            AstKind::LogicalExpression(it) => self.lazy(&it.right, BranchWay::Arm, between(&it.left, &it.right)),
             AstKind::AssignmentExpression(it) if it.operator.is_logical() => {
-                self.lazy(&it.right, Way::Arm, between(&it.left, &it.right));
+                self.lazy(&it.right, BranchWay::Arm, between(&it.left, &it.right));
             }
-            AstKind::FormalParameter(it) => it.initializer.iter().for_each(|value| self.lazy(value, Way::Arm, 0..0)),
-            AstKind::AssignmentPattern(it) => self.lazy(&it.right, Way::Arm, 0..0),
-            AstKind::AssignmentTargetWithDefault(it) => self.lazy(&it.init, Way::Arm, 0..0),
+            AstKind::FormalParameter(it) => {
+                it.initializer.iter().for_each(|value| self.lazy(value, BranchWay::Arm, 0..0))
+            }
+            AstKind::AssignmentPattern(it) => self.lazy(&it.right, BranchWay::Arm, 0..0),
+            AstKind::AssignmentTargetWithDefault(it) => self.lazy(&it.init, BranchWay::Arm, 0..0),
             AstKind::AssignmentTargetPropertyIdentifier(it) => {
-                it.init.iter().for_each(|value| self.lazy(value, Way::Arm, 0..0))
+                it.init.iter().for_each(|value| self.lazy(value, BranchWay::Arm, 0..0))
             }
             AstKind::CallExpression(it) if it.optional || is_optional(&it.callee) => {
                 it.arguments
                     .iter()
                     .filter_map(|it| it.as_expression())
-                    .for_each(|value| self.lazy(value, Way::Arm, 0..0));
+                    .for_each(|value| self.lazy(value, BranchWay::Arm, 0..0));
             }
             // The type of a cast is a bare child, with no annotation around it.
             AstKind::TSAsExpression(it) => self.sketch.read(range(it.type_annotation.span()), Lexeme::Ignored),

@@ -10,7 +10,7 @@ use std::{collections::HashSet, ops::Range};
 
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
-use regraft_model::marks::{Lexeme, MarkLog, Marking, Piece, Sketch, Spot, Witness};
+use regraft_model::marks::{Lexeme, MarkLog, MarkSpot, Marking, Piece, Sketch, Witness};
 use regraft_plan::RelPath;
 
 use crate::{
@@ -50,7 +50,7 @@ fn sketch<'t>(parsed: &Parsed, text: &'t str) -> Sketch<'t> {
     let first = body.first().map_or(end, |statement| statement.span().start as usize);
 
     // Test scripts often run a linter or demand full coverage, and neither should judge the marks.
-    let logger = Spot::around(first..end, "/* eslint-disable */", "\n/* c8 ignore start */\n{logger}");
+    let logger = MarkSpot::around(first..end, "/* eslint-disable */", "\n/* c8 ignore start */\n{logger}");
     let last = Witness::around(end..end, format!("\n;{MARK};"), "");
     let mut sketch = Sketch::new(text, &module_name(parsed.path), logger, last);
     sketch.local_words = &["__dirname", "__filename", "import", "module", "require"];

@@ -7,7 +7,7 @@ use oxc_ast::ast::{
     IfStatement, ImportDeclarationSpecifier, Statement,
 };
 use oxc_span::{GetSpan, Span};
-use regraft_model::marks::{Piece, PieceKind, Removal, Spot, Way, Witness};
+use regraft_model::marks::{BranchWay, MarkSpot, Piece, PieceKind, Removal, Witness};
 
 use super::{MARK, ScriptSketcher, expressions::before_expression, module_name, range};
 
@@ -56,20 +56,27 @@ impl ScriptSketcher<'_> {
     }
 
     /// `end` is the offset at which one more statement could stand.
-    pub(super) fn list(&mut self, extent: Range<usize>, end: u32, body: &[Statement], way: Way, guard: Range<usize>) {
+    pub(super) fn list(
+        &mut self,
+        extent: Range<usize>,
+        end: u32,
+        body: &[Statement],
+        way: BranchWay,
+        guard: Range<usize>,
+    ) {
         let last = Witness::around(end as usize..end as usize, format!(";{MARK};"), "");
         self.sketch.branch(extent, way, guard, if body.last().is_some_and(leaves) { Witness::Needless } else { last });
         body.iter().for_each(|statement| self.sketch.piece(Piece { name: None, ..piece(statement) }));
     }
 
-    pub(super) fn block(&mut self, span: Span, body: &[Statement], way: Way, guard: Range<usize>) {
+    pub(super) fn block(&mut self, span: Span, body: &[Statement], way: BranchWay, guard: Range<usize>) {
         if self.sketched.insert(span) {
             self.list(range(span), span.end - 1, body, way, guard);
         }
     }
 
     /// The body of a condition or a loop.
-    pub(super) fn body(&mut self, statement: &Statement, way: Way, guard: Range<usize>) {
+    pub(super) fn body(&mut self, statement: &Statement, way: BranchWay, guard: Range<usize>) {
         match statement {
             Statement::BlockStatement(block) => self.block(block.span, &block.body, way, guard),
             _ => {
@@ -82,19 +89,19 @@ impl ScriptSketcher<'_> {
     pub(super) fn condition(&mut self, statement: &IfStatement) {
         let (guard, start) = (range(statement.test.span()), statement.span.start as usize);
         self.sketch.break_with(guard.clone(), format!("!({})", &self.sketch.text[guard.clone()]));
-        self.body(&statement.consequent, Way::Then, guard.clone());
+        self.body(&statement.consequent, BranchWay::Then, guard.clone());
         match &statement.alternate {
-            Some(alternate) => self.body(alternate, Way::Else, guard),
+            Some(alternate) => self.body(alternate, BranchWay::Else, guard),
             None => {
-                let spot = Spot::around(range(statement.consequent.span()), "{", format!("}} else {{{MARK}}}"));
-                self.sketch.branch(start..start, Way::Else, guard, Witness::Mark(spot.outer()));
+                let spot = MarkSpot::around(range(statement.consequent.span()), "{", format!("}} else {{{MARK}}}"));
+                self.sketch.branch(start..start, BranchWay::Else, guard, Witness::Mark(spot.outer()));
             }
         }
     }
 
     pub(super) fn function_body(&mut self, function: Span, body: &FunctionBody) {
         if !self.sketched.contains(&body.span) {
-            self.block(body.span, &body.statements, Way::Body, function.start as usize..body.span.start as usize);
+            self.block(body.span, &body.statements, BranchWay::Body, function.start as usize..body.span.start as usize);
             self.directives(&body.directives);
         }
     }
@@ -104,7 +111,7 @@ impl ScriptSketcher<'_> {
     }
 
     pub(super) fn members(&mut self, class: &Class) {
-        self.sketch.branch(range(class.body.span), Way::Always, 0..0, Witness::Next);
+        self.sketch.branch(range(class.body.span), BranchWay::Always, 0..0, Witness::Next);
         for member in &class.body.body {
             let mut piece = Piece::code(range(member.span()), Witness::Next);
             let private_name = || Some(format!("#{}", member.property_key()?.private_name()?));

@@ -10,10 +10,10 @@ use regraft_plan::{Draft, RelPath, Result};
 
 use crate::{
     semantic::{
-        bind::Analysis,
+        bind::NameAnalysis,
         members::compared_with,
-        modules::reflection::{Subject, subject},
-        project::{Project, escapes},
+        modules::reflection::{LookupSubject, subject},
+        project::{JsProject, escapes},
     },
     syntax::{
         Parsed, is_declaration_file, is_typed,
@@ -23,8 +23,8 @@ use crate::{
 
 const RUNTIME: &str = "regraft-watch.cjs";
 
-pub(crate) fn probe(project: &Project, census: &Census, watched: &[usize]) -> Result<Option<Probe>> {
-    let analysis = Analysis::of_sites(project, census.name(), &census.sites)?;
+pub(crate) fn probe(project: &JsProject, census: &Census, watched: &[usize]) -> Result<Option<Probe>> {
+    let analysis = NameAnalysis::of_sites(project, census.name(), &census.sites)?;
     let mut pairs = analysis.tokens.iter().zip(&census.sites);
     // With no site in doubt the run is still of use: it shows which other members share objects with the family.
     let watches_all =
@@ -32,7 +32,7 @@ pub(crate) fn probe(project: &Project, census: &Census, watched: &[usize]) -> Re
     let (mut draft, mut is_useful) = (Draft::new(&project.snapshot, "Watch sites"), false);
     for (path, file) in files(&analysis, census)? {
         project.parse_with_templates(&path, |parsed| {
-            let mut writer = Writer { parsed, name: census.name(), wraps: Vec::new() };
+            let mut writer = ProbeWriter { parsed, name: census.name(), wraps: Vec::new() };
             for &(site, node) in &file.members {
                 is_useful |= writer.member(site, node).is_some() && (watches_all || watched.contains(&site));
             }
@@ -49,8 +49,8 @@ pub(crate) fn probe(project: &Project, census: &Census, watched: &[usize]) -> Re
 }
 
 /// What to watch in each file that runs and may be edited.
-fn files(analysis: &Analysis, census: &Census) -> Result<BTreeMap<RelPath, File>> {
-    let mut files: BTreeMap<RelPath, File> = BTreeMap::new();
+fn files(analysis: &NameAnalysis, census: &Census) -> Result<BTreeMap<RelPath, ProbedFile>> {
+    let mut files: BTreeMap<RelPath, ProbedFile> = BTreeMap::new();
     let (mut exporters, mut first_export) = (BTreeSet::new(), None);
     for (site, token) in analysis.tokens.iter().enumerate() {
         if let Some(node) = token.member.filter(|_| token.role != Role::Prose) {
@@ -72,7 +72,7 @@ fn files(analysis: &Analysis, census: &Census) -> Result<BTreeMap<RelPath, File>
 }
 
 #[derive(Default)]
-struct File {
+struct ProbedFile {
     members: Vec<(usize, NodeId)>,
     /// Expressions that are the family's module, each with a site of the family to log for it.
     modules: Vec<(usize, Span)>,
@@ -84,13 +84,13 @@ struct Wrap {
     after: String,
 }
 
-struct Writer<'p, 'a> {
+struct ProbeWriter<'p, 'a> {
     parsed: &'p Parsed<'a>,
     name: &'p str,
     wraps: Vec<Wrap>,
 }
 
-impl<'a> Writer<'_, 'a> {
+impl<'a> ProbeWriter<'_, 'a> {
     /// A call of the runtime, up to its last argument.
     fn call(&self, step: &str, site: usize) -> String {
         format!("globalThis.process.__regraft.{step}({site}, \"{}\", ", self.name)
@@ -117,8 +117,8 @@ impl<'a> Writer<'_, 'a> {
         match parsed.kind(node) {
             AstKind::StaticMemberExpression(_) | AstKind::ComputedMemberExpression(_) => self.access(site, node)?,
             AstKind::StringLiteral(_) | AstKind::TemplateLiteral(_) => match subject(parsed, node)? {
-                Subject::Value(value) => self.wrap("reach", site, value.span()),
-                Subject::Type(_) => return None,
+                LookupSubject::Value(value) => self.wrap("reach", site, value.span()),
+                LookupSubject::Type(_) => return None,
             },
             AstKind::ObjectProperty(_) => match compared_with(parsed, parent.id()) {
                 Some(value) => self.wrap("search", site, value.span()),

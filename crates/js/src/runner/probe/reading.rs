@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_model::{Census, Class, Observation, is_test_path};
+use regraft_model::{Census, Observation, SiteClass, is_test_path};
 use regraft_plan::Result;
 
 use crate::{
-    semantic::bind::{Analysis, Group},
+    semantic::bind::{NameAnalysis, SiteGroup},
     syntax::definitions::definition_at,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Origin {
+enum ProbeOrigin {
     /// A plain object that a watched literal made.
     Made,
     /// A plain object from elsewhere: a copy, parsed data, a library's.
@@ -23,19 +23,19 @@ enum Origin {
 }
 
 /// Objects that the same sites touched.
-struct Sighting<'l> {
-    origin: Origin,
+struct ProbeSighting<'l> {
+    origin: ProbeOrigin,
     /// The fingerprint of the member's value, or the name of the class.
     detail: &'l str,
     sites: BTreeSet<usize>,
     /// The groups of its open sites: those that only a rule binds, or nothing.
-    open: BTreeSet<Group>,
+    open: BTreeSet<SiteGroup>,
     has_family: bool,
     /// Its sites that are known to name something else.
     others: Vec<usize>,
 }
 
-impl Sighting<'_> {
+impl ProbeSighting<'_> {
     fn is_neutral(&self) -> bool {
         !self.has_family && self.others.is_empty()
     }
@@ -50,15 +50,15 @@ struct Evidence {
 }
 
 /// Where each site stands while the log is read.
-struct Standing<'s> {
-    analysis: &'s Analysis<'s>,
+struct SiteStanding<'s> {
+    analysis: &'s NameAnalysis<'s>,
     census: &'s Census,
     /// Groups that were taken for something else, until they touched the same objects as the family.
-    adopted: BTreeSet<Group>,
+    adopted: BTreeSet<SiteGroup>,
 }
 
-impl Standing<'_> {
-    fn group(&self, site: usize) -> Option<Group> {
+impl SiteStanding<'_> {
+    fn group(&self, site: usize) -> Option<SiteGroup> {
         let token = &self.analysis.tokens[site];
         self.analysis.groups.of(token.label.as_ref().or(token.value.as_ref())?)
     }
@@ -69,7 +69,7 @@ impl Standing<'_> {
 
     fn is_family(&self, site: usize) -> bool {
         let class = &self.census.sites[site].class;
-        class.reaches_family() && !matches!(class, Class::Presumed(_)) || self.is_adopted(site)
+        class.reaches_family() && !matches!(class, SiteClass::Presumed(_)) || self.is_adopted(site)
     }
 
     /// An object in a test may stand in for the family's, however little it is like them.
@@ -78,20 +78,20 @@ impl Standing<'_> {
             is_test_path(&self.census.sites[site].span.path)
                 && self.group(site).is_some_and(|group| self.analysis.lookalikes.contains(&group))
         };
-        !self.is_family(site) && (self.census.sites[site].class != Class::Other || is_double())
+        !self.is_family(site) && (self.census.sites[site].class != SiteClass::Other || is_double())
     }
 
     /// Two sites that touch one member of one object cannot have different names, whatever their types say.
     fn adopt(&mut self, log: &[String]) {
         let sites = 0..self.census.sites.len();
-        let fixed: BTreeSet<Group> = sites
+        let fixed: BTreeSet<SiteGroup> = sites
             .filter(|&site| self.analysis.tokens[site].outside.is_some())
             .filter_map(|site| self.group(site))
             .collect();
         loop {
             let shared = log.iter().filter_map(|line| self.sighting(line)).filter(|sighting| sighting.has_family);
             let others = shared.flat_map(|sighting| sighting.others).filter_map(|site| self.group(site));
-            let found: Vec<Group> = others.filter(|group| !fixed.contains(group)).collect();
+            let found: Vec<SiteGroup> = others.filter(|group| !fixed.contains(group)).collect();
             if found.is_empty() {
                 return;
             }
@@ -99,17 +99,17 @@ impl Standing<'_> {
         }
     }
 
-    fn sighting<'l>(&self, line: &'l str) -> Option<Sighting<'l>> {
+    fn sighting<'l>(&self, line: &'l str) -> Option<ProbeSighting<'l>> {
         let ["js", origin, detail, sites] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
         let origin = match origin {
-            "made" => Origin::Made,
-            "seen" => Origin::Seen,
-            "class" => Origin::Class,
-            _ => Origin::Absent,
+            "made" => ProbeOrigin::Made,
+            "seen" => ProbeOrigin::Seen,
+            "class" => ProbeOrigin::Class,
+            _ => ProbeOrigin::Absent,
         };
         let sites = sites.split(',').filter_map(|site| site.parse().ok());
         let sites: BTreeSet<usize> = sites.filter(|&site| site < self.census.sites.len()).collect();
-        Some(Sighting {
+        Some(ProbeSighting {
             origin,
             detail,
             open: sites.iter().filter(|&&site| self.is_open(site)).filter_map(|&site| self.group(site)).collect(),
@@ -119,7 +119,7 @@ impl Standing<'_> {
         })
     }
 
-    fn observation(&self, site: usize, evidence: &BTreeMap<Group, Evidence>) -> Option<Observation> {
+    fn observation(&self, site: usize, evidence: &BTreeMap<SiteGroup, Evidence>) -> Option<Observation> {
         if self.is_adopted(site) {
             return Some(Observation::Family);
         }
@@ -127,7 +127,7 @@ impl Standing<'_> {
         let class = &self.census.sites[site].class;
         match (found.family, found.others.is_empty()) {
             (true, true) => Some(Observation::Family),
-            _ if matches!(class, Class::Other | Class::Mention) => None,
+            _ if matches!(class, SiteClass::Other | SiteClass::Mention) => None,
             (true, false) => Some(Observation::Both(found.others.iter().cloned().collect())),
             (false, false) => Some(Observation::Other),
             (false, true) => (found.met_member && class.is_undecided()).then_some(Observation::Other),
@@ -136,20 +136,20 @@ impl Standing<'_> {
 }
 
 /// `analysis` is that of the census. Sites on one owner share their evidence, so that not each has to run.
-pub(crate) fn read(analysis: &Analysis, census: &Census, log: &[String]) -> Result<Vec<(usize, Observation)>> {
-    let mut standing = Standing { analysis, census, adopted: BTreeSet::new() };
+pub(crate) fn read(analysis: &NameAnalysis, census: &Census, log: &[String]) -> Result<Vec<(usize, Observation)>> {
+    let mut standing = SiteStanding { analysis, census, adopted: BTreeSet::new() };
     standing.adopt(log);
-    let sightings: Vec<Sighting> = log.iter().filter_map(|line| standing.sighting(line)).collect();
+    let sightings: Vec<ProbeSighting> = log.iter().filter_map(|line| standing.sighting(line)).collect();
     let mut evidence = direct(analysis, &sightings)?;
     while spread(&sightings, &mut evidence) {}
     Ok((0..census.sites.len()).filter_map(|site| Some((site, standing.observation(site, &evidence)?))).collect())
 }
 
-fn direct(analysis: &Analysis, sightings: &[Sighting]) -> Result<BTreeMap<Group, Evidence>> {
-    let mut evidence: BTreeMap<Group, Evidence> = BTreeMap::new();
+fn direct(analysis: &NameAnalysis, sightings: &[ProbeSighting]) -> Result<BTreeMap<SiteGroup, Evidence>> {
+    let mut evidence: BTreeMap<SiteGroup, Evidence> = BTreeMap::new();
     let mut names = BTreeMap::new();
     // An object is logged each time that its set grows, so a set with no known site may only be an early one.
-    let grows_known = |early: &Sighting| {
+    let grows_known = |early: &ProbeSighting| {
         sightings
             .iter()
             .any(|later| !later.is_neutral() && later.detail == early.detail && later.sites.is_superset(&early.sites))
@@ -161,7 +161,7 @@ fn direct(analysis: &Analysis, sightings: &[Sighting]) -> Result<BTreeMap<Group,
                 Some(name) => String::clone(name),
                 None => names.entry(site).or_insert(describe(analysis, site)?).clone(),
             }),
-            None if sighting.origin == Origin::Class && !grows_known(sighting) => {
+            None if sighting.origin == ProbeOrigin::Class && !grows_known(sighting) => {
                 Some(format!("{}.{}", sighting.detail, analysis.name))
             }
             None => None,
@@ -170,7 +170,7 @@ fn direct(analysis: &Analysis, sightings: &[Sighting]) -> Result<BTreeMap<Group,
             let found = evidence.entry(*group).or_default();
             found.family |= sighting.has_family;
             found.others.extend(other.clone());
-            found.met_member |= sighting.origin != Origin::Absent;
+            found.met_member |= sighting.origin != ProbeOrigin::Absent;
         }
     }
     Ok(evidence)
@@ -178,23 +178,24 @@ fn direct(analysis: &Analysis, sightings: &[Sighting]) -> Result<BTreeMap<Group,
 
 /// Passes the family on to groups with no evidence: through objects that they share with a group that has it,
 /// and between a plain object and what seems to be a copy of it. Says whether any group gained it.
-fn spread(sightings: &[Sighting], evidence: &mut BTreeMap<Group, Evidence>) -> bool {
-    let is_family = |group: &Group| evidence.get(group).is_some_and(|found| found.family && found.others.is_empty());
+fn spread(sightings: &[ProbeSighting], evidence: &mut BTreeMap<SiteGroup, Evidence>) -> bool {
+    let is_family =
+        |group: &SiteGroup| evidence.get(group).is_some_and(|found| found.family && found.others.is_empty());
     let reaches =
-        |sighting: &Sighting| sighting.has_family || sighting.is_neutral() && sighting.open.iter().any(is_family);
-    let values = |origins: &[Origin]| -> BTreeSet<&str> {
+        |sighting: &ProbeSighting| sighting.has_family || sighting.is_neutral() && sighting.open.iter().any(is_family);
+    let values = |origins: &[ProbeOrigin]| -> BTreeSet<&str> {
         let known = sightings.iter().filter(|sighting| origins.contains(&sighting.origin) && reaches(sighting));
         known.map(|sighting| sighting.detail).collect()
     };
-    let (copies, sources) = (values(&[Origin::Seen]), values(&[Origin::Seen, Origin::Made]));
-    let is_copied = |sighting: &Sighting| match sighting.origin {
-        Origin::Made => copies.contains(sighting.detail),
-        Origin::Seen => sources.contains(sighting.detail),
-        Origin::Class | Origin::Absent => false,
+    let (copies, sources) = (values(&[ProbeOrigin::Seen]), values(&[ProbeOrigin::Seen, ProbeOrigin::Made]));
+    let is_copied = |sighting: &ProbeSighting| match sighting.origin {
+        ProbeOrigin::Made => copies.contains(sighting.detail),
+        ProbeOrigin::Seen => sources.contains(sighting.detail),
+        ProbeOrigin::Class | ProbeOrigin::Absent => false,
     };
     let linked =
         sightings.iter().filter(|sighting| sighting.is_neutral() && (reaches(sighting) || is_copied(sighting)));
-    let groups: Vec<Group> = linked.flat_map(|sighting| sighting.open.iter().copied()).collect();
+    let groups: Vec<SiteGroup> = linked.flat_map(|sighting| sighting.open.iter().copied()).collect();
     let mut gained = false;
     for group in groups {
         let found = evidence.entry(group).or_default();
@@ -206,7 +207,7 @@ fn spread(sightings: &[Sighting], evidence: &mut BTreeMap<Group, Evidence>) -> b
 }
 
 /// The definition that a site names, as a target.
-fn describe(analysis: &Analysis, site: usize) -> Result<String> {
+fn describe(analysis: &NameAnalysis, site: usize) -> Result<String> {
     let key = analysis.tokens[site].member_key();
     let snapshot = &analysis.project.snapshot;
     for token in analysis.tokens.iter().filter(|token| analysis.groups.together(&token.member_key(), &key)) {

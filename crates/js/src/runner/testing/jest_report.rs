@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use regraft_model::testing::{Account, Reported, Status};
+use regraft_model::testing::{Account, Reported, TestStatus};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -43,13 +43,13 @@ pub(super) fn read(report: &Path, account: &mut Account) {
         let file = Some(path);
         if status == "failed" && assertion_results.iter().all(|test| test.status != "failed") {
             let trace = message.unwrap_or_default();
-            account.tests.push(Reported { file: file.clone(), trace, ..Reported::new("", Status::Failed) });
+            account.tests.push(Reported { file: file.clone(), trace, ..Reported::new("", TestStatus::Failed) });
         }
         for test in assertion_results {
             let status = match test.status.as_str() {
-                "passed" => Status::Passed,
-                "failed" => Status::Failed,
-                _ => Status::Skipped,
+                "passed" => TestStatus::Passed,
+                "failed" => TestStatus::Failed,
+                _ => TestStatus::Skipped,
             };
             let titles: Vec<String> = test.ancestor_titles.into_iter().chain([test.title]).collect();
             let trace = test.failure_messages.unwrap_or_default().join("\n");

@@ -10,12 +10,12 @@ use regraft_model::{
 use regraft_plan::{RelPath, Result, Snapshot, pattern};
 
 use super::suites::test_script;
-use crate::{semantic::modules::manifest::Manifest, syntax::is_source};
+use crate::{semantic::modules::manifest::PackageJson, syntax::is_source};
 
 static UPWARD_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["'`](\.\.(?:/[^"'`\n]*)?)["'`]"#));
 
 /// `members` and the loose packages.
-pub(super) fn with_loose(tree: &Snapshot, members: Vec<Package>, manifests: &[Manifest]) -> Result<Vec<Package>> {
+pub(super) fn with_loose(tree: &Snapshot, members: Vec<Package>, manifests: &[PackageJson]) -> Result<Vec<Package>> {
     if members.is_empty() {
         return Ok(members);
     }

@@ -23,7 +23,7 @@ pub(super) fn find(
     all: &[Package],
     chosen: &[&Package],
 ) -> Result<Vec<Suite>> {
-    let mut found: Vec<(&Package, Start)> = with_enclosing(all, chosen)
+    let mut found: Vec<(&Package, SuiteStart)> = with_enclosing(all, chosen)
         .filter(|package| !is_sample(package))
         .filter_map(|package| Some((package, start(ground, all, package)?)))
         .collect();
@@ -53,7 +53,7 @@ pub(super) fn find(
 }
 
 /// The runner's name, and its command unless the test script starts it.
-type Start = (&'static str, Option<String>);
+type SuiteStart = (&'static str, Option<String>);
 
 /// The test script of a `package.json`, unless it is the one that `npm init` writes.
 pub(super) fn test_script(manifest: &Value) -> Option<&str> {
@@ -64,7 +64,7 @@ fn has_tests(ground: &Ground, all: &[Package], package: &Package) -> bool {
     own_files(ground.tree, all, package).any(|file| TEST_FILE.is_match(file.as_str()))
 }
 
-fn start(ground: &Ground, all: &[Package], package: &Package) -> Option<Start> {
+fn start(ground: &Ground, all: &[Package], package: &Package) -> Option<SuiteStart> {
     let folder = &package.folder;
     let manifest = manifest_in(ground.tree, folder);
     let found = |name, command: &str| Some((name, Some(command.to_owned())));

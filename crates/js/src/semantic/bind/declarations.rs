@@ -10,8 +10,8 @@ use regraft_model::Role;
 use regraft_plan::Result;
 
 use super::{
-    read::TokenReader,
-    token::{Key, KeyLink, Token},
+    read::JsTokenReader,
+    token::{JsToken, Key, KeyLink},
 };
 use crate::{
     semantic::{modules::Route, project::Reached},
@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-impl<'a> TokenReader<'_, 'a> {
+impl<'a> JsTokenReader<'_, 'a> {
     pub fn enclosing_block(&self, node: NodeId) -> Option<AstKind<'a>> {
         let block = self.parsed.nodes().ancestors(node).find(|up| matches!(up.kind(), AstKind::TSModuleBlock(_)))?;
         Some(self.parsed.parent(block.id()).kind())
@@ -35,7 +35,7 @@ impl<'a> TokenReader<'_, 'a> {
         }
     }
 
-    pub fn binding(&mut self, token: &mut Token, binding: &BindingIdentifier) -> Result<()> {
+    pub fn binding(&mut self, token: &mut JsToken, binding: &BindingIdentifier) -> Result<()> {
         let Some(symbol) = binding.symbol_id.get() else { return Ok(()) };
         let key = self.symbol_key(symbol);
         (token.value, token.role) = (Some(key.clone()), Role::Definition);
@@ -59,13 +59,13 @@ impl<'a> TokenReader<'_, 'a> {
         self.declared_in(token, &key, symbol)
     }
 
-    fn also_member(&mut self, token: &mut Token, node: NodeId) {
+    fn also_member(&mut self, token: &mut JsToken, node: NodeId) {
         token.member = Some(node);
         self.links.extend(token.value.clone().map(|value| KeyLink::Same(value, token.member_key())));
     }
 
     /// `a.name = function name() {}` keeps the two alike.
-    fn named_by_holder(&mut self, token: &mut Token, key: &Key, function: NodeId) {
+    fn named_by_holder(&mut self, token: &mut JsToken, key: &Key, function: NodeId) {
         let holder = match self.parsed.user(function).kind() {
             AstKind::VariableDeclarator(variable) => {
                 variable.id.get_binding_identifier().and_then(|id| id.symbol_id.get()).map(|id| self.symbol_key(id))
@@ -79,7 +79,7 @@ impl<'a> TokenReader<'_, 'a> {
     }
 
     /// A default import, or a variable filled from a module, that repeats the name of what it holds.
-    fn borrowed_name(&mut self, token: &mut Token, key: &Key, symbol: SymbolId) -> Result<()> {
+    fn borrowed_name(&mut self, token: &mut JsToken, key: &Key, symbol: SymbolId) -> Result<()> {
         let Some(mut route) = self.parsed.symbol_route(symbol).filter(|route| route.specifier.is_some()) else {
             return Ok(());
         };
@@ -106,7 +106,7 @@ impl<'a> TokenReader<'_, 'a> {
     }
 
     /// Links a declaration that is seen beyond its scope: a global, a namespace's member, an augmentation.
-    fn declared_in(&mut self, token: &mut Token, key: &Key, symbol: SymbolId) -> Result<()> {
+    fn declared_in(&mut self, token: &mut JsToken, key: &Key, symbol: SymbolId) -> Result<()> {
         let scoping = self.parsed.scoping();
         let declaration = scoping.symbol_declaration(symbol);
         match self.parsed.kind(scoping.get_node_id(scoping.symbol_scope_id(symbol))) {
@@ -135,7 +135,7 @@ impl<'a> TokenReader<'_, 'a> {
     }
 
     /// A name that has no symbol: the label of a statement, of a tuple's element or of an index signature.
-    pub fn label(&self, token: &mut Token, node: NodeId) {
+    pub fn label(&self, token: &mut JsToken, node: NodeId) {
         let is_jump =
             matches!(self.parsed.parent(node).kind(), AstKind::BreakStatement(_) | AstKind::ContinueStatement(_));
         let mut labels = self.parsed.nodes().ancestor_kinds(node).filter_map(|up| up.as_labeled_statement());
@@ -147,7 +147,7 @@ impl<'a> TokenReader<'_, 'a> {
         }
     }
 
-    pub fn private(&self, token: &mut Token, node: NodeId) {
+    pub fn private(&self, token: &mut JsToken, node: NodeId) {
         let declares = |element: &ClassElement| {
             element
                 .property_key()

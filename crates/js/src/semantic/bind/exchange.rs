@@ -7,19 +7,19 @@ use regraft_model::Role;
 use regraft_plan::Result;
 
 use super::{
-    read::TokenReader,
-    token::{Key, KeyLink, Token},
+    read::JsTokenReader,
+    token::{JsToken, Key, KeyLink},
 };
 use crate::semantic::{modules::Route, owner::Owner, project::Reached};
 
-impl TokenReader<'_, '_> {
-    pub fn imported(&mut self, token: &mut Token, import: &ImportSpecifier) -> Result<()> {
+impl JsTokenReader<'_, '_> {
+    pub fn imported(&mut self, token: &mut JsToken, import: &ImportSpecifier) -> Result<()> {
         token.role = Role::Import;
         let declaration = self.parsed.parent(import.node_id()).kind().as_import_declaration();
         self.through_specifier(token, declaration.map(|import| import.source.value.as_str()), import.node_id())
     }
 
-    pub fn reexported(&mut self, token: &mut Token, export: &ExportSpecifier) -> Result<()> {
+    pub fn reexported(&mut self, token: &mut JsToken, export: &ExportSpecifier) -> Result<()> {
         token.role = Role::Import;
         if !self.parsed.span(export.local.span()).contains(&token.span) {
             return Ok(());
@@ -28,7 +28,7 @@ impl TokenReader<'_, '_> {
         self.through_specifier(token, declaration.map(|export| export.source.value.as_str()), export.node_id())
     }
 
-    fn through_specifier(&mut self, token: &mut Token, specifier: Option<&str>, node: NodeId) -> Result<()> {
+    fn through_specifier(&mut self, token: &mut JsToken, specifier: Option<&str>, node: NodeId) -> Result<()> {
         let Some(specifier) = specifier else { return Ok(()) };
         let route = Route::module(specifier);
         if matches!(self.project.follow(self.parsed.path, &route)?, Reached::Library(_))
@@ -42,7 +42,7 @@ impl TokenReader<'_, '_> {
     }
 
     /// A name in `import("./a").b.c`.
-    pub fn in_import_type(&mut self, token: &mut Token, node: NodeId) -> Result<()> {
+    pub fn in_import_type(&mut self, token: &mut JsToken, node: NodeId) -> Result<()> {
         let Some(import) = self.parsed.nodes().ancestor_kinds(node).find_map(|up| up.as_ts_import_type()) else {
             return Ok(());
         };
@@ -54,7 +54,7 @@ impl TokenReader<'_, '_> {
     }
 
     /// Ties the token that gives an export its name to the export, and that to the value if they share the name.
-    pub fn export_entry(&mut self, token: &mut Token) -> Result<()> {
+    pub fn export_entry(&mut self, token: &mut JsToken) -> Result<()> {
         let module = self.module;
         let Some(export) = self.exports.iter().copied().find(|export| export.span == token.span) else {
             return Ok(());

@@ -3,7 +3,7 @@
 use regraft_model::{Role, lists};
 use regraft_plan::{RelPath, Span, Text};
 
-use super::token::{Key, Otherwise, Token};
+use super::token::{JsToken, Key, Otherwise};
 use crate::{
     knowledge::frameworks::UNPARSED_MODULES,
     semantic::owner::Owner,
@@ -21,17 +21,17 @@ impl Key {
 }
 
 /// `spans` are all in one file, whose text is `text`.
-pub(super) fn tokens(text: &Text, spans: &[Span], name: &str) -> Vec<Token> {
+pub(super) fn tokens(text: &Text, spans: &[Span], name: &str) -> Vec<JsToken> {
     match spans.first().filter(|span| is_css_module(&span.path)) {
         Some(_) => in_css_module(text, spans),
         None => spans.iter().map(|span| in_other_file(text, span, name)).collect(),
     }
 }
 
-fn in_css_module(text: &Text, spans: &[Span]) -> Vec<Token> {
+fn in_css_module(text: &Text, spans: &[Span]) -> Vec<JsToken> {
     let classes = classes(text);
     let token = |span: &Span| {
-        let (mut token, key) = (Token::prose(span), Some(Key::class_in(&span.path)));
+        let (mut token, key) = (JsToken::prose(span), Some(Key::class_in(&span.path)));
         let class = classes.iter().find(|(range, _)| range.contains(&span.start));
         let (before, after) = (&text[..span.start], &text[span.end..]);
         let is_composed = before.rsplit([';', '{']).next().is_some_and(|it| it.trim_start().starts_with("composes"));
@@ -56,8 +56,8 @@ fn in_css_module(text: &Text, spans: &[Span]) -> Vec<Token> {
     spans.iter().map(token).collect()
 }
 
-fn in_other_file(text: &Text, span: &Span, name: &str) -> Token {
-    let mut token = Token::prose(span);
+fn in_other_file(text: &Text, span: &Span, name: &str) -> JsToken {
+    let mut token = JsToken::prose(span);
     // A module's members are taken by its name, as in `<Widgets.Swatch />`.
     let before = text[..span.start].strip_suffix('.').and_then(|it| it.rsplit(|c: char| !c.is_alphanumeric()).next());
     let imports_name = || {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::token::{Key, KeyLink};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Group(usize);
+pub(crate) struct SiteGroup(usize);
 
 #[derive(Default)]
 pub(crate) struct Groups {
@@ -16,21 +16,21 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    pub fn add(&mut self, key: &Key) -> Group {
+    pub fn add(&mut self, key: &Key) -> SiteGroup {
         self.of(key).unwrap_or_else(|| {
             let id = self.nodes.len();
             self.ids.insert(key.clone(), id);
             self.nodes.push((id, 1));
-            Group(id)
+            SiteGroup(id)
         })
     }
 
-    pub fn of(&self, key: &Key) -> Option<Group> {
+    pub fn of(&self, key: &Key) -> Option<SiteGroup> {
         let mut id = *self.ids.get(key)?;
         while self.nodes[id].0 != id {
             id = self.nodes[id].0;
         }
-        Some(Group(id))
+        Some(SiteGroup(id))
     }
 
     pub fn together(&self, a: &Key, b: &Key) -> bool {
@@ -38,7 +38,7 @@ impl Groups {
     }
 
     pub fn join(&mut self, a: &Key, b: &Key) {
-        let (Group(a), Group(b)) = (self.add(a), self.add(b));
+        let (SiteGroup(a), SiteGroup(b)) = (self.add(a), self.add(b));
         if a != b {
             let (small, large) = if self.nodes[a].1 < self.nodes[b].1 { (a, b) } else { (b, a) };
             self.nodes[small].0 = large;

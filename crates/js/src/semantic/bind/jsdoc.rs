@@ -11,8 +11,8 @@ use regraft_model::Role;
 use regraft_plan::{RelPath, Result, Span, pattern};
 
 use super::{
-    read::TokenReader,
-    token::{Key, Token},
+    read::JsTokenReader,
+    token::{JsToken, Key},
 };
 use crate::{
     semantic::modules::Route,
@@ -40,8 +40,8 @@ static QUALIFIER: LazyLock<Regex> =
 static TYPEDEF: LazyLock<Regex> = LazyLock::new(|| pattern(r"@(?:typedef|callback)\s"));
 static IMPORTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"@import\s*\{([^}]*)\}\s*from\s*["']([^"']+)["']"#));
 
-impl<'a> TokenReader<'_, 'a> {
-    pub fn comment(&mut self, token: &mut Token) -> Result<()> {
+impl<'a> JsTokenReader<'_, 'a> {
+    pub fn comment(&mut self, token: &mut JsToken) -> Result<()> {
         let Some(comment) = self.parsed.semantic.get_comment_at(token.span.start as u32) else { return Ok(()) };
         let source = self.parsed.program.source_text;
         let before = &source[comment.span.start as usize..token.span.start];
@@ -69,7 +69,7 @@ impl<'a> TokenReader<'_, 'a> {
         Ok(())
     }
 
-    fn documented_name(&mut self, token: &mut Token, before: &str, end: u32) -> Result<()> {
+    fn documented_name(&mut self, token: &mut JsToken, before: &str, end: u32) -> Result<()> {
         let Some(found) = QUALIFIER.captures(before) else { return Ok(()) };
         let mut names = found[2].split(['.', '#']).filter(|name| !name.is_empty()).peekable();
         let scope = self.documented(end).map_or(self.parsed.scoping().root_scope_id(), AstNode::scope_id);

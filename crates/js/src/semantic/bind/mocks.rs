@@ -5,15 +5,15 @@ use oxc_semantic::NodeId;
 use regraft_plan::Result;
 
 use super::{
-    read::TokenReader,
+    read::JsTokenReader,
     token::{Key, KeyLink},
 };
 use crate::{
-    semantic::modules::{Route, Target},
+    semantic::modules::{ResolvedTarget, Route},
     syntax::{is_source, tree::key_of},
 };
 
-impl TokenReader<'_, '_> {
+impl JsTokenReader<'_, '_> {
     /// The module that the object literal at `object` replaces.
     pub fn mocked_module(&self, object: NodeId) -> Option<Route> {
         let parsed = self.parsed;
@@ -48,8 +48,8 @@ impl TokenReader<'_, '_> {
             return Some(Route::module(key));
         }
         // proxyquire's keys are specifiers as the loaded file writes them.
-        let Target::File(loaded) = self.project.resolve(self.parsed.path, loaded) else { return None };
-        let Target::File(stubbed) = self.project.resolve(&loaded, key) else { return None };
+        let ResolvedTarget::File(loaded) = self.project.resolve(self.parsed.path, loaded) else { return None };
+        let ResolvedTarget::File(stubbed) = self.project.resolve(&loaded, key) else { return None };
         Some(Route::module(&format!("./{}", stubbed.relative_to(&self.parsed.path.parent()))))
     }
 
@@ -57,7 +57,7 @@ impl TokenReader<'_, '_> {
     pub fn mocked_by_folder(&mut self, export: &Key) -> Result<()> {
         let path = self.parsed.path;
         if path.parent().file_name() == "__mocks__"
-            && let Target::File(real) = self.project.resolve(path, &format!("../{}", path.stem()))
+            && let ResolvedTarget::File(real) = self.project.resolve(path, &format!("../{}", path.stem()))
             && is_source(&real)
             && let Some(leader) = self.export_key(&real)?
         {

@@ -6,12 +6,12 @@ use oxc_span::GetSpan;
 use regraft_model::{Role, lists};
 use regraft_plan::{RelPath, Result, Span};
 
-use super::token::{Key, KeyLink, Otherwise, Token};
+use super::token::{JsToken, Key, KeyLink, Otherwise};
 use crate::{
     knowledge::web::GLOBAL_OBJECTS,
     semantic::{
-        modules::{Export, ModuleTable, Route, Target},
-        project::{Project, Reached},
+        modules::{Export, ModuleTable, ResolvedTarget, Route},
+        project::{JsProject, Reached},
     },
     syntax::{
         Parsed, is_source,
@@ -19,8 +19,8 @@ use crate::{
     },
 };
 
-pub(super) struct TokenReader<'p, 'a> {
-    pub project: &'p Project,
+pub(super) struct JsTokenReader<'p, 'a> {
+    pub project: &'p JsProject,
     pub parsed: &'p Parsed<'a>,
     pub module: &'p ModuleTable,
     pub name: &'p str,
@@ -31,15 +31,15 @@ pub(super) struct TokenReader<'p, 'a> {
 
 /// The tokens of `spans`, which are sorted and all spell `name`, and how their keys are linked.
 pub(super) fn read(
-    project: &Project,
+    project: &JsProject,
     parsed: &Parsed,
     name: &str,
     spans: &[Span],
-) -> Result<(Vec<Token>, Vec<KeyLink>)> {
+) -> Result<(Vec<JsToken>, Vec<KeyLink>)> {
     let module = project.module_of(parsed);
     let exports = module.exports.iter().filter(|export| export.name == name).collect();
-    let mut reader = TokenReader { project, parsed, module: &module, name, exports, links: Vec::new() };
-    let mut tokens: Vec<Token> = spans.iter().map(Token::prose).collect();
+    let mut reader = JsTokenReader { project, parsed, module: &module, name, exports, links: Vec::new() };
+    let mut tokens: Vec<JsToken> = spans.iter().map(JsToken::prose).collect();
     for node in parsed.nodes().iter() {
         let Some(text) = leaf_text(node.kind()) else { continue };
         // A string that holds a template is read again as its code.
@@ -85,9 +85,9 @@ fn leaf_text(kind: AstKind) -> Option<oxc_span::Span> {
     }
 }
 
-impl<'a> TokenReader<'_, 'a> {
+impl<'a> JsTokenReader<'_, 'a> {
     /// `whole` says that the site is all of the node's text. A shorthand property comes twice, as key and as value.
-    fn leaf(&mut self, token: &mut Token, node: &AstNode<'a>, whole: bool) -> Result<()> {
+    fn leaf(&mut self, token: &mut JsToken, node: &AstNode<'a>, whole: bool) -> Result<()> {
         if token.role == Role::Prose {
             (token.role, token.otherwise) = (Role::Use, Otherwise::Other);
         }
@@ -134,7 +134,7 @@ impl<'a> TokenReader<'_, 'a> {
     }
 
     /// Labels `token` as a name taken from the value at `route`, or as a member of `node` if no table has it.
-    pub fn take_from(&mut self, token: &mut Token, route: Option<&Route>, node: NodeId) -> Result<()> {
+    pub fn take_from(&mut self, token: &mut JsToken, route: Option<&Route>, node: NodeId) -> Result<()> {
         let reach = route.map(|route| self.project.follow(self.parsed.path, route)).transpose()?;
         token.label = match &reach {
             Some(Reached::Module(module)) => self.export_key(module)?,
@@ -153,7 +153,7 @@ impl<'a> TokenReader<'_, 'a> {
         self.project.css_module(self.parsed.path, route).map(|sheet| Key::class_in(&sheet))
     }
 
-    fn reference(&mut self, token: &mut Token, node: NodeId, symbol: Option<SymbolId>) -> Result<()> {
+    fn reference(&mut self, token: &mut JsToken, node: NodeId, symbol: Option<SymbolId>) -> Result<()> {
         let scoping = self.parsed.scoping();
         let is_outer = symbol.is_none_or(|symbol| scoping.symbol_scope_id(symbol) == scoping.root_scope_id());
         let variable = symbol.map_or(Key::Global, |symbol| self.symbol_key(symbol));
@@ -189,7 +189,7 @@ impl<'a> TokenReader<'_, 'a> {
     }
 
     /// A name that is no variable: it is an export's, a member's or a key's. `node` may be a quoted one.
-    pub fn property(&mut self, token: &mut Token, node: NodeId) -> Result<()> {
+    pub fn property(&mut self, token: &mut JsToken, node: NodeId) -> Result<()> {
         let parsed = self.parsed;
         let parent = parsed.parent(node);
         let (id, above) = (parent.id(), parsed.parent(parent.id()).id());
@@ -256,7 +256,7 @@ impl<'a> TokenReader<'_, 'a> {
         self.parsed.scoping().find_binding(node.scope_id(), self.name.into())
     }
 
-    pub fn access(&mut self, token: &mut Token, receiver: &Expression<'a>, node: NodeId) -> Result<()> {
+    pub fn access(&mut self, token: &mut JsToken, receiver: &Expression<'a>, node: NodeId) -> Result<()> {
         let on_global = receiver
             .get_inner_expression()
             .get_identifier_reference()
@@ -278,7 +278,7 @@ impl<'a> TokenReader<'_, 'a> {
             AstKind::CallExpression(call) if self.parsed.route_at(call.node_id()).is_none() => {
                 argument(call, 0).and_then(string_of).is_some_and(|(path, _)| {
                     path.starts_with('.')
-                        && matches!(self.project.resolve(self.parsed.path, path), Target::File(file) if is_source(&file))
+                        && matches!(self.project.resolve(self.parsed.path, path), ResolvedTarget::File(file) if is_source(&file))
                 })
             }
             _ => false,

@@ -6,14 +6,14 @@ use regraft_model::{Role, lists};
 use regraft_plan::Result;
 
 use super::{
-    read::TokenReader,
-    token::{Otherwise, Token},
+    read::JsTokenReader,
+    token::{JsToken, Otherwise},
 };
 use crate::{
     knowledge::frameworks::{LISTING_NAMES, TAKING_NAMES},
     semantic::modules::{
         GlobLoad,
-        reflection::{Subject, subject},
+        reflection::{LookupSubject, subject},
     },
     syntax::{
         definitions::member_name,
@@ -22,8 +22,8 @@ use crate::{
     },
 };
 
-impl<'a> TokenReader<'_, 'a> {
-    pub fn string(&mut self, token: &mut Token, node: &AstNode<'a>, whole: bool) -> Result<()> {
+impl<'a> JsTokenReader<'_, 'a> {
+    pub fn string(&mut self, token: &mut JsToken, node: &AstNode<'a>, whole: bool) -> Result<()> {
         let parsed = self.parsed;
         // A specifier names a file, which keeps its name.
         if self.module.imports.iter().any(|import| import.span.contains(&token.span)) {
@@ -48,11 +48,11 @@ impl<'a> TokenReader<'_, 'a> {
             return self.taken_by_glob(token, load);
         }
         match subject(parsed, string) {
-            Some(Subject::Value(subject)) => {
+            Some(LookupSubject::Value(subject)) => {
                 (token.rule, token.otherwise) = (Some("a name that is looked up on its owner"), Otherwise::Other);
                 self.access(token, subject, string)
             }
-            Some(Subject::Type(_)) => {
+            Some(LookupSubject::Type(_)) => {
                 token.rule = Some("a key of the type beside it");
                 self.take_from(token, None, string)
             }
@@ -84,7 +84,7 @@ impl<'a> TokenReader<'_, 'a> {
     }
 
     /// The export that a glob takes has one name in all the modules that it loads.
-    fn taken_by_glob(&mut self, token: &mut Token, load: &GlobLoad) -> Result<()> {
+    fn taken_by_glob(&mut self, token: &mut JsToken, load: &GlobLoad) -> Result<()> {
         let project = self.project;
         let loaded = project.snapshot.containing_any(&[self.name], is_source)?;
         token.rule = Some("an export that a glob takes");
@@ -95,7 +95,7 @@ impl<'a> TokenReader<'_, 'a> {
         Ok(())
     }
 
-    fn is_quoted_name(&self, token: &Token, string: NodeId) -> bool {
+    fn is_quoted_name(&self, token: &JsToken, string: NodeId) -> bool {
         let parent = self.parsed.parent(string).kind();
         let name = match parent {
             AstKind::ImportSpecifier(_) | AstKind::ExportSpecifier(_) => return true,
@@ -107,7 +107,7 @@ impl<'a> TokenReader<'_, 'a> {
     }
 
     /// A word in a longer string. In a file that compiles strings, one that is written like code may be code.
-    fn text(&self, token: &mut Token, node: NodeId) {
+    fn text(&self, token: &mut JsToken, node: NodeId) {
         let source = self.parsed.program.source_text;
         let (before, after) = (&source[..token.span.start], &source[token.span.end..]);
         let globals = self.parsed.scoping().root_unresolved_references();

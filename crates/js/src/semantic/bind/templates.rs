@@ -7,8 +7,8 @@ use regraft_model::{Role, lists};
 use regraft_plan::{Result, Span};
 
 use super::{
-    read::TokenReader,
-    token::{AttributeShorthand, Key, KeyLink, Otherwise, Token},
+    read::JsTokenReader,
+    token::{AttributeShorthand, JsToken, Key, KeyLink, Otherwise},
 };
 use crate::{
     knowledge::frameworks::{MOUNTING, RESERVED_PROPS},
@@ -25,9 +25,9 @@ use crate::{
 const IN_TEMPLATE: &str = "a use in a template";
 const BY_NAME: &str = "a component's prop, event or slot";
 
-impl TokenReader<'_, '_> {
+impl JsTokenReader<'_, '_> {
     /// Reads the file's `tokens` again, for what is special in a component.
-    pub fn component(&mut self, tokens: &mut [Token]) -> Result<()> {
+    pub fn component(&mut self, tokens: &mut [JsToken]) -> Result<()> {
         let parsed = self.parsed;
         let Some(component) = parsed.component else { return Ok(()) };
         let offers = offers(parsed);
@@ -52,7 +52,7 @@ impl TokenReader<'_, '_> {
         Ok(())
     }
 
-    fn offered(&mut self, token: &mut Token, node: NodeId, facet: Facet, is_declaration: bool) {
+    fn offered(&mut self, token: &mut JsToken, node: NodeId, facet: Facet, is_declaration: bool) {
         let path = self.parsed.path;
         if token.label.is_none() && token.value.is_none() {
             (token.label, token.rule, token.otherwise) = (Some(token.member_key()), Some(BY_NAME), Otherwise::Other);
@@ -77,7 +77,7 @@ impl TokenReader<'_, '_> {
         RESERVED_PROPS.iter().any(|(files, names)| applies(files) && lists(names, name))
     }
 
-    fn in_template(&mut self, token: &mut Token) -> Result<()> {
+    fn in_template(&mut self, token: &mut JsToken) -> Result<()> {
         let (parsed, span) = (self.parsed, token.span.range());
         let Some(template) = parsed.component.map(|component| &component.template) else { return Ok(()) };
         if template.is_unread(span.start) {
@@ -103,7 +103,7 @@ impl TokenReader<'_, '_> {
         template.label_at(&span).map_or(Ok(()), |label| self.attribute(token, label))
     }
 
-    fn attribute(&mut self, token: &mut Token, label: &Label) -> Result<()> {
+    fn attribute(&mut self, token: &mut JsToken, label: &Label) -> Result<()> {
         let (project, parsed) = (self.project, self.parsed);
         let Some(component) = parsed.component else { return Ok(()) };
         let tag = label.tag.map(|index| &component.template.tags[index]);
@@ -152,7 +152,7 @@ impl TokenReader<'_, '_> {
     }
 
     /// Ties a key of `object` to a component's prop, as in `mount(Card, { props: { title } })` or a story's `args`.
-    pub fn given_as_prop(&mut self, token: &mut Token, object: NodeId) {
+    pub fn given_as_prop(&mut self, token: &mut JsToken, object: NodeId) {
         let parsed = self.parsed;
         let key =
             parsed.user(object).kind().as_object_property().and_then(|it| Some((key_of(&it.key)?.0, it.node_id())));
@@ -178,7 +178,7 @@ impl TokenReader<'_, '_> {
     }
 
     /// Ties the token to the prop of that name, if `component` is a file of markup, which TypeScript does not know.
-    pub fn set_on(&mut self, token: &mut Token, component: NodeId) {
+    pub fn set_on(&mut self, token: &mut JsToken, component: NodeId) {
         if let Tagged::Project(file) = self.project.component_at(self.parsed, component)
             && is_component(&file.path)
         {
@@ -189,7 +189,7 @@ impl TokenReader<'_, '_> {
     }
 
     /// Angular gives `ngOnChanges` an object whose keys are the names of inputs.
-    pub fn changed_input(&mut self, token: &mut Token, value: NodeId) {
+    pub fn changed_input(&mut self, token: &mut JsToken, value: NodeId) {
         let parsed = self.parsed;
         let parameter = match parsed.source_of_value(value) {
             AstKind::IdentifierReference(name) => {
@@ -208,9 +208,9 @@ impl TokenReader<'_, '_> {
     }
 
     /// Under Nuxt, a name that a component does not declare may be one that it imports by itself.
-    fn auto_imports(&mut self, tokens: &[Token]) {
+    fn auto_imports(&mut self, tokens: &[JsToken]) {
         let parsed = self.parsed;
-        let is_on_instance = |token: &&Token| {
+        let is_on_instance = |token: &&JsToken| {
             let access = token.member.and_then(|node| member_of(parsed.kind(node)));
             access.is_some_and(|(receiver, ..)| receiver.is_specific_id(INSTANCE))
         };

@@ -63,7 +63,7 @@ pub(crate) struct AttributeShorthand {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Token {
+pub(crate) struct JsToken {
     pub span: Span,
     pub role: Role,
     /// The variable or type that it names.
@@ -88,7 +88,7 @@ pub(crate) struct Token {
     pub is_exported: bool,
 }
 
-impl Token {
+impl JsToken {
     pub fn prose(span: &Span) -> Self {
         Self {
             span: span.clone(),

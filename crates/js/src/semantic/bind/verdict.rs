@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use regraft_model::{Binding, Class, Role, Site, Spelling, UnseenUser};
+use regraft_model::{Binding, Role, Site, SiteClass, Spelling, UnseenUser};
 use regraft_plan::{Note, RelPath, Span};
 
-use super::{Analysis, Key, Otherwise, Token, token::AttributeShorthand};
+use super::{JsToken, Key, NameAnalysis, Otherwise, token::AttributeShorthand};
 use crate::{
     semantic::owner::Owner,
     syntax::{
@@ -30,7 +30,7 @@ struct Visibility {
     path_parts: BTreeSet<String>,
 }
 
-impl Analysis<'_> {
+impl NameAnalysis<'_> {
     pub fn classify(&self, sites: &mut [Site]) -> Binding {
         let variables = self.tokens.iter().filter(|token| token.value.as_ref().is_some_and(|key| self.is_family(key)));
         let visibility = Visibility {
@@ -89,7 +89,7 @@ impl Analysis<'_> {
     }
 
     /// An attribute that its component does not declare may be passed on to one that does.
-    fn may_set(&self, token: &Token, facet: Facet, component: Option<&RelPath>, visibility: &Visibility) -> bool {
+    fn may_set(&self, token: &JsToken, facet: Facet, component: Option<&RelPath>, visibility: &Visibility) -> bool {
         let is_possible =
             visibility.facets.contains(&facet) || component.is_some_and(|it| visibility.member_in.contains(it));
         is_possible && !token.label.as_ref().is_some_and(|key| self.is_declared(key))
@@ -101,7 +101,7 @@ impl Analysis<'_> {
     }
 
     /// Whether the word is part of the path of one of the project's files, which keeps its name.
-    fn is_in_path(&self, token: &Token, visibility: &Visibility) -> bool {
+    fn is_in_path(&self, token: &JsToken, visibility: &Visibility) -> bool {
         let Ok(text) = self.project.snapshot.text(&token.span.path) else { return false };
         let is_part = |c: char| c.is_alphanumeric() || "_-.$+".contains(c);
         let (before, after) =
@@ -111,9 +111,9 @@ impl Analysis<'_> {
         is_path && visibility.path_parts.contains(part)
     }
 
-    fn class(&self, token: &Token, visibility: &Visibility) -> Class {
+    fn class(&self, token: &JsToken, visibility: &Visibility) -> SiteClass {
         if self.reaches_family(token) {
-            return token.rule.map_or(Class::Resolved, Class::Rule);
+            return token.rule.map_or(SiteClass::Resolved, SiteClass::Rule);
         }
         if let Some(class) = self.ruling(token).filter(|_| token.role != Role::Prose) {
             return class.clone();
@@ -123,51 +123,55 @@ impl Analysis<'_> {
             && token.role != Role::Prose
             && token.keys().any(|key| self.groups.together(key, &Key::Stray))
         {
-            return Class::undecided(
+            return SiteClass::undecided(
                 "from a module that is not found",
                 format!("`{name}` is taken from a module that Regraft cannot find"),
             );
         }
         let is_variable = visibility.global || visibility.variable_in.contains(&token.span.path);
-        let quiet = if token.role == Role::Use { Class::Other } else { Class::Mention };
+        let quiet = if token.role == Role::Use { SiteClass::Other } else { SiteClass::Mention };
         match &token.otherwise {
-            Otherwise::Other => Class::Other,
+            Otherwise::Other => SiteClass::Other,
             Otherwise::Unread { cause, as_member } if *as_member && visibility.member || !as_member && is_variable => {
-                Class::undecided(cause, "Regraft cannot tell what the name means there")
+                SiteClass::undecided(cause, "Regraft cannot tell what the name means there")
             }
             Otherwise::Opaque(cause) if is_variable || visibility.exported || visibility.member => {
-                Class::undecided(cause, "Regraft cannot read the code around it")
+                SiteClass::undecided(cause, "Regraft cannot read the code around it")
             }
             Otherwise::Markup if is_variable || visibility.member => {
-                Class::undecided("in a template", "Regraft cannot read this part of the template")
+                SiteClass::undecided("in a template", "Regraft cannot read this part of the template")
             }
             Otherwise::Attribute(facet, component) if self.may_set(token, *facet, component.as_ref(), visibility) => {
-                Class::undecided("an attribute of a component", format!("it may set the component's `{name}`"))
+                SiteClass::undecided("an attribute of a component", format!("it may set the component's `{name}`"))
             }
             Otherwise::Styling if visibility.is_class => {
-                Class::undecided("in a stylesheet", "Regraft cannot tell which module's class this is")
+                SiteClass::undecided("in a stylesheet", "Regraft cannot tell which module's class this is")
             }
             Otherwise::Page if visibility.global => {
-                Class::undecided("in a page", format!("`{name}` is a global, which a page's scripts can use"))
+                SiteClass::undecided("in a page", format!("`{name}` is a global, which a page's scripts can use"))
             }
             Otherwise::Listed(others)
                 if !others.is_empty() && others.iter().all(|other| self.neighbours.contains(other)) =>
             {
-                Class::undecided("in a list of names", "the other strings of the list name members of the same owner")
+                SiteClass::undecided(
+                    "in a list of names",
+                    "the other strings of the list name members of the same owner",
+                )
             }
-            _ if quiet == Class::Mention && self.is_in_path(token, visibility) => Class::Other,
+            _ if quiet == SiteClass::Mention && self.is_in_path(token, visibility) => SiteClass::Other,
             _ => quiet,
         }
     }
 
-    fn ruling(&self, token: &Token) -> Option<&Class> {
+    fn ruling(&self, token: &JsToken) -> Option<&SiteClass> {
         token.keys().find_map(|key| self.rulings.get(&self.groups.of(key)?))
     }
 
-    fn attribute_spelling(&self, token: &Token, shorthand: &AttributeShorthand) -> Spelling {
+    fn attribute_spelling(&self, token: &JsToken, shorthand: &AttributeShorthand) -> Spelling {
         let AttributeShorthand { written, quotes: [open, close], .. } = shorthand;
-        let is_ruled =
-            |key: &Key| self.groups.of(key).and_then(|it| self.rulings.get(&it)).is_some_and(|it| *it != Class::Other);
+        let is_ruled = |key: &Key| {
+            self.groups.of(key).and_then(|it| self.rulings.get(&it)).is_some_and(|it| *it != SiteClass::Other)
+        };
         let changes = |key: &Option<Key>| key.as_ref().is_some_and(|key| self.is_family(key) || is_ruled(key));
         match (changes(&token.label), changes(&token.value)) {
             (true, true) => Spelling::default(),
@@ -177,7 +181,7 @@ impl Analysis<'_> {
     }
 
     /// A shorthand property is written out when only its key or only its value changes.
-    fn spelling(&self, token: &Token) -> Spelling {
+    fn spelling(&self, token: &JsToken) -> Spelling {
         if let Some(shorthand) = &token.shorthand {
             return self.attribute_spelling(token, shorthand);
         }

@@ -11,11 +11,11 @@ use crate::{
     semantic::{
         members::ancestors,
         owner::Owner,
-        project::{Project, once},
+        project::{JsProject, once},
     },
     syntax::{
         Parsed,
-        component::{Tag, metadata_of},
+        component::{ComponentTag, metadata_of},
         definitions::member_name,
         is_typed,
         tree::{bare, dotted, key_of, string_of},
@@ -39,7 +39,7 @@ pub(crate) struct BoundMember {
     pub is_model: bool,
 }
 
-impl Project {
+impl JsProject {
     pub fn directives(&self) -> Result<&Directives> {
         once(&self.directives, || {
             let paths = self.snapshot.containing_any(&["@Component", "@Directive"], is_typed)?;
@@ -63,7 +63,7 @@ impl Directives {
     }
 
     /// The members that the attribute `name` binds on `tag`, which is in `text`.
-    pub fn bound(&self, project: &Project, text: &str, tag: &Tag, name: &str) -> Result<Vec<&BoundMember>> {
+    pub fn bound(&self, project: &JsProject, text: &str, tag: &ComponentTag, name: &str) -> Result<Vec<&BoundMember>> {
         let mut found = Vec::new();
         for class in self.0.iter().filter(|class| class.selects(&text[tag.name.clone()], &tag.attributes)) {
             let bases = ancestors(project, Owner::value(class.name.clone()))?;

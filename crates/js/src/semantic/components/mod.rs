@@ -10,16 +10,16 @@ use oxc_span::GetSpan;
 use regraft_plan::{RelPath, Result, Span};
 
 use super::{
-    modules::Target,
+    modules::ResolvedTarget,
     owner::{Owner, Owners},
-    project::{Project, Reached},
+    project::{JsProject, Reached},
 };
 use crate::{
     knowledge::frameworks::{AUTO_IMPORTED, AUTO_IMPORTING},
     syntax::{
         Parsed,
         component::{
-            Dialect, Facet, Tag,
+            ComponentTag, Dialect, Facet,
             casing::{kebab, pascal},
             is_component,
         },
@@ -50,8 +50,8 @@ impl Owner {
     }
 }
 
-impl Project {
-    pub fn tagged(&self, parsed: &Parsed, tag: &Tag) -> Result<Tagged> {
+impl JsProject {
+    pub fn tagged(&self, parsed: &Parsed, tag: &ComponentTag) -> Result<Tagged> {
         let name = &parsed.program.source_text[tag.name.clone()];
         if let Some(node) = parsed.node_of_tag(tag) {
             return Ok(self.component_at(parsed, node));
@@ -78,7 +78,7 @@ impl Project {
             let call = parsed.source_of_value(node).as_call_expression()?;
             let import = parsed.subtree(call.node_id()).find_map(|inner| inner.kind().as_import_expression())?;
             match self.resolve(parsed.path, string_of(&import.source)?.0) {
-                Target::File(file) if is_component(&file) => Some(Tagged::Project(Span::new(&file, 0..0))),
+                ResolvedTarget::File(file) if is_component(&file) => Some(Tagged::Project(Span::new(&file, 0..0))),
                 _ => None,
             }
         };
@@ -154,7 +154,7 @@ impl Project {
 
 impl Parsed<'_> {
     /// The expression that the name of `tag` is, unless the template finds the component in another way.
-    pub fn node_of_tag(&self, tag: &Tag) -> Option<NodeId> {
+    pub fn node_of_tag(&self, tag: &ComponentTag) -> Option<NodeId> {
         let node = self.node_at(&Span::new(self.path, tag.name.clone()));
         (range(node.kind().span()) == tag.name).then(|| node.id())
     }

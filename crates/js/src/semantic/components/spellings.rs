@@ -8,11 +8,11 @@ use regraft_model::Site;
 use regraft_plan::{RelPath, Result, Span};
 
 use crate::{
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         Parsed,
         component::{
-            Dialect, Facet, PieceKind,
+            Dialect, Facet, TemplatePieceKind,
             casing::{camel, kebab, pascal},
             offers::offers,
             typed::is_rune,
@@ -23,7 +23,7 @@ use crate::{
 
 /// Where the files that pass `wanted` spell `name` in another way, sorted.
 pub(crate) fn other_spellings(
-    project: &Project,
+    project: &JsProject,
     name: &str,
     wanted: impl Fn(&RelPath) -> bool + Sync,
 ) -> Result<Vec<Span>> {
@@ -51,7 +51,8 @@ fn in_file(parsed: &Parsed, name: &str) -> Vec<Span> {
     let (text, template) = (parsed.program.source_text, &component.template);
     let mut found: Vec<Range<usize>> = match component.dialect {
         Dialect::Vue => {
-            let words = template.pieces.iter().filter(|piece| piece.kind == PieceKind::Word && piece.text == name);
+            let words =
+                template.pieces.iter().filter(|piece| piece.kind == TemplatePieceKind::Word && piece.text == name);
             let labels = template.labels.iter().map(|label| label.range.clone());
             let labels = labels.chain(offers(parsed).into_iter().map(|offer| range(offer.span)));
             let all =

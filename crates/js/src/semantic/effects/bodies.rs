@@ -9,13 +9,13 @@ use oxc_span::GetSpan;
 use regraft_model::effects::Effects;
 use regraft_plan::Span;
 
-use super::evaluator::{Callers, Evaluator};
+use super::evaluator::{Callers, JsEvaluator};
 use crate::{
     semantic::project::{Application, Way},
     syntax::{Parsed, tree::key_of},
 };
 
-impl<'a> Evaluator<'_, 'a> {
+impl<'a> JsEvaluator<'_, 'a> {
     pub fn run_accessors(&mut self, tokens: Option<&Vec<Span>>, at: NodeId) {
         for token in tokens.into_iter().flatten() {
             let is_under_way = self.callers.is_some_and(|callers| callers.accessors.borrow().contains(token));
@@ -53,7 +53,7 @@ impl<'a> Evaluator<'_, 'a> {
 
     fn inside(&self, parsed: &Parsed, application: &Application, callers: &Callers) -> Effects {
         let Application { place, way, is_loading } = application;
-        let mut inner = Evaluator { callers: Some(callers), ..Evaluator::loading(self.project, parsed) };
+        let mut inner = JsEvaluator { callers: Some(callers), ..JsEvaluator::loading(self.project, parsed) };
         if !is_loading {
             inner.territory = oxc_span::SPAN;
         }

@@ -8,10 +8,10 @@ use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
 use regraft_model::{effects::Raising, lists};
 
-use super::{evaluator::Evaluator, values::Standard};
+use super::{evaluator::JsEvaluator, values::Standard};
 use crate::{
     knowledge::{
-        Behaviour,
+        JsBehaviour,
         ecmascript::{
             BUILDING_METHODS, CALLING_METHODS, CHANGING_METHODS, LISTING_METHODS, READING_METHODS,
             STANDARD_READING_METHODS, TEXT_METHODS,
@@ -21,7 +21,7 @@ use crate::{
     syntax::tree::{bare, member_of},
 };
 
-impl<'a> Evaluator<'_, 'a> {
+impl<'a> JsEvaluator<'_, 'a> {
     /// The call at `node`, apart from evaluating its callee and its arguments.
     pub fn call(&mut self, node: NodeId, callee: &Expression<'a>, arguments: &[Argument<'a>], is_marked_pure: bool) {
         let parsed = self.parsed;
@@ -53,7 +53,7 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// Says whether a table knows the callee.
     fn call_of_library(&mut self, node: NodeId, callee: &Expression<'a>, values: &[&Expression<'a>]) -> bool {
-        use Behaviour::{Builds, ChangesFirst, Collects, Computes, Lists, Parses, Varies, Wraps};
+        use JsBehaviour::{Builds, ChangesFirst, Collects, Computes, Lists, Parses, Varies, Wraps};
         let parsed = self.parsed;
         let Some(name) = self.project.name_at(parsed, parsed.node_of(callee)) else { return false };
         let known = [Varies, Computes, Builds, Lists, Collects, Parses, ChangesFirst, Wraps];
@@ -74,7 +74,7 @@ impl<'a> Evaluator<'_, 'a> {
             Wraps => {}
             _ if takes_primitives => self.convert(values.iter().copied()),
             // What these are given second is a base class, which they do not call.
-            ChangesFirst if name.has(Behaviour::Inherits) => {}
+            ChangesFirst if name.has(JsBehaviour::Inherits) => {}
             _ => values.iter().for_each(|value| self.hand_over(value)),
         }
         true
@@ -95,7 +95,7 @@ impl<'a> Evaluator<'_, 'a> {
             Expression::ArrowFunctionExpression(arrow) => {
                 self.parsed.children(arrow.node_id()).for_each(|child| self.walk(child.id()));
             }
-            other if self.parsed.behaves(other, Behaviour::Computes) => {}
+            other if self.parsed.behaves(other, JsBehaviour::Computes) => {}
             other => self.apply(other.node_id(), &Way::Call),
         }
     }

@@ -8,15 +8,15 @@ use oxc_span::{GetSpan, Span};
 use regraft_model::effects::{CallEffects, Effects, Raising};
 
 use crate::{
-    knowledge::Behaviour,
-    semantic::project::{Application, Project, Reached},
+    knowledge::JsBehaviour,
+    semantic::project::{Application, JsProject, Reached},
     syntax::Parsed,
 };
 
 const WHOLE_FILE: Span = Span::new(0, u32::MAX);
 
-pub(super) struct Evaluator<'e, 'a> {
-    pub project: &'e Project,
+pub(super) struct JsEvaluator<'e, 'a> {
+    pub project: &'e JsProject,
     pub parsed: &'e Parsed<'a>,
     /// Variables that are declared in here, and objects that are made in here, are nobody else's.
     pub territory: Span,
@@ -35,12 +35,12 @@ pub(super) struct Callers {
     pub accessors: RefCell<Vec<regraft_plan::Span>>,
 }
 
-impl<'e, 'a> Evaluator<'e, 'a> {
-    pub fn in_place(project: &'e Project, parsed: &'e Parsed<'a>, node: NodeId) -> Self {
+impl<'e, 'a> JsEvaluator<'e, 'a> {
+    pub fn in_place(project: &'e JsProject, parsed: &'e Parsed<'a>, node: NodeId) -> Self {
         Self { territory: parsed.full_span(node), ..Self::loading(project, parsed) }
     }
 
-    pub fn loading(project: &'e Project, parsed: &'e Parsed<'a>) -> Self {
+    pub fn loading(project: &'e JsProject, parsed: &'e Parsed<'a>) -> Self {
         Self { project, parsed, territory: WHOLE_FILE, owns_this: false, callers: None, effects: Effects::default() }
     }
 
@@ -101,7 +101,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             && (user.as_member_expression_kind().is_some() || user.as_call_expression().is_some());
         let is_steady = starts_user
             || matches!(name.name.as_str(), "exports" | "module")
-            || self.project.name_at(self.parsed, name.node_id()).is_some_and(|it| it.has(Behaviour::Constant));
+            || self.project.name_at(self.parsed, name.node_id()).is_some_and(|it| it.has(JsBehaviour::Constant));
         let is_assigned = || self.project.members().assigned.contains(name.name.as_str()) && name.name != "exports";
         self.effects.reads_shared |= !is_steady || is_assigned();
     }

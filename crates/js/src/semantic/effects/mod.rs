@@ -15,12 +15,12 @@ mod regions;
 mod values;
 mod walk;
 
-use evaluator::Evaluator;
+use evaluator::JsEvaluator;
 use oxc_semantic::NodeId;
 use regraft_model::effects::{Effects, Evaluating, Region};
 use regraft_plan::{Result, Snapshot, Span};
 
-use super::{TypeScript, project::Project};
+use super::{TypeScript, project::JsProject};
 use crate::syntax::Parsed;
 
 impl Evaluating for TypeScript {
@@ -40,14 +40,14 @@ impl Evaluating for TypeScript {
     }
 }
 
-impl Project {
+impl JsProject {
     /// What evaluating `node` does, where it stands.
     pub fn effects(&self, parsed: &Parsed, node: NodeId) -> Effects {
-        Evaluator::in_place(self, parsed, node).run(node)
+        JsEvaluator::in_place(self, parsed, node).run(node)
     }
 
     /// What a top-level statement does to things outside its module. Loading other modules is left out.
     pub fn load_effects(&self, parsed: &Parsed, statement: NodeId) -> Effects {
-        Evaluator::loading(self, parsed).run(statement)
+        JsEvaluator::loading(self, parsed).run(statement)
     }
 }

@@ -12,11 +12,11 @@ use regraft_model::effects::{Arrival, Region};
 use regraft_plan::Span;
 
 use crate::{
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{Parsed, tree::range},
 };
 
-pub(super) fn between(project: &Project, parsed: &Parsed, from: &Span, to: &[Span]) -> Vec<Option<Region>> {
+pub(super) fn between(project: &JsProject, parsed: &Parsed, from: &Span, to: &[Span]) -> Vec<Option<Region>> {
     let is_part = |node: &NodeId| {
         use AstKind::{ExportDeclaration, VariableDeclaration};
         matches!(parsed.parent(*node).kind(), VariableDeclaration(_) | ExportDeclaration(_))
@@ -24,23 +24,23 @@ pub(super) fn between(project: &Project, parsed: &Parsed, from: &Span, to: &[Spa
     let start = parsed.node_at(from).id();
     let statement = std::iter::once(start).chain(parsed.nodes().ancestor_ids(start)).find(|node| !is_part(node));
     let statement = statement.unwrap_or(start);
-    let mut ways = Ways { project, parsed, statement, offset: from.end as u32, known: HashMap::new() };
+    let mut ways = JsWays { project, parsed, statement, offset: from.end as u32, known: HashMap::new() };
     let block = parsed.parent(statement).id();
     to.iter().map(|to| (to.path == from.path).then(|| ways.to(block, parsed.node_at(to).id()))?).collect()
 }
 
-impl Project {
+impl JsProject {
     /// What runs between the start of `top` and each of the expressions `ends` in it.
     pub fn approaches(&self, parsed: &Parsed, top: NodeId, ends: &[NodeId]) -> Vec<Region> {
         let offset = parsed.kind(top).span().start;
-        let mut ways = Ways { project: self, parsed, statement: top, offset, known: HashMap::new() };
+        let mut ways = JsWays { project: self, parsed, statement: top, offset, known: HashMap::new() };
         let mut approach = |end| if end == top { Some(Region::default()) } else { ways.to(top, end) };
         ends.iter().map(|end| approach(*end).unwrap_or_else(Region::later)).collect()
     }
 }
 
-struct Ways<'w, 'a> {
-    project: &'w Project,
+struct JsWays<'w, 'a> {
+    project: &'w JsProject,
     parsed: &'w Parsed<'a>,
     statement: NodeId,
     /// Where the declaration ends.
@@ -48,7 +48,7 @@ struct Ways<'w, 'a> {
     known: HashMap<NodeId, Region>,
 }
 
-impl Ways<'_, '_> {
+impl JsWays<'_, '_> {
     /// The way to `end`, which must lie within `block`.
     fn to(&mut self, block: NodeId, end: NodeId) -> Option<Region> {
         let parsed = self.parsed;
@@ -161,7 +161,7 @@ impl Ways<'_, '_> {
 }
 
 /// What running all of `node` adds to a region.
-fn step(project: &Project, parsed: &Parsed, node: NodeId) -> Region {
+fn step(project: &JsProject, parsed: &Parsed, node: NodeId) -> Region {
     let mut step = Region { effects: project.effects(parsed, node), ..Region::default() };
     let home = parsed.function_of(node);
     let leaves = |jump: NodeId, is_labelled: bool| {

@@ -8,10 +8,10 @@ use oxc_semantic::{NodeId, SymbolId};
 use oxc_span::GetSpan;
 use regraft_model::lists;
 
-use super::evaluator::Evaluator;
+use super::evaluator::JsEvaluator;
 use crate::{
     knowledge::{
-        Behaviour,
+        JsBehaviour,
         ecmascript::{
             BUILDING_METHODS, COLLECTION_TYPES, LISTING_METHODS, PRINTING_METHODS, READING_METHODS, TEXT_METHODS,
         },
@@ -30,7 +30,7 @@ pub(super) enum Standard {
     Collection,
 }
 
-impl<'a> Evaluator<'_, 'a> {
+impl<'a> JsEvaluator<'_, 'a> {
     pub fn standard(&self, value: NodeId) -> Option<Standard> {
         self.standard_within(value, MOST_STEPS)
     }
@@ -97,12 +97,12 @@ impl<'a> Evaluator<'_, 'a> {
 
     fn is_collector(&self, callee: &Expression<'a>) -> bool {
         let name = self.parsed.qualified_name(callee);
-        name.is_some_and(|name| name.has(Behaviour::Lists) || name.has(Behaviour::Collects))
+        name.is_some_and(|name| name.has(JsBehaviour::Lists) || name.has(JsBehaviour::Collects))
     }
 
     /// The argument that a call such as `Object.freeze(..)` changes and gives back.
     fn changed_by(&self, call: &CallExpression<'a>) -> Option<NodeId> {
-        let first = argument(call, 0).filter(|_| self.parsed.behaves(&call.callee, Behaviour::ChangesFirst))?;
+        let first = argument(call, 0).filter(|_| self.parsed.behaves(&call.callee, JsBehaviour::ChangesFirst))?;
         Some(self.parsed.node_of(first))
     }
 
@@ -113,7 +113,7 @@ impl<'a> Evaluator<'_, 'a> {
                 || lists(READING_METHODS, name) && !lists(LISTING_METHODS, name) && !lists(BUILDING_METHODS, name)
         };
         member_of(self.parsed.kind(self.parsed.node_of(&call.callee))).is_some_and(|(_, name, _)| is_primitive(name))
-            || self.parsed.behaves(&call.callee, Behaviour::Computes)
+            || self.parsed.behaves(&call.callee, JsBehaviour::Computes)
     }
 
     /// Whether the object at `value` was made by the code that is being evaluated.
@@ -142,8 +142,8 @@ impl<'a> Evaluator<'_, 'a> {
         let is_new = match kind {
             AstKind::CallExpression(call) => {
                 self.standard(node) == Some(Standard::Collection) && self.changed_by(call).is_none()
-                    || self.parsed.behaves(&call.callee, Behaviour::Builds)
-                    || self.parsed.behaves(&call.callee, Behaviour::Wraps)
+                    || self.parsed.behaves(&call.callee, JsBehaviour::Builds)
+                    || self.parsed.behaves(&call.callee, JsBehaviour::Wraps)
             }
             AstKind::ArrayExpression(_)
             | AstKind::Class(_)

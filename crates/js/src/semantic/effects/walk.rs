@@ -7,14 +7,14 @@ use oxc_ast::{
 use oxc_semantic::NodeId;
 use regraft_model::effects::{Effects, Raising};
 
-use super::{evaluator::Evaluator, values::Standard};
+use super::{evaluator::JsEvaluator, values::Standard};
 use crate::{
-    knowledge::{Behaviour, packages::EAGER_JSX},
+    knowledge::{JsBehaviour, packages::EAGER_JSX},
     semantic::project::{Reached, Way},
     syntax::tree::{key_of, member_of},
 };
 
-impl<'a> Evaluator<'_, 'a> {
+impl<'a> JsEvaluator<'_, 'a> {
     pub fn run(mut self, node: NodeId) -> Effects {
         self.walk(node);
         self.effects
@@ -171,7 +171,7 @@ impl<'a> Evaluator<'_, 'a> {
             || parsed.global_name(object).is_some_and(|name| name == "Symbol")
             || matches!(object, Expression::ImportMeta(_))
             || object.get_identifier_reference().and_then(|it| parsed.symbol_of(it)).is_some_and(is_enum)
-            || !is_replaceable && self.project.name_at(parsed, node).is_some_and(|it| it.has(Behaviour::Constant))
+            || !is_replaceable && self.project.name_at(parsed, node).is_some_and(|it| it.has(JsBehaviour::Constant))
     }
 
     /// Reading any or all properties of `object` runs the getters that it plainly has.

@@ -4,10 +4,10 @@ use oxc_syntax::identifier::is_identifier_part;
 use regraft_model::{Definition, Site};
 use regraft_plan::{Note, Result, Span, pattern};
 
-use crate::semantic::{bind::Analysis, project::Project, server::NativeEngine};
+use crate::semantic::{bind::NameAnalysis, project::JsProject, server::NativeEngine};
 
 /// The words that spell `name` with an escape, in the files that can refer to `symbol`.
-pub(crate) fn escaped_words(project: &Project, symbol: &Definition, name: &str) -> Result<Vec<Span>> {
+pub(crate) fn escaped_words(project: &JsProject, symbol: &Definition, name: &str) -> Result<Vec<Span>> {
     let paths =
         if symbol.kind.is_local() { std::slice::from_ref(&symbol.span.path) } else { project.with_escapes()? };
     if paths.is_empty() {
@@ -32,7 +32,7 @@ pub(crate) fn escaped_words(project: &Project, symbol: &Definition, name: &str) 
 
 /// The escaped words that may reach the family of `symbols`. They are no sites, so no operation would edit them.
 pub(crate) fn escaped_uses(
-    project: &Project,
+    project: &JsProject,
     engine: &NativeEngine,
     symbols: &[Definition],
     sites: &[Site],
@@ -45,7 +45,7 @@ pub(crate) fn escaped_uses(
 
     let mut all: Vec<Site> = escaped.iter().cloned().map(Site::unclassed).chain(sites.iter().cloned()).collect();
     all.sort_by(|a, b| a.span.cmp(&b.span));
-    Analysis::bound(project, engine, symbols, &all)?.classify(&mut all);
+    NameAnalysis::bound(project, engine, symbols, &all)?.classify(&mut all);
     all.retain(|site| (site.class.reaches_family() || site.class.is_undecided()) && escaped.contains(&site.span));
     let text = format!("this is `{name}` with an escape; write it plainly first");
     Ok(all.iter().map(|site| Note { site: project.snapshot.disk_place(&site.span), text: text.clone() }).collect())

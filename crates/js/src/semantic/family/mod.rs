@@ -7,17 +7,17 @@ use regraft_model::{Definition, Role, Site};
 use regraft_plan::Result;
 
 use super::{
-    bind::{Analysis, Key, Otherwise, Token},
+    bind::{JsToken, Key, NameAnalysis, Otherwise},
     members,
-    project::{Project, escapes},
+    project::{JsProject, escapes},
     server::NativeEngine,
 };
 use crate::syntax::{is_declaration_file, is_typed};
 
-impl<'p> Analysis<'p> {
+impl<'p> NameAnalysis<'p> {
     /// With the family grown from `symbols`, and the members that are left judged by the rules.
     pub fn bound(
-        project: &'p Project,
+        project: &'p JsProject,
         engine: &NativeEngine,
         symbols: &'p [Definition],
         sites: &[Site],
@@ -55,7 +55,8 @@ impl<'p> Analysis<'p> {
                 let table = self.project.module(&twin)?;
                 let in_twin =
                     self.tokens.iter().filter(|token| token.span.path == twin && token.role == Role::Definition);
-                let members: Vec<Key> = in_twin.filter(|token| token.member.is_some()).map(Token::member_key).collect();
+                let members: Vec<Key> =
+                    in_twin.filter(|token| token.member.is_some()).map(JsToken::member_key).collect();
                 if let [member] = &members[..]
                     && table.is_commonjs
                     && !table.exports.iter().any(|export| export.name == self.name)
@@ -79,17 +80,17 @@ impl<'p> Analysis<'p> {
         if exporters.is_empty() || uses.clone().next().is_none() {
             return Ok(false);
         }
-        let is_static = |token: &Token| token.on_unknown_module || self.has_owner_of_exports(token);
+        let is_static = |token: &JsToken| token.on_unknown_module || self.has_owner_of_exports(token);
         Ok(uses.any(is_static) || !escapes(self.project, &exporters, self.name)?.is_empty())
     }
 
-    fn is_attribute_of_family(&self, token: &Token) -> bool {
+    fn is_attribute_of_family(&self, token: &JsToken) -> bool {
         matches!(token.otherwise, Otherwise::Attribute(..))
             && token.label.as_ref().is_some_and(|key| self.is_family(key))
     }
 
     /// Whether the file of `token` gives a value to `module.exports`, whose members are then exports too.
-    fn has_owner_of_exports(&self, token: &Token) -> bool {
+    fn has_owner_of_exports(&self, token: &JsToken) -> bool {
         let path = &token.span.path;
         self.is_family(&Key::Export(path.clone()))
             && self.project.module(path).is_ok_and(|table| table.is_commonjs && table.is_open)

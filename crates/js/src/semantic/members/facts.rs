@@ -13,16 +13,16 @@ use regraft_plan::{Result, Span};
 
 use super::{flow::handed_over, instances::is_library_instance, libraries::is_declarations};
 use crate::{
-    knowledge::{Behaviour, GLOBAL, QualifiedName},
+    knowledge::{GLOBAL, JsBehaviour, JsQualifiedName},
     semantic::{
-        bind::Token,
+        bind::JsToken,
         modules::{
-            Target,
-            reflection::{Subject, expected, subject, takes_name},
+            ResolvedTarget,
+            reflection::{LookupSubject, expected, subject, takes_name},
         },
         owner::{Base, Owner, Owners},
-        project::{Project, Reached},
-        server::Question,
+        project::{JsProject, Reached},
+        server::ServerQuestion,
     },
     syntax::{
         Parsed,
@@ -32,7 +32,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum AccessForm {
     /// In a class, an interface, an enum, a namespace or a type, or assigned to `this` or to a prototype.
     Declared {
         optional: bool,
@@ -52,7 +52,7 @@ pub(super) enum Form {
 
 /// Where a receiver comes from, or where a literal goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Source {
+pub(super) enum ReceiverSource {
     Project,
     /// What a library's function returns or is given, or parsed data.
     Foreign,
@@ -61,13 +61,13 @@ pub(super) enum Source {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Fact {
+pub(super) struct MemberFact {
     /// The index of its site.
     pub site: usize,
-    pub form: Form,
+    pub form: AccessForm,
     pub owner: Option<Owner>,
-    pub source: Source,
-    pub question: Question,
+    pub source: ReceiverSource,
+    pub question: ServerQuestion,
     /// It is declared `private` or `protected`.
     pub hidden: bool,
     /// It is declared in an enum, which no object can stand in for.
@@ -82,7 +82,7 @@ pub(super) struct Fact {
 
 #[derive(Default)]
 pub(crate) struct Facts {
-    pub(super) members: Vec<Fact>,
+    pub(super) members: Vec<MemberFact>,
     /// The names that are declared or used on each owner.
     pub shapes: HashMap<Owner, BTreeSet<String>>,
     pub(super) bases: Vec<(Owner, Base)>,
@@ -91,7 +91,7 @@ pub(crate) struct Facts {
 
 impl Facts {
     /// `tokens` are those of this file, and the first has the index `first`.
-    pub fn read(project: &Project, parsed: &Parsed, name: &str, first: usize, tokens: &[Token]) -> Result<Self> {
+    pub fn read(project: &JsProject, parsed: &Parsed, name: &str, first: usize, tokens: &[JsToken]) -> Result<Self> {
         let owners = Owners::new(project, parsed);
         let reader = FactReader { project, parsed, owners, name };
         let members =
@@ -106,7 +106,9 @@ impl Facts {
 
     /// The sites that give a member a value or a declaration.
     pub fn makers(&self) -> impl Iterator<Item = usize> {
-        let makes = |fact: &&Fact| matches!(fact.form, Form::Declared { .. } | Form::Literal | Form::Written);
+        let makes = |fact: &&MemberFact| {
+            matches!(fact.form, AccessForm::Declared { .. } | AccessForm::Literal | AccessForm::Written)
+        };
         self.members.iter().filter(makes).map(|fact| fact.site)
     }
 
@@ -120,21 +122,21 @@ impl Facts {
 }
 
 struct FactReader<'p, 'a> {
-    project: &'p Project,
+    project: &'p JsProject,
     parsed: &'p Parsed<'a>,
     owners: Owners<'p, 'a>,
     name: &'p str,
 }
 
 impl<'a> FactReader<'_, 'a> {
-    fn fact(&self, site: usize, token: &Token, node: NodeId) -> Fact {
+    fn fact(&self, site: usize, token: &JsToken, node: NodeId) -> MemberFact {
         let (parsed, kind) = (self.parsed, self.parsed.kind(node));
-        let mut fact = Fact {
+        let mut fact = MemberFact {
             site,
-            form: Form::Read,
+            form: AccessForm::Read,
             owner: self.owners.of_member(node).map(|(owner, _)| owner),
-            source: Source::Project,
-            question: Question::at(&token.span),
+            source: ReceiverSource::Project,
+            question: ServerQuestion::at(&token.span),
             hidden: is_hidden(kind),
             in_enum: kind.as_ts_enum_member().is_some(),
             is_sent: false,
@@ -146,29 +148,29 @@ impl<'a> FactReader<'_, 'a> {
             fact.question.additions.push((token.span.end, format!(": {}", self.name)));
         }
         match kind {
-            _ if token.role == Role::Prose => fact.form = Form::Quoted,
-            _ if token.is_offered => fact.form = Form::Declared { optional: true },
+            _ if token.role == Role::Prose => fact.form = AccessForm::Quoted,
+            _ if token.is_offered => fact.form = AccessForm::Declared { optional: true },
             AstKind::StringLiteral(_) | AstKind::TemplateLiteral(_) => self.looked_up(&mut fact, node),
             AstKind::StaticMemberExpression(_) | AstKind::ComputedMemberExpression(_) => self.access(&mut fact, node),
             AstKind::ObjectProperty(_) => self.literal(&mut fact, parsed.parent(node).id()),
             AstKind::JSXAttribute(_) => {
-                (fact.form, fact.source) = (Form::Literal, self.element(parsed.parent(node).id()))
+                (fact.form, fact.source) = (AccessForm::Literal, self.element(parsed.parent(node).id()))
             }
             AstKind::BindingProperty(_) => fact.source = self.source(parsed.parent(node).id()),
-            AstKind::IdentifierReference(_) | AstKind::TSQualifiedName(_) => fact.form = Form::Quoted,
+            AstKind::IdentifierReference(_) | AstKind::TSQualifiedName(_) => fact.form = AccessForm::Quoted,
             AstKind::TSPropertySignature(_) | AstKind::TSMethodSignature(_) if is_in_cast(parsed, node) => {
-                fact.form = Form::Asserted
+                fact.form = AccessForm::Asserted
             }
-            AstKind::TSPropertySignature(member) => fact.form = Form::Declared { optional: member.optional },
-            AstKind::TSMethodSignature(member) => fact.form = Form::Declared { optional: member.optional },
-            AstKind::PropertyDefinition(member) => fact.form = Form::Declared { optional: member.optional },
-            _ if token.role == Role::Definition => fact.form = Form::Declared { optional: false },
+            AstKind::TSPropertySignature(member) => fact.form = AccessForm::Declared { optional: member.optional },
+            AstKind::TSMethodSignature(member) => fact.form = AccessForm::Declared { optional: member.optional },
+            AstKind::PropertyDefinition(member) => fact.form = AccessForm::Declared { optional: member.optional },
+            _ if token.role == Role::Definition => fact.form = AccessForm::Declared { optional: false },
             _ => {}
         }
         fact
     }
 
-    fn access(&self, fact: &mut Fact, node: NodeId) {
+    fn access(&self, fact: &mut MemberFact, node: NodeId) {
         let parsed = self.parsed;
         let Some((receiver, _, token)) = member_of(parsed.kind(node)) else { return };
         fact.source = self.source(parsed.node_of(receiver));
@@ -176,7 +178,7 @@ impl<'a> FactReader<'_, 'a> {
             let on_class =
                 (parsed.is_this(receiver) || dotted(receiver).last() == Some(&"prototype")) && fact.owner.is_some();
             let declares = on_class && !parsed.program.source_type.is_typescript();
-            fact.form = if declares { Form::Declared { optional: false } } else { Form::Written };
+            fact.form = if declares { AccessForm::Declared { optional: false } } else { AccessForm::Written };
         }
         if let Expression::ParenthesizedExpression(inner) = receiver
             && let Expression::TSAsExpression(cast) = &inner.expression
@@ -201,23 +203,23 @@ impl<'a> FactReader<'_, 'a> {
     }
 
     /// TypeScript does not resolve such a string, so it is shown an access of the member beside it.
-    fn looked_up(&self, fact: &mut Fact, string: NodeId) {
+    fn looked_up(&self, fact: &mut MemberFact, string: NodeId) {
         let (parsed, name) = (self.parsed, self.name);
         let span = parsed.kind(string).span();
         match subject(parsed, string) {
-            Some(Subject::Value(value)) => {
+            Some(LookupSubject::Value(value)) => {
                 (fact.owner, fact.source) = (self.owners.of_value(value), self.source(parsed.node_of(value)));
                 let call = parsed.user(string).kind().as_call_expression();
-                if call.is_some_and(|call| takes_name(parsed, call, Behaviour::Defines)) {
+                if call.is_some_and(|call| takes_name(parsed, call, JsBehaviour::Defines)) {
                     let declares = fact.owner.as_ref().is_some_and(Owner::is_instance)
                         && !parsed.program.source_type.is_typescript();
-                    fact.form = if declares { Form::Declared { optional: false } } else { Form::Written };
+                    fact.form = if declares { AccessForm::Declared { optional: false } } else { AccessForm::Written };
                 }
                 let value = parsed.source(bare(value).span());
                 fact.question.ask_in(span.start as usize, &format!("(({value})."), &format!("{name}, "));
             }
-            Some(Subject::Type(object)) => {
-                fact.form = Form::Quoted;
+            Some(LookupSubject::Type(object)) => {
+                fact.form = AccessForm::Quoted;
                 let object = parsed.source(object.span());
                 fact.question.ask_in(span.start as usize, &format!("(never & ({object})[\""), &format!("{name}\"] | "));
             }
@@ -226,21 +228,21 @@ impl<'a> FactReader<'_, 'a> {
         fact.question.additions.push((span.end as usize, ")".into()));
     }
 
-    fn literal(&self, fact: &mut Fact, object: NodeId) {
-        fact.form = Form::Literal;
+    fn literal(&self, fact: &mut MemberFact, object: NodeId) {
+        fact.form = AccessForm::Literal;
         if fact.owner.as_ref().is_some_and(Owner::is_instance) && !self.parsed.program.source_type.is_typescript() {
-            fact.form = Form::Declared { optional: false };
+            fact.form = AccessForm::Declared { optional: false };
         } else if compared_with(self.parsed, object).is_some() {
-            fact.form = Form::Expected;
+            fact.form = AccessForm::Expected;
         } else if let Some(callee) = callee_given(self.parsed, outermost_literal(self.parsed, object)) {
             let builds = matches!(dotted(callee)[..], ["Object" | "Promise", ..] | ["Map" | "Set" | "WeakMap"]);
             let is_nested = outermost_literal(self.parsed, object) != object;
             let has = |behaviour| {
                 self.project.name_at(self.parsed, self.parsed.node_of(callee)).is_some_and(|it| it.has(behaviour))
             };
-            let is_handed_back = has(Behaviour::Keeps) || is_nested && has(Behaviour::KeepsOptions);
-            if !builds && !is_handed_back && self.source(self.parsed.node_of(callee)) != Source::Project {
-                (fact.source, fact.is_sent) = (Source::Foreign, has(Behaviour::Crosses));
+            let is_handed_back = has(JsBehaviour::Keeps) || is_nested && has(JsBehaviour::KeepsOptions);
+            if !builds && !is_handed_back && self.source(self.parsed.node_of(callee)) != ReceiverSource::Project {
+                (fact.source, fact.is_sent) = (ReceiverSource::Foreign, has(JsBehaviour::Crosses));
             }
         } else {
             fact.handed_at = self.handed_to_library(outermost_literal(self.parsed, object));
@@ -257,9 +259,9 @@ impl<'a> FactReader<'_, 'a> {
                 .name_at(parsed, parsed.node_of(callee))
                 .filter(|it| !matches!(it.module.as_str(), "" | GLOBAL));
             name.is_some_and(|name| {
-            let has_types = matches!(self.project.resolve(parsed.path, &name.module), Target::Library(Some(file)) if is_declarations(&file));
-            let is_for_tests = QualifiedName::exported(&name.module, &[]).has(Behaviour::RunsTests);
-            !has_types && !is_for_tests && name.behaviours().all(|it| it == Behaviour::LoadsQuietly)
+            let has_types = matches!(self.project.resolve(parsed.path, &name.module), ResolvedTarget::Library(Some(file)) if is_declarations(&file));
+            let is_for_tests = JsQualifiedName::exported(&name.module, &[]).has(JsBehaviour::RunsTests);
+            !has_types && !is_for_tests && name.behaviours().all(|it| it == JsBehaviour::LoadsQuietly)
         })
         };
         let mut uses = parsed.scoping().get_resolved_references(variable.symbol_id.get()?).map(|it| it.node_id());
@@ -268,40 +270,42 @@ impl<'a> FactReader<'_, 'a> {
     }
 
     /// Who reads the attributes of a JSX element.
-    fn element(&self, opening: NodeId) -> Source {
+    fn element(&self, opening: NodeId) -> ReceiverSource {
         match self.parsed.kind(opening).as_jsx_opening_element().map(|element| &element.name) {
-            Some(JSXElementName::Identifier(_) | JSXElementName::NamespacedName(_)) => Source::Library,
-            Some(component) if self.source(component.node_id()) != Source::Project => Source::Foreign,
-            _ => Source::Project,
+            Some(JSXElementName::Identifier(_) | JSXElementName::NamespacedName(_)) => ReceiverSource::Library,
+            Some(component) if self.source(component.node_id()) != ReceiverSource::Project => ReceiverSource::Foreign,
+            _ => ReceiverSource::Project,
         }
     }
 
-    fn source(&self, value: NodeId) -> Source {
+    fn source(&self, value: NodeId) -> ReceiverSource {
         let parsed = self.parsed;
         let reach = |route| self.project.follow(parsed.path, &route).ok();
         let is_library = |route: Option<_>| matches!(route.and_then(reach), Some(Reached::Library(_)));
         let origin = parsed.source_of_value(value);
         if is_library(parsed.route_at(value)) || is_library_instance(self.project, parsed, value) {
-            return Source::Library;
+            return ReceiverSource::Library;
         }
         if origin.as_call_expression().is_some_and(|call| callee_name(call) == "json") {
-            return Source::Foreign;
+            return ReceiverSource::Foreign;
         }
-        if origin.as_call_expression().is_some_and(|call| parsed.behaves(&call.callee, Behaviour::Keeps)) {
-            return Source::Project;
+        if origin.as_call_expression().is_some_and(|call| parsed.behaves(&call.callee, JsBehaviour::Keeps)) {
+            return ReceiverSource::Project;
         }
-        let Some(start) = self.owners.start_of(value) else { return Source::Project };
+        let Some(start) = self.owners.start_of(value) else { return ReceiverSource::Project };
         match parsed.symbol_of(start) {
-            Some(symbol) if is_library(parsed.symbol_route(symbol)) => Source::Foreign,
-            Some(_) => Source::Project,
-            None if origin.span() == start.span && start.name.starts_with(char::is_uppercase) => Source::Library,
-            None if PASSING.contains(&start.name.as_str()) => Source::Project,
+            Some(symbol) if is_library(parsed.symbol_route(symbol)) => ReceiverSource::Foreign,
+            Some(_) => ReceiverSource::Project,
+            None if origin.span() == start.span && start.name.starts_with(char::is_uppercase) => {
+                ReceiverSource::Library
+            }
+            None if PASSING.contains(&start.name.as_str()) => ReceiverSource::Project,
             None => match start.name.as_str() {
-                "console" | "process" | "document" | "navigator" | "performance" => Source::Library,
+                "console" | "process" | "document" | "navigator" | "performance" => ReceiverSource::Library,
                 "Object" | "Promise" | "Array" | "Reflect" | "require" | "module" | "exports" | "arguments" => {
-                    Source::Project
+                    ReceiverSource::Project
                 }
-                _ => Source::Foreign,
+                _ => ReceiverSource::Foreign,
             },
         }
     }

@@ -11,15 +11,15 @@ use regraft_plan::Span;
 use crate::{
     semantic::{
         owner::{Owner, Owners},
-        server::Question,
+        server::ServerQuestion,
     },
     syntax::Parsed,
 };
 
 /// A question whose answer is the member that the receiving type has, and the owner whose member must match it.
-pub(super) struct Flow {
+pub(super) struct MemberFlow {
     pub owner: Owner,
-    pub question: Question,
+    pub question: ServerQuestion,
 }
 
 /// The variables and new instances of a file that stand where a type may be expected.
@@ -57,19 +57,19 @@ pub(crate) fn has_expected_type(parsed: &Parsed, node: &AstNode) -> bool {
 }
 
 /// The flows of the values that have the member, or hold an object that has it. `owners` are those that have it.
-pub(super) fn flows(owners: &BTreeSet<&Owner>, handed_over: &[(Owner, Span)], name: &str) -> Vec<Flow> {
-    let of_value = |(value, span): &(Owner, Span)| -> Vec<Flow> {
+pub(super) fn flows(owners: &BTreeSet<&Owner>, handed_over: &[(Owner, Span)], name: &str) -> Vec<MemberFlow> {
+    let of_value = |(value, span): &(Owner, Span)| -> Vec<MemberFlow> {
         let inside = owners.range::<&Owner, _>(value..).map_while(|owner| Some((*owner, owner.below(value)?)));
         let plain = inside.filter(|(_, way)| way.iter().all(|key| key != "prototype" && is_identifier_name(key)));
-        plain.map(|(owner, way)| Flow { owner: owner.clone(), question: question(span, way, name) }).collect()
+        plain.map(|(owner, way)| MemberFlow { owner: owner.clone(), question: question(span, way, name) }).collect()
     };
     handed_over.iter().flat_map(of_value).collect()
 }
 
 /// `value ?? { name: 0 }` has the type of `value`, and its key has the member that is expected of it.
-fn question(value: &Span, way: &[String], name: &str) -> Question {
+fn question(value: &Span, way: &[String], name: &str) -> ServerQuestion {
     let opening: String = way.iter().map(|key| format!("{key}: {{ ")).collect();
-    let mut question = Question::at(value);
+    let mut question = ServerQuestion::at(value);
     question.ask_in(value.end, &format!(" ?? {{ {opening}"), &format!("{name}: 0 {}}}", "} ".repeat(way.len())));
     question
 }

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use regraft_plan::{RelPath, Result};
 
 use super::{
-    facts::{Fact, Facts, Form},
+    facts::{AccessForm, Facts, MemberFact},
     flow::has_expected_type,
 };
 use crate::{
     semantic::{
-        bind::{Analysis, Key},
-        server::{Answer, NativeEngine, Question},
+        bind::{Key, NameAnalysis},
+        server::{NativeEngine, ServerAnswer, ServerQuestion},
     },
     syntax::{Parsed, is_declaration_file, is_typed},
 };
@@ -25,12 +25,12 @@ const LONGEST: u32 = 120;
 
 /// The member that a value has, and the one that is expected of it.
 pub(super) struct Handover {
-    given: Vec<Answer>,
-    expected: Vec<Answer>,
+    given: Vec<ServerAnswer>,
+    expected: Vec<ServerAnswer>,
 }
 
 /// The handovers of values that have the member. None are sought if the answer could not change the family.
-pub(super) fn find(analysis: &Analysis, facts: &Facts, engine: &NativeEngine) -> Result<Vec<Handover>> {
+pub(super) fn find(analysis: &NameAnalysis, facts: &Facts, engine: &NativeEngine) -> Result<Vec<Handover>> {
     let project = analysis.project;
     let read = |path: &RelPath| project.parse(path, |parsed| questions(parsed, analysis.name));
     let questions = files(analysis, facts)?.par_iter().map(read).collect::<Result<Vec<_>>>()?.concat();
@@ -47,19 +47,19 @@ pub(super) fn find(analysis: &Analysis, facts: &Facts, engine: &NativeEngine) ->
 }
 
 /// The typed files that spell the name, and those that import both the family and another member of the name.
-fn files(analysis: &Analysis, facts: &Facts) -> Result<BTreeSet<RelPath>> {
-    let path = |fact: &Fact| analysis.tokens[fact.site].span.path.clone();
+fn files(analysis: &NameAnalysis, facts: &Facts) -> Result<BTreeSet<RelPath>> {
+    let path = |fact: &MemberFact| analysis.tokens[fact.site].span.path.clone();
     let typed = || facts.members.iter().filter(|fact| is_typed(&path(fact)));
-    let defining = typed().filter(|fact| matches!(fact.form, Form::Declared { .. } | Form::Literal));
-    let (family, others): (Vec<&Fact>, Vec<&Fact>) =
+    let defining = typed().filter(|fact| matches!(fact.form, AccessForm::Declared { .. } | AccessForm::Literal));
+    let (family, others): (Vec<&MemberFact>, Vec<&MemberFact>) =
         defining.partition(|fact| analysis.is_family(&analysis.key_of(fact)));
-    let is_optional = family.iter().any(|fact| fact.form == Form::Declared { optional: true });
+    let is_optional = family.iter().any(|fact| fact.form == AccessForm::Declared { optional: true });
     if family.is_empty() || others.is_empty() && !is_optional {
         return Ok(BTreeSet::new());
     }
     let mut files: BTreeSet<RelPath> = typed().map(path).collect();
     if is_optional && !others.is_empty() {
-        let holders = |facts: Vec<&Fact>| analysis.project.holders(&facts.into_iter().map(path).collect());
+        let holders = |facts: Vec<&MemberFact>| analysis.project.holders(&facts.into_iter().map(path).collect());
         files.extend(holders(family)?.intersection(&holders(others)?).cloned());
     }
     files.retain(|file| is_typed(file) && !is_declaration_file(file));
@@ -67,7 +67,7 @@ fn files(analysis: &Analysis, facts: &Facts) -> Result<BTreeSet<RelPath>> {
 }
 
 /// Two for each value, in `(value.name, value ?? { name: 0 })`: at the access, then at the key.
-fn questions(parsed: &Parsed, name: &str) -> Vec<Question> {
+fn questions(parsed: &Parsed, name: &str) -> Vec<ServerQuestion> {
     let pair = |node: &AstNode| {
         let span = node.kind().span();
         let parent = parsed.parent(node.id());
@@ -77,7 +77,7 @@ fn questions(parsed: &Parsed, name: &str) -> Vec<Question> {
             return None;
         }
         let (start, end) = (span.start as usize, span.end as usize);
-        let (mut key, mut access) = (Question::at(&parsed.span(span)), Question::at(&parsed.span(span)));
+        let (mut key, mut access) = (ServerQuestion::at(&parsed.span(span)), ServerQuestion::at(&parsed.span(span)));
         let value = parsed.source(span);
         let is_shorthand = parent.kind().as_object_property().is_some_and(|property| property.shorthand);
         let label = if is_shorthand { format!("{value}: ") } else { String::new() };
@@ -106,15 +106,15 @@ fn is_plain_value(kind: AstKind) -> bool {
 }
 
 /// Joins each given member with the expected one, and marks those that meet a library's.
-pub(super) fn join(analysis: &mut Analysis, handovers: &[Handover]) {
+pub(super) fn join(analysis: &mut NameAnalysis, handovers: &[Handover]) {
     for Handover { given, expected } in handovers {
-        let sites = |answers: &[Answer]| -> Vec<usize> {
+        let sites = |answers: &[ServerAnswer]| -> Vec<usize> {
             answers.iter().filter_map(|answer| analysis.index_of(answer.span()?)).collect()
         };
         // A union may go to the same union, whose members need not match each other.
-        let strange: Vec<Answer> = given.iter().filter(|answer| !expected.contains(answer)).cloned().collect();
+        let strange: Vec<ServerAnswer> = given.iter().filter(|answer| !expected.contains(answer)).cloned().collect();
         let (from, to) = (sites(&strange), sites(expected));
-        let library = strange.iter().chain(expected).find_map(Answer::library);
+        let library = strange.iter().chain(expected).find_map(ServerAnswer::library);
         if expected.is_empty() || strange.is_empty() {
             continue;
         }

@@ -5,17 +5,17 @@ use oxc_semantic::NodeId;
 
 use crate::{
     knowledge::package_name,
-    semantic::{modules::Target, project::Project},
+    semantic::{modules::ResolvedTarget, project::JsProject},
     syntax::Parsed,
 };
 
-pub(super) fn is_library_instance(project: &Project, parsed: &Parsed, value: NodeId) -> bool {
+pub(super) fn is_library_instance(project: &JsProject, parsed: &Parsed, value: NodeId) -> bool {
     let specifier = class_of(parsed, value).and_then(|class| parsed.route_at(class)?.specifier);
     specifier.is_some_and(|specifier| match project.resolve(parsed.path, &specifier) {
-        Target::Library(_) => true,
-        Target::File(_) => false,
+        ResolvedTarget::Library(_) => true,
+        ResolvedTarget::File(_) => false,
         // It may be an alias that only a bundler knows, if the project has a file or a folder of that name.
-        Target::Missing => {
+        ResolvedTarget::Missing => {
             let is_named = |part: &str| part.split('.').next() == Some(&specifier);
             specifier.starts_with(char::is_alphabetic)
                 && package_name(&specifier) == specifier

@@ -15,16 +15,21 @@ use walkdir::WalkDir;
 
 use crate::{
     knowledge::{
-        Behaviour, QualifiedName,
+        JsBehaviour, JsQualifiedName,
         ecmascript::OF_ERRORS,
         node::{OF_EMITTERS, OF_STREAMS, STREAMS},
         react::OF_COMPONENTS,
     },
-    semantic::{modules::Target, owner::LibraryClass, project::Project, server::NativeEngine},
+    semantic::{modules::ResolvedTarget, owner::LibraryClass, project::JsProject, server::NativeEngine},
 };
 
 /// Whether a value in one of `files` could have a member `name` that the project does not define.
-pub(super) fn define(name: &str, project: &Project, files: &BTreeSet<RelPath>, engine: &NativeEngine) -> Result<bool> {
+pub(super) fn define(
+    name: &str,
+    project: &JsProject,
+    files: &BTreeSet<RelPath>,
+    engine: &NativeEngine,
+) -> Result<bool> {
     if files.is_empty() {
         return Ok(false);
     }
@@ -45,7 +50,7 @@ pub(super) fn define(name: &str, project: &Project, files: &BTreeSet<RelPath>, e
 
 /// Whether `base`, which `file` takes from outside the project, could have or call a member `name`.
 /// `None` if its library is not installed, and nothing else tells.
-pub(super) fn base_has(base: &LibraryClass, name: &str, project: &Project, file: &RelPath) -> Result<Option<bool>> {
+pub(super) fn base_has(base: &LibraryClass, name: &str, project: &JsProject, file: &RelPath) -> Result<Option<bool>> {
     let is_known = match base.name.as_str() {
         error if error.ends_with("Error") => return Ok(Some(lists(OF_ERRORS, name))),
         class if class == "EventEmitter" || base.specifier.trim_start_matches("node:") == "events" => {
@@ -60,8 +65,8 @@ pub(super) fn base_has(base: &LibraryClass, name: &str, project: &Project, file:
     if is_known {
         return Ok(Some(true));
     }
-    let is_installed =
-        !base.specifier.is_empty() && matches!(project.resolve(file, &base.specifier), Target::Library(Some(_)));
+    let is_installed = !base.specifier.is_empty()
+        && matches!(project.resolve(file, &base.specifier), ResolvedTarget::Library(Some(_)));
     if !is_installed && let Some(answer) = node_has(base, name, project.snapshot.monitor()) {
         return Ok(Some(answer));
     }
@@ -73,9 +78,9 @@ pub(super) fn base_has(base: &LibraryClass, name: &str, project: &Project, file:
 }
 
 /// Whether `file` imports `base` from a module that has no file.
-pub(super) fn is_missing(base: &LibraryClass, project: &Project, file: &RelPath) -> bool {
+pub(super) fn is_missing(base: &LibraryClass, project: &JsProject, file: &RelPath) -> bool {
     !base.specifier.is_empty()
-        && matches!(project.resolve(file, &base.specifier), Target::Library(None) | Target::Missing)
+        && matches!(project.resolve(file, &base.specifier), ResolvedTarget::Library(None) | ResolvedTarget::Missing)
 }
 
 /// Node's own answer, since its types are often not installed. `None` if there is no Node, or it has no such class.
@@ -109,18 +114,20 @@ pub(super) fn is_declarations(file: &Path) -> bool {
 }
 
 /// The files that describe the libraries which `files` import.
-fn imported(project: &Project, files: &BTreeSet<RelPath>) -> Result<Vec<PathBuf>> {
+fn imported(project: &JsProject, files: &BTreeSet<RelPath>) -> Result<Vec<PathBuf>> {
     let (mut packages, mut built_in) = (BTreeSet::new(), BTreeSet::new());
     for file in files {
         let table = project.module(file)?;
         let libraries = table
             .imports
             .iter()
-            .filter(|import| !QualifiedName::exported(&import.specifier, &[]).has(Behaviour::RunsTests));
+            .filter(|import| !JsQualifiedName::exported(&import.specifier, &[]).has(JsBehaviour::RunsTests));
         for import in libraries {
             match project.resolve(file, &import.specifier) {
-                Target::Library(Some(entry)) => packages.extend(package_folder(&entry)),
-                Target::Library(None) => _ = built_in.insert(import.specifier.trim_start_matches("node:").to_owned()),
+                ResolvedTarget::Library(Some(entry)) => packages.extend(package_folder(&entry)),
+                ResolvedTarget::Library(None) => {
+                    _ = built_in.insert(import.specifier.trim_start_matches("node:").to_owned())
+                }
                 _ => {}
             }
         }

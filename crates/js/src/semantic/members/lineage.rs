@@ -5,35 +5,35 @@ use std::collections::BTreeSet;
 use regraft_plan::{RelPath, Result};
 
 use super::{
-    facts::{Fact, Facts, Form},
+    facts::{AccessForm, Facts, MemberFact},
     libraries,
 };
 use crate::{
     semantic::{
-        bind::{Analysis, Key},
+        bind::{Key, NameAnalysis},
         owner::{Base, LibraryClass, Owner, Owners},
-        project::Project,
+        project::JsProject,
     },
     syntax::{is_declaration_file, is_typed},
 };
 
 /// The bases of constructors and classes, from the files that have been read.
 struct Heritage<'p> {
-    project: &'p Project,
+    project: &'p JsProject,
     read: BTreeSet<RelPath>,
     bases: Vec<(Owner, Base)>,
 }
 
 #[derive(Default)]
-struct Ancestry {
+struct TypeAncestry {
     in_project: Vec<Owner>,
     /// Each base from outside, and the file that names it.
     in_libraries: Vec<(LibraryClass, RelPath)>,
 }
 
 impl Heritage<'_> {
-    fn ancestry(&mut self, heir: Owner) -> Result<Ancestry> {
-        let (project, mut ancestry, mut waiting) = (self.project, Ancestry::default(), vec![heir]);
+    fn ancestry(&mut self, heir: Owner) -> Result<TypeAncestry> {
+        let (project, mut ancestry, mut waiting) = (self.project, TypeAncestry::default(), vec![heir]);
         while let Some(heir) = waiting.pop() {
             let file = &heir.root.path;
             if self.read.insert(file.clone()) {
@@ -52,19 +52,19 @@ impl Heritage<'_> {
 }
 
 /// The constructors and classes of the project that `class` inherits from, however indirectly.
-pub(crate) fn ancestors(project: &Project, class: Owner) -> Result<Vec<Owner>> {
+pub(crate) fn ancestors(project: &JsProject, class: Owner) -> Result<Vec<Owner>> {
     Ok(Heritage { project, read: BTreeSet::new(), bases: Vec::new() }.ancestry(class)?.in_project)
 }
 
 /// Joins the member of each constructor or class with that of its ancestors.
-pub(super) fn join_heirs(analysis: &mut Analysis, facts: &Facts) -> Result<()> {
+pub(super) fn join_heirs(analysis: &mut NameAnalysis, facts: &Facts) -> Result<()> {
     let read = facts.members.iter().map(|fact| analysis.tokens[fact.site].span.path.clone()).collect();
     let mut heritage = Heritage { project: analysis.project, read, bases: facts.bases.clone() };
     let mut on_libraries = Vec::new();
     for fact in &facts.members {
         let is_untyped = !is_typed(&analysis.tokens[fact.site].span.path);
         // In typed code TypeScript does the joining, but it cannot see a library that is not installed either.
-        let is_wanted = is_untyped || matches!(fact.form, Form::Declared { .. });
+        let is_wanted = is_untyped || matches!(fact.form, AccessForm::Declared { .. });
         let Some(heir) = fact.owner.clone().and_then(Owner::constructor).filter(|_| is_wanted) else { continue };
         let mut ancestry = heritage.ancestry(heir)?;
         ancestry.in_libraries.retain(|(base, file)| is_untyped || libraries::is_missing(base, analysis.project, file));
@@ -77,7 +77,7 @@ pub(super) fn join_heirs(analysis: &mut Analysis, facts: &Facts) -> Result<()> {
     }
     let mut asked = BTreeSet::new();
     for (fact, (base, file)) in on_libraries {
-        if matches!(fact.form, Form::Declared { .. })
+        if matches!(fact.form, AccessForm::Declared { .. })
             && analysis.is_family(&analysis.key_of(fact))
             && asked.insert((base.clone(), file.clone()))
         {
@@ -94,20 +94,22 @@ pub(super) fn join_heirs(analysis: &mut Analysis, facts: &Facts) -> Result<()> {
 }
 
 /// A declaration file describes the code of its package, but TypeScript takes the two for strangers.
-pub(super) fn join_declaration_twins(analysis: &mut Analysis, facts: &Facts) {
+pub(super) fn join_declaration_twins(analysis: &mut NameAnalysis, facts: &Facts) {
     let project = analysis.project;
-    let declared = facts.members.iter().filter(|fact| matches!(fact.form, Form::Declared { .. }));
-    let path = |fact: &Fact| analysis.tokens[fact.site].span.path.clone();
-    let (described, code): (Vec<&Fact>, Vec<&Fact>) = declared.partition(|fact| is_declaration_file(&path(fact)));
-    let package = |fact: &Fact| project.resolver.manifests_of(&path(fact)).next().map(|manifest| &manifest.folder);
-    let owner_name = |fact: &Fact| {
+    let declared = facts.members.iter().filter(|fact| matches!(fact.form, AccessForm::Declared { .. }));
+    let path = |fact: &MemberFact| analysis.tokens[fact.site].span.path.clone();
+    let (described, code): (Vec<&MemberFact>, Vec<&MemberFact>) =
+        declared.partition(|fact| is_declaration_file(&path(fact)));
+    let package =
+        |fact: &MemberFact| project.resolver.manifests_of(&path(fact)).next().map(|manifest| &manifest.folder);
+    let owner_name = |fact: &MemberFact| {
         let owner = fact.owner.as_ref()?;
         Some((project.snapshot.text(&owner.root.path).ok()?.get(owner.root.range())?.to_owned(), owner.way.clone()))
     };
-    let shape = |fact: &Fact| fact.owner.as_ref().and_then(|owner| facts.shapes.get(owner));
+    let shape = |fact: &MemberFact| fact.owner.as_ref().and_then(|owner| facts.shapes.get(owner));
     let mut pairs = Vec::new();
     for declaration in described {
-        let likeness = |fact: &&Fact| {
+        let likeness = |fact: &&MemberFact| {
             let (declared, defined) = (shape(declaration)?, shape(fact)?);
             let shared = declared.intersection(defined).count();
             let same_name = owner_name(fact) == owner_name(declaration);

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_model::{Class, UnseenUser, is_test_path};
+use regraft_model::{SiteClass, UnseenUser, is_test_path};
 use regraft_plan::{RelPath, Result};
 
 use super::{
-    facts::{Fact, Facts, Form, Source},
+    facts::{AccessForm, Facts, MemberFact, ReceiverSource},
     libraries,
 };
 use crate::{
     semantic::{
-        bind::{Analysis, Group},
-        modules::Target,
-        project::Project,
+        bind::{NameAnalysis, SiteGroup},
+        modules::ResolvedTarget,
+        project::JsProject,
         server::NativeEngine,
     },
     syntax::{is_declaration_file, is_source, is_typed},
@@ -24,29 +24,29 @@ const SAME_SHAPE: &str = "its other members match only the family's owner";
 /// Every object has these, so they tell nothing of a shape.
 const UNIVERSAL: [&str; 5] = ["constructor", "hasOwnProperty", "toString", "valueOf", "prototype"];
 
-type Shape<'f> = BTreeSet<&'f str>;
+type LooseShape<'f> = BTreeSet<&'f str>;
 
 /// The sites of one group, which name one member of one kind of object.
 #[derive(Default)]
 struct Cluster<'f> {
-    facts: Vec<&'f Fact>,
+    facts: Vec<&'f MemberFact>,
     files: BTreeSet<RelPath>,
     /// The other names that are declared or used on the same objects.
-    shape: Shape<'f>,
+    shape: LooseShape<'f>,
     in_library: bool,
 }
 
 impl Cluster<'_> {
-    fn has(&self, wanted: impl Fn(Form) -> bool) -> bool {
+    fn has(&self, wanted: impl Fn(AccessForm) -> bool) -> bool {
         self.facts.iter().any(|fact| wanted(fact.form))
     }
 
     fn is_declared(&self) -> bool {
-        self.has(|form| matches!(form, Form::Declared { .. }))
+        self.has(|form| matches!(form, AccessForm::Declared { .. }))
     }
 
-    fn source(&self) -> Source {
-        self.facts.iter().map(|fact| fact.source).max().unwrap_or(Source::Project)
+    fn source(&self) -> ReceiverSource {
+        self.facts.iter().map(|fact| fact.source).max().unwrap_or(ReceiverSource::Project)
     }
 
     fn fits(&self, owner: &Self) -> bool {
@@ -58,16 +58,16 @@ impl Cluster<'_> {
     }
 }
 
-pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &NativeEngine) -> Result<()> {
+pub(crate) fn rule(analysis: &mut NameAnalysis, facts: &Facts, engine: &NativeEngine) -> Result<()> {
     let mut clusters = clusters(analysis, facts);
     let family = analysis.groups.of(&analysis.family).and_then(|group| clusters.remove(&group)).unwrap_or_default();
-    clusters.retain(|_, cluster| cluster.has(|form| form != Form::Quoted));
+    clusters.retain(|_, cluster| cluster.has(|form| form != AccessForm::Quoted));
     let is_settled =
-        |cluster: &Cluster| cluster.is_declared() || cluster.in_library || cluster.source() == Source::Library;
+        |cluster: &Cluster| cluster.is_declared() || cluster.in_library || cluster.source() == ReceiverSource::Library;
     let (rivals, loose): (Vec<_>, Vec<_>) = clusters.into_iter().partition(|(_, cluster)| is_settled(cluster));
     let judge = Judge {
         name: analysis.name,
-        is_sealed: !family.has(|form| !matches!(form, Form::Read | Form::Quoted))
+        is_sealed: !family.has(|form| !matches!(form, AccessForm::Read | AccessForm::Quoted))
             || family.facts.iter().any(|fact| fact.in_enum),
         family: &family,
     };
@@ -78,7 +78,8 @@ pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &NativeEngine
 
     let files: BTreeSet<RelPath> = open.iter().flat_map(|(_, cluster)| cluster.files.iter().cloned()).collect();
     // Where the family is only a literal, any other literal is as much a definition.
-    let has_peer = !family.is_declared() && open.iter().any(|(_, cluster)| cluster.has(|form| form == Form::Literal));
+    let has_peer =
+        !family.is_declared() && open.iter().any(|(_, cluster)| cluster.has(|form| form == AccessForm::Literal));
     // What reads the export from one module may read it from another.
     let is_exported_twice =
         judge.is_sealed && analysis.tokens.iter().any(|it| it.exporter().is_some() && !analysis.reaches_family(it));
@@ -89,13 +90,13 @@ pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &NativeEngine
     for (group, cluster) in &open {
         let class = judge.class(cluster, &rivals, is_alone);
         let is_apart = class.is_undecided() && are_apart(analysis.project, &cluster.files, &family.files)?;
-        analysis.rulings.insert(*group, if is_apart { Class::Other } else { class });
+        analysis.rulings.insert(*group, if is_apart { SiteClass::Other } else { class });
     }
     require_code(analysis, &family, &files);
     let options = family
         .facts
         .iter()
-        .filter(|fact| fact.form == Form::Literal && fact.source == Source::Foreign && !fact.is_sent);
+        .filter(|fact| fact.form == AccessForm::Literal && fact.source == ReceiverSource::Foreign && !fact.is_sent);
     for option in options.filter(|_| !family.is_declared()) {
         analysis.tokens[option.site].outside.get_or_insert("this object is given to a library".into());
     }
@@ -110,7 +111,7 @@ pub(crate) fn rule(analysis: &mut Analysis, facts: &Facts, engine: &NativeEngine
 }
 
 /// Whether `files` are programs of their own, which offer nothing and load none of `family` however indirectly.
-fn are_apart(project: &Project, files: &BTreeSet<RelPath>, family: &BTreeSet<RelPath>) -> Result<bool> {
+fn are_apart(project: &JsProject, files: &BTreeSet<RelPath>, family: &BTreeSet<RelPath>) -> Result<bool> {
     for file in files {
         let table = project.module(file)?;
         if table.is_open || table.is_commonjs || !table.exports.is_empty() || !table.stars.is_empty() {
@@ -128,8 +129,8 @@ fn are_apart(project: &Project, files: &BTreeSet<RelPath>, family: &BTreeSet<Rel
         }
         for import in &table.imports {
             match project.resolve(&file, &import.specifier) {
-                Target::File(next) if is_source(&next) && reached.insert(next.clone()) => waiting.push(next),
-                Target::Missing if import.specifier.starts_with(['.', '#', '~']) => return Ok(false),
+                ResolvedTarget::File(next) if is_source(&next) && reached.insert(next.clone()) => waiting.push(next),
+                ResolvedTarget::Missing if import.specifier.starts_with(['.', '#', '~']) => return Ok(false),
                 _ => {}
             }
         }
@@ -139,7 +140,7 @@ fn are_apart(project: &Project, files: &BTreeSet<RelPath>, family: &BTreeSet<Rel
 
 /// A declaration file may describe a member that its code makes under a computed name. To rename only the
 /// description would make it false.
-fn require_code(analysis: &mut Analysis, family: &Cluster, open: &BTreeSet<RelPath>) {
+fn require_code(analysis: &mut NameAnalysis, family: &Cluster, open: &BTreeSet<RelPath>) {
     let project = analysis.project;
     let has_code = |file: &RelPath| project.with_twins(file).iter().any(|twin| !is_typed(twin));
     let is_namespaced = family.facts.iter().any(|fact| analysis.tokens[fact.site].value.is_some());
@@ -147,7 +148,7 @@ fn require_code(analysis: &mut Analysis, family: &Cluster, open: &BTreeSet<RelPa
         && family.files.iter().chain(open).all(is_typed)
         && family.files.iter().any(|file| is_declaration_file(file) && has_code(file))
     {
-        for fact in family.facts.iter().filter(|fact| matches!(fact.form, Form::Declared { .. })) {
+        for fact in family.facts.iter().filter(|fact| matches!(fact.form, AccessForm::Declared { .. })) {
             analysis.tokens[fact.site]
                 .outside
                 .get_or_insert("it is only described here: the code never spells its name".into());
@@ -155,8 +156,8 @@ fn require_code(analysis: &mut Analysis, family: &Cluster, open: &BTreeSet<RelPa
     }
 }
 
-fn clusters<'f>(analysis: &Analysis, facts: &'f Facts) -> BTreeMap<Group, Cluster<'f>> {
-    let mut clusters: BTreeMap<Group, Cluster> = BTreeMap::new();
+fn clusters<'f>(analysis: &NameAnalysis, facts: &'f Facts) -> BTreeMap<SiteGroup, Cluster<'f>> {
+    let mut clusters: BTreeMap<SiteGroup, Cluster> = BTreeMap::new();
     for fact in &facts.members {
         let Some(group) = analysis.groups.of(&analysis.key_of(fact)) else { continue };
         let (cluster, token) = (clusters.entry(group).or_default(), &analysis.tokens[fact.site]);
@@ -182,7 +183,7 @@ struct Judge<'j> {
 impl Judge<'_> {
     /// Whether the cluster makes objects of its own that have nothing to do with the family's.
     fn is_stranger(&self, cluster: &Cluster) -> bool {
-        let makes_objects = cluster.has(|form| matches!(form, Form::Literal | Form::Expected));
+        let makes_objects = cluster.has(|form| matches!(form, AccessForm::Literal | AccessForm::Expected));
         // Only a test reaches past `private`.
         let is_shut_out = self.family.facts.iter().any(|fact| fact.hidden)
             && !cluster.files.iter().any(|file| is_test_path(file) || self.family.files.contains(file));
@@ -194,42 +195,42 @@ impl Judge<'_> {
     fn is_checked(&self, cluster: &Cluster) -> bool {
         let typed = |cluster: &Cluster| cluster.files.iter().all(is_typed);
         typed(cluster)
-            && !cluster.has(|form| form == Form::Asserted)
+            && !cluster.has(|form| form == AccessForm::Asserted)
             && typed(self.family)
             && self.family.is_declared()
-            && !self.family.has(|form| form == Form::Declared { optional: true })
-            && cluster.facts.iter().any(|fact| fact.form == Form::Read && fact.typed)
+            && !self.family.has(|form| form == AccessForm::Declared { optional: true })
+            && cluster.facts.iter().any(|fact| fact.form == AccessForm::Read && fact.typed)
     }
 
-    fn class(&self, cluster: &Cluster, rivals: &[Cluster], is_alone: bool) -> Class {
+    fn class(&self, cluster: &Cluster, rivals: &[Cluster], is_alone: bool) -> SiteClass {
         let name = self.name;
         let fits_rival = rivals.iter().any(|rival| cluster.fits(rival));
-        let is_literal = cluster.has(|form| matches!(form, Form::Literal | Form::Expected));
-        if cluster.source() == Source::Foreign {
+        let is_literal = cluster.has(|form| matches!(form, AccessForm::Literal | AccessForm::Expected));
+        if cluster.source() == ReceiverSource::Foreign {
             return match cluster.is_unlike(self.family) {
-                true => Class::Other,
+                true => SiteClass::Other,
                 false if is_literal => {
-                    Class::undecided("given to a library", format!("a library may read `{name}` from this object"))
+                    SiteClass::undecided("given to a library", format!("a library may read `{name}` from this object"))
                 }
-                false => Class::undecided(
+                false => SiteClass::undecided(
                     "from a library or from data",
                     "the value comes from a library or from parsed data",
                 ),
             };
         }
         if is_alone {
-            Class::Presumed(ONLY_DEFINITION)
+            SiteClass::Presumed(ONLY_DEFINITION)
         } else if cluster.fits(self.family) && !fits_rival {
-            Class::Presumed(SAME_SHAPE)
+            SiteClass::Presumed(SAME_SHAPE)
         } else if fits_rival && cluster.is_unlike(self.family) || self.is_checked(cluster) {
-            Class::Other
+            SiteClass::Other
         } else if is_literal {
-            Class::undecided(
+            SiteClass::undecided(
                 "an object with no declared type",
                 format!("this object may be used where the family's `{name}` is expected"),
             )
         } else {
-            Class::undecided(
+            SiteClass::undecided(
                 "the receiver's type is unknown",
                 format!("the type of the value that `{name}` is taken from is unknown"),
             )

@@ -11,7 +11,7 @@ mod props;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use facts::{Fact, Form};
+use facts::{AccessForm, MemberFact};
 pub(crate) use facts::{Facts, compared_with};
 pub(crate) use flow::has_expected_type;
 pub(crate) use lineage::ancestors;
@@ -29,13 +29,13 @@ use crate::{
         web::OF_ELEMENTS,
     },
     semantic::{
-        bind::{Analysis, Key, Token},
+        bind::{JsToken, Key, NameAnalysis},
         owner::Owner,
-        server::{Answer, Inquiry, NativeEngine},
+        server::{Inquiry, NativeEngine, ServerAnswer},
     },
 };
 
-pub(crate) fn join(analysis: &mut Analysis, engine: &NativeEngine) -> Result<Facts> {
+pub(crate) fn join(analysis: &mut NameAnalysis, engine: &NativeEngine) -> Result<Facts> {
     let mut facts = read_facts(analysis)?;
     let owners = facts.members.iter().filter_map(|fact| fact.owner.as_ref()).collect();
     let flows = flow::flows(&owners, &facts.handed_over, analysis.name);
@@ -57,7 +57,7 @@ pub(crate) fn join(analysis: &mut Analysis, engine: &NativeEngine) -> Result<Fac
         lineage::join_declaration_twins(analysis, &facts);
         join_related(analysis, &facts, inquiry)
     })?;
-    let size = |analysis: &Analysis| analysis.tokens.iter().filter(|token| analysis.reaches_family(token)).count();
+    let size = |analysis: &NameAnalysis| analysis.tokens.iter().filter(|token| analysis.reaches_family(token)).count();
     let (alone, handovers) = (size(analysis), handover::find(analysis, &facts, engine)?);
     handover::join(analysis, &handovers);
     if size(analysis) > alone {
@@ -67,7 +67,7 @@ pub(crate) fn join(analysis: &mut Analysis, engine: &NativeEngine) -> Result<Fac
     Ok(facts)
 }
 
-fn read_facts(analysis: &Analysis) -> Result<Facts> {
+fn read_facts(analysis: &NameAnalysis) -> Result<Facts> {
     let (project, mut first) = (analysis.project, 0);
     let mut files = Vec::new();
     for tokens in analysis.tokens.chunk_by(|a, b| a.span.path == b.span.path) {
@@ -84,20 +84,20 @@ fn read_facts(analysis: &Analysis) -> Result<Facts> {
     Ok(read.collect::<Result<Vec<_>>>()?.into_iter().fold(Facts::default(), Facts::merge))
 }
 
-impl Analysis<'_> {
-    fn key_of(&self, fact: &Fact) -> Key {
+impl NameAnalysis<'_> {
+    fn key_of(&self, fact: &MemberFact) -> Key {
         self.tokens[fact.site].member_key()
     }
 }
 
 /// Joins a site with the declarations that TypeScript gives for it, and says whether there was any but itself.
-fn join_answers(analysis: &mut Analysis, fact: &Fact, answers: Vec<Answer>) -> bool {
+fn join_answers(analysis: &mut NameAnalysis, fact: &MemberFact, answers: Vec<ServerAnswer>) -> bool {
     let key = analysis.key_of(fact);
     let mut typed = false;
-    let answers = if fact.form == Form::Literal { expected_of_object(answers) } else { answers };
+    let answers = if fact.form == AccessForm::Literal { expected_of_object(answers) } else { answers };
     for answer in answers {
         match answer {
-            Answer::Project(span) => {
+            ServerAnswer::Project(span) => {
                 // Anything else is an index signature or a mapped type, which any name would reach.
                 let Some(index) = analysis.index_of(&span).filter(|&index| index != fact.site) else { continue };
                 let declaration = &mut analysis.tokens[index];
@@ -107,7 +107,9 @@ fn join_answers(analysis: &mut Analysis, fact: &Fact, answers: Vec<Answer>) -> b
                 }
                 analysis.groups.join(&key, &other);
             }
-            Answer::Library(file) => analysis.tokens[fact.site].outside = Some(format!("it is declared in {file}")),
+            ServerAnswer::Library(file) => {
+                analysis.tokens[fact.site].outside = Some(format!("it is declared in {file}"))
+            }
         }
         typed = true;
     }
@@ -116,7 +118,7 @@ fn join_answers(analysis: &mut Analysis, fact: &Fact, answers: Vec<Answer>) -> b
 
 /// The members that are expected of an object. Where a function would do as well, as in React's `setUser({ name })`,
 /// TypeScript also gives the `name` or the `length` that every function has.
-fn expected_of_object(mut answers: Vec<Answer>) -> Vec<Answer> {
+fn expected_of_object(mut answers: Vec<ServerAnswer>) -> Vec<ServerAnswer> {
     if answers.iter().any(|answer| answer.span().is_some()) {
         answers.retain(|answer| !answer.library().is_some_and(|file| file.starts_with("lib.es")));
     }
@@ -124,26 +126,26 @@ fn expected_of_object(mut answers: Vec<Answer>) -> Vec<Answer> {
 }
 
 /// Joins an owner's member with the one that is expected where the owner is handed over.
-fn join_flow(analysis: &mut Analysis, facts: &Facts, owner: &Owner, answers: Vec<Answer>) {
+fn join_flow(analysis: &mut NameAnalysis, facts: &Facts, owner: &Owner, answers: Vec<ServerAnswer>) {
     let answers = expected_of_object(answers);
     // A value that is one of an expected union has nothing to do with the others.
     let own = || facts.members.iter().filter(|fact| fact.typed && fact.owner.as_ref() == Some(owner));
-    let mut expected = answers.iter().filter_map(|answer| analysis.token_at(answer.span()?)).map(Token::member_key);
+    let mut expected = answers.iter().filter_map(|answer| analysis.token_at(answer.span()?)).map(JsToken::member_key);
     if answers.len() > 1 && expected.any(|key| own().any(|fact| analysis.groups.together(&key, &analysis.key_of(fact))))
     {
         return;
     }
     for answer in answers {
         match answer {
-            Answer::Project(span) => {
-                let expected = analysis.token_at(&span).map(Token::member_key);
+            ServerAnswer::Project(span) => {
+                let expected = analysis.token_at(&span).map(JsToken::member_key);
                 expected.iter().for_each(|expected| analysis.groups.join(&Key::Of(owner.clone()), expected));
             }
-            Answer::Library(file) => {
+            ServerAnswer::Library(file) => {
                 let keys = facts
                     .members
                     .iter()
-                    .filter(|fact| fact.form == Form::Literal && fact.owner.as_ref() == Some(owner));
+                    .filter(|fact| fact.form == AccessForm::Literal && fact.owner.as_ref() == Some(owner));
                 keys.for_each(|key| {
                     analysis.tokens[key.site].outside = Some(format!("it is given to code that {file} declares"))
                 });
@@ -153,11 +155,11 @@ fn join_flow(analysis: &mut Analysis, facts: &Facts, owner: &Owner, answers: Vec
 }
 
 /// Sites on one owner name one member. Where types narrow a value to several, only the untyped sites are joined.
-fn join_owners(analysis: &mut Analysis, facts: &Facts) {
+fn join_owners(analysis: &mut NameAnalysis, facts: &Facts) {
     let mut typed: BTreeMap<&Owner, Vec<Key>> = BTreeMap::new();
     for fact in &facts.members {
         let (Some(owner), key) = (&fact.owner, analysis.key_of(fact)) else { continue };
-        if fact.typed && matches!(fact.form, Form::Read | Form::Written | Form::Literal) {
+        if fact.typed && matches!(fact.form, AccessForm::Read | AccessForm::Written | AccessForm::Literal) {
             typed.entry(owner).or_default().push(key);
         } else {
             analysis.groups.join(&key, &Key::Of(owner.clone()));
@@ -172,7 +174,7 @@ fn join_owners(analysis: &mut Analysis, facts: &Facts) {
 }
 
 /// Adds the overrides and implementations of the family's declarations, until no more are found.
-fn join_related(analysis: &mut Analysis, facts: &Facts, inquiry: &mut Inquiry) -> Result<()> {
+fn join_related(analysis: &mut NameAnalysis, facts: &Facts, inquiry: &mut Inquiry) -> Result<()> {
     let mut asked = BTreeSet::new();
     loop {
         analysis.groups.gather_followers(&analysis.family);
@@ -180,7 +182,7 @@ fn join_related(analysis: &mut Analysis, facts: &Facts, inquiry: &mut Inquiry) -
             let fact = &facts.members[index];
             // An assignment that TypeScript ties to a declaration would only repeat that one's answer.
             let repeats = fact.typed && analysis.tokens[fact.site].role != Role::Definition;
-            matches!(fact.form, Form::Declared { .. })
+            matches!(fact.form, AccessForm::Declared { .. })
                 && !repeats
                 && analysis.is_family(&analysis.key_of(fact))
                 && asked.insert(index)
@@ -191,16 +193,18 @@ fn join_related(analysis: &mut Analysis, facts: &Facts, inquiry: &mut Inquiry) -
         }
         for (index, mut answers) in round.iter().zip(inquiry.references(&round)?) {
             answers.retain(|answer| match answer {
-                Answer::Project(span) => analysis.token_at(span).is_some_and(|token| token.member.is_some()),
-                Answer::Library(_) => true,
+                ServerAnswer::Project(span) => analysis.token_at(span).is_some_and(|token| token.member.is_some()),
+                ServerAnswer::Library(_) => true,
             });
             join_answers(analysis, &facts.members[*index], answers);
         }
     }
 }
 
-fn mark_protocols(analysis: &mut Analysis, facts: &Facts) -> Result<()> {
-    for fact in facts.members.iter().filter(|fact| matches!(fact.form, Form::Declared { .. } | Form::Literal)) {
+fn mark_protocols(analysis: &mut NameAnalysis, facts: &Facts) -> Result<()> {
+    for fact in
+        facts.members.iter().filter(|fact| matches!(fact.form, AccessForm::Declared { .. } | AccessForm::Literal))
+    {
         let token = &mut analysis.tokens[fact.site];
         let text = analysis.project.snapshot.text(&token.span.path)?;
         let iterates = lists(OF_ITERATORS, analysis.name)

@@ -12,11 +12,11 @@ use regraft_plan::{RelPath, Result, Span};
 
 use crate::{
     semantic::{
-        bind::{Analysis, Key, Otherwise},
+        bind::{Key, NameAnalysis, Otherwise},
         components::Tagged,
         owner::Owner,
-        project::Project,
-        server::{Answer, Question},
+        project::JsProject,
+        server::{ServerAnswer, ServerQuestion},
     },
     syntax::{
         Parsed,
@@ -30,7 +30,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct PropQuestions {
     /// Each with the facets that its answer declares a member of.
-    facets: Vec<(Question, Vec<Owner>)>,
+    facets: Vec<(ServerQuestion, Vec<Owner>)>,
     spreads: Vec<SpreadQuestions>,
 }
 
@@ -38,27 +38,27 @@ struct SpreadQuestions {
     value: Span,
     props: Owner,
     /// Its member of the name, and one that every value has whose type is known.
-    questions: [Question; 2],
+    questions: [ServerQuestion; 2],
 }
 
 /// The question that is asked after `access`, which is put after the code that gives the props of `component`.
 pub(crate) fn question_of_props(
-    project: &Project,
+    project: &JsProject,
     component: &Span,
     access: &str,
     rest: &str,
-) -> Result<Option<Question>> {
+) -> Result<Option<ServerQuestion>> {
     let text = project.snapshot.text(&component.path)?;
     let props = match &text[component.range()] {
         "" => FacetType::variable(Facet::Props),
         name if is_identifier_name(name) => format!("(null as any as Parameters<typeof {name}>[0])"),
         _ => return Ok(None),
     };
-    Ok(Some(Question::at_end(&component.path, &text, &format!("{props}{access}"), rest)))
+    Ok(Some(ServerQuestion::at_end(&component.path, &text, &format!("{props}{access}"), rest)))
 }
 
 impl PropQuestions {
-    pub fn read(analysis: &Analysis) -> Result<Self> {
+    pub fn read(analysis: &NameAnalysis) -> Result<Self> {
         let (project, rest) = (analysis.project, format!("{}\"]", analysis.name));
         let attributes = analysis.tokens.iter().filter(|token| matches!(token.otherwise, Otherwise::Attribute(..)));
         let tagged = attributes
@@ -77,7 +77,7 @@ impl PropQuestions {
                 let also = (facet == Facet::Props && path.extension() == "vue").then_some(Facet::Instance);
                 let owners = std::iter::once(facet).chain(also).map(|facet| Owner::facet_of_file(path, facet));
                 let access = format!("{}[\"", FacetType::variable(facet));
-                all.facets.push((Question::at_end(path, &text, &access, &rest), owners.collect()));
+                all.facets.push((ServerQuestion::at_end(path, &text, &access, &rest), owners.collect()));
             }
         }
         if !components.is_empty() {
@@ -88,15 +88,15 @@ impl PropQuestions {
         Ok(all)
     }
 
-    pub fn questions(&self) -> impl Iterator<Item = &Question> {
+    pub fn questions(&self) -> impl Iterator<Item = &ServerQuestion> {
         self.facets.iter().map(|(question, _)| question).chain(self.spreads.iter().flat_map(|it| &it.questions))
     }
 
     /// Takes the `answers` in the order of the questions. Gives the spreads whose types are unknown.
     pub fn join(
         &self,
-        analysis: &mut Analysis,
-        mut answers: impl Iterator<Item = Vec<Answer>>,
+        analysis: &mut NameAnalysis,
+        mut answers: impl Iterator<Item = Vec<ServerAnswer>>,
     ) -> Vec<(Key, UnseenUser)> {
         for ((_, owners), answers) in self.facets.iter().zip(answers.by_ref()) {
             owners.iter().for_each(|owner| join_with(analysis, &Key::Of(owner.clone()), &answers));
@@ -117,10 +117,10 @@ impl PropQuestions {
     }
 }
 
-fn join_with(analysis: &mut Analysis, key: &Key, answers: &[Answer]) {
+fn join_with(analysis: &mut NameAnalysis, key: &Key, answers: &[ServerAnswer]) {
     for answer in answers {
         match answer {
-            Answer::Project(span) => {
+            ServerAnswer::Project(span) => {
                 let Some(index) = analysis.index_of(span) else { continue };
                 let declaration = &mut analysis.tokens[index];
                 let member = declaration.member_key();
@@ -129,7 +129,7 @@ fn join_with(analysis: &mut Analysis, key: &Key, answers: &[Answer]) {
                 }
                 analysis.groups.join(key, &member);
             }
-            Answer::Library(file) => {
+            ServerAnswer::Library(file) => {
                 let tokens = analysis.tokens.iter_mut().filter(|token| token.label.as_ref() == Some(key));
                 tokens.for_each(|token| token.outside = Some(format!("it is declared in {file}")));
             }
@@ -138,7 +138,7 @@ fn join_with(analysis: &mut Analysis, key: &Key, answers: &[Answer]) {
 }
 
 fn spreads(
-    project: &Project,
+    project: &JsProject,
     parsed: &Parsed,
     components: &BTreeSet<Span>,
     rest: &str,
@@ -149,7 +149,7 @@ fn spreads(
         let Tagged::Project(component) = project.tagged(parsed, &template.tags[*tag])? else { continue };
         if components.contains(&component) {
             let value = Span::new(parsed.path, range.clone());
-            let [mut member, mut any_member] = [Question::at(&value), Question::at(&value)];
+            let [mut member, mut any_member] = [ServerQuestion::at(&value), ServerQuestion::at(&value)];
             member.additions.push((range.start, "__with(".into()));
             member.ask_in(range.end, ", (it) => [it[\"", &format!("{rest}, "));
             any_member.ask_in(range.end, "it.", "toString])");

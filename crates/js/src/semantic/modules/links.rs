@@ -17,7 +17,7 @@ use oxc_ast::{
 use oxc_span::GetSpan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Verb {
+pub(crate) enum LinkVerb {
     Import,
     /// `const .. = require(..)`.
     Require,
@@ -44,14 +44,14 @@ pub(crate) enum Taken {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Entry {
+pub(crate) struct LinkEntry {
     pub taken: Taken,
     /// The name that it gets: in this file by an import, for other files by an export.
     pub given: String,
     pub is_type: bool,
 }
 
-impl Entry {
+impl LinkEntry {
     pub fn named(taken: &str, given: &str, is_type: bool) -> Self {
         let taken = if taken == "default" { Taken::Default } else { Taken::Name(taken.into()) };
         Self { taken, given: given.into(), is_type }
@@ -71,23 +71,23 @@ impl Entry {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Link {
+pub(crate) struct ModuleLink {
     pub range: Range<usize>,
-    pub verb: Verb,
+    pub verb: LinkVerb,
     /// With its range between the quotes.
     pub specifier: Option<(String, Range<usize>)>,
     /// `import type` or `export type`.
     pub is_type: bool,
-    pub entries: Vec<(Entry, Range<usize>)>,
+    pub entries: Vec<(LinkEntry, Range<usize>)>,
     /// Its braces and what they hold.
     pub braces: Option<Range<usize>>,
     /// As in ` with { type: "json" }`.
     pub attributes: String,
 }
 
-impl Link {
+impl ModuleLink {
     pub fn is_import(&self) -> bool {
-        matches!(self.verb, Verb::Import | Verb::Require | Verb::Equals)
+        matches!(self.verb, LinkVerb::Import | LinkVerb::Require | LinkVerb::Equals)
     }
 
     pub fn specifier(&self) -> Option<&str> {
@@ -108,7 +108,7 @@ impl Link {
         let listed = |specifiers: &[oxc_ast::ast::ExportSpecifier], is_type: bool| {
             let entry = |it: &ExportSpecifier| {
                 let is_type = is_type || it.export_kind.is_type();
-                (Entry::named(&it.local.name(), &it.exported.name(), is_type), range(it.span))
+                (LinkEntry::named(&it.local.name(), &it.exported.name(), is_type), range(it.span))
             };
             specifiers.iter().map(entry).collect()
         };
@@ -117,31 +117,31 @@ impl Link {
                 specifier: source(&it.source),
                 is_type: it.import_kind.is_type(),
                 entries: imported(it),
-                ..link(Verb::Import)
+                ..link(LinkVerb::Import)
             },
             Statement::ExportNamedDeclaration(it) => {
                 let is_type = it.export_kind.is_type();
-                Self { is_type, entries: listed(&it.specifiers, is_type), ..link(Verb::Export) }
+                Self { is_type, entries: listed(&it.specifiers, is_type), ..link(LinkVerb::Export) }
             }
             Statement::ExportFromDeclaration(it) => {
                 let is_type = it.export_kind.is_type();
                 let entries = listed(&it.specifiers, is_type);
-                Self { specifier: source(&it.source), is_type, entries, ..link(Verb::Export) }
+                Self { specifier: source(&it.source), is_type, entries, ..link(LinkVerb::Export) }
             }
             Statement::ExportAllDeclaration(it) => {
                 let is_type = it.export_kind.is_type();
-                let star = Entry { taken: Taken::Star, given: String::new(), is_type };
-                let entry = it.exported.as_ref().map_or(star, |name| Entry::whole(&name.name(), is_type));
+                let star = LinkEntry { taken: Taken::Star, given: String::new(), is_type };
+                let entry = it.exported.as_ref().map_or(star, |name| LinkEntry::whole(&name.name(), is_type));
                 let entries = vec![(entry, range(it.span))];
-                Self { specifier: source(&it.source), is_type, entries, ..link(Verb::Export) }
+                Self { specifier: source(&it.source), is_type, entries, ..link(LinkVerb::Export) }
             }
             Statement::TSImportEqualsDeclaration(it) => {
                 let TSModuleReference::ExternalModuleReference(module) = &it.module_reference else { return None };
-                let entries = vec![(Entry::whole(&it.id.name, it.import_kind.is_type()), range(it.id.span))];
-                Self { specifier: source(&module.expression), entries, ..link(Verb::Equals) }
+                let entries = vec![(LinkEntry::whole(&it.id.name, it.import_kind.is_type()), range(it.id.span))];
+                Self { specifier: source(&module.expression), entries, ..link(LinkVerb::Equals) }
             }
-            Statement::VariableDeclaration(it) => required(parsed, it, link(Verb::Require))?,
-            Statement::ExpressionStatement(it) => exported(&it.expression, link(Verb::Exports))?,
+            Statement::VariableDeclaration(it) => required(parsed, it, link(LinkVerb::Require))?,
+            Statement::ExpressionStatement(it) => exported(&it.expression, link(LinkVerb::Exports))?,
             _ => return None,
         };
         let text = parsed.program.source_text;
@@ -150,26 +150,26 @@ impl Link {
             .find('{')
             .zip(head.rfind('}'))
             .map(|(open, close)| found.range.start + open..found.range.start + close + 1);
-        if let (Some((_, specifier)), Verb::Import | Verb::Export) = (&found.specifier, found.verb) {
+        if let (Some((_, specifier)), LinkVerb::Import | LinkVerb::Export) = (&found.specifier, found.verb) {
             found.attributes = text[specifier.end + 1..found.range.end].trim_end_matches(';').trim_end().into();
         }
         Some(found)
     }
 }
 
-fn imported(import: &ImportDeclaration) -> Vec<(Entry, Range<usize>)> {
+fn imported(import: &ImportDeclaration) -> Vec<(LinkEntry, Range<usize>)> {
     let is_type = import.import_kind.is_type();
     let entry = |specifier: &ImportDeclarationSpecifier| match specifier {
         ImportDeclarationSpecifier::ImportSpecifier(it) => {
-            Entry::named(&it.imported.name(), &it.local.name, is_type || it.import_kind.is_type())
+            LinkEntry::named(&it.imported.name(), &it.local.name, is_type || it.import_kind.is_type())
         }
-        ImportDeclarationSpecifier::ImportDefaultSpecifier(it) => Entry::named("default", &it.local.name, is_type),
-        ImportDeclarationSpecifier::ImportNamespaceSpecifier(it) => Entry::whole(&it.local.name, is_type),
+        ImportDeclarationSpecifier::ImportDefaultSpecifier(it) => LinkEntry::named("default", &it.local.name, is_type),
+        ImportDeclarationSpecifier::ImportNamespaceSpecifier(it) => LinkEntry::whole(&it.local.name, is_type),
     };
     import.specifiers.iter().flatten().map(|specifier| (entry(specifier), range(specifier.span()))).collect()
 }
 
-fn required<'a>(parsed: &Parsed<'a>, declaration: &VariableDeclaration<'a>, link: Link) -> Option<Link> {
+fn required<'a>(parsed: &Parsed<'a>, declaration: &VariableDeclaration<'a>, link: ModuleLink) -> Option<ModuleLink> {
     let [variable] = &declaration.declarations[..] else { return None };
     let value = variable.init.as_ref()?;
     let member = member_of(parsed.kind(value.node_id()));
@@ -179,40 +179,42 @@ fn required<'a>(parsed: &Parsed<'a>, declaration: &VariableDeclaration<'a>, link
         |name: &&BindingIdentifier| name.symbol_id.get().is_some_and(|it| !parsed.scoping().symbol_is_mutated(it));
     let entries = match (&variable.id, member) {
         _ if !variable.id.get_binding_identifiers().iter().all(is_fixed) => return None,
-        (BindingPattern::BindingIdentifier(name), None) => vec![(Entry::whole(&name.name, false), range(name.span))],
+        (BindingPattern::BindingIdentifier(name), None) => {
+            vec![(LinkEntry::whole(&name.name, false), range(name.span))]
+        }
         (BindingPattern::BindingIdentifier(name), Some((_, taken, _))) => {
-            vec![(Entry::named(taken, &name.name, false), range(name.span))]
+            vec![(LinkEntry::named(taken, &name.name, false), range(name.span))]
         }
         (BindingPattern::ObjectPattern(object), None) if object.rest.is_none() => {
             let entry = |it: &BindingProperty| {
                 let AstKind::BindingIdentifier(name) = parsed.kind(it.value.node_id()) else { return None };
-                Some((Entry::named(key_of(&it.key)?.0, &name.name, false), range(it.span)))
+                Some((LinkEntry::named(key_of(&it.key)?.0, &name.name, false), range(it.span)))
             };
             object.properties.iter().map(entry).collect::<Option<_>>()?
         }
         _ => return None,
     };
-    Some(Link { specifier: Some((specifier.into(), range(span))), entries, ..link })
+    Some(ModuleLink { specifier: Some((specifier.into(), range(span))), entries, ..link })
 }
 
-fn exported(expression: &Expression, link: Link) -> Option<Link> {
+fn exported(expression: &Expression, link: ModuleLink) -> Option<ModuleLink> {
     let Expression::AssignmentExpression(assignment) = expression else { return None };
     match (own_export(expression)?, &assignment.right) {
-        (Some(key), Expression::Identifier(name)) => Some(Link {
-            verb: Verb::Assign,
-            entries: vec![(Entry::named(&name.name, key, false), link.range.clone())],
+        (Some(key), Expression::Identifier(name)) => Some(ModuleLink {
+            verb: LinkVerb::Assign,
+            entries: vec![(LinkEntry::named(&name.name, key, false), link.range.clone())],
             ..link
         }),
         (None, Expression::ObjectExpression(object)) => {
             let entry = |property: &ObjectPropertyKind| {
                 let named = property.as_property().and_then(|it| match &it.value {
-                    Expression::Identifier(name) => Some(Entry::named(&name.name, key_of(&it.key)?.0, false)),
+                    Expression::Identifier(name) => Some(LinkEntry::named(&name.name, key_of(&it.key)?.0, false)),
                     _ => None,
                 });
-                let other = Entry { taken: Taken::Other, given: String::new(), is_type: false };
+                let other = LinkEntry { taken: Taken::Other, given: String::new(), is_type: false };
                 (named.unwrap_or(other), range(property.span()))
             };
-            Some(Link { entries: object.properties.iter().map(entry).collect(), ..link })
+            Some(ModuleLink { entries: object.properties.iter().map(entry).collect(), ..link })
         }
         _ => None,
     }

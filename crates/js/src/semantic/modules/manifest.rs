@@ -12,12 +12,12 @@ use crate::syntax::is_source;
 const DEPENDENCIES: [&str; 4] = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 const ENTRIES: [&str; 6] = ["main", "module", "browser", "source", "types", "typings"];
 
-pub(crate) struct Manifest {
+pub(crate) struct PackageJson {
     pub folder: RelPath,
     pub json: Value,
 }
 
-impl Manifest {
+impl PackageJson {
     /// One that is not JSON is passed over: Node would not load it, and tests keep such files as data.
     pub fn all(snapshot: &Snapshot) -> Vec<Self> {
         let paths = snapshot.files().iter().filter(|path| path.file_name() == "package.json");
@@ -97,20 +97,20 @@ fn in_workspace(globs: &[String], folder: &str) -> bool {
 }
 
 /// The outermost manifests and the members of their workspaces. Other nested ones are examples and fixtures.
-pub(crate) fn packages(snapshot: &Snapshot, manifests: &[Manifest]) -> Vec<Package> {
+pub(crate) fn packages(snapshot: &Snapshot, manifests: &[PackageJson]) -> Vec<Package> {
     if !snapshot.files().iter().any(is_source) {
         return Vec::new();
     }
     let workspaces: Vec<_> = manifests.iter().map(|manifest| (manifest, manifest.workspaces(snapshot))).collect();
-    let is_package = |manifest: &&Manifest| {
+    let is_package = |manifest: &&PackageJson| {
         let above = workspaces.iter().filter_map(|(outer, globs)| Some((manifest.folder.below(&outer.folder)?, globs)));
         let mut above = above.filter(|(below, _)| !below.is_empty()).peekable();
         above.peek().is_none()
             || manifests.iter().any(|other| links_to(other, manifest))
             || above.any(|(below, globs)| in_workspace(globs, below))
     };
-    let members: Vec<&Manifest> = manifests.iter().filter(is_package).collect();
-    let package = |manifest: &&Manifest| {
+    let members: Vec<&PackageJson> = manifests.iter().filter(is_package).collect();
+    let package = |manifest: &&PackageJson| {
         let used = members.iter().filter(|other| other.name().is_some_and(|name| manifest.depends_on(name)));
         Package {
             folder: manifest.folder.clone(),
@@ -124,7 +124,7 @@ pub(crate) fn packages(snapshot: &Snapshot, manifests: &[Manifest]) -> Vec<Packa
 }
 
 /// Whether `user` depends on `used` by its path.
-fn links_to(user: &Manifest, used: &Manifest) -> bool {
+fn links_to(user: &PackageJson, used: &PackageJson) -> bool {
     let versions = DEPENDENCIES.iter().filter_map(|list| user.json[list].get(used.name()?)?.as_str());
     let mut paths = versions.filter_map(|version| version.strip_prefix("file:").or(version.strip_prefix("link:")));
     paths.any(|path| user.folder.join(path).is_ok_and(|folder| folder == used.folder))

@@ -14,6 +14,6 @@ pub(crate) mod urls;
 mod view;
 
 pub(crate) use loads::GlobLoad;
-pub(crate) use resolver::{Resolver, Target};
+pub(crate) use resolver::{ResolvedTarget, Resolver};
 pub(crate) use route::Route;
-pub(crate) use table::{Export, Import, ImportKind, ModuleTable};
+pub(crate) use table::{Export, ImportKind, JsImport, ModuleTable};

@@ -9,7 +9,7 @@ use oxc_span::Span;
 
 use super::route::{Route, Tracer};
 use crate::{
-    knowledge::{Behaviour, GLOBAL, QualifiedName},
+    knowledge::{GLOBAL, JsBehaviour, JsQualifiedName},
     syntax::{
         Parsed,
         tree::{argument, key_of, member_of, string_of},
@@ -18,16 +18,16 @@ use crate::{
 
 impl<'a> Parsed<'a> {
     /// `None` for what this file plainly defines itself.
-    pub fn qualified_name(&self, value: &Expression<'a>) -> Option<QualifiedName> {
+    pub fn qualified_name(&self, value: &Expression<'a>) -> Option<JsQualifiedName> {
         self.qualified_name_at(self.node_of(value))
     }
 
-    pub fn qualified_name_at(&self, node: NodeId) -> Option<QualifiedName> {
+    pub fn qualified_name_at(&self, node: NodeId) -> Option<JsQualifiedName> {
         Tracer::new(self).name(node)
     }
 
     /// Whether a library's row gives `value` this behaviour.
-    pub fn behaves(&self, value: &Expression<'a>, behaviour: Behaviour) -> bool {
+    pub fn behaves(&self, value: &Expression<'a>, behaviour: JsBehaviour) -> bool {
         self.qualified_name(value).is_some_and(|name| name.has(behaviour))
     }
 
@@ -48,14 +48,14 @@ impl<'a> Parsed<'a> {
 }
 
 impl<'a> Tracer<'_, 'a> {
-    pub(super) fn calls(self, call: &CallExpression<'a>, behaviour: Behaviour) -> bool {
+    pub(super) fn calls(self, call: &CallExpression<'a>, behaviour: JsBehaviour) -> bool {
         self.name(self.parsed.node_of(&call.callee)).is_some_and(|name| name.has(behaviour))
     }
 
     /// `require` goes by its spelling, since a module's wrapper takes it as a parameter.
     pub(super) fn loaded_by(self, call: &CallExpression<'a>) -> Option<(&'a str, Span)> {
         let specifier = string_of(argument(call, 0)?)?;
-        (call.callee.is_specific_id("require") || self.calls(call, Behaviour::LoadsModule)).then_some(specifier)
+        (call.callee.is_specific_id("require") || self.calls(call, JsBehaviour::LoadsModule)).then_some(specifier)
     }
 
     pub(super) fn mocked_by(self, call: &CallExpression<'a>) -> Option<(&'a str, Span)> {
@@ -63,14 +63,14 @@ impl<'a> Tracer<'_, 'a> {
             Expression::ImportExpression(import) => string_of(&import.source),
             specifier => string_of(specifier),
         };
-        specifier.filter(|_| self.calls(call, Behaviour::MocksModule))
+        specifier.filter(|_| self.calls(call, JsBehaviour::MocksModule))
     }
 
-    fn name(self, node: NodeId) -> Option<QualifiedName> {
+    fn name(self, node: NodeId) -> Option<JsQualifiedName> {
         let Some(next) = self.deeper() else { return Some(of_unknown_value()) };
         let result_of = |callee: &Expression<'a>| {
             let callee = next.name(self.parsed.node_of(callee)).unwrap_or_else(of_unknown_value);
-            Some(QualifiedName { path: format!("{}()", callee.path), ..callee })
+            Some(JsQualifiedName { path: format!("{}()", callee.path), ..callee })
         };
         match self.parsed.kind(node) {
             AstKind::IdentifierReference(name) => match self.parsed.symbol_of(name) {
@@ -92,7 +92,7 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
-    fn name_of_symbol(self, symbol: SymbolId) -> Option<QualifiedName> {
+    fn name_of_symbol(self, symbol: SymbolId) -> Option<JsQualifiedName> {
         let (parsed, scoping) = (self.parsed, self.parsed.scoping());
         if let Some(route) = self.symbol(symbol).filter(|route| route.specifier.is_some()) {
             return Some(of_route(route));
@@ -108,7 +108,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     /// The name of `freeze` after `const { freeze } = Object`.
-    fn name_of_part(self, symbol: SymbolId) -> Option<QualifiedName> {
+    fn name_of_part(self, symbol: SymbolId) -> Option<JsQualifiedName> {
         let parsed = self.parsed;
         let variable = parsed.kind(parsed.scoping().symbol_declaration(symbol)).as_variable_declarator()?;
         let pattern = parsed.kind(variable.id.node_id()).as_object_pattern()?;
@@ -119,18 +119,18 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
-fn global(name: &str) -> QualifiedName {
-    QualifiedName { module: GLOBAL.into(), path: name.into() }
+fn global(name: &str) -> JsQualifiedName {
+    JsQualifiedName { module: GLOBAL.into(), path: name.into() }
 }
 
-fn of_unknown_value() -> QualifiedName {
-    QualifiedName { module: String::new(), path: "?".into() }
+fn of_unknown_value() -> JsQualifiedName {
+    JsQualifiedName { module: String::new(), path: "?".into() }
 }
 
 /// Another file of the project may pass on a library's value, so its members are those of an unknown one.
-fn of_route(route: Route) -> QualifiedName {
+fn of_route(route: Route) -> JsQualifiedName {
     match route.specifier.as_deref() {
-        Some(specifier) if !specifier.starts_with('.') => QualifiedName::exported(specifier, &route.names),
-        _ => QualifiedName { module: String::new(), path: route.names.last().cloned().unwrap_or_else(|| "?".into()) },
+        Some(specifier) if !specifier.starts_with('.') => JsQualifiedName::exported(specifier, &route.names),
+        _ => JsQualifiedName { module: String::new(), path: route.names.last().cloned().unwrap_or_else(|| "?".into()) },
     }
 }

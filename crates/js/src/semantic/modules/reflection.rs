@@ -1,7 +1,7 @@
 //! Strings that name a member of the value or type beside them.
 
 use crate::{
-    knowledge::Behaviour,
+    knowledge::JsBehaviour,
     syntax::{
         Parsed,
         tree::{argument, dotted, member_of},
@@ -15,29 +15,29 @@ use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
 
 /// What a string is looked up on as a member's name.
-pub(crate) enum Subject<'a> {
+pub(crate) enum LookupSubject<'a> {
     Value(&'a Expression<'a>),
     Type(&'a TSType<'a>),
 }
 
 /// The subject of the string at `node`, as in `vi.spyOn(subject, "name")` and `Pick<Subject, "name">`.
-pub(crate) fn subject<'a>(parsed: &Parsed<'a>, node: NodeId) -> Option<Subject<'a>> {
+pub(crate) fn subject<'a>(parsed: &Parsed<'a>, node: NodeId) -> Option<LookupSubject<'a>> {
     let span = parsed.kind(node).span();
     let is_here = |expression: &Expression| expression.span().contains_inclusive(span);
     let user = parsed.user(node);
     match user.kind() {
         AstKind::BinaryExpression(test) if test.operator.is_in() && is_here(&test.left) => {
-            Some(Subject::Value(&test.right))
+            Some(LookupSubject::Value(&test.right))
         }
         AstKind::CallExpression(call) if argument(call, 1).is_some_and(is_here) => {
-            looks_up(parsed, call).then(|| argument(call, 0).map(Subject::Value))?
+            looks_up(parsed, call).then(|| argument(call, 0).map(LookupSubject::Value))?
         }
         AstKind::CallExpression(call) if argument(call, 0).is_some_and(is_here) => {
             match member_of(parsed.kind(parsed.node_of(&call.callee)))? {
                 (receiver, "hasOwnProperty" | "propertyIsEnumerable" | "__defineGetter__", _) => {
-                    Some(Subject::Value(receiver))
+                    Some(LookupSubject::Value(receiver))
                 }
-                (receiver, "toHaveProperty" | "property", _) => expected(parsed, receiver).map(Subject::Value),
+                (receiver, "toHaveProperty" | "property", _) => expected(parsed, receiver).map(LookupSubject::Value),
                 _ => None,
             }
         }
@@ -49,7 +49,7 @@ pub(crate) fn subject<'a>(parsed: &Parsed<'a>, node: NodeId) -> Option<Subject<'
                 _ => return None,
             };
             let object = if let TSType::TSTypeOperatorType(keys) = first { &keys.type_annotation } else { first };
-            (!object.span().contains_inclusive(span)).then_some(Subject::Type(object))
+            (!object.span().contains_inclusive(span)).then_some(LookupSubject::Type(object))
         }
         _ => None,
     }
@@ -57,12 +57,12 @@ pub(crate) fn subject<'a>(parsed: &Parsed<'a>, node: NodeId) -> Option<Subject<'
 
 /// Whether `call` takes an object and then the name of one of its members.
 pub(crate) fn looks_up<'a>(parsed: &Parsed<'a>, call: &CallExpression<'a>) -> bool {
-    takes_name(parsed, call, Behaviour::LooksUp) || takes_name(parsed, call, Behaviour::Defines)
+    takes_name(parsed, call, JsBehaviour::LooksUp) || takes_name(parsed, call, JsBehaviour::Defines)
 }
 
 /// Whether it calls a library's function of this behaviour, or one of the file's own that hands such a function its
 /// first two parameters.
-pub(crate) fn takes_name<'a>(parsed: &Parsed<'a>, call: &CallExpression<'a>, behaviour: Behaviour) -> bool {
+pub(crate) fn takes_name<'a>(parsed: &Parsed<'a>, call: &CallExpression<'a>, behaviour: JsBehaviour) -> bool {
     if call.arguments.len() < 2 {
         return false;
     }

@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use oxc_resolver::{ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 use regraft_plan::{RelPath, Snapshot};
 
-use super::{manifest::Manifest, view::View};
+use super::{manifest::PackageJson, view::View};
 use crate::{knowledge::package_name, syntax::is_typed};
 
 const TYPED_FIRST: [&str; 11] =
@@ -19,7 +19,7 @@ const OUTPUT: [&str; 12] =
 const ALIASES: [(&str, &str); 5] = [("@/", "src/"), ("~/", "src/"), ("@/", ""), ("~/", ""), ("$lib/", "src/lib/")];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
+pub(crate) enum ResolvedTarget {
     /// A file of the project, of any kind. Built output is traced back to its source.
     File(RelPath),
     /// Built in, installed, or at least declared as a dependency. Holds the file where there is one.
@@ -29,7 +29,7 @@ pub(crate) enum Target {
 
 pub(crate) struct Resolver {
     snapshot: Snapshot,
-    pub manifests: Vec<Manifest>,
+    pub manifests: Vec<PackageJson>,
     typed: ResolverGeneric<View>,
     plain: ResolverGeneric<View>,
     compilations: std::sync::OnceLock<Vec<super::outputs::Compilation>>,
@@ -41,7 +41,7 @@ impl Resolver {
         let plain = typed.clone_with_options(options(&PLAIN_FIRST));
         Self {
             snapshot: snapshot.clone(),
-            manifests: Manifest::all(snapshot),
+            manifests: PackageJson::all(snapshot),
             typed,
             plain,
             compilations: Default::default(),
@@ -60,11 +60,11 @@ impl Resolver {
     }
 
     /// The manifests above `path`, nearest first.
-    pub fn manifests_of<'r>(&'r self, path: &RelPath) -> impl Iterator<Item = &'r Manifest> + use<'r> {
+    pub fn manifests_of<'r>(&'r self, path: &RelPath) -> impl Iterator<Item = &'r PackageJson> + use<'r> {
         path.ancestors().filter_map(|folder| self.manifests.iter().find(|manifest| manifest.folder == folder))
     }
 
-    pub fn resolve(&self, from: &RelPath, specifier: &str) -> Target {
+    pub fn resolve(&self, from: &RelPath, specifier: &str) -> ResolvedTarget {
         let config = self.config(from);
         let resolver = if is_typed(from) { &self.typed } else { &self.plain };
         let conditions = config.as_ref().and_then(|config| config.compiler_options.custom_conditions.clone());
@@ -95,18 +95,18 @@ impl Resolver {
         folder: &RelPath,
         specifier: &str,
         config: Option<&TsConfig>,
-    ) -> Option<Target> {
+    ) -> Option<ResolvedTarget> {
         let mut tried = ResolveContext::default();
         match resolver.resolve_with_context(folder.under(self.snapshot.root()), specifier, config, &mut tried) {
             Ok(found) => Some(match self.in_project(found.path()) {
-                Some(path) if self.snapshot.lists(&path) => Target::File(path),
-                Some(path) => Target::File(self.source_of(&path).unwrap_or(path)),
-                None => Target::Library(Some(found.into_path_buf())),
+                Some(path) if self.snapshot.lists(&path) => ResolvedTarget::File(path),
+                Some(path) => ResolvedTarget::File(self.source_of(&path).unwrap_or(path)),
+                None => ResolvedTarget::Library(Some(found.into_path_buf())),
             }),
-            Err(ResolveError::Builtin { .. }) => Some(Target::Library(None)),
+            Err(ResolveError::Builtin { .. }) => Some(ResolvedTarget::Library(None)),
             Err(_) => {
                 let absent = tried.missing_dependencies.iter().filter_map(|path| self.in_project(path));
-                absent.filter_map(|path| self.source_of(&path)).min().map(Target::File)
+                absent.filter_map(|path| self.source_of(&path)).min().map(ResolvedTarget::File)
             }
         }
     }
@@ -156,18 +156,18 @@ impl Resolver {
     }
 
     /// The project's own package that a bare specifier names, and the rest of the specifier.
-    fn workspace_package<'s>(&self, specifier: &'s str) -> Option<(&Manifest, &'s str)> {
+    fn workspace_package<'s>(&self, specifier: &'s str) -> Option<(&PackageJson, &'s str)> {
         let name = package_name(specifier);
         let package = self.manifests.iter().find(|manifest| manifest.name() == Some(name))?;
         Some((package, &specifier[name.len()..]))
     }
 
-    fn unresolved(&self, from: &RelPath, specifier: &str) -> Target {
+    fn unresolved(&self, from: &RelPath, specifier: &str) -> ResolvedTarget {
         let name = package_name(specifier);
         let types = format!("@types/{}", name.trim_start_matches('@').replace('/', "__"));
         let declared = self.manifests_of(from).any(|manifest| manifest.depends_on(name) || manifest.depends_on(&types));
         let foreign = specifier.contains(':') || declared && self.workspace_package(specifier).is_none();
-        if foreign { Target::Library(None) } else { Target::Missing }
+        if foreign { ResolvedTarget::Library(None) } else { ResolvedTarget::Missing }
     }
 }
 

@@ -8,7 +8,7 @@ use oxc_semantic::{NodeId, SymbolId};
 use regraft_model::lists;
 
 use crate::{
-    knowledge::{Behaviour, packages::INTEROP_HELPERS},
+    knowledge::{JsBehaviour, packages::INTEROP_HELPERS},
     syntax::{
         Parsed,
         tree::{argument, callee_name, dotted, key_of, member_of, string_of},
@@ -139,11 +139,11 @@ impl<'p, 'a> Tracer<'p, 'a> {
         }
         if let Some(module) = argument(call, 0).and_then(|given| self.expression(given)) {
             let is_helper = lists(INTEROP_HELPERS, callee_name(call));
-            return (is_helper || self.calls(call, Behaviour::PassesOn)).then_some(module);
+            return (is_helper || self.calls(call, JsBehaviour::PassesOn)).then_some(module);
         }
         if let Some((specifier, _)) = argument(call, 0).and_then(string_of) {
             let maker = self.parsed.source_of_value(self.parsed.node_of(&call.callee)).as_call_expression()?;
-            return self.calls(maker, Behaviour::MakesLoader).then(|| Route::module(specifier));
+            return self.calls(maker, JsBehaviour::MakesLoader).then(|| Route::module(specifier));
         }
         // vitest hands a mock's factory a function that loads the original.
         let loader = self.parsed.symbol_of(call.callee.get_identifier_reference()?)?;

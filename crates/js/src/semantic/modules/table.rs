@@ -42,7 +42,7 @@ pub(crate) enum ImportKind {
 
 /// One specifier in a file.
 #[derive(Clone, Debug)]
-pub(crate) struct Import {
+pub(crate) struct JsImport {
     pub kind: ImportKind,
     pub specifier: String,
     /// The specifier, between its quotes.
@@ -67,7 +67,7 @@ pub(crate) struct Export {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ModuleTable {
-    pub imports: Vec<Import>,
+    pub imports: Vec<JsImport>,
     pub exports: Vec<Export>,
     /// The modules whose exports are all passed on.
     pub stars: Vec<Route>,
@@ -129,7 +129,7 @@ struct TableReader<'p, 'a> {
 
 impl<'a> TableReader<'_, 'a> {
     fn import(&mut self, kind: ImportKind, (specifier, span): (&str, oxc_span::Span), names: Vec<(String, Span)>) {
-        self.module.imports.push(Import { kind, specifier: specifier.into(), span: self.parsed.span(span), names });
+        self.module.imports.push(JsImport { kind, specifier: specifier.into(), span: self.parsed.span(span), names });
     }
 
     fn export(&mut self, name: &str, span: oxc_span::Span, symbol: Option<SymbolId>) -> &mut Export {

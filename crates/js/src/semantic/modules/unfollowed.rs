@@ -8,7 +8,7 @@ use regraft_plan::Span;
 
 use super::{reflection::looks_up, route::Route};
 use crate::{
-    knowledge::Behaviour,
+    knowledge::JsBehaviour,
     syntax::{
         Parsed,
         tree::{argument, bare, member_of},
@@ -38,7 +38,7 @@ pub(super) fn lookup_by(parsed: &Parsed, node: NodeId) -> Option<(Lookup, Span)>
         _ => return None,
     };
     let name = parsed.qualified_name_at(callee.node_id()).filter(|name| !name.module.is_empty())?;
-    let reads_values = !name.has(Behaviour::OnlyLooks) && !matches!(name.path.as_str(), "expect" | "Object.keys");
+    let reads_values = !name.has(JsBehaviour::OnlyLooks) && !matches!(name.path.as_str(), "expect" | "Object.keys");
     reads_values.then(|| (Lookup::Any, parsed.span(parsed.kind(node).span())))
 }
 
@@ -61,7 +61,7 @@ fn is_handed_on(parsed: &Parsed, node: NodeId) -> bool {
         AstKind::CallExpression(call) => {
             !call.callee.span().contains_inclusive(span)
                 && !looks_up(parsed, call)
-                && !parsed.behaves(&call.callee, Behaviour::PassesOn)
+                && !parsed.behaves(&call.callee, JsBehaviour::PassesOn)
         }
         AstKind::NewExpression(call) => !call.callee.span().contains_inclusive(span),
         AstKind::AssignmentExpression(assignment) => {

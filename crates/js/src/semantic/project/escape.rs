@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Project, Reached};
+use super::{JsProject, Reached};
 use crate::semantic::modules::Route;
 use rayon::prelude::*;
 use regraft_plan::{RelPath, Result, Span};
 
 /// The expressions that hand on a module which offers `name` from one of `exporters`.
-pub(crate) fn escapes(project: &Project, exporters: &BTreeSet<RelPath>, name: &str) -> Result<Vec<Span>> {
+pub(crate) fn escapes(project: &JsProject, exporters: &BTreeSet<RelPath>, name: &str) -> Result<Vec<Span>> {
     let in_file = |path: &RelPath| -> Result<Vec<Span>> {
         let mut spans = Vec::new();
         for (route, span) in &project.module(path)?.escapes {
@@ -26,7 +26,7 @@ pub(crate) fn escapes(project: &Project, exporters: &BTreeSet<RelPath>, name: &s
     Ok(spans)
 }
 
-impl Project {
+impl JsProject {
     /// `modules` and their importers, also through the files that pass one on whole.
     pub fn holders(&self, modules: &BTreeSet<RelPath>) -> Result<BTreeSet<RelPath>> {
         self.holders_among(modules, |_| true)

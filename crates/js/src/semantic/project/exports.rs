@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::Project;
+use super::JsProject;
 use crate::{
-    semantic::modules::{Export, Route, Target},
+    semantic::modules::{Export, ResolvedTarget, Route},
     syntax::is_source,
 };
 use regraft_plan::{RelPath, Result, Span};
@@ -34,17 +34,17 @@ pub(crate) struct Offer {
 }
 
 /// The module and name pairs under way. Re-exports may form rings.
-type Trail = Vec<(RelPath, String)>;
+type ExportTrail = Vec<(RelPath, String)>;
 
-impl Project {
+impl JsProject {
     /// The entries for `name` in a module and its twins, or else in what they pass on with `export *`.
     pub fn lookup(&self, module: &RelPath, name: &str) -> Result<Offer> {
-        self.lookup_on(module, name, &mut Trail::new())
+        self.lookup_on(module, name, &mut ExportTrail::new())
     }
 
     /// What `route`, written in the file `from`, leads to in the end: through aliases too.
     pub fn follow(&self, from: &RelPath, route: &Route) -> Result<Reached> {
-        self.follow_on(from, route, &mut Trail::new())
+        self.follow_on(from, route, &mut ExportTrail::new())
     }
 
     /// The declaration of the value that `route` leads to. For a module that is the value of `module.exports`.
@@ -58,7 +58,7 @@ impl Project {
         })
     }
 
-    fn lookup_on(&self, module: &RelPath, name: &str, trail: &mut Trail) -> Result<Offer> {
+    fn lookup_on(&self, module: &RelPath, name: &str, trail: &mut ExportTrail) -> Result<Offer> {
         let key = (module.clone(), name.to_string());
         if let Some(known) = self.lookups.get(&key) {
             return Ok(known);
@@ -67,7 +67,7 @@ impl Project {
         Ok(self.lookups.get_or(&key, || lookup))
     }
 
-    fn search(&self, module: &RelPath, name: &str, trail: &mut Trail) -> Result<Offer> {
+    fn search(&self, module: &RelPath, name: &str, trail: &mut ExportTrail) -> Result<Offer> {
         let mut lookup = Offer::default();
         let mut seen = HashSet::new();
         let mut waiting = self.with_twins(module);
@@ -93,14 +93,14 @@ impl Project {
         Ok(lookup)
     }
 
-    fn follow_on(&self, from: &RelPath, route: &Route, trail: &mut Trail) -> Result<Reached> {
+    fn follow_on(&self, from: &RelPath, route: &Route, trail: &mut ExportTrail) -> Result<Reached> {
         let mut reach = match route.specifier.as_ref().map(|specifier| self.resolve(from, specifier)) {
             None => Reached::Module(from.clone()),
-            Some(Target::File(path)) if is_source(&path) => Reached::Module(path),
-            Some(Target::File(_) | Target::Library(_)) => {
+            Some(ResolvedTarget::File(path)) if is_source(&path) => Reached::Module(path),
+            Some(ResolvedTarget::File(_) | ResolvedTarget::Library(_)) => {
                 Reached::Library(Route { names: Vec::new(), ..route.clone() })
             }
-            Some(Target::Missing) => Reached::Missing,
+            Some(ResolvedTarget::Missing) => Reached::Missing,
         };
         for name in &route.names {
             reach = match reach {
@@ -113,7 +113,7 @@ impl Project {
         Ok(reach)
     }
 
-    fn step(&self, module: RelPath, name: &str, trail: &mut Trail) -> Result<Reached> {
+    fn step(&self, module: RelPath, name: &str, trail: &mut ExportTrail) -> Result<Reached> {
         // The default import of a CommonJS module is all of `module.exports`.
         if name == "default" && self.module(&module)?.is_commonjs {
             return Ok(Reached::Module(module));

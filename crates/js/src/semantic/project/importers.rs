@@ -5,9 +5,9 @@ use std::{
     sync::LazyLock,
 };
 
-use super::{Project, once, twins::stem};
+use super::{JsProject, once, twins::stem};
 use crate::{
-    semantic::modules::{ImportKind, Target},
+    semantic::modules::{ImportKind, ResolvedTarget},
     syntax::{is_settings, is_source},
 };
 use rayon::prelude::*;
@@ -25,7 +25,7 @@ static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
 /// A search takes one pass over the text for each word, so for more than these the index is quicker.
 const MOST_WORDS: usize = 16;
 
-impl Project {
+impl JsProject {
     /// The importers of `path` or a twin of it, sorted. The first call reads the imports of every file.
     pub fn importers(&self, path: &RelPath) -> Result<Vec<RelPath>> {
         let index = once(&self.import_index, || self.index_imports())?;
@@ -83,8 +83,8 @@ impl Project {
             let loads = |kind| matches!(kind, ImportKind::Static | ImportKind::Reexport | ImportKind::Require);
             for import in module.imports.iter().filter(|import| loads(import.kind)) {
                 match self.resolve(&path, &import.specifier) {
-                    Target::File(next) if next == *start => return true,
-                    Target::File(next) if is_source(&next) && seen.insert(next.clone()) => waiting.push(next),
+                    ResolvedTarget::File(next) if next == *start => return true,
+                    ResolvedTarget::File(next) if is_source(&next) && seen.insert(next.clone()) => waiting.push(next),
                     _ => {}
                 }
             }
@@ -111,7 +111,7 @@ impl Project {
             let is_one = |target: &RelPath| modules.iter().any(|module| self.with_twins(module).contains(target));
             found.as_str().starts_with("from")
                 && list.is_some_and(|(head, names)| is_import(head) && !names.contains("default"))
-                || !matches!(self.resolve(path, specifier), Target::File(target) if is_one(&target))
+                || !matches!(self.resolve(path, specifier), ResolvedTarget::File(target) if is_one(&target))
         })
     }
 
@@ -121,7 +121,7 @@ impl Project {
         let specifiers: BTreeSet<&str> =
             SPECIFIER.find_iter(&text).filter_map(|found| found.as_str().rsplit(['"', '\'', '`']).next()).collect();
         let files = specifiers.into_iter().filter_map(|specifier| match self.resolve(path, specifier) {
-            Target::File(target) => Some(target),
+            ResolvedTarget::File(target) => Some(target),
             _ => None,
         });
         Ok(files.collect())

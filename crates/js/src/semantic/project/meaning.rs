@@ -7,23 +7,23 @@ use oxc_ast::{
 use oxc_semantic::NodeId;
 use regraft_plan::RelPath;
 
-use super::{Project, Reached};
+use super::{JsProject, Reached};
 use crate::{
-    knowledge::{Behaviour, QualifiedName, package_name},
-    semantic::modules::{Route, Target},
+    knowledge::{JsBehaviour, JsQualifiedName, package_name},
+    semantic::modules::{ResolvedTarget, Route},
     syntax::{Parsed, stylesheet::is_css_module},
 };
 
-impl Project {
+impl JsProject {
     /// What the value at `node` is, if it is taken from a module.
     pub fn reached(&self, parsed: &Parsed, node: NodeId) -> Option<Reached> {
         self.follow(parsed.path, &parsed.route_at(node)?).ok()
     }
 
     /// The outside name of the value at `node`, also where a file of the project passes it on.
-    pub fn name_at(&self, parsed: &Parsed, node: NodeId) -> Option<QualifiedName> {
+    pub fn name_at(&self, parsed: &Parsed, node: NodeId) -> Option<JsQualifiedName> {
         match self.reached(parsed, node) {
-            Some(Reached::Library(route)) => Some(QualifiedName::exported(&route.specifier?, &route.names)),
+            Some(Reached::Library(route)) => Some(JsQualifiedName::exported(&route.specifier?, &route.names)),
             Some(Reached::Item(_) | Reached::Module(_) | Reached::Member) => None,
             _ => parsed.qualified_name_at(node),
         }
@@ -31,7 +31,7 @@ impl Project {
 
     /// The CSS module whose classes are the members of what `route` leads to, in the file `from`.
     pub fn css_module(&self, from: &RelPath, route: &Route) -> Option<RelPath> {
-        let Target::File(sheet) = self.resolve(from, route.specifier.as_deref()?) else { return None };
+        let ResolvedTarget::File(sheet) = self.resolve(from, route.specifier.as_deref()?) else { return None };
         (is_css_module(&sheet) && route.names.iter().all(|name| name == "default")).then_some(sheet)
     }
 
@@ -39,11 +39,11 @@ impl Project {
     pub fn is_built_in(&self, from: &RelPath, specifier: &str) -> bool {
         let is_declared = self.resolver.manifests_of(from).any(|it| it.depends_on(package_name(specifier)));
         let is_plain = !specifier.contains([':', '@']) && !is_declared;
-        specifier.starts_with("node:") || is_plain && self.resolve(from, specifier) == Target::Library(None)
+        specifier.starts_with("node:") || is_plain && self.resolve(from, specifier) == ResolvedTarget::Library(None)
     }
 
     /// Whether a row gives the decorator this behaviour, called or not.
-    pub fn decorator_has(&self, parsed: &Parsed, decorator: &Decorator, behaviour: Behaviour) -> bool {
+    pub fn decorator_has(&self, parsed: &Parsed, decorator: &Decorator, behaviour: JsBehaviour) -> bool {
         let function = match &decorator.expression {
             Expression::CallExpression(call) => &call.callee,
             other => other,
@@ -53,7 +53,7 @@ impl Project {
 
     /// Whether the decorator is known to change nothing but what it decorates, and to leave arguments alone.
     pub fn is_harmless(&self, parsed: &Parsed, decorator: &Decorator) -> bool {
-        self.decorator_has(parsed, decorator, Behaviour::Decorates)
+        self.decorator_has(parsed, decorator, JsBehaviour::Decorates)
     }
 
     /// The variables that an element and a fragment of JSX are compiled to uses of.

@@ -29,7 +29,7 @@ static STANDARD_METHOD: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-pub(crate) struct MemberIndex {
+pub(crate) struct JsMemberIndex {
     /// The name tokens of getters, by their name.
     pub getters: HashMap<String, Vec<Span>>,
     pub setters: HashMap<String, Vec<Span>>,
@@ -41,7 +41,7 @@ pub(crate) struct MemberIndex {
     pub extended: HashSet<String>,
 }
 
-impl MemberIndex {
+impl JsMemberIndex {
     /// It starts no parallel work, so threads may wait for it.
     pub(super) fn read(snapshot: &Snapshot) -> Self {
         let mut index = Self::default();

@@ -19,8 +19,8 @@ pub(crate) use escape::escapes;
 use exports::Offer;
 pub(crate) use exports::Reached;
 pub(crate) use meaning::factories_of;
-use members::MemberIndex;
-use outline::Outline;
+use members::JsMemberIndex;
+use outline::JsOutline;
 use rayon::prelude::*;
 use regex::Regex;
 use regraft_model::effects::Effects;
@@ -31,7 +31,7 @@ use twins::Twins;
 use crate::{
     semantic::{
         components::{ComponentNames, angular::Directives},
-        modules::{GlobLoad, ModuleTable, Resolver, Target},
+        modules::{GlobLoad, ModuleTable, ResolvedTarget, Resolver},
     },
     syntax::{self, Parsed, is_source, is_typed},
 };
@@ -41,22 +41,22 @@ static LOADS_BY_PATTERN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"import\.meta\.glob|require\.context|(?:import|require)\(\s*(?:[^"'\s]|["'][^"'\n]*["']\s*\+)"#)
 });
 
-pub(crate) struct Project {
+pub(crate) struct JsProject {
     pub snapshot: Snapshot,
     pub resolver: Resolver,
     saved: Arc<SavedTables>,
-    tables: Memo<RelPath, Arc<ModuleTable>>,
-    targets: Memo<(RelPath, String), Target>,
-    relative_targets: Memo<(RelPath, bool, String), Target>,
-    lookups: Memo<(RelPath, String), Offer>,
+    tables: JsMemo<RelPath, Arc<ModuleTable>>,
+    targets: JsMemo<(RelPath, String), ResolvedTarget>,
+    relative_targets: JsMemo<(RelPath, bool, String), ResolvedTarget>,
+    lookups: JsMemo<(RelPath, String), Offer>,
     twins: Twins,
     /// The files that import each file.
     import_index: OnceLock<HashMap<RelPath, Vec<RelPath>>>,
     with_escapes: OnceLock<Vec<RelPath>>,
     glob_loads: OnceLock<Vec<GlobLoad>>,
-    members: OnceLock<MemberIndex>,
-    outlines: Memo<RelPath, Arc<Outline>>,
-    pub applications: Memo<Application, Effects>,
+    members: OnceLock<JsMemberIndex>,
+    outlines: JsMemo<RelPath, Arc<JsOutline>>,
+    pub applications: JsMemo<Application, Effects>,
     pub(super) component_names: OnceLock<ComponentNames>,
     pub(super) directives: OnceLock<Directives>,
 }
@@ -83,23 +83,23 @@ pub(crate) enum Way {
     InstanceMethod(String),
 }
 
-impl Project {
+impl JsProject {
     pub fn new(snapshot: &Snapshot, saved: Arc<SavedTables>) -> Self {
         Self {
             snapshot: snapshot.clone(),
             resolver: Resolver::new(snapshot),
             saved,
-            tables: Memo::default(),
-            targets: Memo::default(),
-            relative_targets: Memo::default(),
-            lookups: Memo::default(),
+            tables: JsMemo::default(),
+            targets: JsMemo::default(),
+            relative_targets: JsMemo::default(),
+            lookups: JsMemo::default(),
             twins: Twins::default(),
             import_index: OnceLock::new(),
             with_escapes: OnceLock::new(),
             glob_loads: OnceLock::new(),
             members: OnceLock::new(),
-            outlines: Memo::default(),
-            applications: Memo::default(),
+            outlines: JsMemo::default(),
+            applications: JsMemo::default(),
             component_names: OnceLock::new(),
             directives: OnceLock::new(),
         }
@@ -136,15 +136,15 @@ impl Project {
         Ok(answers.into_iter().map(|(_, answer)| answer).collect())
     }
 
-    pub fn outline(&self, path: &RelPath) -> Result<Arc<Outline>> {
+    pub fn outline(&self, path: &RelPath) -> Result<Arc<JsOutline>> {
         match self.outlines.get(path) {
             Some(known) => Ok(known),
-            None => self.parse(path, |parsed| self.outlines.get_or(path, || Arc::new(Outline::read(parsed)))),
+            None => self.parse(path, |parsed| self.outlines.get_or(path, || Arc::new(JsOutline::read(parsed)))),
         }
     }
 
-    pub fn members(&self) -> &MemberIndex {
-        self.members.get_or_init(|| MemberIndex::read(&self.snapshot))
+    pub fn members(&self) -> &JsMemberIndex {
+        self.members.get_or_init(|| JsMemberIndex::read(&self.snapshot))
     }
 
     /// All the code that loads files by a pattern.
@@ -175,7 +175,7 @@ impl Project {
         Ok(self.table(path, |text| syntax::parse(path, text, ModuleTable::read)))
     }
 
-    /// As [`Project::module`], for a file that is parsed already.
+    /// As [`JsProject::module`], for a file that is parsed already.
     pub fn module_of(&self, parsed: &Parsed) -> Arc<ModuleTable> {
         self.table(parsed.path, |_| ModuleTable::read(parsed))
     }
@@ -198,7 +198,7 @@ impl Project {
         })
     }
 
-    pub fn resolve(&self, from: &RelPath, specifier: &str) -> Target {
+    pub fn resolve(&self, from: &RelPath, specifier: &str) -> ResolvedTarget {
         self.targets.get_or(&(from.clone(), specifier.into()), || {
             // Files of one folder and kind resolve a relative specifier alike; others depend on the file's tsconfig.
             let like = specifier.starts_with('.').then(|| (from.parent(), is_typed(from), specifier.to_string()));
@@ -221,15 +221,15 @@ pub(crate) fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> R
     }
 }
 
-pub(crate) struct Memo<K, V>(Mutex<HashMap<K, V>>);
+pub(crate) struct JsMemo<K, V>(Mutex<HashMap<K, V>>);
 
-impl<K, V> Default for Memo<K, V> {
+impl<K, V> Default for JsMemo<K, V> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
+impl<K: Clone + Eq + Hash, V: Clone> JsMemo<K, V> {
     pub fn get(&self, key: &K) -> Option<V> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
     }

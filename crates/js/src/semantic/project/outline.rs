@@ -6,13 +6,13 @@ use oxc_span::GetSpan;
 use regraft_plan::lines;
 
 use crate::{
-    semantic::modules::links::Link,
-    syntax::{Parsed, precedence::Slot, tree::range},
+    semantic::modules::links::ModuleLink,
+    syntax::{Parsed, precedence::ExpressionSlot, tree::range},
 };
 
-pub(crate) struct Outline {
+pub(crate) struct JsOutline {
     /// The place of each expression.
-    pub slots: HashMap<Range<usize>, Slot>,
+    pub slots: HashMap<Range<usize>, ExpressionSlot>,
     /// For each name, the scopes that bind it. `None` is the top level.
     scopes: HashMap<String, Vec<Option<Range<usize>>>>,
     /// No new import is written after this offset.
@@ -21,7 +21,7 @@ pub(crate) struct Outline {
     pub extension: String,
 }
 
-impl Outline {
+impl JsOutline {
     pub(super) fn read(parsed: &Parsed) -> Self {
         let (scoping, text) = (parsed.scoping(), parsed.program.source_text);
         let mut scopes: HashMap<String, Vec<_>> = HashMap::new();
@@ -38,7 +38,7 @@ impl Outline {
             }
         }
         let body = &parsed.program.body;
-        let last = body.iter().filter_map(|it| Link::read(parsed, it)).rfind(|link| link.specifier.is_some());
+        let last = body.iter().filter_map(|it| ModuleLink::read(parsed, it)).rfind(|link| link.specifier.is_some());
         let first = body.first().map_or(text.len(), |first| parsed.own_range(first.node_id()).start);
         Self {
             slots,

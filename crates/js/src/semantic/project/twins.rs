@@ -5,9 +5,9 @@ use std::{
     sync::OnceLock,
 };
 
-use super::{Memo, Project};
+use super::{JsMemo, JsProject};
 use crate::{
-    semantic::modules::{Target, manifest::Manifest},
+    semantic::modules::{ResolvedTarget, manifest::PackageJson},
     syntax::is_source,
 };
 use regraft_plan::RelPath;
@@ -17,15 +17,15 @@ const DECLARED: [(&str, &str); 4] = [(".js", ".d.ts"), (".jsx", ".d.ts"), (".mjs
 
 /// The entry points of packages, each with its package's folder, by the stems of the files that they could name.
 /// A package may have hundreds, and resolving them all would take longer than a rename.
-type Entries = HashMap<String, Vec<(RelPath, Vec<String>)>>;
+type PackageEntries = HashMap<String, Vec<(RelPath, Vec<String>)>>;
 
 #[derive(Default)]
 pub(crate) struct Twins {
-    entries: OnceLock<Entries>,
-    known: Memo<RelPath, Vec<RelPath>>,
+    entries: OnceLock<PackageEntries>,
+    known: JsMemo<RelPath, Vec<RelPath>>,
 }
 
-impl Project {
+impl JsProject {
     /// `path`, then the files that stand for the same module: its declarations, and its variants in `package.json`.
     pub fn with_twins(&self, path: &RelPath) -> Vec<RelPath> {
         self.twins.known.get_or(path, || self.find_twins(path))
@@ -52,7 +52,7 @@ impl Project {
             entries.get(stem(path.as_str())).into_iter().flatten().filter(|(folder, _)| path.starts_with(folder));
         let files = groups.map(|(folder, group)| -> Vec<RelPath> {
             let file = |entry: &String| match self.resolve(&folder.join("package.json").ok()?, &format!("./{entry}")) {
-                Target::File(path) if is_source(&path) && self.snapshot.lists(&path) => Some(path),
+                ResolvedTarget::File(path) if is_source(&path) && self.snapshot.lists(&path) => Some(path),
                 _ => None,
             };
             group.iter().filter_map(file).collect()
@@ -61,8 +61,8 @@ impl Project {
     }
 }
 
-fn entries_by_stem(manifests: &[Manifest]) -> Entries {
-    let mut by_stem = Entries::new();
+fn entries_by_stem(manifests: &[PackageJson]) -> PackageEntries {
+    let mut by_stem = PackageEntries::new();
     for manifest in manifests {
         for group in manifest.entries() {
             let is_folder = |entry: &&str| !RelPath::new(entry).is_ok_and(|path| is_source(&path));

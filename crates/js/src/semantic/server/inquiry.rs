@@ -7,10 +7,10 @@ use regraft_plan::{RelPath, Result, Snapshot, Span, Text};
 use serde_json::Value;
 
 use super::view::{FileView, ViewRun};
-use crate::semantic::project::Project;
+use crate::semantic::project::JsProject;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Question {
+pub(crate) struct ServerQuestion {
     span: Span,
     /// Text that the server is shown, each with the offset that it is put at.
     pub additions: Vec<(usize, String)>,
@@ -20,7 +20,7 @@ pub(crate) struct Question {
     pub appendix: &'static str,
 }
 
-impl Question {
+impl ServerQuestion {
     pub fn at(span: &Span) -> Self {
         Self { span: span.clone(), additions: Vec::new(), inside: None, appendix: "" }
     }
@@ -44,13 +44,13 @@ impl Question {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
+pub(crate) enum ServerAnswer {
     Project(Span),
     /// The last parts of the file's path.
     Library(String),
 }
 
-impl Answer {
+impl ServerAnswer {
     pub fn span(&self) -> Option<&Span> {
         if let Self::Project(span) = self { Some(span) } else { None }
     }
@@ -69,7 +69,7 @@ pub(crate) struct Inquiry<'s> {
 }
 
 impl<'s> Inquiry<'s> {
-    pub(super) fn open(server: &'s mut Server, project: &'s Project, questions: &[Question]) -> Result<Self> {
+    pub(super) fn open(server: &'s mut Server, project: &'s JsProject, questions: &[ServerQuestion]) -> Result<Self> {
         let snapshot = &project.snapshot;
         let places = questions.iter().map(|question| question.span.clone()).collect();
         let mut inquiry = Self { server, snapshot, shown: BTreeMap::new(), places };
@@ -83,7 +83,7 @@ impl<'s> Inquiry<'s> {
         Ok(inquiry)
     }
 
-    fn show(&mut self, path: &RelPath, view: FileView, indices: &[usize], questions: &[Question]) -> Result<()> {
+    fn show(&mut self, path: &RelPath, view: FileView, indices: &[usize], questions: &[ServerQuestion]) -> Result<()> {
         let known_as = &view.known_as;
         let additions_of = |&index: &usize| {
             questions[index].additions.iter().zip(0..).map(move |((at, text), nth)| (*at, index, nth, text))
@@ -142,27 +142,27 @@ impl<'s> Inquiry<'s> {
     }
 
     /// The declarations of the questions at `indices`.
-    pub fn definitions(&mut self, indices: &[usize]) -> Result<Vec<Vec<Answer>>> {
+    pub fn definitions(&mut self, indices: &[usize]) -> Result<Vec<Vec<ServerAnswer>>> {
         self.ask("textDocument/definition", indices)
     }
 
     /// Their references, which take in those of overrides and implementations.
-    pub fn references(&mut self, indices: &[usize]) -> Result<Vec<Vec<Answer>>> {
+    pub fn references(&mut self, indices: &[usize]) -> Result<Vec<Vec<ServerAnswer>>> {
         self.ask("textDocument/references", indices)
     }
 
-    fn ask(&mut self, method: &str, indices: &[usize]) -> Result<Vec<Vec<Answer>>> {
+    fn ask(&mut self, method: &str, indices: &[usize]) -> Result<Vec<Vec<ServerAnswer>>> {
         let places: Vec<Span> = indices.iter().map(|&index| self.places[index].clone()).collect();
         let found = self.server.locate(method, &places)?;
         let answers = |locations: Vec<Location>| locations.into_iter().filter_map(|at| self.answer(at)).collect();
         Ok(found.into_iter().map(answers).collect())
     }
 
-    fn answer(&self, location: Location) -> Option<Answer> {
+    fn answer(&self, location: Location) -> Option<ServerAnswer> {
         match location {
             Location::Project(span) => match self.shown.get(&span.path) {
-                Some(shown) => shown.original(span.range()).map(Answer::Project),
-                None if self.snapshot.lists(&span.path) => Some(Answer::Project(span)),
+                Some(shown) => shown.original(span.range()).map(ServerAnswer::Project),
+                None if self.snapshot.lists(&span.path) => Some(ServerAnswer::Project(span)),
                 None if span.path.parts().any(|part| part == "node_modules") => {
                     Some(library(Path::new(span.path.as_str())))
                 }
@@ -184,8 +184,8 @@ fn copy(shown: &mut Snippet, path: &RelPath, run: &ViewRun, part: Range<usize>) 
     }
 }
 
-fn library(file: &Path) -> Answer {
+fn library(file: &Path) -> ServerAnswer {
     let file = file.to_string_lossy();
     let name = file.rsplit('/').next().filter(|name| name.starts_with("lib."));
-    Answer::Library(name.or_else(|| file.rsplit("node_modules/").next()).unwrap_or_default().into())
+    ServerAnswer::Library(name.or_else(|| file.rsplit("node_modules/").next()).unwrap_or_default().into())
 }

@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use regraft_lsp::{Installation, engine_missing, path_from_variable, run};
+use regraft_lsp::{EngineFolder, engine_missing, path_from_variable, run};
 use regraft_model::EngineStatus;
 use regraft_plan::{Error, Monitor, RealPath, Result, Snapshot};
 
@@ -52,7 +52,7 @@ impl NativeEngine {
     }
 
     pub fn install(&self, monitor: &Monitor) -> Result<()> {
-        let installation = Installation::begin(&self.home())?;
+        let installation = EngineFolder::begin(&self.home())?;
         let (home, modules) = (&installation.home, installation.home.join("node_modules"));
         let works = || binary_of(&modules.join("typescript")).and_then(|binary| version_of(&binary, monitor)).is_some();
         if works() {

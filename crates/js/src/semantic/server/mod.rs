@@ -14,12 +14,12 @@ use std::{
     time::Duration,
 };
 
-pub(crate) use inquiry::{Answer, Inquiry, Question};
-use regraft_lsp::{Inputs, Launch, Server, Unlisted, is_sound_after};
+pub(crate) use inquiry::{Inquiry, ServerAnswer, ServerQuestion};
+use regraft_lsp::{Inputs, Server, ServerLaunch, Unlisted, is_sound_after};
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 use serde_json::json;
 
-use crate::semantic::project::Project;
+use crate::semantic::project::JsProject;
 
 /// Loading a very large project is one request, during which the server says nothing.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -27,10 +27,10 @@ const PATIENCE: Duration = Duration::from_secs(300);
 pub(crate) struct NativeEngine {
     /// The cache folder for engines.
     cache: PathBuf,
-    running: Mutex<Option<Running>>,
+    running: Mutex<Option<RunningServer>>,
 }
 
-struct Running {
+struct RunningServer {
     server: Server,
     /// Taking this walks `node_modules`, so the first server goes without: most processes run only one command.
     unlisted: Option<Unlisted>,
@@ -44,18 +44,18 @@ impl NativeEngine {
     /// Lets `ask` put `questions` to the server, which is started at the first use and kept. It is not re-entrant.
     pub fn inquire<T>(
         &self,
-        project: &Project,
-        questions: &[Question],
+        project: &JsProject,
+        questions: &[ServerQuestion],
         ask: impl FnOnce(&mut Inquiry) -> Result<T>,
     ) -> Result<T> {
-        let files = questions.iter().map(Question::path);
+        let files = questions.iter().map(ServerQuestion::path);
         self.serve(project, files, |server| ask(&mut Inquiry::open(server, project, questions)?))
     }
 
     /// Lends the server, in step with `project` and ready to be asked about `files`.
     pub fn serve<'f, T>(
         &self,
-        project: &Project,
+        project: &JsProject,
         files: impl Iterator<Item = &'f RelPath>,
         ask: impl FnOnce(&mut Server) -> Result<T>,
     ) -> Result<T> {
@@ -68,8 +68,8 @@ impl NativeEngine {
     }
 
     /// `kept` if it can be made to see `snapshot`, or else a new server.
-    fn in_step(&self, kept: Option<Running>, snapshot: &Snapshot) -> Result<Running> {
-        let Some(mut kept) = kept else { return Ok(Running { server: self.start(snapshot)?, unlisted: None }) };
+    fn in_step(&self, kept: Option<RunningServer>, snapshot: &Snapshot) -> Result<RunningServer> {
+        let Some(mut kept) = kept else { return Ok(RunningServer { server: self.start(snapshot)?, unlisted: None }) };
         if kept.server.shares_disk(snapshot) {
             kept.server.sync(snapshot)?;
             return Ok(kept);
@@ -80,12 +80,12 @@ impl NativeEngine {
             return Ok(kept);
         }
         drop(kept);
-        Ok(Running { server: self.start(snapshot)?, unlisted })
+        Ok(RunningServer { server: self.start(snapshot)?, unlisted })
     }
 
     /// Where TypeScript says that each name is declared.
-    pub fn definitions(&self, project: &Project, spans: &[Span]) -> Result<Vec<Vec<Answer>>> {
-        let questions: Vec<Question> = spans.iter().map(Question::at).collect();
+    pub fn definitions(&self, project: &JsProject, spans: &[Span]) -> Result<Vec<Vec<ServerAnswer>>> {
+        let questions: Vec<ServerQuestion> = spans.iter().map(ServerQuestion::at).collect();
         self.inquire(project, &questions, |inquiry| inquiry.definitions(&Vec::from_iter(0..spans.len())))
     }
 
@@ -100,7 +100,7 @@ impl NativeEngine {
             "maximumHoverLength": 2000,
             "suggest": {"autoImports": false},
         });
-        let launch = Launch {
+        let launch = ServerLaunch {
             name: "TypeScript",
             command,
             root: snapshot.root().into(),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use regraft_plan::{RelPath, Result, Span, Text};
 
 use super::NativeEngine;
-use crate::semantic::project::Project;
+use crate::semantic::project::JsProject;
 
 const IDENTITY: &str = "__regraftTypeOf";
 const PARAMETER: &str = "__regraftValue";
@@ -60,7 +60,7 @@ impl<'t> TypeProbe<'t> {
     }
 
     /// An answer is `None` where the server has none, or has cut it short.
-    pub fn answers(mut self, engine: &NativeEngine, project: &Project) -> Result<Vec<Option<String>>> {
+    pub fn answers(mut self, engine: &NativeEngine, project: &JsProject) -> Result<Vec<Option<String>>> {
         if self.questions.is_empty() {
             return Ok(Vec::new());
         }

@@ -7,13 +7,13 @@ use regraft_lsp::Server;
 use regraft_plan::{RelPath, Result, Text};
 use serde_json::{Map, Value, json};
 
-use crate::semantic::{modules::manifest::read_json, project::Project};
+use crate::semantic::{modules::manifest::read_json, project::JsProject};
 
 /// Version 7 ignores `baseUrl`, and every import that relied on it would lose its types. So the server is shown the
 /// tsconfigs of `files` with the same mapping written as `paths`.
 pub(super) fn show_without_base_url<'f>(
     server: &mut Server,
-    project: &Project,
+    project: &JsProject,
     files: impl Iterator<Item = &'f RelPath>,
 ) -> Result<()> {
     let mut seen = BTreeSet::new();
@@ -26,7 +26,7 @@ pub(super) fn show_without_base_url<'f>(
     Ok(())
 }
 
-fn without_base_url(project: &Project, config: &TsConfig) -> Option<(RelPath, Value)> {
+fn without_base_url(project: &JsProject, config: &TsConfig) -> Option<(RelPath, Value)> {
     let base = config.compiler_options.base_url.as_ref()?;
     let path = RelPath::within(project.snapshot.root(), config.path())?;
     let from_base = |target: &Path| Value::from(config.directory().join(base).join(target).to_string_lossy());

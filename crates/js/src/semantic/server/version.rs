@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf};
 use regraft_plan::RelPath;
 use serde_json::Value;
 
-use crate::semantic::project::Project;
+use crate::semantic::project::JsProject;
 
 /// The options whose defaults version 6 changed so that more code is in error, with the defaults that they had.
 const FORMER_DEFAULTS: [(&str, &str); 3] =
@@ -19,7 +19,7 @@ pub(crate) struct ProjectVersion {
 
 impl ProjectVersion {
     /// The version that is installed for `config`, or else the one that a manifest asks for.
-    pub fn of(project: &Project, config: &RelPath) -> Self {
+    pub fn of(project: &JsProject, config: &RelPath) -> Self {
         let path = config.under(project.snapshot.root());
         let installed = path.ancestors().skip(1).find_map(|folder| {
             let package = folder.join("node_modules/typescript");

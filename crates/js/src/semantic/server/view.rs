@@ -5,11 +5,11 @@ use std::ops::Range;
 use regraft_plan::{RelPath, Result};
 
 use crate::{
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         Parsed,
         component::{
-            Component, Dialect, INSTANCE, PieceKind,
+            Component, Dialect, INSTANCE, TemplatePieceKind,
             typed::{FacetType, epilogue, facet_types, prelude},
         },
     },
@@ -37,7 +37,7 @@ impl ViewRun {
 }
 
 impl FileView {
-    pub fn of(project: &Project, path: &RelPath) -> Result<Self> {
+    pub fn of(project: &JsProject, path: &RelPath) -> Result<Self> {
         let text = project.snapshot.text(path)?;
         let plain = || {
             let runs = vec![ViewRun { text: text.to_string(), origin: Some(0..text.len()) }];
@@ -51,13 +51,13 @@ impl FileView {
         })?
     }
 
-    fn of_component(project: &Project, parsed: &Parsed, component: &Component) -> Result<Self> {
+    fn of_component(project: &JsProject, parsed: &Parsed, component: &Component) -> Result<Self> {
         let (path, text) = (parsed.path, parsed.program.source_text);
         let mut runs = vec![ViewRun { text: component.script_code(text), origin: Some(0..text.len()) }];
         for piece in &component.template.pieces {
-            let is_made_up = matches!(piece.kind, PieceKind::Glue | PieceKind::Opening);
+            let is_made_up = matches!(piece.kind, TemplatePieceKind::Glue | TemplatePieceKind::Opening);
             runs.push(ViewRun { text: piece.text.clone(), origin: (!is_made_up).then(|| piece.origin.clone()) });
-            if piece.kind == PieceKind::Opening {
+            if piece.kind == TemplatePieceKind::Opening {
                 runs.push(ViewRun::made_up(prelude(parsed, component, piece.origin.start)));
             }
         }
@@ -89,7 +89,7 @@ impl FileView {
 }
 
 /// The declaration of the instance, for a template of Angular in a file of its own.
-fn instance_of_file(project: &Project, path: &RelPath) -> Result<String> {
+fn instance_of_file(project: &JsProject, path: &RelPath) -> Result<String> {
     if path.extension() != "html" {
         return Ok(String::new());
     }

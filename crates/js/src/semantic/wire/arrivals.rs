@@ -8,7 +8,7 @@ use oxc_semantic::NodeId;
 use oxc_span::GetSpan;
 
 use super::{
-    Form,
+    WireForm,
     crossings::{CrossingReader, Passes},
 };
 use crate::{
@@ -57,7 +57,7 @@ impl<'a> CrossingReader<'_, 'a> {
             _ => {
                 if has_expected_type(parsed, parsed.nodes().get_node(node)) {
                     let is_shorthand = parent.kind().as_object_property().is_some_and(|it| it.shorthand);
-                    self.add(span, kind, Form::Arrival { is_shorthand });
+                    self.add(span, kind, WireForm::Arrival { is_shorthand });
                 }
                 return Vec::new();
             }
@@ -73,7 +73,7 @@ impl<'a> CrossingReader<'_, 'a> {
             return vec![call.node_id()];
         };
         if !bare(callback).is_function() {
-            self.add(callback.span(), kind, Form::Consumer);
+            self.add(callback.span(), kind, WireForm::Consumer);
             return Vec::new();
         }
         let parameter =
@@ -112,7 +112,7 @@ impl<'a> CrossingReader<'_, 'a> {
             }
         }
         self.add_passer(Some(function), Passes::Result);
-        self.add(parsed.kind(node).span(), kind, Form::Arrival { is_shorthand: false });
+        self.add(parsed.kind(node).span(), kind, WireForm::Arrival { is_shorthand: false });
         // What a callback gives comes out of the call that it is given to, as with `then` and `useQuery({ queryFn })`.
         let is_option = |up: &AstKind| matches!(up, AstKind::ObjectProperty(_) | AstKind::ObjectExpression(_));
         let call =

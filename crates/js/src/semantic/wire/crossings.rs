@@ -11,13 +11,13 @@ use oxc_span::GetSpan;
 use regraft_model::lists;
 use regraft_plan::{RelPath, Span};
 
-use super::{Crossing, Form};
+use super::{Crossing, WireForm};
 use crate::{
     knowledge::{
-        Behaviour,
+        JsBehaviour,
         wire::{OF_REQUESTS, REQUESTING, REQUESTS},
     },
-    semantic::project::Project,
+    semantic::project::JsProject,
     syntax::{
         Parsed,
         definitions::{member_name, qualifier},
@@ -45,7 +45,7 @@ pub(super) enum Passes {
 }
 
 pub(super) struct CrossingReader<'p, 'a> {
-    project: &'p Project,
+    project: &'p JsProject,
     pub parsed: &'p Parsed<'a>,
     known: &'p BTreeSet<Passer>,
     crossings: Vec<Crossing>,
@@ -54,7 +54,7 @@ pub(super) struct CrossingReader<'p, 'a> {
 }
 
 /// A call or a `new`.
-struct Application<'n, 'a> {
+struct CrossingCall<'n, 'a> {
     node: NodeId,
     callee: &'n Expression<'a>,
     types: Option<&'n TSTypeParameterInstantiation<'a>>,
@@ -64,7 +64,7 @@ struct Application<'n, 'a> {
 impl<'p, 'a> CrossingReader<'p, 'a> {
     /// The crossings of the file, and its own functions that pass values across. `known` are those of all files so far.
     pub fn read(
-        project: &'p Project,
+        project: &'p JsProject,
         parsed: &'p Parsed<'a>,
         known: &'p BTreeSet<Passer>,
     ) -> (Vec<Crossing>, Vec<Passer>) {
@@ -74,7 +74,7 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
         (reader.crossings, reader.passers)
     }
 
-    pub fn add(&mut self, span: oxc_span::Span, kind: &'static str, form: Form) {
+    pub fn add(&mut self, span: oxc_span::Span, kind: &'static str, form: WireForm) {
         if self.parsed.component.is_none_or(|component| component.in_script(span.start as usize)) {
             self.crossings.push(Crossing { span: self.parsed.span(span), kind, form });
         }
@@ -84,7 +84,7 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
         let id = node.id();
         match node.kind() {
             AstKind::CallExpression(it) => {
-                self.application(&Application {
+                self.application(&CrossingCall {
                     node: id,
                     callee: &it.callee,
                     types: it.type_arguments.as_deref(),
@@ -92,7 +92,7 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
                 });
             }
             AstKind::NewExpression(it) => {
-                self.application(&Application {
+                self.application(&CrossingCall {
                     node: id,
                     callee: &it.callee,
                     types: it.type_arguments.as_deref(),
@@ -113,7 +113,7 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
                 if is_environment || lists(REQUESTS, holder) && lists(OF_REQUESTS, name) {
                     match self.parsed.assigned_to(id) {
                         Some(value) => self.sent(value, kind),
-                        None => self.add(member.span, kind, Form::Value { is_shorthand: false }),
+                        None => self.add(member.span, kind, WireForm::Value { is_shorthand: false }),
                     }
                     self.arrive(id, kind);
                 }
@@ -126,11 +126,11 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
         }
     }
 
-    fn application(&mut self, call: &Application<'_, 'a>) {
+    fn application(&mut self, call: &CrossingCall<'_, 'a>) {
         let (parsed, name) = (self.parsed, self.project.name_at(self.parsed, self.parsed.node_of(call.callee)));
         let has = |behaviour| name.as_ref().is_some_and(|name| name.has(behaviour));
         let arguments = || call.arguments.iter().filter_map(Argument::as_expression);
-        if has(Behaviour::Crosses) || is_request(parsed, call) {
+        if has(JsBehaviour::Crosses) || is_request(parsed, call) {
             let kind =
                 if dotted(call.callee).last().is_some_and(|it| it.ends_with("Params")) { PARAMETER } else { JSON };
             if !stays_inside(parsed, call) {
@@ -139,10 +139,10 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
                     .for_each(|value| self.sent(value, kind));
                 self.received(call, kind);
             }
-        } else if has(Behaviour::Persists) {
+        } else if has(JsBehaviour::Persists) {
             arguments()
                 .filter(|it| bare(it).is_function())
-                .for_each(|maker| self.add(maker.span(), JSON, Form::Producer));
+                .for_each(|maker| self.add(maker.span(), JSON, WireForm::Producer));
             // The type of the store is given to what makes it, as in `create<State>()(persist(..))`.
             let makers = parsed.nodes().ancestors(call.node).take_while(|up| !up.kind().is_statement());
             let callees = makers.filter_map(|up| up.kind().as_call_expression()).flat_map(|it| {
@@ -156,8 +156,8 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
             });
             callees.chain([call.types]).for_each(|types| self.add_types(types, JSON));
         } else if is_procedure(parsed, call) {
-            arguments().for_each(|resolver| self.add(resolver.span(), JSON, Form::Producer));
-        } else if has(Behaviour::KeepsOptions) {
+            arguments().for_each(|resolver| self.add(resolver.span(), JSON, WireForm::Producer));
+        } else if has(JsBehaviour::KeepsOptions) {
             self.persisted_store(call);
         }
         for passes in self.passes_of(call.callee) {
@@ -169,14 +169,14 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
     }
 
     /// Pinia's plug-in stores the state of a store whose options have `persist`.
-    fn persisted_store(&mut self, call: &Application<'_, 'a>) {
+    fn persisted_store(&mut self, call: &CrossingCall<'_, 'a>) {
         let objects = call.arguments.iter().filter_map(|it| self.parsed.kind(it.node_id()).as_object_expression());
         let options: Vec<_> = objects.flat_map(|it| &it.properties).filter_map(|it| it.as_property()).collect();
         let option = |wanted: &str| options.iter().find(|it| key_of(&it.key).is_some_and(|(key, _)| key == wanted));
         if option("persist").is_some() {
             let state = option("state").map(|it| &it.value).or(call.arguments.get(1).and_then(Argument::as_expression));
             for result in state.map(|it| self.parsed.results_of(self.parsed.node_of(it))).unwrap_or_default() {
-                self.add(self.parsed.kind(result).span(), JSON, Form::Value { is_shorthand: false });
+                self.add(self.parsed.kind(result).span(), JSON, WireForm::Value { is_shorthand: false });
             }
         }
     }
@@ -188,10 +188,10 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
             self.add_types(base.type_arguments.as_deref(), JSON);
         }
         for method in class.body.body.iter().filter_map(|it| parsed.kind(it.node_id()).as_method_definition()) {
-            if method.decorators.iter().any(|it| project.decorator_has(parsed, it, Behaviour::Serves))
+            if method.decorators.iter().any(|it| project.decorator_has(parsed, it, JsBehaviour::Serves))
                 && let Some((class, (name, span))) = class.id.as_ref().zip(key_of(&method.key))
             {
-                self.add(span, JSON, Form::Method(format!("{}.prototype.{name}", class.name)));
+                self.add(span, JSON, WireForm::Method(format!("{}.prototype.{name}", class.name)));
             }
         }
     }
@@ -207,11 +207,12 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
             function.is_some_and(is_exported)
                 && project.routed(parsed.path).is_some_and(|it| it.is_closed() && it.framework == "next")
         };
-        parameter.decorators.iter().any(|it| project.decorator_has(parsed, it, Behaviour::TakesRequest)) || is_of_page()
+        parameter.decorators.iter().any(|it| project.decorator_has(parsed, it, JsBehaviour::TakesRequest))
+            || is_of_page()
     }
 
     fn sent(&mut self, value: &Expression<'a>, kind: &'static str) {
-        self.add(value.span(), kind, Form::Value { is_shorthand: false });
+        self.add(value.span(), kind, WireForm::Value { is_shorthand: false });
         // A parameter that takes any value makes the function's callers the ones that send.
         let parsed = self.parsed;
         let is_whole =
@@ -230,7 +231,7 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
         self.add_generic_passers(value.node_id(), true);
     }
 
-    fn received(&mut self, call: &Application<'_, 'a>, kind: &'static str) {
+    fn received(&mut self, call: &CrossingCall<'_, 'a>, kind: &'static str) {
         self.add_types(call.types, kind);
         self.arrive(call.node, kind);
     }
@@ -240,7 +241,7 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
     }
 
     pub fn add_type(&mut self, written: &TSType<'a>, kind: &'static str) {
-        self.add(written.span(), kind, Form::Type);
+        self.add(written.span(), kind, WireForm::Type);
         if self.names_type_parameter(written) {
             self.add_generic_passers(written.node_id(), false);
         }
@@ -319,7 +320,7 @@ impl<'p, 'a> CrossingReader<'p, 'a> {
 }
 
 /// Whether it calls a client of HTTP that no row knows, such as Angular's: `client.get<User>(url)`, `api.post("/a", b)`.
-fn is_request(parsed: &Parsed, call: &Application) -> bool {
+fn is_request(parsed: &Parsed, call: &CrossingCall) -> bool {
     let [.., receiver, method] = dotted(call.callee)[..] else { return false };
     let (receiver, first) = (receiver.to_lowercase(), call.arguments.first().map_or("", |it| parsed.source(it.span())));
     let is_client = ["api", "axios", "client", "http"].iter().any(|word| receiver.contains(word));
@@ -328,13 +329,13 @@ fn is_request(parsed: &Parsed, call: &Application) -> bool {
 }
 
 /// Whether it makes an endpoint of tRPC, as `publicProcedure.input(..).query(resolver)` does.
-fn is_procedure(parsed: &Parsed, call: &Application) -> bool {
+fn is_procedure(parsed: &Parsed, call: &CrossingCall) -> bool {
     matches!(dotted(call.callee).last(), Some(&("mutation" | "query" | "subscription")))
         && parsed.source(call.callee.span()).contains("rocedure")
 }
 
 /// Whether the text that `JSON` makes or reads here is only logged, compared, or read back as a copy.
-fn stays_inside(parsed: &Parsed, call: &Application) -> bool {
+fn stays_inside(parsed: &Parsed, call: &CrossingCall) -> bool {
     let is_json =
         |kind: AstKind| kind.as_call_expression().is_some_and(|it| dotted(&it.callee).first() == Some(&"JSON"));
     let is_copy = call.arguments.first().is_some_and(|first| is_json(parsed.kind(first.node_id())));

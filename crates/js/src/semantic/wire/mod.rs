@@ -21,8 +21,8 @@ use regraft_model::is_test_path;
 use regraft_plan::{RelPath, Result, Span};
 
 use super::{
-    project::Project,
-    server::{NativeEngine, Question},
+    project::JsProject,
+    server::{NativeEngine, ServerQuestion},
 };
 use crate::syntax::{is_declaration_file, is_source};
 
@@ -42,12 +42,12 @@ pub(crate) struct Crossing {
     pub span: Span,
     /// What a name is there, such as "JSON key".
     pub kind: &'static str,
-    form: Form,
+    form: WireForm,
 }
 
 /// What the text of a crossing is.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
+enum WireForm {
     /// A value that crosses. In a shorthand property, its key must be written out.
     Value {
         is_shorthand: bool,
@@ -71,16 +71,17 @@ pub(crate) struct Sought<'s> {
     /// The sites of the family.
     pub sites: &'s BTreeSet<Span>,
     /// For a member of a union of strings, the additions that put `name` in that union.
-    pub marks: Vec<Question>,
+    pub marks: Vec<ServerQuestion>,
 }
 
 /// The first place where the family crosses.
-pub(crate) fn crossing(project: &Project, engine: &NativeEngine, sought: &Sought) -> Result<Option<Crossing>> {
+pub(crate) fn crossing(project: &JsProject, engine: &NativeEngine, sought: &Sought) -> Result<Option<Crossing>> {
     let mut crossings = crossings(project)?;
     if crossings.is_empty() {
         return Ok(None);
     }
-    let holds_site = |it: &&Crossing| it.form == Form::Type && sought.sites.iter().any(|site| it.span.contains(site));
+    let holds_site =
+        |it: &&Crossing| it.form == WireForm::Type && sought.sites.iter().any(|site| it.span.contains(site));
     if let Some(crossing) = crossings.iter().find(holds_site) {
         return Ok(Some(crossing.clone()));
     }
@@ -106,7 +107,7 @@ pub(crate) fn crossing(project: &Project, engine: &NativeEngine, sought: &Sought
     Ok(crossings.into_iter().zip(found).find(|(_, is_found)| *is_found).map(|(crossing, _)| crossing))
 }
 
-fn crossings(project: &Project) -> Result<Vec<Crossing>> {
+fn crossings(project: &JsProject) -> Result<Vec<Crossing>> {
     let is_program = |path: &RelPath| is_source(path) && !is_test_path(path) && !is_declaration_file(path);
     let (mut crossings, mut passers) = (BTreeSet::new(), BTreeSet::<Passer>::new());
     let mut paths = project.snapshot.containing_any(&SIGNS, is_program)?;
@@ -126,7 +127,7 @@ fn crossings(project: &Project) -> Result<Vec<Crossing>> {
 
 /// The files that can hold a value with one of `sites`: their own, and all that import those, however indirectly.
 /// `None` if a declaration may be global.
-fn users(project: &Project, sites: &BTreeSet<Span>) -> Result<Option<BTreeSet<RelPath>>> {
+fn users(project: &JsProject, sites: &BTreeSet<Span>) -> Result<Option<BTreeSet<RelPath>>> {
     let mut users: BTreeSet<RelPath> = sites.iter().map(|site| site.path.clone()).filter(is_source).collect();
     for path in &users {
         if is_declaration_file(path)
@@ -144,25 +145,25 @@ fn users(project: &Project, sites: &BTreeSet<Span>) -> Result<Option<BTreeSet<Re
 }
 
 /// All questions end alike, so it does not matter in which order those that end together are closed.
-fn question(project: &Project, Crossing { span, form, .. }: &Crossing, name: &str) -> Result<Question> {
+fn question(project: &JsProject, Crossing { span, form, .. }: &Crossing, name: &str) -> Result<ServerQuestion> {
     let text = project.snapshot.text(&span.path)?;
     let (source, asking, rest) =
         (&text[span.range()], format!(", \"{name}\", (holders) => holders[\""), format!("{name}\"])"));
     let around = |function: &str, is_shorthand: bool| {
-        let mut question = Question::at(span);
+        let mut question = ServerQuestion::at(span);
         let key = if is_shorthand { format!("{source}: ") } else { String::new() };
         question.additions.push((span.start, format!("{key}{function}(")));
         question.ask_in(span.end, &asking, &rest);
         question
     };
-    let at_end = |start: String| Question::at_end(&span.path, &text, &format!("{start}{asking}"), &rest);
+    let at_end = |start: String| ServerQuestion::at_end(&span.path, &text, &format!("{start}{asking}"), &rest);
     let mut question = match form {
-        Form::Value { is_shorthand } => around("__value", *is_shorthand),
-        Form::Arrival { is_shorthand } => around("__arrival", *is_shorthand),
-        Form::Consumer => around("__consumer", false),
-        Form::Producer => around("__producer", false),
-        Form::Type => at_end(format!("__value(null as any as ({source})")),
-        Form::Method(way) => at_end(format!("__producer({way}")),
+        WireForm::Value { is_shorthand } => around("__value", *is_shorthand),
+        WireForm::Arrival { is_shorthand } => around("__arrival", *is_shorthand),
+        WireForm::Consumer => around("__consumer", false),
+        WireForm::Producer => around("__producer", false),
+        WireForm::Type => at_end(format!("__value(null as any as ({source})")),
+        WireForm::Method(way) => at_end(format!("__producer({way}")),
     };
     question.appendix = include_str!("../../../inject/regraft-wire.d.ts");
     Ok(question)

@@ -11,9 +11,9 @@ use regraft_plan::RelPath;
 use super::{
     Component, Dialect,
     holes::{first_word, keywords},
-    markup::{Attribute, Element, Event, Markup},
+    markup::{Attribute, ComponentEvent, Element, Markup},
     microsyntax::{clauses, piped},
-    template::{Facet, Piece, Template},
+    template::{Facet, Template, TemplatePiece},
     writer::TemplateWriter,
 };
 use crate::syntax::{
@@ -98,16 +98,16 @@ fn template(writer: &mut TemplateWriter, range: Range<usize>) {
         let attributes = markup.elements.iter().flat_map(|element| &element.attributes);
         let references = attributes.filter_map(|it| text[it.name.clone()].strip_prefix('#'));
         for name in references.filter(|name| is_identifier_name(name)) {
-            writer.statement(vec![Piece::glue(format!("var {name} = __given();"), range.start)]);
+            writer.statement(vec![TemplatePiece::glue(format!("var {name} = __given();"), range.start)]);
         }
         let mut verbatim_until = 0;
         for event in markup.events(range) {
             writer.advance(event.start());
             match event {
                 _ if event.start() < verbatim_until => {}
-                Event::Element(it) if it.attribute(text, "ngNonBindable").is_some() => verbatim_until = it.end,
-                Event::Element(it) => element(writer, it),
-                Event::Hole(range) => hole(writer, range),
+                ComponentEvent::Element(it) if it.attribute(text, "ngNonBindable").is_some() => verbatim_until = it.end,
+                ComponentEvent::Element(it) => element(writer, it),
+                ComponentEvent::Hole(range) => hole(writer, range),
             }
         }
     });

@@ -7,7 +7,7 @@ use regraft_plan::lines;
 
 use super::{
     Component, Dialect, Facet,
-    markup::{Attribute, Element, Event, Markup},
+    markup::{Attribute, ComponentEvent, Element, Markup},
     svelte::{component, inside, plain_attribute},
     writer::TemplateWriter,
 };
@@ -90,8 +90,8 @@ fn write(
     writer.function(start..text.len(), |writer| {
         for event in markup.events(0..text.len()) {
             match event {
-                Event::Element(it) => element(writer, it),
-                Event::Hole(hole) => writer.expression(inside(&hole)),
+                ComponentEvent::Element(it) => element(writer, it),
+                ComponentEvent::Hole(hole) => writer.expression(inside(&hole)),
             }
         }
     });

@@ -38,12 +38,12 @@ pub(super) struct Attribute {
     pub holes: Vec<Range<usize>>,
 }
 
-pub(super) enum Event<'m> {
+pub(super) enum ComponentEvent<'m> {
     Element(&'m Element),
     Hole(Range<usize>),
 }
 
-impl Event<'_> {
+impl ComponentEvent<'_> {
     pub fn start(&self) -> usize {
         match self {
             Self::Element(element) => element.start_tag.start,
@@ -88,10 +88,14 @@ impl Markup {
     }
 
     /// The elements and holes that start in `range`, in order.
-    pub fn events(&self, range: Range<usize>) -> Vec<Event<'_>> {
-        let all = self.elements.iter().map(Event::Element).chain(self.holes.iter().cloned().map(Event::Hole));
-        let mut events: Vec<Event> = all.filter(|event| range.contains(&event.start())).collect();
-        events.sort_by_key(Event::start);
+    pub fn events(&self, range: Range<usize>) -> Vec<ComponentEvent<'_>> {
+        let all = self
+            .elements
+            .iter()
+            .map(ComponentEvent::Element)
+            .chain(self.holes.iter().cloned().map(ComponentEvent::Hole));
+        let mut events: Vec<ComponentEvent> = all.filter(|event| range.contains(&event.start())).collect();
+        events.sort_by_key(ComponentEvent::start);
         events
     }
 

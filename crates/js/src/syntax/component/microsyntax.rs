@@ -6,13 +6,13 @@ use oxc_syntax::identifier::is_identifier_part;
 
 use super::{
     holes::{first_word, keywords, outer, trimmed, unquoted},
-    template::Piece,
+    template::TemplatePiece,
     writer::TemplateWriter,
 };
 
 /// The expression between one pair of brackets or commas, as far as it has been read.
 #[derive(Default)]
-struct Operand {
+struct MicrosyntaxOperand {
     /// The index of its first piece.
     first: usize,
     is_in_pipe: bool,
@@ -21,10 +21,10 @@ struct Operand {
 }
 
 /// `value | name : argument` as `__pipe(value, "name", argument)`.
-pub(super) fn piped(text: &str, range: Range<usize>) -> Vec<Piece> {
+pub(super) fn piped(text: &str, range: Range<usize>) -> Vec<TemplatePiece> {
     let range = trimmed(text, range);
-    let (mut pieces, mut copied) = (Vec::<Piece>::new(), range.start);
-    let (mut operand, mut around) = (Operand::default(), Vec::new());
+    let (mut pieces, mut copied) = (Vec::<TemplatePiece>::new(), range.start);
+    let (mut operand, mut around) = (MicrosyntaxOperand::default(), Vec::new());
     let marks = unquoted(&text[range.clone()]).map(|(at, c)| (range.start + at, c));
     for (at, c) in marks.chain([(range.end, ';')]) {
         let (before, after) = (&text[range.start..at], text.get(at + 1..range.end).unwrap_or_default());
@@ -34,25 +34,25 @@ pub(super) fn piped(text: &str, range: Range<usize>) -> Vec<Piece> {
         } else if c == ':' && operand.open_choices > 0 {
             operand.open_choices -= 1;
         } else if at >= copied && (is_pipe || "()[]{},;:".contains(c)) {
-            pieces.push(Piece::copy(text, copied..at));
+            pieces.push(TemplatePiece::copy(text, copied..at));
             copied = (at + 1).min(range.end);
             if c == ':' && operand.is_in_pipe {
-                pieces.push(Piece::glue(",", at));
+                pieces.push(TemplatePiece::glue(",", at));
                 continue;
             }
             if !"([{".contains(c) && std::mem::take(&mut operand.is_in_pipe) {
-                pieces.push(Piece::glue(")", at));
+                pieces.push(TemplatePiece::glue(")", at));
             }
             if is_pipe {
                 let name = after.trim_start().split(|c| !is_identifier_part(c)).next().unwrap_or_default();
                 copied = range.end - after.trim_start().len() + name.len();
-                pieces.insert(operand.first, Piece::glue("__pipe(", pieces[operand.first].origin.start));
-                pieces.push(Piece::glue(format!(", \"{name}\""), copied));
+                pieces.insert(operand.first, TemplatePiece::glue("__pipe(", pieces[operand.first].origin.start));
+                pieces.push(TemplatePiece::glue(format!(", \"{name}\""), copied));
                 operand.is_in_pipe = true;
                 continue;
             }
-            pieces.push(Piece::copy(text, at..copied));
-            let next = Operand { first: pieces.len(), ..Operand::default() };
+            pieces.push(TemplatePiece::copy(text, at..copied));
+            let next = MicrosyntaxOperand { first: pieces.len(), ..MicrosyntaxOperand::default() };
             match c {
                 '(' | '[' | '{' => around.push(std::mem::replace(&mut operand, next)),
                 ')' | ']' | '}' => operand = around.pop().unwrap_or(next),
@@ -61,7 +61,7 @@ pub(super) fn piped(text: &str, range: Range<usize>) -> Vec<Piece> {
         }
     }
     pieces.retain(|piece| !piece.text.is_empty());
-    if pieces.is_empty() { vec![Piece::copy(text, range)] } else { pieces }
+    if pieces.is_empty() { vec![TemplatePiece::copy(text, range)] } else { pieces }
 }
 
 /// The parts of `range` between `separators`.

@@ -30,7 +30,7 @@ use std::ops::Range;
 pub(crate) use angular::metadata_of;
 pub(crate) use holes::closing_brace;
 use regraft_plan::RelPath;
-pub(crate) use template::{CLASSES, Facet, INSTANCE, Label, PASSING, PieceKind, Tag, Template};
+pub(crate) use template::{CLASSES, ComponentTag, Facet, INSTANCE, Label, PASSING, Template, TemplatePieceKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {

@@ -16,7 +16,7 @@ use crate::syntax::{
     tree::{argument, callee_name, dotted, key_of, member_of, string_of},
 };
 
-pub(crate) struct Offer {
+pub(crate) struct ComponentOffer {
     /// The name's token, without quotes.
     pub span: Span,
     /// The property, the access or the string that holds it.
@@ -38,7 +38,7 @@ impl Facet {
 }
 
 /// Sorted by their start.
-pub(crate) fn offers(parsed: &Parsed) -> Vec<Offer> {
+pub(crate) fn offers(parsed: &Parsed) -> Vec<ComponentOffer> {
     let Some(component) = parsed.component.filter(|it| it.dialect != Dialect::Angular) else { return Vec::new() };
     let options = vue_options(parsed).filter(|_| component.dialect == Dialect::Vue);
     let mut reader = OfferReader { parsed, dialect: component.dialect, options, found: Vec::new() };
@@ -79,7 +79,7 @@ struct OfferReader<'p, 'a> {
     parsed: &'p Parsed<'a>,
     dialect: Dialect,
     options: Option<NodeId>,
-    found: Vec<Offer>,
+    found: Vec<ComponentOffer>,
 }
 
 impl<'a> OfferReader<'_, 'a> {
@@ -87,10 +87,13 @@ impl<'a> OfferReader<'_, 'a> {
     fn add(&mut self, span: Span, node: NodeId, facet: Facet, is_declaration: bool) {
         const UPDATE: &str = "update:";
         self.found.push(match facet == Facet::Events && self.parsed.source(span).starts_with(UPDATE) {
-            true => {
-                Offer { span: span.shrink_left(UPDATE.len() as u32), node, facet: Facet::Props, is_declaration: false }
-            }
-            false => Offer { span, node, facet, is_declaration },
+            true => ComponentOffer {
+                span: span.shrink_left(UPDATE.len() as u32),
+                node,
+                facet: Facet::Props,
+                is_declaration: false,
+            },
+            false => ComponentOffer { span, node, facet, is_declaration },
         });
     }
 

@@ -7,8 +7,8 @@ use oxc_syntax::identifier::is_identifier_name;
 use super::{
     Component, Dialect,
     holes::{first_word, keywords, outer, trimmed},
-    markup::{Attribute, Element, Event, Markup},
-    template::{Facet, Piece, Shorthand},
+    markup::{Attribute, ComponentEvent, Element, Markup},
+    template::{Facet, Shorthand, TemplatePiece},
     writer::TemplateWriter,
 };
 
@@ -28,8 +28,8 @@ pub(super) fn read(text: &str) -> Component {
             writer.advance(event.start());
             while parents.pop_if(|parent| parent.is_some_and(|(end, _)| end <= event.start())).is_some() {}
             match event {
-                Event::Element(it) => parents.extend(element(writer, it).map(|tag| Some((it.end, tag)))),
-                Event::Hole(range) => {
+                ComponentEvent::Element(it) => parents.extend(element(writer, it).map(|tag| Some((it.end, tag)))),
+                ComponentEvent::Hole(range) => {
                     let parent = parents.last().copied().flatten().map(|(_, tag)| tag);
                     match text[range.start + 1..range.end].trim_start().chars().next() {
                         Some('#') => parents.push(None),
@@ -183,7 +183,7 @@ fn wait(writer: &mut TemplateWriter, header: Range<usize>) {
     let text = writer.text;
     let keyword = keywords(text, &header, "then").chain(keywords(text, &header, "catch")).next();
     let promise = writer.copy(header.start..keyword.as_ref().map_or(header.end, |keyword| keyword.start));
-    writer.open_callback("__with", promise, vec![Piece::glue("__pending", header.end)], None);
+    writer.open_callback("__with", promise, vec![TemplatePiece::glue("__pending", header.end)], None);
     match keyword.filter(|keyword| keyword.end < header.end) {
         Some(keyword) => {
             let value = if &text[keyword.clone()] == "then" { "await __pending" } else { "__given()" };

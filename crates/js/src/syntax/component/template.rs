@@ -15,10 +15,10 @@ pub(crate) const CLASSES: &str = "__classes";
 
 #[derive(Default)]
 pub(crate) struct Template {
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<TemplatePiece>,
     /// Code that does not parse, or is in a language that is not read.
     pub unread: Vec<Range<usize>>,
-    pub tags: Vec<Tag>,
+    pub tags: Vec<ComponentTag>,
     /// Sorted by their start.
     pub labels: Vec<Label>,
     /// Sorted by their start.
@@ -30,15 +30,15 @@ pub(crate) struct Template {
 }
 
 /// A run of the template's code.
-pub(crate) struct Piece {
+pub(crate) struct TemplatePiece {
     pub text: String,
     /// What it stands for. For text that is made up, an empty range at the place that it belongs to.
     pub origin: Range<usize>,
-    pub kind: PieceKind,
+    pub kind: TemplatePieceKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum PieceKind {
+pub(crate) enum TemplatePieceKind {
     Copy,
     /// One name, which the file may spell otherwise.
     Word,
@@ -50,7 +50,7 @@ pub(crate) enum PieceKind {
 }
 
 /// The tag of a component.
-pub(crate) struct Tag {
+pub(crate) struct ComponentTag {
     /// Its name, or the expression that gives the component.
     pub name: Range<usize>,
     /// The name in its end tag, where that is no use of a variable.
@@ -88,17 +88,17 @@ pub(crate) struct Shorthand {
     pub is_braced: bool,
 }
 
-impl Piece {
+impl TemplatePiece {
     pub(super) fn copy(text: &str, origin: Range<usize>) -> Self {
-        Self { text: text[origin.clone()].into(), origin, kind: PieceKind::Copy }
+        Self { text: text[origin.clone()].into(), origin, kind: TemplatePieceKind::Copy }
     }
 
     pub(super) fn word(name: impl Into<String>, origin: Range<usize>) -> Self {
-        Self { text: name.into(), origin, kind: PieceKind::Word }
+        Self { text: name.into(), origin, kind: TemplatePieceKind::Word }
     }
 
     pub(super) fn glue(text: impl Into<String>, at: usize) -> Self {
-        Self { text: text.into(), origin: at..at, kind: PieceKind::Glue }
+        Self { text: text.into(), origin: at..at, kind: TemplatePieceKind::Glue }
     }
 }
 
@@ -132,7 +132,7 @@ impl Template {
 }
 
 struct NodePlacer<'t> {
-    pieces: &'t [Piece],
+    pieces: &'t [TemplatePiece],
     /// Where each piece starts in the code.
     starts: Vec<usize>,
     length: usize,
@@ -148,9 +148,9 @@ impl VisitMut<'_> for NodePlacer<'_> {
         }
         let index = |offset: usize| self.starts.partition_point(|at| *at <= offset) - 1;
         let origins = (index(start)..=index(end.saturating_sub(1).max(start))).map(|index| {
-            let (Piece { origin, kind, .. }, at) = (&self.pieces[index], self.starts[index]);
+            let (TemplatePiece { origin, kind, .. }, at) = (&self.pieces[index], self.starts[index]);
             let inside = |offset: usize| (origin.start + offset.saturating_sub(at)).min(origin.end);
-            if *kind == PieceKind::Copy { (inside(start), inside(end)) } else { (origin.start, origin.end) }
+            if *kind == TemplatePieceKind::Copy { (inside(start), inside(end)) } else { (origin.start, origin.end) }
         });
         let (first, last) = origins.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         *span = Span::new(first as u32, last as u32);

@@ -11,10 +11,10 @@ use super::{
     Component, Dialect,
     casing::{camel, pascal},
     holes::{keywords, trimmed},
-    markup::{Attribute, Element, Event, Markup},
+    markup::{Attribute, ComponentEvent, Element, Markup},
     offers::registered_components,
     only_scripts,
-    template::{Facet, Label, Piece},
+    template::{Facet, Label, TemplatePiece},
     writer::TemplateWriter,
 };
 use crate::syntax::{
@@ -138,11 +138,13 @@ impl VueReader<'_, '_> {
             self.writer.advance(event.start());
             match event {
                 _ if event.start() < verbatim_until => {}
-                Event::Element(element) if element.attribute(self.text, "v-pre").is_some() => {
+                ComponentEvent::Element(element) if element.attribute(self.text, "v-pre").is_some() => {
                     verbatim_until = element.end
                 }
-                Event::Element(element) => self.element(element),
-                Event::Hole(hole) => self.writer.expression(hole.start + 2..(hole.end - 2).max(hole.start + 2)),
+                ComponentEvent::Element(element) => self.element(element),
+                ComponentEvent::Hole(hole) => {
+                    self.writer.expression(hole.start + 2..(hole.end - 2).max(hole.start + 2))
+                }
             }
         }
     }
@@ -246,7 +248,7 @@ impl VueReader<'_, '_> {
         let variable = camel(&format!("v-{name}"));
         if self.script.variables.contains(&variable) && text[attribute.name.clone()].starts_with("v-") {
             let start = attribute.name.start;
-            self.writer.value(vec![Piece::word(variable, start..start + "v-".len() + name.len())]);
+            self.writer.value(vec![TemplatePiece::word(variable, start..start + "v-".len() + name.len())]);
         }
         match (name, attribute.value.clone()) {
             ("if" | "else-if" | "for" | "slot", _) => {}

@@ -12,7 +12,7 @@ use super::{
     casing::camel,
     holes::trimmed,
     markup::Element,
-    template::{CLASSES, Facet, INSTANCE, Label, Piece, PieceKind, Shorthand, Tag, Template},
+    template::{CLASSES, ComponentTag, Facet, INSTANCE, Label, Shorthand, Template, TemplatePiece, TemplatePieceKind},
 };
 
 /// Scopes that nest deeper are not read, since every pass over the tree recurses.
@@ -62,7 +62,10 @@ impl<'t> TemplateWriter<'t> {
     /// Lets `write` fill the function that stands for the template in `range`.
     pub fn function(&mut self, range: Range<usize>, write: impl FnOnce(&mut Self)) {
         // A semicolon would become part of the last statement of the script, and a keyword cannot.
-        let opening = Piece { kind: PieceKind::Opening, ..Piece::glue(format!("\nif (0) {FUNCTION}"), range.start) };
+        let opening = TemplatePiece {
+            kind: TemplatePieceKind::Opening,
+            ..TemplatePiece::glue(format!("\nif (0) {FUNCTION}"), range.start)
+        };
         self.template.pieces.push(opening);
         self.scopes.push(OpenScope { closer: "};", end: Some(usize::MAX), names: Vec::new() });
         write(self);
@@ -77,20 +80,22 @@ impl<'t> TemplateWriter<'t> {
         self.template
     }
 
-    pub fn copy(&self, range: Range<usize>) -> Vec<Piece> {
-        vec![Piece::copy(self.text, trimmed(self.text, range))]
+    pub fn copy(&self, range: Range<usize>) -> Vec<TemplatePiece> {
+        vec![TemplatePiece::copy(self.text, trimmed(self.text, range))]
     }
 
     /// `form` with each `%` replaced by the next of `parts`. What is made up lies just outside of them in the file.
-    pub fn fill<const N: usize>(&self, form: &str, parts: [Vec<Piece>; N]) -> Vec<Piece> {
+    pub fn fill<const N: usize>(&self, form: &str, parts: [Vec<TemplatePiece>; N]) -> Vec<TemplatePiece> {
         let (mut pieces, mut glue) = (Vec::new(), form.split('%'));
         let start = parts.iter().flatten().next().map_or(0, |first| first.origin.start);
-        pieces
-            .push(Piece::glue(glue.next().unwrap_or_default(), self.text.floor_char_boundary(start.saturating_sub(1))));
+        pieces.push(TemplatePiece::glue(
+            glue.next().unwrap_or_default(),
+            self.text.floor_char_boundary(start.saturating_sub(1)),
+        ));
         for (part, glue) in parts.into_iter().zip(glue) {
             let end = part.last().map_or(start, |last| last.origin.end);
             pieces.extend(part);
-            pieces.push(Piece::glue(glue, self.text.ceil_char_boundary(end + 1)));
+            pieces.push(TemplatePiece::glue(glue, self.text.ceil_char_boundary(end + 1)));
         }
         pieces
     }
@@ -99,22 +104,22 @@ impl<'t> TemplateWriter<'t> {
         self.value(self.copy(range));
     }
 
-    pub fn value(&mut self, value: Vec<Piece>) {
+    pub fn value(&mut self, value: Vec<TemplatePiece>) {
         self.statement(self.fill("[%\n];", [value]));
     }
 
     /// The value of `class` or `style`.
-    pub fn classes(&mut self, value: Vec<Piece>) {
+    pub fn classes(&mut self, value: Vec<TemplatePiece>) {
         self.statement(self.fill(&format!("{CLASSES}(%\n);"), [value]));
     }
 
-    pub fn statement(&mut self, pieces: Vec<Piece>) {
+    pub fn statement(&mut self, pieces: Vec<TemplatePiece>) {
         let declared = self.take(pieces, "").unwrap_or_default();
         self.scopes.last_mut().into_iter().for_each(|scope| scope.names.extend_from_slice(&declared));
     }
 
     /// Opens a scope that lasts until `end`, or else until [`Self::close_block`].
-    pub fn open(&mut self, head: Vec<Piece>, closer: &'static str, end: Option<usize>) {
+    pub fn open(&mut self, head: Vec<TemplatePiece>, closer: &'static str, end: Option<usize>) {
         let names = self.take(head, closer);
         self.scopes.push(OpenScope {
             closer: if names.is_some() { closer } else { "" },
@@ -124,15 +129,21 @@ impl<'t> TemplateWriter<'t> {
     }
 
     pub fn open_plain(&mut self, at: usize, end: Option<usize>) {
-        self.open(vec![Piece::glue("{", at)], "}", end);
+        self.open(vec![TemplatePiece::glue("{", at)], "}", end);
     }
 
-    pub fn open_if(&mut self, test: Vec<Piece>, end: Option<usize>) {
+    pub fn open_if(&mut self, test: Vec<TemplatePiece>, end: Option<usize>) {
         self.open(self.fill("if (%\n) {", [test]), "}", end);
     }
 
     /// Opens a scope in which `parameters` are what the made-up `function` gives of `value`.
-    pub fn open_callback(&mut self, function: &str, value: Vec<Piece>, parameters: Vec<Piece>, end: Option<usize>) {
+    pub fn open_callback(
+        &mut self,
+        function: &str,
+        value: Vec<TemplatePiece>,
+        parameters: Vec<TemplatePiece>,
+        end: Option<usize>,
+    ) {
         self.open(self.fill(&format!("{function}(%\n, async (%\n) => {{"), [value, parameters]), "});", end);
     }
 
@@ -152,7 +163,7 @@ impl<'t> TemplateWriter<'t> {
 
     fn close(&mut self, at: usize) {
         let scope = self.scopes.pop().filter(|scope| !scope.closer.is_empty());
-        self.template.pieces.extend(scope.map(|scope| Piece::glue(scope.closer, at)));
+        self.template.pieces.extend(scope.map(|scope| TemplatePiece::glue(scope.closer, at)));
     }
 
     pub fn is_declared(&self, name: &str) -> bool {
@@ -162,8 +173,11 @@ impl<'t> TemplateWriter<'t> {
     /// Writes both names of `element` as uses of the variable `name`, or of the member that they spell.
     pub fn component_tags(&mut self, element: &Element, name: &str) {
         for range in std::iter::once(element.name.clone()).chain(element.closing_name.clone()) {
-            let pieces =
-                if self.text[range.clone()] == *name { self.copy(range) } else { vec![Piece::word(name, range)] };
+            let pieces = if self.text[range.clone()] == *name {
+                self.copy(range)
+            } else {
+                vec![TemplatePiece::word(name, range)]
+            };
             let statement = self.fill("[%];", [pieces]);
             // A tag is looked up among the components, and never on the instance.
             let is_member = std::mem::replace(&mut self.is_member, &|_| false);
@@ -173,7 +187,7 @@ impl<'t> TemplateWriter<'t> {
     }
 
     pub fn tag(&mut self, name: Range<usize>, attributes: Vec<String>) -> usize {
-        self.template.tags.push(Tag { name, closing_name: None, attributes });
+        self.template.tags.push(ComponentTag { name, closing_name: None, attributes });
         self.template.tags.len() - 1
     }
 
@@ -183,7 +197,7 @@ impl<'t> TemplateWriter<'t> {
     }
 
     pub fn shorthand(&mut self, range: Range<usize>, quotes: [char; 2], is_braced: bool) {
-        self.value(vec![Piece::word(camel(&self.text[range.clone()]), range.clone())]);
+        self.value(vec![TemplatePiece::word(camel(&self.text[range.clone()]), range.clone())]);
         self.template.shorthands.push(Shorthand { range, quotes, is_braced });
     }
 
@@ -193,7 +207,7 @@ impl<'t> TemplateWriter<'t> {
     }
 
     /// Takes `pieces` in if they parse, and gives the names that they declare.
-    fn take(&mut self, pieces: Vec<Piece>, closer: &str) -> Option<Vec<String>> {
+    fn take(&mut self, pieces: Vec<TemplatePiece>, closer: &str) -> Option<Vec<String>> {
         let code: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
         let Some(names) = names_in(&code, closer, self.language).filter(|_| self.scopes.len() < MOST_SCOPES) else {
             self.template.unread.extend(pieces.into_iter().map(|piece| piece.origin).filter(|it| !it.is_empty()));
@@ -201,7 +215,7 @@ impl<'t> TemplateWriter<'t> {
         };
         let (mut free, mut start) = (names.free.into_iter().peekable(), 0);
         for mut piece in pieces {
-            let (end, is_made_up) = (start + piece.text.len(), piece.kind == PieceKind::Glue);
+            let (end, is_made_up) = (start + piece.text.len(), piece.kind == TemplatePieceKind::Glue);
             while let Some((at, name, is_key)) = free.next_if(|(at, ..)| *at < end) {
                 if is_made_up || self.is_declared(&name) {
                     continue;
@@ -220,16 +234,19 @@ impl<'t> TemplateWriter<'t> {
     }
 
     /// Writes `piece` up to the `name` at `at`, and then the instance. Gives what is left of it.
-    fn qualify(&mut self, piece: Piece, at: usize, name: &str) -> Piece {
+    fn qualify(&mut self, piece: TemplatePiece, at: usize, name: &str) -> TemplatePiece {
         let (origin, pieces) = (piece.origin.clone(), &mut self.template.pieces);
         let cut = origin.start + at;
-        pieces.extend((at > 0).then(|| Piece::copy(self.text, origin.start..cut)));
+        pieces.extend((at > 0).then(|| TemplatePiece::copy(self.text, origin.start..cut)));
         if name == "this" {
-            pieces.push(Piece::word(INSTANCE, cut..cut + name.len()));
-            return Piece::copy(self.text, cut + name.len()..origin.end);
+            pieces.push(TemplatePiece::word(INSTANCE, cut..cut + name.len()));
+            return TemplatePiece::copy(self.text, cut + name.len()..origin.end);
         }
-        pieces.push(Piece { kind: PieceKind::Qualifier, ..Piece::glue(format!("{INSTANCE}."), cut) });
-        if at == 0 { piece } else { Piece::copy(self.text, cut..origin.end) }
+        pieces.push(TemplatePiece {
+            kind: TemplatePieceKind::Qualifier,
+            ..TemplatePiece::glue(format!("{INSTANCE}."), cut)
+        });
+        if at == 0 { piece } else { TemplatePiece::copy(self.text, cut..origin.end) }
     }
 }
 

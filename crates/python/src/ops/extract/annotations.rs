@@ -6,7 +6,7 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use regex::{Captures, Regex};
 use regraft_model::{
-    extract::{FlowId, Leaving, NewFunction, Passed, Step},
+    extract::{FlowId, Leaving, NewFunction, PassedVariable, Step},
     lists,
 };
 use regraft_plan::{Draft, RelPath, Result, Span, pattern};
@@ -21,7 +21,7 @@ use ty_python_semantic::{
     types::{Type, TypeDetail},
 };
 
-use super::{homes::Origin, text_range};
+use super::{homes::SelectionOrigin, text_range};
 use crate::{
     edit::{ImportSpot, Imports},
     semantic::{
@@ -30,7 +30,7 @@ use crate::{
         program::Program,
         reads::has_lazy_annotations,
     },
-    syntax::{Binder, Entry, Import, Module, ScopeId, Source, entries, span_of, types_block},
+    syntax::{Binder, Import, ImportEntry, ImportSource, Module, ScopeId, entries, span_of, types_block},
 };
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{L}_][\w.]*"));
@@ -48,7 +48,7 @@ pub(super) fn is_annotated(function: Function) -> bool {
 }
 
 pub(super) struct Annotator<'r, 'p, 'a> {
-    origin: &'r Origin<'p, 'a>,
+    origin: &'r SelectionOrigin<'p, 'a>,
     imports: Imports<'p, 'a>,
     /// Where the annotations will be evaluated.
     at: usize,
@@ -57,7 +57,7 @@ pub(super) struct Annotator<'r, 'p, 'a> {
 }
 
 impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
-    pub fn new(origin: &'r Origin<'p, 'a>, at: usize) -> Result<Self> {
+    pub fn new(origin: &'r SelectionOrigin<'p, 'a>, at: usize) -> Result<Self> {
         Ok(Self { origin, imports: Imports::of(origin.program, &origin.selection.flow.path)?, at, lazy: Vec::new() })
     }
 
@@ -65,7 +65,7 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
         self.imports.write(draft);
     }
 
-    pub fn of_input(&mut self, function: &NewFunction, input: &Passed) -> String {
+    pub fn of_input(&mut self, function: &NewFunction, input: &PassedVariable) -> String {
         let declared = self.declared(function, input);
         // What it assigns must fit as well as what it is given.
         let nodes = input.first_read.into_iter().chain(writes(function, input));
@@ -79,7 +79,7 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
     }
 
     /// The next read has the type that the code after the selection relies on.
-    pub fn of_output(&mut self, function: &NewFunction, output: &Passed) -> String {
+    pub fn of_output(&mut self, function: &NewFunction, output: &PassedVariable) -> String {
         let flow = function.flow();
         let mut later = function.selection.nodes().end..flow.nodes[function.selection.function()].end;
         let next = later.find(|node| flow.nodes[*node].step.variable() == Some(output.variable));
@@ -148,7 +148,7 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
         }
     }
 
-    fn declared(&self, function: &NewFunction, passed: &Passed) -> Option<&'a Expr> {
+    fn declared(&self, function: &NewFunction, passed: &PassedVariable) -> Option<&'a Expr> {
         match self.origin.module.ancestors(text_range(&function.flow().variables[passed.variable].token))[..] {
             [_, AnyNodeRef::Parameter(it), AnyNodeRef::ParameterWithDefault(_), ..] => it.annotation(),
             [_, AnyNodeRef::StmtAnnAssign(it), ..] => {
@@ -198,7 +198,7 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
     }
 
     fn spelled(&mut self, of: Type<'a>) -> Option<String> {
-        let Origin { program, module, .. } = *self.origin;
+        let SelectionOrigin { program, module, .. } = *self.origin;
         let environment = program.model(module).program_environment();
         let shown = of.display(program.db, &environment).to_string_parts();
         let label = match of {
@@ -233,7 +233,7 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
 
     /// How the file can spell the type `name`, which `home` defines.
     fn reach(&mut self, name: &str, home: Option<&'a Module>) -> Option<String> {
-        let Origin { program, module, selection, range, .. } = *self.origin;
+        let SelectionOrigin { program, module, selection, range, .. } = *self.origin;
         let standard = home.and_then(|it| it.location.strip_prefix("vendored://stdlib/")?.strip_suffix(".pyi"));
         let standard = standard.map(|path| path.trim_end_matches("/__init__").replace('/', ".").replace("_io", "io"));
         let scope = module.outline.visible(range.start(), name).map(|scope| module.outline.scope(scope));
@@ -267,7 +267,7 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
                 let source = program
                     .spell(&selection.flow.path, &address(home), &program.style_of(&selection.flow.path))
                     .ok()?;
-                self.imports.add(Entry::member(source, name), ImportSpot::Types);
+                self.imports.add(ImportEntry::member(source, name), ImportSpot::Types);
                 self.lazy.push(name.into());
                 Some(name.into())
             }
@@ -296,8 +296,8 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
             return format!("{module}.{name}");
         }
         let (entry, spelled) = match is_bound {
-            true => (Entry::module(from), format!("{from}.{name}")),
-            false => (Entry::member(Source::new(0, from), name), name.into()),
+            true => (ImportEntry::module(from), format!("{from}.{name}")),
+            false => (ImportEntry::member(ImportSource::new(0, from), name), name.into()),
         };
         self.imports.add(entry, ImportSpot::Top);
         spelled
@@ -339,7 +339,7 @@ impl<'r, 'p, 'a> Annotator<'r, 'p, 'a> {
     }
 }
 
-fn writes<'f>(function: &'f NewFunction, passed: &'f Passed) -> impl Iterator<Item = FlowId> + 'f {
+fn writes<'f>(function: &'f NewFunction, passed: &'f PassedVariable) -> impl Iterator<Item = FlowId> + 'f {
     function.selection.running().filter(|node| function.flow().nodes[*node].step == Step::Write(passed.variable))
 }
 

@@ -10,7 +10,7 @@ use ruff_text_size::Ranged;
 
 use super::{
     annotations::{Annotator, is_annotated},
-    homes::{Origin, forwarded},
+    homes::{SelectionOrigin, forwarded},
     results::PythonResults,
     variable::standalone,
 };
@@ -19,7 +19,7 @@ use crate::{semantic::entities::Function, syntax::is_name_char};
 /// Methods that get the class without being marked so.
 const OF_THE_CLASS: [&str; 3] = ["__new__", "__init_subclass__", "__class_getitem__"];
 
-pub(super) fn write(origin: &Origin, function: &NewFunction, draft: &mut Draft) -> Result<Outcome<Written>> {
+pub(super) fn write(origin: &SelectionOrigin, function: &NewFunction, draft: &mut Draft) -> Result<Outcome<Written>> {
     let (flow, at) = (function.flow(), function.destination.at);
     let method = origin.method().filter(|_| function.destination.home == FunctionHome::Method);
     let writer = PythonFunction {
@@ -47,7 +47,7 @@ pub(super) fn write(origin: &Origin, function: &NewFunction, draft: &mut Draft) 
 }
 
 struct PythonFunction<'r, 'p, 'a> {
-    origin: &'r Origin<'p, 'a>,
+    origin: &'r SelectionOrigin<'p, 'a>,
     function: &'r NewFunction<'r>,
     results: PythonResults<'r, 'p, 'a>,
     /// The method that the code is in, if the new function is one too.

@@ -25,7 +25,7 @@ const FRAME_READERS: &str = "sys._getframe inspect.currentframe inspect.stack tr
     traceback.format_stack traceback.print_stack traceback.walk_stack";
 
 /// A selection in its module.
-pub(super) struct Origin<'p, 'a> {
+pub(super) struct SelectionOrigin<'p, 'a> {
     pub program: &'p Program<'a>,
     pub module: &'a Module,
     pub selection: &'p Selection<'p>,
@@ -34,7 +34,7 @@ pub(super) struct Origin<'p, 'a> {
     nodes: Nodes<'a>,
 }
 
-impl<'p, 'a> Origin<'p, 'a> {
+impl<'p, 'a> SelectionOrigin<'p, 'a> {
     pub fn of(program: &'p Program<'a>, selection: &'p Selection<'p>) -> Result<Self> {
         let module = program.module(&selection.flow.path)?;
         Ok(Self { program, module, selection, range: text_range(&selection.range()), nodes: Nodes::of(module.body()) })

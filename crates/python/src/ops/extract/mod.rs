@@ -26,11 +26,11 @@ impl Extracting for Python {
     }
 
     fn destinations(&self, snapshot: &Snapshot, selection: &Selection) -> Result<Outcome<Vec<Destination>>> {
-        self.visit(snapshot, |program| Ok(homes::Origin::of(program, selection)?.destinations()))
+        self.visit(snapshot, |program| Ok(homes::SelectionOrigin::of(program, selection)?.destinations()))
     }
 
     fn kept_alive(&self, snapshot: &Snapshot, selection: &Selection) -> Result<Outcome<Vec<VariableId>>> {
-        self.visit(snapshot, |program| Ok(Ok(homes::Origin::of(program, selection)?.kept_alive())))
+        self.visit(snapshot, |program| Ok(Ok(homes::SelectionOrigin::of(program, selection)?.kept_alive())))
     }
 
     fn is_steady(&self, snapshot: &Snapshot, member: &Span) -> Result<bool> {
@@ -41,13 +41,13 @@ impl Extracting for Python {
 
     fn write_function(&self, function: &NewFunction, draft: &mut Draft) -> Result<Outcome<Written>> {
         self.visit(draft.snapshot(), |program| {
-            function::write(&homes::Origin::of(program, function.selection)?, function, draft)
+            function::write(&homes::SelectionOrigin::of(program, function.selection)?, function, draft)
         })
     }
 
     fn write_variable(&self, variable: &NewVariable, draft: &mut Draft) -> Result<Outcome<Written>> {
         self.visit(draft.snapshot(), |program| {
-            let origin = homes::Origin::of(program, variable.value)?;
+            let origin = homes::SelectionOrigin::of(program, variable.value)?;
             Ok(origin.check_lookups().and_then(|()| variable::local(origin.module, variable)))
         })
     }

@@ -3,18 +3,18 @@
 use regraft_model::extract::{Ending, FlowId, Leaving, NewFunction, Step};
 use ruff_python_ast::Expr;
 
-use super::{annotations::Annotator, homes::Origin};
+use super::{annotations::Annotator, homes::SelectionOrigin};
 use crate::{semantic::entities::Value, syntax::is_loose};
 
 pub(super) struct PythonResults<'r, 'p, 'a> {
-    origin: &'r Origin<'p, 'a>,
+    origin: &'r SelectionOrigin<'p, 'a>,
     function: &'r NewFunction<'r>,
     /// What stands beside `None` as a result could be `None` itself, so it is put in a tuple, or comes with a flag.
     pub is_wrapped: bool,
 }
 
 impl<'r, 'p, 'a> PythonResults<'r, 'p, 'a> {
-    pub fn of(origin: &'r Origin<'p, 'a>, function: &'r NewFunction<'r>) -> Self {
+    pub fn of(origin: &'r SelectionOrigin<'p, 'a>, function: &'r NewFunction<'r>) -> Self {
         let flow = function.flow();
         let is_something = |value: Option<FlowId>| {
             value.and_then(|it| origin.expression(it)).is_some_and(|it| is_never_none(origin, it))
@@ -128,8 +128,8 @@ impl<'r, 'p, 'a> PythonResults<'r, 'p, 'a> {
 }
 
 /// Annotations can be wrong, so only the form of the expression counts.
-fn is_never_none<'a>(origin: &Origin<'_, 'a>, value: &'a Expr) -> bool {
-    let Origin { program, module, .. } = origin;
+fn is_never_none<'a>(origin: &SelectionOrigin<'_, 'a>, value: &'a Expr) -> bool {
+    let SelectionOrigin { program, module, .. } = origin;
     match value {
         Expr::Call(call) => {
             let callees = program.named_values(module, &call.func);

@@ -13,7 +13,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::text_range;
 use crate::{
     semantic::{entities::Function, program::Program},
-    syntax::{Form, Module, Token, is_docstring, is_import, is_loose, is_name_char, types_block},
+    syntax::{BinderForm, Module, Token, is_docstring, is_import, is_loose, is_name_char, types_block},
 };
 
 /// The expression as the whole value of an assignment or a `return` at `margin`.
@@ -95,7 +95,7 @@ pub(super) fn is_steady<'a>(program: &Program<'a>, module: &'a Module, range: Te
     for other in program.spelling_any(&[name]) {
         for at in other.occurrences(name, other.range()) {
             let is_assigned = match Token::at(other, at) {
-                Token::Binder(binder) => binder.form == Form::Attribute,
+                Token::Binder(binder) => binder.form == BinderForm::Attribute,
                 Token::Attribute(it) => !it.ctx.is_load(),
                 // It may be given to `setattr`.
                 Token::String(it) => it.value.to_str() == name,

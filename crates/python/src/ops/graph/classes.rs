@@ -1,12 +1,12 @@
 //! What a class's bases do with it: register it, or call its methods.
 
-use regraft_model::{graph::Reach, lists};
+use regraft_model::{graph::GraphReach, lists};
 
 use super::Context;
 use crate::{
     knowledge::{self, DISPATCHING, Fact, PLAIN_MODULES},
     semantic::{entities::Class, program::Program},
-    syntax::Form,
+    syntax::BinderForm,
 };
 
 fn is_from(list: &str, class: &Class) -> bool {
@@ -28,7 +28,7 @@ pub(super) fn registers_itself<'a>(program: &Program<'a>, context: &Context, cla
 }
 
 /// The methods of `class`, its own or inherited, that code outside the project may call.
-pub(super) fn hooks<'a>(program: &Program<'a>, class: Class<'a>) -> Vec<Reach> {
+pub(super) fn hooks<'a>(program: &Program<'a>, class: Class<'a>) -> Vec<GraphReach> {
     let ancestry = program.ancestry(class);
     let (own, outside): (Vec<Class>, Vec<Class>) = ancestry.classes.iter().partition(|it| it.module.is_own());
     let token = |class: &Class| class.module.span(class.node.name.range);
@@ -37,22 +37,25 @@ pub(super) fn hooks<'a>(program: &Program<'a>, class: Class<'a>) -> Vec<Reach> {
     let nearest = nearest.filter_map(token);
     if class.is_protocol() {
         // Any class may be checked against it, and needs what it asks for.
-        return class.member_names().map(|name| Reach::Member(name.into())).collect();
+        return class.member_names().map(|name| GraphReach::Member(name.into())).collect();
     }
     if !ancestry.unknown.is_empty() {
-        return nearest.map(Reach::Members).collect();
+        return nearest.map(GraphReach::Members).collect();
     }
     let is_open = !program.only_wrap(class.module, &class.node.decorator_list)
         || outside.iter().any(|base| base.module.standard_name().is_none() || is_from(DISPATCHING, base));
-    let mut found: Vec<Reach> = nearest.filter(|_| is_open).map(Reach::Interface).collect();
+    let mut found: Vec<GraphReach> = nearest.filter(|_| is_open).map(GraphReach::Interface).collect();
     let hides = outside.iter().any(|base| base.module.standard_name().is_some() && !is_from(PLAIN_MODULES, base));
     for heir in own.iter().filter(|it| !outside.is_empty() && !it.module.is_test()) {
         let methods =
-            heir.module.outline.binders.iter().filter(|it| it.scope == heir.scope && it.form == Form::Function);
+            heir.module.outline.binders.iter().filter(|it| it.scope == heir.scope && it.form == BinderForm::Function);
         let is_called =
             |name: &str| hides && name.starts_with('_') || outside.iter().any(|it| it.own_member(name).is_some());
         found.extend(
-            methods.filter(|it| is_called(&it.name)).filter_map(|it| heir.module.span(it.range)).map(Reach::Definition),
+            methods
+                .filter(|it| is_called(&it.name))
+                .filter_map(|it| heir.module.span(it.range))
+                .map(GraphReach::Definition),
         );
     }
     found

@@ -1,27 +1,27 @@
 //! Values that are plainly of one class, and those that get into the hands of a library.
 
 use regraft_model::{
-    graph::{Reach, Relation},
+    graph::{GraphReach, Relation},
     lists,
 };
 use regraft_plan::Span;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::Ranged;
 
-use super::{names::Meaning, uses::Reader};
+use super::{names::Meaning, uses::PythonUseReader};
 use crate::{
     knowledge::{DUCK_TYPED, Fact},
     semantic::{
         entities::{Class, Target, Value, Variable},
         types::assigned_value,
     },
-    syntax::{Form, Module, ScopeId, last_name},
+    syntax::{BinderForm, Module, ScopeId, last_name},
 };
 
 /// How many attributes, calls and assignments a value is followed back.
 const MOST_STEPS: usize = 8;
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> PythonUseReader<'_, 'a> {
     /// The name of the class that makes `value`, if that is `C()` or a variable that only ever holds one `C()`.
     pub(super) fn exact_class(&mut self, value: &'a Expr) -> Option<Span> {
         let module = self.module;
@@ -34,7 +34,7 @@ impl<'a> Reader<'_, 'a> {
                     _ if binder.scope == ScopeId::MODULE => self.unit.is_program,
                     scope => scope.kind.is_function_like() && scope.range.contains_range(name.range),
                 };
-                (is_closed && binder.form == Form::Assignment).then(|| assigned_value(module, binder))??
+                (is_closed && binder.form == BinderForm::Assignment).then(|| assigned_value(module, binder))??
             }
             other => other,
         };
@@ -58,10 +58,11 @@ impl<'a> Reader<'_, 'a> {
         if self.module.is_test() || callee.variables.iter().any(|it| it.module.is_own()) {
             return;
         }
-        let classes = given.variables.iter().filter(|it| it.binders().any(|binder| binder.form == Form::Class));
-        self.add(argument.range(), classes.filter_map(Variable::span).map(Reach::Interface), Relation::Reference);
+        let classes = given.variables.iter().filter(|it| it.binders().any(|binder| binder.form == BinderForm::Class));
+        self.add(argument.range(), classes.filter_map(Variable::span).map(GraphReach::Interface), Relation::Reference);
         if self.program.is(self.module, &call.func, Fact::CallsMethods) {
-            let every = |reach| if let Reach::Interface(class) = reach { Reach::Members(class) } else { reach };
+            let every =
+                |reach| if let GraphReach::Interface(class) = reach { GraphReach::Members(class) } else { reach };
             self.add(argument.range(), self.interfaces(argument, 0).into_iter().map(every), Relation::Reference);
         } else if !argument.is_literal_expr() && self.is_foreign(&call.func, 0) {
             self.add(argument.range(), self.interfaces(argument, 0), Relation::Reference);
@@ -83,7 +84,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// Those of the instances that `value` is or, as a collection that is written out, holds.
-    fn interfaces(&self, value: &'a Expr, depth: usize) -> Vec<Reach> {
+    fn interfaces(&self, value: &'a Expr, depth: usize) -> Vec<GraphReach> {
         let mut parts: Vec<&Expr> = Vec::new();
         let mut found = Vec::new();
         match value {
@@ -96,7 +97,7 @@ impl<'a> Reader<'_, 'a> {
             Expr::Name(_) | Expr::Attribute(_) | Expr::Call(_) => {
                 for held in self.program.values(self.module, value).items {
                     let Value::Instance(class) = held else { continue };
-                    found.extend(class.module.span(class.node.name.range).map(Reach::Interface));
+                    found.extend(class.module.span(class.node.name.range).map(GraphReach::Interface));
                 }
                 parts.extend(self.variable_of(value).iter().flat_map(|it| self.assigned_here(it)));
             }

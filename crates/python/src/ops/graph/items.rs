@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::LazyLock};
 use regex::Regex;
 use regraft_model::{
     Kind,
-    graph::{Item, Reach, Standing, Unit},
+    graph::{GraphItem, GraphReach, Standing, Unit},
     lists,
 };
 use regraft_plan::{Span, pattern};
@@ -19,7 +19,7 @@ use super::{Context, classes, public::is_private_module};
 use crate::{
     knowledge::{DUCK_METHODS, FOUND_BY_NAME, LOADED_NAMES, STREAM_METHODS},
     semantic::{entities::Class, program::Program},
-    syntax::{Binder, Form, Module, ScopeId, last_name, span_of},
+    syntax::{Binder, BinderForm, Module, ScopeId, last_name, span_of},
 };
 
 /// How a library says that it keeps a definition for its users alone.
@@ -38,16 +38,16 @@ pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Mod
     };
     unit.is_program = module.body().iter().any(starts);
     if context.api.is_read_by_a_tool(&unit.path) {
-        unit.roots.push((Reach::Exports(unit.path.clone()), Standing::Entry));
+        unit.roots.push((GraphReach::Exports(unit.path.clone()), Standing::Entry));
     }
     let simple =
         module.body().iter().filter_map(|it| Some((it.range(), is_inert_assignment(program, module, it)?))).collect();
     let mut collector =
-        Collector { program, context, module, unit, is_open, has_users, in_library, simple, owner: None };
+        PythonItemCollector { program, context, module, unit, is_open, has_users, in_library, simple, owner: None };
     collector.visit_body(module.body());
 }
 
-struct Collector<'c, 'a> {
+struct PythonItemCollector<'c, 'a> {
     program: &'c Program<'a>,
     context: &'c Context,
     module: &'a Module,
@@ -60,7 +60,7 @@ struct Collector<'c, 'a> {
     owner: Option<Span>,
 }
 
-impl<'a> StatementVisitor<'a> for Collector<'_, 'a> {
+impl<'a> StatementVisitor<'a> for PythonItemCollector<'_, 'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::FunctionDef(function) => self.add(function.name.range, self.function(function)),
@@ -84,7 +84,7 @@ impl<'a> StatementVisitor<'a> for Collector<'_, 'a> {
     }
 }
 
-impl<'a> Collector<'_, 'a> {
+impl<'a> PythonItemCollector<'_, 'a> {
     fn kept(&self) -> Standing {
         if self.owner.is_some() { Standing::Hook } else { Standing::Entry }
     }
@@ -108,13 +108,18 @@ impl<'a> Collector<'_, 'a> {
         };
         let definition = self.module.outline.definition(&self.unit.path, binder);
         if is_public && self.owner.is_none() && standing.max(least) != Standing::Public {
-            self.unit.roots.push((Reach::Definition(definition.span.clone()), Standing::Public));
+            self.unit.roots.push((GraphReach::Definition(definition.span.clone()), Standing::Public));
         }
         let is_setting = definition.kind == Kind::Variable && !self.unit.is_program;
         if is_outer && (is_setting || lists(LOADED_NAMES, name)) {
-            self.unit.if_unimported.push(Reach::Definition(definition.span.clone()));
+            self.unit.if_unimported.push(GraphReach::Definition(definition.span.clone()));
         }
-        self.unit.items.push(Item { definition, owner: self.owner.clone(), standing: standing.max(least), is_private });
+        self.unit.items.push(GraphItem {
+            definition,
+            owner: self.owner.clone(),
+            standing: standing.max(least),
+            is_private,
+        });
     }
 
     /// Goes by the comments directly above and after it and, unless it has an underscore, by its own text.
@@ -129,7 +134,7 @@ impl<'a> Collector<'_, 'a> {
     /// Whether an import, a loop or some such binds the name too, so that removing the item would not remove the name.
     fn is_bound_otherwise(&self, binder: &Binder) -> bool {
         self.module.outline.binders_of(binder.scope, &binder.name).any(|other| match other.form {
-            Form::Function | Form::Class => false,
+            BinderForm::Function | BinderForm::Class => false,
             _ => binder.scope != ScopeId::MODULE || self.simple.get(&other.extent) != Some(&true),
         })
     }

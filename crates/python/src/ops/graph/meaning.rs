@@ -7,14 +7,14 @@ use ruff_python_stdlib::builtins::is_python_builtin;
 
 use super::{
     names::{Bound, Meaning},
-    uses::Reader,
+    uses::PythonUseReader,
 };
 use crate::{
     semantic::entities::{Target, Variable},
     syntax::Module,
 };
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> PythonUseReader<'_, 'a> {
     pub fn name(&mut self, name: &'a ast::ExprName) -> Rc<Meaning<'a>> {
         let is_builtin = || is_python_builtin(&name.id, ast::PythonVersion::latest_ty().minor, false);
         let variable = match self.names.bindings.get(name.id.as_str()) {

@@ -18,7 +18,7 @@ use std::{
 
 use regex::Regex;
 
-use public::Api;
+use public::PythonApi;
 use regraft_model::{
     graph::{Graphing, Unit},
     is_test_path,
@@ -52,7 +52,7 @@ fn unit(program: &Program, context: &Context, path: &RelPath) -> Result<Unit> {
 
 /// What reading one file needs to know of all.
 struct Context {
-    api: Api,
+    api: PythonApi,
     /// The files that each dotted name can mean.
     modules: HashMap<String, Vec<RelPath>>,
     /// The last parts of those names.
@@ -81,7 +81,7 @@ impl Context {
             sources.iter().flat_map(|(_, text)| FIXTURE.captures_iter(text)).map(|found| found[1].to_owned());
         let stems = sources.iter().flat_map(|(path, _)| [path.stem().to_owned(), path.parent().file_name().to_owned()]);
         Ok(Self {
-            api: Api::find(program, &modules)?,
+            api: PythonApi::find(program, &modules)?,
             modules,
             stems: stems.collect(),
             fixtures: fixtures.collect(),

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, rc::Rc};
 
-use regraft_model::graph::Reach;
+use regraft_model::graph::GraphReach;
 
 use crate::{
     semantic::entities::{Namespace, Variable},
@@ -18,15 +18,15 @@ pub(super) struct Meaning<'a> {
 }
 
 impl Meaning<'_> {
-    pub fn definitions(&self) -> impl Iterator<Item = Reach> {
+    pub fn definitions(&self) -> impl Iterator<Item = GraphReach> {
         let binders =
             self.variables.iter().filter_map(|it| it.module.span(it.binders().find(|it| it.import().is_none())?.range));
-        binders.map(Reach::Definition).chain(self.doubt.clone().map(Reach::Name))
+        binders.map(GraphReach::Definition).chain(self.doubt.clone().map(GraphReach::Name))
     }
 
     /// For a module that is held as a value.
-    pub fn whole_modules(&self) -> impl Iterator<Item = Reach> {
-        self.modules.iter().flat_map(|it| &it.modules).filter_map(|module| module.path.clone()).map(Reach::Exports)
+    pub fn whole_modules(&self) -> impl Iterator<Item = GraphReach> {
+        self.modules.iter().flat_map(|it| &it.modules).filter_map(|module| module.path.clone()).map(GraphReach::Exports)
     }
 }
 
@@ -40,14 +40,14 @@ pub(super) enum Bound {
 
 /// What is known of the names of one file.
 #[derive(Default)]
-pub(super) struct Names<'a> {
+pub(super) struct FileNames<'a> {
     pub bindings: HashMap<&'a str, Bound>,
     /// `None` for a name that the file binds more than once.
     sole_binders: HashMap<&'a str, Option<&'a Binder>>,
     pub meanings: HashMap<Variable<'a>, Rc<Meaning<'a>>>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> FileNames<'a> {
     pub fn of(module: &'a Module) -> Self {
         let mut names = Self::default();
         for binder in &module.outline.binders {

@@ -14,7 +14,7 @@ use crate::{
     semantic::{
         entities::Target,
         program::Program,
-        project::{Package, is_python},
+        project::{PythonPackage, is_python},
     },
     syntax::{Module, ScopeId},
 };
@@ -42,7 +42,7 @@ enum Openness {
 }
 
 #[derive(Default)]
-pub(in crate::ops) struct Api {
+pub(in crate::ops) struct PythonApi {
     /// In the order of the layout's packages.
     packages: Vec<Openness>,
     /// The modules whose public part an `__init__.py` has picked out.
@@ -53,7 +53,7 @@ pub(in crate::ops) struct Api {
     plugins: HashSet<RelPath>,
 }
 
-impl Api {
+impl PythonApi {
     pub fn find(program: &Program, modules: &HashMap<String, Vec<RelPath>>) -> Result<Self> {
         let mut api = Self::default();
         for package in &program.layout().packages {
@@ -80,7 +80,7 @@ impl Api {
 
     /// What the manifests alone show of the packages that they describe. It is quick to find.
     pub fn of_published(program: &Program) -> Self {
-        let published = |package: &Package| match manifests(program.snapshot, package) {
+        let published = |package: &PythonPackage| match manifests(program.snapshot, package) {
             manifest if PACKAGED.is_match(&manifest) => openness(program.snapshot, package, &manifest),
             _ => Openness::Closed,
         };
@@ -133,13 +133,13 @@ pub(super) fn is_private_module(path: &RelPath) -> bool {
 }
 
 /// The text of all the package's manifests.
-fn manifests(snapshot: &Snapshot, package: &Package) -> String {
+fn manifests(snapshot: &Snapshot, package: &PythonPackage) -> String {
     let read = |name: &str| snapshot.try_text(&package.folder.join(name).ok()?).ok()?;
     let manifests = ["pyproject.toml", "setup.cfg", "setup.py"].into_iter().filter_map(read);
     manifests.fold(String::new(), |all, text| all + text.as_str() + "\n[end]\n")
 }
 
-fn openness(snapshot: &Snapshot, package: &Package, manifest: &str) -> Openness {
+fn openness(snapshot: &Snapshot, package: &PythonPackage, manifest: &str) -> Openness {
     let files = snapshot.files_under(&package.folder);
     let loose =
         || files.iter().filter(|path| is_python(path) && path.parent() == package.folder && !is_test_path(path));

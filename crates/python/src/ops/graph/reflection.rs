@@ -2,22 +2,22 @@
 
 use regraft_model::{
     Lookup,
-    graph::{Reach, Relation},
+    graph::{GraphReach, Relation},
 };
 use ruff_python_ast::{self as ast, Expr, visitor::Visitor};
 use ruff_text_size::Ranged;
 
-use super::uses::Reader;
+use super::uses::PythonUseReader;
 use crate::{
     knowledge::Fact,
     semantic::{
         entities::{Target, Value, Variable},
-        lookups::{LookupSite, Searched, fixed_ends},
+        lookups::{PythonLookupSite, Searched, fixed_ends},
     },
     syntax::{ScopeId, last_name, string_value, word_offsets},
 };
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> PythonUseReader<'_, 'a> {
     pub(super) fn call(&mut self, call: &'a ast::ExprCall) {
         let callee = self.value(&call.func, Relation::Call);
         let (facts, arguments) = (self.program.likely_facts(self.module, &call.func), &call.arguments.args[..]);
@@ -40,7 +40,7 @@ impl<'a> Reader<'_, 'a> {
         }
         let reaches = match (arguments, call.func.as_attribute_expr()) {
             ([path, ..], _) if facts.contains(&Fact::ImportsByName) => self.loaded(path),
-            _ if facts.contains(&Fact::ImportsFiles) => vec![Reach::Unimported],
+            _ if facts.contains(&Fact::ImportsFiles) => vec![GraphReach::Unimported],
             (_, Some(method)) if method.attr.id == "format" => self.built_name(&method.value),
             _ => Vec::new(),
         };
@@ -59,8 +59,8 @@ impl<'a> Reader<'_, 'a> {
             (Searched::Members(_) | Searched::AnyObject, names) => {
                 let is_spelled = site.key.is_some_and(Expr::is_string_literal_expr);
                 let reach = |lookup: &Lookup| match lookup.clone() {
-                    Lookup::Exact(name) => (!is_spelled).then_some(Reach::Name(name)),
-                    Lookup::Around { prefix, suffix } => Some(Reach::Pattern { prefix, suffix }),
+                    Lookup::Exact(name) => (!is_spelled).then_some(GraphReach::Name(name)),
+                    Lookup::Around { prefix, suffix } => Some(GraphReach::Pattern { prefix, suffix }),
                     Lookup::Any => None,
                 };
                 names.iter().filter_map(reach).collect()
@@ -70,16 +70,16 @@ impl<'a> Reader<'_, 'a> {
         self.add(expression.range(), reaches, Relation::Reference);
     }
 
-    fn all_globals(&self) -> Vec<Reach> {
+    fn all_globals(&self) -> Vec<GraphReach> {
         let own = self.unit.items.iter().filter(|item| item.owner.is_none());
-        own.map(|item| Reach::Definition(item.definition.span.clone()))
-            .chain([Reach::Exports(self.unit.path.clone())])
+        own.map(|item| GraphReach::Definition(item.definition.span.clone()))
+            .chain([GraphReach::Exports(self.unit.path.clone())])
             .collect()
     }
 
-    fn globals_fitting(&mut self, site: &LookupSite) -> Vec<Reach> {
+    fn globals_fitting(&mut self, site: &PythonLookupSite) -> Vec<GraphReach> {
         let module = self.module;
-        let mut reaches: Vec<Reach> =
+        let mut reaches: Vec<GraphReach> =
             module.outline.star_imports.iter().flat_map(|star| self.source_of(star)).collect();
         for binder in module.outline.binders.iter().filter(|it| it.scope == ScopeId::MODULE && site.can_reach(&it.name))
         {
@@ -89,28 +89,28 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// What `getattr(receiver, name)` might reach where the name is data, and `dir(receiver)`, which has no key.
-    fn members_looked_up(&self, call: &Expr, receiver: &'a Expr, has_key: bool) -> Vec<Reach> {
+    fn members_looked_up(&self, call: &Expr, receiver: &'a Expr, has_key: bool) -> Vec<GraphReach> {
         // A proxy passes on the names that its users spell, and a test spells its own.
         if self.module.is_test() || self.function.is_some_and(|it| it.name.starts_with("__getattr")) {
             return Vec::new();
         }
         let reach = |value: &Value| match value {
             Value::Class(class) | Value::Instance(class) | Value::Super(class) => {
-                class.module.span(class.node.name.range).map(Reach::Members)
+                class.module.span(class.node.name.range).map(GraphReach::Members)
             }
-            Value::Unknown if has_key && self.is_called(call) => Some(Reach::AnyMember),
+            Value::Unknown if has_key && self.is_called(call) => Some(GraphReach::AnyMember),
             _ => None,
         };
         self.program.values(self.module, receiver).items.iter().filter_map(reach).collect()
     }
 
     /// What `owner.__dict__` holds if `owner` is a class. That of an instance has no methods.
-    pub(super) fn members_of_class(&self, owner: &'a Expr) -> Vec<Reach> {
+    pub(super) fn members_of_class(&self, owner: &'a Expr) -> Vec<GraphReach> {
         if self.module.is_test() || last_name(owner) == Some("self") {
             return Vec::new();
         }
         let values = self.program.values(self.module, owner);
-        values.classes().filter_map(|class| class.module.span(class.node.name.range)).map(Reach::Members).collect()
+        values.classes().filter_map(|class| class.module.span(class.node.name.range)).map(GraphReach::Members).collect()
     }
 
     /// Whether the value of `lookup` is called, at once or through the variable that takes it.
@@ -127,7 +127,7 @@ impl<'a> Reader<'_, 'a> {
             || taker.is_some_and(|name| word_offsets(rest, name).any(|at| rest[at + name.len()..].starts_with('(')))
     }
 
-    fn loaded(&self, path: &Expr) -> Vec<Reach> {
+    fn loaded(&self, path: &Expr) -> Vec<GraphReach> {
         let (start, end) = match string_value(path) {
             Some(whole) => (whole, ""),
             None => fixed_ends(path).unwrap_or_default(),
@@ -139,11 +139,11 @@ impl<'a> Reader<'_, 'a> {
             () => name.starts_with(start) && name.ends_with(end),
         };
         if !is_whole && start.trim_matches('.').is_empty() && end.is_empty() {
-            return vec![Reach::Unimported];
+            return vec![GraphReach::Unimported];
         }
         let mut paths: Vec<_> =
             self.context.modules.iter().filter(|(name, _)| fits(name)).flat_map(|(_, paths)| paths).collect();
         paths.sort();
-        paths.into_iter().cloned().map(Reach::Exports).collect()
+        paths.into_iter().cloned().map(GraphReach::Exports).collect()
     }
 }

@@ -2,21 +2,21 @@
 
 use regraft_model::{
     Kind,
-    graph::{Reach, Relation, Standing},
+    graph::{GraphReach, Relation, Standing},
 };
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
 
-use super::uses::Reader;
+use super::uses::PythonUseReader;
 use crate::{
     semantic::{
         entities::{Target, Variable},
         names::is_exported,
     },
-    syntax::{Form, Import, Module, ScopeId},
+    syntax::{BinderForm, Import, Module, ScopeId},
 };
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> PythonUseReader<'_, 'a> {
     pub fn imports(&mut self) {
         let module = self.module;
         for (binder, import) in module.outline.binders.iter().filter_map(|binder| Some((binder, binder.import()?))) {
@@ -25,7 +25,7 @@ impl<'a> Reader<'_, 'a> {
             let reaches = meaning.definitions().chain(meaning.whole_modules()).chain(self.source_of(import));
             self.add(
                 import.range,
-                reaches.filter(|it| !matches!(it, Reach::Definition(it) if it.path == own)),
+                reaches.filter(|it| !matches!(it, GraphReach::Definition(it) if it.path == own)),
                 Relation::Import,
             );
         }
@@ -38,8 +38,8 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    pub fn source_of(&self, import: &Import) -> Vec<Reach> {
-        self.modules_of(import).into_iter().filter_map(|module| module.path.clone()).map(Reach::Exports).collect()
+    pub fn source_of(&self, import: &Import) -> Vec<GraphReach> {
+        self.modules_of(import).into_iter().filter_map(|module| module.path.clone()).map(GraphReach::Exports).collect()
     }
 
     fn modules_of(&self, import: &Import) -> Vec<&'a Module> {
@@ -58,7 +58,7 @@ impl<'a> Reader<'_, 'a> {
             self.unit.exports.extend(meaning.definitions());
             // `from a import b as b` is how a typed module says that it offers `b`.
             let is_repeated = binder.kind == Kind::Import && binder.import().is_some_and(|it| it.has_alias);
-            if offers_all || is_repeated || is_facade && matches!(binder.form, Form::Import(_)) {
+            if offers_all || is_repeated || is_facade && matches!(binder.form, BinderForm::Import(_)) {
                 self.unit.roots.extend(meaning.definitions().map(|reach| (reach, Standing::Public)));
             }
         }
@@ -82,6 +82,6 @@ impl<'a> Reader<'_, 'a> {
     fn offer_starred(&mut self, star: &Import) {
         let sources = self.modules_of(star).into_iter();
         let unlisted = sources.filter(|source| is_exported(source, "any")).filter_map(|it| it.path.clone());
-        self.unit.roots.extend(unlisted.map(|path| (Reach::Exports(path), Standing::Public)));
+        self.unit.roots.extend(unlisted.map(|path| (GraphReach::Exports(path), Standing::Public)));
     }
 }

@@ -1,16 +1,16 @@
 //! Names in strings: quoted types, dotted paths, names that are put together, and doctests.
 
-use regraft_model::graph::{Reach, Relation, names_in_code, names_in_string};
+use regraft_model::graph::{GraphReach, Relation, names_in_code, names_in_string};
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::uses::Reader;
+use super::uses::PythonUseReader;
 use crate::{
     semantic::{lookups::fixed_ends, reference::whole_path},
     syntax::is_name_char,
 };
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> PythonUseReader<'_, 'a> {
     /// Reads `expression` if it is a string, or makes one.
     pub(super) fn text(&mut self, expression: &'a Expr) {
         let source = self.module.text();
@@ -35,13 +35,13 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// A string such as `"visit_" + kind` may be on its way to a lookup elsewhere.
-    pub(super) fn built_name(&self, expression: &Expr) -> Vec<Reach> {
+    pub(super) fn built_name(&self, expression: &Expr) -> Vec<GraphReach> {
         let is_name = |(prefix, suffix): &(&str, &str)| {
             let is_marked = prefix.len() > 1 && prefix.ends_with('_') || suffix.len() > 1 && suffix.starts_with('_');
             is_marked && prefix.chars().chain(suffix.chars()).all(is_name_char)
         };
         let ends = fixed_ends(expression).filter(is_name).filter(|_| !self.module.is_test());
-        ends.map(|(prefix, suffix)| Reach::Pattern { prefix: prefix.into(), suffix: suffix.into() })
+        ends.map(|(prefix, suffix)| GraphReach::Pattern { prefix: prefix.into(), suffix: suffix.into() })
             .into_iter()
             .collect()
     }
@@ -52,13 +52,13 @@ impl<'a> Reader<'_, 'a> {
         let path = text.rsplit('=').next().unwrap_or(text).trim();
         let Some((head, last)) = path.rsplit_once(['.', ':']).filter(|_| whole_path(text)) else { return };
         let modules = self.context.modules.get(path).into_iter().flatten();
-        self.add(string.range, modules.cloned().map(Reach::Exports), Relation::Reference);
+        self.add(string.range, modules.cloned().map(GraphReach::Exports), Relation::Reference);
         if self.context.modules.contains_key(head)
             && let Some(target) =
                 self.program.import(self.module, 0, head).and_then(|it| self.program.member(&it, last))
         {
             let tokens: Vec<_> = self.meaning(target).variables.iter().filter_map(|it| it.span()).collect();
-            self.add(string.range, tokens.into_iter().map(Reach::Interface), Relation::Reference);
+            self.add(string.range, tokens.into_iter().map(GraphReach::Interface), Relation::Reference);
         }
     }
 

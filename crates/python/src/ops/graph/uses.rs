@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use regraft_model::graph::{Reach, Relation, Unit};
+use regraft_model::graph::{GraphReach, Relation, Unit};
 use ruff_python_ast::{
     self as ast, Expr, Pattern, Stmt,
     helpers::map_subscript,
@@ -12,20 +12,21 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     Context, classes,
-    names::{Meaning, Names},
+    names::{FileNames, Meaning},
 };
 use crate::{
     semantic::{
         entities::{Class, Namespace, Variable},
         program::Program,
     },
-    syntax::{Form, Module, last_name},
+    syntax::{BinderForm, Module, last_name},
 };
 
 /// Adds the uses and the exports to `unit`, which has its items.
 pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Module, unit: &mut Unit) {
-    let (names, held) = (Names::of(module), Vec::new());
-    let mut reader = Reader { program, context, module, unit, names, held, function: None, in_annotation: false };
+    let (names, held) = (FileNames::of(module), Vec::new());
+    let mut reader =
+        PythonUseReader { program, context, module, unit, names, held, function: None, in_annotation: false };
     reader.imports();
     reader.exports();
     reader.visit_body(module.body());
@@ -33,20 +34,20 @@ pub(super) fn read<'a>(program: &Program<'a>, context: &Context, module: &'a Mod
     reader.taken_from_held_modules();
 }
 
-pub(super) struct Reader<'r, 'a> {
+pub(super) struct PythonUseReader<'r, 'a> {
     pub program: &'r Program<'a>,
     pub context: &'r Context,
     pub module: &'a Module,
     pub unit: &'r mut Unit,
-    pub names: Names<'a>,
+    pub names: FileNames<'a>,
     /// The modules that a test file uses as values.
     held: Vec<Namespace<'a>>,
     pub function: Option<&'a ast::StmtFunctionDef>,
     pub in_annotation: bool,
 }
 
-impl<'a> Reader<'_, 'a> {
-    pub fn add(&mut self, at: TextRange, reaches: impl IntoIterator<Item = Reach>, relation: Relation) {
+impl<'a> PythonUseReader<'_, 'a> {
+    pub fn add(&mut self, at: TextRange, reaches: impl IntoIterator<Item = GraphReach>, relation: Relation) {
         reaches.into_iter().for_each(|reach| self.unit.add_use(at.into(), reach, relation));
     }
 
@@ -69,7 +70,7 @@ impl<'a> Reader<'_, 'a> {
         meaning
     }
 
-    /// As [`Reader::chain`], where the value goes on to somewhere unknown.
+    /// As [`PythonUseReader::chain`], where the value goes on to somewhere unknown.
     pub fn value(&mut self, expression: &'a Expr, relation: Relation) -> Rc<Meaning<'a>> {
         let meaning = self.chain(expression, relation);
         if self.unit.path.stem().starts_with("test_") {
@@ -85,9 +86,9 @@ impl<'a> Reader<'_, 'a> {
         let mut held = std::mem::take(&mut self.held);
         held.retain(|namespace| namespace.modules.iter().any(|module| module.is_own()));
         held.dedup();
-        let spelled = self.unit.uses.iter().filter(|it| !held.is_empty() && matches!(it.reach, Reach::Member(_)));
+        let spelled = self.unit.uses.iter().filter(|it| !held.is_empty() && matches!(it.reach, GraphReach::Member(_)));
         for found in spelled.cloned().collect::<Vec<_>>() {
-            let Reach::Member(name) = &found.reach else { continue };
+            let GraphReach::Member(name) = &found.reach else { continue };
             let targets: Vec<_> = held.iter().filter_map(|namespace| self.program.member(namespace, name)).collect();
             for target in targets {
                 let meaning = self.meaning(target);
@@ -116,13 +117,13 @@ impl<'a> Reader<'_, 'a> {
             self.add(attribute.range, self.members_of_class(&attribute.value), Relation::Reference);
         }
         if let Some(class) = self.exact_class(&attribute.value).filter(|_| !name.starts_with('_')) {
-            self.add(attribute.attr.range, [Reach::Inherited(class, name.into())], relation);
+            self.add(attribute.attr.range, [GraphReach::Inherited(class, name.into())], relation);
         } else if meaning.doubt.is_none() && (receiver.modules.is_empty() || !receiver.variables.is_empty()) {
             let reach = match &*attribute.value {
-                Expr::Name(own) if matches!(own.id.as_str(), "self" | "cls") => Reach::Member,
-                Expr::Call(call) if last_name(&call.func) == Some("super") => Reach::Overridden,
-                _ if self.context.loads_modules => Reach::Name,
-                _ => Reach::Member,
+                Expr::Name(own) if matches!(own.id.as_str(), "self" | "cls") => GraphReach::Member,
+                Expr::Call(call) if last_name(&call.func) == Some("super") => GraphReach::Overridden,
+                _ if self.context.loads_modules => GraphReach::Name,
+                _ => GraphReach::Member,
             };
             let unmangled = name.strip_prefix('_').and_then(|rest| rest.get(rest.find("__").filter(|at| *at > 0)?..));
             self.add(attribute.attr.range, [name].into_iter().chain(unmangled).map(|it| reach(it.into())), relation);
@@ -144,7 +145,7 @@ impl<'a> Reader<'_, 'a> {
     fn fixture_requests(&mut self, function: &ast::StmtFunctionDef) {
         for name in function.parameters.iter().map(|it| it.name()) {
             if self.context.fixtures.contains(name.as_str()) && self.module.is_test() {
-                self.add(name.range, [Reach::Name(name.to_string())], Relation::Reference);
+                self.add(name.range, [GraphReach::Name(name.to_string())], Relation::Reference);
             }
         }
     }
@@ -175,15 +176,15 @@ fn is_plain_export_list(assign: &ast::StmtAssign) -> bool {
 }
 
 /// Calling a class runs these.
-fn constructors(variable: &Variable) -> Vec<Reach> {
+fn constructors(variable: &Variable) -> Vec<GraphReach> {
     let classes = variable
         .binders()
-        .filter(|it| it.form == Form::Class && variable.module.is_own() && !variable.module.is_test());
+        .filter(|it| it.form == BinderForm::Class && variable.module.is_own() && !variable.module.is_test());
     let classes = classes.filter_map(|binder| Class::at(variable.module, binder.range));
-    classes.filter_map(|class| class.own_member("__init__")?.span()).map(Reach::Definition).collect()
+    classes.filter_map(|class| class.own_member("__init__")?.span()).map(GraphReach::Definition).collect()
 }
 
-impl<'a> Visitor<'a> for Reader<'_, 'a> {
+impl<'a> Visitor<'a> for PythonUseReader<'_, 'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::ClassDef(class) => self.class(class),
@@ -195,7 +196,7 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
             }
             // It reads what a star import brought, and then binds the name here.
             Stmt::AugAssign(update) if update.target.is_name_expr() && !self.module.outline.star_imports.is_empty() => {
-                let name = last_name(&update.target).map(|name| Reach::Name(name.into()));
+                let name = last_name(&update.target).map(|name| GraphReach::Name(name.into()));
                 self.add(update.target.range(), name, Relation::Reference);
                 self.visit_expr(&update.value);
             }
@@ -221,7 +222,7 @@ impl<'a> Visitor<'a> for Reader<'_, 'a> {
 
     fn visit_pattern(&mut self, pattern: &'a Pattern) {
         for keyword in pattern.as_match_class().iter().flat_map(|class| &class.arguments.keywords) {
-            self.add(keyword.attr.range, [Reach::Member(keyword.attr.to_string())], Relation::Reference);
+            self.add(keyword.attr.range, [GraphReach::Member(keyword.attr.to_string())], Relation::Reference);
         }
         visitor::walk_pattern(self, pattern);
     }

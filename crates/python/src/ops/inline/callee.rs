@@ -14,10 +14,10 @@ use ruff_python_stdlib::identifiers::is_mangled_private;
 use ruff_text_size::{Ranged, TextRange};
 use ty_python_core::scope::ScopeKind;
 
-use super::steps::{StepReader, returns_in};
+use super::steps::{PythonStepReader, returns_in};
 use crate::{
     semantic::{entities::Function, program::Program},
-    syntax::{Form, Module, Nodes, Part, ScopeId, last_name, range_of, span_of},
+    syntax::{BinderForm, Module, Nodes, Part, ScopeId, last_name, range_of, span_of},
 };
 
 /// Decorators that leave a call of the function as it is.
@@ -29,13 +29,13 @@ const READ_THE_FRAME: &str = "breakpoint eval exec inspect.currentframe inspect.
 
 pub(super) fn read<'a>(program: &Program<'a>, module: &'a Module, name: &Span) -> Outcome<Callee> {
     let function = Function::at(module, range_of(name)).ok_or_else(|| Obstacle::new("no `def` defines it"))?;
-    let (steps, node) = (StepReader::new(program, function), function.node);
+    let (steps, node) = (PythonStepReader::new(program, function), function.node);
     let whole = module
         .parts_within(node.range)
         .into_iter()
         .find_map(|it| if let Part::Statement(it) = it { Some(it) } else { None });
     let nodes = Nodes::of(whole.map(std::slice::from_ref).unwrap_or_default());
-    let reader = CalleeReader { program, function, path: &name.path, statements: steps.statements(), nodes };
+    let reader = PythonCalleeReader { program, function, path: &name.path, statements: steps.statements(), nodes };
     let is_string = |kind| matches!(kind, TokenKind::String | TokenKind::FStringMiddle | TokenKind::TStringMiddle);
     let docstring = node.body.first().filter(|_| steps.statements().len() < node.body.len()).map(Ranged::range);
     let strings = module
@@ -87,7 +87,7 @@ pub(super) fn outer_name<'a>(
     OuterName::at(span_of(path, members.last().map_or(name.range, |member| member.range)), false)
 }
 
-struct CalleeReader<'r, 'a> {
+struct PythonCalleeReader<'r, 'a> {
     program: &'r Program<'a>,
     function: Function<'a>,
     path: &'r RelPath,
@@ -96,7 +96,7 @@ struct CalleeReader<'r, 'a> {
     nodes: Nodes<'a>,
 }
 
-impl<'a> CalleeReader<'_, 'a> {
+impl<'a> PythonCalleeReader<'_, 'a> {
     fn names(&self) -> impl Iterator<Item = &'a ExprName> {
         self.nodes.expressions.iter().filter_map(|expression| expression.as_name_expr())
     }
@@ -192,7 +192,7 @@ impl<'a> CalleeReader<'_, 'a> {
         let Function { module, scope, node } = self.function;
         let mut found = Vec::new();
         let inside = TextRange::new(node.parameters.end(), node.end());
-        for binder in module.outline.binders_within(inside).iter().filter(|it| it.form != Form::Attribute) {
+        for binder in module.outline.binders_within(inside).iter().filter(|it| it.form != BinderForm::Attribute) {
             let kind = module.outline.scope(binder.scope).kind;
             let is_inner = node.range.contains_range(module.outline.scope(binder.scope).range);
             if binder.scope == scope && node.parameters.includes(&binder.name)
@@ -206,7 +206,8 @@ impl<'a> CalleeReader<'_, 'a> {
             };
             let ranges = std::iter::once(binder.range)
                 .chain(self.names().filter(is_same).map(|it| it.range).filter(|it| *it != binder.range));
-            let is_plain = matches!(binder.form, Form::Assignment | Form::Declaration) || kind == ScopeKind::Lambda;
+            let is_plain =
+                matches!(binder.form, BinderForm::Assignment | BinderForm::Declaration) || kind == ScopeKind::Lambda;
             let local = LocalName {
                 name: binder.name.to_string(),
                 tokens: ranges.map(|range| Renamable { range: range.into(), key_at: None }).collect(),

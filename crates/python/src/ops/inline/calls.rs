@@ -6,7 +6,7 @@ use regraft_model::{
     effects::Arrival,
     inline::{
         Anchor, AnchorKind, Assigning, CallSite, Callee, Formal, GivenValue, Manner, ParameterUse, Passed, Purpose,
-        Reference,
+        SiteUse,
     },
     placing::{Fragment, Home, Spot},
     signature::{Call, Slot},
@@ -38,11 +38,11 @@ pub(super) fn sites(program: &Program, callee: &Callee, calls: &[Call]) -> Resul
     let (home, module) = (program.module(&callee.name.path)?, program.module(&calls[0].site.path)?);
     let Some(function) = Function::at(home, range_of(&callee.name)) else { return Ok(Vec::new()) };
     let blocks = suites(module).into_iter().flat_map(|suite| suite.iter().map(move |it| (it.range(), (it, suite))));
-    let reader = SiteReader { program, module, callee, function, blocks: blocks.collect() };
+    let reader = PythonSiteReader { program, module, callee, function, blocks: blocks.collect() };
     Ok(calls.iter().map(|call| reader.site(&call.site)).collect())
 }
 
-struct SiteReader<'r, 'a> {
+struct PythonSiteReader<'r, 'a> {
     program: &'r Program<'a>,
     module: &'a Module,
     callee: &'r Callee,
@@ -51,7 +51,7 @@ struct SiteReader<'r, 'a> {
     blocks: HashMap<TextRange, (&'a Stmt, &'a [Stmt])>,
 }
 
-impl<'a> SiteReader<'_, 'a> {
+impl<'a> PythonSiteReader<'_, 'a> {
     fn site(&self, site: &Span) -> Outcome<CallSite> {
         let (module, around) = (self.module, self.module.ancestors(range_of(site)));
         let unreadable = || Obstacle::new("this call cannot be read");
@@ -264,7 +264,7 @@ fn reads_well(value: &Expr, user: Option<&AnyNodeRef>) -> bool {
     }
 }
 
-pub(super) fn reference(program: &Program, site: &Span) -> Result<Reference> {
+pub(super) fn reference(program: &Program, site: &Span) -> Result<SiteUse> {
     let (module, span) = (program.module(&site.path)?, |range| span_of(&site.path, range));
     let is_patch = |call: &ast::ExprCall| {
         let facts = program.likely_facts(module, &call.func);
@@ -272,17 +272,15 @@ pub(super) fn reference(program: &Program, site: &Span) -> Result<Reference> {
     };
     let mut calls = module.ancestors(range_of(site)).into_iter().filter_map(AnyNodeRef::expr_call);
     Ok(match Token::at(module, range_of(site)) {
-        Token::Name(it) if it.ctx.is_load() => {
-            Reference::Read { whole: span(it.range), receiver: None, is_type: false }
-        }
+        Token::Name(it) if it.ctx.is_load() => SiteUse::Read { whole: span(it.range), receiver: None, is_type: false },
         Token::Attribute(it) if it.ctx.is_load() => {
-            Reference::Read { whole: span(it.range), receiver: Some(span(it.value.range())), is_type: false }
+            SiteUse::Read { whole: span(it.range), receiver: Some(span(it.value.range())), is_type: false }
         }
-        Token::Name(_) | Token::Attribute(_) => Reference::Replaces,
-        Token::Binder(it) if it.import().is_none() && !site.path.as_str().ends_with(".pyi") => Reference::Replaces,
+        Token::Name(_) | Token::Attribute(_) => SiteUse::Replaces,
+        Token::Binder(it) if it.import().is_none() && !site.path.as_str().ends_with(".pyi") => SiteUse::Replaces,
         Token::String(_) | Token::Fragment | Token::Keyword(..) if calls.next().is_some_and(is_patch) => {
-            Reference::Replaces
+            SiteUse::Replaces
         }
-        _ => Reference::Other,
+        _ => SiteUse::Other,
     })
 }

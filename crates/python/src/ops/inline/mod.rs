@@ -10,7 +10,7 @@ mod variable;
 use regraft_model::{
     Definition,
     inline::{
-        AliasUse, Assignment, CallSite, Callee, Formal, GivenValue, Inlining, Passed, Phrasing, Reference, TypeAlias,
+        AliasUse, Assignment, CallSite, Callee, Formal, GivenValue, Inlining, Passed, Phrasing, SiteUse, TypeAlias,
     },
     signature::Call,
     transform::Outcome,
@@ -45,7 +45,7 @@ impl Inlining for Python {
         self.visit(snapshot, |program| calls::pass(program, callee, to, value).map(Ok))
     }
 
-    fn references(&self, snapshot: &Snapshot, sites: &[Span]) -> Result<Vec<Reference>> {
+    fn references(&self, snapshot: &Snapshot, sites: &[Span]) -> Result<Vec<SiteUse>> {
         self.visit(snapshot, |program| sites.iter().map(|site| calls::reference(program, site)).collect())
     }
 

@@ -12,13 +12,13 @@ use crate::{
     syntax::{Part, comments, is_docstring},
 };
 
-pub(super) struct StepReader<'p, 'a> {
+pub(super) struct PythonStepReader<'p, 'a> {
     program: &'p Program<'a>,
     function: Function<'a>,
     comments: Vec<Range<usize>>,
 }
 
-impl<'p, 'a> StepReader<'p, 'a> {
+impl<'p, 'a> PythonStepReader<'p, 'a> {
     pub fn new(program: &'p Program<'a>, function: Function<'a>) -> Self {
         Self { program, function, comments: comments(function.module) }
     }

@@ -10,7 +10,7 @@ use crate::{
     edit::{Imports, indent_unit},
     knowledge::Fact,
     semantic::entities::{Class, Function, Variable},
-    syntax::{Form, comments, root},
+    syntax::{BinderForm, comments, root},
 };
 
 pub(super) fn add_to_class<'a>(
@@ -22,7 +22,7 @@ pub(super) fn add_to_class<'a>(
 ) -> Result<()> {
     let (program, module, path) = (imports.program, class.module, imports.path.clone());
     let functions: Vec<Function> = Function::bound_to(member).collect();
-    let is_of_instances = member.binders().any(|it| matches!(it.form, Form::Attribute | Form::Declaration));
+    let is_of_instances = member.binders().any(|it| matches!(it.form, BinderForm::Attribute | BinderForm::Declaration));
     let holds_it = |it: &&ast::Stmt| member.binders().any(|binder| it.range().contains_range(binder.range));
     let last = if is_of_instances && functions.is_empty() {
         class.node.body.last()
@@ -50,7 +50,9 @@ pub(super) fn add_to_class<'a>(
             let is_plain = functions.len() == 1 && program.is_plain(*function);
             format!("\n{}", Forwarding::new(renamed, imports, indent).function(*function, is_plain))
         }
-        None if program.is_record(class) || !is_plain && member.binders().any(|it| it.form != Form::Attribute) => {
+        None if program.is_record(class)
+            || !is_plain && member.binders().any(|it| it.form != BinderForm::Attribute) =>
+        {
             return Err(renamed.has_no_alias("a field that a constructor may take by name"));
         }
         None if is_of_instances => Forwarding::new(renamed, imports, indent).property(true),

@@ -15,7 +15,7 @@ use regraft_model::{
 };
 use regraft_plan::{Draft, RelPath, Result, Snapshot};
 
-use super::graph::public::Api;
+use super::graph::public::PythonApi;
 use crate::{
     edit::exports,
     semantic::{Python, names::is_exported},
@@ -29,7 +29,7 @@ impl Publishing for Python {
             if symbol.names.iter().any(is_hidden) && !exports::lists(program.module(path)?, symbol.name()) {
                 return Ok(Audience::Module);
             }
-            let api = Api::of_published(program);
+            let api = PythonApi::of_published(program);
             let packages = path.ancestors().filter_map(|folder| folder.join("__init__.py").ok());
             for file in
                 [path.clone()].into_iter().chain(packages).filter(|it| snapshot.lists(it) && api.is_open(program, it))
@@ -44,7 +44,7 @@ impl Publishing for Python {
     }
 
     fn is_published_module(&self, snapshot: &Snapshot, path: &RelPath) -> Result<bool> {
-        self.visit(snapshot, |program| Ok(Api::of_published(program).is_open(program, path)))
+        self.visit(snapshot, |program| Ok(PythonApi::of_published(program).is_open(program, path)))
     }
 
     fn keep_name(&self, renamed: &Renamed, draft: &mut Draft) -> Result<()> {

@@ -17,7 +17,7 @@ use crate::{
         program::Program,
         project::is_python,
     },
-    syntax::{Entry, ScopeId, Source},
+    syntax::{ImportEntry, ImportSource, ScopeId},
 };
 
 /// `listed` are the moved names that the source's `__all__` had.
@@ -35,7 +35,7 @@ pub(super) fn keep_items(program: &Program, transfer: &Transfer, listed: &[&Stri
         old: name.clone(),
         advice: format!("{dotted}.{name}"),
         value: name.clone(),
-        import: Some(Entry::member(way.clone(), name)),
+        import: Some(ImportEntry::member(way.clone(), name)),
         was_listed: listed.contains(&name),
     };
     exports::add(imports.module, source, &Vec::from_iter(bound.into_iter().filter(|it| listed.contains(it))), draft);
@@ -56,7 +56,7 @@ pub(super) fn keep(program: &Program, before: &Snapshot, moves: &Moves, draft: &
         let mut conditions = program.module(to)?.body().iter().filter_map(|it| it.as_if_stmt());
         let text = program.snapshot.text(to)?;
         let is_program = conditions.any(|it| text[it.test.range()].contains("__main__"));
-        draft.insert(from, 0, StandIn { path: from, old, new, is_inside, is_program }.text());
+        draft.insert(from, 0, ForwardingModule { path: from, old, new, is_inside, is_program }.text());
     }
     let mut by_package: BTreeMap<RelPath, Vec<Served>> = BTreeMap::new();
     for (from, to) in moves.tops() {
@@ -68,7 +68,7 @@ pub(super) fn keep(program: &Program, before: &Snapshot, moves: &Moves, draft: &
         let module = program.module(&package)?;
         if !module.body().is_empty() && !module.outline.binds(ScopeId::MODULE, old.file_name()) {
             let dotted = program.dotted(&new, None)?;
-            let import = Entry::last_of(&Source::new(0, &dotted));
+            let import = ImportEntry::last_of(&ImportSource::new(0, &dotted));
             let served = Served {
                 old: old.file_name().into(),
                 advice: dotted,
@@ -88,7 +88,7 @@ pub(super) fn keep(program: &Program, before: &Snapshot, moves: &Moves, draft: &
 }
 
 /// The file at the old place of a module.
-struct StandIn<'a> {
+struct ForwardingModule<'a> {
     path: &'a RelPath,
     old: String,
     new: String,
@@ -98,7 +98,7 @@ struct StandIn<'a> {
     is_program: bool,
 }
 
-impl StandIn<'_> {
+impl ForwardingModule<'_> {
     fn text(&self) -> String {
         let Self { path, old, new, .. } = self;
         let star = format!("from {new} import *  # noqa: F403");

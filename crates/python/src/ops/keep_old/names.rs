@@ -13,13 +13,13 @@ use super::{
 use crate::{
     edit::{ImportSpot, Imports, exports},
     semantic::{
-        address::{Style, address},
+        address::{AddressStyle, address},
         entities::{Class, Function, Target, Variable},
         program::Program,
         project::is_python,
         types::call_of,
     },
-    syntax::{Entry, Module, ScopeId, Source, Token, comments, entries, range_of},
+    syntax::{ImportEntry, ImportSource, Module, ScopeId, Token, comments, entries, range_of},
 };
 
 pub(super) fn keep(program: &Program, renamed: &Renamed, draft: &mut Draft) -> Result<()> {
@@ -45,7 +45,7 @@ pub(super) fn keep(program: &Program, renamed: &Renamed, draft: &mut Draft) -> R
     files.extend(program.snapshot.containing_any(&[" import *"], is_python)?);
     for path in &files {
         let mut imports = Imports::of(program, path)?;
-        let home = Home { renamed, top: &top, is_eager: is_forwarded || path.extension() == "pyi" };
+        let home = OldHome { renamed, top: &top, is_eager: is_forwarded || path.extension() == "pyi" };
         home.keep(&mut imports, draft)?;
         imports.write(draft);
     }
@@ -76,14 +76,14 @@ fn is_only_called(program: &Program, renamed: &Renamed) -> Result<bool> {
 }
 
 /// A module that may have offered the old name of a top-level item.
-struct Home<'h, 'a> {
+struct OldHome<'h, 'a> {
     renamed: &'h Renamed<'h>,
     top: &'h [Variable<'a>],
     /// The old name is bound like any other, and not served on demand.
     is_eager: bool,
 }
 
-impl<'a> Home<'_, 'a> {
+impl<'a> OldHome<'_, 'a> {
     fn keep(&self, imports: &mut Imports<'_, 'a>, draft: &mut Draft) -> Result<()> {
         let (Renamed { old, new, .. }, module, path) = (self.renamed, imports.module, imports.path.clone());
         let was_listed = exports::lists(module, new);
@@ -117,7 +117,10 @@ impl<'a> Home<'_, 'a> {
                 // The module that it has the new name from may only have imported that for its own use.
                 let source = self.source_for(imports, &entry)?;
                 let alias = entry.is_doubled().then(|| (*old).to_owned());
-                imports.add(Entry { alias, ..Entry::member(source, old) }, ImportSpot::Beside(statement.range()));
+                imports.add(
+                    ImportEntry { alias, ..ImportEntry::member(source, old) },
+                    ImportSpot::Beside(statement.range()),
+                );
             }
             (None, None) => {}
         }
@@ -134,12 +137,12 @@ impl<'a> Home<'_, 'a> {
     }
 
     /// The module that defines the forwarder, spelled in the manner of `entry`.
-    fn source_for(&self, imports: &Imports<'_, 'a>, entry: &Entry) -> Result<Source> {
+    fn source_for(&self, imports: &Imports<'_, 'a>, entry: &ImportEntry) -> Result<ImportSource> {
         let program = imports.program;
         let mut homes = self.top.iter().filter_map(|it| it.module.path.as_ref()).map(address);
         match (program.address_of(imports.module, &entry.source), homes.clone().next()) {
             (Some(taken), Some(home)) if !homes.any(|it| it == taken) => {
-                program.spell(&imports.path, &home, &Style::of(&entry.source, &taken))
+                program.spell(&imports.path, &home, &AddressStyle::of(&entry.source, &taken))
             }
             _ => Ok(entry.source.clone()),
         }

@@ -6,7 +6,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::warning;
 use crate::{
     edit::{Imports, exports, indent_unit},
-    syntax::{Entry, ScopeId, is_docstring, span_of},
+    syntax::{ImportEntry, ScopeId, is_docstring, span_of},
 };
 
 pub(super) struct Served {
@@ -15,7 +15,7 @@ pub(super) struct Served {
     pub advice: String,
     /// The name of the value, which `import` binds if the module does not have it.
     pub value: String,
-    pub import: Option<Entry>,
+    pub import: Option<ImportEntry>,
     /// Whether `__all__` listed the old name.
     pub was_listed: bool,
 }
@@ -29,7 +29,7 @@ pub(super) fn serve(names: &[Served], imports: &mut Imports, draft: &mut Draft) 
     let warnings = imports.standard_module("warnings");
     let branches = |asked: &str, indent: &str| -> String {
         let branch = |it: &Served| {
-            let import = it.import.iter().map(Entry::statement);
+            let import = it.import.iter().map(ImportEntry::statement);
             let body = import.chain([warning(&warnings, &it.old, &it.advice), format!("return {}", it.value)]);
             let body: String = body.map(|line| format!("{indent}{unit}{line}\n")).collect();
             format!("{indent}if {asked} == \"{}\":\n{body}", it.old)

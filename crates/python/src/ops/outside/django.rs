@@ -4,13 +4,13 @@ use regraft_plan::OutsideName;
 use ruff_python_ast::helpers::map_subscript;
 use ruff_text_size::Ranged;
 
-use super::{Keeper, migrations::Migration};
+use super::{PythonNameKeeper, migrations::Migration};
 use crate::{
     edit::quoted,
     knowledge::Fact,
     semantic::{
         entities::Class,
-        frameworks::{Declaration, declared},
+        frameworks::{FieldDeclaration, declared},
     },
     syntax::string_value,
 };
@@ -18,7 +18,7 @@ use crate::{
 /// Django shortens a longer name of a table in a way that depends on the database.
 const LONGEST_NAME: usize = 63;
 
-impl<'a> Keeper<'_, '_, 'a> {
+impl<'a> PythonNameKeeper<'_, '_, 'a> {
     /// The table that the model's own `Meta` gives it.
     fn stated_table(&self, model: Class<'a>) -> Option<&'a str> {
         let (_, table) = self
@@ -33,7 +33,7 @@ impl<'a> Keeper<'_, '_, 'a> {
     }
 
     /// `is_shown` says whether a form or a serializer has the field, and with it the label that is made from its name.
-    pub(super) fn keep_django_field(&mut self, model: Class<'a>, field: &Declaration<'a>, is_shown: bool) {
+    pub(super) fn keep_django_field(&mut self, model: Class<'a>, field: &FieldDeclaration<'a>, is_shown: bool) {
         let relation = self.program.relates(field);
         let (keyword, kept) = match relation {
             Some(Fact::RelatesToMany) => ("db_table", self.keep_link_table(model, field)),
@@ -52,7 +52,7 @@ impl<'a> Keeper<'_, '_, 'a> {
         }
     }
 
-    fn keep_django_column(&mut self, field: &Declaration<'a>, ending: &str) -> Option<String> {
+    fn keep_django_column(&mut self, field: &FieldDeclaration<'a>, ending: &str) -> Option<String> {
         if field.keyword("db_column").is_some() {
             self.stated("column", field.string("db_column").unwrap_or(self.old));
             return None;
@@ -61,7 +61,7 @@ impl<'a> Keeper<'_, '_, 'a> {
             .then(|| format!("{}{ending}", self.old))
     }
 
-    fn keep_link_table(&mut self, model: Class<'a>, field: &Declaration<'a>) -> Option<String> {
+    fn keep_link_table(&mut self, model: Class<'a>, field: &FieldDeclaration<'a>) -> Option<String> {
         if field.keyword("through").is_some() {
             return None;
         }

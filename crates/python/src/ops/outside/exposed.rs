@@ -5,18 +5,18 @@ use regraft_plan::{OutsideName, Span};
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::Keeper;
+use super::PythonNameKeeper;
 use crate::{
     edit::quoted,
     knowledge::Fact,
     semantic::{
         entities::{Class, Function, Variable},
-        frameworks::{Declaration, Exposure, Listing, declared},
+        frameworks::{Exposure, FieldDeclaration, FieldListing, declared},
     },
     syntax::{Module, Nodes, string_value},
 };
 
-impl<'a> Keeper<'_, '_, 'a> {
+impl<'a> PythonNameKeeper<'_, '_, 'a> {
     /// Gives whether a form or a serializer has the member.
     pub(super) fn keep_exposures(&mut self, member: &Variable<'a>) -> bool {
         let program = self.program;
@@ -60,7 +60,7 @@ impl<'a> Keeper<'_, '_, 'a> {
         }
     }
 
-    fn keep_key(&mut self, serializer: Class<'a>, listing: Listing, ending: &str) {
+    fn keep_key(&mut self, serializer: Class<'a>, listing: FieldListing, ending: &str) {
         let program = self.program;
         let (key, source) = (format!("{}{ending}", self.old), format!("{}{ending}", self.new.unwrap_or_default()));
         let name = self.name("key", |name| format!("{name}{ending}"));
@@ -79,9 +79,9 @@ impl<'a> Keeper<'_, '_, 'a> {
         let is_editable =
             own.is_some() || extras.is_none_or(|(_, dict)| dict.is_some()) && entry.is_none_or(Expr::is_dict_expr);
         let list = match listing {
-            Listing::Named => Some(None),
-            Listing::Implied => self.written_out(serializer).map(Some),
-            Listing::Computed => None,
+            FieldListing::Named => Some(None),
+            FieldListing::Implied => self.written_out(serializer).map(Some),
+            FieldListing::Computed => None,
         };
         let (Some(list), Some(meta), true) = (list, program.meta(serializer), is_editable) else {
             return self.change(name);
@@ -104,7 +104,7 @@ impl<'a> Keeper<'_, '_, 'a> {
     }
 
     /// The `fields = "__all__"` or the `exclude` of a serializer, and the list of its keys that takes its place.
-    fn written_out(&mut self, serializer: Class<'a>) -> Option<(Declaration<'a>, String)> {
+    fn written_out(&mut self, serializer: Class<'a>) -> Option<(FieldDeclaration<'a>, String)> {
         let program = self.program;
         let (setting, value) =
             program.option(serializer, "fields").or_else(|| program.option(serializer, "exclude"))?;

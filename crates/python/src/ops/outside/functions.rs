@@ -3,7 +3,7 @@
 use regraft_plan::{OutsideName, RelPath};
 use ruff_text_size::Ranged;
 
-use super::Keeper;
+use super::PythonNameKeeper;
 use crate::{
     edit::quoted,
     knowledge::NameForm,
@@ -14,7 +14,7 @@ use crate::{
 /// click drops these endings from a command's name, but only since 8.2.
 const UNSURE_ENDINGS: [&str; 4] = ["_cmd", "_command", "_group", "_grp"];
 
-impl<'a> Keeper<'_, '_, 'a> {
+impl<'a> PythonNameKeeper<'_, '_, 'a> {
     pub(super) fn keep_function(&mut self, function: Function<'a>) {
         let (publications, path) = (self.program.publications(function), self.definition.path.clone());
         self.keep_published(function, &publications, &path);

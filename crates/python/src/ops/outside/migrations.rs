@@ -3,7 +3,7 @@
 use regraft_plan::Errand;
 use serde_json::json;
 
-use super::Keeper;
+use super::PythonNameKeeper;
 use crate::semantic::entities::Class;
 
 /// The rename or the deletion of a model, or of its `field`.
@@ -16,7 +16,7 @@ pub(super) struct Migration<'m, 'a> {
     pub is_needed: bool,
 }
 
-impl<'a> Keeper<'_, '_, 'a> {
+impl<'a> PythonNameKeeper<'_, '_, 'a> {
     /// Gives whether the model's app has migrations, so that it gets one.
     pub(super) fn ask_for(&mut self, Migration { model, field, kept, is_needed }: Migration<'_, 'a>) -> bool {
         let program = self.program;

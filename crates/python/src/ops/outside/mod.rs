@@ -25,13 +25,13 @@ use crate::{
     semantic::{
         census::variables_at,
         entities::{Class, Function, Variable},
-        frameworks::{Declaration, declared},
+        frameworks::{FieldDeclaration, declared},
         program::Program,
     },
-    syntax::{Binder, Entry, Module, ScopeId, Source},
+    syntax::{Binder, ImportEntry, ImportSource, Module, ScopeId},
 };
 
-struct Keeper<'k, 'd, 'a> {
+struct PythonNameKeeper<'k, 'd, 'a> {
     program: &'k Program<'a>,
     draft: &'k mut Draft<'d>,
     /// The name token of the definition that is being asked about.
@@ -48,7 +48,7 @@ struct Keeper<'k, 'd, 'a> {
 pub(crate) fn keep_names(program: &Program, census: &Census, new: Option<&str>, draft: &mut Draft) -> Result<()> {
     let mut variables = variables_at(program, &census.binding.family)?;
     variables.dedup();
-    let mut keeper = Keeper::new(program, draft, census.symbol().span.clone(), census.name(), new);
+    let mut keeper = PythonNameKeeper::new(program, draft, census.symbol().span.clone(), census.name(), new);
     for variable in variables.iter().filter(|it| !it.module.is_test()) {
         let Some(definition) = variable.span() else { continue };
         keeper.definition = definition;
@@ -59,7 +59,7 @@ pub(crate) fn keep_names(program: &Program, census: &Census, new: Option<&str>, 
     Ok(())
 }
 
-impl<'k, 'd, 'a> Keeper<'k, 'd, 'a> {
+impl<'k, 'd, 'a> PythonNameKeeper<'k, 'd, 'a> {
     fn new(
         program: &'k Program<'a>,
         draft: &'k mut Draft<'d>,
@@ -137,7 +137,7 @@ impl<'k, 'd, 'a> Keeper<'k, 'd, 'a> {
     }
 
     /// Gives the call that declares `field` these keywords, each with a string.
-    fn add_keywords(&mut self, field: &Declaration<'a>, keywords: &[(&str, &str)]) {
+    fn add_keywords(&mut self, field: &FieldDeclaration<'a>, keywords: &[(&str, &str)]) {
         let entries: Vec<String> =
             keywords.iter().map(|(key, value)| format!("{key}={}", quoted(field.module, value))).collect();
         if let Some(call) = field.call().filter(|_| !entries.is_empty()) {
@@ -159,7 +159,7 @@ impl<'k, 'd, 'a> Keeper<'k, 'd, 'a> {
         spelled.or_else(|| {
             let imports = self.imports.entry(path.clone()).or_insert_with(|| Imports::in_module(program, module, path));
             let alias = [name.to_owned(), format!("{package}_{name}")].into_iter().find(|it| imports.is_free(it))?;
-            imports.add(Entry::member(Source::new(0, home), name).named(&alias), ImportSpot::Top);
+            imports.add(ImportEntry::member(ImportSource::new(0, home), name).named(&alias), ImportSpot::Top);
             Some(alias)
         })
     }

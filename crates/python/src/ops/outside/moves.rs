@@ -8,7 +8,7 @@ use regraft_plan::{Draft, OutsideName, RelPath, Result, Span};
 use ruff_python_ast::AnyNodeRef;
 use ruff_text_size::{Ranged, TextRange};
 
-use super::Keeper;
+use super::PythonNameKeeper;
 use crate::{
     edit::quoted,
     knowledge::{Fact, NameForm, Store, django, facts_of_namesakes},
@@ -83,7 +83,7 @@ fn keep_for<'a>(
     let Some(definition) = variable.span().filter(|_| !module.is_test()) else { return Ok(()) };
     let path = |file: &RelPath| program.published_name(NameForm::WithModule, file, name);
     let (old_path, new_path) = (path(&definition.path), path(home));
-    let mut keeper = Keeper::new(program, draft, definition.clone(), name, Some(name));
+    let mut keeper = PythonNameKeeper::new(program, draft, definition.clone(), name, Some(name));
     for function in Function::bound_to(&variable).filter(|_| old_path != new_path) {
         let mut publications = program.publications(function);
         publications.retain(|it| it.naming.form == NameForm::WithModule);
@@ -157,7 +157,7 @@ fn follow_app(program: &Program, from: &RelPath, to: &RelPath, draft: &mut Draft
     let is_stated = configs.iter().any(|config| program.option(*config, "label").is_some());
     if let Some(file) = files.iter().find(stores).filter(|_| !is_stated && label != to.file_name()) {
         let name = OutsideName::new(&Span::new(file, 0..0), "app label", &label).becoming(to.file_name());
-        let mut keeper = Keeper::new(program, draft, Span::new(file, 0..0), &label, Some(to.file_name()));
+        let mut keeper = PythonNameKeeper::new(program, draft, Span::new(file, 0..0), &label, Some(to.file_name()));
         match configs[..] {
             [config] if keeper.keep(name.clone(), "label") => keeper
                 .writer(config.module)

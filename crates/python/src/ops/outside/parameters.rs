@@ -5,7 +5,7 @@ use regraft_plan::OutsideName;
 use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
 
-use super::Keeper;
+use super::PythonNameKeeper;
 use crate::{
     edit::quoted,
     knowledge::{Fact, NameForm},
@@ -18,7 +18,7 @@ use crate::{
     syntax::{range_of, string_value},
 };
 
-impl<'a> Keeper<'_, '_, 'a> {
+impl<'a> PythonNameKeeper<'_, '_, 'a> {
     pub(super) fn keep_parameter(&mut self, function: Function<'a>, parameter: &Variable<'a>, census: &Census) {
         let (program, module) = (self.program, function.module);
         if let Some(part) = program.request_part(parameter) {

@@ -5,19 +5,19 @@ use regraft_plan::Result;
 use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Keeper, exposed::capitalised};
+use super::{PythonNameKeeper, exposed::capitalised};
 use crate::{
     edit::quoted,
     knowledge::{NameForm, Schema},
     semantic::{
         entities::{Class, Function, Variable},
-        frameworks::{Declaration, declared},
+        frameworks::{FieldDeclaration, declared},
         project::is_python,
     },
-    syntax::{Form, Module, range_of},
+    syntax::{BinderForm, Module, range_of},
 };
 
-impl<'a> Keeper<'_, '_, 'a> {
+impl<'a> PythonNameKeeper<'_, '_, 'a> {
     pub(super) fn keep_plain_class(&mut self, class: Class<'a>) {
         let (program, path) = (self.program, self.definition.path.clone());
         if self.new.is_some() && program.is_pickled(class) {
@@ -41,7 +41,7 @@ impl<'a> Keeper<'_, '_, 'a> {
             it.annotated_as() != Some("ClassVar") && (it.annotation.is_some() || it.call().is_some())
         });
         let is_state = Function::bound_to(member).next().is_none()
-            && (is_declared || member.binders().any(|it| it.form == Form::Attribute));
+            && (is_declared || member.binders().any(|it| it.form == BinderForm::Attribute));
         let heirs = || program.lineage(class).into_iter();
         if is_declared && program.is_record(class) && heirs().any(|heir| program.is_sent(heir)) {
             self.change(self.same_name("key"));
@@ -50,7 +50,7 @@ impl<'a> Keeper<'_, '_, 'a> {
         }
     }
 
-    pub(super) fn keep_variant(&mut self, class: Class<'a>, field: &Declaration<'a>) {
+    pub(super) fn keep_variant(&mut self, class: Class<'a>, field: &FieldDeclaration<'a>) {
         let (program, module) = (self.program, field.module);
         let Some(value) = field.value.filter(|_| self.new.is_some()) else { return };
         if program.travels_by_name(class) {

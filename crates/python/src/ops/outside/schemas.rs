@@ -5,22 +5,22 @@ use regraft_plan::OutsideName;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{Keeper, exposed::capitalised};
+use super::{PythonNameKeeper, exposed::capitalised};
 use crate::{
     edit::quoted,
     knowledge::Schema,
     semantic::{
         entities::{Class, Value},
-        frameworks::Declaration,
+        frameworks::FieldDeclaration,
     },
     syntax::{expressions, last_name, string_value},
 };
 
-impl<'a> Keeper<'_, '_, 'a> {
+impl<'a> PythonNameKeeper<'_, '_, 'a> {
     pub(super) fn keep_schema_field(
         &mut self,
         class: Class<'a>,
-        field: &Declaration<'a>,
+        field: &FieldDeclaration<'a>,
         schema: Schema,
         census: &Census,
     ) {
@@ -73,7 +73,7 @@ impl<'a> Keeper<'_, '_, 'a> {
     /// Gives `field` the `argument` that keeps `name`, in a call of the library's `maker`, which is added if need be.
     pub(super) fn declare_with(
         &mut self,
-        field: &Declaration<'a>,
+        field: &FieldDeclaration<'a>,
         name: OutsideName,
         (home, maker): (&str, &str),
         argument: &str,
@@ -131,7 +131,7 @@ impl<'a> Keeper<'_, '_, 'a> {
 
     /// An alias alone changes what the constructor takes, and not what a dump gives. So the calls of the constructor
     /// stay as they are, and the class is told to dump by alias.
-    fn keep_pydantic_field(&mut self, class: Class<'a>, field: &Declaration<'a>) {
+    fn keep_pydantic_field(&mut self, class: Class<'a>, field: &FieldDeclaration<'a>) {
         let (key, dumps_by_alias) = (self.same_name("key"), self.is_configured(class, "serialize_by_alias"));
         if field.text().contains("alias") || self.is_configured(class, "alias_generator") {
             let is_by_name = |call: &ast::ExprCall| call.arguments.find_keyword("by_alias").is_none();
@@ -174,7 +174,7 @@ impl<'a> Keeper<'_, '_, 'a> {
     }
 
     /// An alias takes the place of the prefix too, and is then all that the constructor takes.
-    fn keep_setting(&mut self, class: Class<'a>, field: &Declaration<'a>, census: &Census) {
+    fn keep_setting(&mut self, class: Class<'a>, field: &FieldDeclaration<'a>, census: &Census) {
         if !self.is_configured(class, "env_prefix") {
             return self.keep_pydantic_field(class, field);
         }

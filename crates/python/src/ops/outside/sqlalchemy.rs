@@ -3,19 +3,19 @@
 use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
 
-use super::Keeper;
+use super::PythonNameKeeper;
 use crate::{
     edit::quoted,
     knowledge::Store,
     semantic::{
         entities::{Class, Function},
-        frameworks::{Declaration, declared},
+        frameworks::{FieldDeclaration, declared},
     },
     syntax::string_value,
 };
 
-impl<'a> Keeper<'_, '_, 'a> {
-    pub(super) fn keep_column(&mut self, field: &Declaration<'a>, store: Store) {
+impl<'a> PythonNameKeeper<'_, '_, 'a> {
+    pub(super) fn keep_column(&mut self, field: &FieldDeclaration<'a>, store: Store) {
         let (module, name, old) = (field.module, self.same_name("column"), quoted(field.module, self.old));
         let call = field
             .keyword("sa_column")

@@ -11,7 +11,9 @@ use crate::{
     edit::exports,
     knowledge::Fact,
     semantic::{decorators::is_harmless, entities::Target, names::is_exported, program::Program, reads},
-    syntax::{Entry, Import, Module, ScopeId, Source, comments, entries, is_docstring, is_import, types_block},
+    syntax::{
+        Import, ImportEntry, ImportSource, Module, ScopeId, comments, entries, is_docstring, is_import, types_block,
+    },
 };
 
 pub(super) fn of<'a>(program: &Program<'a>, module: &'a Module, path: &RelPath) -> Anatomy {
@@ -78,14 +80,14 @@ fn served(module: &Module, statement: &Stmt) -> Option<String> {
     is_item.then(|| name.to_string())
 }
 
-fn form_of(module: &Module, path: &RelPath, entry: &Entry) -> ImportForm {
+fn form_of(module: &Module, path: &RelPath, entry: &ImportEntry) -> ImportForm {
     let is_listed = exports::lists(module, entry.bound());
     let is_facade = path.stem() == "__init__" && entry.source.level > 0 && module.exports().is_none();
     if is_listed || entry.is_doubled() || is_facade { ImportForm::Reexport } else { ImportForm::Plain }
 }
 
-fn origin<'a>(program: &Program<'a>, module: &'a Module, entry: &Entry, range: TextRange) -> Origin {
-    let Entry { source, member, alias, .. } = entry;
+fn origin<'a>(program: &Program<'a>, module: &'a Module, entry: &ImportEntry, range: TextRange) -> Origin {
+    let ImportEntry { source, member, alias, .. } = entry;
     let spelled = match member {
         Some(member) => format!("{source}.{member}"),
         None => format!("module {}", if alias.is_some() { &source.module } else { entry.bound() }),
@@ -124,7 +126,7 @@ fn traced<'a>(program: &Program<'a>, mut target: Target<'a>) -> Option<Origin> {
         let is_plain =
             statements.any(|it| it.range() == binder.extent) && variable.binders().all(|it| it.import().is_some());
         let Some(import) = binder.import().filter(|_| is_plain && !seen.contains(&own)) else { return Some(own) };
-        if program.address_of(module, &Source::new(import.level, &import.module)).is_none() {
+        if program.address_of(module, &ImportSource::new(import.level, &import.module)).is_none() {
             return import.member.as_ref().map(|member| Origin::Outside(format!("{}.{member}", import.module)));
         }
         seen.push(own);
@@ -138,7 +140,7 @@ fn starred<'a>(program: &Program<'a>, module: &'a Module, name: &str) -> Option<
         sources.into_iter().any(|source| is_exported(source, name) && program.global(source, name).is_some())
     };
     let import = module.outline.star_imports.iter().rev().find(gives)?;
-    let entry = Entry::member(Source::new(import.level, &import.module), name);
+    let entry = ImportEntry::member(ImportSource::new(import.level, &import.module), name);
     let origin = origin(program, module, &entry, import.range);
     Some(Imported { name: name.into(), entry: import.range.into(), origin, form: ImportForm::Star })
 }

@@ -8,7 +8,7 @@ use regraft_plan::{Draft, RelPath, Result, Span, lines, pattern};
 use ruff_python_ast::token::TokenKind;
 use ruff_text_size::Ranged;
 
-use super::users::{Access, Users};
+use super::users::{ModuleAccess, PythonUsers};
 use crate::{
     semantic::{address::file_at, program::Program, project::is_python},
     syntax::{comments, is_name_char, member_at, range_of},
@@ -33,13 +33,13 @@ const LOADERS: [&str; 12] = [
 ];
 
 /// A file's text, without its code if it is Python.
-struct Prose {
+struct ProseText {
     path: RelPath,
     /// `None` where all of it is prose.
     parts: Option<Vec<Range<usize>>>,
 }
 
-impl Prose {
+impl ProseText {
     fn containing(program: &Program, needle: &str) -> Result<Vec<Self>> {
         let is_relevant = |path: &RelPath| {
             !matches!(path.extension(), "lock" | "js" | "ts" | "rs" | "map" | "po") && path.file_name() != "PKG-INFO"
@@ -120,11 +120,12 @@ fn names(program: &Program, old: &RelPath, new: &RelPath) -> Option<(String, Str
     (old != new && !old.is_empty()).then_some((old, new))
 }
 
-pub(super) fn follow_items(program: &Program, users: &Users, draft: &mut Draft) -> Result<()> {
+pub(super) fn follow_items(program: &Program, users: &PythonUsers, draft: &mut Draft) -> Result<()> {
     let Some((old, new)) = names(program, &users.old, &users.new) else { return Ok(()) };
-    for prose in Prose::containing(program, &old)? {
+    for prose in ProseText::containing(program, &old)? {
         let text = program.snapshot.text(&prose.path)?;
-        let moved = |entry: &str| users.follows(entry.split(' ').next()?, Access::Read).then(|| entry.to_string());
+        let moved =
+            |entry: &str| users.follows(entry.split(' ').next()?, ModuleAccess::Read).then(|| entry.to_string());
         prose.split_imports(&text, &old, &new, moved, draft);
         for range in prose.occurrences(&text, &old) {
             let Some(name) = member_at(&text, range.end) else { continue };
@@ -138,8 +139,8 @@ pub(super) fn follow_items(program: &Program, users: &Users, draft: &mut Draft) 
                     let token = range_of(&Span::new(&prose.path, range.clone()));
                     users.is_patched_for_cargo(name, program.module(&prose.path)?, token)
                 }
-                (true, false) => users.follows(name, Access::Patch),
-                _ => users.follows(name, Access::Read) || is_patch && is_spent,
+                (true, false) => users.follows(name, ModuleAccess::Patch),
+                _ => users.follows(name, ModuleAccess::Read) || is_patch && is_spent,
             };
             // In an example the module is a variable, which an import elsewhere has bound.
             let is_example = prose.parts.is_some() && lines::before(&text, range.start).trim_start().starts_with(">>>");
@@ -175,7 +176,7 @@ pub(super) fn follow_module(
         follow_tails(program, &old, &new, |name| has(name) && !stays(name), draft)?;
     }
     let ((old_parent, old_name), (new_parent, new_name)) = (split(&old), split(&new));
-    for prose in Prose::containing(program, if old_parent.is_empty() { &old } else { old_parent })? {
+    for prose in ProseText::containing(program, if old_parent.is_empty() { &old } else { old_parent })? {
         let text = program.snapshot.text(&prose.path)?;
         let renamed = |entry: &str| match entry.strip_prefix(old_name).filter(|_| !is_hidden)? {
             "" if old_name != new_name => Some(format!("{new_name} as {old_name}")),
@@ -224,7 +225,7 @@ fn follow_patterns(
     draft: &mut Draft,
 ) -> Result<()> {
     let [old, new] = [old, new].map(|name| name.replace('.', "\\."));
-    for prose in Prose::containing(program, &old)? {
+    for prose in ProseText::containing(program, &old)? {
         let text = program.snapshot.text(&prose.path)?;
         for range in prose.occurrences(&text, &old) {
             if !text[range.end..].strip_prefix('\\').and_then(|rest| member_at(rest, 0)).is_some_and(&stays) {
@@ -239,7 +240,7 @@ fn follow_patterns(
 fn follow_tails(program: &Program, old: &str, new: &str, has: impl Fn(&str) -> bool, draft: &mut Draft) -> Result<()> {
     let tails = old.split_once('.').zip(new.split_once('.')).filter(|(old, new)| old.0 == new.0 && old.1.contains('.'));
     let Some(((_, old), (_, new))) = tails else { return Ok(()) };
-    for prose in Prose::containing(program, old)?.into_iter().filter(|prose| is_python(&prose.path)) {
+    for prose in ProseText::containing(program, old)?.into_iter().filter(|prose| is_python(&prose.path)) {
         let module = program.module(&prose.path)?;
         let comments = comments(module);
         for range in prose.occurrences(module.text(), old) {

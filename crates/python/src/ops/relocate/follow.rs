@@ -11,11 +11,11 @@ use super::dotted;
 use crate::{
     edit::{ImportSpot, Imports, check_name_is_free, create_packages, exports},
     semantic::{
-        address::{Style, address, file_at, files_at},
+        address::{AddressStyle, address, file_at, files_at},
         program::Program,
         project::{is_package, is_python},
     },
-    syntax::{Entry, ScopeId, Source, all_imports, entries, expressions, root},
+    syntax::{ImportEntry, ImportSource, ScopeId, all_imports, entries, expressions, root},
 };
 
 /// A stub goes with its module. Bytecode goes for good: a folder that held only that would still be a package.
@@ -60,7 +60,7 @@ pub(super) fn write(program: &Program, moves: &Moves, ahead: &Snapshot, draft: &
     for path in &paths {
         let mut imports = Imports::of(program, path)?;
         imports.order = moves.order;
-        Follower { program, moves, to: moves.place_of(path), imports, renamed: Vec::new() }.write(draft)?;
+        PythonFollower { program, moves, to: moves.place_of(path), imports, renamed: Vec::new() }.write(draft)?;
     }
     for module in &modules {
         let new = moved(moves, module);
@@ -101,7 +101,7 @@ pub(super) fn moved(moves: &Moves, old: &RelPath) -> RelPath {
     files_at(old).filter(runs).find_map(|file| moves.files.get(&file)).map_or_else(|| moves.place_of(old), address)
 }
 
-pub(super) struct Follower<'p, 'a> {
+pub(super) struct PythonFollower<'p, 'a> {
     pub program: &'p Program<'a>,
     pub moves: &'p Moves,
     /// Where the file is afterwards.
@@ -111,7 +111,7 @@ pub(super) struct Follower<'p, 'a> {
     renamed: Vec<(String, String)>,
 }
 
-impl<'a> Follower<'_, 'a> {
+impl<'a> PythonFollower<'_, 'a> {
     fn write(mut self, draft: &mut Draft) -> Result<()> {
         let module = self.imports.module;
         for statement in all_imports(module) {
@@ -137,15 +137,15 @@ impl<'a> Follower<'_, 'a> {
     }
 
     /// How the file spells the module at `old` afterwards, given that it spelled `like` as `source`.
-    pub fn respell(&self, source: &Source, like: &RelPath, old: &RelPath) -> Result<Source> {
-        let style = match Style::of(source, like) {
-            Style::Absolute(Some(root)) => Style::Absolute(Some(self.moves.place_of(&root))),
+    pub fn respell(&self, source: &ImportSource, like: &RelPath, old: &RelPath) -> Result<ImportSource> {
+        let style = match AddressStyle::of(source, like) {
+            AddressStyle::Absolute(Some(root)) => AddressStyle::Absolute(Some(self.moves.place_of(&root))),
             style => style,
         };
         self.program.spell(&self.to, &moved(self.moves, old), &style)
     }
 
-    fn follow(&mut self, entry: &Entry) -> Result<Option<Entry>> {
+    fn follow(&mut self, entry: &ImportEntry) -> Result<Option<ImportEntry>> {
         let Some(module) = self.program.address_of(self.imports.module, &entry.source) else { return Ok(None) };
         let submodule = entry.member.as_ref().and_then(|name| self.submodule(&entry.source, &module, name));
         let old = submodule.as_ref().unwrap_or(&module);
@@ -155,27 +155,27 @@ impl<'a> Follower<'_, 'a> {
         }
         let source = self.respell(&entry.source, &module, old)?;
         if submodule.is_none() {
-            return Ok(Some(Entry { source, ..entry.clone() }));
+            return Ok(Some(ImportEntry { source, ..entry.clone() }));
         }
         let source = if source.module.is_empty() {
-            Source::new(0, &self.program.dotted(&moved(self.moves, old), None)?)
+            ImportSource::new(0, &self.program.dotted(&moved(self.moves, old), None)?)
         } else {
             source
         };
-        let new = Entry::last_of(&source);
+        let new = ImportEntry::last_of(&source);
         if entry.alias.is_none() && new.bound() != entry.bound() && self.can_rename(entry.bound(), new.bound())? {
             self.renamed.push((entry.bound().into(), new.bound().into()));
             return Ok(Some(new));
         }
         Ok(Some(if new.bound() == entry.bound() {
-            Entry { alias: entry.alias.clone(), ..new }
+            ImportEntry { alias: entry.alias.clone(), ..new }
         } else {
             new.named(entry.bound())
         }))
     }
 
     /// The address of `name`, if in the module at `address` it is the submodule of that name.
-    fn submodule(&self, source: &Source, address: &RelPath, name: &str) -> Option<RelPath> {
+    fn submodule(&self, source: &ImportSource, address: &RelPath, name: &str) -> Option<RelPath> {
         let namespace = self.program.import(self.imports.module, source.level, &source.module)?;
         let own = address.join(name).ok().filter(|_| self.program.submodule(&namespace, name).is_some())?;
         let found = self.program.as_module(self.program.member(&namespace, name)?)?;
@@ -222,7 +222,7 @@ impl<'a> Follower<'_, 'a> {
         let Some((statement, entry, _)) = self.imports.binding(name) else { return Ok(false) };
         let new = moved(self.moves, &old);
         let text = if entry.is_plain_module() {
-            self.full_path(statement, &Source::new(0, &name.id), &top, &old)?
+            self.full_path(statement, &ImportSource::new(0, &name.id), &top, &old)?
         } else if let Some(rest) = new.below(&moved(self.moves, &top)) {
             let renamed = self.renamed.iter().find(|(old, _)| name.id == old).map_or(name.id.as_str(), |(_, new)| new);
             [renamed].into_iter().chain(rest.split('/').filter(|part| !part.is_empty())).collect::<Vec<_>>().join(".")
@@ -242,8 +242,8 @@ impl<'a> Follower<'_, 'a> {
     }
 
     /// The dotted name of the module that was at `old`, with an import that binds its first part.
-    fn full_path(&mut self, statement: &Stmt, source: &Source, top: &RelPath, old: &RelPath) -> Result<String> {
-        let path = Entry::module(&self.respell(source, top, old)?.module);
+    fn full_path(&mut self, statement: &Stmt, source: &ImportSource, top: &RelPath, old: &RelPath) -> Result<String> {
+        let path = ImportEntry::module(&self.respell(source, top, old)?.module);
         let imports = &self.imports;
         let kept =
             all_imports(imports.module).into_iter().flat_map(entries).filter(|(_, it)| !imports.removed.contains(it));
@@ -275,12 +275,13 @@ impl<'a> Follower<'_, 'a> {
             let name = old.file_name();
             let is_read = || expressions(module).iter().any(|it| it.as_name_expr().is_some_and(|it| it.id == name));
             if !module.outline.binds(ScopeId::MODULE, name) && (exports::lists(module, name) || is_read()) {
-                let is_from_old = |entry: &Entry| self.program.address_of(module, &entry.source).as_ref() == Some(&old);
+                let is_from_old =
+                    |entry: &ImportEntry| self.program.address_of(module, &entry.source).as_ref() == Some(&old);
                 let is_for = |it: &&Stmt| entries(it).iter().any(|(entry, _)| is_from_old(entry));
                 let spot =
                     module.body().iter().find(is_for).map_or(ImportSpot::Top, |it| ImportSpot::Beside(it.range()));
-                let source = self.program.spell(&self.to, &moved(self.moves, &old), &Style::Relative)?;
-                self.imports.add(Entry::last_of(&source).named(name), spot);
+                let source = self.program.spell(&self.to, &moved(self.moves, &old), &AddressStyle::Relative)?;
+                self.imports.add(ImportEntry::last_of(&source).named(name), spot);
             }
         }
         Ok(())

@@ -3,15 +3,15 @@
 use regraft_plan::{Draft, Result};
 use ruff_python_ast::{self as ast, Expr};
 
-use super::follow::{Follower, moved};
+use super::follow::{PythonFollower, moved};
 use crate::{
     knowledge::Fact,
-    syntax::{Source, last_name, span_of},
+    syntax::{ImportSource, last_name, span_of},
 };
 
 const LOADED: &str = "a module that is imported by name";
 
-impl Follower<'_, '_> {
+impl PythonFollower<'_, '_> {
     /// `import_module(".name", __package__)`.
     pub fn loader_call(&self, expression: &Expr, draft: &mut Draft) -> Result<()> {
         let Some(call) = expression
@@ -31,7 +31,7 @@ impl Follower<'_, '_> {
             return Ok(());
         }
         let module = name.trim_start_matches('.');
-        let source = Source::new((name.len() - module.len()) as u32, module);
+        let source = ImportSource::new((name.len() - module.len()) as u32, module);
         if let Some(old) = self.program.address_of(self.imports.module, &source) {
             let span = span_of(&self.imports.path, name.content_range());
             draft.by_rule(&span, self.respell(&source, &old, &old)?.to_string(), LOADED);
@@ -41,7 +41,7 @@ impl Follower<'_, '_> {
 
     /// `import_module(".name", "package")`.
     fn named_in_package(&self, name: &ast::StringLiteral, package: &str, draft: &mut Draft) -> Result<()> {
-        let find = |dotted: &str| self.program.address_of(self.imports.module, &Source::new(0, dotted));
+        let find = |dotted: &str| self.program.address_of(self.imports.module, &ImportSource::new(0, dotted));
         let (Some(base), Some(old)) = (find(package), find(&format!("{package}{}", &name.value))) else {
             return Ok(());
         };

@@ -5,11 +5,11 @@ use regraft_plan::{Draft, Result, lines};
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
 
-use super::{dotted, fixtures, users::Users};
+use super::{dotted, fixtures, users::PythonUsers};
 use crate::{
     edit::{ImportSpot, Imports, check_name_is_free, create_packages, exports},
     semantic::{address::address, names::is_exported, program::Program, reads::has_lazy_annotations},
-    syntax::{Entry, Source, all_imports, comments, entries, root, types_block},
+    syntax::{ImportEntry, ImportSource, all_imports, comments, entries, root, types_block},
 };
 
 /// Names whose value depends on the file that they are in.
@@ -17,7 +17,7 @@ const OF_THE_MODULE: [&str; 4] = ["__file__", "__name__", "__package__", "global
 
 pub(super) fn write(program: &Program, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
     let (source, destination) = (Imports::of(program, &transfer.source)?, Imports::of(program, &transfer.destination)?);
-    let mut both = Both { program, transfer, source, destination };
+    let mut both = PythonTransferFiles { program, transfer, source, destination };
     both.source.gone = transfer.cargo.clone();
     if transfer.is_new {
         check_name_is_free(program, both.source.module, &address(&transfer.destination), draft.snapshot())?;
@@ -31,7 +31,7 @@ pub(super) fn write(program: &Program, transfer: &Transfer, draft: &mut Draft) -
     both.keep_loading(draft)?;
     both.respell_inner_imports()?;
     both.move_exports(draft);
-    let users = Users::new(program, transfer);
+    let users = PythonUsers::new(program, transfer);
     users.repoint([&mut both.source, &mut both.destination], draft)?;
     if transfer.filled_at.is_none() {
         dotted::follow_items(program, &users, draft)?;
@@ -46,14 +46,14 @@ pub(super) fn write(program: &Program, transfer: &Transfer, draft: &mut Draft) -
     transfer.warn_of_own_place(&OF_THE_MODULE, draft)
 }
 
-struct Both<'p, 'a> {
+struct PythonTransferFiles<'p, 'a> {
     program: &'p Program<'a>,
     transfer: &'p Transfer,
     source: Imports<'p, 'a>,
     destination: Imports<'p, 'a>,
 }
 
-impl Both<'_, '_> {
+impl PythonTransferFiles<'_, '_> {
     fn supply_needs(&mut self, draft: &mut Draft) -> Result<()> {
         let transfer = self.transfer;
         for need in &transfer.needs {
@@ -84,7 +84,8 @@ impl Both<'_, '_> {
         let has_annotations = transfer.carried_reads().any(|read| read.time == Time::Types);
         let (source, destination) = (self.source.module, self.destination.module);
         if has_lazy_annotations(source) && !has_lazy_annotations(destination) && (has_annotations || transfer.is_new) {
-            self.destination.add(Entry::member(Source::new(0, "__future__"), "annotations"), ImportSpot::Top);
+            self.destination
+                .add(ImportEntry::member(ImportSource::new(0, "__future__"), "annotations"), ImportSpot::Top);
         }
         Ok(())
     }
@@ -97,7 +98,7 @@ impl Both<'_, '_> {
             .into_iter()
             .filter(|(at, _)| transfer.carries(at.start().into()));
         for (chain, submodule) in reached {
-            let is_loaded = |entry: &Entry| program.loads(self.destination.module, entry, &submodule);
+            let is_loaded = |entry: &ImportEntry| program.loads(self.destination.module, entry, &submodule);
             let mut present = self.destination.module.body().iter().flat_map(entries).map(|(entry, _)| entry);
             let is_brought = self.destination.added.iter().any(|it| is_loaded(&it.entry));
             let is_deferred =
@@ -108,14 +109,15 @@ impl Both<'_, '_> {
             let spelled = &self.source.module.text()[chain.range()];
             match program.namespace_address(&submodule) {
                 _ if submodule.level == 0 && submodule.name == spelled => {
-                    self.destination.add(Entry::module(spelled), ImportSpot::Top)
+                    self.destination.add(ImportEntry::module(spelled), ImportSpot::Top)
                 }
                 Some(address) => {
                     let source = program.spell(&transfer.destination, &address, &program.style_of(&transfer.source))?;
-                    self.destination.add_unread(Entry::last_of(&source).named(&format!("_{}", address.file_name())));
+                    self.destination
+                        .add_unread(ImportEntry::last_of(&source).named(&format!("_{}", address.file_name())));
                 }
                 None => self.destination.add_unread(
-                    Entry::module(&submodule.name).named(&format!("_{}", submodule.name.replace('.', "_"))),
+                    ImportEntry::module(&submodule.name).named(&format!("_{}", submodule.name.replace('.', "_"))),
                 ),
             }
         }
@@ -131,32 +133,33 @@ impl Both<'_, '_> {
     }
 
     /// The destination as the source spells it.
-    fn way_back(&self) -> Result<Source> {
+    fn way_back(&self) -> Result<ImportSource> {
         let Transfer { source, destination, .. } = self.transfer;
         self.program.spell(source, &address(destination), &self.program.style_of(source))
     }
 
     /// The imports that give the destination a name.
-    fn entries_for(&self, need: &Need) -> Result<Vec<Entry>> {
+    fn entries_for(&self, need: &Need) -> Result<Vec<ImportEntry>> {
         let transfer = self.transfer;
         if need.imports.is_empty() {
             let style = self.program.style_of(if transfer.is_new { &transfer.source } else { &transfer.destination });
             let source = self.program.spell(&transfer.destination, &address(&transfer.source), &style)?;
-            return Ok(vec![Entry::member(source, &need.name)]);
+            return Ok(vec![ImportEntry::member(source, &need.name)]);
         }
         let mut found = Vec::new();
         for (_, entry, _) in need.imports.iter().filter_map(|import| self.source.entry_at(import.entry.start)) {
             let is_by_own_name = entry.is_star() || entry.member.as_ref() == Some(&need.name);
             let entry = if is_by_own_name {
-                Entry { is_lazy: entry.is_lazy, ..Entry::member(entry.source, &need.name) }
+                ImportEntry { is_lazy: entry.is_lazy, ..ImportEntry::member(entry.source, &need.name) }
             } else {
                 entry
             };
             found.push(self.as_seen_by_destination(entry)?);
         }
         let text = self.source.module.text();
-        let is_used =
-            |entry: &Entry| need.reads.iter().any(|read| text[read.range.start..].starts_with(&entry.source.module));
+        let is_used = |entry: &ImportEntry| {
+            need.reads.iter().any(|read| text[read.range.start..].starts_with(&entry.source.module))
+        };
         if found.iter().any(is_used) {
             found.retain(is_used);
         }
@@ -167,7 +170,7 @@ impl Both<'_, '_> {
         Ok(found)
     }
 
-    fn as_seen_by_destination(&self, entry: Entry) -> Result<Entry> {
+    fn as_seen_by_destination(&self, entry: ImportEntry) -> Result<ImportEntry> {
         self.program.respelled(self.source.module, entry, &self.transfer.destination)
     }
 
@@ -180,7 +183,7 @@ impl Both<'_, '_> {
             if need.is_none() && !transfer.keep_export && !is_fixture {
                 continue;
             }
-            let entry = Entry::member(self.way_back()?, name);
+            let entry = ImportEntry::member(self.way_back()?, name);
             match need {
                 _ if let Some(offset) = transfer.returns_at => {
                     let excuse = if need.is_some_and(|it| !is_unspelled(it)) { "E402" } else { "E402, F401" };
@@ -195,7 +198,7 @@ impl Both<'_, '_> {
                 None if is_fixture => self.source.add_unread(entry),
                 // Linters and type checkers take `name as name` for a re-export.
                 None if !exports::lists(self.source.module, name) => {
-                    self.source.add(Entry { alias: Some(name.clone()), ..entry }, ImportSpot::Top)
+                    self.source.add(ImportEntry { alias: Some(name.clone()), ..entry }, ImportSpot::Top)
                 }
                 _ => self.source.add(entry, ImportSpot::Top),
             }
@@ -210,7 +213,7 @@ impl Both<'_, '_> {
         let Some(place) = cargo.last().filter(|_| (*enrols || returns_at.is_some()) && !is_loaded) else {
             return Ok(());
         };
-        let mut entry = Entry::last_of(&self.way_back()?);
+        let mut entry = ImportEntry::last_of(&self.way_back()?);
         if !self.source.is_free(entry.bound()) {
             entry.alias = Some(format!("_{}", entry.bound()));
         }

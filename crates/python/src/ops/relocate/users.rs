@@ -13,18 +13,19 @@ use crate::{
     edit::{ImportSpot, Imports, exports},
     knowledge::Fact,
     semantic::{
-        address::{Style, address},
+        address::{AddressStyle, address},
         names::is_exported,
         program::Program,
         project::is_python,
         reads,
     },
     syntax::{
-        Entry, Module, ScopeId, all_imports, entries, expressions, is_name_char, last_name, member_at, root, span_of,
+        ImportEntry, Module, ScopeId, all_imports, entries, expressions, is_name_char, last_name, member_at, root,
+        span_of,
     },
 };
 
-pub(super) struct Users<'p, 'a> {
+pub(super) struct PythonUsers<'p, 'a> {
     program: &'p Program<'a>,
     pub transfer: &'p Transfer,
     pub old: RelPath,
@@ -34,12 +35,12 @@ pub(super) struct Users<'p, 'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Access {
+pub(super) enum ModuleAccess {
     Read,
     Patch,
 }
 
-impl<'p, 'a> Users<'p, 'a> {
+impl<'p, 'a> PythonUsers<'p, 'a> {
     pub fn new(program: &'p Program<'a>, transfer: &'p Transfer) -> Self {
         let is_left = |name: &str| transfer.from.reads_of(name).any(|read| !read.is_within(&transfer.cargo));
         let carried = transfer.needs.iter().filter(|need| !need.is_deferred && !is_left(&need.name));
@@ -48,11 +49,11 @@ impl<'p, 'a> Users<'p, 'a> {
     }
 
     /// Whether `old.name` becomes `new.name`. A patch stays where the code that reads the name is.
-    pub fn follows(&self, name: &str, access: Access) -> bool {
+    pub fn follows(&self, name: &str, access: ModuleAccess) -> bool {
         let is_read_there = self.transfer.returns.iter().any(|need| need.name == name && !need.is_deferred);
         match access {
-            Access::Read => self.transfer.names.contains(name),
-            Access::Patch => {
+            ModuleAccess::Read => self.transfer.names.contains(name),
+            ModuleAccess::Patch => {
                 self.transfer.names.contains(name) && !is_read_there || self.followers.iter().any(|it| it == name)
             }
         }
@@ -61,7 +62,7 @@ impl<'p, 'a> Users<'p, 'a> {
     /// Whether the source and the destination will each read a copy of `name`, which stays.
     pub fn is_copied(&self, name: &str) -> bool {
         self.transfer.needs.iter().any(|need| need.name == name && !need.is_deferred)
-            && !self.follows(name, Access::Patch)
+            && !self.follows(name, ModuleAccess::Patch)
     }
 
     /// Whether the patch of a copied name at `token` is in a test that calls the moved code, and no other reader.
@@ -104,15 +105,15 @@ impl<'p, 'a> Users<'p, 'a> {
                 if !is_wanted || self.program.address_of(module, &entry.source).as_ref() != Some(&self.old) {
                     continue;
                 }
-                let source = || self.program.spell(&path, &self.new, &Style::of(&entry.source, &self.old));
+                let source = || self.program.spell(&path, &self.new, &AddressStyle::of(&entry.source, &self.old));
                 if entry.is_star() {
                     let lost = self.lost_by_star(imports)?;
                     self.extend_borrowed_list(imports, &lost, draft)?;
                     for name in lost {
-                        imports.add(Entry::member(source()?, name), ImportSpot::Beside(statement.range()));
+                        imports.add(ImportEntry::member(source()?, name), ImportSpot::Beside(statement.range()));
                     }
                 } else if let Some(reads) = self.late_reads(imports, statement, &entry)? {
-                    let entry = Entry { source: source()?, ..entry.clone() };
+                    let entry = ImportEntry { source: source()?, ..entry.clone() };
                     imports.remove(range);
                     if imports.defer(&entry, &reads, draft) {
                         imports.add(entry.clone(), ImportSpot::Types);
@@ -124,7 +125,7 @@ impl<'p, 'a> Users<'p, 'a> {
                 } else if path != self.transfer.destination
                     || entry.alias.is_some() && !module.body().contains(statement)
                 {
-                    imports.replace(statement, range, Entry { source: source()?, ..entry.clone() });
+                    imports.replace(statement, range, ImportEntry { source: source()?, ..entry.clone() });
                 } else {
                     imports.remove(range);
                 }
@@ -135,7 +136,12 @@ impl<'p, 'a> Users<'p, 'a> {
     }
 
     /// The reads of what `entry` imports, if the file must put that import off, and only its own functions need it.
-    fn late_reads(&self, imports: &Imports<'p, 'a>, statement: &Stmt, entry: &Entry) -> Result<Option<Vec<Read>>> {
+    fn late_reads(
+        &self,
+        imports: &Imports<'p, 'a>,
+        statement: &Stmt,
+        entry: &ImportEntry,
+    ) -> Result<Option<Vec<Read>>> {
         let (module, name) = (imports.module, entry.bound());
         if !self.transfer.late_users.contains(&imports.path) || !module.body().contains(statement) {
             return Ok(None);
@@ -218,7 +224,7 @@ impl<'p, 'a> Users<'p, 'a> {
         for (holder, name, token, access) in
             expressions(module).into_iter().filter_map(|it| access(self.program, module, it))
         {
-            let is_copy = access == Access::Patch && self.is_copied(name);
+            let is_copy = access == ModuleAccess::Patch && self.is_copied(name);
             let follows = self.follows(name, access)
                 || is_copy && is_test_path(&path) && self.is_patched_for_cargo(name, module, token);
             let is_ours = self.transfer.names.contains(name) || follows || is_copy;
@@ -237,7 +243,7 @@ impl<'p, 'a> Users<'p, 'a> {
                 continue;
             }
             let is_dotted = module.text()[TextRange::new(holder.end(), token.start())].trim() == ".";
-            if path == self.transfer.destination && access == Access::Read && is_dotted && imports.is_free(name) {
+            if path == self.transfer.destination && access == ModuleAccess::Read && is_dotted && imports.is_free(name) {
                 draft.rewrite(&path, holder.range().cover(token).into(), name);
             } else {
                 draft.rewrite(&path, holder.range().into(), imports.qualifier(holder, &path, &self.new)?);
@@ -255,16 +261,19 @@ fn access<'a>(
     program: &Program<'a>,
     module: &'a Module,
     expression: &'a Expr,
-) -> Option<(&'a Expr, &'a str, TextRange, Access)> {
+) -> Option<(&'a Expr, &'a str, TextRange, ModuleAccess)> {
     match expression {
-        Expr::Attribute(it) => {
-            Some((&it.value, &it.attr, it.attr.range, if it.ctx.is_load() { Access::Read } else { Access::Patch }))
-        }
+        Expr::Attribute(it) => Some((
+            &it.value,
+            &it.attr,
+            it.attr.range,
+            if it.ctx.is_load() { ModuleAccess::Read } else { ModuleAccess::Patch },
+        )),
         Expr::Call(call) => {
             let [holder, Expr::StringLiteral(name), ..] = &call.arguments.args[..] else { return None };
             let facts = program.likely_facts(module, &call.func);
-            let access = if facts.contains(&Fact::ReadsMember) { Access::Read } else { Access::Patch };
-            (access == Access::Read || facts.contains(&Fact::WritesMember))
+            let access = if facts.contains(&Fact::ReadsMember) { ModuleAccess::Read } else { ModuleAccess::Patch };
+            (access == ModuleAccess::Read || facts.contains(&Fact::WritesMember))
                 .then(|| (holder, name.value.to_str(), name.range, access))
         }
         _ => None,

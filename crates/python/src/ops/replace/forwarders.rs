@@ -15,7 +15,9 @@ use crate::{
         entities::{Class, Function, Namespace, Target, Variable},
         program::Program,
     },
-    syntax::{Form, Import, Module, ScopeId, expressions, is_docstring, is_import, string_value, warns_of_deprecation},
+    syntax::{
+        BinderForm, Import, Module, ScopeId, expressions, is_docstring, is_import, string_value, warns_of_deprecation,
+    },
 };
 
 pub(super) fn find(program: &Program) -> Vec<Forwarder> {
@@ -51,7 +53,7 @@ pub(super) fn find(program: &Program) -> Vec<Forwarder> {
             .outline
             .binders
             .iter()
-            .filter(|it| it.form == Form::Function && !module.outline.is_in_function(it.scope));
+            .filter(|it| it.form == BinderForm::Function && !module.outline.is_in_function(it.scope));
         for function in
             binders.filter_map(|it| Function::at(module, it.range)).filter(|it| module.is_own() || it.class().is_some())
         {

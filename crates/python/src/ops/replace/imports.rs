@@ -6,7 +6,7 @@ use super::{forwarders::from_getattr, library::absolute};
 use crate::{
     edit::Imports,
     semantic::program::Program,
-    syntax::{Entry, Import, Module, Source},
+    syntax::{Import, ImportEntry, ImportSource, Module},
 };
 
 pub(super) fn leave_deprecated(program: &Program, draft: &mut Draft) -> Result<()> {
@@ -19,7 +19,7 @@ pub(super) fn leave_deprecated(program: &Program, draft: &mut Draft) -> Result<(
             let is_needed = path.stem() == "__init__"
                 || module.occurrences(&binder.name, module.range()).count() > 1
                 || imports.is_taken(&binder.name, false)?;
-            let new = Entry::member(source.unwrap_or(old.source), &name);
+            let new = ImportEntry::member(source.unwrap_or(old.source), &name);
             match (is_needed, imports.is_free(&name)) {
                 (true, _) => imports.replace(statement, range, new.named(&binder.name)),
                 (false, true) => imports.replace(statement, range, new),
@@ -32,12 +32,12 @@ pub(super) fn leave_deprecated(program: &Program, draft: &mut Draft) -> Result<(
 }
 
 /// The name that a module's `__getattr__` gives in place of the imported one, with its module if that is another.
-fn successor<'a>(program: &Program<'a>, module: &'a Module, import: &Import) -> Option<(Option<Source>, String)> {
+fn successor<'a>(program: &Program<'a>, module: &'a Module, import: &Import) -> Option<(Option<ImportSource>, String)> {
     let (member, old) = (import.member.as_ref()?, absolute(program, module, import)?);
     let (home, _) = old.rsplit_once('.')?;
     let namespace = program.import(module, import.level, &import.module)?;
     let source = namespace.modules.first().filter(|_| program.member(&namespace, member).is_none())?;
     let new = from_getattr(program, source, home, member)?;
     let (new_home, name) = new.rsplit_once('.')?;
-    Some(((new_home != home).then(|| Source::new(0, new_home)), name.into()))
+    Some(((new_home != home).then(|| ImportSource::new(0, new_home)), name.into()))
 }

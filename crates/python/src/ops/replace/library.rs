@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regraft_model::{Class as SiteClass, Role, Site, Spelling, replace::FunctionHeader, signature::Slot};
+use regraft_model::{Role, Site, SiteClass, Spelling, replace::FunctionHeader, signature::Slot};
 use regraft_plan::Span;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::Ranged;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regraft_model::signature::{Form, NewParameter, Parameter, Signature, Slot};
+use regraft_model::signature::{NewParameter, Parameter, Signature, SignatureForm, Slot};
 use regraft_plan::RelPath;
 use ruff_python_ast::{
     self as ast, AnyNodeRef, Expr,
@@ -21,7 +21,7 @@ pub(super) fn signature<'a>(program: &Program<'a>, path: &RelPath, function: Fun
     let node = function.node;
     // Defaults and annotations are left out: they are evaluated outside the function.
     let found = node.parameters.iter().map(|parameter| parameter.name().range.into()).collect();
-    let mut names = Names { program, function, found };
+    let mut names = ParameterNames { program, function, found };
     names.visit_body(&node.body);
     let within = |range: &TextRange| node.range.contains_range(*range) && *range != node.name.range;
     let binders = function.module.outline.binders.iter().filter(|binder| binder.scope == function.scope);
@@ -35,7 +35,7 @@ pub(super) fn signature<'a>(program: &Program<'a>, path: &RelPath, function: Fun
         extent: node.range.into(),
         inside: usize::from(node.parameters.start()) + 1..usize::from(node.parameters.end()) - 1,
         parameters: parameters(function),
-        form: Form::WithBody,
+        form: SignatureForm::WithBody,
         names: names.found,
         reflects,
         wrapper: decorators
@@ -106,13 +106,13 @@ pub(super) fn new_parameter(text: &str) -> Option<NewParameter> {
     })
 }
 
-struct Names<'p, 'a> {
+struct ParameterNames<'p, 'a> {
     program: &'p Program<'a>,
     function: Function<'a>,
     found: Vec<Range<usize>>,
 }
 
-impl<'a> Visitor<'a> for Names<'_, 'a> {
+impl<'a> Visitor<'a> for ParameterNames<'_, 'a> {
     fn visit_expr(&mut self, expression: &'a Expr) {
         // What an inner function or a comprehension binds for itself cannot meet a parameter.
         let Function { module, scope, node, .. } = self.function;

@@ -5,7 +5,7 @@ use regraft_plan::RelPath;
 use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{File, Outcome};
+use super::{Outcome, PythonFile};
 use crate::{
     semantic::reads::has_lazy_annotations,
     syntax::{Binder, Module, ScopeId, Token, last_name},
@@ -18,15 +18,15 @@ const EVALUATORS: &str = r"get_type_hints\(|eval_str|(?m:^)\s*(?:from|import) (?
 const READERS: &str = r"__annotations__|get_type_hints\(|get_annotations\(|\.(?:return_)?annotation(?-u:\b)|(?:print|str|repr)\((?:inspect\.)?signature\(|\.type(?-u:\b).* in (?:dataclasses\.)?fields\(|fields\(\w+\)(?:\[\d+\]|:\s.*)\.type(?-u:\b)";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Evaluation {
+pub(super) enum AnnotationEvaluation {
     /// In a stub, for a local variable, or deferred where nothing in the project evaluates annotations.
     Never,
     AtRunTime,
 }
 
-impl File<'_, '_> {
+impl PythonFile<'_, '_> {
     /// Fails unless `expression` is a type or a part of one, where Python 3.`minor`'s way to write it may be used.
-    pub fn as_type(&self, expression: &Expr, minor: u8) -> Outcome<Evaluation> {
+    pub fn as_type(&self, expression: &Expr, minor: u8) -> Outcome<AnnotationEvaluation> {
         let mut whole = expression.range();
         let mut around = self.around(expression).peekable();
         while let Some(up) = around.next_if(|up| is_part_of_type(*up, whole, expression)) {
@@ -34,18 +34,18 @@ impl File<'_, '_> {
         }
         let evaluation = match around.next() {
             Some(holder) if self.path.extension() == "pyi" && !holder.is_expr_subscript() => {
-                return Ok(Evaluation::Never);
+                return Ok(AnnotationEvaluation::Never);
             }
             Some(AnyNodeRef::StmtAnnAssign(it)) if it.annotation.range() == whole && is_local(self.around(whole)) => {
-                Evaluation::Never
+                AnnotationEvaluation::Never
             }
             Some(holder) if (holder.is_parameter() || holder.is_statement()) && self.module.is_in_annotation(whole) => {
                 self.annotation_evaluation()?
             }
-            Some(holder) if self.takes_type(holder, whole) => Evaluation::AtRunTime,
+            Some(holder) if self.takes_type(holder, whole) => AnnotationEvaluation::AtRunTime,
             _ => return Err(Obstacle::new("it is used as a value, which would print and compare differently")),
         };
-        if evaluation == Evaluation::AtRunTime {
+        if evaluation == AnnotationEvaluation::AtRunTime {
             self.needs(minor)?;
         }
         Ok(evaluation)
@@ -56,12 +56,12 @@ impl File<'_, '_> {
     }
 
     /// Fails if something in sight reads the annotations of this file.
-    pub fn annotation_evaluation(&self) -> Outcome<Evaluation> {
+    pub fn annotation_evaluation(&self) -> Outcome<AnnotationEvaluation> {
         if let Some(reader) = self.pass.search(READERS).iter().find(|reader| self.is_in_sight_of(&reader.path)) {
             return Err(Obstacle::at(reader.clone(), "this reads annotations as values"));
         }
         let is_unread = self.defers_annotations() && self.pass.search(EVALUATORS).is_empty();
-        Ok(if is_unread { Evaluation::Never } else { Evaluation::AtRunTime })
+        Ok(if is_unread { AnnotationEvaluation::Never } else { AnnotationEvaluation::AtRunTime })
     }
 
     /// Whether `reader` is this file, or imports from it.

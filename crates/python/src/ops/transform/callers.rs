@@ -2,13 +2,13 @@
 
 use ruff_python_ast::{Expr, Stmt};
 
-use super::File;
+use super::PythonFile;
 use crate::{
     semantic::entities::{Function, Variable},
     syntax::{Module, ScopeId},
 };
 
-impl<'a> File<'_, 'a> {
+impl<'a> PythonFile<'_, 'a> {
     /// Each value that `parameter` is given, with its module, if all that the project does with the function is call it.
     pub fn passed(&self, parameter: &Variable<'a>) -> Option<Vec<(&'a Module, &'a Expr)>> {
         let function = Function::taking(parameter)?;

@@ -4,7 +4,7 @@ use regraft_model::lists;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_python_stdlib::builtins::is_exception;
 
-use super::File;
+use super::PythonFile;
 use crate::{
     semantic::entities::{Class, Function, Target, Value},
     syntax::{Module, Nodes, last_name},
@@ -12,7 +12,7 @@ use crate::{
 
 const BUILTIN_CLASSES: &str = "bool bytearray bytes complex dict float frozenset int list memoryview object property range set slice str tuple type";
 
-impl<'a> File<'_, 'a> {
+impl<'a> PythonFile<'_, 'a> {
     /// Whether `expression` is a class when the program runs, and not only to a type checker.
     pub fn is_class(&self, module: &'a Module, expression: &'a Expr) -> bool {
         if let Expr::Name(name) = expression

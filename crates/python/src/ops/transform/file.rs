@@ -12,10 +12,10 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::{Outcome, Reaches, imports::ImportChanges};
 use crate::{
     semantic::program::Program,
-    syntax::{Form, Import, Module, Nodes, span_of},
+    syntax::{BinderForm, Import, Module, Nodes, span_of},
 };
 
-pub(super) struct File<'f, 'a> {
+pub(super) struct PythonFile<'f, 'a> {
     pub program: &'f Program<'a>,
     pub module: &'a Module,
     pub path: &'f RelPath,
@@ -25,7 +25,7 @@ pub(super) struct File<'f, 'a> {
     pub imports: ImportChanges<'a>,
 }
 
-impl<'a> File<'_, 'a> {
+impl<'a> PythonFile<'_, 'a> {
     pub fn nodes(&self) -> Nodes<'a> {
         Nodes::of(self.module.body())
     }
@@ -128,7 +128,7 @@ impl<'a> File<'_, 'a> {
         let in_body =
             || self.around(at).filter(|up| up.is_statement()).skip(1).take(1).any(|up| up.is_stmt_class_def());
         let members = class.into_iter().flat_map(|(scope, _)| outline.binders_of(scope, name));
-        let member = members.filter(|it| it.form != Form::Attribute).find(|_| in_body());
+        let member = members.filter(|it| it.form != BinderForm::Attribute).find(|_| in_body());
         let hider = match (member, self.program.lookup(self.module, at.into(), name)) {
             (Some(member), _) => Some(self.span(member.range)),
             (None, Some(variable)) => variable.span(),

@@ -5,23 +5,23 @@ use regraft_plan::Span;
 use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{File, Outcome, require};
+use super::{Outcome, PythonFile, require};
 use crate::{
     edit::{ImportSpot, Imports},
     knowledge::Fact,
     semantic::entities::Variable,
-    syntax::{Binder, Entry, Import, ScopeId, Source, Token},
+    syntax::{Binder, Import, ImportEntry, ImportSource, ScopeId, Token},
 };
 
 #[derive(Default)]
 pub(super) struct ImportChanges<'a> {
-    changes: Vec<Change<'a>>,
+    changes: Vec<ImportChange<'a>>,
     /// How many of them belong to sites that are rewritten.
     settled: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Change<'a> {
+enum ImportChange<'a> {
     /// `from module import name`, beside the import of `beside`, or else at the top.
     Add {
         module: &'static str,
@@ -39,7 +39,7 @@ impl ImportChanges<'_> {
     }
 }
 
-impl<'a> File<'_, 'a> {
+impl<'a> PythonFile<'_, 'a> {
     /// The import that binds the first name of `expression`.
     pub fn import_of(&self, expression: &Expr) -> Option<&'a Binder> {
         match expression {
@@ -51,7 +51,7 @@ impl<'a> File<'_, 'a> {
 
     /// Says that the site no longer uses the import behind `expression`.
     pub fn release(&mut self, expression: &Expr) {
-        self.imports.changes.extend(self.import_of(expression).map(Change::Release));
+        self.imports.changes.extend(self.import_of(expression).map(ImportChange::Release));
     }
 
     /// `module.name`, spelled in the way that `old`, which it replaces, spells another member of that module.
@@ -127,7 +127,7 @@ impl<'a> File<'_, 'a> {
 
     /// Takes the name that `binder` imports from `module` instead.
     pub fn move_import(&mut self, binder: &'a Binder, module: &'static str, name: &'static str) -> Outcome<()> {
-        self.imports.changes.push(Change::Remove(binder));
+        self.imports.changes.push(ImportChange::Remove(binder));
         self.add_import(module, name, Some(binder))
     }
 
@@ -137,7 +137,7 @@ impl<'a> File<'_, 'a> {
             require(count == 1, "what it replaces is imported in several places")?;
             require(self.starts_line(binder.extent.start()), "its import does not have a line of its own")?;
         }
-        self.imports.changes.push(Change::Add { module, name, beside });
+        self.imports.changes.push(ImportChange::Add { module, name, beside });
         Ok(())
     }
 
@@ -153,13 +153,13 @@ impl<'a> File<'_, 'a> {
         let mut judged = Vec::new();
         for change in std::mem::take(&mut self.imports.changes) {
             match change {
-                Change::Add { module, name, beside } => {
+                ImportChange::Add { module, name, beside } => {
                     let spot = beside.map_or(ImportSpot::Top, |binder| ImportSpot::Beside(binder.extent));
-                    imports.add(Entry::member(Source::new(0, module), name), spot);
+                    imports.add(ImportEntry::member(ImportSource::new(0, module), name), spot);
                 }
-                Change::Release(binder) | Change::Remove(binder) if !judged.contains(&binder.range) => {
+                ImportChange::Release(binder) | ImportChange::Remove(binder) if !judged.contains(&binder.range) => {
                     judged.push(binder.range);
-                    if matches!(change, Change::Remove(_)) || !self.is_still_needed(binder) {
+                    if matches!(change, ImportChange::Remove(_)) || !self.is_still_needed(binder) {
                         imports.removed.extend(imports.entry_at(binder.range.start().into()).map(|(.., range)| range));
                     }
                 }

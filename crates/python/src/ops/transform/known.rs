@@ -5,13 +5,13 @@ use ruff_python_literal::format::FieldNamePart;
 use ruff_text_size::Ranged;
 use ty_python_semantic::{HasType, types::Type};
 
-use super::File;
+use super::PythonFile;
 use crate::{
     semantic::{
         entities::{Class, Function, Target, Variable},
         types::assigned_value,
     },
-    syntax::{Binder, Form, Module, ScopeId, last_name},
+    syntax::{Binder, BinderForm, Module, ScopeId, last_name},
 };
 
 /// How many assignments are followed back.
@@ -70,7 +70,7 @@ impl Basic {
     }
 }
 
-impl<'a> File<'_, 'a> {
+impl<'a> PythonFile<'_, 'a> {
     /// Syntax answers first, so that ty infers only the scopes that need it.
     pub fn known(&self, expression: &'a Expr) -> Known {
         if let Some(basic) = self.evident(expression) {
@@ -213,8 +213,8 @@ impl<'a> File<'_, 'a> {
                     && self.is_script()
                     && self.reached(&variable.name).is_none();
             let is_sure = |binder: &Binder| match binder.form {
-                Form::Class | Form::Import(_) => true,
-                Form::Assignment if is_constant => source_of(module, binder).is_some_and(|value| {
+                BinderForm::Class | BinderForm::Import(_) => true,
+                BinderForm::Assignment if is_constant => source_of(module, binder).is_some_and(|value| {
                     let basic = Some(value).filter(|_| module == self.module).and_then(|value| self.evident(value));
                     basic.is_some_and(|it| Basic::SCALARS.contains(&it)) || self.is_declared(module, value, steps)
                 }),
@@ -232,7 +232,9 @@ fn passes_items_on(name: &str) -> bool {
 
 fn is_annotated(module: &Module, binder: &Binder) -> bool {
     match binder.form {
-        Form::Function => Function::at(module, binder.range).is_some_and(|function| function.node.returns.is_some()),
+        BinderForm::Function => {
+            Function::at(module, binder.range).is_some_and(|function| function.node.returns.is_some())
+        }
         _ => module.ancestors(binder.range).into_iter().take(3).any(|node| match node {
             AnyNodeRef::Parameter(parameter) => parameter.annotation.is_some(),
             AnyNodeRef::StmtAnnAssign(assignment) => assignment.target.end() == binder.range.end(),

@@ -16,13 +16,13 @@ use regraft_model::transform::{About, Findings, Outcome, Pass, Transforming, req
 use regraft_plan::Result;
 
 use crate::{semantic::Python, syntax::span_of};
-use file::File;
+use file::PythonFile;
 use reach::Reaches;
 use rules::RULES;
 
-struct Rule {
+struct PythonRule {
     about: About,
-    find: for<'a> fn(&mut File<'_, 'a>),
+    find: for<'a> fn(&mut PythonFile<'_, 'a>),
 }
 
 impl Transforming for Python {
@@ -39,7 +39,7 @@ impl Transforming for Python {
                 pass.examine(path, error, |about, findings| {
                     let Some(rule) = RULES.iter().find(|rule| rule.about.id == about.id) else { return };
                     let (reaches, imports) = (&reaches, Default::default());
-                    let mut file = File { program, module, path, pass, reaches, findings, imports };
+                    let mut file = PythonFile { program, module, path, pass, reaches, findings, imports };
                     (rule.find)(&mut file);
                     file.settle_imports();
                 })

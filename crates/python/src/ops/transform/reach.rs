@@ -9,7 +9,7 @@ use regraft_plan::{RelPath, Span, pattern};
 use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::TextRange;
 
-use super::File;
+use super::PythonFile;
 use crate::{
     semantic::{
         entities::{Namespace, Value},
@@ -23,7 +23,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Reaches(Mutex<HashMap<String, Arc<HashMap<RelPath, Span>>>>);
 
-impl File<'_, '_> {
+impl PythonFile<'_, '_> {
     /// A place in another file that uses this module's `name`, or would if the module had one.
     pub fn reached(&self, name: &str) -> Option<Span> {
         let known = || self.reaches.0.lock().unwrap_or_else(PoisonError::into_inner);

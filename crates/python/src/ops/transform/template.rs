@@ -16,7 +16,7 @@ use super::{
     require,
 };
 
-pub(super) enum Piece {
+pub(super) enum FormatPiece {
     /// With no brace or percent sign doubled.
     Text(String),
     Field(Field),
@@ -26,36 +26,36 @@ pub(super) struct Field {
     pub argument: FieldType,
     /// As in `{0.name[1]}`.
     pub accessors: Vec<FieldNamePart>,
-    pub style: Style,
+    pub style: FieldStyle,
 }
 
-pub(super) enum Style {
+pub(super) enum FieldStyle {
     /// What follows the name in `str.format`, such as `!r:>8`.
     Braces(String),
     Percent(CFormatSpec),
 }
 
-pub(super) fn of_braces(source: &str) -> Outcome<Vec<Piece>> {
+pub(super) fn of_braces(source: &str) -> Outcome<Vec<FormatPiece>> {
     let piece = |part| match part {
-        FormatPart::Literal(text) => Ok(Piece::Text(text)),
+        FormatPart::Literal(text) => Ok(FormatPiece::Text(text)),
         FormatPart::Field { field_name, conversion_spec, format_spec } => {
             require(!format_spec.contains(['{', '\\']), "a format specification holds a field or an escape")?;
             require(conversion_spec.is_none_or(|it| "rsa".contains(it)), "the template is malformed")?;
             let FieldName { field_type, parts } = FieldName::parse(&field_name).map_err(|_| malformed())?;
             let conversion = conversion_spec.map(|it| format!("!{it}")).unwrap_or_default();
-            let style = Style::Braces(conversion + &with_colon(&format_spec));
-            Ok(Piece::Field(Field { argument: field_type, accessors: parts, style }))
+            let style = FieldStyle::Braces(conversion + &with_colon(&format_spec));
+            Ok(FormatPiece::Field(Field { argument: field_type, accessors: parts, style }))
         }
     };
     FormatString::from_raw_str(source).map_err(|_| malformed())?.format_parts.into_iter().map(piece).collect()
 }
 
-pub(super) fn of_percent(source: &str) -> Outcome<Vec<Piece>> {
+pub(super) fn of_percent(source: &str) -> Outcome<Vec<FormatPiece>> {
     let piece = |part: &mut CFormatPart<String>| match std::mem::replace(part, CFormatPart::Literal(String::new())) {
-        CFormatPart::Literal(text) => Piece::Text(text),
+        CFormatPart::Literal(text) => FormatPiece::Text(text),
         CFormatPart::Spec(spec) => {
             let argument = spec.mapping_key.clone().map_or(FieldType::Auto, FieldType::Keyword);
-            Piece::Field(Field { argument, accessors: Vec::new(), style: Style::Percent(spec) })
+            FormatPiece::Field(Field { argument, accessors: Vec::new(), style: FieldStyle::Percent(spec) })
         }
     };
     Ok(CFormatString::from_str(source).map_err(|_| malformed())?.iter_mut().map(|(_, part)| piece(part)).collect())

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regraft_model::marks::{Lexeme, Way};
+use regraft_model::marks::{BranchWay, Lexeme};
 use ruff_python_ast::{
     AnyNodeRef, Comprehension, Expr, NodeKind,
     visitor::source_order::{SourceOrderVisitor, TraversalSignal},
@@ -35,7 +35,7 @@ impl<'a> SourceOrderVisitor<'a> for PythonSketcher<'_> {
 }
 
 impl PythonSketcher<'_> {
-    pub(super) fn lazy(&mut self, expression: &Expr, way: Way, guard: Range<usize>) {
+    pub(super) fn lazy(&mut self, expression: &Expr, way: BranchWay, guard: Range<usize>) {
         self.sketch.arm(expression.range().into(), way, guard, before_expression(expression));
     }
 
@@ -44,16 +44,16 @@ impl PythonSketcher<'_> {
         match node {
             AnyNodeRef::ExprBoolOp(it) => {
                 for (left, right) in it.values.iter().zip(&it.values[1..]) {
-                    self.lazy(right, Way::Arm, between(left, right));
+                    self.lazy(right, BranchWay::Arm, between(left, right));
                     self.sketch.break_operator(between(left, right));
                 }
             }
             AnyNodeRef::ExprIf(it) => {
-                self.lazy(&it.body, Way::Then, it.test.range().into());
-                self.lazy(&it.orelse, Way::Else, it.test.range().into());
+                self.lazy(&it.body, BranchWay::Then, it.test.range().into());
+                self.lazy(&it.orelse, BranchWay::Else, it.test.range().into());
             }
             AnyNodeRef::ExprLambda(it) => {
-                self.lazy(&it.body, Way::Body, it.start().to_usize()..it.body.start().to_usize());
+                self.lazy(&it.body, BranchWay::Body, it.start().to_usize()..it.body.start().to_usize());
             }
             AnyNodeRef::ExprListComp(it) => self.comprehension([&*it.elt], &it.generators),
             AnyNodeRef::ExprSetComp(it) => self.comprehension([&*it.elt], &it.generators),
@@ -65,7 +65,7 @@ impl PythonSketcher<'_> {
                 let lefts = [&*it.left].into_iter().chain(&it.comparators);
                 for (index, (left, right)) in lefts.zip(&it.comparators).enumerate() {
                     if index > 0 {
-                        self.lazy(right, Way::Arm, between(left, right));
+                        self.lazy(right, BranchWay::Arm, between(left, right));
                     }
                     self.sketch.break_operator(between(left, right));
                 }
@@ -83,9 +83,9 @@ impl PythonSketcher<'_> {
     fn comprehension<'e>(&mut self, elements: impl IntoIterator<Item = &'e Expr>, loops: &[Comprehension]) {
         let (Some(first), Some(last)) = (loops.first(), loops.last()) else { return };
         for element in elements.into_iter().filter(|element| !element.is_starred_expr()) {
-            self.lazy(element, Way::Arm, first.start().to_usize()..last.end().to_usize());
+            self.lazy(element, BranchWay::Arm, first.start().to_usize()..last.end().to_usize());
         }
         let later = loops[1..].iter().map(|it| &it.iter);
-        loops.iter().flat_map(|it| &it.ifs).chain(later).for_each(|part| self.lazy(part, Way::Arm, 0..0));
+        loops.iter().flat_map(|it| &it.ifs).chain(later).for_each(|part| self.lazy(part, BranchWay::Arm, 0..0));
     }
 }

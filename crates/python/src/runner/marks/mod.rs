@@ -13,7 +13,7 @@ use ruff_python_ast::{PySourceType, visitor::source_order::SourceOrderVisitor};
 use ruff_python_parser::parse_unchecked_source;
 use ruff_text_size::Ranged;
 
-use self::statements::Level;
+use self::statements::MarkLevel;
 use crate::semantic::Python;
 
 const LOGGER: &str = include_str!("../../../inject/marks.py");
@@ -21,7 +21,7 @@ const LOGGER: &str = include_str!("../../../inject/marks.py");
 struct PythonSketcher<'t> {
     sketch: Sketch<'t>,
     /// For each enclosing definition, how its statements count. The module's comes first.
-    levels: Vec<Level>,
+    levels: Vec<MarkLevel>,
     /// The name of the package that holds the file.
     package: String,
 }
@@ -44,7 +44,7 @@ impl Marking for Python {
         for comment in parsed.tokens().iter().filter(|token| token.kind().is_comment()) {
             sketch.read(comment.range().into(), Lexeme::Ignored);
         }
-        let mut sketcher = PythonSketcher { sketch, levels: vec![Level::Module], package };
+        let mut sketcher = PythonSketcher { sketch, levels: vec![MarkLevel::Module], package };
         sketcher.pieces(body, true);
         sketcher.visit_body(body);
         Some(sketcher.sketch)

@@ -1,6 +1,6 @@
 //! Where a mark can stand in Python code.
 
-use regraft_model::marks::{Spot, Witness};
+use regraft_model::marks::{MarkSpot, Witness};
 use regraft_plan::lines;
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
@@ -44,13 +44,13 @@ pub(super) fn after_block(text: &str, body: &[Stmt]) -> Witness {
 }
 
 /// Ahead of all that runs. It adds a line only to a file that starts with a compound statement.
-pub(super) fn logger(text: &str, body: &[Stmt]) -> Spot {
+pub(super) fn logger(text: &str, body: &[Stmt]) -> MarkSpot {
     let (start, code) = match (body.iter().take_while(|it| is_preamble(it)).last(), body.first()) {
         (Some(preamble), _) => (preamble.end().to_usize(), "; {logger}"),
         (None, Some(first)) => (first.start().to_usize(), if is_compound(first) { "{logger}\n" } else { "{logger}; " }),
         (None, None) => (text.len(), "\n{logger}"),
     };
-    Spot::around(start..text.len(), code, "")
+    MarkSpot::around(start..text.len(), code, "")
 }
 
 pub(super) fn is_docstring(statement: &Stmt) -> bool {

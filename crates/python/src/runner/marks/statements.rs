@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regraft_model::marks::{Lexeme, Piece, PieceKind, Removal, Way, Witness};
+use regraft_model::marks::{BranchWay, Lexeme, Piece, PieceKind, Removal, Witness};
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
@@ -27,15 +27,15 @@ const PLAIN_DECORATORS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Level {
+pub(super) enum MarkLevel {
     Module,
     Class { has_bases: bool, is_protocol: bool },
     Function,
 }
 
 impl PythonSketcher<'_> {
-    fn level(&self) -> Level {
-        self.levels.last().copied().unwrap_or(Level::Module)
+    fn level(&self) -> MarkLevel {
+        self.levels.last().copied().unwrap_or(MarkLevel::Module)
     }
 
     /// `defines` if the statements are directly in a module or a class.
@@ -45,7 +45,7 @@ impl PythonSketcher<'_> {
             match statement {
                 Stmt::Import(_) | Stmt::ImportFrom(_) if self.imports(statement, &piece) => continue,
                 Stmt::FunctionDef(function) if !self.is_stub(function) => {
-                    let is_member = matches!(self.level(), Level::Class { has_bases: true, .. });
+                    let is_member = matches!(self.level(), MarkLevel::Class { has_bases: true, .. });
                     let is_hook = is_member || function.name.ends_with("__") || !is_plain(&function.decorator_list);
                     piece.kind = PieceKind::Function;
                     piece.removal = if is_hook { Removal::Gap } else { Removal::Unused };
@@ -81,7 +81,7 @@ impl PythonSketcher<'_> {
 
     /// Whether an annotated assignment only tells a type. In a class it may declare a field.
     fn is_type(&self, assignment: &ast::StmtAnnAssign) -> bool {
-        let is_bare = assignment.value.is_none() && !matches!(self.level(), Level::Class { .. });
+        let is_bare = assignment.value.is_none() && !matches!(self.level(), MarkLevel::Class { .. });
         is_bare || last_name(&assignment.annotation) == Some("TypeAlias")
     }
 
@@ -89,7 +89,7 @@ impl PythonSketcher<'_> {
     fn is_stub(&self, function: &ast::StmtFunctionDef) -> bool {
         let mut decorators = function.decorator_list.iter().filter_map(|it| last_name(&it.expression));
         let declares = decorators.any(|name| matches!(name, "overload" | "abstractmethod"))
-            || matches!(self.level(), Level::Class { is_protocol: true, .. });
+            || matches!(self.level(), MarkLevel::Class { is_protocol: true, .. });
         declares && function.body.iter().all(is_filler)
     }
 
@@ -110,7 +110,7 @@ impl PythonSketcher<'_> {
                 Some((_, module)) => module.rsplit('.').next().unwrap_or(module),
                 None => "",
             };
-            if self.level() == Level::Module {
+            if self.level() == MarkLevel::Module {
                 self.sketch.imported.insert(name.clone(), (module.into(), own.into()));
             }
             let kind = PieceKind::Import { source: format!("{from:?} {own}"), is_exported: true };
@@ -119,7 +119,7 @@ impl PythonSketcher<'_> {
         true
     }
 
-    fn block(&mut self, body: &[Stmt], way: Way, guard: Range<usize>) {
+    fn block(&mut self, body: &[Stmt], way: BranchWay, guard: Range<usize>) {
         if let Some(range) = extent(body) {
             self.sketch.branch(range, way, guard, after_block(self.sketch.text, body));
             self.pieces(body, false);
@@ -127,7 +127,7 @@ impl PythonSketcher<'_> {
     }
 
     /// A block that is entered according to all that stands between `header`'s start and itself.
-    fn headed_block(&mut self, header: &impl Ranged, body: &[Stmt], way: Way) {
+    fn headed_block(&mut self, header: &impl Ranged, body: &[Stmt], way: BranchWay) {
         self.block(body, way, header.start().to_usize()..extent(body).map_or(0, |range| range.start));
     }
 
@@ -136,29 +136,29 @@ impl PythonSketcher<'_> {
             Stmt::FunctionDef(function) => self.function(function),
             Stmt::ClassDef(class) => {
                 self.levels
-                    .push(Level::Class { has_bases: !class.bases().is_empty(), is_protocol: is_protocol(class) });
-                self.sketch.branch(extent(&class.body).unwrap_or_default(), Way::Always, 0..0, Witness::Next);
+                    .push(MarkLevel::Class { has_bases: !class.bases().is_empty(), is_protocol: is_protocol(class) });
+                self.sketch.branch(extent(&class.body).unwrap_or_default(), BranchWay::Always, 0..0, Witness::Next);
                 self.pieces(&class.body, true);
             }
             Stmt::If(it) => self.condition(it),
             Stmt::For(ast::StmtFor { body, orelse, .. }) | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
-                self.headed_block(statement, body, Way::Arm);
-                self.block(orelse, Way::Arm, 0..0);
+                self.headed_block(statement, body, BranchWay::Arm);
+                self.block(orelse, BranchWay::Arm, 0..0);
             }
-            Stmt::With(it) => self.block(&it.body, Way::Always, 0..0),
-            Stmt::Match(it) => it.cases.iter().for_each(|case| self.headed_block(case, &case.body, Way::Arm)),
+            Stmt::With(it) => self.block(&it.body, BranchWay::Always, 0..0),
+            Stmt::Match(it) => it.cases.iter().for_each(|case| self.headed_block(case, &case.body, BranchWay::Arm)),
             Stmt::Try(it) => {
-                self.block(&it.body, Way::Always, 0..0);
+                self.block(&it.body, BranchWay::Always, 0..0);
                 for handler in it.handlers.iter().filter_map(|handler| handler.as_except_handler()) {
-                    self.headed_block(handler, &handler.body, Way::Arm);
+                    self.headed_block(handler, &handler.body, BranchWay::Arm);
                 }
-                self.block(&it.orelse, Way::Arm, 0..0);
-                self.block(&it.finalbody, Way::Always, 0..0);
+                self.block(&it.orelse, BranchWay::Arm, 0..0);
+                self.block(&it.finalbody, BranchWay::Always, 0..0);
             }
-            Stmt::AnnAssign(it) if !matches!(self.level(), Level::Class { .. }) => {
+            Stmt::AnnAssign(it) if !matches!(self.level(), MarkLevel::Class { .. }) => {
                 self.ignore_between(&*it.target, &*it.annotation);
             }
-            Stmt::Assert(it) => it.msg.iter().for_each(|message| self.lazy(message, Way::Arm, 0..0)),
+            Stmt::Assert(it) => it.msg.iter().for_each(|message| self.lazy(message, BranchWay::Arm, 0..0)),
             Stmt::Expr(it) if it.value.is_call_expr() || it.value.is_await_expr() => {
                 self.sketch.break_with(it.range().into(), "pass");
             }
@@ -172,8 +172,8 @@ impl PythonSketcher<'_> {
     }
 
     fn function(&mut self, function: &ast::StmtFunctionDef) {
-        self.levels.push(Level::Function);
-        self.headed_block(function, &function.body, Way::Body);
+        self.levels.push(MarkLevel::Function);
+        self.headed_block(function, &function.body, BranchWay::Body);
         // A framework may act on the annotations of a function that it decorates.
         if is_plain(&function.decorator_list) {
             for parameter in function.parameters.iter() {
@@ -197,17 +197,17 @@ impl PythonSketcher<'_> {
             self.sketch.break_with(guard.clone(), format!("(not ({}))", &self.sketch.text[guard.clone()]));
             match extent(body).filter(|_| is_type_checking(test)) {
                 Some(range) => {
-                    self.sketch.branch(range.clone(), Way::Always, 0..0, Witness::Needless);
+                    self.sketch.branch(range.clone(), BranchWay::Always, 0..0, Witness::Needless);
                     self.sketch.piece(Piece::inert(range));
                 }
-                None => self.block(body, Way::Then, guard.clone()),
+                None => self.block(body, BranchWay::Then, guard.clone()),
             }
             let Some(clause) = clauses.next() else {
-                return self.sketch.branch(start..start, Way::Else, guard, when_false(test));
+                return self.sketch.branch(start..start, BranchWay::Else, guard, when_false(test));
             };
-            let Some(next) = &clause.test else { return self.block(&clause.body, Way::Else, guard) };
+            let Some(next) = &clause.test else { return self.block(&clause.body, BranchWay::Else, guard) };
             (start, test, body) = (clause.start().to_usize(), next, &clause.body[..]);
-            self.sketch.arm(start..statement.end().to_usize(), Way::Else, guard, before_expression(test));
+            self.sketch.arm(start..statement.end().to_usize(), BranchWay::Else, guard, before_expression(test));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use regraft_model::{Census, Class, Probe};
+use regraft_model::{Census, Probe, SiteClass};
 use regraft_plan::{Draft, Result};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, StringFlags};
 use ruff_python_stdlib::identifiers::is_mangled_private;
@@ -12,9 +12,9 @@ use super::runtime_name;
 use crate::{
     knowledge::Fact,
     semantic::{
-        census::{Entry, Shape, Survey, variables_at},
+        census::{CensusEntry, CensusSurvey, FamilyShape, variables_at},
         program::Program,
-        reference::Access,
+        reference::SiteAccess,
     },
     syntax::{is_name_char, span_of},
 };
@@ -22,7 +22,7 @@ use crate::{
 const RUNTIME: &str = include_str!("../../../inject/probe.py");
 
 /// Replaces `range` with `text`. Wrappers that open at one offset are ordered by the extent that they wrap.
-struct Splice {
+struct ProbeSplice {
     range: TextRange,
     text: String,
     wraps: TextSize,
@@ -33,7 +33,8 @@ pub(crate) fn instrument(program: &Program, census: &Census, watched: &[usize]) 
     if is_mangled_private(census.name()) {
         return Ok(None);
     }
-    let survey = Survey::new(program, variables_at(program, census.symbols.iter().map(|it| &it.span))?, &census.sites)?;
+    let survey =
+        CensusSurvey::new(program, variables_at(program, census.symbols.iter().map(|it| &it.span))?, &census.sites)?;
     let (runtime, watched) = (runtime_name(census), watched.iter().collect::<BTreeSet<_>>());
     let mut splices = Vec::new();
     for entry in &survey.entries {
@@ -59,23 +60,23 @@ pub(crate) fn instrument(program: &Program, census: &Census, watched: &[usize]) 
 }
 
 /// Since the tests run anyway: the sites that a rule dismissed, and those of the family, which show its stand-ins.
-fn is_informative(survey: &Survey, entry: &Entry, class: &Class) -> bool {
+fn is_informative(survey: &CensusSurvey, entry: &CensusEntry, class: &SiteClass) -> bool {
     let reach = &entry.reference.reach;
     match entry.reference.access {
-        Access::Attribute(_) | Access::Reflected(_) => match survey.family.shape {
+        SiteAccess::Attribute(_) | SiteAccess::Reflected(_) => match survey.family.shape {
             // A declared type can be wrong, but a library's own members are too busy to watch.
-            Shape::Member => reach.gap.is_some() || reach.variables.iter().all(|it| it.module.is_own()),
-            Shape::Global => reach.gap.is_some(),
-            Shape::Parameter | Shape::Local => false,
+            FamilyShape::Member => reach.gap.is_some() || reach.variables.iter().all(|it| it.module.is_own()),
+            FamilyShape::Global => reach.gap.is_some(),
+            FamilyShape::Parameter | FamilyShape::Local => false,
         },
-        Access::Keyword(..) => reach.gap.is_some() && survey.is_reached_by_keywords(),
-        Access::Key(..) => class.reaches_family() || survey.is_reached_by_keywords(),
+        SiteAccess::Keyword(..) => reach.gap.is_some() && survey.is_reached_by_keywords(),
+        SiteAccess::Key(..) => class.reaches_family() || survey.is_reached_by_keywords(),
         _ => false,
     }
 }
 
 /// `None` where the grammar allows no call.
-fn watch<'a>(program: &Program<'a>, entry: &Entry<'a>, runtime: &str) -> Option<Vec<Splice>> {
+fn watch<'a>(program: &Program<'a>, entry: &CensusEntry<'a>, runtime: &str) -> Option<Vec<ProbeSplice>> {
     let (module, site) = (entry.module, entry.index);
     let ancestors = module.ancestors(entry.range);
     if module.is_broken() || module.is_in_annotation(entry.range) || ancestors.iter().any(|node| node.is_pattern()) {
@@ -86,7 +87,7 @@ fn watch<'a>(program: &Program<'a>, entry: &Entry<'a>, runtime: &str) -> Option<
         let space = if module.text()[..at.to_usize()].ends_with(is_name_char) { " " } else { "" };
         format!("{space}__import__({quote}{runtime}{quote}).{function}({site}")
     };
-    let insert = |at, text, wraps| Splice { range: TextRange::empty(at), text, wraps };
+    let insert = |at, text, wraps| ProbeSplice { range: TextRange::empty(at), text, wraps };
     let wrap = |function: &str, range: TextRange| {
         // Spaces tell apart two that close at one offset, which a draft would take for the same edit.
         let closing = format!("{})", " ".repeat(site % 16));
@@ -96,15 +97,15 @@ fn watch<'a>(program: &Program<'a>, entry: &Entry<'a>, runtime: &str) -> Option<
         ]
     };
     match entry.reference.access {
-        Access::Attribute(attribute) => {
+        SiteAccess::Attribute(attribute) => {
             let between = &module.text()[TextRange::new(attribute.value.end(), attribute.attr.start())];
             let dot = attribute.value.end() + TextSize::new(between.rfind('.')? as u32);
             Some(wrap("at", TextRange::new(attribute.start(), dot)))
         }
-        Access::Reflected(Some(object)) if !object.is_starred_expr() && !object.is_string_literal_expr() => {
+        SiteAccess::Reflected(Some(object)) if !object.is_starred_expr() && !object.is_string_literal_expr() => {
             Some(wrap("at", object.range()))
         }
-        Access::Reflected(None) => match ancestors[..] {
+        SiteAccess::Reflected(None) => match ancestors[..] {
             [_, AnyNodeRef::ExprStringLiteral(name), _, AnyNodeRef::ExprCall(getter), ..]
                 if name.value.to_str().split('.').next() == Some(&module.text()[entry.range])
                     && program.may_be(module, &getter.func, Fact::MakesGetter) =>
@@ -113,23 +114,25 @@ fn watch<'a>(program: &Program<'a>, entry: &Entry<'a>, runtime: &str) -> Option<
             }
             _ => None,
         },
-        Access::Keyword(made, _) if program.may_be(module, &made.func, Fact::StandIn) => {
+        SiteAccess::Keyword(made, _) if program.may_be(module, &made.func, Fact::StandIn) => {
             Some(wrap("made", made.range()))
         }
-        Access::Keyword(passing, keyword) if !is_followed_by_positional(passing, keyword) => {
+        SiteAccess::Keyword(passing, keyword) if !is_followed_by_positional(passing, keyword) => {
             let value = keyword.arg.as_ref()?.end();
             let equals = value + TextSize::new(module.text()[value.to_usize()..].find('=')? as u32 + 1);
             let kept: String = module.text()[TextRange::new(value, equals)].replace('=', "");
-            let label = Splice {
+            let label = ProbeSplice {
                 range: TextRange::new(keyword.start(), equals),
                 text: format!("**{{{}){kept}: ", call("key", keyword.start())),
                 wraps: TextSize::new(0),
             };
             Some(vec![label, insert(keyword.end(), "}".into(), TextSize::new(0))])
         }
-        Access::Key(string, _) if string.as_single_part_string().is_some() => {
-            Some(vec![Splice { range: string.range, text: call("key", string.start()) + ")", wraps: TextSize::new(0) }])
-        }
+        SiteAccess::Key(string, _) if string.as_single_part_string().is_some() => Some(vec![ProbeSplice {
+            range: string.range,
+            text: call("key", string.start()) + ")",
+            wraps: TextSize::new(0),
+        }]),
         _ => None,
     }
 }

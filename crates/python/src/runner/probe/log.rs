@@ -9,7 +9,7 @@ pub(super) struct SeenClass<'l> {
 }
 
 #[derive(Debug)]
-pub(super) enum Event<'l> {
+pub(super) enum ProbeEvent<'l> {
     /// The receiver had the member. Holds its classes in lookup order.
     Member(Vec<SeenClass<'l>>),
     Absent(Vec<SeenClass<'l>>),
@@ -35,23 +35,23 @@ pub(super) enum Event<'l> {
 }
 
 /// The site and the event, if `runtime` wrote the line.
-pub(super) fn parse<'l>(runtime: &str, line: &'l str) -> Option<(usize, Event<'l>)> {
+pub(super) fn parse<'l>(runtime: &str, line: &'l str) -> Option<(usize, ProbeEvent<'l>)> {
     let fields: Vec<&str> = line.trim_end_matches(['\r', '\n']).split('\t').collect();
     let [writer, site, event, details @ ..] = &fields[..] else { return None };
     let event = match (*event, details) {
         _ if *writer != runtime => return None,
-        ("member", classes) => Event::Member(seen(classes)),
-        ("absent", classes) => Event::Absent(seen(classes)),
-        ("proxy", classes) => Event::Proxy(seen(classes)),
-        ("module", [file]) => Event::Module(file),
-        ("module", []) => Event::Module(""),
-        ("object", [identity]) => Event::Object(identity),
-        ("ran", _) => Event::Ran,
-        ("met", [other]) => Event::Met(other.parse().ok()?),
+        ("member", classes) => ProbeEvent::Member(seen(classes)),
+        ("absent", classes) => ProbeEvent::Absent(seen(classes)),
+        ("proxy", classes) => ProbeEvent::Proxy(seen(classes)),
+        ("module", [file]) => ProbeEvent::Module(file),
+        ("module", []) => ProbeEvent::Module(""),
+        ("object", [identity]) => ProbeEvent::Object(identity),
+        ("ran", _) => ProbeEvent::Ran,
+        ("met", [other]) => ProbeEvent::Met(other.parse().ok()?),
         ("call", [file, line, name, classes @ ..]) => {
-            Event::Call { file, line: line.parse().ok()?, name, classes: seen(classes) }
+            ProbeEvent::Call { file, line: line.parse().ok()?, name, classes: seen(classes) }
         }
-        ("bound", parameters) => Event::Bound(parameters.to_vec()),
+        ("bound", parameters) => ProbeEvent::Bound(parameters.to_vec()),
         _ => return None,
     };
     Some((site.parse().ok()?, event))

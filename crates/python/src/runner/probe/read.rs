@@ -2,24 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_model::{Census, Class as Verdict, Observation};
+use regraft_model::{Census, Observation, SiteClass};
 use regraft_plan::{RelPath, Result};
 
 use super::{
-    log::{Event, SeenClass, parse},
+    log::{ProbeEvent, SeenClass, parse},
     runtime_name,
 };
 use crate::{
     semantic::{
-        census::{Entry, Survey, variables_at},
+        census::{CensusEntry, CensusSurvey, variables_at},
         entities::{Class, Function, Variable},
         program::Program,
-        reference::Access,
+        reference::SiteAccess,
     },
-    syntax::{Form, Module},
+    syntax::{BinderForm, Module},
 };
 
-type Log<'l> = BTreeMap<usize, Vec<Event<'l>>>;
+type Log<'l> = BTreeMap<usize, Vec<ProbeEvent<'l>>>;
 
 /// What one site was seen to reach.
 #[derive(Clone, Default, PartialEq)]
@@ -30,10 +30,10 @@ struct Seen {
     nothing: bool,
 }
 
-struct Reader<'r, 'p, 'a> {
+struct ProbeReader<'r, 'p, 'a> {
     program: &'p Program<'a>,
     census: &'r Census,
-    survey: Survey<'p, 'a>,
+    survey: CensusSurvey<'p, 'a>,
     log: &'r Log<'r>,
 }
 
@@ -45,10 +45,11 @@ pub(crate) fn read(program: &Program, census: &Census, lines: &[String]) -> Resu
         log.entry(site).or_default().push(event);
     }
     let seeds = variables_at(program, census.symbols.iter().map(|symbol| &symbol.span))?;
-    let mut reader = Reader { program, census, survey: Survey::new(program, seeds.clone(), &census.sites)?, log: &log };
+    let mut reader =
+        ProbeReader { program, census, survey: CensusSurvey::new(program, seeds.clone(), &census.sites)?, log: &log };
     let doubles = reader.doubles();
     if !doubles.is_empty() {
-        let wider = Survey::new(program, [seeds, doubles].concat(), &census.sites)?;
+        let wider = CensusSurvey::new(program, [seeds, doubles].concat(), &census.sites)?;
         if wider.family.binding().outside.is_empty() {
             reader.survey = wider;
         }
@@ -56,29 +57,29 @@ pub(crate) fn read(program: &Program, census: &Census, lines: &[String]) -> Resu
     Ok(reader.observations())
 }
 
-impl<'a> Reader<'_, '_, 'a> {
-    fn events(&self, entry: &Entry) -> &[Event<'_>] {
+impl<'a> ProbeReader<'_, '_, 'a> {
+    fn events(&self, entry: &CensusEntry) -> &[ProbeEvent<'_>] {
         self.log.get(&entry.index).map_or(&[], Vec::as_slice)
     }
 
-    fn class(&self, entry: &Entry) -> &Verdict {
+    fn class(&self, entry: &CensusEntry) -> &SiteClass {
         &self.census.sites[entry.index].class
     }
 
-    fn is_certain(&self, entry: &Entry<'a>) -> bool {
+    fn is_certain(&self, entry: &CensusEntry<'a>) -> bool {
         let reach = &entry.reference.reach;
         let is_own = |variable| self.survey.family.contains(variable);
-        matches!(self.class(entry), Verdict::Resolved | Verdict::Rule(_))
+        matches!(self.class(entry), SiteClass::Resolved | SiteClass::Rule(_))
             || (reach.is_certain() && !reach.variables.is_empty() && reach.variables.iter().all(is_own))
     }
 
     /// The members of classes in the tests that were used where the family is meant.
     fn doubles(&self) -> Vec<Variable<'a>> {
         let is_tests_own = self.survey.family.variables.iter().all(|variable| variable.module.is_test());
-        let means_family = |entry: &&Entry<'a>| {
+        let means_family = |entry: &&CensusEntry<'a>| {
             self.is_certain(entry)
                 || self.seen(entry).family
-                || (matches!(self.class(entry), Verdict::Presumed(_)) && !entry.module.is_test())
+                || (matches!(self.class(entry), SiteClass::Presumed(_)) && !entry.module.is_test())
         };
         let events = self
             .survey
@@ -88,7 +89,7 @@ impl<'a> Reader<'_, '_, 'a> {
             .filter(means_family)
             .flat_map(|entry| self.events(entry));
         let doubles = events.filter_map(|event| match event {
-            Event::Member(classes) if !self.is_family(classes) => {
+            ProbeEvent::Member(classes) if !self.is_family(classes) => {
                 self.rival(classes)?.own_member(&self.survey.family.name)
             }
             _ => None,
@@ -97,7 +98,8 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     fn observations(&self) -> Vec<(usize, Observation)> {
-        let entries: Vec<&Entry> = self.survey.entries.iter().filter(|entry| entry.module.path.is_some()).collect();
+        let entries: Vec<&CensusEntry> =
+            self.survey.entries.iter().filter(|entry| entry.module.path.is_some()).collect();
         let mut seen: BTreeMap<usize, Seen> = entries.iter().map(|entry| (entry.index, self.seen(entry))).collect();
         self.follow_keys(&entries, &mut seen);
         self.follow_mocks(&entries, &mut seen);
@@ -111,7 +113,7 @@ impl<'a> Reader<'_, '_, 'a> {
         found.into_iter().collect()
     }
 
-    fn judge(&self, entry: &Entry<'a>, seen: &Seen) -> Option<Observation> {
+    fn judge(&self, entry: &CensusEntry<'a>, seen: &Seen) -> Option<Observation> {
         let class = self.class(entry);
         if self.is_certain(entry) {
             return (!class.reaches_family()).then_some(Observation::Family);
@@ -128,8 +130,8 @@ impl<'a> Reader<'_, '_, 'a> {
     /// What follows for a site that did not run.
     fn infer(
         &self,
-        entry: &Entry<'a>,
-        entries: &[&Entry<'a>],
+        entry: &CensusEntry<'a>,
+        entries: &[&CensusEntry<'a>],
         found: &BTreeMap<usize, Observation>,
     ) -> Option<Observation> {
         // What only the tests define can only reach code that the tests run.
@@ -146,25 +148,27 @@ impl<'a> Reader<'_, '_, 'a> {
         verdicts.all(|other| other == first).then(|| first.clone())
     }
 
-    fn seen(&self, entry: &Entry<'a>) -> Seen {
+    fn seen(&self, entry: &CensusEntry<'a>) -> Seen {
         let mut seen = Seen::default();
         let is_store = entry.attribute().is_some_and(|attribute| attribute.ctx.is_store());
         for event in self.events(entry) {
             match event {
-                Event::Member(classes) | Event::Absent(classes) | Event::Proxy(classes) if self.is_family(classes) => {
+                ProbeEvent::Member(classes) | ProbeEvent::Absent(classes) | ProbeEvent::Proxy(classes)
+                    if self.is_family(classes) =>
+                {
                     seen.family = true
                 }
-                Event::Member(classes) => seen.others.extend(self.describe(classes)),
-                Event::Absent(classes) if is_store => seen.others.extend(self.describe(classes)),
-                Event::Absent(_) | Event::Ran => seen.nothing = true,
-                Event::Module(file) => {
+                ProbeEvent::Member(classes) => seen.others.extend(self.describe(classes)),
+                ProbeEvent::Absent(classes) if is_store => seen.others.extend(self.describe(classes)),
+                ProbeEvent::Absent(_) | ProbeEvent::Ran => seen.nothing = true,
+                ProbeEvent::Module(file) => {
                     match self.module(file).and_then(|it| self.program.global(it, &self.survey.family.name)) {
                         Some(variable) if self.survey.family.contains(&variable) => seen.family = true,
                         Some(variable) => drop(seen.others.insert(variable.describe())),
                         None => seen.nothing = true,
                     }
                 }
-                Event::Call { file, line, name, classes } => match self.parameter(file, *line, name) {
+                ProbeEvent::Call { file, line, name, classes } => match self.parameter(file, *line, name) {
                     Some(parameter) if self.survey.family.contains(&parameter) => seen.family = true,
                     Some(parameter) => drop(seen.others.insert(parameter.describe())),
                     None if self.is_family(classes) => seen.family = true,
@@ -172,25 +176,27 @@ impl<'a> Reader<'_, '_, 'a> {
                     None if file.starts_with('<') && classes.is_empty() => {}
                     None => drop(seen.others.insert(format!("a parameter of `{name}`"))),
                 },
-                Event::Bound(before) => {
+                ProbeEvent::Bound(before) => {
                     seen.family |= self.survey.family.takers().any(|it| self.is_deferred_after(it, before))
                 }
-                Event::Proxy(_) | Event::Object(_) | Event::Met(_) => {}
+                ProbeEvent::Proxy(_) | ProbeEvent::Object(_) | ProbeEvent::Met(_) => {}
             }
         }
         seen
     }
 
     /// A key and the keys that it is looked up with must keep one spelling.
-    fn follow_keys(&self, entries: &[&Entry<'a>], seen: &mut BTreeMap<usize, Seen>) {
+    fn follow_keys(&self, entries: &[&CensusEntry<'a>], seen: &mut BTreeMap<usize, Seen>) {
         let meetings = self.log.iter().flat_map(|(site, events)| {
             events
                 .iter()
-                .filter_map(move |event| if let Event::Met(other) = event { Some((*site, *other)) } else { None })
+                .filter_map(move |event| if let ProbeEvent::Met(other) = event { Some((*site, *other)) } else { None })
         });
         let meetings: Vec<(usize, usize)> =
             meetings.filter(|(a, b)| seen.contains_key(a) && seen.contains_key(b)).collect();
-        for entry in entries.iter().filter(|it| matches!(it.reference.access, Access::Key(..)) && self.is_certain(it)) {
+        for entry in
+            entries.iter().filter(|it| matches!(it.reference.access, SiteAccess::Key(..)) && self.is_certain(it))
+        {
             seen.entry(entry.index).or_default().family = true;
         }
         while let Some((a, b)) =
@@ -206,24 +212,25 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     /// A mock stands in for the family if a site of the family meets it, and for something else if only tests do.
-    fn follow_mocks(&self, entries: &[&Entry<'a>], seen: &mut BTreeMap<usize, Seen>) {
-        let mocks = |entry: &Entry| -> Vec<&str> {
+    fn follow_mocks(&self, entries: &[&CensusEntry<'a>], seen: &mut BTreeMap<usize, Seen>) {
+        let mocks = |entry: &CensusEntry| -> Vec<&str> {
             self.log
                 .get(&entry.index)
                 .into_iter()
                 .flatten()
-                .filter_map(|it| if let Event::Object(id) = it { Some(*id) } else { None })
+                .filter_map(|it| if let ProbeEvent::Object(id) = it { Some(*id) } else { None })
                 .collect()
         };
-        let means_family = |it: &Entry<'a>| {
+        let means_family = |it: &CensusEntry<'a>| {
             let own = &seen[&it.index];
             self.is_certain(it)
                 || own.family
                 || (self.class(it).reaches_family() && own.others.is_empty() && !it.module.is_test())
         };
         let stand_ins: BTreeSet<&str> = entries.iter().filter(|it| means_family(it)).flat_map(|it| mocks(it)).collect();
-        let is_open =
-            |it: &Entry<'a>| !it.module.is_test() && self.class(it).is_undecided() && seen[&it.index].others.is_empty();
+        let is_open = |it: &CensusEntry<'a>| {
+            !it.module.is_test() && self.class(it).is_undecided() && seen[&it.index].others.is_empty()
+        };
         let unclear: BTreeSet<&str> = entries.iter().filter(|it| is_open(it)).flat_map(|it| mocks(it)).collect();
         for entry in entries {
             let (met, own) = (mocks(entry), seen.entry(entry.index).or_default());
@@ -253,7 +260,7 @@ impl<'a> Reader<'_, '_, 'a> {
         let is_exported = |path: &RelPath| {
             let is_below = |name: &String| name.strip_prefix(seen.module).is_some_and(|rest| rest.starts_with('.'));
             let has_own = |module: &Module| {
-                module.outline.binders.iter().any(|it| it.form == Form::Class && it.name == class.name())
+                module.outline.binders.iter().any(|it| it.form == BinderForm::Class && it.name == class.name())
             };
             self.program.module_names(path).iter().any(is_below) && !self.module(seen.file).is_some_and(has_own)
         };
@@ -280,8 +287,11 @@ impl<'a> Reader<'_, '_, 'a> {
     fn parameter(&self, file: &str, line: usize, name: &str) -> Option<Variable<'a>> {
         let module = self.module(file)?;
         let text = self.program.snapshot.text(module.path.as_ref()?).ok()?;
-        let binders =
-            module.outline.binders.iter().filter(|it| it.form == Form::Parameter && it.name == self.survey.family.name);
+        let binders = module
+            .outline
+            .binders
+            .iter()
+            .filter(|it| it.form == BinderForm::Parameter && it.name == self.survey.family.name);
         binders.map(|binder| Variable::of(module, binder)).find(|parameter| {
             let scope = module.outline.scope(parameter.scope);
             text.position(scope.range.start().to_usize()).0 == line

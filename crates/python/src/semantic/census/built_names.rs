@@ -3,18 +3,18 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use rayon::prelude::*;
-use regraft_model::{Class as Verdict, Lookup};
+use regraft_model::{Lookup, SiteClass};
 use regraft_plan::{Place, RelPath, Text};
 use ruff_python_ast::Expr;
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Shape, Survey};
+use super::{CensusSurvey, FamilyShape};
 use crate::{
     semantic::{
         entities::{Class, Function, Value, Variable},
-        lookups::{LOOKUP_WORDS, LookupSite, Searched, fixed_ends, has_part_of, looped_over},
+        lookups::{LOOKUP_WORDS, PythonLookupSite, Searched, fixed_ends, has_part_of, looped_over},
     },
-    syntax::{Form, Module, expressions, is_name_char, word_offsets},
+    syntax::{BinderForm, Module, expressions, is_name_char, word_offsets},
 };
 
 /// A lookup whose name could be the family's.
@@ -35,11 +35,11 @@ pub(super) struct BuiltName {
     pub is_aimed: bool,
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     /// The class of a string that is the family's name and no more, if the program looks such names up as data.
-    pub(super) fn name_as_data(&self) -> Option<Verdict> {
+    pub(super) fn name_as_data(&self) -> Option<SiteClass> {
         let place = self.data_lookup()?;
-        Some(Verdict::undecided(
+        Some(SiteClass::undecided(
             "a name that arrives as data",
             format!("the lookup at {place} may be given this string"),
         ))
@@ -74,7 +74,7 @@ impl<'a> Survey<'_, 'a> {
     /// For a class, a lookup such as `getattr(self, "visit_" + type(node).__name__)` that finds something by its name.
     pub(super) fn dispatched_on_class_name(&self, variable: &Variable<'a>) -> Option<String> {
         let (program, name) = (self.program, variable.name.as_str());
-        variable.binders().find(|binder| binder.form == Form::Class)?;
+        variable.binders().find(|binder| binder.form == BinderForm::Class)?;
         let longer = self.longer_words(name);
         let may_build = |text: &str| text.contains(".__name__") && longer.iter().any(|it| has_part_of(text, it));
         let looking = if longer.is_empty() { Vec::new() } else { self.modules_that_look_up(may_build) };
@@ -150,7 +150,7 @@ impl<'a> Survey<'_, 'a> {
             .family
             .variables
             .iter()
-            .filter(|it| self.family.shape == Shape::Global && it.binders().any(|it| it.import().is_none()));
+            .filter(|it| self.family.shape == FamilyShape::Global && it.binders().any(|it| it.import().is_none()));
         let homes = globals.filter_map(|it| self.program.module_names(it.module.path.as_ref()?).into_iter().next());
         let mut found = Vec::new();
         for start in homes.flat_map(|home| [format!("{home}."), format!("{home}:")]) {
@@ -176,9 +176,9 @@ impl<'a> Survey<'_, 'a> {
         let homes = || self.family.variables.iter().map(|variable| variable.module);
         let stems = homes().filter_map(|home| home.path.as_ref()).map(RelPath::stem);
         let mut owners: Vec<&str> = match self.family.shape {
-            Shape::Member => self.family.classes.iter().map(Class::name).collect(),
-            Shape::Global => stems.filter(|stem| *stem != "__init__").collect(),
-            Shape::Local | Shape::Parameter => return Vec::new(),
+            FamilyShape::Member => self.family.classes.iter().map(Class::name).collect(),
+            FamilyShape::Global => stems.filter(|stem| *stem != "__init__").collect(),
+            FamilyShape::Local | FamilyShape::Parameter => return Vec::new(),
         };
         owners.dedup();
         let name = self.family.name.as_str();
@@ -192,12 +192,12 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// Whether the lookup is known to search what holds the family. `None` if it is known not to.
-    fn aim(&self, module: &'a Module, site: &LookupSite<'a>, relatives: &[Class<'a>]) -> Option<bool> {
+    fn aim(&self, module: &'a Module, site: &PythonLookupSite<'a>, relatives: &[Class<'a>]) -> Option<bool> {
         let is_home = |module: &Module| self.family.variables.iter().any(|it| it.module == module && !it.is_member());
         let object = match site.namespace {
             Searched::Globals | Searched::Scope => return is_home(module).then_some(true),
             Searched::Locals => return None,
-            Searched::AnyObject => return (self.family.shape == Shape::Member).then_some(false),
+            Searched::AnyObject => return (self.family.shape == FamilyShape::Member).then_some(false),
             Searched::Members(object) | Searched::Fields(object) => object,
         };
         let values = self.program.values(module, object).items;
@@ -207,12 +207,12 @@ impl<'a> Survey<'_, 'a> {
             _ => false,
         };
         let is_aimed = values.iter().any(holds);
-        (is_aimed || values.contains(&Value::Unknown) && self.family.shape == Shape::Member).then_some(is_aimed)
+        (is_aimed || values.contains(&Value::Unknown) && self.family.shape == FamilyShape::Member).then_some(is_aimed)
     }
 }
 
 /// A proxy passes on the names that its users spell as code, and a loop over an object's own names spells none.
-fn takes_data(module: &Module, site: &LookupSite) -> bool {
+fn takes_data(module: &Module, site: &PythonLookupSite) -> bool {
     let Some(key) = site.key else { return false };
     let Expr::Name(name) = key else { return true };
     let lists_own_names = |(_, iterable): (&Expr, &Expr)| {

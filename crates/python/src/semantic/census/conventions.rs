@@ -1,25 +1,25 @@
 //! Names that something relies on without spelling them: a framework, or a lookup that builds the name.
 
-use regraft_model::{Binding, Class as Verdict, Kind, Role, Site, UnseenUser, lists};
+use regraft_model::{Binding, Kind, Role, Site, SiteClass, UnseenUser, lists};
 use regraft_plan::Note;
 use ruff_python_ast::{AnyNodeRef, Decorator, ExprCall};
 use ruff_text_size::Ranged;
 
-use super::{Entry, Survey};
+use super::{CensusEntry, CensusSurvey};
 use crate::{
     knowledge::{self, FOUND_BY_NAME, Fact, RUNNER_NAMES, Schema, Service},
     semantic::{
         entities::{Class, Function, Variable},
         frameworks::{declared, is_migration},
-        reference::Access,
+        reference::SiteAccess,
     },
     syntax::{Module, ScopeId, string_value},
 };
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     pub(super) fn note_conventions(&self, sites: &[Site], binding: &mut Binding) {
         let is_printed = |node: &AnyNodeRef| node.interpolated_element().is_some_and(|it| it.debug_text.is_some());
-        let edited: Vec<&Entry> =
+        let edited: Vec<&CensusEntry> =
             self.entries.iter().filter(|entry| sites[entry.index].class.reaches_family()).collect();
         let by_file = edited.chunk_by(|a, b| a.module == b.module).filter(|file| file[0].module.text().contains("=}"));
         if let Some(entry) = by_file.flatten().find(|it| it.module.ancestors(it.range).iter().any(is_printed)) {
@@ -61,14 +61,14 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// `settings.NAME` and `override_settings(NAME=...)`, which Django fills from the project's settings module.
-    pub(super) fn django_setting(&self, entry: &Entry<'a>) -> Option<Verdict> {
+    pub(super) fn django_setting(&self, entry: &CensusEntry<'a>) -> Option<SiteClass> {
         self.family.variables.iter().find(|variable| is_setting(variable))?;
         let owner = match entry.reference.access {
-            Access::Keyword(call, _) => &*call.func,
+            SiteAccess::Keyword(call, _) => &*call.func,
             _ => entry.receiver()?,
         };
         let name = self.program.qualified_name(entry.module, owner)?;
-        (name.starts_with("django.") && name.ends_with("settings")).then_some(Verdict::Rule("a setting of Django"))
+        (name.starts_with("django.") && name.ends_with("settings")).then_some(SiteClass::Rule("a setting of Django"))
     }
 
     /// What certainly asks for `variable` by its name.

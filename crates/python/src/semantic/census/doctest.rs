@@ -2,15 +2,15 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use regraft_model::{Class as Verdict, Role};
+use regraft_model::{Role, SiteClass};
 use regraft_plan::{Result, Span};
 use ruff_python_ast::PySourceType;
 use ruff_python_parser::parse_unchecked_source;
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Entry, Shape, Survey, other_files::is_document};
+use super::{CensusEntry, CensusSurvey, FamilyShape, other_files::is_document};
 use crate::{
-    semantic::{program::Program, reference::Access},
+    semantic::{program::Program, reference::SiteAccess},
     syntax::{Module, Outline, ScopeId, Token, is_name_char, range_of},
 };
 
@@ -83,27 +83,29 @@ pub(super) fn is_expected_output(text: &str, offset: usize) -> bool {
     above.take_while(|line| !line.is_empty() && !line.ends_with("\"\"\"")).any(|line| line.starts_with(">>> "))
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     /// Many doctests are never run, so one that stays unclear does not block; a trial can still try it.
-    pub(super) fn in_doctest(&self, entry: &Entry<'a>) -> (Verdict, Role) {
+    pub(super) fn in_doctest(&self, entry: &CensusEntry<'a>) -> (SiteClass, Role) {
         let assumed = || {
             let is_undefined = match (entry.reference.access, Token::at(entry.module, entry.range)) {
-                (Access::Attribute(attribute), _) => {
+                (SiteAccess::Attribute(attribute), _) => {
                     let from = self.family.variables.first()?.module;
                     let by_path = self.program.absolute(from, entry.module.text(), attribute.attr.range());
                     return (entry.reference.reach.gap.is_some() && self.reaches_family(&by_path))
-                        .then_some(Verdict::Rule(DOCTEST));
+                        .then_some(SiteClass::Rule(DOCTEST));
                 }
                 (_, Token::Name(_)) => entry.reference.reach.is_empty(),
                 _ => false,
             };
-            (is_undefined && self.family.shape == Shape::Global && self.is_only_definition())
-                .then_some(Verdict::Rule(DOCTEST))
+            (is_undefined && self.family.shape == FamilyShape::Global && self.is_only_definition())
+                .then_some(SiteClass::Rule(DOCTEST))
         };
         match assumed().unwrap_or_else(|| self.class_of(entry)) {
-            Verdict::Resolved | Verdict::Rule(_) | Verdict::Presumed(_) => (Verdict::Rule(DOCTEST), Role::Prose),
-            Verdict::Other => (Verdict::Other, Role::Prose),
-            _ => (Verdict::Mention, Role::String),
+            SiteClass::Resolved | SiteClass::Rule(_) | SiteClass::Presumed(_) => {
+                (SiteClass::Rule(DOCTEST), Role::Prose)
+            }
+            SiteClass::Other => (SiteClass::Other, Role::Prose),
+            _ => (SiteClass::Mention, Role::String),
         }
     }
 }

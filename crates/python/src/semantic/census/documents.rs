@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use regraft_model::{Class as Verdict, Kind, Role};
+use regraft_model::{Kind, Role, SiteClass};
 use regraft_plan::{Result, Span, pattern};
 use ruff_python_ast::PythonVersion;
 use ruff_python_stdlib::builtins::is_python_builtin;
 
-use super::{Shape, Survey, doctest::is_expected_output};
+use super::{CensusSurvey, FamilyShape, doctest::is_expected_output};
 use crate::{
     semantic::{
         entities::{Class, Function, Variable},
@@ -17,7 +17,7 @@ use crate::{
     syntax::{Module, ScopeId, Token, range_of},
 };
 
-const CROSS_REFERENCE: Verdict = Verdict::Rule("a cross-reference");
+const CROSS_REFERENCE: SiteClass = SiteClass::Rule("a cross-reference");
 
 // Each of these matches the text of a line up to the word.
 static ROLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,20 +39,20 @@ static OWNER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^\s*(?:\.\.\s+|[`:]{3,}\{)(?:py:)?(?:auto|current)?(module|class|exception)(?:::|\})\s+([\w.]+)")
 });
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     /// `owner` is the module, when the prose is a comment or a docstring.
-    pub(super) fn in_prose(&self, owner: Option<&'a Module>, span: &Span) -> Result<(Verdict, Role)> {
+    pub(super) fn in_prose(&self, owner: Option<&'a Module>, span: &Span) -> Result<(SiteClass, Role)> {
         let text = self.program.snapshot.text(&span.path)?;
         let line = text[..span.start].rsplit('\n').next().unwrap_or_default();
-        let prose = Prose { survey: self, owner, text: &text, span, line };
+        let prose = ProseDocument { survey: self, owner, text: &text, span, line };
         if let Some(verdict) = prose.type_comment().or_else(|| prose.documented()).or_else(|| prose.cross_reference()) {
             return Ok((verdict, Role::Prose));
         }
         if !is_expected_output(&text, span.start) {
-            return Ok((Verdict::Mention, Role::Prose));
+            return Ok((SiteClass::Mention, Role::Prose));
         }
         let is_path = prose.by_path().is_some_and(|reach| self.reaches_family(&reach));
-        Ok(if is_path { (Verdict::Rule("a doctest"), Role::Prose) } else { (Verdict::Mention, Role::String) })
+        Ok(if is_path { (SiteClass::Rule("a doctest"), Role::Prose) } else { (SiteClass::Mention, Role::String) })
     }
 
     /// Whether the name, with nothing to qualify it, can only mean the family.
@@ -63,16 +63,16 @@ impl<'a> Survey<'_, 'a> {
         let mut variables = definitions.filter(|it| !it.module.is_test()).flat_map(|it| &it.reference.reach.variables);
         let is_rival = |it: &Variable<'a>| {
             let same_shape =
-                if self.family.shape == Shape::Member { it.is_member() } else { it.scope == ScopeId::MODULE };
+                if self.family.shape == FamilyShape::Member { it.is_member() } else { it.scope == ScopeId::MODULE };
             same_shape && !self.family.contains(it)
         };
         let is_builtin = is_python_builtin(&self.family.name, PythonVersion::latest_ty().minor, false);
-        !(family_is_tests || variables.any(is_rival) || (is_builtin && self.family.shape == Shape::Global))
+        !(family_is_tests || variables.any(is_rival) || (is_builtin && self.family.shape == FamilyShape::Global))
     }
 }
 
-struct Prose<'s, 'p, 'a> {
-    survey: &'s Survey<'p, 'a>,
+struct ProseDocument<'s, 'p, 'a> {
+    survey: &'s CensusSurvey<'p, 'a>,
     owner: Option<&'a Module>,
     text: &'s str,
     span: &'s Span,
@@ -80,23 +80,23 @@ struct Prose<'s, 'p, 'a> {
     line: &'s str,
 }
 
-impl<'a> Prose<'_, '_, 'a> {
-    fn judge(&self, reach: Reach<'a>, verdict: Verdict) -> Option<Verdict> {
+impl<'a> ProseDocument<'_, '_, 'a> {
+    fn judge(&self, reach: Reach<'a>, verdict: SiteClass) -> Option<SiteClass> {
         reach.variables.first()?;
-        Some(if self.survey.reaches_family(&reach) { verdict } else { Verdict::Other })
+        Some(if self.survey.reaches_family(&reach) { verdict } else { SiteClass::Other })
     }
 
-    fn type_comment(&self) -> Option<Verdict> {
+    fn type_comment(&self) -> Option<SiteClass> {
         let (_, comment) = self.line.rsplit_once('#')?;
         let is_type =
             comment.trim_start().strip_prefix("type:").is_some_and(|it| !it.trim_start().starts_with("ignore"));
         let reach =
             is_type.then_some(self.owner?).map(|owner| self.survey.program.quoted(owner, None, range_of(self.span)))?;
-        self.judge(reach, Verdict::Rule("a type comment"))
+        self.judge(reach, SiteClass::Rule("a type comment"))
     }
 
     /// `:param name:` and the entries of Google's and NumPy's styles, in the docstring of what they describe.
-    fn documented(&self) -> Option<Verdict> {
+    fn documented(&self) -> Option<SiteClass> {
         let (module, range, after) = (self.owner?, range_of(self.span), &self.text[self.span.end..]);
         let is_entry = self.line.trim_start_matches([' ', '\t', '*']).is_empty() && ENTRY_END.is_match(after);
         if !matches!(Token::at(module, range), Token::Docstring(_))
@@ -121,11 +121,11 @@ impl<'a> Prose<'_, '_, 'a> {
             let is_attribute = if is_entry { section == Some("Attributes") } else { self.line.contains("var ") };
             taken.filter(|_| !is_attribute).or_else(|| program.class_member(class, name))
         };
-        self.judge(described.into(), Verdict::Rule("its entry in a docstring"))
+        self.judge(described.into(), SiteClass::Rule("its entry in a docstring"))
     }
 
-    fn cross_reference(&self) -> Option<Verdict> {
-        if matches!(self.survey.family.shape, Shape::Local | Shape::Parameter) {
+    fn cross_reference(&self) -> Option<SiteClass> {
+        if matches!(self.survey.family.shape, FamilyShape::Local | FamilyShape::Parameter) {
             return None;
         }
         if BY_PATH.is_match(self.line) {
@@ -147,7 +147,7 @@ impl<'a> Prose<'_, '_, 'a> {
         let wants_member =
             !goes_on && ["meth", "attr", "prop", "classm", "staticm"].iter().any(|it| role.starts_with(it));
         let wants_global = goes_on || matches!(role, "class" | "exc" | "exception" | "function");
-        let is_member = self.survey.family.shape == Shape::Member;
+        let is_member = self.survey.family.shape == FamilyShape::Member;
         let could_be = if is_member { !wants_global } else { !wants_member };
         let member =
             || self.own_member().filter(|_| !wants_global).and_then(|reach| self.judge(reach, CROSS_REFERENCE));

@@ -7,18 +7,18 @@ use regraft_plan::{Error, Note, RelPath, Result, Span};
 use ruff_python_ast::name::Name;
 use ruff_python_stdlib::identifiers::is_mangled_private;
 
-use super::Entry;
+use super::CensusEntry;
 use crate::{
     semantic::{
         entities::{Class, Function, Target, Variable},
         program::Program,
     },
-    syntax::{Form, Import, Module, ScopeId},
+    syntax::{BinderForm, Import, Module, ScopeId},
 };
 
 /// The way in which code can reach a family that it does not have in scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum FamilyShape {
     /// As an attribute of a module.
     Global,
     Member,
@@ -29,7 +29,7 @@ pub(crate) enum Shape {
 
 pub(crate) struct Family<'a> {
     pub name: Name,
-    pub shape: Shape,
+    pub shape: FamilyShape,
     pub variables: BTreeSet<Variable<'a>>,
     /// The classes that define it as a member.
     pub classes: Vec<Class<'a>>,
@@ -44,20 +44,20 @@ pub(super) fn confinement<'a>(program: &Program<'a>, seeds: &[Variable<'a>]) -> 
     let [seed] = seeds else { return None };
     let is_imported = seed.binders().any(|binder| binder.kind == Kind::Import);
     let has_stub = !twins(program, seed).is_empty();
-    let is_confined = shape(seed) == Shape::Local && !is_imported && !has_stub;
+    let is_confined = shape(seed) == FamilyShape::Local && !is_imported && !has_stub;
     is_confined.then(|| seed.module.span(seed.module.outline.scope(seed.scope).range)).flatten()
 }
 
-pub(super) fn shape(variable: &Variable) -> Shape {
-    let is_parameter = variable.binders().any(|binder| binder.form == Form::Parameter);
+pub(super) fn shape(variable: &Variable) -> FamilyShape {
+    let is_parameter = variable.binders().any(|binder| binder.form == BinderForm::Parameter);
     let takes_keyword = |function: Function| {
         function.keyword(&variable.name).is_some() && function.receiver().is_none_or(|it| it.name().id != variable.name)
     };
     match variable.scope {
-        ScopeId::MODULE => Shape::Global,
-        _ if variable.is_member() => Shape::Member,
-        _ if is_parameter && Function::taking(variable).is_none_or(takes_keyword) => Shape::Parameter,
-        _ => Shape::Local,
+        ScopeId::MODULE => FamilyShape::Global,
+        _ if variable.is_member() => FamilyShape::Member,
+        _ if is_parameter && Function::taking(variable).is_none_or(takes_keyword) => FamilyShape::Parameter,
+        _ => FamilyShape::Local,
     }
 }
 
@@ -65,7 +65,7 @@ impl<'a> Family<'a> {
     pub(super) fn grow(
         program: &Program<'a>,
         seeds: Vec<Variable<'a>>,
-        entries: &[Entry<'a>],
+        entries: &[CensusEntry<'a>],
         confinement: Option<Span>,
     ) -> Result<Self> {
         let first = seeds.first().ok_or_else(|| Error::bug("a census needs a symbol"))?;
@@ -98,8 +98,8 @@ impl<'a> Family<'a> {
             }
         }
         // A fixture is reached through its requests, whichever of them was named.
-        if family.variables.iter().any(|it| program.is_request(it)) && family.shape == Shape::Global {
-            family.shape = Shape::Parameter;
+        if family.variables.iter().any(|it| program.is_request(it)) && family.shape == FamilyShape::Global {
+            family.shape = FamilyShape::Parameter;
         }
         Ok(family)
     }
@@ -157,10 +157,10 @@ struct Ties<'a> {
 }
 
 impl<'a> Ties<'a> {
-    fn find(program: &Program<'a>, entries: &[Entry<'a>]) -> Self {
+    fn find(program: &Program<'a>, entries: &[CensusEntry<'a>]) -> Self {
         let mut ties = Self::default();
         let mut defined = BTreeSet::new();
-        for Entry { reference, module, range, .. } in entries {
+        for CensusEntry { reference, module, range, .. } in entries {
             let reach = &reference.reach;
             if reach.is_certain() && reach.variables.len() > 1 && reach.variables.iter().all(|it| it.module.is_own()) {
                 ties.shared.push(reach.variables.clone());
@@ -296,8 +296,8 @@ fn twins<'a>(program: &Program<'a>, variable: &Variable<'a>) -> Vec<Variable<'a>
 /// Overrides, up and down: of a member, or of the function that takes a parameter.
 fn relatives<'a>(program: &Program<'a>, variable: &Variable<'a>) -> Vec<Variable<'a>> {
     match shape(variable) {
-        Shape::Member => overrides(program, variable),
-        Shape::Parameter if !program.is_request(variable) => {
+        FamilyShape::Member => overrides(program, variable),
+        FamilyShape::Parameter if !program.is_request(variable) => {
             let Some((function, own)) = Function::taking(variable).and_then(|it| Some((it, it.variable()?))) else {
                 return Vec::new();
             };
@@ -324,7 +324,7 @@ fn overrides<'a>(program: &Program<'a>, member: &Variable<'a>) -> Vec<Variable<'
         found.extend(program.ancestry(heir).classes.iter().filter_map(|base| base.own_member(&member.name)));
         let on_class = program.metaclass(heir).and_then(|meta| program.class_member(meta, &member.name));
         found.extend(
-            on_class.filter(|it| it.module.is_own() && it.binders().any(|binder| binder.form == Form::Attribute)),
+            on_class.filter(|it| it.module.is_own() && it.binders().any(|binder| binder.form == BinderForm::Attribute)),
         );
     }
     found.sort();

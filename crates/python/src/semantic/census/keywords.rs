@@ -1,22 +1,22 @@
 //! Rules for keywords and mapping keys whose destination the code does not show.
 
-use regraft_model::Class as Verdict;
+use regraft_model::SiteClass;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Entry, Shape, Survey};
+use super::{CensusEntry, CensusSurvey, FamilyShape};
 use crate::{
     knowledge::Fact,
     semantic::{
         entities::{Class, Function, Gap, Variable},
         types::call_of,
     },
-    syntax::{Form, Module, last_name, string_value},
+    syntax::{BinderForm, Module, last_name, string_value},
 };
 
 /// How a keyword can come to the family besides being written in a call of it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Exposure {
+pub(super) enum KeywordExposure {
     Closed,
     /// It is handled as a value, or a function passes its own `**kwargs` on to it.
     Indirect,
@@ -24,14 +24,14 @@ pub(super) enum Exposure {
     Unpacked,
 }
 
-impl<'a> Survey<'_, 'a> {
-    pub(super) fn open_keyword(&self, entry: &Entry<'a>, call: &'a ast::ExprCall, gap: Gap) -> Verdict {
+impl<'a> CensusSurvey<'_, 'a> {
+    pub(super) fn open_keyword(&self, entry: &CensusEntry<'a>, call: &'a ast::ExprCall, gap: Gap) -> SiteClass {
         let callee = last_name(&call.func).unwrap_or_default();
-        if self.family.shape == Shape::Member
+        if self.family.shape == FamilyShape::Member
             && entry.module.is_test()
             && self.program.may_be(entry.module, &call.func, Fact::StandIn)
         {
-            return Verdict::undecided("a mock", "the object that it makes may stand in for the family");
+            return SiteClass::undecided("a mock", "the object that it makes may stand in for the family");
         }
         if self.is_called(callee) {
             return self.on_namesake(entry, callee);
@@ -41,26 +41,26 @@ impl<'a> Survey<'_, 'a> {
         }
         let others = call.arguments.keywords.iter().filter_map(|keyword| Some(keyword.arg.as_ref()?.as_str()));
         if matches!(callee, "dict" | "update") {
-            return self.in_mapping(entry, others.collect(), gap).unwrap_or(Verdict::Other);
+            return self.in_mapping(entry, others.collect(), gap).unwrap_or(SiteClass::Other);
         }
         let is_possible =
-            gap == Gap::Untyped && self.exposure() != Exposure::Closed && self.takes_all(others.collect());
+            gap == Gap::Untyped && self.exposure() != KeywordExposure::Closed && self.takes_all(others.collect());
         if !is_possible || self.only_others_are_called(call) || self.stands_apart(entry.module) {
-            return Verdict::Other;
+            return SiteClass::Other;
         }
         let reason = format!(
             "what `{}` does with the keyword is unknown",
             if callee.is_empty() { "the callee" } else { callee }
         );
-        Verdict::undecided("a keyword to an unknown callee", reason)
+        SiteClass::undecided("a keyword to an unknown callee", reason)
     }
 
-    pub(super) fn open_key(&self, entry: &Entry<'a>, literal: Option<&'a ast::ExprDict>, gap: Gap) -> Verdict {
+    pub(super) fn open_key(&self, entry: &CensusEntry<'a>, literal: Option<&'a ast::ExprDict>, gap: Gap) -> SiteClass {
         let others = literal.into_iter().flat_map(|it| it.iter_keys().flatten()).filter_map(string_value);
         self.in_mapping(entry, others.collect(), gap).unwrap_or_else(|| self.plain_string(entry))
     }
 
-    fn in_mapping(&self, entry: &Entry<'a>, keys: Vec<&str>, gap: Gap) -> Option<Verdict> {
+    fn in_mapping(&self, entry: &CensusEntry<'a>, keys: Vec<&str>, gap: Gap) -> Option<SiteClass> {
         let is_typed_dict = self.family.classes.iter().any(|class| self.program.derives_from(*class, "TypedDict"));
         if gap == Gap::Absorbed || self.stands_apart(entry.module) {
             return None;
@@ -68,8 +68,8 @@ impl<'a> Survey<'_, 'a> {
         match self.exposure() {
             _ if is_typed_dict => self
                 .takes_all(keys)
-                .then(|| Verdict::undecided("an untyped mapping", "it may be the family's `TypedDict`")),
-            Exposure::Unpacked if self.takes_all(keys) => Some(Verdict::undecided(
+                .then(|| SiteClass::undecided("an untyped mapping", "it may be the family's `TypedDict`")),
+            KeywordExposure::Unpacked if self.takes_all(keys) => Some(SiteClass::undecided(
                 "a key that may become a keyword",
                 "a mapping is unpacked into a call of the family",
             )),
@@ -89,19 +89,19 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// A call of something that has the name of the family's function, on an untyped receiver.
-    fn on_namesake(&self, entry: &Entry<'a>, callee: &str) -> Verdict {
+    fn on_namesake(&self, entry: &CensusEntry<'a>, callee: &str) -> SiteClass {
         let parameters =
             self.entries.iter().flat_map(|it| &it.reference.reach.variables).filter(|it| !self.family.contains(it));
         let has_rival = parameters.filter_map(Function::taking).any(|function| function.name() == callee);
         if has_rival || self.library_defines(entry.module, callee) {
-            Verdict::undecided("an untyped receiver", format!("it is unknown which `{callee}` is called"))
+            SiteClass::undecided("an untyped receiver", format!("it is unknown which `{callee}` is called"))
         } else {
-            Verdict::Presumed("a keyword that no other function of that name takes")
+            SiteClass::Presumed("a keyword that no other function of that name takes")
         }
     }
 
     /// `mock.assert_called_with(name=...)` follows the function that the mock replaces.
-    fn in_mock_assertion(&self, entry: &Entry<'a>, call: &ast::ExprCall) -> Verdict {
+    fn in_mock_assertion(&self, entry: &CensusEntry<'a>, call: &ast::ExprCall) -> SiteClass {
         let module = entry.module;
         let test = Function::around(module, call.range()).map_or(module.range(), |test| test.node.range);
         let is_replaced = |function: Function| {
@@ -110,8 +110,8 @@ impl<'a> Survey<'_, 'a> {
                 .any(|at| call_of(module, expression_ending(module, at)).is_none())
         };
         match self.family.takers().any(is_replaced) {
-            true => Verdict::Presumed("a keyword that a mock of the function expects"),
-            false => Verdict::Other,
+            true => SiteClass::Presumed("a keyword that a mock of the function expects"),
+            false => SiteClass::Other,
         }
     }
 
@@ -122,9 +122,9 @@ impl<'a> Survey<'_, 'a> {
         let members: Vec<Variable> =
             modules.into_iter().flat_map(Class::all_in).filter_map(|it| it.own_member(&method.attr)).collect();
         let keeps = |function: Function| function.keyword(&self.family.name).is_some() || function.rest().is_none();
-        members
-            .iter()
-            .all(|it| it.binders().all(|binder| binder.form == Form::Function) && Function::bound_to(it).all(keeps))
+        members.iter().all(|it| {
+            it.binders().all(|binder| binder.form == BinderForm::Function) && Function::bound_to(it).all(keeps)
+        })
     }
 
     /// Whether the family's function or record has a place for each of these keywords.
@@ -137,10 +137,10 @@ impl<'a> Survey<'_, 'a> {
     }
 
     pub fn is_reached_by_keywords(&self) -> bool {
-        self.exposure() != Exposure::Closed
+        self.exposure() != KeywordExposure::Closed
     }
 
-    pub(super) fn exposure(&self) -> Exposure {
+    pub(super) fn exposure(&self) -> KeywordExposure {
         *self.exposure.get_or_init(|| {
             let requests = |function: &Function<'a>| self.program.is_request(&function.local(&self.family.name));
             // Python passes the arguments of an operator by position.
@@ -149,27 +149,27 @@ impl<'a> Survey<'_, 'a> {
             let functions = self
                 .family
                 .takers()
-                .filter(|it| self.family.shape == Shape::Parameter && !requests(it) && !is_operator(it));
+                .filter(|it| self.family.shape == FamilyShape::Parameter && !requests(it) && !is_operator(it));
             let uses = functions
                 .map(|it| self.program.uses(it))
                 .chain(self.records().map(|it| self.program.constructions(it)));
             let exposures = uses.map(|uses| {
                 let calls = uses.calls.iter().chain(&uses.doubtful).map(|(module, call)| self.unpacking(module, call));
-                calls.chain(uses.escapes.then_some(Exposure::Indirect)).max().unwrap_or(Exposure::Closed)
+                calls.chain(uses.escapes.then_some(KeywordExposure::Indirect)).max().unwrap_or(KeywordExposure::Closed)
             });
-            let is_lambda = self.family.shape == Shape::Parameter && self.family.takers().next().is_none();
-            exposures.chain(is_lambda.then_some(Exposure::Indirect)).max().unwrap_or(Exposure::Closed)
+            let is_lambda = self.family.shape == FamilyShape::Parameter && self.family.takers().next().is_none();
+            exposures.chain(is_lambda.then_some(KeywordExposure::Indirect)).max().unwrap_or(KeywordExposure::Closed)
         })
     }
 
-    fn unpacking(&self, module: &'a Module, call: &ast::ExprCall) -> Exposure {
+    fn unpacking(&self, module: &'a Module, call: &ast::ExprCall) -> KeywordExposure {
         let mappings = call.arguments.keywords.iter().filter(|keyword| keyword.arg.is_none());
         let exposures = mappings.map(|mapping| {
             let variable = mapping.value.as_name_expr().and_then(|name| self.program.variable(module, name));
             let is_rest = variable.is_some_and(|it| Function::taking(&it).and_then(|it| it.rest()) == Some(it));
-            if is_rest { Exposure::Indirect } else { Exposure::Unpacked }
+            if is_rest { KeywordExposure::Indirect } else { KeywordExposure::Unpacked }
         });
-        exposures.max().unwrap_or(Exposure::Closed)
+        exposures.max().unwrap_or(KeywordExposure::Closed)
     }
 }
 

@@ -18,7 +18,7 @@ use ruff_db::{
 use ruff_python_ast::PySourceType;
 use ruff_python_parser::parse_unchecked_source;
 
-use super::Survey;
+use super::CensusSurvey;
 use crate::{
     semantic::program::Program,
     syntax::{Module, Outline, is_name_char, word_offsets},
@@ -36,17 +36,17 @@ enum Importers {
 
 #[derive(Default)]
 pub(super) struct Libraries {
-    files: RefCell<HashMap<Importers, Rc<Files>>>,
+    files: RefCell<HashMap<Importers, Rc<LibraryFiles>>>,
     answers: RefCell<HashMap<(Importers, String), bool>>,
 }
 
 #[derive(Default)]
-struct Files {
+struct LibraryFiles {
     standard: Vec<String>,
     installed: Vec<PathBuf>,
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     pub(super) fn library_defines(&self, site: &Module, name: &str) -> bool {
         let importers = if site.is_test() { Importers::All } else { Importers::Source };
         let Some(from) = self.family.variables.first().map(|variable| variable.module) else { return false };
@@ -65,13 +65,13 @@ impl<'a> Survey<'_, 'a> {
         self.library_files(from, Importers::Source).installed.par_iter().any(is_in)
     }
 
-    fn library_files(&self, from: &Module, importers: Importers) -> Rc<Files> {
+    fn library_files(&self, from: &Module, importers: Importers) -> Rc<LibraryFiles> {
         let mut known = self.libraries.files.borrow_mut();
-        known.entry(importers).or_insert_with(|| Rc::new(Files::imported(self.program, from, importers))).clone()
+        known.entry(importers).or_insert_with(|| Rc::new(LibraryFiles::imported(self.program, from, importers))).clone()
     }
 }
 
-impl Files {
+impl LibraryFiles {
     fn imported(program: &Program, from: &Module, importers: Importers) -> Self {
         let sources =
             program.sources().par_iter().filter(|(path, _)| importers == Importers::All || !is_test_path(path));

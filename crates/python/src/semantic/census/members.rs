@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regraft_model::{Class as Verdict, Kind, Role};
+use regraft_model::{Kind, Role, SiteClass};
 use ruff_python_ast::{
     self as ast, Expr,
     visitor::source_order::{SourceOrderVisitor, walk_expr},
@@ -10,7 +10,7 @@ use ruff_python_ast::{
 use ruff_python_stdlib::identifiers::is_mangled_private;
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Entry, Shape, Survey};
+use super::{CensusEntry, CensusSurvey, FamilyShape};
 use crate::{
     knowledge::Fact,
     semantic::{
@@ -28,21 +28,21 @@ pub(crate) struct Rivals<'a> {
     pub has_unseen: bool,
 }
 
-impl<'a> Survey<'_, 'a> {
-    pub(super) fn open_member(&self, entry: &Entry<'a>, gap: Gap) -> Verdict {
-        if matches!(self.family.shape, Shape::Local | Shape::Parameter) || self.cannot_reach(entry) {
-            return Verdict::Other;
+impl<'a> CensusSurvey<'_, 'a> {
+    pub(super) fn open_member(&self, entry: &CensusEntry<'a>, gap: Gap) -> SiteClass {
+        if matches!(self.family.shape, FamilyShape::Local | FamilyShape::Parameter) || self.cannot_reach(entry) {
+            return SiteClass::Other;
         }
-        if self.family.shape == Shape::Global {
+        if self.family.shape == FamilyShape::Global {
             return self.on_unknown_module(entry, gap);
         }
         if is_mangled_private(&self.family.name) {
             let is_inside =
                 Class::around(entry.module, entry.range).is_some_and(|it| self.family.classes.contains(&it));
-            return if is_inside { Verdict::Rule("a private name inside its class") } else { Verdict::Other };
+            return if is_inside { SiteClass::Rule("a private name inside its class") } else { SiteClass::Other };
         }
         if gap != Gap::Library && self.is_unique(entry.module) {
-            return Verdict::Presumed("a member name that nothing else defines");
+            return SiteClass::Presumed("a member name that nothing else defines");
         }
         self.by_other_members(entry).unwrap_or_else(|| untyped(entry))
     }
@@ -72,7 +72,7 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// A call that no method of the family could take, or a script that has no way to the family's code.
-    fn cannot_reach(&self, entry: &Entry<'a>) -> bool {
+    fn cannot_reach(&self, entry: &CensusEntry<'a>) -> bool {
         let binders = || self.family.variables.iter().flat_map(|it| it.binders()).filter(|it| it.kind != Kind::Import);
         let does_not_fit = |call: &ast::ExprCall| {
             binders().all(|binder| matches!(binder.kind, Kind::Method | Kind::Function))
@@ -89,7 +89,7 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// Judges a receiver by what else is asked of it nearby.
-    fn by_other_members(&self, entry: &Entry<'a>) -> Option<Verdict> {
+    fn by_other_members(&self, entry: &CensusEntry<'a>) -> Option<SiteClass> {
         let names = self.other_members(entry);
         names.first().and(self.family.classes.first())?;
         let has = |class: Class<'a>, name: &str| self.program.class_member(class, name).is_some();
@@ -101,18 +101,18 @@ impl<'a> Survey<'_, 'a> {
         let in_library = |name: &str| self.library_defines(entry.module, name);
         match (self.family.classes.iter().any(fits), self.rivals().classes.iter().any(fits)) {
             (true, false) if !in_library(&self.family.name) || !names.iter().all(|name| in_library(name)) => {
-                Some(Verdict::Presumed("a receiver whose other members match only the family"))
+                Some(SiteClass::Presumed("a receiver whose other members match only the family"))
             }
             (false, rival_fits) if self.family.classes.iter().all(is_closed) => {
                 let library_fits = || in_library(&self.family.name) && names.iter().all(|name| in_library(name));
-                (rival_fits || library_fits()).then_some(Verdict::Other)
+                (rival_fits || library_fits()).then_some(SiteClass::Other)
             }
             _ => None,
         }
     }
 
     /// The other members that are read from the same variable, or from the same attribute of `self` in the class.
-    pub(super) fn other_members(&self, entry: &Entry<'a>) -> BTreeSet<&'a str> {
+    pub(super) fn other_members(&self, entry: &CensusEntry<'a>) -> BTreeSet<&'a str> {
         let Some((receiver, within)) = self.same_receiver(entry) else { return BTreeSet::new() };
         let mut reads = Reads { text: entry.module.text(), receiver, names: BTreeSet::new() };
         entry.module.ancestors(within).iter().take(1).for_each(|node| node.visit_source_order(&mut reads));
@@ -121,7 +121,7 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// The text of the site's receiver, and the range within which that text always means the same thing.
-    pub fn same_receiver(&self, entry: &Entry<'a>) -> Option<(&'a str, TextRange)> {
+    pub fn same_receiver(&self, entry: &CensusEntry<'a>) -> Option<(&'a str, TextRange)> {
         let (module, receiver) = (entry.module, entry.receiver()?);
         let mut root = receiver;
         while let Expr::Attribute(attribute) = root {
@@ -140,18 +140,18 @@ impl<'a> Survey<'_, 'a> {
     }
 }
 
-pub(super) fn untyped(entry: &Entry) -> Verdict {
+pub(super) fn untyped(entry: &CensusEntry) -> SiteClass {
     match entry.receiver().map(|receiver| &entry.module.text()[receiver.range()]) {
         Some(text) if text.len() <= 40 && !text.contains('\n') => {
-            Verdict::undecided("an untyped receiver", format!("type of `{text}` is unknown"))
+            SiteClass::undecided("an untyped receiver", format!("type of `{text}` is unknown"))
         }
-        Some(_) => Verdict::undecided("an untyped receiver", "the type of the receiver is unknown"),
-        None => Verdict::undecided("a member named in a string", "the object that it is looked up on is unknown"),
+        Some(_) => SiteClass::undecided("an untyped receiver", "the type of the receiver is unknown"),
+        None => SiteClass::undecided("a member named in a string", "the object that it is looked up on is unknown"),
     }
 }
 
 /// Whether the site gives a member of the name to something that is not the family's.
-fn makes_member<'a>(program: &Program<'a>, entry: &Entry<'a>) -> bool {
+fn makes_member<'a>(program: &Program<'a>, entry: &CensusEntry<'a>) -> bool {
     let reach = &entry.reference.reach;
     if let Some(attribute) = entry.attribute() {
         return attribute.ctx.is_store() && reach.is_empty();

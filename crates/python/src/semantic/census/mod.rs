@@ -17,7 +17,7 @@ mod strings;
 
 use std::{cell::OnceCell, collections::BTreeSet};
 
-use regraft_model::{Binding, Class, Role, Site};
+use regraft_model::{Binding, Role, Site, SiteClass};
 use regraft_plan::{Error, RelPath, Result, Span};
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::TextRange;
@@ -25,19 +25,19 @@ use ruff_text_size::TextRange;
 use crate::{
     knowledge::Fact,
     semantic::{
-        entities::{Function, Gap, Ground, Variable},
+        entities::{Certainty, Function, Gap, Variable},
         program::Program,
         project::is_python,
-        reference::{Access, Reach, Reference},
+        reference::{Reach, Reference, SiteAccess},
     },
     syntax::{Module, Token, is_name_char, range_of},
 };
 
 pub(crate) use conventions::option_passing;
-pub(crate) use family::{Family, Shape};
+pub(crate) use family::{Family, FamilyShape};
 
 /// A site in Python code, or in a doctest.
-pub(crate) struct Entry<'a> {
+pub(crate) struct CensusEntry<'a> {
     /// Among the census's sites.
     pub index: usize,
     pub module: &'a Module,
@@ -45,26 +45,26 @@ pub(crate) struct Entry<'a> {
     pub reference: Reference<'a>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> CensusEntry<'a> {
     pub fn attribute(&self) -> Option<&'a ast::ExprAttribute> {
-        if let Access::Attribute(attribute) = self.reference.access { Some(attribute) } else { None }
+        if let SiteAccess::Attribute(attribute) = self.reference.access { Some(attribute) } else { None }
     }
 
     pub fn receiver(&self) -> Option<&'a Expr> {
         match self.reference.access {
-            Access::Attribute(attribute) => Some(&attribute.value),
-            Access::Reflected(object) => object,
+            SiteAccess::Attribute(attribute) => Some(&attribute.value),
+            SiteAccess::Reflected(object) => object,
             _ => None,
         }
     }
 }
 
-pub(crate) struct Survey<'p, 'a> {
+pub(crate) struct CensusSurvey<'p, 'a> {
     program: &'p Program<'a>,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<CensusEntry<'a>>,
     pub family: Family<'a>,
     rivals: OnceCell<members::Rivals<'a>>,
-    exposure: OnceCell<keywords::Exposure>,
+    exposure: OnceCell<keywords::KeywordExposure>,
     module_escapes: OnceCell<bool>,
     open_lookups: OnceCell<Vec<built_names::NearLookup<'a>>>,
     built_lookups: OnceCell<Vec<built_names::NearLookup<'a>>>,
@@ -86,7 +86,7 @@ pub(crate) fn variables_at<'a, 's>(
     spans.into_iter().map(variable).collect()
 }
 
-impl<'p, 'a> Survey<'p, 'a> {
+impl<'p, 'a> CensusSurvey<'p, 'a> {
     pub fn new(program: &'p Program<'a>, seeds: Vec<Variable<'a>>, sites: &[Site]) -> Result<Self> {
         let confinement = family::confinement(program, &seeds);
         // The sites of a finished census include parts of words, which are no tokens.
@@ -102,8 +102,9 @@ impl<'p, 'a> Survey<'p, 'a> {
         let is_plain = |seed: &Variable<'a>| {
             !program.is_request(seed) && !Function::bound_to(seed).any(|it| program.is_fixture(&it))
         };
-        let shapes: Vec<Option<Shape>> = seeds.iter().map(|seed| is_plain(seed).then(|| family::shape(seed))).collect();
-        if shapes.iter().any(|shape| *shape != Some(Shape::Global)) {
+        let shapes: Vec<Option<FamilyShape>> =
+            seeds.iter().map(|seed| is_plain(seed).then(|| family::shape(seed))).collect();
+        if shapes.iter().any(|shape| *shape != Some(FamilyShape::Global)) {
             program.index(&code)?;
         }
         let (mut entries, notebooks) = (Vec::new(), notebooks::locate(program, sites)?);
@@ -112,7 +113,7 @@ impl<'p, 'a> Survey<'p, 'a> {
             let module = code.binary_search(&site.span.path).ok().map(|found| modules[found]);
             let place = doctest::locate(program, module, &site.span)?.or(module.map(|it| (it, range_of(&site.span))));
             let place = notebooks.in_code.get(&index).copied().or(place);
-            entries.extend(place.map(|(module, range)| Entry {
+            entries.extend(place.map(|(module, range)| CensusEntry {
                 index,
                 module,
                 range,
@@ -144,11 +145,11 @@ impl<'p, 'a> Survey<'p, 'a> {
                 Some(entry) if entry.reference.role == Role::Prose => self.in_prose(Some(entry.module), &site.span)?,
                 Some(entry) if entry.module.is_broken() => {
                     let reason = format!("{} has a syntax error", site.span.path);
-                    (Class::undecided("in a file that does not parse", reason), Role::Use)
+                    (SiteClass::undecided("in a file that does not parse", reason), Role::Use)
                 }
                 Some(entry) => (self.class_of(entry), entry.reference.role),
-                None if self.family.confinement.is_some() => (Class::Other, Role::Use),
-                None if self.notebook_prose.binary_search(&index).is_ok() => (Class::Mention, Role::Prose),
+                None if self.family.confinement.is_some() => (SiteClass::Other, Role::Use),
+                None if self.notebook_prose.binary_search(&index).is_ok() => (SiteClass::Mention, Role::Prose),
                 None => self.in_other_file(&site.span)?,
             };
         }
@@ -158,7 +159,7 @@ impl<'p, 'a> Survey<'p, 'a> {
         Ok(binding)
     }
 
-    fn class_of(&self, entry: &Entry<'a>) -> Class {
+    fn class_of(&self, entry: &CensusEntry<'a>) -> SiteClass {
         let reach = &entry.reference.reach;
         if let Some(class) = self.class_by_reach(reach).or_else(|| self.django_setting(entry)) {
             return class;
@@ -166,29 +167,29 @@ impl<'p, 'a> Survey<'p, 'a> {
         let may_be_subclass = || reach.lacking.iter().any(|class| self.family.has_ancestor(self.program, *class));
         let gap = reach.gap.or_else(|| may_be_subclass().then_some(Gap::Untyped));
         match (entry.reference.access, gap) {
-            (Access::Attribute(_) | Access::Reflected(_), Some(gap)) => self.open_member(entry, gap),
-            (Access::Keyword(call, _), _) if let Some(gap) = reach.gap => self.open_keyword(entry, call, gap),
-            (Access::Key(_, dict), _) if let Some(gap) = reach.gap => self.open_key(entry, dict, gap),
-            (Access::Text | Access::Key(..), _) if reach.variables.is_empty() => self.plain_string(entry),
-            _ => Class::Other,
+            (SiteAccess::Attribute(_) | SiteAccess::Reflected(_), Some(gap)) => self.open_member(entry, gap),
+            (SiteAccess::Keyword(call, _), _) if let Some(gap) = reach.gap => self.open_keyword(entry, call, gap),
+            (SiteAccess::Key(_, dict), _) if let Some(gap) = reach.gap => self.open_key(entry, dict, gap),
+            (SiteAccess::Text | SiteAccess::Key(..), _) if reach.variables.is_empty() => self.plain_string(entry),
+            _ => SiteClass::Other,
         }
     }
 
     /// The class of a site that is known to reach the family.
-    fn class_by_reach(&self, reach: &Reach<'a>) -> Option<Class> {
+    fn class_by_reach(&self, reach: &Reach<'a>) -> Option<SiteClass> {
         let (own, others): (Vec<_>, Vec<_>) = reach.variables.iter().partition(|it| self.family.contains(it));
         own.first()?;
         if !others.is_empty() {
             let others: Vec<String> = others.into_iter().map(Variable::describe).collect();
-            return Some(Class::undecided(
+            return Some(SiteClass::undecided(
                 "reaches other definitions too",
                 format!("it can also reach {}", others.join(", ")),
             ));
         }
         Some(match reach.ground {
-            Ground::Engine => Class::Resolved,
-            Ground::Rule(rule) if reach.gap.is_none() => Class::Rule(rule),
-            Ground::Rule(rule) | Ground::Presumed(rule) => Class::Presumed(rule),
+            Certainty::Engine => SiteClass::Resolved,
+            Certainty::Rule(rule) if reach.gap.is_none() => SiteClass::Rule(rule),
+            Certainty::Rule(rule) | Certainty::Presumed(rule) => SiteClass::Presumed(rule),
         })
     }
 
@@ -200,17 +201,17 @@ impl<'p, 'a> Survey<'p, 'a> {
 /// Spares the inference of sites that cannot reach seeds of these shapes. A fixture has no one shape.
 fn relevant_reference<'a>(
     program: &Program<'a>,
-    shapes: &[Option<Shape>],
+    shapes: &[Option<FamilyShape>],
     module: &'a Module,
     range: TextRange,
 ) -> Reference<'a> {
-    let are_all = |wanted: Shape| shapes.iter().all(|shape| *shape == Some(wanted));
+    let are_all = |wanted: FamilyShape| shapes.iter().all(|shape| *shape == Some(wanted));
     let (role, access) = match Token::at(module, range) {
-        Token::Attribute(attribute) if are_all(Shape::Parameter) => (Role::Use, Access::Attribute(attribute)),
+        Token::Attribute(attribute) if are_all(FamilyShape::Parameter) => (Role::Use, SiteAccess::Attribute(attribute)),
         Token::Keyword(call, keyword)
-            if are_all(Shape::Global) && !program.may_be(module, &call.func, Fact::PatchesKeywords) =>
+            if are_all(FamilyShape::Global) && !program.may_be(module, &call.func, Fact::PatchesKeywords) =>
         {
-            (Role::Keyword, Access::Keyword(call, keyword))
+            (Role::Keyword, SiteAccess::Keyword(call, keyword))
         }
         _ => return program.reference(module, range),
     };

@@ -1,10 +1,10 @@
 //! Rules for which modules a site can meet: those that its file imports, and those that are passed around as values.
 
-use regraft_model::{Class as Verdict, Kind, Role};
+use regraft_model::{Kind, Role, SiteClass};
 use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::TextRange;
 
-use super::{Entry, Survey, members::untyped};
+use super::{CensusEntry, CensusSurvey, members::untyped};
 use crate::{
     semantic::{
         entities::{Gap, Value},
@@ -15,7 +15,7 @@ use crate::{
 
 const DYNAMIC_IMPORTS: &[&str] = &["import_module", "__import__", "sys.modules", "module_from_spec"];
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     /// Whether the module imports nothing of the project, and nothing of the project names it.
     pub(super) fn stands_apart(&self, module: &'a Module) -> bool {
         let Some(path) = &module.path else { return false };
@@ -30,13 +30,13 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// A top-level name is only reached through a module, and most modules are never passed around.
-    pub(super) fn on_unknown_module(&self, entry: &Entry<'a>, gap: Gap) -> Verdict {
+    pub(super) fn on_unknown_module(&self, entry: &CensusEntry<'a>, gap: Gap) -> SiteClass {
         let is_named = entry.receiver().is_none_or(|receiver| {
             self.program.values(entry.module, receiver).items.iter().any(|value| matches!(value, Value::Module(_)))
         });
         let imports_by_name = DYNAMIC_IMPORTS.iter().any(|way| entry.module.text().contains(way));
         if !is_named && !imports_by_name && !*self.module_escapes.get_or_init(|| self.hands_on_any()) {
-            return Verdict::Other;
+            return SiteClass::Other;
         }
         let mut definitions = self
             .entries
@@ -49,10 +49,10 @@ impl<'a> Survey<'_, 'a> {
             && (gap != Gap::Library || imports_by_name)
             && (is_named && entry.receiver().is_some() || self.is_unique(entry.module))
         {
-            return Verdict::Presumed("a name that no other module defines");
+            return SiteClass::Presumed("a name that no other module defines");
         }
         let holds = |name: &&str| self.family.variables.iter().any(|it| self.program.global(it.module, name).is_some());
-        if self.other_members(entry).iter().all(holds) { untyped(entry) } else { Verdict::Other }
+        if self.other_members(entry).iter().all(holds) { untyped(entry) } else { SiteClass::Other }
     }
 
     /// Whether a module that holds the family is ever handled as a value.

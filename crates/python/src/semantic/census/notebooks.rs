@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use regraft_model::{Class as Verdict, Role, Site};
+use regraft_model::{Role, Site, SiteClass};
 use regraft_plan::{Result, Span};
 use ruff_text_size::TextRange;
 
-use super::{Entry, Survey};
+use super::{CensusEntry, CensusSurvey};
 use crate::{
     semantic::program::Program,
     syntax::{Module, notebook::Notebook, range_of},
@@ -46,14 +46,14 @@ pub(super) fn locate<'a>(program: &Program<'a>, sites: &[Site]) -> Result<Notebo
     Ok(found)
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     /// A site is in a string of the notebook's file, so no operation may take it for a token that it can rewrite around.
-    pub(super) fn in_notebook(&self, entry: &Entry<'a>) -> (Verdict, Role) {
+    pub(super) fn in_notebook(&self, entry: &CensusEntry<'a>) -> (SiteClass, Role) {
         if entry.reference.role == Role::Prose {
-            return (Verdict::Mention, Role::Prose);
+            return (SiteClass::Mention, Role::Prose);
         }
         match self.class_of(entry) {
-            Verdict::Resolved => (Verdict::Rule("code in a notebook"), Role::String),
+            SiteClass::Resolved => (SiteClass::Rule("code in a notebook"), Role::String),
             class => (class, Role::String),
         }
     }

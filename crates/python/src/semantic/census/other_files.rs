@@ -1,11 +1,11 @@
 //! Sites in files that are not Python: settings, documents, templates and notebooks.
 
-use regraft_model::{Class as Verdict, Role, is_test_path};
+use regraft_model::{Role, SiteClass, is_test_path};
 use regraft_plan::{RelPath, Result, Span};
 
-use super::{Shape, Survey};
+use super::{CensusSurvey, FamilyShape};
 use crate::{
-    semantic::reference::{Access, chain_before},
+    semantic::reference::{SiteAccess, chain_before},
     syntax::{is_name_char, range_of, template::may_be_template, word_offsets},
 };
 
@@ -21,8 +21,8 @@ pub(super) fn is_document(path: &RelPath) -> bool {
     matches!(path.extension(), "rst" | "md" | "txt" | "rest" | "doctest" | "markdown") && !is_history
 }
 
-impl Survey<'_, '_> {
-    pub(super) fn in_other_file(&self, span: &Span) -> Result<(Verdict, Role)> {
+impl CensusSurvey<'_, '_> {
+    pub(super) fn in_other_file(&self, span: &Span) -> Result<(SiteClass, Role)> {
         let text = self.program.snapshot.text(&span.path)?;
         let extension = span.path.extension();
         let code = match extension {
@@ -34,12 +34,12 @@ impl Survey<'_, '_> {
         match code.or_else(|| self.in_data(&text, span)) {
             Some(verdict) => Ok((verdict, Role::String)),
             None if is_document(&span.path) => self.in_prose(None, span),
-            None => Ok((Verdict::Mention, Role::Prose)),
+            None => Ok((SiteClass::Mention, Role::Prose)),
         }
     }
 
     /// A whole value of a data file, which the program may read and then look up.
-    fn in_data(&self, text: &str, span: &Span) -> Option<Verdict> {
+    fn in_data(&self, text: &str, span: &Span) -> Option<SiteClass> {
         let (before, after) = (&text[..span.start], &text[span.end..]);
         let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
         let is_bare = (before.ends_with(": ") || before.ends_with("- ") || before.ends_with("= "))
@@ -48,7 +48,7 @@ impl Survey<'_, '_> {
     }
 
     /// An entry point such as `shop.cli:main`, or a dotted path.
-    fn in_settings(&self, text: &str, span: &Span) -> Option<Verdict> {
+    fn in_settings(&self, text: &str, span: &Span) -> Option<SiteClass> {
         let chain = chain_before(text, span.start);
         let before = text[..span.start].trim_end_matches(|c| is_name_char(c) || c == '.' || c == ':');
         let is_comment = before.rsplit('\n').next()?.trim_start().starts_with('#');
@@ -58,36 +58,36 @@ impl Survey<'_, '_> {
         // A filter of warnings puts a colon before the path too: `ignore::shop.OldApi`.
         let from = self.family.variables.first()?.module;
         self.reaches_family(&self.program.absolute(from, text, range_of(span)))
-            .then_some(Verdict::Rule("an entry point or a dotted path"))
+            .then_some(SiteClass::Rule("an entry point or a dotted path"))
     }
 
     /// `{{ order.total }}`, as the text alone shows it. What the lexer of templates can read is judged again later.
-    fn in_template(&self, text: &str, span: &Span) -> Option<Verdict> {
+    fn in_template(&self, text: &str, span: &Span) -> Option<SiteClass> {
         let before = &text[..span.start];
         let last = |marks: &[&str]| marks.iter().filter_map(|mark| before.rfind(mark)).max();
         let is_open = || last(&["{{", "{%", "${"]) > last(&["}"]);
         let is_shown = span.path.parts().any(|part| matches!(part, "docs" | "doc"));
-        if self.family.shape != Shape::Member || !before.ends_with('.') || is_shown || !is_open() {
+        if self.family.shape != FamilyShape::Member || !before.ends_with('.') || is_shown || !is_open() {
             return None;
         }
         self.in_untyped_template(&span.path)
     }
 
     /// The class of a member that the template at `path` takes from something unknown.
-    pub(super) fn in_untyped_template(&self, path: &RelPath) -> Option<Verdict> {
+    pub(super) fn in_untyped_template(&self, path: &RelPath) -> Option<SiteClass> {
         let first = self.family.variables.first()?.module;
         if self.family.variables.iter().all(|it| it.module.is_test()) && !is_test_path(path) {
             return None;
         }
         // A template reads a mapping's keys with a dot too.
-        let is_key = self.entries.iter().any(|entry| matches!(entry.reference.access, Access::Key(..)));
+        let is_key = self.entries.iter().any(|entry| matches!(entry.reference.access, SiteAccess::Key(..)));
         Some(match self.is_unique(first) && !is_key {
-            true => Verdict::Presumed("a member name that nothing else defines, in a template"),
-            false => Verdict::undecided("in a template", "what the template is given is unknown"),
+            true => SiteClass::Presumed("a member name that nothing else defines, in a template"),
+            false => SiteClass::undecided("in a template", "what the template is given is unknown"),
         })
     }
 
-    fn in_dialect(&self, text: &str, span: &Span) -> Option<Verdict> {
+    fn in_dialect(&self, text: &str, span: &Span) -> Option<SiteClass> {
         let paths = self.family.variables.iter().filter_map(|variable| variable.module.path.as_ref());
         let modules = paths.flat_map(|path| self.program.module_names(path));
         let mut packages = modules.filter_map(|name| name.split('.').next().map(String::from));
@@ -97,17 +97,20 @@ impl Survey<'_, '_> {
         let uses_family = text.contains("from .") || packages.any(|package| is_imported(&package));
         let (before, after) = (&text[..span.start], &text[span.end..]);
         let looks_like_code = match self.family.shape {
-            Shape::Global => {
+            FamilyShape::Global => {
                 before.ends_with('.')
                     || after.starts_with(['(', '.'])
                     || before.rsplit('\n').next()?.contains("import ")
             }
-            Shape::Member => before.ends_with('.'),
-            Shape::Parameter => after.starts_with('='),
-            Shape::Local => false,
+            FamilyShape::Member => before.ends_with('.'),
+            FamilyShape::Parameter => after.starts_with('='),
+            FamilyShape::Local => false,
         };
         (uses_family && looks_like_code).then(|| {
-            Verdict::undecided("in a notebook or Cython", "the file imports the family's package, and is not analysed")
+            SiteClass::undecided(
+                "in a notebook or Cython",
+                "the file imports the family's package, and is not analysed",
+            )
         })
     }
 }

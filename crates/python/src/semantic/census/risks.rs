@@ -4,17 +4,17 @@ use regraft_model::{Lookup, Role, Site, lists};
 use ruff_python_ast::{Expr, helpers::map_callable};
 use ruff_text_size::Ranged;
 
-use super::{Survey, conventions::is_used};
+use super::{CensusSurvey, conventions::is_used};
 use crate::{
     knowledge::{STREAM_METHODS, Service},
     semantic::{
         entities::{Class, Function, Variable},
-        lookups::{LookupSite, Searched},
+        lookups::{PythonLookupSite, Searched},
     },
-    syntax::{Form, ScopeId, last_name},
+    syntax::{BinderForm, ScopeId, last_name},
 };
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     fn member_risk(&self, class: Class<'a>, member: &Variable<'a>) -> Option<(&'static str, String)> {
         let (program, name) = (self.program, member.name.as_str());
         let is_stream_method = |name: &&str| {
@@ -56,7 +56,7 @@ impl<'a> Survey<'_, 'a> {
         let is_handed = class.name() == "Meta"
             || program.lineage(class).into_iter().any(|heir| program.ancestry(heir).classes.iter().any(is_librarys));
         let is_field = program.column_store(member).is_some() || program.is_schema_field(member);
-        let is_in_body = member.binders().any(|binder| binder.form != Form::Attribute);
+        let is_in_body = member.binders().any(|binder| binder.form != BinderForm::Attribute);
         let is_read = |line: &str| {
             let is_asked_for = line.ends_with(['"', '\'']) && (line.contains("getattr(") || line.contains("hasattr("));
             is_asked_for || !is_used && line.ends_with(['.', '"', '\''])
@@ -132,7 +132,7 @@ impl<'a> Survey<'_, 'a> {
         let (module, scope) = (variable.module, variable.module.outline.scope(variable.scope));
         let lookups = (variable.scope != ScopeId::MODULE && module.text()[scope.range].contains("locals()"))
             .then(|| self.program.lookups_in(module))?;
-        let takes_all = |(at, site): &(&Expr, LookupSite)| {
+        let takes_all = |(at, site): &(&Expr, PythonLookupSite)| {
             matches!(site.namespace, Searched::Locals)
                 && site.names.contains(&Lookup::Any)
                 && module.outline.function_at(at.start()) == variable.scope

@@ -1,31 +1,31 @@
 //! Rules for strings whose meaning depends on what the family is.
 
-use regraft_model::{Class as Verdict, Kind};
+use regraft_model::{Kind, SiteClass};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Entry, Shape, Survey};
+use super::{CensusEntry, CensusSurvey, FamilyShape};
 use crate::{
     knowledge::Fact,
     semantic::entities::Class,
     syntax::{ScopeId, last_name, string_value},
 };
 
-impl<'a> Survey<'_, 'a> {
-    pub(super) fn plain_string(&self, entry: &Entry<'a>) -> Verdict {
+impl<'a> CensusSurvey<'_, 'a> {
+    pub(super) fn plain_string(&self, entry: &CensusEntry<'a>) -> SiteClass {
         let ancestors = entry.module.ancestors(entry.range);
         let verdict = match self.family.shape {
-            Shape::Global => self.names_global(entry, &ancestors),
-            Shape::Member => self.among_members(entry, &ancestors),
-            Shape::Parameter => self.in_own_decorator(entry, &ancestors),
-            Shape::Local => None,
+            FamilyShape::Global => self.names_global(entry, &ancestors),
+            FamilyShape::Member => self.among_members(entry, &ancestors),
+            FamilyShape::Parameter => self.in_own_decorator(entry, &ancestors),
+            FamilyShape::Local => None,
         };
         let is_exact = literal(&ancestors).is_some_and(|it| it.value.to_str() == self.family.name);
         let as_data = || is_exact.then(|| self.name_as_data()).flatten();
-        verdict.or_else(|| self.format_field(entry, &ancestors)).or_else(as_data).unwrap_or(Verdict::Mention)
+        verdict.or_else(|| self.format_field(entry, &ancestors)).or_else(as_data).unwrap_or(SiteClass::Mention)
     }
 
-    fn names_global(&self, entry: &Entry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<Verdict> {
+    fn names_global(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
         let value = literal(ancestors)?.value.to_str();
         let definitions =
             self.entries.iter().flat_map(|it| it.module.outline.binder_at(it.range).map(|binder| (it, binder)));
@@ -51,13 +51,13 @@ impl<'a> Survey<'_, 'a> {
             return None;
         };
         Some(match is_only {
-            true => Verdict::Presumed(rule),
-            false => Verdict::undecided("a name in a string", "several modules define it"),
+            true => SiteClass::Presumed(rule),
+            false => SiteClass::undecided("a name in a string", "several modules define it"),
         })
     }
 
     /// A list of the class's own member names, in the class, is there to be given to `getattr`.
-    fn among_members(&self, entry: &Entry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<Verdict> {
+    fn among_members(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
         let items = match ancestors.get(2)? {
             AnyNodeRef::ExprTuple(ast::ExprTuple { elts, .. })
             | AnyNodeRef::ExprList(ast::ExprList { elts, .. })
@@ -71,18 +71,18 @@ impl<'a> Survey<'_, 'a> {
             it.module.is_own() && self.program.lookups_in(it.module).iter().any(|(_, site)| site.key.is_some())
         });
         (reflects && members.len() > 1 && members.iter().any(|it| self.family.contains(it)))
-            .then_some(Verdict::Presumed("one of a list of the class's members"))
+            .then_some(SiteClass::Presumed("one of a list of the class's members"))
     }
 
     /// `@app.route("/<name>")` and its kin pass a parameter by the name in the string.
-    fn in_own_decorator(&self, entry: &Entry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<Verdict> {
+    fn in_own_decorator(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
         let decorated = ancestors.windows(2).find(|pair| pair[0].is_decorator())?[1].range();
         let function = self.family.takers().find(|it| it.module == entry.module && it.node.range == decorated)?;
         let (before, after) = around(entry);
         let is_name = literal(ancestors)?.value.to_str() == self.family.name
             || (before.ends_with(['<', '{', ':']) && after.starts_with(['>', '}', ':']));
         (is_name && !self.program.is_request(&function.local(&self.family.name))).then(|| {
-            Verdict::undecided(
+            SiteClass::undecided(
                 "a string in the function's decorator",
                 "the decorator may pass the parameter by this name",
             )
@@ -90,7 +90,7 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// `"{name}".format(**locals())` and `"%(name)s" % self.__dict__`.
-    fn format_field(&self, entry: &Entry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<Verdict> {
+    fn format_field(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
         let (module, before) = (entry.module, around(entry).0);
         if !before.ends_with('{') && !before.ends_with("%(") {
             return None;
@@ -103,7 +103,7 @@ impl<'a> Survey<'_, 'a> {
         } else {
             None
         };
-        self.family.contains(&variable?).then_some(Verdict::Rule("a field of a format string"))
+        self.family.contains(&variable?).then_some(SiteClass::Rule("a field of a format string"))
     }
 }
 
@@ -117,7 +117,7 @@ fn is_literal_type(node: &AnyNodeRef) -> bool {
 }
 
 /// The file's text before the site, and after it.
-fn around<'a>(entry: &Entry<'a>) -> (&'a str, &'a str) {
+fn around<'a>(entry: &CensusEntry<'a>) -> (&'a str, &'a str) {
     let text = entry.module.text();
     (&text[TextRange::up_to(entry.range.start())], &text[entry.range.end().to_usize()..])
 }

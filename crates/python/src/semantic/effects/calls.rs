@@ -14,7 +14,7 @@ use crate::{
         program::Stance,
         types::assigned_value,
     },
-    syntax::{Form, string_value},
+    syntax::{BinderForm, string_value},
 };
 
 impl<'a> Evaluation<'_, 'a> {
@@ -251,8 +251,12 @@ impl<'a> Evaluation<'_, 'a> {
 
     /// A record's constructor calls the factories, converters and validators of its fields.
     fn fill_fields(&mut self, record: Class<'a>, at: TextRange) {
-        let fields =
-            record.module.outline.binders.iter().filter(|it| it.scope == record.scope && it.form == Form::Assignment);
+        let fields = record
+            .module
+            .outline
+            .binders
+            .iter()
+            .filter(|it| it.scope == record.scope && it.form == BinderForm::Assignment);
         let declarations = fields.filter_map(|field| assigned_value(record.module, field)?.as_call_expr());
         let mut filling = Evaluation { stance: self.stance, ..Evaluation::new(self.program, record.module) };
         for keyword in declarations.flat_map(|call| &call.arguments.keywords) {

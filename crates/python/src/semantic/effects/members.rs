@@ -13,7 +13,7 @@ use crate::{
         program::Stance,
         types::assigned_value,
     },
-    syntax::{Form, Module, Token, last_name},
+    syntax::{BinderForm, Module, Token, last_name},
 };
 
 /// If more files have a member of some name, they are not all read.
@@ -76,7 +76,7 @@ impl<'a> Evaluation<'_, 'a> {
     fn is_set_once(&self, field: &Variable<'a>) -> bool {
         let (program, name) = (self.program, field.name.as_str());
         let [binder] = field.binders().collect::<Vec<_>>()[..] else { return false };
-        let Some(class) = Class::owning(field).filter(|_| binder.form == Form::Attribute) else { return false };
+        let Some(class) = Class::owning(field).filter(|_| binder.form == BinderForm::Attribute) else { return false };
         let is_open = |class: &Class| match class.module.standard_name() {
             Some(library) => !lists(PLAIN_MODULES, library),
             None => {
@@ -89,9 +89,11 @@ impl<'a> Evaluation<'_, 'a> {
         }
         let relatives = [program.ancestry(class).classes.clone(), program.lineage(class)].concat();
         let is_kept = |module: &'a Module, at: TextRange| match Token::at(module, at) {
-            Token::Binder(binder) if binder.form == Form::Attribute => Function::around(module, at).is_some_and(|it| {
-                it.name() == "__init__" && it.node.body.iter().any(|statement| statement.range() == binder.extent)
-            }),
+            Token::Binder(binder) if binder.form == BinderForm::Attribute => {
+                Function::around(module, at).is_some_and(|it| {
+                    it.name() == "__init__" && it.node.body.iter().any(|statement| statement.range() == binder.extent)
+                })
+            }
             Token::Attribute(member) => member.ctx.is_load(),
             Token::Keyword(call, _) => !program.may_be(module, &call.func, Fact::PatchesKeywords),
             Token::String(string) => string.value.to_str().rsplit('.').next() != Some(name),
@@ -120,7 +122,7 @@ impl<'a> Evaluation<'_, 'a> {
                 self.run(getter, at, false);
             }
         }
-        let assigned = member.binders().filter(|binder| binder.form == Form::Assignment && module.is_own());
+        let assigned = member.binders().filter(|binder| binder.form == BinderForm::Assignment && module.is_own());
         for call in assigned.filter_map(|binder| assigned_value(module, binder)?.as_call_expr()) {
             let made = program.named_values(module, &call.func).unwrap_or_default();
             let getters = made.classes().filter_map(|class| program.class_member(class, "__get__"));

@@ -15,7 +15,7 @@ use crate::{
     syntax::{Module, Part, suites},
 };
 
-struct Way<'p, 'a> {
+struct PythonWay<'p, 'a> {
     evaluation: Evaluation<'p, 'a>,
     goal: TextRange,
     arrival: Arrival,
@@ -30,7 +30,7 @@ impl<'a> Program<'a> {
             Some(&suite[index + 1..])
         })?;
         rest.iter().find(|statement| statement.range().contains_range(goal))?;
-        let mut way = Way::along(self, module, rest.iter().map(Part::Statement).collect(), goal);
+        let mut way = PythonWay::along(self, module, rest.iter().map(Part::Statement).collect(), goal);
         if way.arrival == Arrival::Later {
             way.all_that_follows(from);
         }
@@ -39,7 +39,7 @@ impl<'a> Program<'a> {
 
     /// What runs between the start of `parts`, which follow each other, and the expression `goal` in one of them.
     pub fn approach(&self, module: &'a Module, parts: Vec<Part<'a>>, goal: TextRange) -> Region {
-        Way::along(self, module, parts, goal).finish()
+        PythonWay::along(self, module, parts, goal).finish()
     }
 
     /// Whether the context manager is known to handle no error of its block.
@@ -50,7 +50,7 @@ impl<'a> Program<'a> {
     }
 }
 
-impl<'p, 'a> Way<'p, 'a> {
+impl<'p, 'a> PythonWay<'p, 'a> {
     fn along(program: &'p Program<'a>, module: &'a Module, parts: Vec<Part<'a>>, goal: TextRange) -> Self {
         let evaluation = Evaluation::new(program, module);
         let mut way = Self { evaluation, goal, arrival: Arrival::Once, handler: None, passed: Vec::new() };

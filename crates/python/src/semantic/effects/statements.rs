@@ -8,7 +8,7 @@ use super::Evaluation;
 use crate::{
     knowledge::loads_quietly,
     semantic::{entities::Variable, types::assigned_value},
-    syntax::{Form, Part, entries, never_runs_on_import},
+    syntax::{BinderForm, Part, entries, never_runs_on_import},
 };
 
 impl<'a> Evaluation<'_, 'a> {
@@ -74,10 +74,11 @@ impl<'a> Evaluation<'_, 'a> {
     fn bind_other_names(&mut self, statement: &'a Stmt) {
         let binds_names = matches!(statement, Stmt::Try(_) | Stmt::Match(_));
         let inside = self.module.outline.binders_within(statement.range()).iter();
-        let own = inside.filter(|it| it.extent == statement.range() && (binds_names || it.form != Form::Assignment));
-        for binder in
-            own.filter(|binder| !matches!(binder.form, Form::Attribute | Form::Declaration | Form::TypeParameter))
-        {
+        let own =
+            inside.filter(|it| it.extent == statement.range() && (binds_names || it.form != BinderForm::Assignment));
+        for binder in own.filter(|binder| {
+            !matches!(binder.form, BinderForm::Attribute | BinderForm::Declaration | BinderForm::TypeParameter)
+        }) {
             self.assign_variable(&Variable::of(self.module, binder));
         }
     }

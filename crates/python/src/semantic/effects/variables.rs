@@ -13,7 +13,7 @@ use crate::{
         program::Program,
         types::assigned_value,
     },
-    syntax::{Binder, Form, Module, ScopeId, Token},
+    syntax::{Binder, BinderForm, Module, ScopeId, Token},
 };
 
 impl<'a> Evaluation<'_, 'a> {
@@ -25,7 +25,7 @@ impl<'a> Evaluation<'_, 'a> {
 
     pub(super) fn read_variable(&mut self, variable: &Variable<'a>) {
         let is_assigned_elsewhere = variable.scope == ScopeId::MODULE
-            && variable.binders().any(|binder| binder.form == Form::Assignment)
+            && variable.binders().any(|binder| binder.form == BinderForm::Assignment)
             && self.program.member_index().is_assigned(&variable.name);
         let is_fixed = is_bound_once(variable);
         let is_watched = self.callee.is_none() && variable.module == self.module && !is_assigned_from_inside(variable);
@@ -82,8 +82,10 @@ impl<'a> Evaluation<'_, 'a> {
     fn makes(&self, variable: &Variable<'a>, binder: &Binder) -> bool {
         let first = self.callee.and_then(|callee| callee.positional().next());
         match binder.form {
-            Form::Function | Form::Class | Form::Declaration => true,
-            Form::Parameter => self.stance.first_is_new && first.is_some_and(|it| it.name().range == binder.range),
+            BinderForm::Function | BinderForm::Class | BinderForm::Declaration => true,
+            BinderForm::Parameter => {
+                self.stance.first_is_new && first.is_some_and(|it| it.name().range == binder.range)
+            }
             _ => assigned_value(variable.module, binder).is_some_and(|value| self.is_new(variable.module, value)),
         }
     }
@@ -148,7 +150,7 @@ pub(crate) fn is_bound_once(variable: &Variable) -> bool {
         module.text()[scope].contains("del ")
             && words.any(|at| matches!(Token::at(module, at), Token::Name(it) if it.ctx.is_del()))
     };
-    let binders: Vec<&Binder> = variable.binders().filter(|binder| binder.form != Form::Declaration).collect();
+    let binders: Vec<&Binder> = variable.binders().filter(|binder| binder.form != BinderForm::Declaration).collect();
     // Overloads and conditional imports are several statements for one meaning.
     let is_definition =
         |binder: &&Binder| binder.import().is_some() || matches!(binder.kind, Kind::Function | Kind::Class);
@@ -160,7 +162,7 @@ pub(crate) fn is_bound_once(variable: &Variable) -> bool {
 /// Whether an inner function assigns it, through `global` or `nonlocal`.
 fn is_assigned_from_inside(variable: &Variable) -> bool {
     let outline = &variable.module.outline;
-    let mut assignments = variable.binders().filter(|binder| binder.form != Form::Parameter);
+    let mut assignments = variable.binders().filter(|binder| binder.form != BinderForm::Parameter);
     assignments.any(|binder| outline.function_at(binder.range.start()) != variable.scope)
 }
 

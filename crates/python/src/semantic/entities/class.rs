@@ -11,7 +11,7 @@ use ruff_text_size::TextRange;
 use ty_python_core::scope::ScopeKind;
 
 use super::Variable;
-use crate::syntax::{Form, Module, ScopeId, root};
+use crate::syntax::{BinderForm, Module, ScopeId, root};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Class<'a> {
@@ -50,7 +50,7 @@ impl<'a> Class<'a> {
     }
 
     pub fn all_in(module: &'a Module) -> impl Iterator<Item = Self> {
-        let binders = module.outline.binders.iter().filter(|binder| binder.form == Form::Class);
+        let binders = module.outline.binders.iter().filter(|binder| binder.form == BinderForm::Class);
         binders.filter_map(move |binder| Self::at(module, binder.range))
     }
 
@@ -86,7 +86,7 @@ impl<'a> Class<'a> {
         let outline = &self.module.outline;
         let is_computed = |base: &Expr| match root(base) {
             Some(name) => outline.visible(name.range.start(), &name.id).is_some_and(|scope| {
-                outline.binders_of(scope, &name.id).any(|it| it.form != Form::Class && it.import().is_none())
+                outline.binders_of(scope, &name.id).any(|it| it.form != BinderForm::Class && it.import().is_none())
             }),
             None => true,
         };

@@ -9,7 +9,7 @@ use ruff_text_size::TextRange;
 use ty_python_core::scope::ScopeKind;
 
 use super::{Class, Variable};
-use crate::syntax::{Form, Module, ScopeId};
+use crate::syntax::{BinderForm, Module, ScopeId};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Function<'a> {
@@ -20,7 +20,7 @@ pub(crate) struct Function<'a> {
 
 /// What a function's own body returns and yields, leaving out the functions inside it.
 #[derive(Default)]
-pub(crate) struct Results<'a> {
+pub(crate) struct FunctionResults<'a> {
     pub returned: Vec<&'a Expr>,
     pub yielded: Vec<&'a Expr>,
     pub is_generator: bool,
@@ -40,14 +40,16 @@ impl<'a> Function<'a> {
 
     /// The `def` that has `variable` as a parameter.
     pub fn taking(variable: &Variable<'a>) -> Option<Self> {
-        let binder = variable.binders().find(|binder| binder.form == Form::Parameter)?;
+        let binder = variable.binders().find(|binder| binder.form == BinderForm::Parameter)?;
         Self::around(variable.module, binder.range).filter(|function| function.scope == variable.scope)
     }
 
     /// The `def` statements that bind `variable`: overloads, accessors and conditional twins.
     pub fn bound_to(variable: &Variable<'a>) -> impl Iterator<Item = Self> + use<'a> {
         let (module, binders) = (variable.module, variable.binders());
-        binders.filter(|binder| binder.form == Form::Function).filter_map(move |binder| Self::at(module, binder.range))
+        binders
+            .filter(|binder| binder.form == BinderForm::Function)
+            .filter_map(move |binder| Self::at(module, binder.range))
     }
 
     pub fn name(&self) -> &'a str {
@@ -116,8 +118,8 @@ impl<'a> Function<'a> {
             && (parameters.kwarg.is_some() || keywords.all(|name| self.keyword(name).is_some()))
     }
 
-    pub fn results(&self) -> Results<'a> {
-        let mut results = Results::default();
+    pub fn results(&self) -> FunctionResults<'a> {
+        let mut results = FunctionResults::default();
         results.visit_body(&self.node.body);
         results
     }
@@ -128,7 +130,7 @@ pub(crate) fn unpacks(call: &ast::ExprCall) -> bool {
     call.arguments.args.iter().any(Expr::is_starred_expr) || call.arguments.keywords.iter().any(|it| it.arg.is_none())
 }
 
-impl<'a> Visitor<'a> for Results<'a> {
+impl<'a> Visitor<'a> for FunctionResults<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         if let Stmt::Return(returned) = statement {
             self.returned.extend(returned.value.as_deref());
@@ -158,7 +160,7 @@ impl PartialEq for Function<'_> {
 impl Eq for Function<'_> {}
 
 #[derive(Default)]
-pub(crate) struct Uses<'a> {
+pub(crate) struct FunctionUses<'a> {
     pub calls: Vec<(&'a Module, &'a ast::ExprCall)>,
     /// Calls of a method of its name on untyped values.
     pub doubtful: Vec<(&'a Module, &'a ast::ExprCall)>,

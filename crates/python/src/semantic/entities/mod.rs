@@ -6,6 +6,6 @@ mod value;
 mod variable;
 
 pub(crate) use class::{Ancestry, Class};
-pub(crate) use function::{Function, Uses, unpacks};
-pub(crate) use value::{Gap, Ground, Value, Values};
+pub(crate) use function::{Function, FunctionUses, unpacks};
+pub(crate) use value::{Certainty, Gap, Value, Values};
 pub(crate) use variable::{Namespace, Target, Variable};

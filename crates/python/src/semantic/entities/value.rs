@@ -22,7 +22,7 @@ pub(crate) enum Value<'a> {
 
 /// What a conclusion rests on, the firmest first. A rule is named by a short phrase.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Ground {
+pub(crate) enum Certainty {
     #[default]
     Engine,
     Rule(&'static str),
@@ -33,11 +33,11 @@ pub(crate) enum Ground {
 pub(crate) struct Values<'a> {
     /// `None` is left out: it has no member that matters.
     pub items: Vec<Value<'a>>,
-    pub ground: Ground,
+    pub ground: Certainty,
 }
 
 impl<'a> Values<'a> {
-    pub fn on(mut self, ground: Ground) -> Self {
+    pub fn on(mut self, ground: Certainty) -> Self {
         self.ground = self.ground.max(ground);
         self
     }
@@ -49,7 +49,7 @@ impl<'a> Values<'a> {
 
 impl<'a> From<Value<'a>> for Values<'a> {
     fn from(value: Value<'a>) -> Self {
-        Self { items: vec![value], ground: Ground::Engine }
+        Self { items: vec![value], ground: Certainty::Engine }
     }
 }
 

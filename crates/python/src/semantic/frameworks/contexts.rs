@@ -6,7 +6,7 @@ use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 use ty_python_semantic::HasType;
 
-use super::{Carried, rows::agreed};
+use super::{ClassRelation, rows::agreed};
 use crate::{
     knowledge::{Fact, Service},
     semantic::{
@@ -15,7 +15,7 @@ use crate::{
     },
     syntax::{
         Module, Nodes, Token, is_name_char, string_value,
-        template::{Lexeme, Tag, Template, may_be_template},
+        template::{PythonTemplate, TemplateLexeme, TemplateTag, may_be_template},
     },
 };
 
@@ -27,38 +27,38 @@ const KEEPS_ITEMS: &str =
 
 /// A tag of a template, as the place in which names are looked up.
 #[derive(Clone, Copy)]
-struct Place<'p, 'a> {
+struct TemplatePlace<'p, 'a> {
     program: &'p Program<'a>,
     path: &'p RelPath,
-    template: &'p Template<'p>,
+    template: &'p PythonTemplate<'p>,
     tag: usize,
     steps: usize,
 }
 
 /// What each of those who give a template a name gives it: `None` for something unknown.
-type Given<'a> = Vec<Option<Carried<'a>>>;
+type ContextValues<'a> = Vec<Option<ClassRelation<'a>>>;
 
 impl<'a> Program<'a> {
     /// What the dotted `names` lead to in the tag at index `tag` of the template at `path`.
     pub fn carried_in_template(
         &self,
         path: &RelPath,
-        template: &Template,
+        template: &PythonTemplate,
         tag: usize,
         names: &[&str],
-    ) -> Option<Carried<'a>> {
-        Place { program: self, path, template, tag, steps: MOST_STEPS }.follow(names)
+    ) -> Option<ClassRelation<'a>> {
+        TemplatePlace { program: self, path, template, tag, steps: MOST_STEPS }.follow(names)
     }
 
     /// [`Program::carried`], or an instance of any one class, or a list of such.
-    fn shown(&self, module: &'a Module, value: &'a Expr) -> Option<Carried<'a>> {
-        let instance = |value| if let Value::Instance(class) = value { Some(Carried::Row(class)) } else { None };
+    fn shown(&self, module: &'a Module, value: &'a Expr) -> Option<ClassRelation<'a>> {
+        let instance = |value| if let Value::Instance(class) = value { Some(ClassRelation::Row(class)) } else { None };
         let listed = || {
             let model = self.model(module);
             let shown = value.inferred_type(&model)?.display(self.db, &model.program_environment()).to_string();
             let item = shown.strip_prefix("list[")?.strip_suffix(']').filter(|it| it.chars().all(is_name_char))?;
             let mut classes = self.classes_near(&[item]).into_iter().filter(|class| class.name() == item);
-            classes.next().filter(|_| classes.next().is_none()).map(Carried::Rows)
+            classes.next().filter(|_| classes.next().is_none()).map(ClassRelation::Rows)
         };
         self.carried(module, value)
             .or_else(listed)
@@ -66,7 +66,7 @@ impl<'a> Program<'a> {
     }
 
     /// What the code at `within` puts into a context as `name`: by a key, a keyword or `locals()`.
-    fn put_in_context(&self, module: &'a Module, within: TextRange, name: &str) -> Given<'a> {
+    fn put_in_context(&self, module: &'a Module, within: TextRange, name: &str) -> ContextValues<'a> {
         let has_locals = module.text()[within].contains("locals()");
         let given = module.occurrences(name, within).filter_map(|at| {
             match (Token::at(module, at), &module.ancestors(at)[..]) {
@@ -93,7 +93,7 @@ impl<'a> Program<'a> {
     }
 
     /// What the project assigns to the attribute `name` of Flask's `g`, which every template sees.
-    fn stored_in_g(&self, name: &str) -> Option<Carried<'a>> {
+    fn stored_in_g(&self, name: &str) -> Option<ClassRelation<'a>> {
         let modules = self.spelling_any(&["g"]).into_iter().filter(|module| !module.is_test());
         let values = modules.flat_map(|module| {
             let assignments = Nodes::of(module.body()).statements.into_iter().filter_map(|it| it.as_assign_stmt());
@@ -106,15 +106,16 @@ impl<'a> Program<'a> {
     }
 
     /// What a view that is a class gives its template as `name`.
-    fn given_by_view(&self, view: Class<'a>, name: &str) -> Given<'a> {
+    fn given_by_view(&self, view: Class<'a>, name: &str) -> ContextValues<'a> {
         let bases = self.ancestry(view).classes.clone().into_iter().filter(|base| base.module.is_own());
-        let stated: Given = bases.flat_map(|base| self.put_in_context(base.module, base.node.range, name)).collect();
+        let stated: ContextValues =
+            bases.flat_map(|base| self.put_in_context(base.module, base.node.range, name)).collect();
         if !stated.is_empty() {
             return stated;
         }
         let form = self.option(view, "form_class").and_then(|(it, value)| self.named_class(it.module, value));
         if name == "form" {
-            return vec![Some(Carried::Form(form.unwrap_or(view)))];
+            return vec![Some(ClassRelation::Form(form.unwrap_or(view)))];
         }
         let Some(model) = self.model_of(view) else { return Vec::new() };
         let is_list = self.serves(view, Service::Page("_list"));
@@ -122,7 +123,11 @@ impl<'a> Program<'a> {
         let own =
             self.option(view, "context_object_name").and_then(|(_, value)| string_value(value)).unwrap_or(&default);
         let is_given = name == own || lists(if is_list { "object_list page_obj" } else { "object" }, name);
-        Vec::from_iter(is_given.then_some(Some(if is_list { Carried::Rows(model) } else { Carried::Row(model) })))
+        Vec::from_iter(is_given.then_some(Some(if is_list {
+            ClassRelation::Rows(model)
+        } else {
+            ClassRelation::Row(model)
+        })))
     }
 
     /// The template that a generic view uses if it names none, with the ending of that name: `shop/order_list.html`.
@@ -136,9 +141,9 @@ impl<'a> Program<'a> {
     }
 }
 
-impl<'a> Place<'_, 'a> {
-    fn follow(self, names: &[&str]) -> Option<Carried<'a>> {
-        let user = || self.program.user_model(self.program.spelling_any(&["import"]).first()?).map(Carried::Row);
+impl<'a> TemplatePlace<'_, 'a> {
+    fn follow(self, names: &[&str]) -> Option<ClassRelation<'a>> {
+        let user = || self.program.user_model(self.program.spelling_any(&["import"]).first()?).map(ClassRelation::Row);
         let (start, rest) = match names {
             ["g", name, rest @ ..] if let Some(stored) = self.program.stored_in_g(name) => (stored, rest),
             ["request" | "g", "user", rest @ ..] => (user()?, rest),
@@ -151,32 +156,35 @@ impl<'a> Place<'_, 'a> {
         rest.iter().try_fold(start, |owner, name| self.program.step(owner, name))
     }
 
-    fn given(self, name: &str) -> Given<'a> {
+    fn given(self, name: &str) -> ContextValues<'a> {
         let mut binders = self.template.in_view(self.tag).into_iter().map(|tag| Self { tag, ..self });
         let bound = binders.find_map(|binder| binder.binds(name, false));
         bound.map_or_else(|| [self.given_by_code(name), self.given_by_templates(name)].concat(), |it| vec![it])
     }
 
     /// What this tag binds `name` to, if it binds it. An `include` binds names only for what it includes.
-    fn binds(self, name: &str, is_included: bool) -> Option<Option<Carried<'a>>> {
-        let tag: &Tag = &self.template.tags[self.tag];
+    fn binds(self, name: &str, is_included: bool) -> Option<Option<ClassRelation<'a>>> {
+        let tag: &TemplateTag = &self.template.tags[self.tag];
         let value_at = |start: usize| {
-            let filters = (start..tag.lexemes.len()).filter(|at| tag.follows(*at, Lexeme::Mark("|")));
+            let filters = (start..tag.lexemes.len()).filter(|at| tag.follows(*at, TemplateLexeme::Mark("|")));
             let mut filters = filters.map(|at| tag.lexemes[at]);
-            let is_kept =
-                tag.command != "for" || filters.all(|it| matches!(it, Lexeme::Name(it) if lists(KEEPS_ITEMS, it)));
+            let is_kept = tag.command != "for"
+                || filters.all(|it| matches!(it, TemplateLexeme::Name(it) if lists(KEEPS_ITEMS, it)));
             self.follow(&tag.path_from(start)).filter(|_| is_kept)
         };
-        let mut places = (0..tag.lexemes.len())
-            .filter(|at| tag.lexemes[*at] == Lexeme::Name(name) && !tag.follows(*at, Lexeme::Mark(".")));
+        let mut places = (0..tag.lexemes.len()).filter(|at| {
+            tag.lexemes[*at] == TemplateLexeme::Name(name) && !tag.follows(*at, TemplateLexeme::Mark("."))
+        });
         places.find_map(|at| match (tag.command, tag.lexemes.get(at + 1)) {
-            ("for", Some(Lexeme::Name("in"))) if at == 0 => Some(value_at(2).and_then(Carried::item)),
-            ("for", _) => (at < tag.position(Lexeme::Name("in"))?).then_some(None),
+            ("for", Some(TemplateLexeme::Name("in"))) if at == 0 => Some(value_at(2).and_then(ClassRelation::item)),
+            ("for", _) => (at < tag.position(TemplateLexeme::Name("in"))?).then_some(None),
             ("macro" | "call", _) => Some(None),
-            ("regroup", None) => Some(value_at(0).and_then(Carried::item).map(|it| Carried::Groups(it.class()))),
-            ("with", None) if tag.follows(at, Lexeme::Name("as")) => Some(value_at(0)),
-            (_, None) if tag.follows(at, Lexeme::Name("as")) => Some(None),
-            (command, Some(Lexeme::Mark("=")))
+            ("regroup", None) => {
+                Some(value_at(0).and_then(ClassRelation::item).map(|it| ClassRelation::Groups(it.class())))
+            }
+            ("with", None) if tag.follows(at, TemplateLexeme::Name("as")) => Some(value_at(0)),
+            (_, None) if tag.follows(at, TemplateLexeme::Name("as")) => Some(None),
+            (command, Some(TemplateLexeme::Mark("=")))
                 if lists("blocktrans blocktranslate set with", command) || is_included =>
             {
                 Some(value_at(at + 2))
@@ -190,7 +198,7 @@ impl<'a> Place<'_, 'a> {
         self.path.as_str().strip_suffix(written).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
     }
 
-    fn given_by_code(self, name: &str) -> Given<'a> {
+    fn given_by_code(self, name: &str) -> ContextValues<'a> {
         let (program, file) = (self.program, self.path.file_name());
         let paths =
             program.sources().iter().filter(|(path, text)| text.contains(file) && !regraft_model::is_test_path(path));
@@ -220,18 +228,18 @@ impl<'a> Place<'_, 'a> {
         given
     }
 
-    fn given_by_templates(self, name: &str) -> Given<'a> {
+    fn given_by_templates(self, name: &str) -> ContextValues<'a> {
         let (program, Some(steps)) = (self.program, self.steps.checked_sub(1)) else { return vec![None] };
         let mut given = Vec::new();
         for path in program.snapshot.containing_any(&[self.path.file_name()], may_be_template).unwrap_or_default() {
             let Ok(text) = program.snapshot.text(&path) else { continue };
-            let template = Template::of(&text);
+            let template = PythonTemplate::of(&text);
             for (index, tag) in template.tags.iter().enumerate() {
                 if lists("extends include", tag.command)
                     && path != *self.path
-                    && matches!(tag.lexemes.first(), Some(Lexeme::Text(it)) if self.is_named(it))
+                    && matches!(tag.lexemes.first(), Some(TemplateLexeme::Text(it)) if self.is_named(it))
                 {
-                    let there = Place { program, path: &path, template: &template, tag: index, steps };
+                    let there = TemplatePlace { program, path: &path, template: &template, tag: index, steps };
                     given.extend(there.binds(name, true).map_or_else(|| there.given(name), |it| vec![it]));
                 }
             }

@@ -3,7 +3,7 @@
 use regraft_model::lists;
 use ruff_python_ast::{Expr, ExprCall};
 
-use super::{Carried, declared, is_migration};
+use super::{ClassRelation, declared, is_migration};
 use crate::{
     knowledge::{Fact, Schema, Service, Store, django},
     semantic::{
@@ -20,7 +20,7 @@ const MOST_STEPS: usize = 6;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exposure<'a> {
     /// A serializer of the REST framework sends it.
-    Serializer(Class<'a>, Listing),
+    Serializer(Class<'a>, FieldListing),
     /// A form has it, as one of its model's fields or as its own.
     Form(Class<'a>),
     /// A view finds its row by it, and the URL's variable has that name.
@@ -30,7 +30,7 @@ pub(crate) enum Exposure<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Listing {
+pub(crate) enum FieldListing {
     /// `fields` has its name.
     Named,
     /// It comes with `"__all__"`, or with all that `exclude` leaves.
@@ -91,16 +91,16 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn listing(&self, class: Class<'a>, option: &str, key: &str, is_implied: bool) -> Option<Listing> {
+    fn listing(&self, class: Class<'a>, option: &str, key: &str, is_implied: bool) -> Option<FieldListing> {
         let listed = |name| self.option(class, name).map(|(it, value)| self.listed_strings(it.module, value));
         let is_it = |name: &&str| name.trim_start_matches('-').split("__").any(|step| step == key);
         match listed(option) {
-            Some(Some(names)) if names == ["__all__"] => is_implied.then_some(Listing::Implied),
-            Some(Some(names)) => names.iter().any(is_it).then_some(Listing::Named),
-            Some(None) => Some(Listing::Computed),
+            Some(Some(names)) if names == ["__all__"] => is_implied.then_some(FieldListing::Implied),
+            Some(Some(names)) => names.iter().any(is_it).then_some(FieldListing::Named),
+            Some(None) => Some(FieldListing::Computed),
             None if option != "fields" || !is_implied => None,
             None => listed("exclude")?
-                .map_or(Some(Listing::Computed), |names| (!names.contains(&key)).then_some(Listing::Implied)),
+                .map_or(Some(FieldListing::Computed), |names| (!names.contains(&key)).then_some(FieldListing::Implied)),
         }
     }
 
@@ -115,7 +115,9 @@ impl<'a> Program<'a> {
                 let Token::Attribute(method) = Token::at(module, at) else { continue };
                 let Some(call) = call_of(module, method.range) else { continue };
                 let is_own = || {
-                    self.carried(module, &method.value).and_then(Carried::model).is_none_or(|it| models.contains(&it))
+                    self.carried(module, &method.value)
+                        .and_then(ClassRelation::model)
+                        .is_none_or(|it| models.contains(&it))
                 };
                 let has_key = match call.arguments.is_empty() {
                     true => self.carried(module, &method.value).is_some_and(|it| it.item().is_some()) && is_own(),

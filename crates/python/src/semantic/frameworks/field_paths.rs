@@ -8,7 +8,7 @@ use regraft_model::lists;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Carried, declared};
+use super::{ClassRelation, declared};
 use crate::{
     knowledge::{Schema, Service, Store, django},
     semantic::{
@@ -20,7 +20,7 @@ use crate::{
 
 /// What a word that stands where a field is named is looked up in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Owner<'a> {
+pub(crate) enum FieldOwner<'a> {
     /// A model, or a class that has fields of its own beside those of its model.
     Class(Class<'a>),
     /// The word is the key that this serializer sends a field under, and not the name of the field.
@@ -44,7 +44,7 @@ struct PathSite<'p, 'a> {
 
 impl<'a> Program<'a> {
     /// `None` if nothing shows that the word at `range` names a field.
-    pub fn field_owner(&self, module: &'a Module, range: TextRange) -> Option<Owner<'a>> {
+    pub fn field_owner(&self, module: &'a Module, range: TextRange) -> Option<FieldOwner<'a>> {
         let site = PathSite::at(self, module, range);
         let root = match site.around[..] {
             [AnyNodeRef::Identifier(_), AnyNodeRef::Keyword(_), _, AnyNodeRef::ExprCall(call), ..] => {
@@ -66,15 +66,15 @@ impl<'a> Program<'a> {
         )
     }
 
-    fn owner_after(&self, owner: Owner<'a>, step: &str) -> Owner<'a> {
-        let (Owner::Class(class) | Owner::Serializer(class)) = owner else { return owner };
-        let Some(model) = self.model_of(class) else { return Owner::Unknown };
-        let through = self.through_relation(model, step, true).or_else(|| self.step(Carried::Row(model), step));
+    fn owner_after(&self, owner: FieldOwner<'a>, step: &str) -> FieldOwner<'a> {
+        let (FieldOwner::Class(class) | FieldOwner::Serializer(class)) = owner else { return owner };
+        let Some(model) = self.model_of(class) else { return FieldOwner::Unknown };
+        let through = self.through_relation(model, step, true).or_else(|| self.step(ClassRelation::Row(model), step));
         let field = self.class_member(model, step).and_then(|member| declared(&member));
         match (through, field) {
-            (Some(related), _) => Owner::Class(related.class()),
-            (None, Some(field)) if self.relates(&field).is_none() => Owner::Nothing,
-            _ => Owner::UnknownModel,
+            (Some(related), _) => FieldOwner::Class(related.class()),
+            (None, Some(field)) if self.relates(&field).is_none() => FieldOwner::Nothing,
+            _ => FieldOwner::UnknownModel,
         }
     }
 
@@ -116,10 +116,10 @@ impl<'p, 'a> PathSite<'p, 'a> {
         is_djangos && !lists("ForeignKey RawSQL Value", callee) && !callee.ends_with("Field")
     }
 
-    fn of_keyword(&self, call: &'a ast::ExprCall) -> Option<Owner<'a>> {
+    fn of_keyword(&self, call: &'a ast::ExprCall) -> Option<FieldOwner<'a>> {
         let (program, module, callee) = (self.program, self.module, self.callee(call));
         if let Some(model) = program.queried_by_keywords(module, call) {
-            return Some(Owner::Class(model));
+            return Some(FieldOwner::Class(model));
         }
         if matches!(callee, "Q" | "When") && self.is_expression(call) {
             return Some(self.root());
@@ -129,15 +129,23 @@ impl<'p, 'a> PathSite<'p, 'a> {
             .filter(|it| program.is_model(*it) || program.serves(*it, Service::MakesRows));
         let receiver = call.func.as_attribute_expr().map(|method| &*method.value);
         match (made, receiver.and_then(|it| program.carried(module, it))) {
-            (Some(class), _) => Some(Owner::Class(class)),
-            (_, Some(Carried::Form(serializer))) if callee == "save" => Some(Owner::Class(serializer)),
-            (_, Some(Carried::Rows(model))) if callee.starts_with("create_") => Some(Owner::Class(model)),
-            (_, Some(Carried::Rows(model) | Carried::KeyedRows(model))) if callee == "values" => {
-                Some(if program.store(model) == Some(Store::Django) { Owner::Nothing } else { Owner::Class(model) })
+            (Some(class), _) => Some(FieldOwner::Class(class)),
+            (_, Some(ClassRelation::Form(serializer))) if callee == "save" => Some(FieldOwner::Class(serializer)),
+            (_, Some(ClassRelation::Rows(model))) if callee.starts_with("create_") => Some(FieldOwner::Class(model)),
+            (_, Some(ClassRelation::Rows(model) | ClassRelation::KeyedRows(model))) if callee == "values" => {
+                Some(if program.store(model) == Some(Store::Django) {
+                    FieldOwner::Nothing
+                } else {
+                    FieldOwner::Class(model)
+                })
             }
-            _ if lists(django::QUERY_KEYWORDS, callee) => self.may_be_query(receiver?).then_some(Owner::UnknownModel),
-            _ if lists(django::COMMON_QUERY_KEYWORDS, callee) => self.may_be_query(receiver?).then_some(Owner::Unknown),
-            _ => (lists(django::GIVES_ROW, callee)).then_some(Owner::UnknownModel),
+            _ if lists(django::QUERY_KEYWORDS, callee) => {
+                self.may_be_query(receiver?).then_some(FieldOwner::UnknownModel)
+            }
+            _ if lists(django::COMMON_QUERY_KEYWORDS, callee) => {
+                self.may_be_query(receiver?).then_some(FieldOwner::Unknown)
+            }
+            _ => (lists(django::GIVES_ROW, callee)).then_some(FieldOwner::UnknownModel),
         }
     }
 
@@ -152,7 +160,7 @@ impl<'p, 'a> PathSite<'p, 'a> {
         last_name(receiver) != Some("client") && self.program.values(self.module, receiver).items.iter().any(is_open)
     }
 
-    fn of_string(&self, string: &'a ast::ExprStringLiteral) -> Option<Owner<'a>> {
+    fn of_string(&self, string: &'a ast::ExprStringLiteral) -> Option<FieldOwner<'a>> {
         if let Some(owner) = self.of_key(string.range()) {
             return Some(owner);
         }
@@ -167,7 +175,7 @@ impl<'p, 'a> PathSite<'p, 'a> {
     }
 
     /// `row["total"]`, `form.cleaned_data.get("total")` and `"total" in form.errors`.
-    fn of_key(&self, string: TextRange) -> Option<Owner<'a>> {
+    fn of_key(&self, string: TextRange) -> Option<FieldOwner<'a>> {
         let mapping = match self.around[2..] {
             [AnyNodeRef::ExprSubscript(item), ..] if item.slice.range() == string => &*item.value,
             [AnyNodeRef::ExprCompare(test), ..] if matches!(test.ops[..], [ast::CmpOp::In | ast::CmpOp::NotIn]) => {
@@ -184,13 +192,13 @@ impl<'p, 'a> PathSite<'p, 'a> {
         };
         let is_serializer = |class| self.program.schema_of_lineage(class) == Some(Schema::RestFramework);
         match self.program.carried(self.module, mapping) {
-            Some(Carried::Keyed(class))
+            Some(ClassRelation::Keyed(class))
                 if is_serializer(class) && matches!(last_name(mapping), Some("errors" | "fields")) =>
             {
-                Some(Owner::Serializer(class))
+                Some(FieldOwner::Serializer(class))
             }
-            Some(Carried::Keyed(class) | Carried::Form(class)) => Some(Owner::Class(class)),
-            _ => matches!(last_name(mapping)?, "cleaned_data" | "validated_data").then_some(Owner::Unknown),
+            Some(ClassRelation::Keyed(class) | ClassRelation::Form(class)) => Some(FieldOwner::Class(class)),
+            _ => matches!(last_name(mapping)?, "cleaned_data" | "validated_data").then_some(FieldOwner::Unknown),
         }
     }
 
@@ -204,7 +212,7 @@ impl<'p, 'a> PathSite<'p, 'a> {
         inside_call.filter_map(|node| node.expr_dict()).map(value_of).collect()
     }
 
-    fn of_argument(&self, call: &'a ast::ExprCall) -> Option<Owner<'a>> {
+    fn of_argument(&self, call: &'a ast::ExprCall) -> Option<FieldOwner<'a>> {
         let (program, module, callee) = (self.program, self.module, self.callee(call));
         let holder = call.arguments.keywords.iter().find(|keyword| keyword.range().contains_range(self.range));
         let keyword = holder.map(|it| it.arg.as_ref().map_or("**", |name| name.as_str()));
@@ -212,24 +220,27 @@ impl<'p, 'a> PathSite<'p, 'a> {
         match (keyword, &self.keys_above()[..]) {
             (Some("**" | "create_defaults" | "defaults"), [None]) => self.of_keyword(call),
             (None, [None]) if lists("update values", callee) => {
-                self.of_keyword(call).filter(|it| matches!(it, Owner::Class(_)))
+                self.of_keyword(call).filter(|it| matches!(it, FieldOwner::Class(_)))
             }
-            (Some("through_fields"), []) => Some(Owner::Unknown),
-            (Some("initial"), [None]) => {
-                program.named_class(module, &call.func).filter(|it| program.schema(*it).is_some()).map(Owner::Class)
-            }
+            (Some("through_fields"), []) => Some(FieldOwner::Unknown),
+            (Some("initial"), [None]) => program
+                .named_class(module, &call.func)
+                .filter(|it| program.schema(*it).is_some())
+                .map(FieldOwner::Class),
             (None, [None]) if callee == "ValidationError" => class.map(|class| self.by_its_own_names(class)),
             (Some(keyword), [] | [None]) if lists(django::RELATED_KEYWORDS, keyword) => Some(self.related(call)),
-            (Some("fields"), []) if callee.starts_with("UniqueTogether") => class.map(Owner::Serializer),
+            (Some("fields"), []) if callee.starts_with("UniqueTogether") => class.map(FieldOwner::Serializer),
             (Some(keyword), []) if lists(django::FIELD_KEYWORDS, keyword) => match self.root() {
-                Owner::UnknownModel if keyword != "update_fields" && !self.is_expression(call) => None,
+                FieldOwner::UnknownModel if keyword != "update_fields" && !self.is_expression(call) => None,
                 root => Some(root),
             },
             (None, []) if self.is_expression(call) => Some(self.root()),
             (None, []) if lists(django::QUERY_STRINGS, callee) && call.func.is_attribute_expr() => {
                 Some(match self.root() {
                     // SQLAlchemy takes a string for a label or for a column, as the query has them.
-                    Owner::Class(model) if program.store(model).is_some_and(|it| it != Store::Django) => Owner::Unknown,
+                    FieldOwner::Class(model) if program.store(model).is_some_and(|it| it != Store::Django) => {
+                        FieldOwner::Unknown
+                    }
                     root => root,
                 })
             }
@@ -237,26 +248,26 @@ impl<'p, 'a> PathSite<'p, 'a> {
         }
     }
 
-    fn by_its_own_names(&self, class: Class<'a>) -> Owner<'a> {
+    fn by_its_own_names(&self, class: Class<'a>) -> FieldOwner<'a> {
         let is_serializer = self.program.schema(class) == Some(Schema::RestFramework);
-        if is_serializer { Owner::Serializer(class) } else { Owner::Class(class) }
+        if is_serializer { FieldOwner::Serializer(class) } else { FieldOwner::Class(class) }
     }
 
     /// The model at the other end of the field that `call` declares.
-    fn related(&self, call: &'a ast::ExprCall) -> Owner<'a> {
+    fn related(&self, call: &'a ast::ExprCall) -> FieldOwner<'a> {
         let (program, module) = (self.program, self.module);
         let queried =
             call.arguments.find_keyword("queryset").and_then(|it| program.carried(module, &it.value)?.model());
         let declared = || {
             let source = call.arguments.find_keyword("source").and_then(|it| string_value(&it.value));
             let model = program.model_of(self.class_around()?)?;
-            program.through_relation(model, source.or(self.assigned_name())?, false).map(Carried::class)
+            program.through_relation(model, source.or(self.assigned_name())?, false).map(ClassRelation::class)
         };
-        queried.or_else(declared).map_or(Owner::UnknownModel, Owner::Class)
+        queried.or_else(declared).map_or(FieldOwner::UnknownModel, FieldOwner::Class)
     }
 
     /// The model of the query that the word is a part of, or else of the class in whose body it stands.
-    fn root(&self) -> Owner<'a> {
+    fn root(&self) -> FieldOwner<'a> {
         let (program, module) = (self.program, self.module);
         let mut outer_queries = 0;
         for node in &self.around {
@@ -270,26 +281,26 @@ impl<'p, 'a> PathSite<'p, 'a> {
             }
             let receiver = receiver
                 .map(|it| it.as_attribute_expr().filter(|it| it.attr.id == "_meta").map_or(it, |it| &*it.value));
-            let queried = receiver.and_then(|it| program.carried(module, it)).map(Carried::class);
+            let queried = receiver.and_then(|it| program.carried(module, it)).map(ClassRelation::class);
             let is_query =
                 [django::QUERY_KEYWORDS, django::QUERY_STRINGS, django::KEEPS_QUERY].iter().any(|it| lists(it, callee));
             match queried.or_else(|| program.queried_by_keywords(module, call)) {
                 _ if callee == "OuterRef" => outer_queries += 1,
                 Some(_) if outer_queries > 0 => outer_queries -= 1,
-                Some(model) => return Owner::Class(model),
-                None if is_query && receiver.is_some() => return Owner::UnknownModel,
+                Some(model) => return FieldOwner::Class(model),
+                None if is_query && receiver.is_some() => return FieldOwner::UnknownModel,
                 None => {}
             }
         }
         let in_body =
             self.class_around().filter(|_| self.is_in_class_body() || self.around.iter().any(|it| it.is_decorator()));
         let in_class =
-            in_body.filter(|class| outer_queries == 0 && program.model_of(*class).is_some()).map(Owner::Class);
-        in_class.or_else(|| self.root_of_variable().filter(|_| outer_queries == 0)).unwrap_or(Owner::UnknownModel)
+            in_body.filter(|class| outer_queries == 0 && program.model_of(*class).is_some()).map(FieldOwner::Class);
+        in_class.or_else(|| self.root_of_variable().filter(|_| outer_queries == 0)).unwrap_or(FieldOwner::UnknownModel)
     }
 
     /// For `wanted = Q(...)`, the model of the queries that are given `wanted`.
-    fn root_of_variable(&self) -> Option<Owner<'a>> {
+    fn root_of_variable(&self) -> Option<FieldOwner<'a>> {
         let (module, name) = (self.module, self.assigned_name()?);
         let scope = module.outline.scope(module.outline.scope_at(self.range.start())).range;
         let uses = module.occurrences(name, scope).map(|at| Self::at(self.program, module, at));
@@ -300,7 +311,7 @@ impl<'p, 'a> PathSite<'p, 'a> {
         roots.all(|root| root == first).then_some(first)
     }
 
-    fn root_without_variables(mut self) -> Owner<'a> {
+    fn root_without_variables(mut self) -> FieldOwner<'a> {
         self.around.pop();
         self.root()
     }
@@ -326,7 +337,7 @@ impl<'p, 'a> PathSite<'p, 'a> {
     }
 
     /// A string in a setting of a class, such as `list_display` or the `fields` of a `Meta`.
-    fn of_option(&self) -> Option<Owner<'a>> {
+    fn of_option(&self) -> Option<FieldOwner<'a>> {
         let (class, option) = (self.class_around().filter(|_| self.is_in_class_body())?, self.assigned_name()?);
         let program = self.program;
         let is_served = |it: Class<'a>| program.base_facts(it).iter().any(|fact| fact.makes_use_of_fields());
@@ -337,13 +348,13 @@ impl<'p, 'a> PathSite<'p, 'a> {
             ("admin_order_field", _) => true,
             _ if !lists(django::FIELD_OPTIONS, option) => return None,
             ("fieldsets" | "add_fieldsets", keys) => keys == [Some("fields")],
-            ("extra_kwargs", [Some("source"), _]) => return Some(Owner::Class(class)),
+            ("extra_kwargs", [Some("source"), _]) => return Some(FieldOwner::Class(class)),
             ("prepopulated_fields", _) | (_, [] | [None]) => true,
             _ => false,
         };
         Some(match option {
-            _ if !is_field => Owner::Nothing,
-            "exclude" | "lookup_field" => Owner::Class(class),
+            _ if !is_field => FieldOwner::Nothing,
+            "exclude" | "lookup_field" => FieldOwner::Class(class),
             _ => self.by_its_own_names(class),
         })
     }

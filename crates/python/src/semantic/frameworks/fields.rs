@@ -9,12 +9,12 @@ use crate::{
         entities::{Class, Variable},
         program::Program,
     },
-    syntax::{Form, Module, last_name, string_value},
+    syntax::{BinderForm, Module, last_name, string_value},
 };
 
 /// `name: annotation = value`, with either part left out.
 #[derive(Clone, Copy)]
-pub(crate) struct Declaration<'a> {
+pub(crate) struct FieldDeclaration<'a> {
     pub module: &'a Module,
     pub statement: TextRange,
     pub annotation: Option<&'a Expr>,
@@ -22,18 +22,19 @@ pub(crate) struct Declaration<'a> {
 }
 
 /// The first statement that assigns to the plain name of `variable`, or declares it.
-pub(crate) fn declared<'a>(variable: &Variable<'a>) -> Option<Declaration<'a>> {
+pub(crate) fn declared<'a>(variable: &Variable<'a>) -> Option<FieldDeclaration<'a>> {
     let module = variable.module;
-    let binder = variable.binders().find(|binder| matches!(binder.form, Form::Assignment | Form::Declaration))?;
+    let binder =
+        variable.binders().find(|binder| matches!(binder.form, BinderForm::Assignment | BinderForm::Declaration))?;
     let (statement, annotation, value) = match module.ancestors(binder.range).get(1)? {
         AnyNodeRef::StmtAssign(it) => (it.range(), None, Some(&*it.value)),
         AnyNodeRef::StmtAnnAssign(it) => (it.range(), Some(&*it.annotation), it.value.as_deref()),
         _ => return None,
     };
-    Some(Declaration { module, statement, annotation, value })
+    Some(FieldDeclaration { module, statement, annotation, value })
 }
 
-impl<'a> Declaration<'a> {
+impl<'a> FieldDeclaration<'a> {
     pub fn call(&self) -> Option<&'a ast::ExprCall> {
         self.value?.as_call_expr()
     }
@@ -76,7 +77,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn is_django_field(&self, field: &Declaration<'a>) -> bool {
+    fn is_django_field(&self, field: &FieldDeclaration<'a>) -> bool {
         let class = field.call().and_then(|call| self.named_class(field.module, &call.func));
         match class {
             Some(class) => self.derives_from(class, "Field") && field.callee() != "GenericRelation",
@@ -85,7 +86,7 @@ impl<'a> Program<'a> {
     }
 
     /// [`Fact::RelatesToOne`] or [`Fact::RelatesToMany`], if the field leads to the rows of a model.
-    pub fn relates(&self, field: &Declaration<'a>) -> Option<Fact> {
+    pub fn relates(&self, field: &FieldDeclaration<'a>) -> Option<Fact> {
         let callee = &field.call()?.func;
         let inherited = self.named_class(field.module, callee).map(|class| self.base_facts(class)).unwrap_or_default();
         let mut facts = self.member_facts(field.module, callee).iter().chain(inherited.iter());

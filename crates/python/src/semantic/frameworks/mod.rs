@@ -15,9 +15,9 @@ mod registrations;
 mod rows;
 mod serialised;
 
-pub(crate) use exposure::{Exposure, Listing};
-pub(crate) use field_paths::Owner;
-pub(crate) use fields::{Declaration, declared};
+pub(crate) use exposure::{Exposure, FieldListing};
+pub(crate) use field_paths::FieldOwner;
+pub(crate) use fields::{FieldDeclaration, declared};
 pub(crate) use history::is_migration;
 pub(crate) use published::{Publication, RequestPart};
-pub(crate) use rows::Carried;
+pub(crate) use rows::ClassRelation;

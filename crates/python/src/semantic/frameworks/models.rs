@@ -5,7 +5,7 @@ use regraft_plan::RelPath;
 use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::Ranged;
 
-use super::{Carried, Declaration, bases::class_of, declared, fields::is_table, is_migration};
+use super::{ClassRelation, FieldDeclaration, bases::class_of, declared, fields::is_table, is_migration};
 use crate::{
     knowledge::{Fact, Service, Store},
     semantic::{
@@ -71,7 +71,7 @@ impl<'a> Program<'a> {
     }
 
     /// The model that a relation which is declared in `owner` leads to.
-    pub fn related_model(&self, owner: Class<'a>, field: &Declaration<'a>) -> Option<Class<'a>> {
+    pub fn related_model(&self, owner: Class<'a>, field: &FieldDeclaration<'a>) -> Option<Class<'a>> {
         let module = field.module;
         let Some(target) = field.call()?.arguments.find_argument_value("to", 0) else {
             let mut words = module.text()[field.annotation?.range()].split(|c| !is_name_char(c));
@@ -93,7 +93,7 @@ impl<'a> Program<'a> {
     }
 
     /// The relations of all models that lead to `model` or to one of its bases, each with the model that has it.
-    pub fn relations_to(&self, model: Class<'a>) -> Vec<(Class<'a>, Variable<'a>, Declaration<'a>)> {
+    pub fn relations_to(&self, model: Class<'a>) -> Vec<(Class<'a>, Variable<'a>, FieldDeclaration<'a>)> {
         let bases = self.ancestry(model).classes.clone();
         let mut words: Vec<&str> = bases.iter().filter(|it| it.module.is_own()).map(Class::name).collect();
         words.extend([model.name(), "AUTH_USER_MODEL", "get_user_model"]);
@@ -106,7 +106,7 @@ impl<'a> Program<'a> {
     }
 
     /// The relations that the class itself declares.
-    pub fn relations_of(&self, model: Class<'a>) -> Vec<(Variable<'a>, Declaration<'a>)> {
+    pub fn relations_of(&self, model: Class<'a>) -> Vec<(Variable<'a>, FieldDeclaration<'a>)> {
         let members = model.member_names().filter_map(|name| model.own_member(name));
         let fields = members.filter_map(|member| declared(&member).map(|field| (member, field)));
         fields.filter(|(_, field)| self.relates(field).is_some()).collect()
@@ -114,12 +114,12 @@ impl<'a> Program<'a> {
 
     /// What `name` leads to from a row of `model`, through a relation in either direction. In a query the way back has
     /// no `_set` at its end.
-    pub fn through_relation(&self, model: Class<'a>, name: &str, in_query: bool) -> Option<Carried<'a>> {
+    pub fn through_relation(&self, model: Class<'a>, name: &str, in_query: bool) -> Option<ClassRelation<'a>> {
         if let Some(member) = self.class_member(model, name) {
             let field = declared(&member)?;
             let (fact, target) = (self.relates(&field)?, self.related_model(model, &field)?);
             let is_many = fact == Fact::RelatesToMany || self.holds_many(model, target, &field);
-            return Some(if is_many { Carried::Rows(target) } else { Carried::Row(target) });
+            return Some(if is_many { ClassRelation::Rows(target) } else { ClassRelation::Row(target) });
         }
         self.relations_to(model).into_iter().find_map(|(owner, _, field)| {
             let is_single = field.callee() == "OneToOneField" || self.holds_many(owner, model, &field);
@@ -129,12 +129,12 @@ impl<'a> Program<'a> {
             let given = field.string("related_query_name").filter(|_| in_query).or(field.string("related_name"));
             let default = owner.name().to_lowercase() + if is_single || in_query { "" } else { "_set" };
             let way_back = given.or(backref.and_then(string_value)).unwrap_or(&default);
-            (way_back == name).then_some(if is_single { Carried::Row(owner) } else { Carried::Rows(owner) })
+            (way_back == name).then_some(if is_single { ClassRelation::Row(owner) } else { ClassRelation::Rows(owner) })
         })
     }
 
     /// Whether a relationship of SQLAlchemy is a collection: by its annotation, or because the key is on the other side.
-    fn holds_many(&self, owner: Class<'a>, target: Class<'a>, field: &Declaration<'a>) -> bool {
+    fn holds_many(&self, owner: Class<'a>, target: Class<'a>, field: &FieldDeclaration<'a>) -> bool {
         let has_key = |class: Class| class.module.text()[class.node.range].contains("ForeignKey(");
         match field.annotation {
             _ if self.store(owner) == Some(Store::Django) => false,

@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 
 use super::declared;
 use crate::{
-    knowledge::{Fact, NameForm, Naming, Schema, names_with},
+    knowledge::{Fact, NameForm, OutsideNaming, Schema, names_with},
     semantic::{
         entities::{Function, Variable},
         program::Program,
@@ -22,7 +22,7 @@ const SUPPLIED: &str = "BackgroundTasks HTTPConnection Request Response Security
 
 /// One outside name of a function.
 pub(crate) struct Publication<'a> {
-    pub naming: Naming,
+    pub naming: OutsideNaming,
     pub module: &'a Module,
     /// The decorator, or the call that is given the function.
     pub publisher: &'a Expr,

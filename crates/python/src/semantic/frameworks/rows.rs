@@ -8,17 +8,17 @@ use super::{bases::class_of, declared};
 use crate::{
     knowledge::{Fact, Schema, Service, django, sqlalchemy},
     semantic::{
-        entities::{Class, Function, Ground, Target, Value, Values, Variable},
+        entities::{Certainty, Class, Function, Target, Value, Values, Variable},
         lookups::looped_over,
         program::Program,
         types::assigned_value,
     },
-    syntax::{Binder, Form, Module, last_name, string_value},
+    syntax::{Binder, BinderForm, Module, last_name, string_value},
 };
 
 /// What an expression has to do with a class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Carried<'a> {
+pub(crate) enum ClassRelation<'a> {
     /// The model itself.
     Model(Class<'a>),
     /// An instance. In a template it may be of any class.
@@ -36,7 +36,7 @@ pub(crate) enum Carried<'a> {
     Group(Class<'a>),
 }
 
-impl<'a> Carried<'a> {
+impl<'a> ClassRelation<'a> {
     /// The model that a query which starts from it is a query of.
     pub fn model(self) -> Option<Class<'a>> {
         if let Self::Model(model) | Self::Rows(model) | Self::KeyedRows(model) = self { Some(model) } else { None }
@@ -66,7 +66,7 @@ impl<'a> Carried<'a> {
 }
 
 /// The one thing that all of `found` are.
-pub(super) fn agreed<'a>(found: impl IntoIterator<Item = Option<Carried<'a>>>) -> Option<Carried<'a>> {
+pub(super) fn agreed<'a>(found: impl IntoIterator<Item = Option<ClassRelation<'a>>>) -> Option<ClassRelation<'a>> {
     let mut found = found.into_iter();
     let first = found.next()??;
     found.all(|other| other == Some(first)).then_some(first)
@@ -85,11 +85,11 @@ impl<'a> Program<'a> {
             return None;
         }
         let value = match self.traced(module, expression)? {
-            Carried::Row(model) => Value::Instance(model),
-            Carried::Model(model) => Value::Class(model),
+            ClassRelation::Row(model) => Value::Instance(model),
+            ClassRelation::Model(model) => Value::Class(model),
             _ => return None,
         };
-        Some(Values::from(value).on(Ground::Rule("a row of its model")))
+        Some(Values::from(value).on(Certainty::Rule("a row of its model")))
     }
 
     /// Whether `value` is what ty takes a relation for: the field that declares it, which no row ever shows.
@@ -100,27 +100,27 @@ impl<'a> Program<'a> {
         matches!(value, Value::Instance(class) if may_be_field(class) && self.base_facts(*class).iter().any(relates))
     }
 
-    pub fn carried(&self, module: &'a Module, expression: &'a Expr) -> Option<Carried<'a>> {
+    pub fn carried(&self, module: &'a Module, expression: &'a Expr) -> Option<ClassRelation<'a>> {
         self.traced(module, expression).or_else(|| {
             agreed(self.values(module, expression).items.into_iter().map(|value| match value {
                 Value::Instance(class) => self.instance_of(class),
-                Value::Class(class) => self.is_model(class).then_some(Carried::Model(class)),
+                Value::Class(class) => self.is_model(class).then_some(ClassRelation::Model(class)),
                 _ => None,
             }))
         })
     }
 
-    fn instance_of(&self, class: Class<'a>) -> Option<Carried<'a>> {
+    fn instance_of(&self, class: Class<'a>) -> Option<ClassRelation<'a>> {
         match self.schema(class) {
-            _ if self.is_model(class) => Some(Carried::Row(class)),
-            Some(Schema::DjangoForm | Schema::RestFramework | Schema::Wtforms) => Some(Carried::Form(class)),
-            _ if self.serves(class, Service::Queries) => self.model_of(class).map(Carried::Rows),
-            _ if self.serves(class, Service::MakesRows) => self.model_of(class).map(Carried::Row),
+            _ if self.is_model(class) => Some(ClassRelation::Row(class)),
+            Some(Schema::DjangoForm | Schema::RestFramework | Schema::Wtforms) => Some(ClassRelation::Form(class)),
+            _ if self.serves(class, Service::Queries) => self.model_of(class).map(ClassRelation::Rows),
+            _ if self.serves(class, Service::MakesRows) => self.model_of(class).map(ClassRelation::Row),
             _ => None,
         }
     }
 
-    fn traced(&self, module: &'a Module, expression: &'a Expr) -> Option<Carried<'a>> {
+    fn traced(&self, module: &'a Module, expression: &'a Expr) -> Option<ClassRelation<'a>> {
         let key = (module.file, expression.range());
         if let Some(known) = self.memo.carried.borrow().get(&key) {
             return *known;
@@ -135,27 +135,27 @@ impl<'a> Program<'a> {
             Expr::If(choice) => self.agreed_of(module, [&*choice.body, &*choice.orelse]),
             Expr::BinOp(union) => self.carried(module, &union.left).filter(|it| it.item().is_some()),
             Expr::Subscript(item) if item.slice.is_slice_expr() => self.carried(module, &item.value),
-            Expr::Subscript(item) => self.carried(module, &item.value).and_then(Carried::item),
+            Expr::Subscript(item) => self.carried(module, &item.value).and_then(ClassRelation::item),
             _ => None,
         };
         self.memo.carried.borrow_mut().insert(key, found);
         found
     }
 
-    fn agreed_of(&self, module: &'a Module, values: impl IntoIterator<Item = &'a Expr>) -> Option<Carried<'a>> {
+    fn agreed_of(&self, module: &'a Module, values: impl IntoIterator<Item = &'a Expr>) -> Option<ClassRelation<'a>> {
         agreed(values.into_iter().filter(|it| !it.is_none_literal_expr()).map(|it| self.carried(module, it)))
     }
 
     /// What the variable holds, or what the function returns.
-    pub fn carried_by(&self, variable: &Variable<'a>) -> Option<Carried<'a>> {
+    pub fn carried_by(&self, variable: &Variable<'a>) -> Option<ClassRelation<'a>> {
         let variable = self.origins(Target::Variable(variable.clone())).into_iter().next()?.into_variable()?;
         if let Some(class) = class_of(&variable) {
-            return self.is_model(class).then_some(Carried::Model(class));
+            return self.is_model(class).then_some(ClassRelation::Model(class));
         }
         let module = variable.module;
         // `rows = rows.filter(...)` says nothing new, and `rows = None` nothing at all.
         let says_something = |binder: &&Binder| {
-            binder.form != Form::Declaration
+            binder.form != BinderForm::Declaration
                 && assigned_value(module, binder)
                     .is_none_or(|it| !it.is_none_literal_expr() && !narrows(it, &variable.name))
         };
@@ -163,16 +163,16 @@ impl<'a> Program<'a> {
         agreed(binders.map(|binder| self.bound_by(&variable, binder)))
     }
 
-    fn bound_by(&self, variable: &Variable<'a>, binder: &Binder) -> Option<Carried<'a>> {
+    fn bound_by(&self, variable: &Variable<'a>, binder: &Binder) -> Option<ClassRelation<'a>> {
         let module = variable.module;
         match (&binder.form, assigned_value(module, binder)) {
-            (Form::Function, _) => self.agreed_of(module, Function::at(module, binder.range)?.results().returned),
-            (Form::Parameter, _) => match Function::taking(variable) {
+            (BinderForm::Function, _) => self.agreed_of(module, Function::at(module, binder.range)?.results().returned),
+            (BinderForm::Parameter, _) => match Function::taking(variable) {
                 Some(function) => self.passed_by_framework(function, &variable.name),
                 // A lambda in a factory is given the row that is being made.
                 None => {
                     let factory = Class::around(module, binder.range).filter(|it| self.serves(*it, Service::MakesRows));
-                    self.model_of(factory?).map(Carried::Row)
+                    self.model_of(factory?).map(ClassRelation::Row)
                 }
             },
             (_, Some(value)) => self.carried(module, value),
@@ -192,16 +192,16 @@ impl<'a> Program<'a> {
     }
 
     /// A parameter that the framework fills in, known by the name that its documentation gives it.
-    fn passed_by_framework(&self, function: Function<'a>, name: &str) -> Option<Carried<'a>> {
+    fn passed_by_framework(&self, function: Function<'a>, name: &str) -> Option<ClassRelation<'a>> {
         let Some(class) = function.class() else {
             let mut calls = function.node.decorator_list.iter().filter_map(|it| it.expression.as_call_expr());
             let sender = calls.find_map(|call| call.arguments.find_keyword("sender")).filter(|_| name == "instance")?;
-            return self.carried(function.module, &sender.value)?.model().map(Carried::Row);
+            return self.carried(function.module, &sender.value)?.model().map(ClassRelation::Row);
         };
         if function.receiver().is_some_and(|receiver| receiver.name().id == name) {
             let is_on_class = function.decorators().any(|decorator| decorator == "classmethod");
             return if is_on_class {
-                self.is_model(class).then_some(Carried::Model(class))
+                self.is_model(class).then_some(ClassRelation::Model(class))
             } else {
                 self.instance_of(class)
             };
@@ -212,20 +212,25 @@ impl<'a> Program<'a> {
         let own_form = |option| self.option(class, option).and_then(|(it, value)| self.named_class(it.module, value));
         match name {
             _ if !works_on_rows => None,
-            "instance" | "obj" => self.model_of(class).map(Carried::Row),
-            "queryset" => self.model_of(class).map(Carried::Rows),
-            "form" => Some(Carried::Form(own_form("form_class").or_else(|| own_form("form")).unwrap_or(class))),
-            "serializer" => Some(Carried::Form(own_form("serializer_class").unwrap_or(class))),
-            "validated_data" if is_serializer => Some(Carried::Keyed(class)),
-            _ if is_serializer && function.name() == "validate" => Some(Carried::Keyed(class)),
+            "instance" | "obj" => self.model_of(class).map(ClassRelation::Row),
+            "queryset" => self.model_of(class).map(ClassRelation::Rows),
+            "form" => Some(ClassRelation::Form(own_form("form_class").or_else(|| own_form("form")).unwrap_or(class))),
+            "serializer" => Some(ClassRelation::Form(own_form("serializer_class").unwrap_or(class))),
+            "validated_data" if is_serializer => Some(ClassRelation::Keyed(class)),
+            _ if is_serializer && function.name() == "validate" => Some(ClassRelation::Keyed(class)),
             _ => None,
         }
     }
 
-    fn traced_member(&self, module: &'a Module, whole: &Expr, member: &'a ast::ExprAttribute) -> Option<Carried<'a>> {
+    fn traced_member(
+        &self,
+        module: &'a Module,
+        whole: &Expr,
+        member: &'a ast::ExprAttribute,
+    ) -> Option<ClassRelation<'a>> {
         let name = member.attr.as_str();
         if name == "user" && last_name(&member.value) == Some("request") {
-            return self.user_model(module).map(Carried::Row);
+            return self.user_model(module).map(ClassRelation::Row);
         }
         if let Some(through) = self.carried(module, &member.value).and_then(|owner| self.step(owner, name)) {
             return Some(through);
@@ -236,12 +241,12 @@ impl<'a> Program<'a> {
         let own = self.class_member(class, name).filter(|it| it.module.is_own());
         let by_convention = || match name {
             _ if self.is_model(class) => None,
-            "instance" | "object" => self.model_of(class).map(Carried::Row),
-            "object_list" | "queryset" => self.model_of(class).map(Carried::Rows),
-            "model" => self.model_of(class).map(Carried::Model),
+            "instance" | "object" => self.model_of(class).map(ClassRelation::Row),
+            "object_list" | "queryset" => self.model_of(class).map(ClassRelation::Rows),
+            "model" => self.model_of(class).map(ClassRelation::Model),
             // A mixin of forms is no form itself.
             _ => (lists(django::FORM_MAPPINGS, name) && self.schema_of_lineage(class).is_some())
-                .then_some(Carried::Keyed(class)),
+                .then_some(ClassRelation::Keyed(class)),
         };
         own.and_then(|member| self.carried_by(&member)).or_else(by_convention)
     }
@@ -253,44 +258,48 @@ impl<'a> Program<'a> {
     }
 
     /// What the member `name` of `owner` is, or gives when it is called. A template makes no difference of the two.
-    pub fn step(&self, owner: Carried<'a>, name: &str) -> Option<Carried<'a>> {
+    pub fn step(&self, owner: ClassRelation<'a>, name: &str) -> Option<ClassRelation<'a>> {
         match owner {
-            Carried::Model(model) => {
+            ClassRelation::Model(model) => {
                 let field = self.class_member(model, name).and_then(|member| declared(&member));
                 let is_manager =
                     field.is_some_and(|it| it.call().is_some() && it.text().to_lowercase().contains("manager("));
-                (lists(django::MANAGERS, name) || is_manager).then_some(Carried::Rows(model))
+                (lists(django::MANAGERS, name) || is_manager).then_some(ClassRelation::Rows(model))
             }
-            Carried::Row(class) => {
+            ClassRelation::Row(class) => {
                 self.is_model(class).then(|| self.through_relation(class, name, false)).flatten().or_else(|| {
                     self.carried_by(
                         &self.class_member(class, name).filter(|it| it.binders().all(|it| it.kind != Kind::Class))?,
                     )
                 })
             }
-            Carried::Rows(model) if name == "values" => Some(Carried::KeyedRows(model)),
-            Carried::Rows(_) | Carried::KeyedRows(_) if lists(django::KEEPS_QUERY, name) || name == "values_list" => {
+            ClassRelation::Rows(model) if name == "values" => Some(ClassRelation::KeyedRows(model)),
+            ClassRelation::Rows(_) | ClassRelation::KeyedRows(_)
+                if lists(django::KEEPS_QUERY, name) || name == "values_list" =>
+            {
                 Some(owner)
             }
-            Carried::Rows(_) | Carried::KeyedRows(_)
+            ClassRelation::Rows(_) | ClassRelation::KeyedRows(_)
                 if lists(django::ENDS_QUERY, name) || name.parse::<usize>().is_ok() =>
             {
                 owner.item()
             }
-            Carried::Rows(model) => {
+            ClassRelation::Rows(model) => {
                 let managers = self.classes_near(&[name]).into_iter().filter(|it| self.serves(*it, Service::Queries));
                 let methods =
                     managers.filter(|it| self.model_of(*it) == Some(model)).filter_map(|it| it.own_member(name));
                 agreed(methods.map(|method| self.carried_by(&method)))
             }
-            Carried::Form(form) if matches!(name, "instance" | "save") => self.model_of(form).map(Carried::Row),
-            Carried::Form(form) => lists(django::FORM_MAPPINGS, name).then_some(Carried::Keyed(form)),
-            Carried::Group(class) => (name == "list").then_some(Carried::Rows(class)),
-            Carried::Keyed(_) | Carried::KeyedRows(_) | Carried::Groups(_) => None,
+            ClassRelation::Form(form) if matches!(name, "instance" | "save") => {
+                self.model_of(form).map(ClassRelation::Row)
+            }
+            ClassRelation::Form(form) => lists(django::FORM_MAPPINGS, name).then_some(ClassRelation::Keyed(form)),
+            ClassRelation::Group(class) => (name == "list").then_some(ClassRelation::Rows(class)),
+            ClassRelation::Keyed(_) | ClassRelation::KeyedRows(_) | ClassRelation::Groups(_) => None,
         }
     }
 
-    fn traced_call(&self, module: &'a Module, call: &'a ast::ExprCall) -> Option<Carried<'a>> {
+    fn traced_call(&self, module: &'a Module, call: &'a ast::ExprCall) -> Option<ClassRelation<'a>> {
         if let Some(class) = self.named_class(module, &call.func).and_then(|class| self.instance_of(class)) {
             return Some(class);
         }
@@ -298,7 +307,7 @@ impl<'a> Program<'a> {
         let receiver = call.func.as_attribute_expr().map(|method| &*method.value);
         if let Some(owner) = receiver.and_then(|it| self.carried(module, it)) {
             let made = self.step(owner, name);
-            if made.is_some() || !matches!(owner, Carried::Form(_)) {
+            if made.is_some() || !matches!(owner, ClassRelation::Form(_)) {
                 return made;
             }
         }
@@ -306,26 +315,32 @@ impl<'a> Program<'a> {
         let is = |lists_of: [&str; 2]| lists_of.iter().any(|list| lists(list, name));
         let own = receiver.and_then(|it| self.own_class(module, it));
         let by_convention = match name {
-            "get_user_model" => self.user_model(module).map(Carried::Model),
+            "get_user_model" => self.user_model(module).map(ClassRelation::Model),
             "get_model" => {
                 let parts: Option<Vec<&str>> = call.arguments.args.iter().map(string_value).collect();
-                self.model_named(module, &parts?.join(".")).map(Carried::Model)
+                self.model_named(module, &parts?.join(".")).map(ClassRelation::Model)
             }
-            "get_object" => own.and_then(|class| self.model_of(class)).map(Carried::Row),
-            "get_queryset" => own.and_then(|class| self.model_of(class)).map(Carried::Rows),
-            "get_form" | "get_serializer" => own.map(Carried::Form),
-            "clean" | "validate" => own.filter(|class| self.schema_of_lineage(*class).is_some()).map(Carried::Keyed),
-            _ if is([django::GIVES_ROW, sqlalchemy::GIVES_ROW]) => given().and_then(Carried::model).map(Carried::Row),
+            "get_object" => own.and_then(|class| self.model_of(class)).map(ClassRelation::Row),
+            "get_queryset" => own.and_then(|class| self.model_of(class)).map(ClassRelation::Rows),
+            "get_form" | "get_serializer" => own.map(ClassRelation::Form),
+            "clean" | "validate" => {
+                own.filter(|class| self.schema_of_lineage(*class).is_some()).map(ClassRelation::Keyed)
+            }
+            _ if is([django::GIVES_ROW, sqlalchemy::GIVES_ROW]) => {
+                given().and_then(ClassRelation::model).map(ClassRelation::Row)
+            }
             _ if is([django::GIVES_ROWS, sqlalchemy::GIVES_ROWS]) || lists(sqlalchemy::STARTS_QUERY, name) => {
                 match given() {
-                    Some(Carried::Model(model)) => Some(Carried::Rows(model)),
+                    Some(ClassRelation::Model(model)) => Some(ClassRelation::Rows(model)),
                     given => given.filter(|it| it.item().is_some()),
                 }
             }
             _ => None,
         };
         by_convention.or_else(|| match self.traced(module, &call.func)? {
-            Carried::Model(model) if self.is_called_class(module, call.func.range()) => Some(Carried::Row(model)),
+            ClassRelation::Model(model) if self.is_called_class(module, call.func.range()) => {
+                Some(ClassRelation::Row(model))
+            }
             returned => Some(returned),
         })
     }

@@ -10,11 +10,11 @@ use ruff_db::system::{OsSystem, SystemPath, SystemPathBuf};
 use ruff_python_ast::PythonVersion;
 use ty_site_packages::{PythonEnvironment, SysPrefixPathOrigin};
 
-use super::Settings;
+use super::PythonSettings;
 
 /// Empty where no Python is installed; the standard library is then known from ty's own stubs.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Environment {
+pub(crate) struct VirtualEnvironment {
     pub interpreter: Option<PathBuf>,
     pub version: Option<PythonVersion>,
     pub site_packages: Vec<SystemPathBuf>,
@@ -22,8 +22,8 @@ pub(crate) struct Environment {
     pub editable_roots: Vec<PathBuf>,
 }
 
-impl Environment {
-    pub(super) fn find(root: &Path, folder: &RelPath, settings: &Settings) -> Result<Self> {
+impl VirtualEnvironment {
+    pub(super) fn find(root: &Path, folder: &RelPath, settings: &PythonSettings) -> Result<Self> {
         let own = settings.package_environments.iter().filter(|(package, _)| folder.starts_with(package));
         let own = own.max_by_key(|(package, _)| package.as_str().len()).map(|(_, path)| path);
         if let Some(path) = own.or(settings.environment.as_ref()) {

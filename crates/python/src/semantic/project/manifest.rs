@@ -8,7 +8,7 @@ use ruff_python_ast::PythonVersion;
 use toml::Value;
 
 #[derive(Default)]
-pub(super) struct Manifest {
+pub(super) struct PythonManifest {
     pub name: Option<String>,
     pub requires: Vec<String>,
     /// Import roots, relative to the package.
@@ -47,7 +47,7 @@ static FOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[#;].*|"([^"]*)"|'(
 static PYTHON_REQUIRES: LazyLock<Regex> = LazyLock::new(|| pattern(r"python_requires\s*=\s*(.+)"));
 static LOWER_BOUND: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:^|>=?|[~=]=|[~^"'])\s*(\d+\.\d+)"#));
 
-impl Manifest {
+impl PythonManifest {
     /// A manifest that cannot be read says nothing: a broken file elsewhere must not stop a change.
     pub fn read(snapshot: &Snapshot, folder: &RelPath) -> Self {
         let text = |name: &str| snapshot.try_text(&folder.join(name).ok()?).ok().flatten();

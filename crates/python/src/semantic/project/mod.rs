@@ -8,8 +8,8 @@ use std::{
     path::PathBuf,
 };
 
-pub(crate) use environment::Environment;
-use manifest::Manifest;
+pub(crate) use environment::VirtualEnvironment;
+use manifest::PythonManifest;
 use regraft_plan::{Error, RelPath, Result, Snapshot};
 use ruff_python_ast::PythonVersion;
 
@@ -17,7 +17,7 @@ use crate::knowledge::Treatment;
 
 /// What the user's configuration says of Python. Paths are absolute.
 #[derive(Clone, Debug, Default)]
-pub struct Settings {
+pub struct PythonSettings {
     /// An environment's folder, or its interpreter.
     pub environment: Option<PathBuf>,
     /// The oldest version that the code must run on, such as `3.9`.
@@ -31,21 +31,21 @@ pub struct Settings {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Package {
+pub(crate) struct PythonPackage {
     pub folder: RelPath,
     /// Normalised, as package indexes compare names.
     pub name: Option<String>,
     pub requires: Vec<String>,
     /// The most specific first, and the package's own folder last.
     pub import_roots: Vec<RelPath>,
-    pub environment: Environment,
+    pub environment: VirtualEnvironment,
     /// The oldest version that the configuration or a manifest promises to support.
     pub declared_version: Option<PythonVersion>,
     /// The version that the tests run on.
     pub running_version: PythonVersion,
 }
 
-impl Package {
+impl PythonPackage {
     /// The newest syntax that the code may use.
     pub fn language_version(&self) -> PythonVersion {
         self.declared_version.unwrap_or(self.running_version)
@@ -54,8 +54,8 @@ impl Package {
 
 /// Sorted by folder, so the first package is the root, with or without a manifest.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Layout {
-    pub packages: Vec<Package>,
+pub(crate) struct PythonLayout {
+    pub packages: Vec<PythonPackage>,
     pub treatments: BTreeMap<String, Treatment>,
 }
 
@@ -67,19 +67,19 @@ pub(crate) fn is_package(snapshot: &Snapshot, folder: &RelPath) -> bool {
     folder.join("__init__.py").is_ok_and(|init| snapshot.lists(&init))
 }
 
-impl Layout {
-    pub fn discover(snapshot: &Snapshot, settings: &Settings) -> Result<Self> {
+impl PythonLayout {
+    pub fn discover(snapshot: &Snapshot, settings: &PythonSettings) -> Result<Self> {
         let configured = settings.version.as_deref().map(configured_version).transpose()?;
         let manifests = snapshot.files().iter().filter(|path| is_manifest(snapshot, path)).map(RelPath::parent);
         let named = settings.package_environments.iter().map(|(folder, _)| folder.clone());
         let folders: BTreeSet<RelPath> = manifests.chain(named).chain([RelPath::root()]).collect();
         let mut layout = Self { packages: Vec::new(), treatments: settings.treatments.clone() };
         for folder in folders {
-            let manifest = Manifest::read(snapshot, &folder);
-            let environment = Environment::find(snapshot.root(), &folder, settings)?;
+            let manifest = PythonManifest::read(snapshot, &folder);
+            let environment = VirtualEnvironment::find(snapshot.root(), &folder, settings)?;
             let inherited = layout.packages.get(layout.index_of(&folder)).and_then(|outer| outer.declared_version);
             let declared_version = configured.or(manifest.oldest_version).or(inherited);
-            layout.packages.push(Package {
+            layout.packages.push(PythonPackage {
                 import_roots: import_roots(snapshot, &folder, &manifest, &environment),
                 running_version: environment.version.max(declared_version).unwrap_or_else(PythonVersion::latest_ty),
                 name: manifest.name,
@@ -93,7 +93,7 @@ impl Layout {
     }
 
     /// The deepest package that holds `path`.
-    pub fn package_of(&self, path: &RelPath) -> &Package {
+    pub fn package_of(&self, path: &RelPath) -> &PythonPackage {
         &self.packages[self.index_of(path)]
     }
 
@@ -102,14 +102,14 @@ impl Layout {
     }
 
     /// Where `package` finds the project's modules: its own roots, then those that it requires, then all the rest.
-    pub fn roots_seen_by<'a>(&'a self, package: &'a Package) -> impl Iterator<Item = &'a RelPath> {
+    pub fn roots_seen_by<'a>(&'a self, package: &'a PythonPackage) -> impl Iterator<Item = &'a RelPath> {
         let mut seen = BTreeSet::new();
         let packages = [package].into_iter().chain(self.required_by(package)).chain(&self.packages);
         packages.flat_map(|package| &package.import_roots).filter(move |root| seen.insert(*root))
     }
 
-    fn required_by<'a>(&'a self, package: &'a Package) -> impl Iterator<Item = &'a Package> {
-        let required = |other: &&Package| other.name.as_ref().is_some_and(|name| package.requires.contains(name));
+    fn required_by<'a>(&'a self, package: &'a PythonPackage) -> impl Iterator<Item = &'a PythonPackage> {
+        let required = |other: &&PythonPackage| other.name.as_ref().is_some_and(|name| package.requires.contains(name));
         self.packages.iter().filter(required).filter(|other| other.folder != package.folder)
     }
 
@@ -142,7 +142,12 @@ fn is_manifest(snapshot: &Snapshot, path: &RelPath) -> bool {
     matches!(path.file_name(), "pyproject.toml" | "setup.cfg" | "setup.py") && !is_package(snapshot, &path.parent())
 }
 
-fn import_roots(snapshot: &Snapshot, folder: &RelPath, manifest: &Manifest, environment: &Environment) -> Vec<RelPath> {
+fn import_roots(
+    snapshot: &Snapshot,
+    folder: &RelPath,
+    manifest: &PythonManifest,
+    environment: &VirtualEnvironment,
+) -> Vec<RelPath> {
     let holds_package = |root: &RelPath| {
         let mut files = snapshot.files_under(root).iter();
         files.any(|path| path.file_name() == "__init__.py" && path.parent().parent() == *root)

@@ -9,10 +9,10 @@ use super::Reach;
 use crate::{
     knowledge::Fact,
     semantic::{
-        entities::{Class, Function, Gap, Ground, Target, Value, Variable},
+        entities::{Certainty, Class, Function, Gap, Target, Value, Variable},
         program::Program,
     },
-    syntax::{Form, Module, Token, string_value},
+    syntax::{BinderForm, Module, Token, string_value},
 };
 
 /// How many functions deep a keyword is followed.
@@ -113,7 +113,7 @@ impl<'a> Journey<'_, 'a> {
         });
         let parameter = given.chain(decorated.and_then(|it| it.keyword(self.name))).find(|it| it.module.is_own())?;
         let reach = Reach { gap: Some(Gap::Untyped), ..Some(parameter).into() };
-        Some(reach.on(Ground::Presumed("a keyword that is given along with the function")))
+        Some(reach.on(Certainty::Presumed("a keyword that is given along with the function")))
     }
 
     fn through_callee(self, module: &'a Module, callee: &'a Expr) -> Reach<'a> {
@@ -132,13 +132,14 @@ impl<'a> Journey<'_, 'a> {
         // By name first, because a decorator can hide a function's type but seldom changes its keywords.
         let origins = named.variables.iter().flat_map(|it| program.origins(Target::Variable(it.clone())));
         let origins: Vec<Variable> = origins.filter_map(Target::into_variable).collect();
-        let is_def =
-            |it: &Variable| it.binders().any(|binder| binder.form == Form::Function && binder.kind != Kind::Field);
+        let is_def = |it: &Variable| {
+            it.binders().any(|binder| binder.form == BinderForm::Function && binder.kind != Kind::Field)
+        };
         if !origins.is_empty() && origins.iter().all(is_def) {
             let reach: Reach = origins.iter().map(|variable| self.through_overloads(variable)).collect();
             return Reach { gap: reach.gap.max(named.gap), ..reach }.on(named.ground);
         }
-        let is_class = |it: &Variable| it.binders().any(|binder| binder.form == Form::Class);
+        let is_class = |it: &Variable| it.binders().any(|binder| binder.form == BinderForm::Class);
         let values = program.values(module, callee);
         let reaches = values.items.iter().map(|value| match value {
             Value::Function(function) => self.through_function(*function),
@@ -202,7 +203,7 @@ impl<'a> Journey<'_, 'a> {
             return reach;
         }
         let declared = |member: &Variable| {
-            member.binders().any(|binder| matches!(binder.form, Form::Assignment | Form::Declaration))
+            member.binders().any(|binder| matches!(binder.form, BinderForm::Assignment | BinderForm::Declaration))
         };
         let field = self.program.class_member(class, self.name).filter(declared).filter(|it| it.module.is_own());
         let is_written = initialiser.as_ref().is_some_and(|method| method.module.is_own());
@@ -212,7 +213,7 @@ impl<'a> Journey<'_, 'a> {
                 Reach::from(Some(field)).by("a field that the constructor takes")
             }
             Some(field) if reach.gap == Some(Gap::Untyped) => Reach { gap: reach.gap, ..Some(field).into() }
-                .on(Ground::Presumed("a field that the constructor may set")),
+                .on(Certainty::Presumed("a field that the constructor may set")),
             _ if skip > 0 || !ancestry.unknown.is_empty() => Reach { gap: reach.gap.or(Some(Gap::Absorbed)), ..reach },
             _ => Reach { lacking: vec![class], ..reach },
         }

@@ -14,7 +14,7 @@ use ruff_text_size::TextRange;
 
 use crate::{
     semantic::{
-        entities::{Class, Gap, Ground, Target, Variable},
+        entities::{Certainty, Class, Gap, Target, Variable},
         program::Program,
     },
     syntax::{Forward, Module, Token},
@@ -26,14 +26,14 @@ pub(crate) struct Reach<'a> {
     /// Classes of the receiver that have no such member, although a subclass may.
     pub lacking: Vec<Class<'a>>,
     pub gap: Option<Gap>,
-    pub ground: Ground,
+    pub ground: Certainty,
     /// Whether a rule knows that it reaches each of the variables, and not merely one of them.
     pub reaches_all: bool,
 }
 
 /// How a site names what it reaches, which decides the rules for its gap and the way to watch it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Access<'a> {
+pub(crate) enum SiteAccess<'a> {
     /// By scope, or by a convention that leaves no gap.
     Direct,
     /// `receiver.name`.
@@ -51,7 +51,7 @@ pub(crate) enum Access<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Reference<'a> {
     pub role: Role,
-    pub access: Access<'a>,
+    pub access: SiteAccess<'a>,
     pub reach: Reach<'a>,
 }
 
@@ -61,18 +61,18 @@ impl<'a> Reach<'a> {
     }
 
     /// No firmer than `ground`.
-    pub fn on(mut self, ground: Ground) -> Self {
+    pub fn on(mut self, ground: Certainty) -> Self {
         self.ground = self.ground.max(ground);
         self
     }
 
     pub fn by(self, rule: &'static str) -> Self {
-        self.on(Ground::Rule(rule))
+        self.on(Certainty::Rule(rule))
     }
 
     /// Whether it is the engine's answer, or as good.
     pub fn is_certain(&self) -> bool {
-        self.ground == Ground::Engine || self.reaches_all
+        self.ground == Certainty::Engine || self.reaches_all
     }
 
     pub fn is_empty(&self) -> bool {
@@ -104,7 +104,7 @@ impl<'a> Program<'a> {
     /// What the whole word at `range` refers to. Imports are followed one step only: see [`Program::origins`].
     pub fn reference(&self, module: &'a Module, range: TextRange) -> Reference<'a> {
         let name = &module.text()[range];
-        let direct = |role, reach| Reference { role, access: Access::Direct, reach };
+        let direct = |role, reach| Reference { role, access: SiteAccess::Direct, reach };
         match Token::at(module, range) {
             Token::Binder(binder) => {
                 let role = if binder.kind == Kind::Import { Role::Import } else { Role::Definition };
@@ -113,12 +113,12 @@ impl<'a> Program<'a> {
             Token::Name(name) => direct(Role::Use, self.variable(module, name).into()),
             Token::Attribute(attribute) => Reference {
                 role: Role::Use,
-                access: Access::Attribute(attribute),
+                access: SiteAccess::Attribute(attribute),
                 reach: self.attribute_of(module, attribute),
             },
             Token::Keyword(call, keyword) => Reference {
                 role: Role::Keyword,
-                access: Access::Keyword(call, keyword),
+                access: SiteAccess::Keyword(call, keyword),
                 reach: self.keyword(module, call, keyword),
             },
             Token::ClassKeyword(class) => direct(Role::Keyword, self.class_keyword(module, class, name)),
@@ -131,7 +131,7 @@ impl<'a> Program<'a> {
             Token::String(string) => self.string(module, string, range),
             Token::Fragment => self.fragment(module, range),
             Token::Docstring(_) | Token::Comment => {
-                Reference { role: Role::Prose, access: Access::Prose, reach: Reach::default() }
+                Reference { role: Role::Prose, access: SiteAccess::Prose, reach: Reach::default() }
             }
             Token::Other => direct(Role::Use, Reach::default()),
         }

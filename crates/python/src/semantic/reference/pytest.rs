@@ -10,7 +10,7 @@ use crate::{
         entities::{Class, Function, Target, Variable},
         program::Program,
     },
-    syntax::{Form, Module, last_name, string_value},
+    syntax::{BinderForm, Module, last_name, string_value},
 };
 
 impl<'a> Program<'a> {
@@ -115,7 +115,7 @@ impl<'a> Program<'a> {
         let ancestors = module.ancestors(call.range());
         let decorated = ancestors.windows(2).find(|pair| pair[0].is_decorator()).map(|pair| pair[1].range());
         let reached = decorated.unwrap_or(module.range());
-        let binders = module.outline.binders.iter().filter(|it| it.name == name && it.form == Form::Parameter);
+        let binders = module.outline.binders.iter().filter(|it| it.name == name && it.form == BinderForm::Parameter);
         let parameters = binders.filter(|it| reached.contains_range(it.range)).map(|it| Variable::of(module, it));
         let is_decorated = |it: &Variable| Some(module.outline.scope(it.scope).range) == decorated;
         let mut variables: Vec<Variable> = parameters.filter(|it| is_decorated(it) || self.is_request(it)).collect();

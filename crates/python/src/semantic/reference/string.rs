@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, helpers::any_over_body};
 use ruff_python_parser::parse_module;
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Access, Reach, Reference, chain_before, whole_path};
+use super::{Reach, Reference, SiteAccess, chain_before, whole_path};
 use crate::{
     knowledge::Fact,
     semantic::{
@@ -18,7 +18,7 @@ use crate::{
 
 const MEMBER_LISTS: &[&str] = &["__slots__", "__match_args__"];
 
-type Use<'a> = (Access<'a>, Reach<'a>);
+type StringUse<'a> = (SiteAccess<'a>, Reach<'a>);
 
 /// A word in a string literal.
 struct Quoted<'p, 'a> {
@@ -45,15 +45,15 @@ impl<'a> Program<'a> {
                 None if module.outline.binds(ScopeId::MODULE, "__getattr__") => Reach::gap(Gap::Untyped),
                 variable => Reach::from(variable).by("an entry of `__all__`"),
             };
-            return Reference { role: Role::Import, access: Access::Reflected(None), reach };
+            return Reference { role: Role::Import, access: SiteAccess::Reflected(None), reach };
         }
         let around = module.ancestors(string.range).into_iter().filter(|node| node.range() != string.range).collect();
         let quoted = Quoted { program: self, module, string, range, name, around };
-        let direct = |reach| (Access::Direct, reach);
+        let direct = |reach| (SiteAccess::Direct, reach);
         let found = quoted.annotation().or_else(|| quoted.evaluated());
         let found = found.or_else(|| self.pytest_name(module, quoted.call()?, range)).map(direct);
         let found = found.or_else(|| if is_exact { quoted.exact() } else { quoted.part() });
-        let (access, reach) = found.unwrap_or((Access::Text, Reach::default()));
+        let (access, reach) = found.unwrap_or((SiteAccess::Text, Reach::default()));
         Reference { role: Role::String, access, reach }
     }
 
@@ -61,11 +61,11 @@ impl<'a> Program<'a> {
     pub(super) fn fragment(&self, module: &'a Module, range: TextRange) -> Reference<'a> {
         let before = &module.text()[..range.start().into()];
         let (access, reach) = if before.ends_with("{__name__}.") {
-            (Access::Direct, Reach::from(self.global(module, &module.text()[range])).by("a dotted path"))
+            (SiteAccess::Direct, Reach::from(self.global(module, &module.text()[range])).by("a dotted path"))
         } else if before.ends_with('.') && is_patch_target(self, module, range) {
-            (Access::Reflected(None), Reach::gap(Gap::Untyped))
+            (SiteAccess::Reflected(None), Reach::gap(Gap::Untyped))
         } else {
-            (Access::Text, Reach::default())
+            (SiteAccess::Text, Reach::default())
         };
         Reference { role: Role::String, access, reach }
     }
@@ -158,12 +158,12 @@ impl<'a> Quoted<'_, 'a> {
     }
 
     /// The string holds more than the name.
-    fn part(&self) -> Option<Use<'a>> {
+    fn part(&self) -> Option<StringUse<'a>> {
         let (text, value) = (self.module.text(), self.string.value.to_str());
         if whole_path(value) && !chain_before(text, self.range.start().into()).is_empty() {
             let reach = self.program.absolute(self.module, text, self.range).by("a dotted path");
             if !reach.variables.is_empty() {
-                return Some((Access::Direct, reach));
+                return Some((SiteAccess::Direct, reach));
             }
         }
         let before = &text[..self.range.start().into()];
@@ -174,10 +174,10 @@ impl<'a> Quoted<'_, 'a> {
             .filter(|it| it.chars().all(|c| c == '.' || is_name_char(c)));
         let is_format = before.ends_with('.') && field.is_some() && self.module.text().contains(".format");
         if let Some(object) = field.and_then(|field| self.formatted(field.strip_suffix('.')?)) {
-            return Some((Access::Reflected(Some(object)), self.program.patched(self.module, object, self.name)));
+            return Some((SiteAccess::Reflected(Some(object)), self.program.patched(self.module, object, self.name)));
         }
         let is_patch = value.starts_with('.') && is_patch_target(self.program, self.module, self.range);
-        (is_getter || is_format || is_patch).then(|| (Access::Reflected(None), Reach::gap(Gap::Untyped)))
+        (is_getter || is_format || is_patch).then(|| (SiteAccess::Reflected(None), Reach::gap(Gap::Untyped)))
     }
 
     /// The argument that a field such as `{0.name}` or `{order.name}` reads, in `"...".format(...)`.
@@ -189,7 +189,7 @@ impl<'a> Quoted<'_, 'a> {
     }
 
     /// The string is the name and nothing else.
-    fn exact(&self) -> Option<Use<'a>> {
+    fn exact(&self) -> Option<StringUse<'a>> {
         self.listed_member().or_else(|| self.in_call()).or_else(|| self.key()).or_else(|| self.looped())
     }
 
@@ -197,7 +197,7 @@ impl<'a> Quoted<'_, 'a> {
         self.program.class_member(Class::around(self.module, self.range)?, self.name)
     }
 
-    fn listed_member(&self) -> Option<Use<'a>> {
+    fn listed_member(&self) -> Option<StringUse<'a>> {
         let target = match self.around.iter().find(|node| node.is_statement())? {
             AnyNodeRef::StmtAssign(assign) => assign.targets.first()?,
             AnyNodeRef::StmtAnnAssign(assign) => &assign.target,
@@ -206,35 +206,36 @@ impl<'a> Quoted<'_, 'a> {
         };
         if MEMBER_LISTS.contains(&last_name(target)?) {
             return Some((
-                Access::Direct,
+                SiteAccess::Direct,
                 Reach::from(self.own_member()).by("an entry of `__slots__` or `__match_args__`"),
             ));
         }
         let (call, 0) = self.argument()? else { return None };
         let binder = self.module.outline.binder_at(target.range()).filter(|binder| binder.name == self.name)?;
         self.callee_may_be(call, Fact::NamesItself)
-            .then(|| (Access::Direct, Reach::from(Some(Variable::of(self.module, binder))).by("a type's own name")))
+            .then(|| (SiteAccess::Direct, Reach::from(Some(Variable::of(self.module, binder))).by("a type's own name")))
     }
 
-    fn in_call(&self) -> Option<Use<'a>> {
+    fn in_call(&self) -> Option<StringUse<'a>> {
         let (call, position) = self.argument()?;
         let facts = self.program.likely_facts(self.module, &call.func);
-        let reflected =
-            |object: &'a Expr| (Access::Reflected(Some(object)), self.program.patched(self.module, object, self.name));
+        let reflected = |object: &'a Expr| {
+            (SiteAccess::Reflected(Some(object)), self.program.patched(self.module, object, self.name))
+        };
         match (position, &*call.func) {
             (1, _) if names_member(facts) => Some(reflected(&call.arguments.args[0])),
             (0, Expr::Attribute(method)) if names_member(facts) && method.attr.ends_with("__") => {
                 Some(reflected(&method.value))
             }
-            _ if facts.contains(&Fact::MakesGetter) => Some((Access::Reflected(None), Reach::gap(Gap::Untyped))),
+            _ if facts.contains(&Fact::MakesGetter) => Some((SiteAccess::Reflected(None), Reach::gap(Gap::Untyped))),
             _ if facts.contains(&Fact::NamesField) && self.around.iter().any(|node| node.is_decorator()) => {
-                Some((Access::Direct, Reach::from(self.own_member()).by("a field that a decorator names")))
+                Some((SiteAccess::Direct, Reach::from(self.own_member()).by("a field that a decorator names")))
             }
             _ => None,
         }
     }
 
-    fn key(&self) -> Option<Use<'a>> {
+    fn key(&self) -> Option<StringUse<'a>> {
         let is_string = |expression: &Expr| expression.range() == self.string.range;
         let mapping = match self.around[..] {
             [AnyNodeRef::ExprSubscript(item), ..] if is_string(&item.slice) => &*item.value,
@@ -258,21 +259,21 @@ impl<'a> Quoted<'_, 'a> {
             Expr::Call(call) if program.is_builtin(module, &call.func, "dir vars") => call.arguments.args.first(),
             Expr::Call(call) if program.is_builtin(module, &call.func, "globals locals") => {
                 let variable = program.lookup(module, self.string.into(), self.name);
-                return Some((Access::Direct, Reach::from(variable).by("a key of `globals` or `locals`")));
+                return Some((SiteAccess::Direct, Reach::from(variable).by("a key of `globals` or `locals`")));
             }
             _ => None,
         };
         if let Some(owner) = owner {
-            return Some((Access::Reflected(Some(owner)), program.patched(module, owner, self.name)));
+            return Some((SiteAccess::Reflected(Some(owner)), program.patched(module, owner, self.name)));
         }
         let reach = self.typed_key(mapping).unwrap_or_else(|| program.unpacked(module, mapping.range(), self.name));
-        Some((Access::Key(self.string, None), reach))
+        Some((SiteAccess::Key(self.string, None), reach))
     }
 
-    fn literal_key(&self, dict: &'a ast::ExprDict) -> Use<'a> {
+    fn literal_key(&self, dict: &'a ast::ExprDict) -> StringUse<'a> {
         let typed = self.module.expression_at(dict.range).and_then(|literal| self.typed_key(literal));
         (
-            Access::Key(self.string, Some(dict)),
+            SiteAccess::Key(self.string, Some(dict)),
             typed.unwrap_or_else(|| self.program.unpacked(self.module, dict.range, self.name)),
         )
     }
@@ -290,7 +291,7 @@ impl<'a> Quoted<'_, 'a> {
     }
 
     /// `for key in ("a", "b"): getattr(thing, key)`, with the names written there or kept in a variable.
-    fn looped(&self) -> Option<Use<'a>> {
+    fn looped(&self) -> Option<StringUse<'a>> {
         let module = self.module;
         let list =
             self.around.first().filter(|it| it.is_expr_tuple() || it.is_expr_list() || it.is_expr_set())?.range();
@@ -300,7 +301,7 @@ impl<'a> Quoted<'_, 'a> {
         let mut places =
             kept.into_iter().flat_map(|binder| module.occurrences(&binder.name, module.range())).chain([list]);
         let object = places.find_map(|place| reflected_in_loop(self.program, module, place))?;
-        Some((Access::Reflected(Some(object)), self.program.patched(module, object, self.name)))
+        Some((SiteAccess::Reflected(Some(object)), self.program.patched(module, object, self.name)))
     }
 }
 

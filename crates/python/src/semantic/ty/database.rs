@@ -20,7 +20,7 @@ use ty_python_semantic::{
 use super::system::SnapshotSystem;
 use crate::semantic::{
     corpus::Corpus,
-    project::{Layout, Package},
+    project::{PythonLayout, PythonPackage},
 };
 
 /// The diagnostics that gate 2 counts: names that do not resolve, and calls that cannot bind their arguments.
@@ -62,7 +62,7 @@ pub(crate) struct Database {
 
 /// What salsa does not track. When it changes, the database is made anew.
 struct Setup {
-    layout: Layout,
+    layout: PythonLayout,
     /// One for each of the layout's packages.
     programs: Vec<ProgramSettings>,
     rules: RuleSelection,
@@ -70,7 +70,7 @@ struct Setup {
 }
 
 impl Database {
-    pub fn new(snapshot: &Snapshot, layout: Layout) -> Result<Self> {
+    pub fn new(snapshot: &Snapshot, layout: PythonLayout) -> Result<Self> {
         let root = SystemPathBuf::from_path_buf(snapshot.root().into()).map_err(|root| {
             Error::invalid("bad-path", format!("{} is not valid UTF-8", root.display()), "rename that folder")
         })?;
@@ -91,7 +91,7 @@ impl Database {
         Ok(database)
     }
 
-    pub fn layout(&self) -> &Layout {
+    pub fn layout(&self) -> &PythonLayout {
         &self.setup.layout
     }
 
@@ -117,7 +117,7 @@ impl Database {
     }
 
     /// Turns to `snapshot`, keeping what was worked out from the files that are the same in it.
-    pub fn show(&mut self, snapshot: &Snapshot, layout: Layout) -> Result<()> {
+    pub fn show(&mut self, snapshot: &Snapshot, layout: PythonLayout) -> Result<()> {
         let before = self.system.snapshot();
         if layout != self.setup.layout
             || before.root() != snapshot.root()
@@ -161,7 +161,8 @@ impl Configured for Database {
     fn settings_of(&self, file: File) -> &ProgramSettings {
         let layout = self.layout();
         let index = file.path(self).as_system_path().and_then(|path| {
-            let installed = |package: &Package| package.environment.site_packages.iter().any(|up| path.starts_with(up));
+            let installed =
+                |package: &PythonPackage| package.environment.site_packages.iter().any(|up| path.starts_with(up));
             let own = || self.system.relative(path).map(|path| layout.index_of(&path));
             layout.packages.iter().position(installed).or_else(own)
         });
@@ -175,7 +176,7 @@ fn program_file(db: &dyn Configured, file: File) -> ProgramFile<'_> {
     Program::from_settings(db, db.settings_of(file)).program_file(db, file)
 }
 
-fn program_settings(system: &SnapshotSystem, layout: &Layout, package: &Package) -> ProgramSettings {
+fn program_settings(system: &SnapshotSystem, layout: &PythonLayout, package: &PythonPackage) -> ProgramSettings {
     let mut src_roots: Vec<SystemPathBuf> = layout.roots_seen_by(package).map(|root| system.absolute(root)).collect();
     if system.is_file(&system.current_directory().join("__init__.py")) {
         src_roots.extend(system.current_directory().parent().map(SystemPath::to_path_buf));

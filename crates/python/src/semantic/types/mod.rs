@@ -16,10 +16,10 @@ use ty_python_semantic::{
 
 use crate::{
     semantic::{
-        entities::{Class, Function, Ground, Target, Value, Values, Variable},
+        entities::{Certainty, Class, Function, Target, Value, Values, Variable},
         program::Program,
     },
-    syntax::{Form, Module},
+    syntax::{BinderForm, Module},
 };
 
 pub(crate) use uses::call_of;
@@ -61,12 +61,12 @@ impl<'a> Program<'a> {
             return row;
         }
         if is_complete {
-            return Values { items, ground: Ground::Engine };
+            return Values { items, ground: Certainty::Engine };
         }
         items.retain(|value| *value != Value::Unknown);
         let presumed = self.presumed_values(module, expression);
         let adds_nothing = presumed.items.iter().all(|value| items.contains(value) || *value == Value::Unknown);
-        let ground = if adds_nothing { Ground::Engine } else { presumed.ground };
+        let ground = if adds_nothing { Certainty::Engine } else { presumed.ground };
         [Values { items, ground }, Values { ground, ..presumed }].into_iter().collect()
     }
 
@@ -99,15 +99,15 @@ impl<'a> Program<'a> {
             };
             for binder in variable.binders().filter(|binder| binder.import().is_none()) {
                 items.push(match binder.form {
-                    Form::Class => Value::Class(Class::at(variable.module, binder.range)?),
-                    Form::Function => {
+                    BinderForm::Class => Value::Class(Class::at(variable.module, binder.range)?),
+                    BinderForm::Function => {
                         Value::Function(Function::at(variable.module, binder.range).filter(|it| self.is_plain(*it))?)
                     }
                     _ => return None,
                 });
             }
         }
-        (!items.is_empty()).then_some(Values { items, ground: Ground::Engine })
+        (!items.is_empty()).then_some(Values { items, ground: Certainty::Engine })
     }
 
     fn values_of_type(&self, from: &'a Module, environment: &ProgramEnvironment<'a>, ty: Type<'a>) -> Vec<Value<'a>> {

@@ -7,18 +7,18 @@ use ruff_text_size::Ranged;
 use crate::{
     knowledge::{CARRIERS, Fact},
     semantic::{
-        entities::{Class, Function, Gap, Ground, Target, Value, Values, Variable, unpacks},
+        entities::{Certainty, Class, Function, Gap, Target, Value, Values, Variable, unpacks},
         program::Program,
     },
-    syntax::{Binder, Form, Module, string_value},
+    syntax::{Binder, BinderForm, Module, string_value},
 };
 
-const ASSIGNED: Ground = Ground::Rule("the value assigned to its receiver");
-const FIXTURE: Ground = Ground::Rule("the value of a fixture");
-const RETURNED: Ground = Ground::Presumed("the value that a function returns");
-const PASSED: Ground = Ground::Presumed("the value that every caller passes");
+const ASSIGNED: Certainty = Certainty::Rule("the value assigned to its receiver");
+const FIXTURE: Certainty = Certainty::Rule("the value of a fixture");
+const RETURNED: Certainty = Certainty::Presumed("the value that a function returns");
+const PASSED: Certainty = Certainty::Presumed("the value that every caller passes");
 /// Code outside the class may assign to an attribute as well.
-const STORED: Ground = Ground::Presumed("the value assigned to an attribute");
+const STORED: Certainty = Certainty::Presumed("the value assigned to an attribute");
 
 impl<'a> Program<'a> {
     pub(super) fn presumed_values(&self, module: &'a Module, expression: &'a Expr) -> Values<'a> {
@@ -71,7 +71,8 @@ impl<'a> Program<'a> {
             Target::Module(namespace) => Value::Module(namespace).into(),
             Target::Variable(variable) if !variable.module.is_own() => library_value(variable.module),
             Target::Variable(variable) => {
-                let binders = variable.binders().filter(|it| it.import().is_none() && it.form != Form::Declaration);
+                let binders =
+                    variable.binders().filter(|it| it.import().is_none() && it.form != BinderForm::Declaration);
                 let values: Values = binders.map(|binder| self.binder_values(&variable, binder)).collect();
                 // Subclasses and callers fill in what a class leaves as `None`.
                 let is_placeholder = variable.binders().any(|binder| {
@@ -88,12 +89,12 @@ impl<'a> Program<'a> {
     fn binder_values(&self, variable: &Variable<'a>, binder: &Binder) -> Values<'a> {
         let module = variable.module;
         let values = match binder.form {
-            Form::Class => Class::at(module, binder.range).map(|class| Value::Class(class).into()),
-            Form::Function => Function::at(module, binder.range).and_then(|function| match binder.kind {
+            BinderForm::Class => Class::at(module, binder.range).map(|class| Value::Class(class).into()),
+            BinderForm::Function => Function::at(module, binder.range).and_then(|function| match binder.kind {
                 Kind::Field => Some(self.returned_values(function)),
                 _ => self.is_plain(function).then(|| Value::Function(function).into()),
             }),
-            Form::Parameter => {
+            BinderForm::Parameter => {
                 Function::taking(variable).and_then(|function| self.parameter_values(function, variable))
             }
             _ if let Some((manager, method)) = entered_value(module, binder) => {

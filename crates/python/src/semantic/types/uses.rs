@@ -8,7 +8,7 @@ use ruff_text_size::{Ranged, TextRange};
 use crate::{
     knowledge::Fact,
     semantic::{
-        entities::{Class, Function, Target, Uses, Variable},
+        entities::{Class, Function, FunctionUses, Target, Variable},
         program::Program,
     },
     syntax::{Module, Token},
@@ -20,7 +20,7 @@ const MOST_FILES: usize = 60;
 const MOST_NEAR_FILES: usize = 4;
 
 impl<'a> Program<'a> {
-    pub fn uses(&self, function: Function<'a>) -> Rc<Uses<'a>> {
+    pub fn uses(&self, function: Function<'a>) -> Rc<FunctionUses<'a>> {
         match function.class() {
             Some(class) if function.is_constructor() => self.constructions(class),
             class => self.remembered(function.module, function.node.range, || {
@@ -35,7 +35,7 @@ impl<'a> Program<'a> {
     }
 
     /// The uses of a class as its constructor. Deriving from it counts as handing it on.
-    pub fn constructions(&self, class: Class<'a>) -> Rc<Uses<'a>> {
+    pub fn constructions(&self, class: Class<'a>) -> Rc<FunctionUses<'a>> {
         self.remembered(class.module, class.node.range, || {
             let body = &class.module.text()[class.node.range];
             let makes_itself = ["cls(", "__class__(", "type(self)("].iter().any(|call| body.contains(call));
@@ -44,8 +44,13 @@ impl<'a> Program<'a> {
         })
     }
 
-    fn remembered(&self, module: &Module, node: TextRange, find: impl FnOnce() -> Option<Uses<'a>>) -> Rc<Uses<'a>> {
-        let (key, unknown) = ((module.file, node), || Uses { escapes: true, ..Uses::default() });
+    fn remembered(
+        &self,
+        module: &Module,
+        node: TextRange,
+        find: impl FnOnce() -> Option<FunctionUses<'a>>,
+    ) -> Rc<FunctionUses<'a>> {
+        let (key, unknown) = ((module.file, node), || FunctionUses { escapes: true, ..FunctionUses::default() });
         if let Some(known) = self.memo.uses.borrow().get(&key) {
             return known.clone();
         }
@@ -55,8 +60,8 @@ impl<'a> Program<'a> {
         uses
     }
 
-    fn find_uses(&self, called: &[Variable<'a>], escapes: bool) -> Option<Uses<'a>> {
-        let mut uses = Uses { escapes, ..Uses::default() };
+    fn find_uses(&self, called: &[Variable<'a>], escapes: bool) -> Option<FunctionUses<'a>> {
+        let mut uses = FunctionUses { escapes, ..FunctionUses::default() };
         let first = &called[0];
         let is_local = !first.is_member() && first.module.outline.is_in_function(first.scope);
         let most = if self.memo.keeps_to_near_callers.get() { MOST_NEAR_FILES } else { MOST_FILES };
@@ -92,7 +97,7 @@ impl<'a> Program<'a> {
         facts.contains(&Fact::OnlyLooks) || is_first && facts.contains(&Fact::OnlyLooksAtFirst)
     }
 
-    fn note_use(&self, module: &'a Module, range: TextRange, called: &[Variable<'a>], uses: &mut Uses<'a>) {
+    fn note_use(&self, module: &'a Module, range: TextRange, called: &[Variable<'a>], uses: &mut FunctionUses<'a>) {
         let (expression, reach) = match Token::at(module, range) {
             Token::Name(name) => (name.range, self.variable(module, name).into()),
             Token::Attribute(attribute) => (attribute.range, self.attribute(module, &attribute.value, &attribute.attr)),

@@ -19,7 +19,7 @@ use ruff_python_parser::parse_unchecked_source;
 use ruff_text_size::{Ranged, TextRange, TextSize};
 use ty_python_core::scope::ScopeKind;
 
-use super::{Form, Outline, ScopeId};
+use super::{BinderForm, Outline, ScopeId};
 
 /// `None` if the file does not parse.
 pub(crate) fn flow_of(path: &RelPath, text: Arc<Text>) -> Option<Flow> {
@@ -75,7 +75,7 @@ impl PythonLowering<'_> {
                 name: name.to_string(),
                 token: first.range.into(),
                 scope: (scope != ScopeId::MODULE).then(|| outline.scope(scope).range.into()),
-                start: if first.form == Form::Parameter { Start::Set } else { Start::Unbound },
+                start: if first.form == BinderForm::Parameter { Start::Set } else { Start::Unbound },
             });
             variables.len() - 1
         }))

@@ -5,17 +5,17 @@ use std::{ops::Range, sync::Arc};
 use regraft_plan::{Place, RelPath, Span, Text};
 
 use super::difference;
-use crate::lsp::view::View;
+use crate::lsp::view::EditorView;
 
 #[derive(Clone)]
-pub struct Anchor {
+pub struct EditAnchor {
     pub path: RelPath,
     pub text: Arc<Text>,
     /// Empty where the anchor stands for the whole file or folder.
     range: Range<usize>,
 }
 
-impl Anchor {
+impl EditAnchor {
     pub fn new(span: &Span, text: Arc<Text>) -> Self {
         Self { path: span.path.clone(), text, range: span.range() }
     }
@@ -27,7 +27,7 @@ impl Anchor {
     }
 
     /// The same code in `view`, unless it was itself edited.
-    pub fn follow(&self, view: &View) -> Option<Self> {
+    pub fn follow(&self, view: &EditorView) -> Option<Self> {
         if self.range.is_empty() {
             return Some(self.clone());
         }

@@ -5,13 +5,13 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Replacement {
+pub struct TextReplacement {
     pub range: Range<usize>,
     pub text: String,
 }
 
 /// In order. Lines that are replaced one for one are compared word by word.
-pub fn between(old: &str, new: &str) -> Vec<Replacement> {
+pub fn between(old: &str, new: &str) -> Vec<TextReplacement> {
     // Editors disagree on the position after the last line end, so no edit reaches it without need.
     let last_end = ["\r\n", "\n"].into_iter().find(|end| old.ends_with(end) && new.ends_with(end));
     let (old, new) = match last_end.filter(|end| end.len() == 2 || !old.ends_with("\r\n") && !new.ends_with("\r\n")) {
@@ -22,12 +22,12 @@ pub fn between(old: &str, new: &str) -> Vec<Replacement> {
     for (from, to) in differing(&lines(old), &lines(new)) {
         let (before, after) = (&old[from.clone()], &new[to]);
         if lines(before).len() != lines(after).len() {
-            found.push(Replacement { range: from, text: after.into() });
+            found.push(TextReplacement { range: from, text: after.into() });
             continue;
         }
         let mut start = from.start;
         for (before, after) in lines(before).into_iter().zip(lines(after)) {
-            let replace = |(from, to): (Range<usize>, Range<usize>)| Replacement {
+            let replace = |(from, to): (Range<usize>, Range<usize>)| TextReplacement {
                 range: start + from.start..start + from.end,
                 text: after[to].into(),
             };
@@ -39,7 +39,7 @@ pub fn between(old: &str, new: &str) -> Vec<Replacement> {
 }
 
 /// Where `range` is once `edits` are made, unless one of them changes it.
-pub fn follow(edits: &[Replacement], range: &Range<usize>) -> Option<Range<usize>> {
+pub fn follow(edits: &[TextReplacement], range: &Range<usize>) -> Option<Range<usize>> {
     let (before, rest) = edits.split_at(edits.partition_point(|edit| edit.range.end <= range.start));
     let start = before.iter().fold(range.start, |at, edit| at + edit.text.len() - edit.range.len());
     rest.first().is_none_or(|next| range.end <= next.range.start).then(|| start..start + range.len())

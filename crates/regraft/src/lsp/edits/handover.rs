@@ -4,16 +4,16 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use regraft_plan::{Error, File, Plan, RelPath, Result, Text, Undecided};
 
-use super::difference::{Replacement, between};
-use crate::lsp::view::View;
+use super::difference::{TextReplacement, between};
+use crate::lsp::view::EditorView;
 
 #[derive(Clone)]
-pub struct Handover {
-    pub files: Vec<FileChange>,
+pub struct EditHandover {
+    pub files: Vec<EditorFileChange>,
 }
 
 #[derive(Clone)]
-pub struct FileChange {
+pub struct EditorFileChange {
     /// `None` for a new file.
     pub from: Option<RelPath>,
     /// `None` for a deleted one.
@@ -21,10 +21,10 @@ pub struct FileChange {
     /// Before and after. `None` for a file that moves as it is.
     pub texts: Option<[Arc<Text>; 2]>,
     /// The edits at undecided sites, which are made only if the user agrees.
-    pub doubtful: Vec<(Replacement, Undecided)>,
+    pub doubtful: Vec<(TextReplacement, Undecided)>,
 }
 
-impl Handover {
+impl EditHandover {
     pub fn of(plan: &Plan) -> Result<Self> {
         let moves = plan.moves();
         let left: BTreeSet<&RelPath> = moves.values().collect();
@@ -34,7 +34,7 @@ impl Handover {
             let (before, after) = (&plan.changes()[from].before, &change.after);
             let texts = if before == after { None } else { Some([text_of(from, before)?, text_of(path, after)?]) };
             let (from, to) = (before.as_ref().map(|_| from.clone()), after.as_ref().map(|_| path.clone()));
-            files.push(FileChange { from, to, texts, doubtful: Vec::new() });
+            files.push(EditorFileChange { from, to, texts, doubtful: Vec::new() });
         }
         Ok(Self { files })
     }
@@ -51,7 +51,7 @@ impl Handover {
                 return None;
             }
             let Some([before, _]) = &wide.texts else { continue };
-            let site_of = |edit: Replacement| {
+            let site_of = |edit: TextReplacement| {
                 let (line, column) = before.position(edit.range.start);
                 let on_line =
                     sites.iter().filter(|it| Some(&it.site.path) == wide.from.as_ref() && it.site.line == line);
@@ -59,7 +59,7 @@ impl Handover {
             };
             let doubtful = all.into_iter().filter(|edit| !sure.contains(edit)).map(site_of).collect::<Option<_>>()?;
             let texts = known.and_then(|it| self.files[it].texts.clone()).or(Some([before.clone(), before.clone()]));
-            let file = FileChange { texts, doubtful, ..wide };
+            let file = EditorFileChange { texts, doubtful, ..wide };
             match known {
                 Some(index) => self.files[index] = file,
                 None => {
@@ -74,7 +74,7 @@ impl Handover {
     }
 
     pub fn reversed(&self) -> Self {
-        let reverse = |file: &FileChange| FileChange {
+        let reverse = |file: &EditorFileChange| EditorFileChange {
             from: file.to.clone(),
             to: file.from.clone(),
             texts: file.texts.clone().map(|[before, after]| [after, before]),
@@ -84,7 +84,7 @@ impl Handover {
     }
 
     /// A file of `view` that is no longer as this change found it.
-    pub fn outdated(&self, view: &View) -> Option<&RelPath> {
+    pub fn outdated(&self, view: &EditorView) -> Option<&RelPath> {
         self.files.iter().find_map(|file| file.outdated(view))
     }
 
@@ -106,12 +106,12 @@ impl Handover {
     }
 }
 
-impl FileChange {
-    pub fn edits(&self) -> Vec<Replacement> {
+impl EditorFileChange {
+    pub fn edits(&self) -> Vec<TextReplacement> {
         self.texts.as_ref().map(|[before, after]| between(before, after)).unwrap_or_default()
     }
 
-    fn outdated(&self, view: &View) -> Option<&RelPath> {
+    fn outdated(&self, view: &EditorView) -> Option<&RelPath> {
         let differs = |path: &&RelPath| match &self.texts {
             Some([before, _]) => view.text(path).is_none_or(|text| text.as_str() != before.as_str()),
             None => !view.is_on_disk(path),

@@ -5,6 +5,6 @@ mod difference;
 mod handover;
 mod wire;
 
-pub use anchor::Anchor;
-pub use handover::Handover;
+pub use anchor::EditAnchor;
+pub use handover::EditHandover;
 pub use wire::workspace_edit;

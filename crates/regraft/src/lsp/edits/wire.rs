@@ -6,17 +6,17 @@ use regraft_plan::{Error, RelPath, Result, Text};
 use serde_json::{Map, Value, json};
 
 use super::{
-    Handover,
-    difference::{self, Replacement},
-    handover::FileChange,
+    EditHandover,
+    difference::{self, TextReplacement},
+    handover::EditorFileChange,
 };
 use crate::lsp::{
     protocol::{Abilities, one_line},
-    view::View,
+    view::EditorView,
 };
 
 /// Text is edited first, where it is, so that each document still has the version that the plan was made on.
-pub fn workspace_edit(handover: &Handover, view: &View, abilities: &Abilities) -> Result<Value> {
+pub fn workspace_edit(handover: &EditHandover, view: &EditorView, abilities: &Abilities) -> Result<Value> {
     let mut writer = EditWriter { view, abilities, changes: Vec::new(), annotations: Map::new() };
     handover.files.iter().for_each(|file| writer.edit_text(file));
     let texts = writer.changes.len();
@@ -38,19 +38,19 @@ pub fn workspace_edit(handover: &Handover, view: &View, abilities: &Abilities) -
 }
 
 struct EditWriter<'a> {
-    view: &'a View,
+    view: &'a EditorView,
     abilities: &'a Abilities,
     changes: Vec<Value>,
     annotations: Map<String, Value>,
 }
 
 impl EditWriter<'_> {
-    fn edit_text(&mut self, file: &FileChange) {
+    fn edit_text(&mut self, file: &EditorFileChange) {
         let (Some(path), Some(_), Some([before, after])) = (&file.from, &file.to, &file.texts) else { return };
         let (sure, mut apart) = (file.edits(), Vec::new());
         let mut edits: Vec<(usize, Value)> =
             sure.iter().map(|edit| (edit.range.start, self.text_edit(before, &edit.range, &edit.text))).collect();
-        for (Replacement { range, text }, site) in &file.doubtful {
+        for (TextReplacement { range, text }, site) in &file.doubtful {
             let label = one_line(&format!("Undecided: {} in `{}`", site.site, site.text));
             let annotation = json!({"label": label, "description": one_line(&site.reason), "needsConfirmation": true});
             self.annotations.insert(site.site.to_string(), annotation);
@@ -71,7 +71,7 @@ impl EditWriter<'_> {
         }
     }
 
-    fn handle_file(&mut self, file: &FileChange) {
+    fn handle_file(&mut self, file: &EditorFileChange) {
         let uri = |path| self.view.uri(path);
         match (&file.from, &file.to, &file.texts) {
             (Some(from), None, _) => self.changes.push(json!({"kind": "delete", "uri": uri(from)})),

@@ -10,7 +10,7 @@ use regraft_plan::{RealPath, Text};
 use url::Url;
 
 #[derive(Clone)]
-pub struct Document {
+pub struct OpenDocument {
     pub uri: Url,
     pub version: i32,
     pub text: Arc<Text>,
@@ -18,11 +18,11 @@ pub struct Document {
 
 /// By their real paths. A request keeps the clone that it was given when it came.
 #[derive(Clone, Default)]
-pub struct Documents(BTreeMap<PathBuf, Document>);
+pub struct Documents(BTreeMap<PathBuf, OpenDocument>);
 
 impl Documents {
     /// Gives the one that it replaces. A document that is no file is left out.
-    pub fn put(&mut self, document: Document) -> Option<Document> {
+    pub fn put(&mut self, document: OpenDocument) -> Option<OpenDocument> {
         self.0.insert(real_path(&document.uri)?, document)
     }
 
@@ -30,11 +30,11 @@ impl Documents {
         self.0.retain(|_, document| document.uri != *uri);
     }
 
-    pub fn at(&self, real_path: &Path) -> Option<&Document> {
+    pub fn at(&self, real_path: &Path) -> Option<&OpenDocument> {
         self.0.get(real_path)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&PathBuf, &Document)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&PathBuf, &OpenDocument)> {
         self.0.iter()
     }
 }

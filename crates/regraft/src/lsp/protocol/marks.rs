@@ -32,12 +32,12 @@ pub struct Mark {
 
 type Published = BTreeMap<(Url, Topic), Vec<Value>>;
 
-pub struct Marks {
+pub struct EditorMarks {
     client: Arc<Client>,
     published: Mutex<Published>,
 }
 
-impl Marks {
+impl EditorMarks {
     pub fn new(client: Arc<Client>) -> Self {
         Self { client, published: Mutex::default() }
     }

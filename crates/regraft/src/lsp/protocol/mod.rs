@@ -8,6 +8,6 @@ mod tasks;
 
 pub use abilities::Abilities;
 pub use client::{Client, Severity, one_line};
-pub use documents::{Document, Documents, real_path};
-pub use marks::{Mark, Marks, Topic};
+pub use documents::{Documents, OpenDocument, real_path};
+pub use marks::{EditorMarks, Mark, Topic};
 pub use tasks::{Task, Tasks};

@@ -17,11 +17,11 @@ use crate::lsp::locked;
 
 pub struct Tasks {
     client: Arc<Client>,
-    running: Mutex<Running>,
+    running: Mutex<RunningTask>,
 }
 
 #[derive(Default)]
-struct Running {
+struct RunningTask {
     /// By their progress tokens.
     tasks: HashMap<String, (Option<RequestId>, Monitor)>,
     started: u64,

@@ -9,17 +9,17 @@ use url::Url;
 
 use super::{DocumentName, RUN, read};
 use crate::lsp::{
-    actions::{ACTIONS, Action, Scope},
-    call::{Call, explained},
+    actions::{ACTIONS, Action, ActionScope},
+    call::{LspCall, explained},
     dead_code,
     delivery::ways_at,
-    edits::Anchor,
-    intent::{Chosen, Intent, Subject},
+    edits::EditAnchor,
+    intent::{ChosenAction, Intent, Subject},
     locked,
     protocol::{Severity, one_line},
     questions::Pending,
-    view::View,
-    ways::Step,
+    view::EditorView,
+    ways::WayStep,
 };
 
 /// The `triggerKind` of a request that the user did not make.
@@ -76,11 +76,11 @@ enum Ordered {
         dead: String,
     },
     WayOn {
-        step: Step,
+        step: WayStep,
     },
 }
 
-impl Call<'_> {
+impl LspCall<'_> {
     pub(super) fn code_actions(&self, params: &ActionParams) -> Result<Value> {
         let (uri, context) = (&params.text_document.uri, &params.context);
         let is_automatic = context.trigger_kind == Some(AUTOMATIC);
@@ -111,12 +111,18 @@ impl Call<'_> {
         ways.chain(dead.map(|dead| fix(&format!("Delete {dead}"), Ordered::DeadCode { dead: dead.into() }))).collect()
     }
 
-    fn refactorings(&self, view: &View, cursor: &Cursor, params: &ActionParams, is_automatic: bool) -> Vec<Value> {
+    fn refactorings(
+        &self,
+        view: &EditorView,
+        cursor: &Cursor,
+        params: &ActionParams,
+        is_automatic: bool,
+    ) -> Vec<Value> {
         let abilities = &self.server.client.abilities;
         let is_listed = |action: &&&Action| match action.scope {
-            Scope::Anywhere => true,
-            Scope::OnRequest => !is_automatic,
-            Scope::Panel => !is_automatic && abilities.has_panel,
+            ActionScope::Anywhere => true,
+            ActionScope::OnRequest => !is_automatic,
+            ActionScope::Panel => !is_automatic && abilities.has_panel,
         };
         let version = view.document(&cursor.selection.path).map(|document| document.version);
         let (mut found, mut reasons) = (Vec::new(), Vec::new());
@@ -178,7 +184,7 @@ impl Call<'_> {
         if !self.server.client.abilities.has_panel {
             return self.apply(self.attempt(view, intent));
         }
-        let is_rename = matches!(&intent.subject, Subject::Chosen(it) if it.action.scope == Scope::Panel);
+        let is_rename = matches!(&intent.subject, Subject::Chosen(it) if it.action.scope == ActionScope::Panel);
         let attempt = self.attempt_to(Goal::Preview, view, intent);
         self.monitor().check()?;
         let is_small = attempt.unblocked().is_ok_and(|plan| plan.changes().len() <= 1 && plan.undecided.is_empty());
@@ -190,7 +196,7 @@ impl Call<'_> {
     }
 
     /// `None` while a question waits for its answer.
-    fn intent_of(&self, view: &View, Order { uri, what, .. }: Order) -> Result<Option<Intent>> {
+    fn intent_of(&self, view: &EditorView, Order { uri, what, .. }: Order) -> Result<Option<Intent>> {
         let subject = match (what, uri) {
             (Ordered::Operation { operation }, _) => Some(Subject::Given(vec![operation])),
             (Ordered::DeadCode { dead }, _) => Some(Subject::Given(vec![dead_code::deletion(view, &dead)?])),
@@ -219,7 +225,8 @@ fn chosen(id: &str, cursor: &Cursor, offer: usize, line: u32) -> Result<Pending>
     let offers =
         (action.offers)(cursor).map_err(|reason| Error::invalid("bad-target", reason, "move it, and ask again"))?;
     let offer = offers.into_iter().nth(offer).ok_or_else(unknown)?;
-    let chosen = Chosen { action, anchor: Anchor::new(&offer.subject, cursor.text.clone()), answers: offer.answers };
+    let chosen =
+        ChosenAction { action, anchor: EditAnchor::new(&offer.subject, cursor.text.clone()), answers: offer.answers };
     Ok(Pending { chosen, questions: action.questions, line, was_prompted: false })
 }
 

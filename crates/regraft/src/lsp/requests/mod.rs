@@ -9,7 +9,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{call::Call, edits::Anchor, protocol::Abilities, ways::Step};
+use super::{call::LspCall, edits::EditAnchor, protocol::Abilities, ways::WayStep};
 
 const RUN: &str = "regraft.run";
 const MARK_DEAD_CODE: &str = "regraft.markDeadCode";
@@ -54,10 +54,10 @@ impl PositionParams {
 #[derive(Deserialize)]
 struct StepParams {
     id: u64,
-    step: Step,
+    step: WayStep,
 }
 
-impl Call<'_> {
+impl LspCall<'_> {
     pub fn answer(&self, method: &str, params: Value) -> Result<Value> {
         match method {
             "textDocument/prepareRename" => self.prepare_rename(&read(params)?),
@@ -91,7 +91,7 @@ impl Call<'_> {
     fn impact(&self, params: &PositionParams) -> Result<Value> {
         let view = self.view_at(Some(&params.text_document.uri))?;
         let cursor = view.project.cursor(&view.span(&params.text_document.uri, params.range())?)?;
-        let impact = view.project.impact(&Anchor::new(&cursor.selection, cursor.text).place().to_string())?;
+        let impact = view.project.impact(&EditAnchor::new(&cursor.selection, cursor.text).place().to_string())?;
         Ok(json!({"root": view.uri(&RelPath::root()), "impact": impact}))
     }
 }

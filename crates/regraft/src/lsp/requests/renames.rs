@@ -9,10 +9,10 @@ use url::Url;
 use super::PositionParams;
 use crate::lsp::{
     actions::RENAME,
-    call::Call,
-    edits::Anchor,
-    intent::{Chosen, Intent, Subject},
-    view::View,
+    call::LspCall,
+    edits::EditAnchor,
+    intent::{ChosenAction, Intent, Subject},
+    view::EditorView,
 };
 
 #[derive(Deserialize)]
@@ -35,7 +35,7 @@ struct FileRename {
     new_uri: Url,
 }
 
-impl Call<'_> {
+impl LspCall<'_> {
     pub(super) fn prepare_rename(&self, at: &PositionParams) -> Result<Value> {
         let view = self.view_at(Some(&at.text_document.uri))?;
         if let Some(prefill) = self.prompt_for_question(&view, &view.path(&at.text_document.uri)?, at.position.line)? {
@@ -56,7 +56,7 @@ impl Call<'_> {
             None => {
                 let no_name = || Error::invalid("unknown-target", "there is no name here", "put the cursor on one");
                 let anchor = name_at(&view, at)?.ok_or_else(no_name)?;
-                Some(Chosen { action: &RENAME, anchor, answers: vec![new_name.trim().into()] })
+                Some(ChosenAction { action: &RENAME, anchor, answers: vec![new_name.trim().into()] })
             }
         };
         let Some(chosen) = chosen else { return Ok(json!({"changes": {}})) };
@@ -88,7 +88,7 @@ impl Call<'_> {
     }
 }
 
-fn name_at(view: &View, at: &PositionParams) -> Result<Option<Anchor>> {
+fn name_at(view: &EditorView, at: &PositionParams) -> Result<Option<EditAnchor>> {
     let cursor = view.project.cursor(&view.span(&at.text_document.uri, at.range())?)?;
-    Ok(cursor.name.map(|name| Anchor::new(&name.span, cursor.text)))
+    Ok(cursor.name.map(|name| EditAnchor::new(&name.span, cursor.text)))
 }

@@ -10,14 +10,14 @@ use regraft_plan::Span;
 use super::homes::Enclosure;
 use crate::{
     knowledge::MacroBehaviour,
-    semantic::{Evaluator, Type},
+    semantic::{RustEvaluator, Type},
     syntax::{is_deferred, range},
 };
 
 /// A selection, and the engine to ask about it.
 pub(super) struct TypedCode<'a> {
     pub around: Enclosure<'a>,
-    pub evaluator: Evaluator<'a>,
+    pub evaluator: RustEvaluator<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use ra_ap_syntax::{
     ast::{self, HasAttrs, HasGenericParams},
 };
 use regraft_model::{
-    extract::{Ending, FunctionHome, NewFunction, Passed, TextEdits, Written},
+    extract::{Ending, FunctionHome, NewFunction, PassedVariable, TextEdits, Written},
     transform::{Obstacle, Outcome, require},
     unless_refused, whole_words,
 };
@@ -17,7 +17,7 @@ use super::{
     access::{PlaceUse, TypedCode, outermost_place},
     homes::generic_names,
     lifetimes::{Generics, borrows, tie, tie_stored},
-    ownership::{Loan, Passing},
+    ownership::{Loan, Ownership},
     results::RustResults,
     spelling::first_argument,
     variable::is_place,
@@ -53,7 +53,7 @@ pub(super) fn write(code: &TypedCode, function: &NewFunction, draft: &mut Draft)
     for input in &function.inputs {
         let of = unless_refused!(code.spelled_variable(input.variable, draft)?);
         let loan = unless_refused!(code.loan(input.variable, &of, gives_borrow));
-        parameters.push(Parameter { input, of: passed_as(&of, loan.passing), loan });
+        parameters.push(ExtractedParameter { input, of: passed_as(&of, loan.passing), loan });
     }
     let (result, unit) = (results.text.clone(), function.flow().indent_unit("    "));
     let mut writer =
@@ -77,20 +77,20 @@ fn check_method_name(code: &TypedCode, function: &NewFunction, draft: &Draft) ->
     Ok(Ok(()))
 }
 
-fn passed_as(of: &str, passing: Passing) -> String {
+fn passed_as(of: &str, passing: Ownership) -> String {
     let operand = if of.starts_with("impl ") && of.contains(" + ") { format!("({of})") } else { of.into() };
     match passing {
-        Passing::Value | Passing::MutableValue => of.into(),
-        Passing::Weakened => of.replacen("mut ", "", 1),
-        Passing::Borrowed | Passing::BorrowedMutably => format!("{}{operand}", passing.borrow()),
-        Passing::Sliced | Passing::SlicedMutably => {
+        Ownership::Value | Ownership::MutableValue => of.into(),
+        Ownership::Weakened => of.replacen("mut ", "", 1),
+        Ownership::Borrowed | Ownership::BorrowedMutably => format!("{}{operand}", passing.borrow()),
+        Ownership::Sliced | Ownership::SlicedMutably => {
             first_argument(of).map_or("&str".into(), |item| format!("{}[{}]", passing.borrow(), &of[item]))
         }
     }
 }
 
-struct Parameter<'r> {
-    input: &'r Passed,
+struct ExtractedParameter<'r> {
+    input: &'r PassedVariable,
     of: String,
     loan: Loan,
 }
@@ -101,7 +101,7 @@ struct RustFunction<'r> {
     /// The function that the code is in.
     outer: ast::Fn,
     results: RustResults<'r>,
-    parameters: Vec<Parameter<'r>>,
+    parameters: Vec<ExtractedParameter<'r>>,
     result: String,
     generics: Generics,
     unit: String,
@@ -195,7 +195,7 @@ impl RustFunction<'_> {
 
     fn call_site(&self) -> Vec<String> {
         let (function, flow) = (self.function, self.function.flow());
-        let argument = |it: &Parameter| {
+        let argument = |it: &ExtractedParameter| {
             let name = flow.name(it.input.variable);
             (name != "self").then(|| format!("{}{name}", it.loan.passing.borrow()))
         };
@@ -227,8 +227,8 @@ impl RustFunction<'_> {
     fn definition(&self, margin: &str) -> String {
         let (function, around, Generics { parameters, predicates }) =
             (self.function, &self.code.around, &self.generics);
-        let parameter = |it: &Parameter| {
-            let mutable = if it.loan.passing == Passing::MutableValue { "mut " } else { "" };
+        let parameter = |it: &ExtractedParameter| {
+            let mutable = if it.loan.passing == Ownership::MutableValue { "mut " } else { "" };
             match it
                 .of
                 .strip_suffix("Self")
@@ -330,13 +330,13 @@ impl RustFunction<'_> {
     /// The edits of the uses of variables that have become references.
     fn dereferences(&self) -> TextEdits {
         let mut edits = TextEdits::new();
-        for Parameter { input, loan, .. } in &self.parameters {
+        for ExtractedParameter { input, loan, .. } in &self.parameters {
             if loan.passing.borrow().is_empty() {
                 continue;
             }
             for (node, _) in loan.uses.iter().filter(|(node, _)| node.kind() == K::PATH_EXPR) {
                 let (replaced, text) =
-                    self.code.through_reference(node, &input.name, loan.passing == Passing::BorrowedMutably);
+                    self.code.through_reference(node, &input.name, loan.passing == Ownership::BorrowedMutably);
                 let is_key =
                     node.parent().and_then(ast::RecordExprField::cast).is_some_and(|it| it.name_ref().is_none());
                 edits.push((range(&replaced), if is_key { format!("{}: {text}", input.name) } else { text }));
@@ -348,7 +348,7 @@ impl RustFunction<'_> {
     /// Removes the `mut` of an output that only the caller changes.
     fn spent_keywords(&self) -> TextEdits {
         let (code, selection) = (self.code, self.function.selection);
-        let spent = |output: &Passed| {
+        let spent = |output: &PassedVariable| {
             let pattern = code
                 .declaration(output.variable)
                 .and_then(ast::IdentPat::cast)

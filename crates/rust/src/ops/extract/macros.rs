@@ -11,7 +11,7 @@ use regraft_plan::Span;
 use super::access::TypedCode;
 use crate::{
     knowledge::{self, MacroBehaviour},
-    semantic::Target,
+    semantic::RustTarget,
     syntax::{Excerpt, name_of, running_in, token_range, tokens},
 };
 
@@ -75,7 +75,7 @@ impl TypedCode<'_> {
 
     /// The `macro_rules!` of the project that `name` calls.
     fn rules_of(&self, name: &Span) -> Option<Excerpt> {
-        let Target::Project(at) = self.evaluator.oracle.target(name)? else { return None };
+        let RustTarget::Project(at) = self.evaluator.oracle.target(name)? else { return None };
         let code = Excerpt::around(&*self.evaluator.oracle.source(&at.path)?, &at.range())?;
         Some(code.with(&code.node.ancestors().find(|it| it.kind() == K::MACRO_RULES)?))
     }

@@ -19,7 +19,7 @@ use regraft_model::{
 };
 use regraft_plan::{Draft, RelPath, Result, Snapshot};
 
-use crate::semantic::{Evaluator, Oracle, Rust, flow_of};
+use crate::semantic::{Oracle, Rust, RustEvaluator, flow_of};
 use access::TypedCode;
 use homes::Enclosure;
 
@@ -61,6 +61,6 @@ impl Rust {
         let oracle = Oracle::new(self, &analysis);
         let mut around = Enclosure::of(&*self.parsed(snapshot, &selection.flow.path)?, selection);
         around.edition = analysis.edition(&selection.flow.path);
-        oracle.vouch(ask(&TypedCode { around, evaluator: Evaluator::new(&oracle) }))?
+        oracle.vouch(ask(&TypedCode { around, evaluator: RustEvaluator::new(&oracle) }))?
     }
 }

@@ -22,7 +22,7 @@ const OF_SLICES: &str = "as_bytes bytes char_indices chars chunks concat contain
     to_string to_uppercase to_vec trim trim_end trim_start windows";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Passing {
+pub(super) enum Ownership {
     Value,
     /// By value, to a parameter that is `mut`.
     MutableValue,
@@ -35,7 +35,7 @@ pub(super) enum Passing {
     SlicedMutably,
 }
 
-impl Passing {
+impl Ownership {
     /// What the caller writes before the variable.
     pub fn borrow(self) -> &'static str {
         match self {
@@ -47,7 +47,7 @@ impl Passing {
 }
 
 pub(super) struct Loan {
-    pub passing: Passing,
+    pub passing: Ownership,
     pub uses: Vec<(SyntaxNode, PlaceUse)>,
 }
 
@@ -121,9 +121,9 @@ impl TypedCode<'_> {
                 if is_read_later || self.repeats(variable) {
                     return self.refuse(variable, node, "this moves {}, which the range then assigns for later code");
                 }
-                Passing::MutableValue
+                Ownership::MutableValue
             }
-            (Some(_), None) => Passing::Value,
+            (Some(_), None) => Ownership::Value,
             (None, Some(_)) if let Some(node) = captured => {
                 return self.refuse(variable, node, "this closure takes a copy of {}, which the range changes");
             }
@@ -131,26 +131,26 @@ impl TypedCode<'_> {
                 if of.starts_with("Vec<")
                     && uses.iter().all(|(node, _)| node.parent().is_some_and(|it| it.kind() == K::INDEX_EXPR)) =>
             {
-                Passing::SlicedMutably
+                Ownership::SlicedMutably
             }
-            (None, Some(_)) => Passing::BorrowedMutably,
+            (None, Some(_)) => Ownership::BorrowedMutably,
             _ if is_exclusive && uses.iter().all(|(_, how)| matches!(how, PlaceUse::Borrows | PlaceUse::Copies)) => {
-                Passing::Weakened
+                Ownership::Weakened
             }
-            _ if is_reference => Passing::Value,
+            _ if is_reference => Ownership::Value,
             _ if is_copy
                 && (captured.is_some()
                     || found(PlaceUse::Borrows).is_none()
                     || !gives_borrow && !self.takes_addresses()) =>
             {
-                Passing::Value
+                Ownership::Value
             }
             _ if lists("String Vec", of.split('<').next().unwrap_or_default())
                 && uses.iter().all(|(node, _)| self.suits_slice(node)) =>
             {
-                Passing::Sliced
+                Ownership::Sliced
             }
-            _ => Passing::Borrowed,
+            _ => Ownership::Borrowed,
         };
         let is_lent = !passing.borrow().is_empty();
         match found(PlaceUse::Unknown)

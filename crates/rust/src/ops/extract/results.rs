@@ -2,7 +2,7 @@
 
 use ra_ap_syntax::{AstNode, SyntaxKind as K, ast};
 use regraft_model::{
-    extract::{Ending, FlowId, Leaving, NewFunction, Passed},
+    extract::{Ending, FlowId, Leaving, NewFunction, PassedVariable},
     transform::{Obstacle, Outcome, require},
     unless_refused,
 };
@@ -27,7 +27,7 @@ pub(super) struct RustResults<'r> {
 
 impl<'r> RustResults<'r> {
     pub fn of(code: &'r TypedCode<'r>, function: &'r NewFunction<'r>, draft: &mut Draft) -> Result<Outcome<Self>> {
-        let is_declared = |it: &Passed| it.is_declared_inside;
+        let is_declared = |it: &PassedVariable| it.is_declared_inside;
         let are_alike = function.outputs.iter().all(is_declared)
             || !function.outputs.iter().any(is_declared) && function.leaving == Leaving::Plainly;
         unless_refused!(require(are_alike, "it gives a first value to a variable that is declared before it"));
@@ -136,7 +136,7 @@ impl<'r> RustResults<'r> {
     }
 
     /// How the caller binds `output`: with `mut` if it changes it, and with an underscore if it only keeps it alive.
-    fn binding(&self, output: &Passed) -> String {
+    fn binding(&self, output: &PassedVariable) -> String {
         let (flow, selection) = (self.function.flow(), self.function.selection);
         let name = flow.name(output.variable);
         let later = self.code.uses(output.variable, selection.nodes().end..flow.nodes.len());

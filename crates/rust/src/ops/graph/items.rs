@@ -12,13 +12,13 @@ use ra_ap_syntax::{
 };
 use regraft_model::{
     Definition, Kind,
-    graph::{Item, Reach, Relation, Standing, Unit},
+    graph::{GraphItem, GraphReach, Relation, Standing, Unit},
 };
 use regraft_plan::{Result, Span};
 
 use super::{
     attributes, is_for_tests,
-    public::{Api, is_pub},
+    public::{RustApi, is_pub},
 };
 use crate::{
     semantic::Analysis,
@@ -27,14 +27,14 @@ use crate::{
 
 /// The project's structs, enums and traits, for tying `impl` blocks to them.
 #[derive(Default)]
-pub(super) struct Types {
+pub(super) struct RustTypes {
     by_name: HashMap<String, Vec<Span>>,
     /// By the trait's name and the item's.
     trait_items: HashMap<(String, String), Vec<Span>>,
     in_traits: HashSet<Span>,
 }
 
-impl Types {
+impl RustTypes {
     pub fn of(sources: &[Arc<Source>]) -> Self {
         let mut types = Self::default();
         for definitions in sources.iter().map(|source| source.definitions()) {
@@ -62,7 +62,7 @@ impl Types {
     }
 }
 
-pub(super) fn read(analysis: &Analysis, api: &Api, types: &Types, source: &Source) -> Result<Unit> {
+pub(super) fn read(analysis: &Analysis, api: &RustApi, types: &RustTypes, source: &Source) -> Result<Unit> {
     analysis.snapshot.monitor().check()?;
     let kinds: Vec<&TargetKind> = analysis.modules()?.of_file(&source.path).map(|module| &module.krate.kind).collect();
     let least = match () {
@@ -73,21 +73,21 @@ pub(super) fn read(analysis: &Analysis, api: &Api, types: &Types, source: &Sourc
     };
     let unit = Unit { is_broken: !source.faults().is_empty(), is_program: true, ..Unit::new(&source.path) };
     let is_published = api.is_published(analysis, &source.path)?;
-    let mut collector = Collector { analysis, api, types, source, is_published, unit };
+    let mut collector = RustItemCollector { analysis, api, types, source, is_published, unit };
     collector.items(&source.opened(), least)?;
     Ok(collector.unit)
 }
 
-struct Collector<'a> {
+struct RustItemCollector<'a> {
     analysis: &'a Analysis,
-    api: &'a Api,
-    types: &'a Types,
+    api: &'a RustApi,
+    types: &'a RustTypes,
     source: &'a Source,
     is_published: bool,
     unit: Unit,
 }
 
-impl<'a> Collector<'a> {
+impl<'a> RustItemCollector<'a> {
     fn definition(&self, item: &SyntaxNode) -> Option<&'a Definition> {
         let name = item.children().find(|child| child.kind() == SyntaxKind::NAME)?;
         self.source.definition_at(&self.source.name_span(&name))
@@ -118,7 +118,12 @@ impl<'a> Collector<'a> {
 
     fn add(&mut self, item: &SyntaxNode, owner: Option<&Span>, standing: Standing, is_private: bool) {
         if let Some(definition) = self.definition(item) {
-            self.unit.items.push(Item { definition: definition.clone(), owner: owner.cloned(), standing, is_private });
+            self.unit.items.push(GraphItem {
+                definition: definition.clone(),
+                owner: owner.cloned(),
+                standing,
+                is_private,
+            });
         }
     }
 
@@ -147,7 +152,7 @@ impl<'a> Collector<'a> {
             Kind::Macro if has_attribute(item, "macro_export") => self.is_published,
             _ => is_pub(item) && self.api.offers(self.analysis, &definition.span, definition.name())?,
         };
-        self.unit.roots.extend(is_offered.then(|| (Reach::Definition(definition.span.clone()), Standing::Public)));
+        self.unit.roots.extend(is_offered.then(|| (GraphReach::Definition(definition.span.clone()), Standing::Public)));
         self.add(item, None, if is_offered { standing.max(Standing::Public) } else { standing }, true);
         for field in child(SyntaxKind::RECORD_FIELD_LIST).iter().flat_map(SyntaxNode::children) {
             self.add(&field, Some(&definition.span), Standing::Hook, !is_pub(&field));
@@ -186,7 +191,11 @@ impl<'a> Collector<'a> {
             if let (Some(implemented), Some(definition)) = (&implemented, self.definition(&member)) {
                 let declared = self.types.trait_items.get(&(implemented.clone(), definition.name().into()));
                 for token in declared.into_iter().flatten() {
-                    self.unit.add_use(definition.span.range(), Reach::Definition(token.clone()), Relation::Reference);
+                    self.unit.add_use(
+                        definition.span.range(),
+                        GraphReach::Definition(token.clone()),
+                        Relation::Reference,
+                    );
                 }
             }
         }

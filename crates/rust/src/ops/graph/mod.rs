@@ -9,13 +9,13 @@ use std::{collections::HashMap, sync::Arc};
 
 use rayon::prelude::*;
 
-use items::Types;
-use public::Api;
+use items::RustTypes;
+use public::RustApi;
 use regraft_model::{
     Kind,
-    graph::{Graphing, Item, Reach, Standing, Unit},
+    graph::{GraphItem, GraphReach, Graphing, Standing, Unit},
 };
-use regraft_plan::{Outcome, RelPath, Result, Snapshot, Span};
+use regraft_plan::{FailureKind, RelPath, Result, Snapshot, Span};
 
 use crate::{
     semantic::{Analysis, Answer, Rust, is_rust},
@@ -28,10 +28,10 @@ impl Graphing for Rust {
         let is_text = |path: &&RelPath| is_rust(path) && snapshot.try_text(path).is_ok_and(|text| text.is_some());
         let paths = snapshot.files().par_iter().filter(is_text);
         let sources: Vec<Arc<Source>> = paths.map(|path| analysis.source(path)).collect::<Result<_>>()?;
-        let (api, types) = (Api::find(&analysis)?, Types::of(&sources));
+        let (api, types) = (RustApi::find(&analysis)?, RustTypes::of(&sources));
         let mut units: Vec<Unit> =
             sources.par_iter().map(|source| items::read(&analysis, &api, &types, source)).collect::<Result<_>>()?;
-        let names = Names::of(&analysis, &types, &units)?;
+        let names = RustNames::of(&analysis, &types, &units)?;
         let contested: Vec<Vec<usize>> = (units.par_iter_mut().zip(&sources))
             .map(|(unit, source)| uses::read(&analysis, &api, &names, source, unit))
             .collect::<Result<_>>()?;
@@ -42,12 +42,18 @@ impl Graphing for Rust {
 
 impl Rust {
     /// Replaces the `contested` uses of each unit by what the engine says that they reach.
-    fn settle(&self, analysis: &Analysis, types: &Types, units: &mut [Unit], contested: &[Vec<usize>]) -> Result<()> {
+    fn settle(
+        &self,
+        analysis: &Analysis,
+        types: &RustTypes,
+        units: &mut [Unit],
+        contested: &[Vec<usize>],
+    ) -> Result<()> {
         let site = |unit: &Unit, index: &usize| Span::new(&unit.path, unit.uses[*index].at.clone());
         let sites = units.iter().zip(contested).flat_map(|(unit, all)| all.iter().map(move |index| site(unit, index)));
         let mut answers = match self.answers(analysis, &sites.collect::<Vec<_>>()) {
             Ok(answers) => answers.into_iter(),
-            Err(error) if error.outcome == Outcome::Unproven => {
+            Err(error) if error.outcome == FailureKind::Unproven => {
                 let warning =
                     format!("Rust definitions that share a name with a used one count as used: {}", error.message);
                 units.iter_mut().take(1).for_each(|unit| unit.warnings.push(warning.clone()));
@@ -65,7 +71,7 @@ impl Rust {
             let mut indices = 0..;
             unit.uses.retain_mut(|found| {
                 let Some(answer) = indices.next().and_then(|index| settled.get(&index)) else { return true };
-                answer.in_project().next().map(|token| found.reach = Reach::Definition(token.clone())).is_some()
+                answer.in_project().next().map(|token| found.reach = GraphReach::Definition(token.clone())).is_some()
             });
         }
         Ok(())
@@ -83,12 +89,12 @@ struct Namesakes {
     has_conditional: bool,
 }
 
-struct Names(HashMap<String, Namesakes>);
+struct RustNames(HashMap<String, Namesakes>);
 
-impl Names {
-    fn of(analysis: &Analysis, types: &Types, units: &[Unit]) -> Result<Self> {
+impl RustNames {
+    fn of(analysis: &Analysis, types: &RustTypes, units: &[Unit]) -> Result<Self> {
         let mut names: HashMap<String, Namesakes> = HashMap::new();
-        for Item { definition, standing, .. } in units.iter().flat_map(|unit| &unit.items) {
+        for GraphItem { definition, standing, .. } in units.iter().flat_map(|unit| &unit.items) {
             let known = names.entry(definition.name().into()).or_default();
             known.count += usize::from(definition.kind != Kind::Field || *standing != Standing::Hook);
             known.has_non_member |= !definition.kind.is_member();

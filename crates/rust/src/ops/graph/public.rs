@@ -10,12 +10,12 @@ use regraft_plan::{RelPath, Result, Span};
 use toml_edit::DocumentMut;
 
 use crate::{
-    semantic::{Analysis, Module, Package, Placement},
+    semantic::{Analysis, CargoPackage, ModulePlacement, RustModule},
     syntax::{range, unraw},
 };
 
 #[derive(Default)]
-pub(in crate::ops) struct Api {
+pub(in crate::ops) struct RustApi {
     /// The folders of the packages whose library has users outside the project.
     published: HashSet<RelPath>,
     /// The modules whose `pub` items can all be named, by their file and where their body starts.
@@ -24,11 +24,12 @@ pub(in crate::ops) struct Api {
     re_exported: HashSet<String>,
 }
 
-impl Api {
+impl RustApi {
     pub fn find(analysis: &Analysis) -> Result<Self> {
         let published = analysis.layout.packages.iter().filter(|package| !is_internal(analysis, package));
         let mut api = Self { published: published.map(|package| package.folder.clone()).collect(), ..Self::default() };
-        let modules: Vec<&Module> = analysis.modules()?.all.iter().filter(|module| module.krate.is_library()).collect();
+        let modules: Vec<&RustModule> =
+            analysis.modules()?.all.iter().filter(|module| module.krate.is_library()).collect();
         loop {
             let before = api.open.len();
             for module in &modules {
@@ -44,10 +45,10 @@ impl Api {
         }
     }
 
-    fn opens(&self, analysis: &Analysis, module: &Module) -> Result<bool> {
+    fn opens(&self, analysis: &Analysis, module: &RustModule) -> Result<bool> {
         let is_re_exported = self.re_exported.contains(module.path.last().unwrap_or(&module.krate.name));
         let Some(declaration) = &module.declaration else {
-            let is_part = module.placement == Placement::Included || module.path.is_empty();
+            let is_part = module.placement == ModulePlacement::Included || module.path.is_empty();
             return Ok(is_re_exported || is_part && self.published.contains(&module.krate.package));
         };
         let token = analysis.source(&declaration.path)?.opened_token_at(declaration.start);
@@ -69,7 +70,7 @@ impl Api {
 
     /// Whether values of the file's types may get into the hands of outside users.
     pub fn is_published(&self, analysis: &Analysis, path: &RelPath) -> Result<bool> {
-        let is_published = |module: &Module| {
+        let is_published = |module: &RustModule| {
             let users = analysis
                 .layout
                 .packages
@@ -89,10 +90,10 @@ pub(super) fn is_pub(item: &SyntaxNode) -> bool {
     visibility.is_some_and(|visibility| visibility.syntax().text() == "pub")
 }
 
-fn re_exports(analysis: &Analysis, module: &Module) -> Result<Vec<String>> {
+fn re_exports(analysis: &Analysis, module: &RustModule) -> Result<Vec<String>> {
     let root = analysis.source(&module.file)?.opened();
     let is_list = |node: &SyntaxNode| node.kind() == SyntaxKind::ITEM_LIST && range(node) == module.body;
-    let inline = (module.placement == Placement::Inline).then(|| root.descendants().find(is_list)).flatten();
+    let inline = (module.placement == ModulePlacement::Inline).then(|| root.descendants().find(is_list)).flatten();
     let items = inline.unwrap_or(root).children().filter(|item| item.kind() == SyntaxKind::USE && is_pub(item));
     let trees = items.flat_map(|item| item.descendants().filter_map(ast::UseTree::cast));
     let leaves = trees.filter(|tree| tree.use_tree_list().is_none());
@@ -105,7 +106,7 @@ fn re_exports(analysis: &Analysis, module: &Module) -> Result<Vec<String>> {
 }
 
 /// A library that is never published, and that the project uses itself, has no other users.
-fn is_internal(analysis: &Analysis, package: &Package) -> bool {
+fn is_internal(analysis: &Analysis, package: &CargoPackage) -> bool {
     let manifest = |folder: &RelPath| -> Option<DocumentMut> {
         analysis.snapshot.text(&folder.join("Cargo.toml").ok()?).ok()?.parse().ok()
     };

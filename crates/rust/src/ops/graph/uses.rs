@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use cargo_metadata::TargetKind;
 use ra_ap_syntax::{AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T, ast};
-use regraft_model::graph::{Reach, Relation, Unit, Use, names_in_code};
+use regraft_model::graph::{GraphReach, Relation, Unit, Use, names_in_code};
 use regraft_plan::Result;
 
-use super::{Names, is_usual, public::Api};
+use super::{RustNames, is_usual, public::RustApi};
 use crate::{
     knowledge::{self, MacroBehaviour, MacroRow},
     semantic::Analysis,
@@ -17,8 +17,8 @@ use crate::{
 /// Adds the uses to `unit`, and gives the indices of those that the engine should decide.
 pub(super) fn read(
     analysis: &Analysis,
-    api: &Api,
-    names: &Names,
+    api: &RustApi,
+    names: &RustNames,
     source: &Source,
     unit: &mut Unit,
 ) -> Result<Vec<usize>> {
@@ -26,7 +26,7 @@ pub(super) fn read(
     let crates: Vec<&TargetKind> = analysis.modules()?.of_file(&source.path).map(|module| &module.krate.kind).collect();
     let locals =
         source.definitions().iter().filter(|it| it.kind.is_local()).map(|it| it.name()).collect::<HashSet<_>>();
-    let mut docs = Docs { reads_examples: !api.is_published(analysis, &source.path)?, in_example: false };
+    let mut docs = DocLinkReader { reads_examples: !api.is_published(analysis, &source.path)?, in_example: false };
     let mut contested = Vec::new();
     for token in source.tree().syntax().descendants_with_tokens().filter_map(|element| element.into_token()) {
         match token.kind() {
@@ -34,20 +34,24 @@ pub(super) fn read(
                 let (name, span) = (unraw(token.text()), source.token_span(&token));
                 unit.uses.extend(pasted(&token));
                 let Some((known, (shape, relation))) = names.0.get(name).zip(classify(&token)) else { continue };
-                if shape == Shape::Bare && !known.has_non_member {
+                if shape == UseShape::Bare && !known.has_non_member {
                     continue;
                 }
-                let is_ambiguous = known.count > 1 || shape == Shape::Bare && locals.contains(name);
+                let is_ambiguous = known.count > 1 || shape == UseShape::Bare && locals.contains(name);
                 let matters = known.has_ordinary && !known.has_conditional && relation != Relation::Import;
                 if is_ambiguous
                     && matters
-                    && (shape != Shape::Token || is_plain_argument(&token))
+                    && (shape != UseShape::Token || is_plain_argument(&token))
                     && crates.len() == 1
                     && is_usual(&analysis.guard(&span)?)
                 {
                     contested.push(unit.uses.len());
                 }
-                let reach = if shape == Shape::Method { Reach::Member(name.into()) } else { Reach::Name(name.into()) };
+                let reach = if shape == UseShape::Method {
+                    GraphReach::Member(name.into())
+                } else {
+                    GraphReach::Name(name.into())
+                };
                 unit.add_use(span.range(), reach, relation);
             }
             K::STRING => unit.uses.extend(string(&token, crates.contains(&&TargetKind::CustomBuild), &locals)),
@@ -59,7 +63,7 @@ pub(super) fn read(
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum UseShape {
     /// A path of one segment, which is no member.
     Bare,
     Qualified,
@@ -69,24 +73,24 @@ enum Shape {
 }
 
 /// `None` for the name of a definition or of a field.
-fn classify(token: &SyntaxToken) -> Option<(Shape, Relation)> {
+fn classify(token: &SyntaxToken) -> Option<(UseShape, Relation)> {
     let name = token.parent()?;
     let holder = name.parent()?;
     match (name.kind(), holder.kind()) {
         (K::TOKEN_TREE, _) => {
             let is_called = next_token(token).is_some_and(|next| matches!(next.kind(), T!['('] | T![!]));
-            Some((Shape::Token, if is_called { Relation::Call } else { Relation::Reference }))
+            Some((UseShape::Token, if is_called { Relation::Call } else { Relation::Reference }))
         }
         // A pattern that names a constant looks like one that binds. By convention it has a capital.
         (K::NAME, K::IDENT_PAT) if token.text().contains(char::is_uppercase) => {
-            Some((Shape::Token, Relation::Reference))
+            Some((UseShape::Token, Relation::Reference))
         }
-        (K::NAME_REF, K::METHOD_CALL_EXPR) => Some((Shape::Method, Relation::Call)),
+        (K::NAME_REF, K::METHOD_CALL_EXPR) => Some((UseShape::Method, Relation::Call)),
         (K::NAME_REF, K::PATH_SEGMENT) => {
             let path = ast::Path::cast(holder.parent()?)?;
             let user = path.syntax().parent()?;
             let is_bare = path.qualifier().is_none() && user.kind() != K::USE_TREE;
-            Some((if is_bare { Shape::Bare } else { Shape::Qualified }, relation(&user)))
+            Some((if is_bare { UseShape::Bare } else { UseShape::Qualified }, relation(&user)))
         }
         _ => None,
     }
@@ -135,7 +139,7 @@ fn pasted(token: &SyntaxToken) -> Option<Use> {
 }
 
 fn pattern(token: &SyntaxToken, prefix: &str, suffix: &str) -> Use {
-    let reach = Reach::Pattern { prefix: prefix.into(), suffix: suffix.into() };
+    let reach = GraphReach::Pattern { prefix: prefix.into(), suffix: suffix.into() };
     Use { at: token_range(token), reach, relation: Relation::Reference }
 }
 
@@ -165,7 +169,7 @@ fn string(token: &SyntaxToken, in_build_script: bool, locals: &HashSet<&str>) ->
                     .collect()
             }
             _ => {
-                let is_local = |it: &Use| matches!(&it.reach, Reach::Name(name) if locals.contains(name.as_str()));
+                let is_local = |it: &Use| matches!(&it.reach, GraphReach::Name(name) if locals.contains(name.as_str()));
                 between(text, start, '{', '}').filter(|it| !is_local(it)).collect()
             }
         },
@@ -186,13 +190,13 @@ fn is_doc_comment(token: &SyntaxToken) -> bool {
 }
 
 /// Reads documentation for links, which rustdoc checks, and for examples.
-struct Docs {
+struct DocLinkReader {
     /// The examples of a published library reach only what is public anyway.
     reads_examples: bool,
     in_example: bool,
 }
 
-impl Docs {
+impl DocLinkReader {
     fn read(&mut self, comment: &SyntaxToken, unit: &mut Unit) {
         let mut start = token_range(comment).start;
         for line in comment.text().split_inclusive('\n') {

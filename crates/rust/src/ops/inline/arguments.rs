@@ -21,11 +21,11 @@ use super::variable::{deciding_literal, is_borrowed, suffixed};
 use crate::{
     edit::fitted,
     knowledge::NUMBERS,
-    semantic::{Evaluator, Type},
+    semantic::{RustEvaluator, Type},
     syntax::{Excerpt, Source, is_deferred, range},
 };
 
-pub(super) fn pass(evaluator: &Evaluator, callee: &Callee, formal: &Formal, value: &GivenValue) -> Outcome<Passed> {
+pub(super) fn pass(evaluator: &RustEvaluator, callee: &Callee, formal: &Formal, value: &GivenValue) -> Outcome<Passed> {
     let (oracle, unreadable) = (evaluator.oracle, || Obstacle::new("an argument cannot be read"));
     let span = value.span.as_ref().ok_or_else(unreadable)?;
     let code = oracle.source(&span.path).and_then(|it| Excerpt::in_place(&it, &span.range())).ok_or_else(unreadable)?;
@@ -49,7 +49,7 @@ pub(super) fn pass(evaluator: &Evaluator, callee: &Callee, formal: &Formal, valu
         ast::Expr::RefExpr(borrow) if borrow.raw_token().is_none() => (value.text.clone(), borrow.expr()),
         _ => (value.text.clone(), None),
     };
-    let argument = Argument { evaluator, home: &home, callee, formal, code, expression, of, text, place };
+    let argument = InlinedArgument { evaluator, home: &home, callee, formal, code, expression, of, text, place };
     let is_coerced = argument.is_coerced();
     let substitutions = match value.needs_type && formal.annotation.is_some() {
         true => None,
@@ -79,8 +79,8 @@ pub(super) fn pass(evaluator: &Evaluator, callee: &Callee, formal: &Formal, valu
     })
 }
 
-struct Argument<'r> {
-    evaluator: &'r Evaluator<'r>,
+struct InlinedArgument<'r> {
+    evaluator: &'r RustEvaluator<'r>,
     /// The callee's file.
     home: &'r Source,
     callee: &'r Callee,
@@ -94,7 +94,7 @@ struct Argument<'r> {
     place: Option<ast::Expr>,
 }
 
-impl Argument<'_> {
+impl InlinedArgument<'_> {
     /// Whether the parameter is another type than the argument, apart from references.
     fn is_coerced(&self) -> bool {
         let referent = |text: &str| text.replace("&mut ", "").replace("'static ", "").replace('&', "");
@@ -307,7 +307,7 @@ pub(super) fn is_projected(node: &SyntaxNode) -> bool {
 }
 
 /// Whether the method is the type's own, so that whatever dereferences to the type has none that differs.
-pub(super) fn is_inherent(evaluator: &Evaluator, code: &Excerpt, call: &ast::MethodCallExpr) -> bool {
+pub(super) fn is_inherent(evaluator: &RustEvaluator, code: &Excerpt, call: &ast::MethodCallExpr) -> bool {
     call.name_ref().is_some_and(|name| {
         let header = evaluator.oracle.describe(&code.word(name.syntax())).map(|it| it.header);
         header.is_some_and(|it| !it.contains(" for ") && !it.contains("trait "))

@@ -16,22 +16,22 @@ use regraft_model::{
 };
 use regraft_plan::Span;
 
-use super::steps::{StepReader, returns_in};
+use super::steps::{RustStepReader, returns_in};
 use crate::{
     knowledge::{self, AttributeRole, MacroBehaviour, OWN_PLACE_MACROS},
-    semantic::{Evaluator, Oracle, Routes},
+    semantic::{Oracle, Routes, RustEvaluator},
     syntax::{
         Excerpt, PathSetting, captures, name_of, names_in, paths, previous_token, range, scoped_names, token_range,
         tokens, words,
     },
 };
 
-pub(super) fn read(evaluator: &Evaluator, name: &Excerpt) -> Outcome<Callee> {
+pub(super) fn read(evaluator: &RustEvaluator, name: &Excerpt) -> Outcome<Callee> {
     let no_body = || Obstacle::new("it is no function with a body");
     let function = name.node.parent().and_then(ast::Fn::cast).ok_or_else(no_body)?;
     let list = function.body().and_then(|body| body.stmt_list()).ok_or_else(no_body)?;
     let code = name.with(function.syntax());
-    let reader = CalleeReader {
+    let reader = RustCalleeReader {
         evaluator,
         code: &code,
         function: &function,
@@ -63,7 +63,7 @@ pub(super) fn read(evaluator: &Evaluator, name: &Excerpt) -> Outcome<Callee> {
         manner: if function.async_token().is_some() { Manner::Awaited } else { Manner::Called },
         parameters,
         result_type: function.ret_type().and_then(|it| reader.annotation(it.ty())),
-        body: StepReader { evaluator, code: &code }.body(&list, true),
+        body: RustStepReader { evaluator, code: &code }.body(&list, true),
         locals,
         outer_names,
         verbatim: tokens(&code.node).iter().filter(|it| is_long(it)).map(token_range).collect(),
@@ -130,8 +130,8 @@ pub(super) fn generics_around(item: &SyntaxNode) -> Vec<String> {
     lists.flat_map(|list| list.children()).filter_map(name).collect()
 }
 
-struct CalleeReader<'r> {
-    evaluator: &'r Evaluator<'r>,
+struct RustCalleeReader<'r> {
+    evaluator: &'r RustEvaluator<'r>,
     code: &'r Excerpt,
     function: &'r ast::Fn,
     list: &'r ast::StmtList,
@@ -139,11 +139,11 @@ struct CalleeReader<'r> {
 }
 
 /// The tokens that read or write each variable, by the start of its name.
-type Variables = BTreeMap<usize, Vec<Range<usize>>>;
+type VariableTokens = BTreeMap<usize, Vec<Range<usize>>>;
 
-impl CalleeReader<'_> {
-    fn variables(&self) -> Variables {
-        let (code, mut found) = (self.code, Variables::new());
+impl RustCalleeReader<'_> {
+    fn variables(&self) -> VariableTokens {
+        let (code, mut found) = (self.code, VariableTokens::new());
         let mut words = scoped_names(&code.with(self.list.syntax()));
         let own = self
             .function
@@ -173,7 +173,7 @@ impl CalleeReader<'_> {
     }
 
     /// Takes the tokens of plain parameters out of `variables`.
-    fn parameters(&self, variables: &mut Variables) -> Vec<Formal> {
+    fn parameters(&self, variables: &mut VariableTokens) -> Vec<Formal> {
         let Some(list) = self.function.param_list() else { return Vec::new() };
         let mut formal = |node: &SyntaxNode, name: Option<ast::Name>, slot| {
             let mut tokens =
@@ -252,7 +252,7 @@ impl CalleeReader<'_> {
         written.filter(|it| !tokens(it.syntax()).iter().any(is_generic)).map(|it| range(it.syntax()))
     }
 
-    fn locals(&self, mut variables: Variables) -> Vec<LocalName> {
+    fn locals(&self, mut variables: VariableTokens) -> Vec<LocalName> {
         let is_parameter = |it: &ast::IdentPat| {
             let list = it.syntax().parent().and_then(|parameter| parameter.parent());
             it.ref_token().is_none()

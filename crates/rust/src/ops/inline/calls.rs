@@ -5,7 +5,7 @@ use ra_ap_syntax::{
     ast::{self, HasAttrs},
 };
 use regraft_model::{
-    inline::{Anchor, AnchorKind, Assigning, CallSite, Callee, Manner, Purpose, Reference, TextEdit, Unpacked},
+    inline::{Anchor, AnchorKind, Assigning, CallSite, Callee, Manner, Purpose, SiteUse, TextEdit, Unpacked},
     lists,
     signature::Call,
     transform::{Obstacle, Outcome, require},
@@ -21,24 +21,24 @@ use super::{
 };
 use crate::{
     knowledge::{self, MacroBehaviour, NUMBERS},
-    semantic::{Evaluator, Routes, Target},
+    semantic::{Routes, RustEvaluator, RustTarget},
     syntax::{Excerpt, Source, call_at, is_deferred, range, running_in, token_range, tokens, visibility_of},
 };
 
-pub(super) fn sites(evaluator: &Evaluator, callee: &Callee, calls: &[Call]) -> Result<Vec<Outcome<CallSite>>> {
+pub(super) fn sites(evaluator: &RustEvaluator, callee: &Callee, calls: &[Call]) -> Result<Vec<Outcome<CallSite>>> {
     let (routes, source) = (Routes::of(evaluator.oracle)?, evaluator.oracle.analysis.source(&calls[0].site.path)?);
     let site = |call: &Call| {
         let name = name_at(evaluator.oracle, &callee.name)?;
         let function = name.node.parent().and_then(ast::Fn::cast).ok_or_else(|| Obstacle::new("it is no function"))?;
         let list = function.body().and_then(|it| it.stmt_list()).ok_or_else(|| Obstacle::new("it has no body"))?;
         let body = name.with(list.syntax());
-        SiteReader { evaluator, routes: &routes, callee, function, list, body }.site(&source, &call.site)
+        RustSiteReader { evaluator, routes: &routes, callee, function, list, body }.site(&source, &call.site)
     };
     Ok(calls.iter().map(site).collect())
 }
 
-struct SiteReader<'r> {
-    evaluator: &'r Evaluator<'r>,
+struct RustSiteReader<'r> {
+    evaluator: &'r RustEvaluator<'r>,
     routes: &'r Routes<'r>,
     callee: &'r Callee,
     function: ast::Fn,
@@ -46,7 +46,7 @@ struct SiteReader<'r> {
     body: Excerpt,
 }
 
-impl SiteReader<'_> {
+impl RustSiteReader<'_> {
     fn site(&self, source: &Source, site: &Span) -> Outcome<CallSite> {
         let unreadable = || Obstacle::new("this call is among the tokens of a macro");
         let name =
@@ -121,7 +121,7 @@ impl SiteReader<'_> {
             self.body.node.descendants().filter(|it| it.kind() == K::NAME_REF).map(|it| self.body.word(&it)).collect();
         for (word, answer) in members.iter().zip(oracle.answers(&members)) {
             for target in answer.field.iter().flatten().chain(&answer.targets) {
-                let Target::Project(name) = target else { continue };
+                let RustTarget::Project(name) = target else { continue };
                 let found = oracle.source(&name.path).and_then(|it| Excerpt::around(&it, &name.range()));
                 let item = found.and_then(|it| {
                     it.node
@@ -190,7 +190,7 @@ impl SiteReader<'_> {
         if let Some(row) = self.evaluator.macro_row(name) {
             return row.behaviour == MacroBehaviour::Returns;
         }
-        let Some(Target::Project(definition)) = self.evaluator.oracle.target(name) else { return true };
+        let Some(RustTarget::Project(definition)) = self.evaluator.oracle.target(name) else { return true };
         let rules = name_at(self.evaluator.oracle, &definition).ok().and_then(|it| it.node.parent());
         rules.is_none_or(|rules| {
             tokens(&rules).iter().skip(3).any(|token| match token.kind() {
@@ -368,9 +368,9 @@ impl SiteReader<'_> {
     }
 }
 
-pub(super) fn reference(source: &Source, site: &Span) -> Reference {
+pub(super) fn reference(source: &Source, site: &Span) -> SiteUse {
     let Some(name) = Excerpt::around(source, &site.range()).filter(|it| it.node.kind() == K::NAME_REF) else {
-        return Reference::Other;
+        return SiteUse::Other;
     };
     let (start, receiver) = match name.node.parent() {
         Some(parent) if let Some(segment) = ast::PathSegment::cast(parent.clone()) => {
@@ -380,11 +380,7 @@ pub(super) fn reference(source: &Source, site: &Span) -> Reference {
         Some(parent) if matches!(parent.kind(), K::METHOD_CALL_EXPR | K::FIELD_EXPR) => {
             (range(&parent).start, parent.first_child())
         }
-        _ => return Reference::Other,
+        _ => return SiteUse::Other,
     };
-    Reference::Read {
-        whole: name.span_of(start..site.end),
-        receiver: receiver.map(|it| name.span(&it)),
-        is_type: false,
-    }
+    SiteUse::Read { whole: name.span_of(start..site.end), receiver: receiver.map(|it| name.span(&it)), is_type: false }
 }

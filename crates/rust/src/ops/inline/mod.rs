@@ -15,8 +15,8 @@ use ra_ap_syntax::SyntaxKind as K;
 use regraft_model::{
     Definition,
     inline::{
-        AliasUse, Assignment, CallSite, Callee, Expanded, Formal, GivenValue, Inlining, Passed, Phrasing, Reference,
-        Retyped, TypeAlias,
+        AliasUse, Assignment, CallSite, Callee, Expanded, Formal, GivenValue, Inlining, Passed, Phrasing, Retyped,
+        SiteUse, TypeAlias,
     },
     signature::Call,
     transform::{Obstacle, Outcome},
@@ -25,16 +25,16 @@ use regraft_plan::{Plan, RelPath, Result, Snapshot, Span};
 
 use crate::{
     edit::RustPhrasing,
-    semantic::{Evaluator, Oracle, Rust},
+    semantic::{Oracle, Rust, RustEvaluator},
     syntax::Excerpt,
 };
 
 impl Rust {
     /// What `work` finds, unless the engine failed on the way.
-    pub(crate) fn evaluate<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&Evaluator) -> Result<T>) -> Result<T> {
+    pub(crate) fn evaluate<T>(&self, snapshot: &Snapshot, work: impl FnOnce(&RustEvaluator) -> Result<T>) -> Result<T> {
         let analysis = self.analysis(snapshot)?;
         let oracle = Oracle::new(self, &analysis);
-        oracle.vouch(work(&Evaluator::new(&oracle))?)
+        oracle.vouch(work(&RustEvaluator::new(&oracle))?)
     }
 }
 
@@ -67,7 +67,7 @@ impl Inlining for Rust {
         self.evaluate(snapshot, |it| Ok(arguments::pass(it, callee, to, value)))
     }
 
-    fn references(&self, snapshot: &Snapshot, sites: &[Span]) -> Result<Vec<Reference>> {
+    fn references(&self, snapshot: &Snapshot, sites: &[Span]) -> Result<Vec<SiteUse>> {
         sites.iter().map(|site| Ok(calls::reference(&*self.parsed(snapshot, &site.path)?, site))).collect()
     }
 

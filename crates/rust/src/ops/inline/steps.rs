@@ -5,17 +5,17 @@ use regraft_model::inline::{Body, BodyStep, StepKind, Unpacked};
 
 use super::variable::{is_borrowed, is_temporary};
 use crate::{
-    semantic::Evaluator,
+    semantic::RustEvaluator,
     syntax::{Excerpt, is_deferred, range, running_in, scoped_names},
 };
 
-pub(super) struct StepReader<'r> {
-    pub evaluator: &'r Evaluator<'r>,
+pub(super) struct RustStepReader<'r> {
+    pub evaluator: &'r RustEvaluator<'r>,
     /// The function.
     pub code: &'r Excerpt,
 }
 
-impl StepReader<'_> {
+impl RustStepReader<'_> {
     /// With `is_result`, the value of `list` is the function's.
     pub fn body(&self, list: &ast::StmtList, is_result: bool) -> Body {
         let whole = range(list.syntax());
@@ -121,7 +121,7 @@ pub(super) fn returns_in(node: &SyntaxNode) -> Vec<ast::ReturnExpr> {
 }
 
 /// Whether `code`, but for its first `skipped` nodes, makes a temporary whose end may do something, as a lock's does.
-pub(super) fn holds_guard(evaluator: &Evaluator, code: &Excerpt, skipped: usize) -> bool {
+pub(super) fn holds_guard(evaluator: &RustEvaluator, code: &Excerpt, skipped: usize) -> bool {
     let is_quiet = |node: &SyntaxNode| {
         evaluator.oracle.type_of(&code.span(node)).is_none_or(|it| evaluator.types.drops_quietly(&it))
     };

@@ -17,7 +17,7 @@ use regraft_plan::{Draft, Result, Span};
 
 use crate::{
     knowledge::{MacroBehaviour, NUMBERS, OWN_PLACE_MACROS},
-    semantic::{Evaluator, Oracle, Type},
+    semantic::{Oracle, RustEvaluator, Type},
     syntax::{
         Excerpt, exit_in, has_attribute, is_deferred, is_loop, named_argument, running_in, scoped_names, suspension_in,
     },
@@ -28,7 +28,7 @@ pub(super) fn readings(oracle: &Oracle, assignment: &Assignment, sites: &[Span])
     let Some(value) = Excerpt::in_place(&source, &assignment.value.range()) else {
         return Ok(vec![Err(Obstacle::new("its value cannot be read")); sites.len()]);
     };
-    let inliner = Inliner { evaluator: Evaluator::new(oracle), assignment, value };
+    let inliner = Inliner { evaluator: RustEvaluator::new(oracle), assignment, value };
     let readings: Vec<Outcome<Span>> = oracle.vouch(sites.iter().map(|site| inliner.reading(site)).collect())?;
     match readings.iter().cloned().collect::<Outcome<Vec<Span>>>() {
         Ok(all) => inliner.with_same_types(all),
@@ -99,7 +99,7 @@ pub(super) fn deciding_literal(value: &ast::Expr) -> Option<ast::Literal> {
 }
 
 struct Inliner<'a> {
-    evaluator: Evaluator<'a>,
+    evaluator: RustEvaluator<'a>,
     assignment: &'a Assignment,
     value: Excerpt,
 }

@@ -14,7 +14,7 @@ use regraft_model::{
 };
 use regraft_plan::{Draft, RelPath, Result, Snapshot, Span};
 
-use super::graph::public::Api;
+use super::graph::public::RustApi;
 use crate::{
     semantic::{Analysis, Rust},
     syntax::visibility_of,
@@ -27,14 +27,14 @@ impl Publishing for Rust {
         let top = symbol.names[symbol.names.len().saturating_sub(1 + usize::from(symbol.kind.is_member()))].as_str();
         Ok(match visibility(&item).as_str() {
             "" if !item.to_string().contains("#[macro_export") => Audience::Module,
-            "" | "pub" if Api::find(&analysis)?.offers(&analysis, &symbol.span, top)? => Audience::Public,
+            "" | "pub" if RustApi::find(&analysis)?.offers(&analysis, &symbol.span, top)? => Audience::Public,
             _ => Audience::Project,
         })
     }
 
     fn is_published_module(&self, snapshot: &Snapshot, path: &RelPath) -> Result<bool> {
         let analysis = self.analysis(snapshot)?;
-        Api::find(&analysis)?.is_open_at(&analysis, &Span::new(path, 0..0))
+        RustApi::find(&analysis)?.is_open_at(&analysis, &Span::new(path, 0..0))
     }
 
     fn keep_name(&self, renamed: &Renamed, draft: &mut Draft) -> Result<()> {

@@ -7,7 +7,7 @@ use regraft_plan::{Draft, RelPath, Result, lines};
 use super::item_at;
 use crate::{
     edit::{Importer, NewImport},
-    semantic::{Analysis, ItemPath, Placement, Routes},
+    semantic::{Analysis, ItemPath, ModulePlacement, Routes},
     syntax::{Cfg, leaves, range, visibility_of},
 };
 
@@ -36,7 +36,8 @@ pub(super) struct MovedModule {
 /// `analysis` is of the tree before the move.
 pub(super) fn public_among(analysis: &Analysis, moves: &Moves) -> Result<Vec<MovedModule>> {
     let mut found: Vec<MovedModule> = Vec::new();
-    for module in analysis.modules()?.all.iter().filter(|it| it.placement != Placement::Inline && it.krate.is_library())
+    for module in
+        analysis.modules()?.all.iter().filter(|it| it.placement != ModulePlacement::Inline && it.krate.is_library())
     {
         let (Some(file), Some(declaration)) = (moves.files.get(&module.file), &module.declaration) else { continue };
         let place = ItemPath::of(module);
@@ -81,7 +82,7 @@ pub(super) fn keep(routes: &Routes, moved: &[MovedModule], draft: &mut Draft) ->
             Some(last) => {
                 draft.insert_lines(&source.path, lines::next(&source.text, range(&last).end), format!("\n{text}"))
             }
-            None if parent.module.placement == Placement::Inline => {
+            None if parent.module.placement == ModulePlacement::Inline => {
                 draft.insert(&source.path, range(&parent.list).end - 1, text)
             }
             None => draft.append(&source.path, if source.text.trim().is_empty() { text } else { format!("\n{text}") }),

@@ -8,7 +8,7 @@ use regraft_plan::{RelPath, Result};
 
 use super::globs;
 use crate::{
-    semantic::{ItemPath, ModuleScope, Placement, Routes, is_textual},
+    semantic::{ItemPath, ModulePlacement, ModuleScope, Routes, is_textual},
     syntax::{PathSetting, Segment, UseLeaf, WrittenPath, comments, extent, header_range, names, range},
 };
 
@@ -93,7 +93,7 @@ pub(super) fn all_paths<'s>(routes: &Routes, scope: &'s ModuleScope) -> Vec<(Wri
 
 fn origin(routes: &Routes, place: &ItemPath) -> Origin {
     let file = |module: &ItemPath| {
-        routes.at(module).find(|it| it.module.placement != Placement::Inline).map(|it| it.module.file.clone())
+        routes.at(module).find(|it| it.module.placement != ModulePlacement::Inline).map(|it| it.module.file.clone())
     };
     let holder = (0..place.path.len()).rev().find_map(|depth| Some((file(&place.ancestor(depth))?, depth)));
     match (file(place), holder) {

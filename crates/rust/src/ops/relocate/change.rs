@@ -4,17 +4,17 @@ use std::{collections::BTreeSet, ops::Range};
 
 use regraft_plan::RelPath;
 
-use crate::semantic::{ItemPath, ModuleScope, PathStep, Route, Routes, Stand, path_to};
+use crate::semantic::{ItemPath, ModuleScope, NameRoute, PathStep, Routes, Stand, path_to};
 
 #[derive(Default)]
-pub(super) struct Relocation {
+pub(super) struct RustRelocation {
     /// Modules that move with all that is in them, and single items.
     pub moved: Vec<(ItemPath, ItemPath)>,
-    pub cargo: Option<Cargo>,
+    pub cargo: Option<MovedText>,
 }
 
 /// Text that goes from one module to another.
-pub(super) struct Cargo {
+pub(super) struct MovedText {
     pub file: RelPath,
     pub to: RelPath,
     pub extents: Vec<Range<usize>>,
@@ -34,18 +34,18 @@ pub(super) struct Respelled<'s> {
     /// What it passes afterwards, all of which must be visible.
     pub passes: Vec<ItemPath>,
     /// Its first name came by a glob and no longer does: the binding that it had.
-    pub orphan: Option<Route<'s>>,
+    pub orphan: Option<NameRoute<'s>>,
     /// What its last followed segment is afterwards.
     pub target: Option<ItemPath>,
 }
 
-enum Fate {
+enum ImportFate {
     Kept,
     Renamed(String),
     Broken,
 }
 
-impl Relocation {
+impl RustRelocation {
     pub fn place_of(&self, place: &ItemPath) -> ItemPath {
         let holds = |old: &ItemPath| {
             if old.is_module {
@@ -126,14 +126,14 @@ impl Relocation {
         for (index, (step, name)) in steps.iter().zip(names).enumerate() {
             let place = self.place_of(&step.place);
             match self.fate(step, name, &at, stand, index == 0) {
-                Fate::Kept => {}
-                Fate::Renamed(name) => new.names[index] = name,
-                Fate::Broken => last_broken = Some(index),
+                ImportFate::Kept => {}
+                ImportFate::Renamed(name) => new.names[index] = name,
+                ImportFate::Broken => last_broken = Some(index),
             }
             if last_broken == Some(index) {
                 new.passes = (1..place.path.len()).map(|depth| place.ancestor(depth)).collect();
             }
-            let is_direct = |it: &Route| it.import.is_none() || self.place_of(&it.holder) == place.parent();
+            let is_direct = |it: &NameRoute| it.import.is_none() || self.place_of(&it.holder) == place.parent();
             let is_direct = step.binding.as_ref().is_some_and(is_direct);
             new.passes.extend((is_direct || last_broken == Some(index)).then(|| place.clone()));
             at = place;
@@ -150,7 +150,7 @@ impl Relocation {
     }
 
     /// Whether `name` still leads from `at` to where it led.
-    fn fate(&self, step: &PathStep, name: &str, at: &ItemPath, stand: &Stand, is_first: bool) -> Fate {
+    fn fate(&self, step: &PathStep, name: &str, at: &ItemPath, stand: &Stand, is_first: bool) -> ImportFate {
         let (place, user) = (self.place_of(&step.place), &stand.home);
         let Some(binding) = &step.binding else {
             let is_right = match name {
@@ -158,16 +158,16 @@ impl Relocation {
                 "super" => !at.path.is_empty() && place == at.parent(),
                 _ => !stand.enters(&place),
             };
-            return if is_right { Fate::Kept } else { Fate::Broken };
+            return if is_right { ImportFate::Kept } else { ImportFate::Broken };
         };
         let is_in_block = binding.is_in_block();
         if let Some(cargo) = self.cargo.as_ref().filter(|_| is_first && !is_in_block) {
             if *at == cargo.destination && cargo.gained.contains(name)
                 || *at == cargo.source && binding.holder == cargo.source && !cargo.lost.contains(name)
             {
-                return Fate::Kept;
+                return ImportFate::Kept;
             } else if *at == cargo.destination && binding.holder != cargo.destination {
-                return Fate::Broken;
+                return ImportFate::Broken;
             }
         }
         let holder = self.place_of(&binding.holder);
@@ -187,9 +187,9 @@ impl Relocation {
         };
         let is_aliased = binding.import.is_some_and(|leaf| leaf.alias.is_some()) || step.place.name() != name;
         match is_there {
-            false => Fate::Broken,
-            true if is_aliased || place.name() == name => Fate::Kept,
-            true => Fate::Renamed(place.name().into()),
+            false => ImportFate::Broken,
+            true if is_aliased || place.name() == name => ImportFate::Kept,
+            true => ImportFate::Renamed(place.name().into()),
         }
     }
 }

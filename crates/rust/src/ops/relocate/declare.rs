@@ -6,7 +6,7 @@ use regraft_plan::{Draft, Error, RelPath, Result, lines};
 use super::visibility::Demands;
 use crate::{
     edit::prefixed,
-    semantic::{ItemPath, ModuleScope, Placement, Routes},
+    semantic::{ItemPath, ModulePlacement, ModuleScope, Routes},
     syntax::{Cfg, comments, extent, name_of, range, visibility_of, visibility_range},
 };
 
@@ -42,7 +42,7 @@ impl<'s> Newcomer<'s> {
         let folder = folder_of(file)?;
         let is_above = |it: &&ModuleScope| {
             it.place.krate == like.place.krate
-                && it.module.placement != Placement::Included
+                && it.module.placement != ModulePlacement::Included
                 && folder.parent().starts_with(&it.module.folder)
         };
         let parent =
@@ -113,12 +113,12 @@ impl<'s> Newcomer<'s> {
             };
             format!("{above}{}mod {};\n", prefixed(&demands.visibility(&place, least)), place.name())
         };
-        match declaration.at.filter(|_| self.parent.module.placement != Placement::Inline) {
+        match declaration.at.filter(|_| self.parent.module.placement != ModulePlacement::Inline) {
             Some(at) => draft.insert(self.parent_file(), at, item(depth + 1)),
             None => self.insert(&self.place.path[depth], &item(depth + 1), declaration.after, draft),
         }
         let in_crate = routes.all.iter().filter(|it| it.place.krate == self.place.krate);
-        let in_crate = in_crate.filter(|it| it.module.placement == Placement::ByName);
+        let in_crate = in_crate.filter(|it| it.module.placement == ModulePlacement::ByName);
         let parents = in_crate.filter(|it| !routes.oracle.analysis.snapshot.files_under(&it.module.folder).is_empty());
         let uses_mod_rs =
             parents.map(|it| if it.module.file.file_name() == "mod.rs" { 1 } else { -1 }).sum::<i32>() > 0;
@@ -149,7 +149,7 @@ impl<'s> Newcomer<'s> {
         let is_public = item.lines().last().is_some_and(|line| line.starts_with("pub "));
         // Those inside a macro such as `cfg_if!` are under its condition.
         let is_plain = |it: &ast::Module| {
-            self.parent.module.placement == Placement::Inline
+            self.parent.module.placement == ModulePlacement::Inline
                 || source.tree().syntax().children().any(|own| range(&own) == range(it.syntax()))
         };
         let modules =
@@ -168,7 +168,7 @@ impl<'s> Newcomer<'s> {
         match (next.or(peers.last().map(|peer| lines_of(peer).end)), first) {
             (Some(offset), _) => draft.insert_lines(&source.path, offset, item),
             (None, Some(first)) => draft.insert(&source.path, lines_of(&first).start, item + "\n"),
-            (None, None) if self.parent.module.placement == Placement::Inline => {
+            (None, None) if self.parent.module.placement == ModulePlacement::Inline => {
                 draft.insert(&source.path, range(list).end - 1, item)
             }
             (None, None) => draft.append(&source.path, if text.trim().is_empty() { item } else { format!("\n{item}") }),

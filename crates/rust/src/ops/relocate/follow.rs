@@ -7,14 +7,14 @@ use regraft_model::relocate::Moves;
 use regraft_plan::{Draft, Error, RelPath, Result, Span, lines};
 
 use super::{
-    change::Relocation,
+    change::RustRelocation,
     declare::{ModItem, Newcomer, folder_of},
     repath::Repath,
     visibility::holds_at,
 };
 use crate::{
     ops::own_place,
-    semantic::{Analysis, Module, ModuleScope, Placement, Routes, is_rust},
+    semantic::{Analysis, ModulePlacement, ModuleScope, Routes, RustModule, is_rust},
     syntax::{comments, extent, token_range, tokens, visibility_range},
 };
 
@@ -23,7 +23,7 @@ pub(super) fn complete(analysis: &Analysis, moves: &mut Moves) -> Result<()> {
     let (snapshot, modules) = (&analysis.snapshot, analysis.modules()?);
     let tops: Vec<(RelPath, RelPath)> = moves.tops().map(|(from, to)| (from.clone(), to.clone())).collect();
     for (from, to) in tops {
-        for module in modules.all.iter().filter(|it| it.placement == Placement::ByName) {
+        for module in modules.all.iter().filter(|it| it.placement == ModulePlacement::ByName) {
             let has_children = || {
                 modules.all.iter().any(|it| {
                     it.file != module.file && it.file.starts_with(&module.folder) && it.path.starts_with(&module.path)
@@ -40,12 +40,12 @@ pub(super) fn complete(analysis: &Analysis, moves: &mut Moves) -> Result<()> {
             }
         }
     }
-    let mut roots = modules.all.iter().filter(|it| it.placement == Placement::Root);
+    let mut roots = modules.all.iter().filter(|it| it.placement == ModulePlacement::Root);
     roots.try_for_each(|root| check_root(analysis, moves, root))
 }
 
 /// Cargo finds a library or a main program by its place, unless the manifest names it.
-fn check_root(analysis: &Analysis, moves: &Moves, root: &Module) -> Result<()> {
+fn check_root(analysis: &Analysis, moves: &Moves, root: &RustModule) -> Result<()> {
     let (package, new) = (&root.krate.package, moves.place_of(&root.file));
     let (old_way, new_way) = (root.file.relative_to(package), new.relative_to(&moves.place_of(package)));
     let is_named = analysis.snapshot.text(&package.join("Cargo.toml")?)?.contains(&format!("{old_way}\""));
@@ -69,12 +69,12 @@ pub(super) fn write(routes: &Routes, moves: &Moves, draft: &mut Draft) -> Result
         let Some(parent) = routes.at(&scope.place.parent()).find(|it| it.module.file == name.path) else { continue };
         let (file, folder) = (moves.place_of(&scope.module.file), children_folder(routes, moves, parent)?);
         match scope.module.placement {
-            Placement::ByAttribute => follow_attribute(routes, scope, parent, moves, draft)?,
-            Placement::ByName if folder_of(&file)? == folder.join(scope.place.name())? => {}
-            Placement::ByName if file == scope.module.file => {
+            ModulePlacement::ByAttribute => follow_attribute(routes, scope, parent, moves, draft)?,
+            ModulePlacement::ByName if folder_of(&file)? == folder.join(scope.place.name())? => {}
+            ModulePlacement::ByName if file == scope.module.file => {
                 pin(routes, scope, &moves.place_of(&parent.module.file), draft)
             }
-            Placement::ByName => displaced.push((scope, newcomer(routes, scope, &file)?)),
+            ModulePlacement::ByName => displaced.push((scope, newcomer(routes, scope, &file)?)),
             _ => {}
         }
     }
@@ -85,7 +85,7 @@ pub(super) fn write(routes: &Routes, moves: &Moves, draft: &mut Draft) -> Result
     for scope in displaced.iter().flat_map(|(scope, _)| routes.within(&scope.place)) {
         own_place::give_up(&scope.module.file, scope.module.body.clone(), draft)?;
     }
-    let change = Relocation {
+    let change = RustRelocation {
         moved: displaced.iter().map(|(scope, new)| (scope.place.clone(), new.place.clone())).collect(),
         cargo: None,
     };
@@ -113,8 +113,8 @@ fn newcomer<'s>(routes: &'s Routes<'s>, scope: &ModuleScope, file: &RelPath) -> 
 fn children_folder(routes: &Routes, moves: &Moves, scope: &ModuleScope) -> Result<RelPath> {
     let file = moves.place_of(&scope.module.file);
     match (scope.module.placement, routes.of_file(&scope.module.file)) {
-        (Placement::ByName, _) => folder_of(&file),
-        (Placement::Inline, Some(outer)) => {
+        (ModulePlacement::ByName, _) => folder_of(&file),
+        (ModulePlacement::Inline, Some(outer)) => {
             children_folder(routes, moves, outer)?.join(&scope.module.folder.relative_to(&outer.module.folder))
         }
         _ => Ok(file.parent()),
@@ -139,7 +139,7 @@ fn follow_attribute(
 ) -> Result<()> {
     let Some((_, item)) = routes.declaration_of(scope) else { return Ok(()) };
     let (old, new) = match parent.module.placement {
-        Placement::Inline => (parent.module.folder.clone(), children_folder(routes, moves, parent)?),
+        ModulePlacement::Inline => (parent.module.folder.clone(), children_folder(routes, moves, parent)?),
         _ => (parent.module.file.parent(), moves.place_of(&parent.module.file).parent()),
     };
     for string in tokens(&item.node).iter().filter(|it| it.kind() == SyntaxKind::STRING) {

@@ -11,7 +11,7 @@ use super::{anatomy::all_paths, repath::Repath};
 use crate::{
     edit::{Importer, NewImport},
     knowledge::PRELUDE,
-    semantic::{ItemPath, ModuleScope, Route, Routes, Stand, path_to},
+    semantic::{ItemPath, ModuleScope, NameRoute, Routes, Stand, path_to},
     syntax::{UseLeaf, WrittenPath, names},
 };
 
@@ -48,7 +48,7 @@ fn leading_to<'s>(
     globs.filter(|glob| routes.target(scope, glob).is_some_and(leads)).collect()
 }
 
-fn passes(binding: &Route, leaf: &UseLeaf) -> bool {
+fn passes(binding: &NameRoute, leaf: &UseLeaf) -> bool {
     binding.globs.iter().copied().chain(binding.import).any(|it| std::ptr::eq(it, leaf))
 }
 
@@ -63,7 +63,7 @@ pub(super) fn retire(routes: &Routes, file: &RelPath, import: &Imported, imports
             let steps = routes.walk(scope, &names(&path.segments), path.start());
             let mut bindings = steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.binding.as_ref()?)));
             match bindings.find(|(_, binding)| passes(binding, leaf)) {
-                Some((0, Route { globs, target, .. })) if !globs.is_empty() => {
+                Some((0, NameRoute { globs, target, .. })) if !globs.is_empty() => {
                     let stand = Stand { scope, home: scope.place.clone(), offset: path.start(), is_import: true };
                     heirs.push((
                         scope,

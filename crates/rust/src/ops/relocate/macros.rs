@@ -6,7 +6,7 @@ use ra_ap_syntax::Edition;
 use regraft_plan::{Draft, lines};
 
 use super::{
-    change::Cargo,
+    change::MovedText,
     declare::{ModItem, Newcomer},
     repath::Repath,
 };
@@ -70,7 +70,7 @@ impl<'s> Repath<'s> {
         &mut self,
         (home, item): FoundMacro<'s>,
         source: &'s ModuleScope<'s>,
-        cargo: &Cargo,
+        cargo: &MovedText,
         landing: &mut Landing<'s, '_>,
         draft: &mut Draft,
     ) {
@@ -114,7 +114,7 @@ impl<'s> Repath<'s> {
         &mut self,
         (home, item): FoundMacro<'s>,
         user: &ModuleScope,
-        cargo: &Cargo,
+        cargo: &MovedText,
         landing: &mut Landing<'s, '_>,
         draft: &mut Draft,
     ) {

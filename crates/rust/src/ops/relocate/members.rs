@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ra_ap_syntax::{AstNode, SyntaxKind as K, SyntaxNode, SyntaxToken, T, ast};
 use regraft_plan::Span;
 
-use super::{change::Relocation, visibility::holds_at};
+use super::{change::RustRelocation, visibility::holds_at};
 use crate::{
     semantic::{Answer, ItemPath, ModuleScope, Routes, macro_definition},
     syntax::{
@@ -46,13 +46,13 @@ struct MemberUses {
 
 /// What a call of one of the project's macros does with members. Their privacy is judged at the call.
 #[derive(Default)]
-struct Expansion {
+struct MacroEffect {
     uses: BTreeSet<MemberUse>,
     /// One of its arguments may be a member's name.
     takes_member: bool,
 }
 
-impl Expansion {
+impl MacroEffect {
     fn of(routes: &Routes, caller: &ModuleScope, name: &str) -> Self {
         let (mut found, mut names, mut next) = (Self::default(), vec![name.to_owned()], 0);
         while let Some(name) = names.get(next).cloned() {
@@ -72,8 +72,8 @@ impl Expansion {
 }
 
 /// By the module that its code is in before, and afterwards.
-fn regions<'s>(routes: &'s Routes<'s>, change: &Relocation) -> BTreeMap<(&'s ItemPath, ItemPath), MemberUses> {
-    let mut expansions: BTreeMap<(&ItemPath, String), Expansion> = BTreeMap::new();
+fn regions<'s>(routes: &'s Routes<'s>, change: &RustRelocation) -> BTreeMap<(&'s ItemPath, ItemPath), MemberUses> {
+    let mut expansions: BTreeMap<(&ItemPath, String), MacroEffect> = BTreeMap::new();
     let mut regions: BTreeMap<(&ItemPath, ItemPath), MemberUses> = BTreeMap::new();
     for scope in change.touched(routes) {
         let tokens = tokens(&scope.list);
@@ -88,7 +88,7 @@ fn regions<'s>(routes: &'s Routes<'s>, change: &Relocation) -> BTreeMap<(&'s Ite
             region.uses.extend(uses_at(&tokens, index).into_iter().map(|it| MemberUse { word: word(&it), ..it }));
             let Some(call) = call_at(token) else { continue };
             let key = (&scope.place, token.text().to_owned());
-            let expansion = expansions.entry(key).or_insert_with(|| Expansion::of(routes, scope, token.text()));
+            let expansion = expansions.entry(key).or_insert_with(|| MacroEffect::of(routes, scope, token.text()));
             region.uses.extend(expansion.uses.iter().cloned());
             let arguments = if expansion.takes_member { self::tokens(&call.arguments) } else { Vec::new() };
             for word in arguments.iter().filter(|it| it.kind() == K::IDENT) {
@@ -100,7 +100,7 @@ fn regions<'s>(routes: &'s Routes<'s>, change: &Relocation) -> BTreeMap<(&'s Ite
     regions
 }
 
-pub(super) fn hidden<'s>(routes: &'s Routes<'s>, change: &Relocation) -> Vec<Hidden<'s>> {
+pub(super) fn hidden<'s>(routes: &'s Routes<'s>, change: &RustRelocation) -> Vec<Hidden<'s>> {
     let regions = regions(routes, change);
     let mut found = Vec::new();
     for scope in change.touched(routes) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regraft_plan::{Draft, RelPath, Result};
 
 use super::{
-    change::{Cargo, Relocation, Respelled},
+    change::{MovedText, Respelled, RustRelocation},
     visibility::Demands,
 };
 use crate::{
@@ -16,13 +16,13 @@ use crate::{
 
 pub(super) struct Repath<'s> {
     pub routes: &'s Routes<'s>,
-    pub change: &'s Relocation,
+    pub change: &'s RustRelocation,
     pub imports: Importer,
     pub demands: Demands,
 }
 
 impl<'s> Repath<'s> {
-    pub fn new(routes: &'s Routes<'s>, change: &'s Relocation) -> Self {
+    pub fn new(routes: &'s Routes<'s>, change: &'s RustRelocation) -> Self {
         Self { routes, change, imports: Importer::default(), demands: Demands::default() }
     }
 
@@ -197,7 +197,7 @@ impl<'s> Repath<'s> {
     /// The items that leave a glob which re-exports the source: the old and new place, and the visibility of each.
     fn patches(&self, scope: &ModuleScope, glob: &UseLeaf) -> Vec<(&'s ItemPath, &'s ItemPath, String)> {
         let cargo = self.change.cargo.as_ref().filter(|_| glob.is_glob && !glob.visibility.is_empty());
-        let is_concerned = |cargo: &&Cargo| {
+        let is_concerned = |cargo: &&MovedText| {
             self.routes.target(scope, glob).as_ref() == Some(&cargo.source)
                 && scope.place != cargo.destination
                 && !cargo.is_re_exported

@@ -5,7 +5,7 @@ use regraft_model::relocate::{ImportForm, Imported, Need, Origin, Read, Transfer
 use regraft_plan::{Draft, Error, Result, lines};
 
 use super::{
-    change::{Cargo, Relocation},
+    change::{MovedText, RustRelocation},
     declare::{ModItem, Newcomer, documentation},
     includes,
     macros::Landing,
@@ -83,7 +83,7 @@ fn landing<'s>(
     }
 }
 
-fn change(source: &ModuleScope, destination: &ItemPath, transfer: &Transfer) -> Result<Relocation> {
+fn change(source: &ModuleScope, destination: &ItemPath, transfer: &Transfer) -> Result<RustRelocation> {
     let items = source.declared().iter().filter(|it| transfer.names.contains(&it.name) && !it.has_own_file());
     let mut moved: Vec<(ItemPath, ItemPath)> = Vec::new();
     for item in items {
@@ -108,7 +108,7 @@ fn change(source: &ModuleScope, destination: &ItemPath, transfer: &Transfer) -> 
     let bound =
         transfer.into.items.iter().flat_map(|item| &item.names).chain(transfer.into.imports.iter().map(|it| &it.name));
     let read = transfer.carried_reads().map(|read| &read.name);
-    let cargo = Cargo {
+    let cargo = MovedText {
         is_re_exported: transfer.keep_export,
         file: transfer.source.clone(),
         to: transfer.destination.clone(),
@@ -118,7 +118,7 @@ fn change(source: &ModuleScope, destination: &ItemPath, transfer: &Transfer) -> 
         lost: left.chain(transfer.unused.iter().map(|import| &import.name)).cloned().collect(),
         gained: transfer.names.iter().chain(bound).chain(read).cloned().collect(),
     };
-    Ok(Relocation { moved, cargo: Some(cargo) })
+    Ok(RustRelocation { moved, cargo: Some(cargo) })
 }
 
 struct BothModules<'s> {

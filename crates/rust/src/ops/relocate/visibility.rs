@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ra_ap_syntax::SyntaxNode;
 use regraft_plan::Draft;
 
-use super::{change::Relocation, members};
+use super::{change::RustRelocation, members};
 use crate::{
     semantic::{ItemPath, ModuleScope, Routes},
     syntax::{header_range, token_range, tokens, visibility_range},
@@ -36,7 +36,7 @@ impl Demands {
     }
 
     /// Widens members and items. The declarations of modules that move are written elsewhere.
-    pub fn widen(&mut self, routes: &Routes, change: &Relocation, draft: &mut Draft) {
+    pub fn widen(&mut self, routes: &Routes, change: &RustRelocation, draft: &mut Draft) {
         for member in members::hidden(routes, change) {
             let least = if holds_at(&member.home, &member.visibility) { &member.visibility } else { "" };
             set(member.scope, &member.node, &member.visibility, &enough(&member.home, least, &member.users), draft);
@@ -75,7 +75,7 @@ impl Demands {
     fn expose_types(
         &mut self,
         routes: &Routes,
-        change: &Relocation,
+        change: &RustRelocation,
         scope: &ModuleScope,
         item: &SyntaxNode,
         users: &BTreeSet<ItemPath>,

@@ -1,15 +1,15 @@
 //! Giving each site of a name its class.
 
 use ra_ap_syntax::{AstNode, SyntaxKind, ast};
-use regraft_model::{Binding, Class, Definition, Kind, Role, Site, Spelling};
+use regraft_model::{Binding, Definition, Kind, Role, Site, SiteClass, Spelling};
 use regraft_plan::{Note, Result, Span};
 
 use super::{
-    family::{Entry, Family, impl_around},
+    family::{FamilyEntry, RustFamily, impl_around},
     unanswered::Rules,
 };
 use crate::{
-    semantic::{Analysis, Occurrence, OccurrenceReader, Rust, Setting, Shape, Target, is_rust},
+    semantic::{Analysis, Occurrence, OccurrenceReader, Rust, RustTarget, Setting, Shape, is_rust},
     syntax::words,
 };
 
@@ -22,22 +22,22 @@ pub(crate) fn bind(rust: &Rust, analysis: &Analysis, symbols: &[Definition], sit
     let in_reach = |span: &Span| reaches.as_ref().is_none_or(|all| all.iter().any(|reach| reach.contains(span)));
     let (near, far): (Vec<&mut Site>, Vec<&mut Site>) = sites.iter_mut().partition(|site| in_reach(&site.span));
     // Outside the item that holds a local, not even prose is about it.
-    far.into_iter().for_each(|site| site.class = Class::Other);
+    far.into_iter().for_each(|site| site.class = SiteClass::Other);
 
     let mut entries = entries(rust, analysis, &near.iter().map(|site| site.span.clone()).collect::<Vec<_>>())?;
     if symbol.kind == Kind::Alias {
         lead_to_alias(symbol, &mut entries);
     }
-    let family = Family::of(rust, analysis, symbols, &mut entries)?;
+    let family = RustFamily::of(rust, analysis, symbols, &mut entries)?;
     let rules = Rules::new(rust, analysis, symbol, &family, &entries)?;
     for (site, entry) in near.into_iter().zip(&entries) {
         site.role = role(analysis, entry)?;
         site.class = match &entry.occurrence.setting {
             _ if family.has_value(entry) || family.has_field(entry) => reached(entry),
-            Setting::NotAName => Class::Other,
-            Setting::String | Setting::Prose => Class::Mention,
+            Setting::NotAName => SiteClass::Other,
+            Setting::String | Setting::Prose => SiteClass::Mention,
             _ if rules.is_open(entry) => rules.class(entry)?,
-            _ => Class::Other,
+            _ => SiteClass::Other,
         };
         site.spelling = spelling(analysis, symbol, &family, entry)?;
     }
@@ -52,44 +52,44 @@ fn reach(analysis: &Analysis, symbol: &Definition) -> Result<Option<Span>> {
     Ok(item.map(|item| source.span(item.syntax())))
 }
 
-fn entries(rust: &Rust, analysis: &Analysis, spans: &[Span]) -> Result<Vec<Entry>> {
+fn entries(rust: &Rust, analysis: &Analysis, spans: &[Span]) -> Result<Vec<FamilyEntry>> {
     let found = OccurrenceReader::new(analysis).read_all(spans)?.into_iter().zip(rust.answers(analysis, spans)?);
     let entry = |(occurrence, answer): (Occurrence, _)| {
         let source = is_rust(&occurrence.span.path).then(|| analysis.source(&occurrence.span.path)).transpose()?;
         let definition = source.and_then(|source| source.definition_at(&occurrence.span).cloned());
-        Ok(Entry { occurrence, answer, definition, elsewhere: Vec::new() })
+        Ok(FamilyEntry { occurrence, answer, definition, elsewhere: Vec::new() })
     };
     found.map(entry).collect()
 }
 
 /// The engine answers a use of an alias with the original. Here it gets the alias of its own file, or else `alias`.
-fn lead_to_alias(alias: &Definition, entries: &mut [Entry]) {
-    let is_alias = |entry: &&Entry| entry.definition.as_ref().is_some_and(|it| it.kind == Kind::Alias);
-    let mut aliases: Vec<(Span, Vec<Target>)> =
+fn lead_to_alias(alias: &Definition, entries: &mut [FamilyEntry]) {
+    let is_alias = |entry: &&FamilyEntry| entry.definition.as_ref().is_some_and(|it| it.kind == Kind::Alias);
+    let mut aliases: Vec<(Span, Vec<RustTarget>)> =
         entries.iter().filter(is_alias).map(|entry| (entry.span().clone(), entry.answer.targets.clone())).collect();
     aliases.sort_by_key(|(span, _)| *span != alias.span);
     for entry in entries {
         let same =
             || aliases.iter().filter(|(_, original)| original.iter().any(|it| entry.answer.targets.contains(it)));
         if let Some((span, _)) = same().find(|(span, _)| span.path == entry.span().path).or_else(|| same().next()) {
-            entry.answer.targets = vec![Target::Project(span.clone())];
+            entry.answer.targets = vec![RustTarget::Project(span.clone())];
         }
     }
 }
 
-fn reached(entry: &Entry) -> Class {
+fn reached(entry: &FamilyEntry) -> SiteClass {
     match &entry.occurrence.setting {
-        Setting::DocLink { .. } => Class::Rule("a doc link"),
-        Setting::Example(_) => Class::Rule("a doctest"),
-        Setting::AttributePath(_) => Class::Rule("a path in an attribute"),
-        Setting::FieldCapture(_) => Class::Rule("a field in a derived message"),
-        _ if entry.answer.presumed => Class::Presumed("code that no build compiles as it stands"),
-        Setting::MacroBody => Class::Rule("a macro body"),
-        _ => Class::Resolved,
+        Setting::DocLink { .. } => SiteClass::Rule("a doc link"),
+        Setting::Example(_) => SiteClass::Rule("a doctest"),
+        Setting::AttributePath(_) => SiteClass::Rule("a path in an attribute"),
+        Setting::FieldCapture(_) => SiteClass::Rule("a field in a derived message"),
+        _ if entry.answer.presumed => SiteClass::Presumed("code that no build compiles as it stands"),
+        Setting::MacroBody => SiteClass::Rule("a macro body"),
+        _ => SiteClass::Resolved,
     }
 }
 
-fn role(analysis: &Analysis, entry: &Entry) -> Result<Role> {
+fn role(analysis: &Analysis, entry: &FamilyEntry) -> Result<Role> {
     Ok(match (&entry.occurrence.setting, &entry.definition) {
         (Setting::Prose | Setting::DocLink { .. } | Setting::Example(_), _) => Role::Prose,
         (Setting::String | Setting::AttributePath(_) | Setting::FieldCapture(_), _) => Role::String,
@@ -103,7 +103,7 @@ fn role(analysis: &Analysis, entry: &Entry) -> Result<Role> {
 }
 
 /// Shorthand is written out. The `ref mut ` before it moves behind the colon; completing the rename deletes it in front.
-fn spelling(analysis: &Analysis, symbol: &Definition, family: &Family, entry: &Entry) -> Result<Spelling> {
+fn spelling(analysis: &Analysis, symbol: &Definition, family: &RustFamily, entry: &FamilyEntry) -> Result<Spelling> {
     let Shape::Shorthand { modifiers, .. } = entry.occurrence.shape else { return Ok(Spelling::default()) };
     let (span, text) = (entry.span(), analysis.snapshot.text(&entry.span().path)?);
     let raw = if text[..span.start].ends_with("r#") { "r#" } else { "" };
@@ -120,11 +120,11 @@ fn spelling(analysis: &Analysis, symbol: &Definition, family: &Family, entry: &E
     })
 }
 
-fn binding(analysis: &Analysis, symbol: &Definition, family: &Family, entries: &[Entry]) -> Result<Binding> {
+fn binding(analysis: &Analysis, symbol: &Definition, family: &RustFamily, entries: &[FamilyEntry]) -> Result<Binding> {
     let (mut binding, name) = (Binding::default(), symbol.name());
-    let note = |entry: &Entry, text: String| Note { site: analysis.snapshot.disk_place(entry.span()), text };
+    let note = |entry: &FamilyEntry, text: String| Note { site: analysis.snapshot.disk_place(entry.span()), text };
     for entry in entries.iter().filter(|entry| family.has_value(entry)) {
-        let own = Target::Project(entry.span().clone());
+        let own = RustTarget::Project(entry.span().clone());
         let is_declared = entry.definition.as_ref().is_some_and(|it| it.kind != Kind::Import);
         if is_declared || entry.answer.targets.contains(&own) {
             binding.family.push(entry.span().clone());
@@ -154,8 +154,8 @@ fn binding(analysis: &Analysis, symbol: &Definition, family: &Family, entries: &
 }
 
 /// Whether a library defines `name` there, and not something that the project imports under that name.
-fn is_spelled_outside(target: &Target, name: &str) -> bool {
-    let Target::Outside { path, line } = target else { return false };
+fn is_spelled_outside(target: &RustTarget, name: &str) -> bool {
+    let RustTarget::Outside { path, line } = target else { return false };
     let text = std::fs::read_to_string(path).unwrap_or_default();
     *line == 1 || text.lines().nth(line - 1).is_none_or(|line| words(line, name).next().is_some())
 }

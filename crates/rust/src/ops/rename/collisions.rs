@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Namespace {
+enum NameKind {
     Types,
     Values,
     Macros,
@@ -33,10 +33,10 @@ pub(crate) fn collisions(analysis: &Analysis, census: &Census, name: &str) -> Re
         for other in source.definitions().iter().filter(|other| other.name() == name) {
             let clashes = match (own, namespace(&source, other)) {
                 // Convention tells an imported type from an imported function.
-                (Namespace::Types, Namespace::Unknown) => {
+                (NameKind::Types, NameKind::Unknown) => {
                     name.starts_with(char::is_uppercase) || census.symbol().kind == Kind::Module
                 }
-                (Namespace::Values, Namespace::Unknown) | (Namespace::Unknown, _) => true,
+                (NameKind::Values, NameKind::Unknown) | (NameKind::Unknown, _) => true,
                 (own, other) => own == other,
             };
             for member in members.iter().filter(|_| clashes) {
@@ -103,17 +103,17 @@ fn scope(source: &Source, definition: &Definition) -> Option<SyntaxNode> {
     }
 }
 
-fn namespace(source: &Source, definition: &Definition) -> Namespace {
+fn namespace(source: &Source, definition: &Definition) -> NameKind {
     let owner = source.opened_token_at(definition.span.start).and_then(|token| token.parent_ancestors().nth(1));
     match (definition.kind, owner.map(|owner| owner.kind())) {
-        (_, Some(SyntaxKind::LIFETIME_PARAM | SyntaxKind::LABEL)) => Namespace::Lifetimes,
-        (_, Some(SyntaxKind::RECORD_FIELD)) => Namespace::Fields,
-        (_, Some(SyntaxKind::TYPE_ALIAS)) => Namespace::Types,
-        (Kind::Import | Kind::Alias, _) => Namespace::Unknown,
-        (Kind::Macro, _) => Namespace::Macros,
+        (_, Some(SyntaxKind::LIFETIME_PARAM | SyntaxKind::LABEL)) => NameKind::Lifetimes,
+        (_, Some(SyntaxKind::RECORD_FIELD)) => NameKind::Fields,
+        (_, Some(SyntaxKind::TYPE_ALIAS)) => NameKind::Types,
+        (Kind::Import | Kind::Alias, _) => NameKind::Unknown,
+        (Kind::Macro, _) => NameKind::Macros,
         (Kind::Function | Kind::Method | Kind::Variable | Kind::Field | Kind::Parameter | Kind::Local, _) => {
-            Namespace::Values
+            NameKind::Values
         }
-        _ => Namespace::Types,
+        _ => NameKind::Types,
     }
 }

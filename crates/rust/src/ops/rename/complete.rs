@@ -8,7 +8,7 @@ use regraft_plan::{Basis, Draft, Error, RelPath, Result, Span};
 use super::outside;
 use crate::{
     ops::own_place,
-    semantic::{Analysis, Configuration, OccurrenceReader, Placement, Setting, Shape, is_rust},
+    semantic::{Analysis, Configuration, ModulePlacement, OccurrenceReader, Setting, Shape, is_rust},
     syntax::unraw,
 };
 
@@ -59,7 +59,7 @@ fn clear_before(
 fn move_module(analysis: &Analysis, declaration: &Span, name: &str, draft: &mut Draft) -> Result<()> {
     let (modules, old) = (analysis.modules()?, analysis.word(declaration)?);
     for module in modules.declared_by(declaration) {
-        if module.placement == Placement::ByName && module.file.file_name() != "mod.rs" {
+        if module.placement == ModulePlacement::ByName && module.file.file_name() != "mod.rs" {
             draft.move_file(&module.file, &module.file.parent().join(&format!("{name}.rs"))?);
         }
         for inner in modules.all.iter().filter(|it| it.krate == module.krate && it.path.starts_with(&module.path)) {
@@ -71,7 +71,7 @@ fn move_module(analysis: &Analysis, declaration: &Span, name: &str, draft: &mut 
         let is_rust_below = |folder: &RelPath| analysis.snapshot.files_under(folder).iter().any(is_own);
         // A folder of that name with none of the module's files in it is something else's, such as test data.
         if module.folder.file_name() == old
-            && module.placement != Placement::ByAttribute
+            && module.placement != ModulePlacement::ByAttribute
             && is_rust_below(&module.folder)
         {
             let to = module.folder.parent().join(name)?;

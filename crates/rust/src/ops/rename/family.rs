@@ -7,36 +7,36 @@ use regraft_model::{Definition, Kind};
 use regraft_plan::{Result, Span};
 
 use crate::{
-    semantic::{Analysis, Answer, Occurrence, Placement, Rust, Target, is_rust},
+    semantic::{Analysis, Answer, ModulePlacement, Occurrence, Rust, RustTarget, is_rust},
     syntax::Cfg,
 };
 
 /// One site with all that is known of it.
-pub(super) struct Entry {
+pub(super) struct FamilyEntry {
     pub occurrence: Occurrence,
     pub answer: Answer,
     pub definition: Option<Definition>,
     /// What it means under other `cfg` settings.
-    pub elsewhere: Vec<Target>,
+    pub elsewhere: Vec<RustTarget>,
 }
 
 /// Every definition that shares a site with another of them, since one word cannot have two names.
-pub(super) struct Family(BTreeSet<Target>);
+pub(super) struct RustFamily(BTreeSet<RustTarget>);
 
-impl Entry {
+impl FamilyEntry {
     pub fn span(&self) -> &Span {
         &self.occurrence.span
     }
 
     /// What the word means, leaving out the field of shorthand.
-    pub fn meanings(&self) -> impl Iterator<Item = &Target> {
+    pub fn meanings(&self) -> impl Iterator<Item = &RustTarget> {
         self.answer.targets.iter().chain(&self.elsewhere)
     }
 }
 
-impl Family {
-    pub fn of(rust: &Rust, analysis: &Analysis, symbols: &[Definition], entries: &mut [Entry]) -> Result<Self> {
-        let mut family = Self(symbols.iter().map(|symbol| Target::Project(symbol.span.clone())).collect());
+impl RustFamily {
+    pub fn of(rust: &Rust, analysis: &Analysis, symbols: &[Definition], entries: &mut [FamilyEntry]) -> Result<Self> {
+        let mut family = Self(symbols.iter().map(|symbol| RustTarget::Project(symbol.span.clone())).collect());
         let mut tried = BTreeSet::new();
         loop {
             let size = family.0.len();
@@ -48,18 +48,18 @@ impl Family {
         }
     }
 
-    pub fn has_value(&self, entry: &Entry) -> bool {
-        self.0.contains(&Target::Project(entry.span().clone())) || entry.meanings().any(|it| self.0.contains(it))
+    pub fn has_value(&self, entry: &FamilyEntry) -> bool {
+        self.0.contains(&RustTarget::Project(entry.span().clone())) || entry.meanings().any(|it| self.0.contains(it))
     }
 
-    pub fn has_field(&self, entry: &Entry) -> bool {
+    pub fn has_field(&self, entry: &FamilyEntry) -> bool {
         entry.answer.field.iter().flatten().any(|field| self.0.contains(field))
     }
 
-    fn close(&mut self, entries: &[Entry]) {
+    fn close(&mut self, entries: &[FamilyEntry]) {
         for entry in entries {
             if self.has_value(entry) {
-                self.0.extend(entry.meanings().cloned().chain([Target::Project(entry.span().clone())]));
+                self.0.extend(entry.meanings().cloned().chain([RustTarget::Project(entry.span().clone())]));
             }
             if self.has_field(entry) {
                 self.0.extend(entry.answer.field.iter().flatten().cloned());
@@ -68,14 +68,14 @@ impl Family {
     }
 
     /// Definitions with one path of which `cfg` chooses one, and `mod` items that load one file.
-    fn add_twins(&mut self, analysis: &Analysis, entries: &[Entry]) -> Result<()> {
+    fn add_twins(&mut self, analysis: &Analysis, entries: &[FamilyEntry]) -> Result<()> {
         let is_item = |it: &&Definition| !it.kind.is_local() && (it.span != it.extent || it.kind == Kind::Import);
         let items = || entries.iter().filter_map(|entry| entry.definition.as_ref()).filter(is_item);
-        let is_own = |it: &&Definition| self.0.contains(&Target::Project(it.span.clone()));
+        let is_own = |it: &&Definition| self.0.contains(&RustTarget::Project(it.span.clone()));
         let (own, others): (Vec<&Definition>, Vec<&Definition>) = items().partition(is_own);
         for (member, other) in own.iter().flat_map(|member| others.iter().map(move |other| (member, other))) {
             if share_file(analysis, member, other)? || are_twins(analysis, member, other)? {
-                self.0.insert(Target::Project(other.span.clone()));
+                self.0.insert(RustTarget::Project(other.span.clone()));
             }
         }
         Ok(())
@@ -86,7 +86,7 @@ impl Family {
         &self,
         rust: &Rust,
         analysis: &Analysis,
-        entries: &mut [Entry],
+        entries: &mut [FamilyEntry],
         tried: &mut BTreeSet<(Cfg, bool)>,
     ) -> Result<bool> {
         let mut guards = BTreeSet::new();
@@ -98,8 +98,8 @@ impl Family {
         guards.retain(|guard| is_chosen && tried.insert(guard.clone()));
         for (guard, own) in &guards {
             // Under a member's guard any use may reach it; under another's, only the family's uses matter.
-            let is_use = |entry: &Entry| entry.definition.as_ref().is_none_or(|it| it.kind == Kind::Import);
-            let mut asked: Vec<&mut Entry> =
+            let is_use = |entry: &FamilyEntry| entry.definition.as_ref().is_none_or(|it| it.kind == Kind::Import);
+            let mut asked: Vec<&mut FamilyEntry> =
                 entries.iter_mut().filter(|it| is_use(it) && self.has_value(it) != *own).collect();
             let spans: Vec<Span> = asked.iter().map(|entry| entry.span().clone()).collect();
             for (entry, answer) in asked.iter_mut().zip(rust.answers_if(analysis, guard, &spans)?) {
@@ -115,7 +115,9 @@ fn share_file(analysis: &Analysis, a: &Definition, b: &Definition) -> Result<boo
     let modules = analysis.modules()?;
     let loads = |file| modules.of_file(file).any(|module| module.declaration.as_ref() == Some(&b.span));
     Ok(a.kind == Kind::Module
-        && modules.declared_by(&a.span).any(|module| module.placement == Placement::ByName && loads(&module.file)))
+        && modules
+            .declared_by(&a.span)
+            .any(|module| module.placement == ModulePlacement::ByName && loads(&module.file)))
 }
 
 fn are_twins(analysis: &Analysis, a: &Definition, b: &Definition) -> Result<bool> {

@@ -8,7 +8,7 @@ use regraft_model::{Census, Definition, Kind};
 use regraft_plan::{Draft, Error, Note, Result, Span};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::semantic::{Analysis, Features, Rust, Target};
+use crate::semantic::{Analysis, Features, Rust, RustTarget};
 
 /// Whether a library of the workspace that holds `symbol` may define `name`, judged by its text.
 pub(super) fn define(rust: &Rust, analysis: &Analysis, symbol: &Definition, name: &str) -> Result<bool> {
@@ -36,7 +36,7 @@ pub(crate) fn captures(rust: &Rust, analysis: &Analysis, census: &Census, name: 
     };
     let (old, new): (Vec<Span>, Vec<Span>) = census.references().filter_map(|site| moved(&site.span)).unzip();
     let answers = rust.answers(&*rust.analysis(&analysis.snapshot.with(&plan))?, &new)?;
-    let is_outside = |target: &Target| matches!(target, Target::Outside { .. });
+    let is_outside = |target: &RustTarget| matches!(target, RustTarget::Outside { .. });
     let captured = old.iter().zip(answers).filter(|(_, answer)| answer.targets.iter().any(is_outside));
     let text = format!("this would reach a library's `{name}`");
     Ok(captured.map(|(span, _)| Note { site: analysis.snapshot.disk_place(span), text: text.clone() }).collect())

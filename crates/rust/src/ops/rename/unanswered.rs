@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
-use regraft_model::{Class, Definition, Kind};
+use regraft_model::{Definition, Kind, SiteClass};
 use regraft_plan::Result;
 
 use super::{
     exclusions,
-    family::{Entry, Family},
+    family::{FamilyEntry, RustFamily},
     libraries,
 };
 use crate::{
@@ -30,19 +30,19 @@ impl<'a> Rules<'a> {
         rust: &'a Rust,
         analysis: &'a Analysis,
         symbol: &'a Definition,
-        family: &Family,
-        entries: &[Entry],
+        family: &RustFamily,
+        entries: &[FamilyEntry],
     ) -> Result<Self> {
         let is_lifetime = analysis.snapshot.text(&symbol.span.path)?[..symbol.span.start].ends_with('\'');
         let mut rules = Self { rust, analysis, symbol, is_lifetime, has_rival: false, in_libraries: OnceCell::new() };
-        let is_variable = |entry: &Entry| {
-            let binds = |it: &Entry| it.definition.as_ref().is_some_and(|it| it.kind.is_local());
+        let is_variable = |entry: &FamilyEntry| {
+            let binds = |it: &FamilyEntry| it.definition.as_ref().is_some_and(|it| it.kind.is_local());
             entry
                 .answer
                 .in_project()
                 .any(|span| entries.binary_search_by(|it| it.span().cmp(span)).is_ok_and(|at| binds(&entries[at])))
         };
-        let is_rival = |entry: &Entry| {
+        let is_rival = |entry: &FamilyEntry| {
             let is_other = entry.meanings().next().is_some() && !family.has_value(entry) && !family.has_field(entry);
             is_other && rules.fits(entry.occurrence.shape) && !(symbol.kind.is_member() && is_variable(entry))
         };
@@ -51,7 +51,7 @@ impl<'a> Rules<'a> {
     }
 
     /// Whether the site could reach the family, and nothing says what it does reach.
-    pub fn is_open(&self, entry: &Entry) -> bool {
+    pub fn is_open(&self, entry: &FamilyEntry) -> bool {
         let is_unknown = match &entry.answer.field {
             Some(field) if self.symbol.kind == Kind::Field => field.is_empty(),
             _ => entry.meanings().next().is_none(),
@@ -59,7 +59,7 @@ impl<'a> Rules<'a> {
         is_unknown && self.fits(entry.occurrence.shape)
     }
 
-    pub fn class(&self, entry: &Entry) -> Result<Class> {
+    pub fn class(&self, entry: &FamilyEntry) -> Result<SiteClass> {
         let (shape, name) = (entry.occurrence.shape, self.symbol.name());
         let token = self.analysis.source(&entry.occurrence.anchor.path)?.token_at(entry.occurrence.anchor.start);
         let called = |family: &str| token.as_ref().is_some_and(|token| is_quoted(token, family));
@@ -70,7 +70,7 @@ impl<'a> Rules<'a> {
         };
         let is_local = self.symbol.kind.is_local();
         if shape == Shape::Capture || called("stringify") || is_local && is_optional {
-            return Ok(Class::Mention);
+            return Ok(SiteClass::Mention);
         }
         // What a procedural macro quotes sees none of its variables, and a key names none.
         if is_local
@@ -78,16 +78,16 @@ impl<'a> Rules<'a> {
                 || shape == Shape::Key
                 || !matches!(entry.occurrence.setting, Setting::Code | Setting::MacroBody))
         {
-            return Ok(Class::Other);
+            return Ok(SiteClass::Other);
         }
         if exclusions::rule_out(self.analysis, self.symbol, &entry.occurrence)? {
-            return Ok(if is_optional { Class::Mention } else { Class::Other });
+            return Ok(if is_optional { SiteClass::Mention } else { SiteClass::Other });
         }
         let (cause, reason) = match (&entry.occurrence.setting, shape) {
             _ if !self.has_rival && (is_local || !self.is_in_libraries(shape)?) => {
-                return Ok(Class::Presumed("nothing else has this name"));
+                return Ok(SiteClass::Presumed("nothing else has this name"));
             }
-            _ if is_optional => return Ok(Class::Mention),
+            _ if is_optional => return Ok(SiteClass::Mention),
             (Setting::MacroBody, _) => ("in a macro body", "no call of the macro shows what it means".into()),
             (_, Shape::Method | Shape::Field) => {
                 ("receiver of unknown type", format!("the type before `.{name}` is unknown"))
@@ -95,7 +95,7 @@ impl<'a> Rules<'a> {
             (_, Shape::Token | Shape::Key) => ("among a macro's arguments", "the macro's use of it is unknown".into()),
             _ => ("unresolved", "rust-analyzer cannot resolve it".into()),
         };
-        Ok(Class::undecided(cause, reason))
+        Ok(SiteClass::undecided(cause, reason))
     }
 
     fn fits(&self, shape: Shape) -> bool {

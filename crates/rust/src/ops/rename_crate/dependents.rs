@@ -8,7 +8,7 @@ use toml_edit::Item;
 
 use super::{
     identifier,
-    manifest::{CargoManifest, Declaration},
+    manifest::{CargoManifest, DependencyEntry},
 };
 
 pub struct Dependents<'a> {
@@ -16,7 +16,7 @@ pub struct Dependents<'a> {
     own: &'a CargoManifest,
     rename: &'a LibraryRename<'a>,
     /// Each dependency on the crate, with the entry that says where it is: itself, or the workspace's.
-    uses: Vec<(Declaration<'a>, Declaration<'a>)>,
+    uses: Vec<(DependencyEntry<'a>, DependencyEntry<'a>)>,
 }
 
 impl<'a> Dependents<'a> {
@@ -31,12 +31,12 @@ impl<'a> Dependents<'a> {
     pub fn rename(&self, draft: &mut Draft) -> Result<Vec<&'a CargoManifest>> {
         let (to, mut users) = (self.rename.to, Vec::<&CargoManifest>::new());
         let shared = self.manifests.iter().flat_map(|it| it.shared().into_iter().chain(it.patches()));
-        let mut origins: Vec<Declaration> = shared.filter(|it| self.is_renamed(it.folder())).collect();
+        let mut origins: Vec<DependencyEntry> = shared.filter(|it| self.is_renamed(it.folder())).collect();
         origins.extend(self.uses.iter().map(|(_, origin)| *origin));
         let mut seen = BTreeSet::new();
         for origin in origins.into_iter().filter(|origin| seen.insert(std::ptr::from_ref(origin.item))) {
             let inheritors = self.uses.iter().filter(|(_, other)| std::ptr::eq(other.item, origin.item));
-            let uses: Vec<Declaration> = inheritors.map(|(used, _)| *used).collect();
+            let uses: Vec<DependencyEntry> = inheritors.map(|(used, _)| *used).collect();
             if let Some(package) = origin.item.get("package") {
                 origin.manifest.set(draft, package.span(), to);
             } else if uses.iter().any(|used| self.names_a_feature(used)) {
@@ -72,7 +72,7 @@ impl<'a> Dependents<'a> {
         folder.is_some_and(|folder| folder == self.own.folder || self.rename.copies.contains(&folder))
     }
 
-    fn origin(&self, used: Declaration<'a>) -> Option<Declaration<'a>> {
+    fn origin(&self, used: DependencyEntry<'a>) -> Option<DependencyEntry<'a>> {
         if !used.is("workspace") {
             return Some(used);
         }
@@ -80,7 +80,7 @@ impl<'a> Dependents<'a> {
     }
 
     /// Where a dependency is found: at its path, or at that of a patch for it.
-    fn folder(&self, used: &Declaration<'a>, origin: &Declaration<'a>) -> Option<RelPath> {
+    fn folder(&self, used: &DependencyEntry<'a>, origin: &DependencyEntry<'a>) -> Option<RelPath> {
         let name = origin.text("package").unwrap_or(origin.key);
         origin.folder().or_else(|| {
             let patches = self.workspace(used.manifest).patches();
@@ -97,8 +97,8 @@ impl<'a> Dependents<'a> {
 
     /// An optional dependency that no feature names with `dep:` is a feature itself, and others turn it on by its key.
     /// Every entry of that key in the manifest then keeps it, so that the code has one name for the crate.
-    fn names_a_feature(&self, used: &Declaration) -> bool {
-        let is_optional = |(other, _): &(Declaration, Declaration)| {
+    fn names_a_feature(&self, used: &DependencyEntry) -> bool {
+        let is_optional = |(other, _): &(DependencyEntry, DependencyEntry)| {
             other.manifest.path == used.manifest.path && other.key == used.key && other.is("optional")
         };
         self.uses.iter().any(is_optional)
@@ -106,7 +106,7 @@ impl<'a> Dependents<'a> {
     }
 }
 
-fn require_free(used: &Declaration, name: &str) -> Result<()> {
+fn require_free(used: &DependencyEntry, name: &str) -> Result<()> {
     if used.manifest.dependencies().iter().all(|other| identifier(other.key) != identifier(name)) {
         return Ok(());
     }
@@ -115,7 +115,7 @@ fn require_free(used: &Declaration, name: &str) -> Result<()> {
 }
 
 /// `dep:pay`, `pay/cards` and `pay?/cards`.
-fn rename_in_features(draft: &mut Draft, used: &Declaration, name: &str) {
+fn rename_in_features(draft: &mut Draft, used: &DependencyEntry, name: &str) {
     for (value, at) in used.manifest.feature_values() {
         let rest = value.strip_prefix(used.key).filter(|rest| rest.starts_with(['/', '?']));
         if let Some(rest) = rest {

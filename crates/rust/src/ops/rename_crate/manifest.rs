@@ -17,7 +17,7 @@ pub struct CargoManifest {
 
 /// One entry of a table of dependencies.
 #[derive(Clone, Copy)]
-pub struct Declaration<'a> {
+pub struct DependencyEntry<'a> {
     pub manifest: &'a CargoManifest,
     pub key: &'a str,
     pub item: &'a Item,
@@ -45,17 +45,17 @@ impl CargoManifest {
     }
 
     /// What its own code depends on, on any platform.
-    pub fn dependencies(&self) -> Vec<Declaration<'_>> {
+    pub fn dependencies(&self) -> Vec<DependencyEntry<'_>> {
         let owners = std::iter::once(self.root()).chain(children(self.root().get("target")));
         self.declarations(owners.flat_map(|owner| DEPENDENCY_TABLES.iter().filter_map(|name| owner.get(name))))
     }
 
     /// What its members can inherit.
-    pub fn shared(&self) -> Vec<Declaration<'_>> {
+    pub fn shared(&self) -> Vec<DependencyEntry<'_>> {
         self.declarations(self.root().get("workspace").and_then(|workspace| workspace.get("dependencies")))
     }
 
-    pub fn patches(&self) -> Vec<Declaration<'_>> {
+    pub fn patches(&self) -> Vec<DependencyEntry<'_>> {
         self.declarations(children(self.root().get("patch")))
     }
 
@@ -72,15 +72,15 @@ impl CargoManifest {
         draft.replace(&Span::new(&self.path, at.start + quote..at.end - quote), text);
     }
 
-    fn declarations<'a>(&'a self, tables: impl IntoIterator<Item = &'a Item>) -> Vec<Declaration<'a>> {
+    fn declarations<'a>(&'a self, tables: impl IntoIterator<Item = &'a Item>) -> Vec<DependencyEntry<'a>> {
         let entries = |table: &'a dyn TableLike| {
-            table.iter().map(move |(key, item)| Declaration { manifest: self, key, item, table })
+            table.iter().map(move |(key, item)| DependencyEntry { manifest: self, key, item, table })
         };
         tables.into_iter().filter_map(Item::as_table_like).flat_map(entries).collect()
     }
 }
 
-impl Declaration<'_> {
+impl DependencyEntry<'_> {
     pub fn text(&self, field: &str) -> Option<&str> {
         self.item.get(field)?.as_str()
     }

@@ -5,7 +5,7 @@ use regraft_plan::{Draft, Error, RelPath, Result, Span};
 
 use crate::syntax::{next_token, previous_token, words};
 
-enum Use {
+enum CrateUse {
     Path,
     /// `extern crate pay;`, which also makes the crate a member of its module.
     Declaration,
@@ -26,8 +26,9 @@ pub fn rename(draft: &mut Draft, files: &[&RelPath], from: &str, to: &str) -> Re
     if sites.is_empty() {
         return Ok(());
     }
-    let hides_a_use = |(rival, it): &&(Span, Use)| {
-        matches!(it, Use::Rival) && sites.iter().any(|(span, it)| span.path == rival.path && matches!(it, Use::Path))
+    let hides_a_use = |(rival, it): &&(Span, CrateUse)| {
+        matches!(it, CrateUse::Rival)
+            && sites.iter().any(|(span, it)| span.path == rival.path && matches!(it, CrateUse::Path))
     };
     if let Some((rival, _)) = uses_of(draft, files, to)?.iter().find(hides_a_use) {
         let error = Error::refused("name-conflict", format!("`{to}` would hide the crate"), "rename that first");
@@ -37,26 +38,26 @@ pub fn rename(draft: &mut Draft, files: &[&RelPath], from: &str, to: &str) -> Re
     let is_in_src = |span: &Span| span.path.parts().any(|part| part == "src");
     for (span, found) in &sites {
         let nearby = || sites.iter().filter(|(other, _)| is_in_src(other) == is_in_src(span)).map(|(_, it)| it);
-        let has_rival = nearby().any(|it| matches!(it, Use::Rival));
-        let text = if matches!(found, Use::Export) { format!("{to} as {from}") } else { to.into() };
+        let has_rival = nearby().any(|it| matches!(it, CrateUse::Rival));
+        let text = if matches!(found, CrateUse::Export) { format!("{to} as {from}") } else { to.into() };
         match found {
-            Use::Rival | Use::Other => {}
-            Use::Member if !nearby().any(|it| matches!(it, Use::Declaration)) => {}
-            Use::Declaration => draft.replace(span, text),
-            Use::Quoted if has_rival => draft.mention(span),
-            Use::Quoted => draft.by_rule(span, text, "a path into the crate"),
-            Use::Path | Use::Member | Use::Export if has_rival => {
+            CrateUse::Rival | CrateUse::Other => {}
+            CrateUse::Member if !nearby().any(|it| matches!(it, CrateUse::Declaration)) => {}
+            CrateUse::Declaration => draft.replace(span, text),
+            CrateUse::Quoted if has_rival => draft.mention(span),
+            CrateUse::Quoted => draft.by_rule(span, text, "a path into the crate"),
+            CrateUse::Path | CrateUse::Member | CrateUse::Export if has_rival => {
                 if draft.ask(span, "name is also defined here", format!("this package defines a `{from}` of its own")) {
                     draft.replace_because(span, text, regraft_plan::Basis::Chosen, None);
                 }
             }
-            Use::Path | Use::Member | Use::Export => draft.replace(span, text),
+            CrateUse::Path | CrateUse::Member | CrateUse::Export => draft.replace(span, text),
         }
     }
     Ok(())
 }
 
-fn uses_of(draft: &Draft, files: &[&RelPath], name: &str) -> Result<Vec<(Span, Use)>> {
+fn uses_of(draft: &Draft, files: &[&RelPath], name: &str) -> Result<Vec<(Span, CrateUse)>> {
     let mut uses = Vec::new();
     for file in files {
         let Some(text) = draft.snapshot().try_text(file)?.filter(|text| text.contains(name)) else { continue };
@@ -70,9 +71,9 @@ fn uses_of(draft: &Draft, files: &[&RelPath], name: &str) -> Result<Vec<(Span, U
             let found = match token {
                 Some(token) if token.kind() == SyntaxKind::IDENT => classify(&token, after),
                 // Any other string is data, such as a log target.
-                Some(token) if token.kind() == SyntaxKind::STRING && !is_in_attribute(&token) => Use::Other,
-                _ if is_quoted_path => Use::Quoted,
-                _ => Use::Other,
+                Some(token) if token.kind() == SyntaxKind::STRING && !is_in_attribute(&token) => CrateUse::Other,
+                _ if is_quoted_path => CrateUse::Quoted,
+                _ => CrateUse::Other,
             };
             uses.push((Span::new(file, start..start + name.len()), found));
         }
@@ -85,7 +86,7 @@ fn is_in_attribute(token: &SyntaxToken) -> bool {
 }
 
 /// By the tokens around it, since a macro's arguments have no tree. There `::` is two tokens.
-fn classify(token: &SyntaxToken, after: &str) -> Use {
+fn classify(token: &SyntaxToken, after: &str) -> CrateUse {
     let earlier: Vec<SyntaxToken> = std::iter::successors(previous_token(token), previous_token).take(5).collect();
     let earlier: Vec<&str> = earlier.iter().map(SyntaxToken::text).collect();
     let opens_path = after.trim_start().starts_with("::") && !after.trim_start().starts_with("::<");
@@ -101,21 +102,23 @@ fn classify(token: &SyntaxToken, after: &str) -> Use {
     };
     let is_imported = token.parent_ancestors().any(|node| node.kind() == SyntaxKind::USE);
     match earlier[..] {
-        ["crate", "extern", "pub" | ")", ..] | ["use", "pub" | ")", ..] if !opens_path && !is_aliased => Use::Export,
-        ["crate", "extern", ..] if !is_aliased => Use::Declaration,
-        ["crate", "extern", ..] | ["as", "self", "crate", "extern", ..] => Use::Path,
-        ["mod" | "struct" | "enum" | "trait" | "type" | "union", ..] => Use::Rival,
-        ["as", ..] if is_imported || earlier.get(2) == Some(&"crate") => Use::Rival,
-        ["::", "crate" | "super", ..] | [":", ":", "crate" | "super", ..] if opens_path => Use::Member,
+        ["crate", "extern", "pub" | ")", ..] | ["use", "pub" | ")", ..] if !opens_path && !is_aliased => {
+            CrateUse::Export
+        }
+        ["crate", "extern", ..] if !is_aliased => CrateUse::Declaration,
+        ["crate", "extern", ..] | ["as", "self", "crate", "extern", ..] => CrateUse::Path,
+        ["mod" | "struct" | "enum" | "trait" | "type" | "union", ..] => CrateUse::Rival,
+        ["as", ..] if is_imported || earlier.get(2) == Some(&"crate") => CrateUse::Rival,
+        ["::", "crate" | "super", ..] | [":", ":", "crate" | "super", ..] if opens_path => CrateUse::Member,
         ["::", outer, ..]
             if is_imported && !opens_path && !is_aliased && is_segment(outer) && outer != token.text() =>
         {
-            Use::Rival
+            CrateUse::Rival
         }
-        ["::", outer, ..] | [":", ":", outer, ..] if is_segment(outer) => Use::Other,
-        ["." | "$" | "#", ..] => Use::Other,
-        _ if in_use_list() => Use::Other,
-        _ if opens_path || is_imported => Use::Path,
-        _ => Use::Other,
+        ["::", outer, ..] | [":", ":", outer, ..] if is_segment(outer) => CrateUse::Other,
+        ["." | "$" | "#", ..] => CrateUse::Other,
+        _ if in_use_list() => CrateUse::Other,
+        _ if opens_path || is_imported => CrateUse::Path,
+        _ => CrateUse::Other,
     }
 }

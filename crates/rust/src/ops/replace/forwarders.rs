@@ -14,7 +14,7 @@ use regraft_model::{
 use regraft_plan::{RelPath, Result, Span, Text};
 
 use crate::{
-    semantic::{Answer, Oracle, Target, is_rust},
+    semantic::{Answer, Oracle, RustTarget, is_rust},
     syntax::{Excerpt, Source, has_attribute, leaves, names, paths},
 };
 
@@ -23,7 +23,7 @@ pub(super) fn find(oracle: &Oracle) -> Result<Vec<Forwarder>> {
     for path in snapshot.containing_any(&["#[deprecated"], is_rust)? {
         let code = Excerpt::of(&*oracle.analysis.source(&path)?);
         for (old, new) in declared(&code.node) {
-            if let Some(Target::Project(new)) = oracle.target(&code.word(&new)) {
+            if let Some(RustTarget::Project(new)) = oracle.target(&code.word(&new)) {
                 found.insert(Forwarder {
                     old: Named::Project(code.word(&old)),
                     new: Successor::Name(Named::Project(new)),
@@ -69,8 +69,8 @@ fn library_files(oracle: &Oracle) -> Result<BTreeSet<(String, String, PathBuf)>>
     }
     let answers = oracle.answers(&written.iter().map(|(_, word)| word.clone()).collect::<Vec<_>>());
     let file = |((way, _), answer): ((String, Span), Answer)| match answer.targets.into_iter().next()? {
-        Target::Outside { path, .. } => Some((way.split("::").next()?.to_owned(), way, path)),
-        Target::Project(_) => None,
+        RustTarget::Outside { path, .. } => Some((way.split("::").next()?.to_owned(), way, path)),
+        RustTarget::Project(_) => None,
     };
     Ok(written.into_iter().zip(answers).filter_map(file).collect())
 }

@@ -1,11 +1,11 @@
 //! The uses of a library's name, such as `std::mem::replace` or `str::trim_left`, and the parameters of what it names.
 
 use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind as K, ast};
-use regraft_model::{Class, Role, Site, Spelling, lists, replace::FunctionHeader, signature::Slot, whole_words};
+use regraft_model::{Role, Site, SiteClass, Spelling, lists, replace::FunctionHeader, signature::Slot, whole_words};
 use regraft_plan::{Result, Snapshot, Span};
 
 use crate::{
-    semantic::{Description, Rust, Target, is_rust},
+    semantic::{Description, Rust, RustTarget, is_rust},
     syntax::{Excerpt, unraw},
 };
 
@@ -26,11 +26,11 @@ pub(super) fn uses(rust: &Rust, snapshot: &Snapshot, name: &str) -> Result<Vec<S
                 continue;
             };
             let class = match description {
-                Some(it) if is_named(&it, &written) => Class::Resolved,
+                Some(it) if is_named(&it, &written) => SiteClass::Resolved,
                 None if source.text[span.end..].starts_with('(')
                     && rust.answers(&analysis, std::slice::from_ref(span))?.iter().all(|it| it.targets.is_empty()) =>
                 {
-                    Class::undecided(
+                    SiteClass::undecided(
                         "a call that the engine cannot resolve",
                         format!("this may or may not be `{name}`"),
                     )
@@ -62,7 +62,7 @@ fn alias_uses(rust: &Rust, snapshot: &Snapshot, code: &Excerpt, import: &ast::Us
 fn is_named(item: &Description, written: &[&str]) -> bool {
     let normal = |segment| if lists("alloc core std", segment) { "std" } else { segment };
     let mut own = item.path.split("::").map(normal);
-    !matches!(item.definition, Some(Target::Project(_)))
+    !matches!(item.definition, Some(RustTarget::Project(_)))
         && written.last() == Some(&item.name())
         && written.iter().all(|segment| own.any(|it| it == normal(segment)))
 }

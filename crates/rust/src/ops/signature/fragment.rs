@@ -10,7 +10,7 @@ use crate::syntax::{as_code, range};
 
 /// How the text at a site is to be read.
 #[derive(Clone, Copy)]
-pub(super) struct Dialect {
+pub(super) struct FragmentDialect {
     pub edition: Edition,
     pub in_docs: bool,
 }
@@ -32,7 +32,7 @@ impl ListOffsets {
     }
 }
 
-pub(super) fn arguments(text: &str, site: &Span, dialect: Dialect) -> Option<(ast::ArgList, ListOffsets)> {
+pub(super) fn arguments(text: &str, site: &Span, dialect: FragmentDialect) -> Option<(ast::ArgList, ListOffsets)> {
     const START: &str = "fn f() { f";
     parse(text, site, START, dialect, |root| {
         let mut calls = root.descendants().filter_map(ast::CallExpr::cast);
@@ -43,7 +43,7 @@ pub(super) fn arguments(text: &str, site: &Span, dialect: Dialect) -> Option<(as
     })
 }
 
-pub(super) fn function(text: &str, site: &Span, dialect: Dialect) -> Option<(ast::Fn, ListOffsets)> {
+pub(super) fn function(text: &str, site: &Span, dialect: FragmentDialect) -> Option<(ast::Fn, ListOffsets)> {
     parse(text, site, "fn f", dialect, |root| {
         let is_closed = |function: &ast::Fn| {
             function.semicolon_token().is_some()
@@ -58,7 +58,7 @@ fn parse<N: AstNode>(
     text: &str,
     site: &Span,
     start: &str,
-    dialect: Dialect,
+    dialect: FragmentDialect,
     find: impl Fn(&SyntaxNode) -> Option<N>,
 ) -> Option<(N, ListOffsets)> {
     let rest = &text[site.end..];

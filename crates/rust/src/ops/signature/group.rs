@@ -5,14 +5,14 @@ use ra_ap_syntax::{
     ast::{self, HasGenericParams},
 };
 use regraft_model::{
-    grouping::{Given, Group, GroupCall, Grouping, Literal, Reception},
-    signature::{Form, Parameter, Signature},
+    grouping::{Group, GroupCall, GroupedValue, Grouping, Literal, Reception},
+    signature::{Parameter, Signature, SignatureForm},
 };
 use regraft_plan::{Draft, Result, Snapshot, Span, lines};
 
 use crate::{
     edit::prefixed,
-    semantic::{Analysis, Module, Placement, Rust},
+    semantic::{Analysis, ModulePlacement, Rust, RustModule},
     syntax::{UseLeaf, angled, comments, extent, generic_name, leaves, name_of, range, visibility_of},
 };
 
@@ -20,7 +20,7 @@ impl Grouping for Rust {
     fn declare(&self, group: &Group, draft: &mut Draft) -> Result<()> {
         let analysis = self.analysis(draft.snapshot())?;
         let (source, function) = (analysis.source(&group.target.name.path)?, target(&analysis, group)?);
-        let (holder, fields) = (holder(&function), Fields::of(&analysis, group)?);
+        let (holder, fields) = (holder(&function), GroupFields::of(&analysis, group)?);
         let visibility = prefixed(&visibility(&analysis, group, &function)?);
         let indent = lines::indent(&source.text, range(&holder).start);
         let conditions = [&holder, function.syntax()].map(|it| it.children().filter(|it| it.kind() == K::ATTR));
@@ -60,7 +60,7 @@ impl Grouping for Rust {
         signature: &Signature,
         own: &[&Parameter],
     ) -> Result<Reception> {
-        let fields = Fields::of(&*self.analysis(snapshot)?, group)?;
+        let fields = GroupFields::of(&*self.analysis(snapshot)?, group)?;
         let (text, name) = (snapshot.text(&signature.name.path)?, group.type_name);
         let binding = |(member, own): (&&Parameter, &&Parameter)| {
             let end = own.annotation.as_ref().map_or(own.range.end, |it| it.start);
@@ -72,7 +72,7 @@ impl Grouping for Rust {
             }
         };
         let pattern = match signature.form {
-            Form::Declaration => group.parameter.clone(),
+            SignatureForm::Declaration => group.parameter.clone(),
             _ => format!("{name} {{ {} }}", Vec::from_iter(group.members.iter().zip(own).map(binding)).join(", ")),
         };
         Ok(Reception { parameter: format!("{pattern}: {name}{}", angled(&fields.passed)), edits: Vec::new() })
@@ -89,7 +89,7 @@ impl Grouping for Rust {
             path = [vec![home.krate.name.replace('-', "_")], module.unwrap_or_else(|| home.path.clone())].concat();
         }
         path.push(group.type_name.into());
-        let label = |given: &Given| match &group.members[given.member].name {
+        let label = |given: &GroupedValue| match &group.members[given.member].name {
             name if name == given.text => String::new(),
             name => format!("{name}: "),
         };
@@ -144,8 +144,8 @@ fn re_exports(analysis: &Analysis, group: &Group, holder: &SyntaxNode) -> Result
         return Ok(Vec::new());
     };
     let mut found = Vec::new();
-    let above = |it: &&Module| it.krate == home.krate && home.path.starts_with(&it.path) && it.path != home.path;
-    for module in analysis.modules()?.all.iter().filter(above).filter(|it| it.placement != Placement::Inline) {
+    let above = |it: &&RustModule| it.krate == home.krate && home.path.starts_with(&it.path) && it.path != home.path;
+    for module in analysis.modules()?.all.iter().filter(above).filter(|it| it.placement != ModulePlacement::Inline) {
         let way = &home.path[module.path.len()..];
         for leaf in leaves::within(&analysis.source(&module.file)?.opened()) {
             let mut names = leaf.names();
@@ -160,14 +160,14 @@ fn re_exports(analysis: &Analysis, group: &Group, holder: &SyntaxNode) -> Result
 
 /// The members' types as a struct must write them, and the generics that this takes.
 #[derive(Default)]
-struct Fields {
+struct GroupFields {
     types: Vec<String>,
     declared: Vec<String>,
     /// The same generics, as the function gives them.
     passed: Vec<String>,
 }
 
-impl Fields {
+impl GroupFields {
     fn of(analysis: &Analysis, group: &Group) -> Result<Self> {
         let function = target(analysis, group)?;
         let owner = holder(&function);

@@ -9,11 +9,11 @@ use regraft_plan::Span;
 
 use crate::{
     knowledge::{self, AttributeRole},
-    semantic::{Evaluator, Oracle, is_rust},
+    semantic::{Oracle, RustEvaluator, is_rust},
     syntax::{Excerpt, Source, attribute_names, comments, extent, has_attribute, range},
 };
 
-pub(super) fn of(evaluator: &Evaluator, source: &Source, site: &Span) -> Option<Vec<Holder>> {
+pub(super) fn of(evaluator: &RustEvaluator, source: &Source, site: &Span) -> Option<Vec<Holder>> {
     let name = source.opened_token_at(site.start)?.parent()?;
     let comments = comments(source);
     let item =

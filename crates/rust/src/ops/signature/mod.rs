@@ -8,11 +8,11 @@ mod usages;
 use ra_ap_syntax::{AstNode, Edition, SourceFile, ast};
 use regraft_model::{
     Site,
-    signature::{Form, Gaps, Holder, NewParameter, Signature, Signatures, Usage},
+    signature::{Gaps, Holder, NewParameter, Signature, SignatureForm, Signatures, Usage},
 };
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
-use crate::semantic::{Evaluator, OccurrenceReader, Oracle, Rust, is_rust};
+use crate::semantic::{OccurrenceReader, Oracle, Rust, RustEvaluator, is_rust};
 
 impl Signatures for Rust {
     fn gaps(&self) -> Gaps {
@@ -43,14 +43,14 @@ impl Signatures for Rust {
             _ => return None,
         };
         // A function with no body may not have patterns.
-        let text = if signature.form == Form::Declaration { text.trim_start_matches("mut ") } else { text };
+        let text = if signature.form == SignatureForm::Declaration { text.trim_start_matches("mut ") } else { text };
         Some(NewParameter { name, text: text.into(), optional: false, is_keyword_only: false })
     }
 
     fn holders(&self, snapshot: &Snapshot, path: &RelPath, sites: &[Span]) -> Result<Vec<Vec<Holder>>> {
         let analysis = self.analysis(snapshot)?;
         let (source, oracle) = (analysis.source(path)?, Oracle::new(self, &analysis));
-        let evaluator = Evaluator::new(&oracle);
+        let evaluator = RustEvaluator::new(&oracle);
         oracle.vouch(sites.iter().map(|site| holders::of(&evaluator, &source, site).unwrap_or_default()).collect())
     }
 }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use ra_ap_syntax::{AstNode, Edition, SyntaxKind, SyntaxToken, T, ast};
 use regraft_model::{
     Role, Site,
-    signature::{Argument, Call, Form, Parameter, Passing, Receiver, Signature, Slot, Usage},
+    signature::{Argument, Call, Parameter, Passing, Receiver, Signature, SignatureForm, Slot, Usage},
 };
 use regraft_plan::{Span, lines};
 
-use super::fragment::{self, Dialect, ListOffsets};
+use super::fragment::{self, FragmentDialect, ListOffsets};
 use crate::{
     knowledge::{self, AttributeRole},
     semantic::Setting,
@@ -18,7 +18,7 @@ use crate::{
 
 pub(super) fn of(text: &str, site: &Site, setting: &Setting, edition: Edition) -> Option<Usage> {
     let in_docs = matches!(setting, Setting::Example(_));
-    let dialect = Dialect { edition, in_docs };
+    let dialect = FragmentDialect { edition, in_docs };
     let is_link = matches!(setting, Setting::DocLink { .. } | Setting::Prose);
     let (before, after) =
         (text[..site.span.start].trim_end_matches("r#").trim_end(), text[site.span.end..].trim_start());
@@ -89,7 +89,7 @@ fn signature(text: &str, site: &Site, function: &ast::Fn, fragment: &ListOffsets
         extent: site.span.start..fragment.range(function).end,
         inside: inside(fragment.range(&list)),
         parameters: receiver.into_iter().chain(list.params().map(parameter)).collect(),
-        form: if function.body().is_some() { Form::WithBody } else { Form::Declaration },
+        form: if function.body().is_some() { SignatureForm::WithBody } else { SignatureForm::Declaration },
         names: tokens.flat_map(|token| names(&token)).map(|name| fragment.at(name)).collect(),
         reflects: None,
         wrapper: None,

@@ -6,14 +6,14 @@ use ra_ap_syntax::{
     AstNode, SyntaxKind, SyntaxNode,
     ast::{self, HasLoopBody},
 };
-use regraft_model::marks::{Piece, Way, Witness};
+use regraft_model::marks::{BranchWay, Piece, Witness};
 
 use super::{RustSketcher, items::conditions, macros::branching_arguments};
 use crate::syntax::{range, token_range};
 
 /// When the code at a node is evaluated.
 #[derive(PartialEq)]
-enum Phase {
+enum EvaluationPhase {
     Running,
     /// In a `const fn`.
     Either,
@@ -21,20 +21,24 @@ enum Phase {
     Compiling,
 }
 
-fn phase(node: &SyntaxNode) -> Phase {
+fn phase(node: &SyntaxNode) -> EvaluationPhase {
     let decides = |outer: SyntaxNode| match outer.kind() {
-        SyntaxKind::FN => Some(ast::Fn::cast(outer)?.const_token().map_or(Phase::Running, |_| Phase::Either)),
-        SyntaxKind::CLOSURE_EXPR => Some(Phase::Running),
-        SyntaxKind::CONST | SyntaxKind::STATIC | SyntaxKind::CONST_ARG | SyntaxKind::VARIANT => Some(Phase::Compiling),
-        SyntaxKind::BLOCK_EXPR => ast::BlockExpr::cast(outer)?.const_token().map(|_| Phase::Compiling),
+        SyntaxKind::FN => {
+            Some(ast::Fn::cast(outer)?.const_token().map_or(EvaluationPhase::Running, |_| EvaluationPhase::Either))
+        }
+        SyntaxKind::CLOSURE_EXPR => Some(EvaluationPhase::Running),
+        SyntaxKind::CONST | SyntaxKind::STATIC | SyntaxKind::CONST_ARG | SyntaxKind::VARIANT => {
+            Some(EvaluationPhase::Compiling)
+        }
+        SyntaxKind::BLOCK_EXPR => ast::BlockExpr::cast(outer)?.const_token().map(|_| EvaluationPhase::Compiling),
         _ => None,
     };
-    node.ancestors().find_map(decides).unwrap_or(Phase::Compiling)
+    node.ancestors().find_map(decides).unwrap_or(EvaluationPhase::Compiling)
 }
 
 /// A mark around `range`, for code at `node`. In `open` and `close`, `@` stands for the call.
 fn mark(node: &SyntaxNode, range: Range<usize>, open: &str, close: &str) -> Witness {
-    if phase(node) != Phase::Running {
+    if phase(node) != EvaluationPhase::Running {
         return Witness::Unknown("no mark can stand in a `const fn`");
     }
     let depth = node.ancestors().filter(|outer| outer.kind() == SyntaxKind::MODULE).count();
@@ -68,25 +72,27 @@ impl RustSketcher<'_> {
                 | BIN_EXPR
                 | MACRO_EXPR
         );
-        if !branches || phase(node) == Phase::Compiling {
+        if !branches || phase(node) == EvaluationPhase::Compiling {
             return None;
         }
         let owner = node.clone();
         match node.kind() {
-            FN => self.headed(node, ast::Fn::cast(owner)?.body()?.syntax(), Way::Body),
-            CLOSURE_EXPR => self.headed(node, ast::ClosureExpr::cast(owner)?.body()?.syntax(), Way::Body),
-            WHILE_EXPR => self.headed(node, ast::WhileExpr::cast(owner)?.loop_body()?.syntax(), Way::Arm),
-            FOR_EXPR => self.headed(node, ast::ForExpr::cast(owner)?.loop_body()?.syntax(), Way::Arm),
-            LET_ELSE => self.headed(&node.parent()?, ast::LetElse::cast(owner)?.block_expr()?.syntax(), Way::Else),
+            FN => self.headed(node, ast::Fn::cast(owner)?.body()?.syntax(), BranchWay::Body),
+            CLOSURE_EXPR => self.headed(node, ast::ClosureExpr::cast(owner)?.body()?.syntax(), BranchWay::Body),
+            WHILE_EXPR => self.headed(node, ast::WhileExpr::cast(owner)?.loop_body()?.syntax(), BranchWay::Arm),
+            FOR_EXPR => self.headed(node, ast::ForExpr::cast(owner)?.loop_body()?.syntax(), BranchWay::Arm),
+            LET_ELSE => {
+                self.headed(&node.parent()?, ast::LetElse::cast(owner)?.block_expr()?.syntax(), BranchWay::Else)
+            }
             MATCH_ARM => {
                 let arm = ast::MatchArm::cast(owner)?;
-                self.headed(node, arm.expr()?.syntax(), Way::Arm);
+                self.headed(node, arm.expr()?.syntax(), BranchWay::Arm);
                 self.operand(&arm.guard()?.condition()?, 0..0);
             }
             BLOCK_EXPR => {
                 let block = ast::BlockExpr::cast(owner)?;
                 let is_deferred = block.async_token().is_some() || block.gen_token().is_some();
-                self.block(&block.stmt_list()?, if is_deferred { Way::Body } else { Way::Always }, 0..0);
+                self.block(&block.stmt_list()?, if is_deferred { BranchWay::Body } else { BranchWay::Always }, 0..0);
             }
             IF_EXPR => self.condition(&ast::IfExpr::cast(owner)?)?,
             BIN_EXPR => {
@@ -97,17 +103,17 @@ impl RustSketcher<'_> {
             _ => {
                 let arguments = branching_arguments(&ast::MacroExpr::cast(owner)?.macro_call()?)?;
                 let witness = Witness::Unknown("no mark can stand among the arguments of this macro");
-                self.sketch.arm(range(arguments.syntax()), Way::Always, 0..0, witness);
+                self.sketch.arm(range(arguments.syntax()), BranchWay::Always, 0..0, witness);
             }
         }
         Some(())
     }
 
-    fn headed(&mut self, owner: &SyntaxNode, body: &SyntaxNode, way: Way) {
+    fn headed(&mut self, owner: &SyntaxNode, body: &SyntaxNode, way: BranchWay) {
         self.body(body, way, header(owner, body));
     }
 
-    fn body(&mut self, body: &SyntaxNode, way: Way, guard: Range<usize>) {
+    fn body(&mut self, body: &SyntaxNode, way: BranchWay, guard: Range<usize>) {
         let block = ast::BlockExpr::cast(body.clone()).filter(|block| block.modifier().is_none());
         match block.and_then(|block| block.stmt_list()) {
             Some(list) => self.block(&list, way, guard),
@@ -120,25 +126,25 @@ impl RustSketcher<'_> {
         let node = operand.syntax();
         let binds = node.descendants().any(|inner| inner.kind() == SyntaxKind::LET_EXPR);
         let (open, close) = if binds { ("{ @ true } && ", "") } else { ("{ @ ", " }") };
-        self.sketch.arm(range(node), Way::Arm, guard, mark(node, range(node), open, close));
+        self.sketch.arm(range(node), BranchWay::Arm, guard, mark(node, range(node), open, close));
     }
 
     fn condition(&mut self, expression: &ast::IfExpr) -> Option<()> {
         let (condition, then) = (expression.condition()?, expression.then_branch()?);
         let (guard, start) = (range(condition.syntax()), token_range(&expression.if_token()?).start);
-        self.body(then.syntax(), Way::Then, guard.clone());
+        self.body(then.syntax(), BranchWay::Then, guard.clone());
         match expression.else_branch() {
-            Some(ast::ElseBranch::Block(it)) => self.body(it.syntax(), Way::Else, guard),
-            Some(ast::ElseBranch::IfExpr(it)) => self.body(it.syntax(), Way::Else, guard),
+            Some(ast::ElseBranch::Block(it)) => self.body(it.syntax(), BranchWay::Else, guard),
+            Some(ast::ElseBranch::IfExpr(it)) => self.body(it.syntax(), BranchWay::Else, guard),
             None => {
                 let witness = mark(then.syntax(), range(then.syntax()), "", " else { @ }");
-                self.sketch.branch(start..start, Way::Else, guard, witness);
+                self.sketch.branch(start..start, BranchWay::Else, guard, witness);
             }
         }
         Some(())
     }
 
-    fn block(&mut self, list: &ast::StmtList, way: Way, guard: Range<usize>) {
+    fn block(&mut self, list: &ast::StmtList, way: BranchWay, guard: Range<usize>) {
         let node = list.syntax();
         if !self.sketched.insert(node.clone()) {
             return;

@@ -6,7 +6,7 @@ use ra_ap_syntax::{
 };
 use regraft_model::{
     lists,
-    marks::{Piece, PieceKind, Removal, Way, Witness},
+    marks::{BranchWay, Piece, PieceKind, Removal, Witness},
 };
 
 use super::RustSketcher;
@@ -98,7 +98,7 @@ impl RustSketcher<'_> {
         self.sketch.piece(piece);
         let list = node.children().find(|it| matches!(it.kind(), SyntaxKind::ITEM_LIST | SyntaxKind::ASSOC_ITEM_LIST));
         if let Some(list) = list.filter(|_| is_live) {
-            self.sketch.branch(range(&list), Way::Always, 0..0, IMPLICIT);
+            self.sketch.branch(range(&list), BranchWay::Always, 0..0, IMPLICIT);
         }
         is_live
     }

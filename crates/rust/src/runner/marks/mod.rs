@@ -13,7 +13,7 @@ mod macros;
 use std::collections::HashSet;
 
 use ra_ap_syntax::{AstNode, Edition, NodeOrToken, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, WalkEvent, ast};
-use regraft_model::marks::{Lexeme, MarkLog, Marking, Sketch, Spot};
+use regraft_model::marks::{Lexeme, MarkLog, MarkSpot, Marking, Sketch};
 use regraft_plan::RelPath;
 
 use crate::{
@@ -42,7 +42,7 @@ impl Marking for Rust {
             "mod" => path.parent().file_name().to_owned(),
             stem => stem.into(),
         };
-        let logger = Spot::around(text.len()..text.len(), "\nmod regraft_marks {\n{logger}}\n", "");
+        let logger = MarkSpot::around(text.len()..text.len(), "\nmod regraft_marks {\n{logger}}\n", "");
         let mut sketch = Sketch::new(text, &module, logger, items::IMPLICIT);
         sketch.local_words = &["file", "include", "include_bytes", "include_str", "module_path", "super"];
         let mut sketcher = RustSketcher { sketch, sketched: HashSet::new() };

@@ -6,7 +6,7 @@ use std::{
 };
 
 use regex::Regex;
-use regraft_model::testing::{Account, OutputReader, Reported, Status};
+use regraft_model::testing::{Account, OutputReader, Reported, TestStatus};
 use regraft_plan::pattern;
 
 static BINARY: LazyLock<Regex> =
@@ -60,16 +60,16 @@ impl LibtestReader {
             self.found.tests.extend(nextest.tests.into_values());
         }
         // A target with a harness of its own prints nothing that can be read.
-        if let Some(binary) = self.binary.take().filter(|binary| binary.stage != Stage::Unstarted) {
+        if let Some(binary) = self.binary.take().filter(|binary| binary.stage != LibtestStage::Unstarted) {
             self.found.itemised = true;
-            self.found.stopped_early |= binary.stage != Stage::Finished;
+            self.found.stopped_early |= binary.stage != LibtestStage::Finished;
             self.found.tests.extend(binary.into_tests());
         }
     }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Stage {
+enum LibtestStage {
     #[default]
     Unstarted,
     Verdicts,
@@ -84,9 +84,9 @@ enum Stage {
 struct TestBinary {
     /// Doctests have none.
     name: Option<String>,
-    stage: Stage,
+    stage: LibtestStage,
     /// Each test with its outcome and its reason to be skipped. A test's child process may write over the outcome.
-    verdicts: Vec<(String, Option<Status>, String)>,
+    verdicts: Vec<(String, Option<TestStatus>, String)>,
     printouts: Vec<(String, String)>,
     failures: BTreeSet<String>,
 }
@@ -96,21 +96,27 @@ impl TestBinary {
         let is_summary = line.starts_with("test result: ");
         match self.stage {
             // Doctests may come in several runs.
-            Stage::Unstarted | Stage::Finished if STARTED.is_match(line) => self.stage = Stage::Verdicts,
-            Stage::Unstarted => {}
-            Stage::Verdicts | Stage::Finished if line == "failures:" => self.stage = Stage::Printouts,
-            Stage::Verdicts | Stage::Failures if is_summary => self.stage = Stage::Finished,
+            LibtestStage::Unstarted | LibtestStage::Finished if STARTED.is_match(line) => {
+                self.stage = LibtestStage::Verdicts
+            }
+            LibtestStage::Unstarted => {}
+            LibtestStage::Verdicts | LibtestStage::Finished if line == "failures:" => {
+                self.stage = LibtestStage::Printouts
+            }
+            LibtestStage::Verdicts | LibtestStage::Failures if is_summary => self.stage = LibtestStage::Finished,
             // The summary may have been that of a test's child process.
-            Stage::Verdicts | Stage::Finished => self.verdicts.extend(VERDICT.captures_iter(line).map(verdict)),
-            Stage::Printouts if line == "failures:" => self.stage = Stage::Failures,
+            LibtestStage::Verdicts | LibtestStage::Finished => {
+                self.verdicts.extend(VERDICT.captures_iter(line).map(verdict))
+            }
+            LibtestStage::Printouts if line == "failures:" => self.stage = LibtestStage::Failures,
             // Without captured output there is only the list of names.
-            Stage::Printouts if self.printouts.is_empty() && is_summary => self.stage = Stage::Finished,
-            Stage::Printouts => match (CAPTURED.captures(line), self.printouts.last_mut()) {
+            LibtestStage::Printouts if self.printouts.is_empty() && is_summary => self.stage = LibtestStage::Finished,
+            LibtestStage::Printouts => match (CAPTURED.captures(line), self.printouts.last_mut()) {
                 (Some(heading), _) => self.printouts.push((heading[1].into(), String::new())),
                 (None, Some((_, printout))) => add_line(printout, line),
                 (None, None) => self.failures.extend(line.strip_prefix("    ").map(String::from)),
             },
-            Stage::Failures => self.failures.extend(line.strip_prefix("    ").map(String::from)),
+            LibtestStage::Failures => self.failures.extend(line.strip_prefix("    ").map(String::from)),
         }
     }
 
@@ -118,8 +124,8 @@ impl TestBinary {
         let Self { name, stage, verdicts, printouts, failures } = self;
         let mut printouts: BTreeMap<String, String> = printouts.into_iter().collect();
         verdicts.into_iter().map(move |(test, status, message)| {
-            let has_passed = stage == Stage::Finished && !failures.contains(&test);
-            let status = status.unwrap_or(if has_passed { Status::Passed } else { Status::Failed });
+            let has_passed = stage == LibtestStage::Finished && !failures.contains(&test);
+            let status = status.unwrap_or(if has_passed { TestStatus::Passed } else { TestStatus::Failed });
             let trace = printouts.remove(&test).unwrap_or_default();
             let id = name.as_ref().map_or_else(|| test.clone(), |binary| format!("{binary}::{test}"));
             Reported { message, trace, doctest: name.is_none(), ..Reported::new(id, status) }
@@ -127,13 +133,13 @@ impl TestBinary {
     }
 }
 
-fn verdict(found: regex::Captures) -> (String, Option<Status>, String) {
+fn verdict(found: regex::Captures) -> (String, Option<TestStatus>, String) {
     let status = found.get(2).map(|word| match word.as_str() {
-        "ok" => Status::Passed,
-        "ignored" => Status::Skipped,
-        _ => Status::Failed,
+        "ok" => TestStatus::Passed,
+        "ignored" => TestStatus::Skipped,
+        _ => TestStatus::Failed,
     });
-    let reason = found.get(3).filter(|_| status == Some(Status::Skipped));
+    let reason = found.get(3).filter(|_| status == Some(TestStatus::Skipped));
     (found[1].into(), status, reason.map_or("", |it| it.as_str()).into())
 }
 
@@ -155,13 +161,13 @@ impl Nextest {
         };
         self.printing = None;
         let status = match &found[1] {
-            "PASS" | "LEAK" | "FLAKY" => Status::Passed,
-            "SKIP" => Status::Skipped,
+            "PASS" | "LEAK" | "FLAKY" => TestStatus::Passed,
+            "SKIP" => TestStatus::Skipped,
             "SLOW" | "START" | "RETRY" | "DELAY" | "TERMINATING" | "TRMNTG" | "SETUP" => return,
-            _ => Status::Failed,
+            _ => TestStatus::Failed,
         };
         let id = format!("{}::{}", &found[2], &found[3]);
-        self.printing = (status == Status::Failed).then(|| id.clone());
+        self.printing = (status == TestStatus::Failed).then(|| id.clone());
         self.tests.insert(id.clone(), Reported::new(id, status));
     }
 }

@@ -9,13 +9,13 @@ use regraft_model::{
 use regraft_plan::{RelPath, Result};
 
 use super::features;
-use crate::semantic::{OFFLINE, Package, Rust, is_rust};
+use crate::semantic::{CargoPackage, OFFLINE, Rust, is_rust};
 
 /// One suite for each workspace, so that its members share one build, and one for each further way to build it.
 pub(super) fn find(rust: &Rust, ground: &Ground, chosen: &[&regraft_model::Package]) -> Result<Vec<Suite>> {
     let analysis = rust.analysis(ground.tree)?;
     let packages = &analysis.layout.packages;
-    let mut workspaces: BTreeMap<&RelPath, Vec<&Package>> = BTreeMap::new();
+    let mut workspaces: BTreeMap<&RelPath, Vec<&CargoPackage>> = BTreeMap::new();
     for package in packages.iter().filter(|it| chosen.iter().any(|own| own.folder == it.folder && !is_sample(own))) {
         workspaces.entry(&package.workspace).or_default().push(package);
     }
@@ -61,7 +61,7 @@ struct CargoRunner<'a> {
 }
 
 impl CargoRunner<'_> {
-    fn suite(&self, members: &[&Package], arguments: &str) -> Suite {
+    fn suite(&self, members: &[&CargoPackage], arguments: &str) -> Suite {
         let (name, commands) = if self.uses_nextest {
             let mut commands = vec![format!("cargo nextest run --no-fail-fast --no-tests=pass{arguments}")];
             // nextest runs no doctests, and cargo fails when asked for those of a package that can have none.

@@ -27,7 +27,7 @@ pub(crate) struct Crate {
 }
 
 #[derive(Debug)]
-pub(crate) struct Package {
+pub(crate) struct CargoPackage {
     pub name: String,
     pub folder: RelPath,
     /// The folder to run cargo in: its workspace's, or its own if that lies above the root.
@@ -42,8 +42,8 @@ pub(crate) struct Package {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Layout {
-    pub packages: Vec<Package>,
+pub(crate) struct CargoLayout {
+    pub packages: Vec<CargoPackage>,
     /// The folders whose manifest cargo cannot read, and why.
     pub broken: Vec<(RelPath, String)>,
     /// How many folders above the root the manifests reach, by a path dependency or a workspace.
@@ -58,7 +58,7 @@ impl Crate {
     }
 }
 
-impl Package {
+impl CargoPackage {
     pub fn library(&self) -> Option<&Arc<Crate>> {
         self.crates.iter().find(|krate| krate.is_library())
     }
@@ -77,7 +77,7 @@ impl Package {
     }
 }
 
-impl Layout {
+impl CargoLayout {
     /// Names all in the snapshot that the layout depends on.
     pub fn key(snapshot: &Snapshot) -> Result<Hash> {
         let mut parts = Vec::new();
@@ -115,7 +115,7 @@ impl Layout {
     }
 
     /// The deepest package whose folder holds `path`.
-    pub fn package_of(&self, path: &RelPath) -> Option<&Package> {
+    pub fn package_of(&self, path: &RelPath) -> Option<&CargoPackage> {
         self.packages.iter().rfind(|package| path.starts_with(&package.folder))
     }
 
@@ -152,7 +152,7 @@ impl Layout {
     }
 }
 
-fn package(found: &cargo_metadata::Package, workspace: Option<RelPath>, root: &Path) -> Option<Package> {
+fn package(found: &cargo_metadata::Package, workspace: Option<RelPath>, root: &Path) -> Option<CargoPackage> {
     let folder = RelPath::within(root, found.manifest_path.as_std_path())?.parent();
     let krate = |target: &cargo_metadata::Target| {
         Some(Arc::new(Crate {
@@ -169,7 +169,7 @@ fn package(found: &cargo_metadata::Package, workspace: Option<RelPath>, root: &P
         Some((RelPath::within(root, dependency.path.as_ref()?.as_std_path())?, name))
     };
     let for_script = found.dependencies.iter().filter(|dependency| dependency.kind == DependencyKind::Build);
-    Some(Package {
+    Some(CargoPackage {
         name: found.name.to_string(),
         workspace: workspace.unwrap_or_else(|| folder.clone()),
         edition: found.edition.as_str().parse().unwrap_or(Edition::LATEST),

@@ -8,17 +8,17 @@ use regraft_model::effects::{Effects, Raising};
 use regraft_plan::Span;
 
 use super::{
-    Evaluator,
+    RustEvaluator,
     walk::{Access, EffectWalk},
 };
 use crate::{
-    knowledge::{self, AttributeRole, Behaviour, MacroBehaviour, MacroRow, traits},
-    semantic::{Description, Target},
+    knowledge::{self, AttributeRole, MacroBehaviour, MacroRow, RustBehaviour, traits},
+    semantic::{Description, RustTarget},
     syntax::{Excerpt, attribute_names, captures, has_attribute, named_argument},
 };
 
 /// An expression that a call is given, and how it is passed.
-type Operand = (SyntaxNode, Access);
+type CallOperand = (SyntaxNode, Access);
 
 impl EffectWalk<'_> {
     pub(super) fn call(&mut self, call: &ast::CallExpr) {
@@ -27,7 +27,7 @@ impl EffectWalk<'_> {
         }
         let word = call.expr().and_then(|it| self.code.last_word(&ast::PathExpr::cast(it.syntax().clone())?.path()?));
         let callee = word.as_ref().and_then(|word| self.evaluator.oracle.describe(word));
-        let operands: Vec<Operand> = arguments(call).map(|it| (it.syntax().clone(), Access::Take)).collect();
+        let operands: Vec<CallOperand> = arguments(call).map(|it| (it.syntax().clone(), Access::Take)).collect();
         match callee {
             Some(callee) if callee.keyword == "fn" => self.function(call.syntax(), &callee, &operands),
             // By convention only a tuple struct or a variant is called by a name with a capital.
@@ -50,7 +50,7 @@ impl EffectWalk<'_> {
         let callee = call.name_ref().and_then(|name| self.evaluator.oracle.describe(&self.code.word(name.syntax())));
         let receiver = call.receiver().map(|it| (it, callee.as_ref().map_or(Access::Lend, receiver_access)));
         let operands = receiver.into_iter().chain(arguments(call).map(|it| (it, Access::Take)));
-        let operands: Vec<Operand> = operands.map(|(it, access)| (it.syntax().clone(), access)).collect();
+        let operands: Vec<CallOperand> = operands.map(|(it, access)| (it.syntax().clone(), access)).collect();
         match callee {
             Some(callee) => self.function(call.syntax(), &callee, &operands),
             None => {
@@ -60,14 +60,14 @@ impl EffectWalk<'_> {
         }
     }
 
-    fn operands(&mut self, operands: &[Operand]) {
+    fn operands(&mut self, operands: &[CallOperand]) {
         operands.iter().for_each(|(node, access)| self.node(node, *access));
     }
 
-    fn function(&mut self, call: &SyntaxNode, callee: &Description, operands: &[Operand]) {
+    fn function(&mut self, call: &SyntaxNode, callee: &Description, operands: &[CallOperand]) {
         let earlier = std::mem::take(&mut self.effects.hands_over);
         match (&callee.definition, knowledge::function(&callee.path)) {
-            (Some(Target::Project(name)), _) if self.evaluator.is_derived(name) => {
+            (Some(RustTarget::Project(name)), _) if self.evaluator.is_derived(name) => {
                 let name = callee.name();
                 match knowledge::function(&format!("core::clone::{name}")) {
                     Some(behaviour) if matches!(name, "clone" | "default" | "eq" | "cmp" | "partial_cmp") => {
@@ -76,7 +76,7 @@ impl EffectWalk<'_> {
                     _ => self.own_function(call, None, operands),
                 }
             }
-            (Some(Target::Project(name)), _) => self.own_function(call, Some(name), operands),
+            (Some(RustTarget::Project(name)), _) => self.own_function(call, Some(name), operands),
             (_, Some(behaviour)) => self.library_function(call, behaviour, operands),
             (_, None) => self.own_function(call, None, operands),
         }
@@ -85,7 +85,7 @@ impl EffectWalk<'_> {
     }
 
     /// With no `name`, nothing is known of it.
-    fn own_function(&mut self, call: &SyntaxNode, name: Option<&Span>, operands: &[Operand]) {
+    fn own_function(&mut self, call: &SyntaxNode, name: Option<&Span>, operands: &[CallOperand]) {
         self.operands(operands);
         let Some(name) = name.filter(|_| self.effects.unknown.is_none()) else { return self.unknown(call) };
         let body = self.evaluator.called(name, &self.code.span(call));
@@ -96,7 +96,7 @@ impl EffectWalk<'_> {
         self.effects.add(Effects { hands_over: false, ..body });
     }
 
-    fn library_function(&mut self, call: &SyntaxNode, behaviour: Behaviour, operands: &[Operand]) {
+    fn library_function(&mut self, call: &SyntaxNode, behaviour: RustBehaviour, operands: &[CallOperand]) {
         for (operand, access) in operands {
             match Expr::cast(operand.clone()) {
                 Some(Expr::ClosureExpr(closure)) => self.run_closure(&closure),
@@ -104,13 +104,13 @@ impl EffectWalk<'_> {
             }
         }
         match behaviour {
-            Behaviour::Builds => {}
-            Behaviour::Calls(traits) => {
+            RustBehaviour::Builds => {}
+            RustBehaviour::Calls(traits) => {
                 self.implicit(call, traits);
                 self.may_raise(Raising::ByFault);
             }
-            Behaviour::Panics => self.may_raise(Raising::May),
-            Behaviour::ReadsShared => self.effects.reads_shared = true,
+            RustBehaviour::Panics => self.may_raise(Raising::May),
+            RustBehaviour::ReadsShared => self.effects.reads_shared = true,
         }
     }
 
@@ -122,7 +122,7 @@ impl EffectWalk<'_> {
         self.effects.writes.extend(writes);
     }
 
-    fn library_operand(&mut self, operand: &SyntaxNode, access: Access, behaviour: Behaviour) {
+    fn library_operand(&mut self, operand: &SyntaxNode, access: Access, behaviour: RustBehaviour) {
         let is_borrowed = || self.type_of(operand).is_none_or(|it| it.text.contains("&mut "));
         match ast::RefExpr::cast(operand.clone()).filter(|it| it.mut_token().is_some()) {
             Some(borrow) => self.children(borrow.syntax(), Access::Write),
@@ -131,7 +131,7 @@ impl EffectWalk<'_> {
             }
             None => self.node(operand, access),
         }
-        if let Behaviour::Calls(traits) = behaviour {
+        if let RustBehaviour::Calls(traits) = behaviour {
             self.implicit(operand, traits);
         }
     }
@@ -147,7 +147,7 @@ impl EffectWalk<'_> {
                 (MacroBehaviour::Constant, _) | (MacroBehaviour::Matches, 1..) => {}
                 (MacroBehaviour::Matches, _) => self.node(argument, Access::Read),
                 (MacroBehaviour::Writes, 0) => {
-                    self.library_operand(argument, Access::Lend, Behaviour::Calls(traits::ALL))
+                    self.library_operand(argument, Access::Lend, RustBehaviour::Calls(traits::ALL))
                 }
                 _ if row.format.is_some_and(|format| index >= format) => self.formatted(&all[index]),
                 (MacroBehaviour::Panics, _) => {
@@ -190,10 +190,10 @@ impl EffectWalk<'_> {
     }
 }
 
-impl Evaluator<'_> {
+impl RustEvaluator<'_> {
     /// What is known of the macro that `name` calls.
     pub fn macro_row(&self, name: &Span) -> Option<&'static MacroRow> {
-        let callee = self.oracle.describe(name).filter(|it| !matches!(it.definition, Some(Target::Project(_))))?;
+        let callee = self.oracle.describe(name).filter(|it| !matches!(it.definition, Some(RustTarget::Project(_))))?;
         knowledge::macro_row(&callee.path)
     }
 

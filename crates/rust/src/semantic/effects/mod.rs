@@ -22,32 +22,32 @@ use regraft_model::{
 use regraft_plan::{Result, Snapshot, Span};
 use walk::{Access, EffectWalk};
 
-use super::{Oracle, Rust, Target, TypeFacts};
+use super::{Oracle, Rust, RustTarget, TypeFacts};
 use crate::syntax::{Excerpt, exit_in, running_in, scoped_names};
 
 impl Evaluating for Rust {
     fn effects(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<Effects>> {
         let analysis = self.analysis(snapshot)?;
         let oracle = Oracle::new(self, &analysis);
-        let evaluator = Evaluator::new(&oracle);
+        let evaluator = RustEvaluator::new(&oracle);
         oracle.vouch(spans.iter().map(|span| evaluator.effects(span)).collect())
     }
 
     fn regions(&self, snapshot: &Snapshot, from: &Span, to: &[Span]) -> Result<Vec<Option<Region>>> {
         let analysis = self.analysis(snapshot)?;
         let oracle = Oracle::new(self, &analysis);
-        let evaluator = Evaluator::new(&oracle);
+        let evaluator = RustEvaluator::new(&oracle);
         oracle.vouch(to.iter().map(|end| evaluator.region(from, end)).collect())
     }
 }
 
-pub(crate) struct Evaluator<'a> {
+pub(crate) struct RustEvaluator<'a> {
     pub oracle: &'a Oracle<'a>,
     pub types: TypeFacts<'a>,
     calls: CallEffects<Span>,
 }
 
-impl<'a> Evaluator<'a> {
+impl<'a> RustEvaluator<'a> {
     pub fn new(oracle: &'a Oracle<'a>) -> Self {
         Self { oracle, types: TypeFacts::new(oracle), calls: CallEffects::default() }
     }
@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
 
     /// The name token of the variable that `word` reads, if it is a variable.
     pub fn variable(&self, word: &Span) -> Option<Span> {
-        let Target::Project(name) = self.oracle.target(word)? else { return None };
+        let RustTarget::Project(name) = self.oracle.target(word)? else { return None };
         let source = self.oracle.source(&name.path)?;
         let is_variable = match source.definition_at(&name) {
             Some(definition) => matches!(definition.kind, Kind::Local | Kind::Parameter),

@@ -8,7 +8,7 @@ use regraft_model::effects::{Arrival, Region};
 use regraft_plan::Span;
 
 use super::{
-    Evaluator,
+    RustEvaluator,
     walk::{Access, EffectWalk},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     syntax::{Excerpt, exit_in, is_deferred, is_loop, running_in, suspension_in},
 };
 
-impl Evaluator<'_> {
+impl RustEvaluator<'_> {
     pub(super) fn region(&self, from: &Span, to: &Span) -> Option<Region> {
         let source = self.oracle.source(&from.path).filter(|_| from.path == to.path)?;
         let start = Excerpt::around(&source, &from.range())?.node.ancestors().find(|it| it.kind() == K::LET_STMT);

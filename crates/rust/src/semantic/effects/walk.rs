@@ -9,7 +9,7 @@ use ra_ap_syntax::{
 use regraft_model::effects::{Effects, Raising};
 use regraft_plan::Span;
 
-use super::Evaluator;
+use super::RustEvaluator;
 use crate::{
     knowledge::{self, traits},
     semantic::{Depth, Type},
@@ -28,7 +28,7 @@ pub(super) enum Access {
 }
 
 pub(super) struct EffectWalk<'w> {
-    pub evaluator: &'w Evaluator<'w>,
+    pub evaluator: &'w RustEvaluator<'w>,
     pub code: &'w Excerpt,
     pub effects: Effects,
     /// The variables that are moved or borrowed by `&mut`.
@@ -39,7 +39,7 @@ pub(super) struct EffectWalk<'w> {
 }
 
 impl<'w> EffectWalk<'w> {
-    pub fn new(evaluator: &'w Evaluator<'w>, code: &'w Excerpt) -> Self {
+    pub fn new(evaluator: &'w RustEvaluator<'w>, code: &'w Excerpt) -> Self {
         Self { evaluator, code, effects: Effects::default(), lent: BTreeSet::new(), moves: false, is_callee: false }
     }
 

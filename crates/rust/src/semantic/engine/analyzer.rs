@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
-use regraft_lsp::{Launch, Server};
+use regraft_lsp::{Server, ServerLaunch};
 use regraft_plan::{RelPath, Result};
 use serde_json::{Value, json};
 
 use super::{
-    Engine,
-    surroundings::{Load, Surroundings, feeds_build},
+    AnalyzerEngine,
+    surroundings::{EngineSurroundings, Load, feeds_build},
 };
 use crate::semantic::{Analysis, Features, Mirror, is_rust, offline};
 
@@ -18,22 +18,22 @@ const PATIENCE: Duration = Duration::from_secs(900);
 pub(crate) struct Analyzer {
     pub server: Server,
     load: Load,
-    surroundings: Surroundings,
+    surroundings: EngineSurroundings,
     /// The standard library's sources.
     library: PathBuf,
 }
 
 impl Analyzer {
     /// Starts in `mirror`, which holds the analysed snapshot.
-    pub fn start(engine: Engine, mirror: &Mirror, analysis: &Analysis, load: Load) -> Result<Self> {
+    pub fn start(engine: AnalyzerEngine, mirror: &Mirror, analysis: &Analysis, load: Load) -> Result<Self> {
         analysis.snapshot.monitor().step("Starting rust-analyzer");
-        let surroundings = Surroundings::find(analysis, mirror, &load)?;
+        let surroundings = EngineSurroundings::find(analysis, mirror, &load)?;
         let mut command = offline(&engine.program, &mirror.root);
         command.env("CARGO_TARGET_DIR", &mirror.target).env("RUST_SRC_PATH", &engine.library);
         command.env("CARGO_BUILD_BUILD_DIR", &mirror.target);
         // It would start rustfmt for every macro that it is asked to expand.
         command.env("RUSTFMT", mirror.target.join("no-rustfmt"));
-        let launch = Launch {
+        let launch = ServerLaunch {
             name: "rust-analyzer",
             command,
             root: mirror.root.clone(),
@@ -93,7 +93,7 @@ impl Analyzer {
     /// False if something changed on disk that it reads only when it starts.
     fn catch_up(&mut self, mirror: &Mirror, analysis: &Analysis) -> Result<bool> {
         // First, so that a cancellation while cargo runs leaves it as it was.
-        let surroundings = Surroundings::find(analysis, mirror, &self.load);
+        let surroundings = EngineSurroundings::find(analysis, mirror, &self.load);
         analysis.snapshot.monitor().check()?;
         if !surroundings.is_ok_and(|now| now == self.surroundings) {
             return Ok(false);
@@ -122,7 +122,7 @@ impl Analyzer {
     }
 }
 
-fn options(engine: &Engine, mirror: &Mirror, workspaces: &BTreeSet<RelPath>, features: Features) -> Value {
+fn options(engine: &AnalyzerEngine, mirror: &Mirror, workspaces: &BTreeSet<RelPath>, features: Features) -> Value {
     let manifest = |folder: &RelPath| folder.under(&mirror.root).join("Cargo.toml").to_string_lossy().into_owned();
     json!({
         "linkedProjects": workspaces.iter().map(manifest).collect::<Vec<_>>(),

@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use regraft_lsp::{Installation, run};
+use regraft_lsp::{EngineFolder, run};
 use regraft_plan::{Error, Monitor, Result};
 
 use super::pins::{self, CONDA_PACKAGES, VERSION};
@@ -28,7 +28,7 @@ pub(super) fn installed(engines: &Path) -> Option<PathBuf> {
 }
 
 pub(crate) fn install(engines: &Path, monitor: &Monitor) -> Result<()> {
-    let installation = Installation::begin(&home(engines))?;
+    let installation = EngineFolder::begin(&home(engines))?;
     let home = &installation.home;
     if installed(engines).is_some() {
         return Ok(());

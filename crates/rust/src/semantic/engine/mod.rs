@@ -9,4 +9,4 @@ mod toolchain;
 pub(crate) use analyzer::Analyzer;
 pub(crate) use install::install;
 pub(crate) use surroundings::Load;
-pub(crate) use toolchain::Engine;
+pub(crate) use toolchain::AnalyzerEngine;

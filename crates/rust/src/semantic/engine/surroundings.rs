@@ -6,7 +6,9 @@ use cargo_metadata::TargetKind;
 use regraft_lsp::{Inputs, Unlisted};
 use regraft_plan::{Hash, RelPath, Result};
 
-use crate::semantic::{Analysis, Crate, Dependencies, Features, Host, Layout, Mirror, Module, is_rust};
+use crate::semantic::{
+    Analysis, CargoLayout, CompilerHost, Crate, Dependencies, Features, Mirror, RustModule, is_rust,
+};
 
 /// What an analyzer is asked to load.
 pub(crate) struct Load {
@@ -19,15 +21,15 @@ pub(crate) struct Load {
 
 /// All that it depends on besides the project's listed files.
 #[derive(PartialEq)]
-pub(super) struct Surroundings {
-    host: Host,
+pub(super) struct EngineSurroundings {
+    host: CompilerHost,
     /// The most that every workspace could resolve.
     pub features: Features,
     pub dependencies: Vec<Dependencies>,
     unlisted: Unlisted,
 }
 
-impl Surroundings {
+impl EngineSurroundings {
     /// A workspace whose dependencies are missing, such as a fuzzer's, is left out, unless that goes for all.
     pub fn find(analysis: &Analysis, mirror: &Mirror, load: &Load) -> Result<Self> {
         let (host, snapshot) = (analysis.host()?.clone(), &analysis.snapshot);
@@ -51,7 +53,7 @@ impl Surroundings {
 pub(super) fn feeds_build(analysis: &Analysis, path: &RelPath) -> Result<bool> {
     let layout = &analysis.layout;
     let is_script = |krate: &Crate| krate.kind == TargetKind::CustomBuild;
-    let is_in_script = |module: &Module| is_script(&module.krate);
+    let is_in_script = |module: &RustModule| is_script(&module.krate);
     // A script can read any file, but hardly reads prose or what is compiled anyway.
     let mut modules = analysis.modules()?.of_file(path).peekable();
     let is_uncompiled = modules.peek().is_none() && path.extension() != "md";
@@ -62,7 +64,7 @@ pub(super) fn feeds_build(analysis: &Analysis, path: &RelPath) -> Result<bool> {
 }
 
 /// The folders of procedural macros and build dependencies, and of the packages that those use.
-fn run_by_compiler(layout: &Layout) -> BTreeSet<&RelPath> {
+fn run_by_compiler(layout: &CargoLayout) -> BTreeSet<&RelPath> {
     let macros = layout.crates().filter(|krate| krate.kind == TargetKind::ProcMacro).map(|krate| &krate.package);
     let mut waiting: Vec<&RelPath> = macros.chain(layout.packages.iter().flat_map(|it| &it.build_uses)).collect();
     let mut found = BTreeSet::new();

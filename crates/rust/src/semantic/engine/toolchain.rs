@@ -7,20 +7,20 @@ use regraft_model::EngineStatus;
 use regraft_plan::{RealPath, Result, Snapshot};
 
 use super::install::{LIBRARY, installed};
-use crate::semantic::{Host, offline};
+use crate::semantic::{CompilerHost, offline};
 
 const HINT: &str = "run `regraft engines install rust`";
 
-pub(crate) struct Engine {
+pub(crate) struct AnalyzerEngine {
     pub program: PathBuf,
     version: String,
     /// The standard library's sources, without which the server gives partial answers and no warning.
     pub library: PathBuf,
 }
 
-impl Engine {
+impl AnalyzerEngine {
     /// The one that the environment names; else the pinned one in the cache, the toolchain's, or one on `PATH`.
-    pub fn find(snapshot: &Snapshot, host: &Host, engines: &Path) -> Result<Self> {
+    pub fn find(snapshot: &Snapshot, host: &CompilerHost, engines: &Path) -> Result<Self> {
         let homes: Vec<PathBuf> = installed(engines).into_iter().chain([host.sysroot.clone()]).collect();
         let programs = match path_from_variable("REGRAFT_RUST_ANALYZER") {
             Some(program) => vec![program],
@@ -41,7 +41,8 @@ impl Engine {
     }
 
     pub fn status(snapshot: &Snapshot, engines: &Path) -> EngineStatus {
-        let (version, detail) = match Host::ask(snapshot).and_then(|host| Self::find(snapshot, &host, engines)) {
+        let (version, detail) = match CompilerHost::ask(snapshot).and_then(|host| Self::find(snapshot, &host, engines))
+        {
             Ok(engine) => (Some(engine.version), engine.program.display().to_string()),
             Err(error) => (None, format!("{}; {}", error.message, error.hint)),
         };

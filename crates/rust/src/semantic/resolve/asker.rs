@@ -10,10 +10,10 @@ use regraft_plan::{RelPath, Result, Span};
 use super::{
     Occurrence, Setting, Shape,
     stand_in::StandIns,
-    view::{Splices, View},
+    view::{ResolverView, ViewSplices},
 };
 use crate::{
-    semantic::{Analysis, Analyzer, Answer, Target, is_rust},
+    semantic::{Analysis, Analyzer, Answer, RustTarget, is_rust},
     syntax::{Atom, Cfg, World, unraw, words},
 };
 
@@ -69,8 +69,8 @@ impl<'a> Asker<'a> {
     }
 
     /// Writes the settings of `world` into the project's `cfg` attributes.
-    pub fn masks(&self, world: &World) -> Result<Splices> {
-        let mut splices = Splices::default();
+    pub fn masks(&self, world: &World) -> Result<ViewSplices> {
+        let mut splices = ViewSplices::default();
         if world.is_empty() {
             return Ok(splices);
         }
@@ -85,7 +85,7 @@ impl<'a> Asker<'a> {
         Ok(splices)
     }
 
-    pub fn show(&mut self, splices: Splices) -> Result<View> {
+    pub fn show(&mut self, splices: ViewSplices) -> Result<ResolverView> {
         let view = splices.render(&self.analysis.snapshot)?;
         self.analyzer.server.sync(&self.analysis.snapshot)?;
         view.texts().try_for_each(|(path, text)| self.analyzer.server.show(path, text))?;
@@ -95,7 +95,7 @@ impl<'a> Asker<'a> {
     /// Asks the questions at `members` wherever `view` has their words.
     pub fn locate(
         &mut self,
-        view: &View,
+        view: &ResolverView,
         members: &[usize],
         questions: &[&Occurrence],
         answers: &mut [Answer],
@@ -154,7 +154,7 @@ impl<'a> Asker<'a> {
         self.locate(&view, &ready, questions, answers)
     }
 
-    fn read(&self, view: &View, question: &Occurrence, locations: Vec<Location>) -> Result<Answer> {
+    fn read(&self, view: &ResolverView, question: &Occurrence, locations: Vec<Location>) -> Result<Answer> {
         let word = self.analysis.word(&question.span)?;
         let mut targets = Vec::new();
         for location in locations {
@@ -162,9 +162,9 @@ impl<'a> Asker<'a> {
         }
         // What a macro defines comes with the place of the macro's call too.
         let spells_word = |span: &Span| self.analysis.word(span).is_ok_and(|it| it == word);
-        let is_named = |target: &Target| matches!(target, Target::Project(span) if spells_word(span));
+        let is_named = |target: &RustTarget| matches!(target, RustTarget::Project(span) if spells_word(span));
         if targets.iter().any(is_named) {
-            targets.retain(|target| is_named(target) || matches!(target, Target::Outside { .. }));
+            targets.retain(|target| is_named(target) || matches!(target, RustTarget::Outside { .. }));
         }
         let field = match (question.shape, targets.last()) {
             (Shape::Shorthand { certain, .. }, last) => {
@@ -177,8 +177,8 @@ impl<'a> Asker<'a> {
     }
 
     /// Shorthand is answered with the value's definitions and then the field.
-    fn is_field(&self, target: &Target, follows_value: bool) -> Result<bool> {
-        let Target::Project(span) = target else { return Ok(follows_value) };
+    fn is_field(&self, target: &RustTarget, follows_value: bool) -> Result<bool> {
+        let RustTarget::Project(span) = target else { return Ok(follows_value) };
         let token = self.analysis.source(&span.path)?.opened_token_at(span.start);
         Ok(match token.and_then(|token| token.parent_ancestors().nth(1)).map(|owner| owner.kind()) {
             Some(SyntaxKind::RECORD_FIELD) => true,
@@ -187,39 +187,41 @@ impl<'a> Asker<'a> {
         })
     }
 
-    pub fn target(&self, view: &View, location: Location) -> Result<Option<Target>> {
+    pub fn target(&self, view: &ResolverView, location: Location) -> Result<Option<RustTarget>> {
         let snapshot = &self.analysis.snapshot;
         let span = match location {
             Location::Project(span) if snapshot.lists(&span.path) => span,
             Location::Project(span) => {
-                return Ok(Some(Target::Outside {
+                return Ok(Some(RustTarget::Outside {
                     path: span.path.under(snapshot.root()),
                     line: snapshot.place(&span).line,
                 }));
             }
-            Location::Outside { path, line } => return Ok(Some(Target::Outside { path, line })),
+            Location::Outside { path, line } => return Ok(Some(RustTarget::Outside { path, line })),
         };
         let plain = snapshot.text(&span.path)?;
         let word = unraw(view.text(&span.path).unwrap_or(&plain).get(span.range()).unwrap_or_default());
         if span.start == 0 && (word.is_empty() || !word.chars().all(unicode_ident::is_xid_continue)) {
             let declaration =
                 self.analysis.modules()?.of_file(&span.path).find_map(|module| module.declaration.clone());
-            return Ok(Some(Target::Project(declaration.unwrap_or(Span::new(&span.path, 0..0)))));
+            return Ok(Some(RustTarget::Project(declaration.unwrap_or(Span::new(&span.path, 0..0)))));
         }
-        Ok(view.backward(&Span::new(&span.path, span.end - word.len()..span.end)).map(Target::Project))
+        Ok(view.backward(&Span::new(&span.path, span.end - word.len()..span.end)).map(RustTarget::Project))
     }
 }
 
 fn by_syntax(question: &Occurrence) -> Answer {
     match &question.setting {
-        Setting::FieldCapture(field) => Answer { targets: vec![Target::Project(field.clone())], ..Answer::default() },
+        Setting::FieldCapture(field) => {
+            Answer { targets: vec![RustTarget::Project(field.clone())], ..Answer::default() }
+        }
         _ => Answer::default(),
     }
 }
 
 /// `declaration` leads to a trait's own item and to a `mod` item, but works on identifiers only, and leaves out the
 /// value of shorthand.
-fn method(view: &View, place: &Span, question: &Occurrence) -> &'static str {
+fn method(view: &ResolverView, place: &Span, question: &Occurrence) -> &'static str {
     let line = view.text(&place.path).and_then(|text| text[..place.start].rsplit('\n').next());
     match question.shape {
         Shape::Lifetime | Shape::Capture | Shape::Shorthand { .. } => "textDocument/definition",

@@ -11,10 +11,10 @@ use super::{
     Occurrence, Setting,
     asker::Asker,
     stand_in::StandIns,
-    view::{Splices, View},
+    view::{ResolverView, ViewSplices},
 };
 use crate::{
-    semantic::{Description, Target, Type, is_rust},
+    semantic::{Description, RustTarget, Type, is_rust},
     syntax::{Cfg, Excerpt, enclosing_call, named_argument},
 };
 
@@ -38,7 +38,7 @@ impl Asker<'_> {
     }
 
     pub fn types(&mut self, expressions: &[&Occurrence]) -> Result<Vec<Option<Type>>> {
-        let ask = |asker: &mut Self, view: &View, places: &[Span]| {
+        let ask = |asker: &mut Self, view: &ResolverView, places: &[Span]| {
             let mut params = Vec::new();
             for place in places {
                 let mut start = asker.analyzer.server.at(place)?;
@@ -57,7 +57,7 @@ impl Asker<'_> {
     }
 
     /// The names of the types in the `impl` blocks and derives of the type that is defined at each word.
-    pub fn implementations(&mut self, words: &[&Occurrence]) -> Result<Vec<Option<Vec<Target>>>> {
+    pub fn implementations(&mut self, words: &[&Occurrence]) -> Result<Vec<Option<Vec<RustTarget>>>> {
         self.in_views(words, false, |asker, view, places| {
             let found = asker.analyzer.server.locate("textDocument/implementation", places)?;
             let targets = |all: Vec<_>| all.into_iter().map(|it| asker.target(view, it)).collect();
@@ -70,7 +70,7 @@ impl Asker<'_> {
         &mut self,
         questions: &[&Occurrence],
         hoists: bool,
-        ask: impl Fn(&mut Self, &View, &[Span]) -> Result<Vec<Option<T>>>,
+        ask: impl Fn(&mut Self, &ResolverView, &[Span]) -> Result<Vec<Option<T>>>,
     ) -> Result<Vec<Option<T>>> {
         let mut answers: Vec<Option<T>> = questions.iter().map(|_| None).collect();
         for (world, members) in self.by_world(questions, &Cfg::ALWAYS)? {
@@ -97,7 +97,7 @@ impl Asker<'_> {
 
     /// rust-analyzer gives no types within a macro's arguments, so it is shown `({ &(argument); call })`.
     /// Gives the members that this concerns.
-    fn hoist(&self, questions: &[&Occurrence], members: Vec<usize>, splices: &mut Splices) -> Result<Vec<usize>> {
+    fn hoist(&self, questions: &[&Occurrence], members: Vec<usize>, splices: &mut ViewSplices) -> Result<Vec<usize>> {
         let (mut calls, mut hoisted) = (BTreeMap::<Span, Vec<Span>>::new(), Vec::new());
         for index in members {
             if let Some((call, argument)) = self.hoisting(questions[index])? {
@@ -139,7 +139,7 @@ impl Asker<'_> {
         Ok(find())
     }
 
-    fn read_type(&self, view: &View, hover: &Value) -> Result<Option<Type>> {
+    fn read_type(&self, view: &ResolverView, hover: &Value) -> Result<Option<Type>> {
         let mut lines = hover["contents"]["value"].as_str().unwrap_or_default().lines().filter(|it| !it.is_empty());
         // Of `*a` it tells the operand's type first, and of `a?` only how the error is converted.
         let own = lines.find(|line| !line.starts_with("Dereferenced from:")).filter(|line| !line.starts_with("Try "));
@@ -154,7 +154,7 @@ impl Asker<'_> {
         for link in groups.filter_map(|group| group["commands"].as_array()).flatten() {
             let location = self.analyzer.server.locations(link["arguments"][0].clone())?.pop();
             let definition = match location.map(|it| self.target(view, it)).transpose()?.flatten() {
-                Some(Target::Project(name)) => Some(name),
+                Some(RustTarget::Project(name)) => Some(name),
                 _ => None,
             };
             parts.push((link["tooltip"].as_str().unwrap_or_default().to_owned(), definition));
@@ -164,7 +164,7 @@ impl Asker<'_> {
 }
 
 /// The text has paragraphs: what holds the item, its declaration, and its documentation. A variable has no holder.
-fn description(hover: &Value, definition: Option<Target>) -> Option<Description> {
+fn description(hover: &Value, definition: Option<RustTarget>) -> Option<Description> {
     let mut paragraphs = hover["contents"]["value"].as_str()?.split("\n\n");
     let owner = paragraphs.next().filter(|owner| !owner.contains(' '))?;
     let header = paragraphs.next()?;

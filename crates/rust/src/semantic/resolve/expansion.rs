@@ -9,7 +9,7 @@ use ra_ap_syntax::{SyntaxKind, T};
 use regraft_lsp::Snippet;
 use regraft_plan::{Result, Span};
 
-use super::{Occurrence, OccurrenceReader, Setting, asker::Asker, view::Splices};
+use super::{Occurrence, OccurrenceReader, Setting, asker::Asker, view::ViewSplices};
 use crate::{
     semantic::{Analysis, Answer, is_rust},
     syntax::{Cfg, World, call_at, macro_around, next_token, token_range, words},
@@ -72,7 +72,7 @@ impl Asker<'_> {
         world: &World,
         calls: &BTreeSet<Invocation>,
         marked: &[(Span, String)],
-    ) -> Result<Splices> {
+    ) -> Result<ViewSplices> {
         let mut splices = self.masks(world)?;
         let mut numbered = splices.clone();
         for (number, (span, _)) in marked.iter().enumerate() {

@@ -9,14 +9,14 @@ use crate::{knowledge::PATH_KEYS, syntax::previous_token};
 
 /// A path up to the word that is asked about.
 #[derive(Clone, Debug)]
-pub(crate) struct Link {
+pub(crate) struct PathLink {
     /// All before the word: a disambiguator such as `fn@`, and the qualifier.
     prefix: String,
     /// `()` or `!`.
     suffix: &'static str,
 }
 
-impl Link {
+impl PathLink {
     /// For a word in the text, label or destination of a link. `after` is what follows the word where it stands.
     pub(super) fn to(destination: &str, word: &str, after: &str) -> Option<Self> {
         let destination = without_generics(destination.split('#').next()?.trim().trim_matches('`'));

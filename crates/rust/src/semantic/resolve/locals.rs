@@ -9,7 +9,7 @@ use regraft_plan::{Result, Span};
 use super::{Occurrence, OccurrenceReader, Setting, Shape};
 use crate::{
     knowledge,
-    semantic::{Analysis, Answer, Target, is_rust},
+    semantic::{Analysis, Answer, RustTarget, is_rust},
     syntax::{Cfg, Source, enclosing_call, range, words},
 };
 
@@ -38,7 +38,7 @@ pub(super) fn answers(analysis: &Analysis, asked: &[Occurrence]) -> Result<Optio
         return Ok(None);
     }
     let answer = |it: &Occurrence| Answer {
-        targets: Vec::from_iter(it.setting.is_evaluated().then(|| Target::Project(binder.span.clone()))),
+        targets: Vec::from_iter(it.setting.is_evaluated().then(|| RustTarget::Project(binder.span.clone()))),
         ..Answer::default()
     };
     Ok(Some(asked.iter().map(answer).collect()))

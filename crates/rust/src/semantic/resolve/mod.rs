@@ -18,7 +18,7 @@ pub(crate) use occurrence::{Occurrence, OccurrenceReader, Setting, Shape};
 use regraft_plan::{Result, Span};
 
 use crate::{
-    semantic::{Analysis, Answer, Description, Features, Rust, Target, Type, locked},
+    semantic::{Analysis, Answer, Description, Features, Rust, RustTarget, Type, locked},
     syntax::Cfg,
 };
 use asker::Asker;
@@ -57,7 +57,7 @@ impl Rust {
     }
 
     /// Where the `impl` blocks and derives of the types with these names are.
-    pub(crate) fn implementations(&self, analysis: &Analysis, names: &[Span]) -> Result<Vec<Option<Vec<Target>>>> {
+    pub(crate) fn implementations(&self, analysis: &Analysis, names: &[Span]) -> Result<Vec<Option<Vec<RustTarget>>>> {
         remembered(&analysis.replies.implementations, names, |new| {
             self.ask(analysis, &OccurrenceReader::new(analysis).read_all(new)?, |asker, all| asker.implementations(all))
         })

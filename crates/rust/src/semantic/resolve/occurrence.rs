@@ -10,12 +10,12 @@ use regraft_lsp::Snippet;
 use regraft_model::lists;
 use regraft_plan::{Result, Span, Text};
 
-use super::link::Link;
+use super::link::PathLink;
 use crate::{
     knowledge::ATTRIBUTES_WITHOUT_NAMES,
     semantic::{Analysis, is_rust},
     syntax::{
-        Docs, Example, Part, Source, attribute_start, call_at, captures, enclosing_call, is_quoted, macro_around,
+        DocPart, Docs, Example, Source, attribute_start, call_at, captures, enclosing_call, is_quoted, macro_around,
         next_token, previous_token, token_range, unraw,
     },
 };
@@ -26,11 +26,11 @@ pub(crate) enum Setting {
     /// In what a `macro_rules!` writes.
     MacroBody,
     DocLink {
-        link: Link,
+        link: PathLink,
         inner: bool,
     },
     /// In a string of an attribute that is a path.
-    AttributePath(Link),
+    AttributePath(PathLink),
     Example(Arc<Example>),
     /// `{name}` in an attribute or the docs of a type or variant with this field, as `thiserror` reads it.
     FieldCapture(Span),
@@ -124,7 +124,7 @@ impl<'a> OccurrenceReader<'a> {
             Ok(self.analysis.source(&span.path)?.token_at(span.start).is_some_and(|it| macro_around(&it).is_some()))
         };
         let setting = match self.docs.as_ref().map(|docs| docs.part_at(span.start)) {
-            Some(Part::Example(example)) => Setting::Example(Arc::clone(example)),
+            Some(DocPart::Example(example)) => Setting::Example(Arc::clone(example)),
             Some(_) => Setting::Prose,
             None if !is_rust(&span.path) || is_in_body()? => Setting::NotAName,
             None => Setting::Code,
@@ -144,12 +144,12 @@ impl<'a> OccurrenceReader<'a> {
         let Some(docs) = &self.docs else { return Ok(plain(span, Setting::Prose, Shape::Bare)) };
         let text = self.analysis.snapshot.text(&span.path)?;
         let (setting, shape) = match docs.part_at(span.start) {
-            Part::Prose => (Setting::Prose, Shape::Bare),
-            Part::Link(destination) => {
-                let link = Link::to(destination, &text[span.range()], &text[span.end..]);
+            DocPart::Prose => (Setting::Prose, Shape::Bare),
+            DocPart::Link(destination) => {
+                let link = PathLink::to(destination, &text[span.range()], &text[span.end..]);
                 (link.map_or(Setting::Prose, |link| Setting::DocLink { link, inner: docs.inner }), Shape::Token)
             }
-            Part::Example(example) => {
+            DocPart::Example(example) => {
                 let body = example_body(example, &text);
                 let start = body.offsets(span).next().unwrap_or_default();
                 let code = Source::parse(&span.path, Arc::new(Text::new(body.text)), self.analysis.edition(&span.path));
@@ -205,7 +205,7 @@ fn in_string(source: &Source, token: &SyntaxToken, span: &Span, compiled: Settin
     let (whole, word) = (token_range(token), &source.text[span.range()]);
     let (before, after) = (&source.text[whole.start..span.start], &source.text[span.end..whole.end]);
     if let Some(pound) = attribute_start(token) {
-        if let Some(link) = Link::in_attribute(token, before, after) {
+        if let Some(link) = PathLink::in_attribute(token, before, after) {
             let anchor = Span::new(&span.path, token_range(&pound).start..token_range(&pound).start);
             return Occurrence {
                 span: span.clone(),

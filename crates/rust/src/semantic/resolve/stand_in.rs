@@ -9,9 +9,9 @@ use ra_ap_syntax::{AstNode, SourceFile, SyntaxKind, SyntaxToken, T, ast};
 use regraft_lsp::Snippet;
 use regraft_plan::{RelPath, Result, Span};
 
-use super::{Occurrence, Setting, Shape, link::Link, occurrence::example_body, view::Splices};
+use super::{Occurrence, Setting, Shape, link::PathLink, occurrence::example_body, view::ViewSplices};
 use crate::{
-    semantic::{Analysis, Placement},
+    semantic::{Analysis, ModulePlacement},
     syntax::{Source, enclosing_call, is_quoted, range, token_range},
 };
 
@@ -21,7 +21,7 @@ const PRELUDE: &str =
 
 pub(super) struct StandIns<'a> {
     analysis: &'a Analysis,
-    splices: Splices,
+    splices: ViewSplices,
     /// Code that uses a library from outside, by the library's root and name.
     clients: BTreeMap<(RelPath, String), Vec<Snippet>>,
     /// Expressions to put in place of a macro call.
@@ -30,7 +30,7 @@ pub(super) struct StandIns<'a> {
 }
 
 impl<'a> StandIns<'a> {
-    pub fn new(analysis: &'a Analysis, splices: Splices) -> Self {
+    pub fn new(analysis: &'a Analysis, splices: ViewSplices) -> Self {
         Self { analysis, splices, clients: BTreeMap::new(), arguments: BTreeMap::new(), added: BTreeSet::new() }
     }
 
@@ -74,14 +74,14 @@ impl<'a> StandIns<'a> {
                 let is_path = matches!(question.shape, Shape::Qualified | Shape::Macro)
                     || matches!(question.shape, Shape::Bare | Shape::Token)
                         && (after.starts_with(['(', ':']) || source.text[span.start..].starts_with(char::is_uppercase));
-                let link = Link::in_code(before, after).filter(|_| is_path);
+                let link = PathLink::in_code(before, after).filter(|_| is_path);
                 link.map_or(Ok(false), |link| self.link_in_module(question, &link))
             }
             _ => Ok(false),
         }
     }
 
-    pub fn finish(mut self) -> Result<Splices> {
+    pub fn finish(mut self) -> Result<ViewSplices> {
         for ((root, name), clients) in self.clients {
             // Only at the root does the crate's name reach every module, but there it must not hide an item.
             let is_taken = self.analysis.source(&root)?.definitions().iter().any(|it| it.names == [name.as_str()]);
@@ -125,9 +125,9 @@ impl<'a> StandIns<'a> {
         Ok(true)
     }
 
-    fn link_in_module(&mut self, question: &Occurrence, link: &Link) -> Result<bool> {
+    fn link_in_module(&mut self, question: &Occurrence, link: &PathLink) -> Result<bool> {
         let Some(module) = self.analysis.module_at(&question.anchor)? else { return Ok(false) };
-        let end = module.body.end - usize::from(module.placement == Placement::Inline);
+        let end = module.body.end - usize::from(module.placement == ModulePlacement::Inline);
         let mut item = link.comment(&question.span, &self.analysis.word(&question.span)?, false);
         item.push(&format!("struct RegraftLink{};\n", question.span.start));
         self.splices.replace(&Span::new(&module.file, end..end), item);

@@ -7,16 +7,16 @@ use regraft_plan::{RelPath, Result, Snapshot, Span, Text};
 
 /// Replacements in the project's files.
 #[derive(Clone, Default)]
-pub(super) struct Splices(BTreeMap<RelPath, Vec<(Range<usize>, Snippet)>>);
+pub(super) struct ViewSplices(BTreeMap<RelPath, Vec<(Range<usize>, Snippet)>>);
 
-impl Splices {
+impl ViewSplices {
     /// Of two that overlap, the one that starts first counts.
     pub fn replace(&mut self, span: &Span, snippet: Snippet) {
         self.0.entry(span.path.clone()).or_default().push((span.range(), snippet));
     }
 
-    pub fn render(self, snapshot: &Snapshot) -> Result<View> {
-        let mut view = View::default();
+    pub fn render(self, snapshot: &Snapshot) -> Result<ResolverView> {
+        let mut view = ResolverView::default();
         for (path, mut splices) in self.0 {
             let (text, mut file, mut copied) = (snapshot.text(&path)?, Snippet::default(), 0);
             splices.sort_by_key(|(range, _)| (range.start, range.end));
@@ -39,13 +39,13 @@ impl Splices {
 }
 
 #[derive(Default)]
-pub(super) struct View {
+pub(super) struct ResolverView {
     files: BTreeMap<RelPath, Snippet>,
     /// By the file of the origin: each span that a snippet stands for, and where that starts in the view.
     stand_ins: BTreeMap<RelPath, Vec<(Span, Span)>>,
 }
 
-impl View {
+impl ResolverView {
     pub fn texts(&self) -> impl Iterator<Item = (&RelPath, Arc<Text>)> {
         self.files.iter().map(|(path, file)| (path, Arc::new(Text::new(&file.text))))
     }

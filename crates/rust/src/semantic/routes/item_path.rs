@@ -2,7 +2,7 @@
 
 use regraft_plan::RelPath;
 
-use crate::semantic::Module;
+use crate::semantic::RustModule;
 
 /// A module, or an item directly in one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,7 +14,7 @@ pub(crate) struct ItemPath {
 }
 
 impl ItemPath {
-    pub fn of(module: &Module) -> Self {
+    pub fn of(module: &RustModule) -> Self {
         Self { krate: Some(module.krate.root.clone()), path: module.path.clone(), is_module: true }
     }
 

@@ -14,5 +14,5 @@ mod traits;
 pub(crate) use item_path::ItemPath;
 pub(crate) use macros::{FoundMacro, is_textual, macro_definition};
 use scopes::Declared;
-pub(crate) use scopes::{ModuleScope, PathStep, Route, Routes};
+pub(crate) use scopes::{ModuleScope, NameRoute, PathStep, Routes};
 pub(crate) use spelling::{Stand, path_to};

@@ -12,7 +12,7 @@ use regraft_plan::{RelPath, Result, Span};
 
 use super::ItemPath;
 use crate::{
-    semantic::{Module, Oracle, Placement},
+    semantic::{ModulePlacement, Oracle, RustModule},
     syntax::{Source, UseLeaf, WrittenPath, has_attribute, leaves, name_of, range, visibility_of},
 };
 
@@ -47,7 +47,7 @@ impl Declared {
 
 /// One module's items in one file.
 pub(crate) struct ModuleScope<'a> {
-    pub module: &'a Module,
+    pub module: &'a RustModule,
     pub place: ItemPath,
     pub source: Arc<Source>,
     /// The node whose children are its items.
@@ -91,7 +91,7 @@ impl ModuleScope<'_> {
 
 /// How a module comes to have a name.
 #[derive(Clone)]
-pub(crate) struct Route<'a> {
+pub(crate) struct NameRoute<'a> {
     /// The module that declares or imports it.
     pub holder: ItemPath,
     pub target: ItemPath,
@@ -101,7 +101,7 @@ pub(crate) struct Route<'a> {
     pub globs: Vec<&'a UseLeaf>,
 }
 
-impl Route<'_> {
+impl NameRoute<'_> {
     /// Whether an import in a block brings it.
     pub fn is_in_block(&self) -> bool {
         self.globs.first().copied().or(self.import).is_some_and(|leaf| leaf.block.is_some())
@@ -113,7 +113,7 @@ impl Route<'_> {
 pub(crate) struct PathStep<'a> {
     pub place: ItemPath,
     /// `None` for a keyword or a crate's name.
-    pub binding: Option<Route<'a>>,
+    pub binding: Option<NameRoute<'a>>,
 }
 
 pub(crate) struct Routes<'a> {
@@ -138,7 +138,8 @@ impl<'a> Routes<'a> {
         let mut routes = Self { oracle, library_files: RefCell::default(), all: Vec::new(), by_place: BTreeMap::new() };
         for module in &oracle.analysis.modules()?.all {
             let source = oracle.analysis.source(&module.file)?;
-            let brace = source.opened_token_at(module.body.start).filter(|_| module.placement == Placement::Inline);
+            let brace =
+                source.opened_token_at(module.body.start).filter(|_| module.placement == ModulePlacement::Inline);
             let (list, place) = (brace.and_then(|it| it.parent()).unwrap_or(source.opened()), ItemPath::of(module));
             routes.by_place.entry(place.clone()).or_default().push(routes.all.len());
             let (declared, leaves, spelled, implied) = Default::default();
@@ -165,7 +166,7 @@ impl<'a> Routes<'a> {
 
     /// The module that is the whole file. Of several crates that share it, a library comes first.
     pub fn of_file(&self, path: &RelPath) -> Option<&ModuleScope<'a>> {
-        self.all.iter().find(|scope| scope.module.file == *path && scope.module.placement != Placement::Inline)
+        self.all.iter().find(|scope| scope.module.file == *path && scope.module.placement != ModulePlacement::Inline)
     }
 
     pub fn declaration(&self, place: &ItemPath) -> impl Iterator<Item = (&ModuleScope<'a>, &Declared)> {
@@ -234,7 +235,7 @@ impl<'a> Routes<'a> {
                 index + 1 < names.len() || own.is_some_and(|leaf| leaf.is_glob || leaf.shared() == names.len());
             let mut query = NameQuery { name, is_prefix, depth, seen: Vec::new() };
             let place = |place| Some(PathStep { place, binding: None });
-            let bound = |binding: Route<'s>| PathStep { place: binding.target.clone(), binding: Some(binding) };
+            let bound = |binding: NameRoute<'s>| PathStep { place: binding.target.clone(), binding: Some(binding) };
             let step = match name.as_str() {
                 "crate" | "$crate" => place(at.ancestor(0)),
                 "self" => place(at),
@@ -270,7 +271,7 @@ impl<'a> Routes<'a> {
         Some(ItemPath { krate: Some(library.root.clone()), path: Vec::new(), is_module: true })
     }
 
-    fn in_block<'s>(&'s self, scope: &'s ModuleScope, query: &NameQuery, offset: usize) -> Option<Route<'s>> {
+    fn in_block<'s>(&'s self, scope: &'s ModuleScope, query: &NameQuery, offset: usize) -> Option<NameRoute<'s>> {
         let is_in_view = |leaf: &&UseLeaf| {
             leaf.block.as_ref().is_some_and(|block| block.contains(&offset)) && !leaf.item.contains(&offset)
         };
@@ -283,9 +284,9 @@ impl<'a> Routes<'a> {
         })
     }
 
-    fn imported<'s>(&'s self, scope: &'s ModuleScope, leaf: &'s UseLeaf, depth: u8) -> Option<Route<'s>> {
+    fn imported<'s>(&'s self, scope: &'s ModuleScope, leaf: &'s UseLeaf, depth: u8) -> Option<NameRoute<'s>> {
         let target = self.target_within(scope, leaf, depth)?;
-        Some(Route {
+        Some(NameRoute {
             holder: scope.place.clone(),
             target,
             visibility: &leaf.visibility,
@@ -295,7 +296,12 @@ impl<'a> Routes<'a> {
     }
 
     /// `asking` is the leaf whose path this is, which cannot provide its own segments.
-    fn lookup<'s>(&'s self, module: &ItemPath, query: &mut NameQuery, asking: Option<&UseLeaf>) -> Option<Route<'s>> {
+    fn lookup<'s>(
+        &'s self,
+        module: &ItemPath,
+        query: &mut NameQuery,
+        asking: Option<&UseLeaf>,
+    ) -> Option<NameRoute<'s>> {
         if query.seen.contains(module) {
             return None;
         }
@@ -304,7 +310,7 @@ impl<'a> Routes<'a> {
         let can_lead = |it: &Declared| !query.is_prefix || !ends.contains(&it.node.kind());
         let declared =
             self.at(module).flat_map(|scope| scope.declared()).filter(|it| it.name == query.name && can_lead(it));
-        let own = declared.min_by_key(|it| it.is_module() != query.is_prefix).map(|it| Route {
+        let own = declared.min_by_key(|it| it.is_module() != query.is_prefix).map(|it| NameRoute {
             holder: module.clone(),
             target: module.child(&it.name, it.is_module()),
             visibility: &it.visibility,
@@ -326,7 +332,12 @@ impl<'a> Routes<'a> {
         found.or_else(|| leaves().find_map(|(scope, leaf)| self.by_glob(scope, leaf, query)))
     }
 
-    fn by_glob<'s>(&'s self, scope: &'s ModuleScope, leaf: &'s UseLeaf, query: &mut NameQuery) -> Option<Route<'s>> {
+    fn by_glob<'s>(
+        &'s self,
+        scope: &'s ModuleScope,
+        leaf: &'s UseLeaf,
+        query: &mut NameQuery,
+    ) -> Option<NameRoute<'s>> {
         // Looking for a glob's own first name through the other globs would take exponential time.
         let depth = query.depth / 3 + u8::from(query.depth > 1);
         let from = self.target_within(scope, Some(leaf).filter(|it| it.is_glob)?, depth)?;

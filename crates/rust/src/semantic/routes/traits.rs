@@ -11,7 +11,7 @@ use regraft_plan::{RelPath, Span, Text};
 use super::{ItemPath, ModuleScope, Routes};
 use crate::{
     knowledge::{self, MacroBehaviour, PRELUDE},
-    semantic::{Answer, Target},
+    semantic::{Answer, RustTarget},
     syntax::{
         PathSetting, Segment, Source, UseLeaf, WrittenPath, call_at, name_of, next_token, previous_token, token_range,
         tokens, unraw, words,
@@ -77,10 +77,10 @@ impl TraitDefinition {
     }
 
     /// The trait that is defined at `target`, or whose member is. `name` is the word there.
-    fn around(routes: &Routes, target: &Target, name: &str) -> Option<Self> {
+    fn around(routes: &Routes, target: &RustTarget, name: &str) -> Option<Self> {
         let (source, offset) = match target {
-            Target::Project(name) => (routes.oracle.source(&name.path)?, name.start),
-            Target::Outside { path, line } => {
+            RustTarget::Project(name) => (routes.oracle.source(&name.path)?, name.start),
+            RustTarget::Outside { path, line } => {
                 let parse = || {
                     let text = Arc::new(Text::new(fs::read_to_string(path).unwrap_or_default()));
                     Arc::new(Source::parse(&RelPath::root(), text, Edition::Edition2021))

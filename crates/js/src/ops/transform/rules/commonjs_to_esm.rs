@@ -10,19 +10,19 @@ use regraft_plan::{Error, RelPath, Span, pattern};
 
 use crate::{
     ops::transform::{
-        File, Outcome, Rule,
-        conversion::{self, Conversion, Exports, Require, Required, aliased},
+        JsFile, JsRule, Outcome,
+        conversion::{self, Conversion, ConvertedExports, Require, Required, aliased},
         functions::free_name,
         require,
     },
     semantic::{
-        modules::{ImportKind, Target, manifest::Manifest},
-        project::Project,
+        modules::{ImportKind, ResolvedTarget, manifest::PackageJson},
+        project::JsProject,
     },
     syntax::{is_source, is_typed},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "commonjs_to_esm",
         tier: Tier::Debt,
@@ -43,9 +43,9 @@ pub(super) const RULE: Rule = Rule {
 };
 
 /// The files that convert together.
-type Unit = BTreeMap<RelPath, Conversion>;
+type ConversionUnit = BTreeMap<RelPath, Conversion>;
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     let (project, path) = (file.project, file.parsed.path);
     if !matches!(path.extension(), "js" | "jsx" | "ts" | "tsx" | "mts") || !uses_commonjs(project, path) {
         return;
@@ -65,7 +65,7 @@ fn is_plain(path: &RelPath) -> bool {
     matches!(path.extension(), "js" | "jsx")
 }
 
-fn uses_commonjs(project: &Project, path: &RelPath) -> bool {
+fn uses_commonjs(project: &JsProject, path: &RelPath) -> bool {
     let has_globals = |parsed: &crate::syntax::Parsed| {
         let mut globals = parsed.scoping().root_unresolved_references().keys();
         globals.any(|name| matches!(name.as_str(), "require" | "module" | "exports"))
@@ -74,14 +74,14 @@ fn uses_commonjs(project: &Project, path: &RelPath) -> bool {
 }
 
 /// With no manifest, those that are in no package.
-fn files_of(project: &Project, manifest: Option<&Manifest>) -> Vec<RelPath> {
+fn files_of(project: &JsProject, manifest: Option<&PackageJson>) -> Vec<RelPath> {
     let folder = manifest.map(|it| &it.folder);
     let belongs =
         |path: &&RelPath| is_plain(path) && project.resolver.manifests_of(path).next().map(|it| &it.folder) == folder;
     project.snapshot.files().iter().filter(belongs).cloned().collect()
 }
 
-fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outcome {
+fn rewrite(file: &JsFile, manifest: Option<&PackageJson>, files: &[RelPath]) -> Outcome {
     file.needs(2015)?;
     let project = file.project;
     let unreadable = |error: Error| Obstacle::new(error.message);
@@ -96,7 +96,7 @@ fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outco
             }
         });
     }
-    let mut unit = Unit::new();
+    let mut unit = ConversionUnit::new();
     for path in files {
         unit.insert(
             path.clone(),
@@ -128,7 +128,7 @@ fn rewrite(file: &File, manifest: Option<&Manifest>, files: &[RelPath]) -> Outco
     Ok(edits)
 }
 
-fn set_type(project: &Project, manifest: &Manifest) -> regraft_plan::Result<Option<(Span, String)>> {
+fn set_type(project: &JsProject, manifest: &PackageJson) -> regraft_plan::Result<Option<(Span, String)>> {
     let path = manifest.folder.join("package.json")?;
     let text = project.snapshot.text(&path)?;
     if let Some(old) = pattern(r#""type"\s*:\s*"commonjs""#).find(&text).filter(|_| manifest.json["type"] == "commonjs")
@@ -143,8 +143,8 @@ fn set_type(project: &Project, manifest: &Manifest) -> regraft_plan::Result<Opti
 }
 
 /// Whoever takes something from a file whose exports change must be one of the `require`s that change with it.
-fn check_importers(project: &Project, unit: &Unit, path: &RelPath) -> regraft_plan::Result<Outcome<()>> {
-    let changes_exports = unit[path].exports != Exports::Nothing;
+fn check_importers(project: &JsProject, unit: &ConversionUnit, path: &RelPath) -> regraft_plan::Result<Outcome<()>> {
+    let changes_exports = unit[path].exports != ConvertedExports::Nothing;
     for importer in project.importers(path)? {
         for import in &project.module(&importer)?.imports {
             let is_required = import.kind == ImportKind::Require;
@@ -153,7 +153,7 @@ fn check_importers(project: &Project, unit: &Unit, path: &RelPath) -> regraft_pl
             } else {
                 changes_exports
             };
-            if breaks && project.resolve(&importer, &import.specifier) == Target::File(path.clone()) {
+            if breaks && project.resolve(&importer, &import.specifier) == ResolvedTarget::File(path.clone()) {
                 return Ok(Err(Obstacle::at(
                     import.span.clone(),
                     "this loads a converted file in a way that would no longer work",
@@ -165,7 +165,7 @@ fn check_importers(project: &Project, unit: &Unit, path: &RelPath) -> regraft_pl
 }
 
 /// `names` holds those that earlier imports of the file made up.
-fn import(project: &Project, unit: &Unit, require: &Require, names: &mut Vec<String>) -> Outcome<String> {
+fn import(project: &JsProject, unit: &ConversionUnit, require: &Require, names: &mut Vec<String>) -> Outcome<String> {
     let Require { statement, specifier, quote, terminator, taken, after } = require;
     let blocked = |reason: &str| Obstacle::at(statement.clone(), reason);
     let from = &statement.path;
@@ -204,10 +204,15 @@ fn import(project: &Project, unit: &Unit, require: &Require, names: &mut Vec<Str
 }
 
 /// What `import` must say in `from` for `specifier`, and what it then gets.
-fn locate(project: &Project, unit: &Unit, from: &RelPath, specifier: &str) -> Result<(String, Offering), &'static str> {
+fn locate(
+    project: &JsProject,
+    unit: &ConversionUnit,
+    from: &RelPath,
+    specifier: &str,
+) -> Result<(String, Offering), &'static str> {
     let is_whole_package = specifier.matches('/').count() <= usize::from(specifier.starts_with('@'));
     match project.resolve(from, specifier) {
-        Target::File(target) if is_source(&target) => {
+        ResolvedTarget::File(target) if is_source(&target) => {
             let relative = target.relative_to(&from.parent());
             let written = match () {
                 () if !is_plain(from) || !specifier.starts_with('.') => specifier.into(),
@@ -216,15 +221,15 @@ fn locate(project: &Project, unit: &Unit, from: &RelPath, specifier: &str) -> Re
             };
             Ok((written, Offering::of(project, unit, &target)))
         }
-        Target::File(_) => Err("this loads data, which `import` takes only with attributes"),
-        Target::Library(None) if specifier.starts_with("node:") => Ok((specifier.into(), Offering::BuiltIn)),
-        Target::Library(None) if project.is_built_in(from, specifier) => {
+        ResolvedTarget::File(_) => Err("this loads data, which `import` takes only with attributes"),
+        ResolvedTarget::Library(None) if specifier.starts_with("node:") => Ok((specifier.into(), Offering::BuiltIn)),
+        ResolvedTarget::Library(None) if project.is_built_in(from, specifier) => {
             Ok((format!("node:{specifier}"), Offering::BuiltIn))
         }
-        Target::Library(Some(file)) if has_own_esm(&file) => {
+        ResolvedTarget::Library(Some(file)) if has_own_esm(&file) => {
             Err("this package gives `import` another module, which may have no default export")
         }
-        Target::Library(_) if is_whole_package => Ok((specifier.into(), Offering::Value)),
+        ResolvedTarget::Library(_) if is_whole_package => Ok((specifier.into(), Offering::Value)),
         _ => Err("`import` may not find what this names"),
     }
 }
@@ -254,10 +259,10 @@ enum Offering {
 }
 
 impl Offering {
-    fn of(project: &Project, unit: &Unit, path: &RelPath) -> Self {
+    fn of(project: &JsProject, unit: &ConversionUnit, path: &RelPath) -> Self {
         match unit.get(path).map(|conversion| &conversion.exports) {
-            Some(Exports::Named(names)) => Self::Names(names.clone()),
-            Some(Exports::Default) => Self::Value,
+            Some(ConvertedExports::Named(names)) => Self::Names(names.clone()),
+            Some(ConvertedExports::Default) => Self::Value,
             _ => match project.module(path) {
                 Ok(module) if module.is_commonjs => Self::Value,
                 module => {

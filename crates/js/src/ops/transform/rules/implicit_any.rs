@@ -7,11 +7,11 @@ use oxc_ast::{
 use regraft_model::transform::{About, Obstacle, Safety, Tier};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, functions::Callable, kinds::Kinds, require},
+    ops::transform::{JsFile, JsRule, Outcome, functions::Callable, kinds::Kinds, require},
     syntax::{is_typed, tree::argument},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "implicit_any",
         tier: Tier::Debt,
@@ -29,7 +29,7 @@ pub(super) const RULE: Rule = Rule {
 const PRIMITIVES: [(Kinds, &str); 3] =
     [(Kinds::STRING, "string"), (Kinds::NUMBER, "number"), (Kinds::BOOLEAN, "boolean")];
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     if !is_typed(file.parsed.path) {
         return;
     }
@@ -49,7 +49,12 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, function: Callable<'a>, index: usize, parameter: &FormalParameter<'a>) -> Outcome {
+fn rewrite<'a>(
+    file: &JsFile<'_, 'a>,
+    function: Callable<'a>,
+    index: usize,
+    parameter: &FormalParameter<'a>,
+) -> Outcome {
     let name = parameter.pattern.get_binding_identifier().filter(|_| parameter.pattern.is_binding_identifier());
     let symbol =
         name.and_then(|name| name.symbol_id.get()).ok_or_else(|| Obstacle::new("the parameter is destructured"))?;

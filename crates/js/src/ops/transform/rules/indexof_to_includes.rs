@@ -10,11 +10,11 @@ use oxc_syntax::operator::{BinaryOperator, UnaryOperator};
 use regraft_model::transform::{About, Obstacle, Safety, Tier};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, kinds::Kinds, require},
+    ops::transform::{JsFile, JsRule, Outcome, kinds::Kinds, require},
     syntax::tree::{argument, bare},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "indexof_to_includes",
         tier: Tier::Modernisation,
@@ -41,7 +41,7 @@ struct Test {
     is_negated: bool,
 }
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     for (node, kind) in file.nodes() {
         if let AstKind::CallExpression(call) = kind
             && let Expression::StaticMemberExpression(method) = &call.callee
@@ -54,7 +54,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn test(file: &File, call: NodeId) -> Option<Test> {
+fn test(file: &JsFile, call: NodeId) -> Option<Test> {
     let user = file.parsed.user(call);
     match user.kind() {
         AstKind::BinaryExpression(comparison) => {
@@ -97,7 +97,7 @@ fn finds(comparison: &BinaryExpression, call: Span) -> Option<bool> {
 }
 
 fn rewrite<'a>(
-    file: &File<'_, 'a>,
+    file: &JsFile<'_, 'a>,
     node: NodeId,
     call: &CallExpression<'a>,
     method: &StaticMemberExpression<'a>,
@@ -141,7 +141,7 @@ fn rewrite<'a>(
 }
 
 /// Whether `array` is a literal of such values, or a variable that holds one and is only ever searched.
-fn holds_comparables<'a>(file: &File<'_, 'a>, array: &Expression<'a>) -> bool {
+fn holds_comparables<'a>(file: &JsFile<'_, 'a>, array: &Expression<'a>) -> bool {
     match bare(array) {
         Expression::ArrayExpression(literal) => literal
             .elements

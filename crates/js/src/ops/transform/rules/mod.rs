@@ -10,7 +10,7 @@ mod string_concat_to_template_literal;
 mod var_to_const_let;
 mod vue_set_delete_to_assignment;
 
-pub(super) const RULES: &[&super::Rule] = &[
+pub(super) const RULES: &[&super::JsRule] = &[
     &var_to_const_let::RULE,
     &promise_chains_to_async::RULE,
     &implicit_any::RULE,

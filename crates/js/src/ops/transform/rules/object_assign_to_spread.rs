@@ -10,11 +10,11 @@ use regraft_model::transform::{About, Obstacle, Safety, Tier};
 
 use crate::{
     edit::placing::parenthesised,
-    ops::transform::{File, Outcome, Rule, require},
+    ops::transform::{JsFile, JsRule, Outcome, require},
     syntax::{is_typed, tree::argument},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "object_assign_to_spread",
         tier: Tier::Modernisation,
@@ -29,7 +29,7 @@ pub(super) const RULE: Rule = Rule {
     find,
 };
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     for (node, kind) in file.nodes() {
         if let AstKind::CallExpression(call) = kind
             && let Expression::StaticMemberExpression(method) = &call.callee
@@ -44,7 +44,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, call: &CallExpression<'a>) -> Outcome {
+fn rewrite<'a>(file: &JsFile<'_, 'a>, node: NodeId, call: &CallExpression<'a>) -> Outcome {
     file.needs(2018)?;
     require(call.type_arguments.is_none(), "it has type arguments")?;
     if let Some(at) = file.parsed.program.source_text.find("__proto__") {
@@ -88,7 +88,7 @@ fn reads_state(source: &Expression) -> bool {
     literal.properties.iter().any(|it| it.as_property().is_none_or(|it| !it.value.is_literal()))
 }
 
-fn acting_getter(file: &File) -> Option<Span> {
+fn acting_getter(file: &JsFile) -> Option<Span> {
     let mut getters =
         file.nodes().filter_map(|(_, kind)| kind.as_object_property()).filter(|it| it.kind == PropertyKind::Get);
     let acts = |getter: NodeId| {
@@ -98,7 +98,7 @@ fn acting_getter(file: &File) -> Option<Span> {
 }
 
 /// From the first property to the last.
-fn contents<'a>(file: &File<'_, 'a>, literal: &ObjectExpression<'a>) -> Outcome<Option<Span>> {
+fn contents<'a>(file: &JsFile<'_, 'a>, literal: &ObjectExpression<'a>) -> Outcome<Option<Span>> {
     if let Some(accessor) =
         literal.properties.iter().filter_map(|it| it.as_property()).find(|it| it.kind != PropertyKind::Init)
     {
@@ -109,7 +109,7 @@ fn contents<'a>(file: &File<'_, 'a>, literal: &ObjectExpression<'a>) -> Outcome<
 }
 
 /// TypeScript refuses a literal that gives one key twice.
-fn check_keys<'a>(file: &File<'_, 'a>, call: &CallExpression<'a>) -> Outcome<()> {
+fn check_keys<'a>(file: &JsFile<'_, 'a>, call: &CallExpression<'a>) -> Outcome<()> {
     let literals = call
         .arguments
         .iter()
@@ -125,7 +125,7 @@ fn check_keys<'a>(file: &File<'_, 'a>, call: &CallExpression<'a>) -> Outcome<()>
     Ok(())
 }
 
-fn layout(file: &File, call: Span, pieces: &[(&str, Span)]) -> String {
+fn layout(file: &JsFile, call: Span, pieces: &[(&str, Span)]) -> String {
     let texts: Vec<String> = pieces.iter().map(|(dots, span)| format!("{dots}{}", file.text(*span))).collect();
     let outer = file.indentation(call.start);
     let on_later_line = pieces.iter().find(|(_, span)| file.text(Span::new(call.start, span.start)).contains('\n'));

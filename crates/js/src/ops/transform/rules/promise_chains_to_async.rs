@@ -10,18 +10,18 @@ use regraft_model::transform::{About, Obstacle, Safety, Tier};
 
 use crate::{
     ops::transform::{
-        File, Outcome, Rule,
-        functions::{Body, Callable, Returning, name_of, wrapped},
+        JsFile, JsRule, Outcome,
+        functions::{Callable, Returning, TransformedBody, name_of, wrapped},
         kinds::Kinds,
         require,
     },
     syntax::{
-        precedence::Slot,
+        precedence::ExpressionSlot,
         tree::{argument, dotted},
     },
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "promise_chains_to_async",
         tier: Tier::Modernisation,
@@ -43,7 +43,7 @@ pub(super) const RULE: Rule = Rule {
 const OWN_PROMISES: &str = r"(?:[{,]|(?m:^))\s*then\s*(?:\([^()]*\)\s*\{|:\s*(?:function|\(|\w+\s*=>))|\.then\s*=[^=]|extends\s+Promise(?-u:\b)";
 
 /// The statements so far, and the value that the next handler gets.
-struct Progress {
+struct ChainProgress {
     lines: Vec<String>,
     /// `None` after a handler that returns nothing.
     value: Option<Vec<String>>,
@@ -59,7 +59,7 @@ struct Progress {
     end: &'static str,
 }
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     for returning in file.returning_functions() {
         let (mut head, mut links) = (returning.value, Vec::new());
         while let Expression::CallExpression(call) = head
@@ -77,7 +77,7 @@ fn find(file: &mut File) {
 }
 
 fn rewrite<'a>(
-    file: &File<'_, 'a>,
+    file: &JsFile<'_, 'a>,
     returning: Returning<'a>,
     head: &'a Expression<'a>,
     links: &[(&str, &'a CallExpression<'a>)],
@@ -97,7 +97,7 @@ fn rewrite<'a>(
         return Err(file.blocked(exit.span(), "another way out of the function would give a promise too"));
     }
     let mut edits = file.make_async(function)?;
-    let end = if matches!(function.body, Body::Value(_)) { ";" } else { file.terminator(returning.place) };
+    let end = if matches!(function.body, TransformedBody::Value(_)) { ";" } else { file.terminator(returning.place) };
     file.check_throws(returning, head)?;
     if let Some(place) = file.pass.search(OWN_PROMISES).first() {
         return Err(Obstacle::at(place.clone(), "the project has promises of its own, which `await` would replace"));
@@ -105,8 +105,16 @@ fn rewrite<'a>(
     let renamed = new_names(file, function, links);
     let names = renamed.iter().map(|(_, name)| name.clone()).collect();
     let keeps_pace = !function.is_async;
-    let mut progress =
-        Progress { lines: Vec::new(), value: None, is_loose: false, names, renamed, keeps_pace, kept: Vec::new(), end };
+    let mut progress = ChainProgress {
+        lines: Vec::new(),
+        value: None,
+        is_loose: false,
+        names,
+        renamed,
+        keeps_pace,
+        kept: Vec::new(),
+        end,
+    };
     progress.take(file, head)?;
     for (index, (_, call)) in links.iter().enumerate() {
         let handler = argument(call, 0).ok_or_else(|| Obstacle::new("its handlers are spread"))?;
@@ -138,7 +146,7 @@ fn rewrite<'a>(
 
 /// A handler's parameter keeps its name unless an earlier one has it, or the function uses it for something else.
 fn new_names<'a>(
-    file: &File<'_, 'a>,
+    file: &JsFile<'_, 'a>,
     function: Callable<'a>,
     links: &[(&str, &'a CallExpression<'a>)],
 ) -> Vec<(SymbolId, String)> {
@@ -165,7 +173,7 @@ fn new_names<'a>(
 }
 
 /// `then` passes over a handler that is `undefined`, so a parameter or a variable will not do.
-fn is_function<'a>(file: &File<'_, 'a>, handler: &Expression<'a>) -> bool {
+fn is_function<'a>(file: &JsFile<'_, 'a>, handler: &Expression<'a>) -> bool {
     let Some(symbol) = handler.get_identifier_reference().and_then(|name| file.parsed.symbol_of(name)) else {
         return matches!(
             dotted(handler)[..],
@@ -176,11 +184,11 @@ fn is_function<'a>(file: &File<'_, 'a>, handler: &Expression<'a>) -> bool {
     flags.is_function() || flags.is_import() || file.parsed.constant(symbol).is_some_and(Expression::is_function)
 }
 
-impl Progress {
-    fn take<'a>(&mut self, file: &File<'_, 'a>, value: &Expression<'a>) -> Outcome<()> {
+impl ChainProgress {
+    fn take<'a>(&mut self, file: &JsFile<'_, 'a>, value: &Expression<'a>) -> Outcome<()> {
         self.kept.push(value.span());
         self.value = Some(file.lines(value.span(), &self.renamed)?);
-        self.is_loose = Slot::OPERAND.needs_parentheses(file.parsed, value);
+        self.is_loose = ExpressionSlot::OPERAND.needs_parentheses(file.parsed, value);
         Ok(())
     }
 
@@ -196,7 +204,7 @@ impl Progress {
         }
     }
 
-    fn inline<'a>(&mut self, file: &File<'_, 'a>, handler: Callable<'a>, function: Callable<'a>) -> Outcome<()> {
+    fn inline<'a>(&mut self, file: &JsFile<'_, 'a>, handler: Callable<'a>, function: Callable<'a>) -> Outcome<()> {
         file.check_inlining(handler, function, &Vec::from_iter(self.renamed.iter().map(|(symbol, _)| *symbol)))?;
         let parameters = handler.parameters;
         require(parameters.parameters_count() == parameters.items.len().min(1), "a handler takes several parameters")?;
@@ -215,7 +223,7 @@ impl Progress {
         });
         self.bind(declaration.as_deref());
         let returning = handler.returning();
-        if let Body::Block(block) = handler.body {
+        if let TransformedBody::Block(block) = handler.body {
             let last = block.statements.last().filter(|it| matches!(it, oxc_ast::ast::Statement::ReturnStatement(_)));
             let earlier = Span::new(block.span.start + 1, last.map_or(block.span.end - 1, |it| it.span().start));
             require(

@@ -5,12 +5,12 @@ use oxc_span::{GetSpan, Span};
 use regraft_model::transform::{About, Obstacle, Safety, Tier};
 
 use crate::ops::transform::{
-    File, Outcome, Rule,
-    functions::{Body, Callable, Returning, wrapped},
+    JsFile, JsRule, Outcome,
+    functions::{Callable, Returning, TransformedBody, wrapped},
     require,
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "promise_constructor_to_async",
         tier: Tier::Modernisation,
@@ -26,7 +26,7 @@ pub(super) const RULE: Rule = Rule {
     find,
 };
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     for returning in file.returning_functions() {
         if let Expression::NewExpression(promise) = returning.value
             && file.is_global(&promise.callee, "Promise")
@@ -39,7 +39,7 @@ fn find(file: &mut File) {
 }
 
 fn rewrite<'a>(
-    file: &File<'_, 'a>,
+    file: &JsFile<'_, 'a>,
     returning: Returning<'a>,
     promise: &NewExpression<'a>,
     executor: Callable<'a>,
@@ -47,7 +47,7 @@ fn rewrite<'a>(
     let function = returning.function;
     let (call, last) = resolution(file, executor)
         .ok_or_else(|| Obstacle::new("the executor does more than end by calling `resolve`"))?;
-    let is_alone = !matches!(function.body, Body::Block(block) if block.statements.len() > 1);
+    let is_alone = !matches!(function.body, TransformedBody::Block(block) if block.statements.len() > 1);
     require(is_alone, "an error in an earlier statement would become a rejection")?;
     require(!function.is_async && !executor.is_async, "it is already `async`")?;
     require(
@@ -64,12 +64,12 @@ fn rewrite<'a>(
     let mut edits = file.make_async(function)?;
     let value = call.arguments.first().map(GetSpan::span);
     let earlier = match executor.body {
-        Body::Block(block) => Span::new(block.span.start + 1, last.start),
-        Body::Value(_) => Span::empty(last.start),
+        TransformedBody::Block(block) => Span::new(block.span.start + 1, last.start),
+        TransformedBody::Value(_) => Span::empty(last.start),
     };
     file.keep_comments(returning.place, &[earlier, value.unwrap_or_default()])?;
     let mut lines = file.lines(earlier, &[])?;
-    let (is_arrow, end) = (matches!(function.body, Body::Value(_)), file.terminator(returning.place));
+    let (is_arrow, end) = (matches!(function.body, TransformedBody::Value(_)), file.terminator(returning.place));
     edits.push(match value {
         Some(value) if is_arrow && lines.is_empty() && !file.text(value).starts_with('{') => {
             file.edit(returning.place, file.text(value))
@@ -87,10 +87,10 @@ fn rewrite<'a>(
 }
 
 /// The call of `resolve` with which the executor ends, and its statement, if that is the only use of its parameters.
-fn resolution<'a>(file: &File<'_, 'a>, executor: Callable<'a>) -> Option<(&'a CallExpression<'a>, Span)> {
+fn resolution<'a>(file: &JsFile<'_, 'a>, executor: Callable<'a>) -> Option<(&'a CallExpression<'a>, Span)> {
     let (last, place) = match executor.body {
-        Body::Value(value) => (value, value.span()),
-        Body::Block(block) => match block.statements.last()? {
+        TransformedBody::Value(value) => (value, value.span()),
+        TransformedBody::Block(block) => match block.statements.last()? {
             Statement::ExpressionStatement(it) => (&it.expression, it.span),
             Statement::ReturnStatement(it) => (it.argument.as_ref()?, it.span),
             _ => return None,
@@ -105,7 +105,7 @@ fn resolution<'a>(file: &File<'_, 'a>, executor: Callable<'a>) -> Option<(&'a Ca
 }
 
 /// Whether the assignment at `place` is not a declaration.
-fn replaces_global(file: &File, place: &regraft_plan::Span) -> bool {
+fn replaces_global(file: &JsFile, place: &regraft_plan::Span) -> bool {
     let text = file.pass.snapshot.text(&place.path);
     text.is_ok_and(|text| {
         !["var", "let", "const", ","].iter().any(|word| text[..place.start].trim_end().ends_with(word))

@@ -9,9 +9,9 @@ use oxc_span::{GetSpan, Span};
 use oxc_syntax::operator::BinaryOperator;
 use regraft_model::transform::{About, Obstacle, Safety, Tier};
 
-use crate::ops::transform::{File, Outcome, Rule, kinds::Kinds, require};
+use crate::ops::transform::{JsFile, JsRule, Outcome, kinds::Kinds, require};
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "string_concat_to_template_literal",
         tier: Tier::Style,
@@ -30,18 +30,18 @@ pub(super) const RULE: Rule = Rule {
 const OWN_VALUES: &str = r"valueOf|toPrimitive|(?:new|extends)\s+(?:Number|String|Boolean)|Object\(|\.prototype\s*[,)]";
 
 #[derive(Clone, Copy)]
-struct Operand<'a> {
+struct ConcatOperand<'a> {
     value: &'a Expression<'a>,
     span: Span,
 }
 
-impl Operand<'_> {
+impl ConcatOperand<'_> {
     fn is_text(&self) -> bool {
         matches!(self.value, Expression::StringLiteral(_) | Expression::TemplateLiteral(_))
     }
 }
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     let is_sum =
         |kind: AstKind| matches!(kind, AstKind::BinaryExpression(it) if it.operator == BinaryOperator::Addition);
     for (node, kind) in file.nodes().filter(|(_, kind)| is_sum(*kind)) {
@@ -51,7 +51,7 @@ fn find(file: &mut File) {
         let operands = operands(chain);
         let source = file.parsed.program.source_text;
         for line in operands.chunk_by(|a, b| !Span::new(a.span.end, b.span.start).source_text(source).contains('\n')) {
-            if line.iter().any(Operand::is_text) && !line.iter().all(Operand::is_text) {
+            if line.iter().any(ConcatOperand::is_text) && !line.iter().all(ConcatOperand::is_text) {
                 let outcome = rewrite(file, node, line);
                 file.site(line[0].span.merge(line[line.len() - 1].span), outcome);
             }
@@ -60,7 +60,7 @@ fn find(file: &mut File) {
 }
 
 /// What comes before the first string may be added as numbers, so it stays one operand.
-fn operands<'a>(chain: &'a BinaryExpression<'a>) -> Vec<Operand<'a>> {
+fn operands<'a>(chain: &'a BinaryExpression<'a>) -> Vec<ConcatOperand<'a>> {
     let mut links = vec![chain];
     while let Expression::BinaryExpression(left) = &links[links.len() - 1].left
         && left.operator == BinaryOperator::Addition
@@ -68,13 +68,13 @@ fn operands<'a>(chain: &'a BinaryExpression<'a>) -> Vec<Operand<'a>> {
         links.push(left);
     }
     links.reverse();
-    let operand = |it: &'a Expression<'a>| Operand { value: it.without_parentheses(), span: it.span() };
+    let operand = |it: &'a Expression<'a>| ConcatOperand { value: it.without_parentheses(), span: it.span() };
     let first = links.iter().position(|link| operand(&link.left).is_text() || operand(&link.right).is_text());
     let links = first.map_or(&[][..], |first| &links[first..]);
     links.iter().take(1).map(|link| &link.left).chain(links.iter().map(|link| &link.right)).map(operand).collect()
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, chain: NodeId, operands: &[Operand<'a>]) -> Outcome {
+fn rewrite<'a>(file: &JsFile<'_, 'a>, chain: NodeId, operands: &[ConcatOperand<'a>]) -> Outcome {
     file.needs(2015)?;
     let whole = operands[0].span.merge(operands[operands.len() - 1].span);
     file.keep_comments(whole, &operands.iter().map(|it| it.value.span()).collect::<Vec<_>>())?;
@@ -87,7 +87,7 @@ fn rewrite<'a>(file: &File<'_, 'a>, chain: NodeId, operands: &[Operand<'a>]) -> 
     }
     require(operands.iter().all(|it| it.is_text() || !file.text(it.span).contains('\n')), "an operand spans lines")?;
     // All are asked, so that TypeScript gets every question at once.
-    let prints_alike = |it: &Operand<'a>| file.kinds(it.value).is_within(Kinds::PRIMITIVE.or(Kinds::ARRAY));
+    let prints_alike = |it: &ConcatOperand<'a>| file.kinds(it.value).is_within(Kinds::PRIMITIVE.or(Kinds::ARRAY));
     let unknown: Vec<_> = operands.iter().filter(|it| !prints_alike(it)).collect();
     if let Some(operand) = unknown.first().filter(|_| !file.is_program_without(OWN_VALUES)) {
         return Err(file

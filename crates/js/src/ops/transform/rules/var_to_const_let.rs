@@ -10,11 +10,11 @@ use regraft_model::transform::{About, Obstacle, Safety, Tier};
 
 use crate::{
     knowledge::node::OF_THE_MODULE,
-    ops::transform::{File, Outcome, Rule, require, timing::Moment},
+    ops::transform::{JsFile, JsRule, Outcome, require, timing::Moment},
     syntax::is_typed,
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "var_to_const_let",
         tier: Tier::Debt,
@@ -31,7 +31,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 /// Where a declaration stands.
-struct Setting {
+struct DeclarationSetting {
     /// What would be its scope.
     block: Span,
     /// Set in the head of `for .. in` and `for .. of`, where the variable has its value once this offset is passed.
@@ -42,7 +42,7 @@ struct Setting {
     in_loop: bool,
 }
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     for (node, kind) in file.nodes() {
         if let AstKind::VariableDeclaration(declaration) = kind
             && declaration.kind.is_var()
@@ -54,7 +54,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, declaration: &VariableDeclaration<'a>) -> Outcome {
+fn rewrite<'a>(file: &JsFile<'_, 'a>, node: NodeId, declaration: &VariableDeclaration<'a>) -> Outcome {
     if !is_typed(file.parsed.path) {
         file.needs(2015)?;
     }
@@ -83,7 +83,7 @@ fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, declaration: &VariableDeclarat
     Ok(edits)
 }
 
-fn setting(file: &File, node: NodeId) -> Outcome<Setting> {
+fn setting(file: &JsFile, node: NodeId) -> Outcome<DeclarationSetting> {
     let nodes = file.parsed.nodes();
     let is_ambient = |up: AstKind| matches!(up, AstKind::TSModuleBlock(_));
     require(!nodes.ancestor_kinds(node).any(is_ambient), "it is in a namespace, which other declarations may share")?;
@@ -104,10 +104,15 @@ fn setting(file: &File, node: NodeId) -> Outcome<Setting> {
     };
     let around = nodes.ancestor_kinds(node).take_while(|up| !up.is_function_like());
     let loops = around.filter(|up| up.is_iteration_statement()).count();
-    Ok(Setting { block, iterated, repeats: loops > usize::from(parent.is_iteration_statement()), in_loop: loops > 0 })
+    Ok(DeclarationSetting {
+        block,
+        iterated,
+        repeats: loops > usize::from(parent.is_iteration_statement()),
+        in_loop: loops > 0,
+    })
 }
 
-fn check_binding(file: &File, node: NodeId, symbol: SymbolId) -> Outcome<()> {
+fn check_binding(file: &JsFile, node: NodeId, symbol: SymbolId) -> Outcome<()> {
     let scoping = file.parsed.scoping();
     let name = scoping.symbol_name(symbol);
     require(!matches!(name, "let" | "arguments" | "undefined"), "its name cannot be declared with `let`")?;
@@ -129,7 +134,12 @@ fn check_binding(file: &File, node: NodeId, symbol: SymbolId) -> Outcome<()> {
 }
 
 /// Where each other declaration of the name holds, if all have blocks apart and start with a value of their own.
-fn other_blocks(file: &File, own: &Setting, variable: &VariableDeclarator, symbol: SymbolId) -> Outcome<Vec<Span>> {
+fn other_blocks(
+    file: &JsFile,
+    own: &DeclarationSetting,
+    variable: &VariableDeclarator,
+    symbol: SymbolId,
+) -> Outcome<Vec<Span>> {
     let scoping = file.parsed.scoping();
     let holds = |declarator: NodeId| {
         let variable = file.parsed.kind(declarator).as_variable_declarator()?;
@@ -151,8 +161,8 @@ fn other_blocks(file: &File, own: &Setting, variable: &VariableDeclarator, symbo
 }
 
 fn check_uses(
-    file: &File,
-    setting: &Setting,
+    file: &JsFile,
+    setting: &DeclarationSetting,
     variable: &VariableDeclarator,
     symbol: SymbolId,
     others: &[Span],
@@ -182,14 +192,14 @@ fn check_uses(
     Ok(())
 }
 
-fn is_captured(file: &File, declarator: NodeId, user: NodeId) -> bool {
+fn is_captured(file: &JsFile, declarator: NodeId, user: NodeId) -> bool {
     let in_field = |up: AstKind| matches!(up, AstKind::PropertyDefinition(it) if !it.span.contains_inclusive(file.span_of(declarator)));
     file.parsed.function_of(user) != file.parsed.function_of(declarator)
         || file.parsed.nodes().ancestor_kinds(user).any(in_field)
 }
 
 /// Whether the first thing done with the variable is a plain assignment, in a statement beside its declaration.
-fn is_set_first(file: &File, declaration: NodeId, symbol: SymbolId) -> bool {
+fn is_set_first(file: &JsFile, declaration: NodeId, symbol: SymbolId) -> bool {
     let mut users: Vec<NodeId> = file.references(symbol).map(|reference| reference.node_id()).collect();
     users.sort_by_key(|user| file.span_of(*user).start);
     let Some((&first, rest)) = users.split_first() else { return true };
@@ -202,7 +212,7 @@ fn is_set_first(file: &File, declaration: NodeId, symbol: SymbolId) -> bool {
 }
 
 /// `const` is two letters longer, so names that were lined up under the first move with it.
-fn realign(file: &File, declaration: &VariableDeclaration) -> Vec<(regraft_plan::Span, String)> {
+fn realign(file: &JsFile, declaration: &VariableDeclaration) -> Vec<(regraft_plan::Span, String)> {
     let column = file.indentation(declaration.span.start).len() + "var ".len();
     let is_lined_up = |variable: &&VariableDeclarator| {
         let indent = file.indentation(variable.span.start);

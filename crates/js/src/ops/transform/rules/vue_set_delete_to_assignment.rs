@@ -10,11 +10,11 @@ use oxc_syntax::identifier::is_identifier_name;
 use regraft_model::transform::{About, Obstacle, Safety, Tier};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, require},
+    ops::transform::{JsFile, JsRule, Outcome, require},
     syntax::tree::{dotted, string_of},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: JsRule = JsRule {
     about: About {
         id: "vue_set_delete_to_assignment",
         tier: Tier::Debt,
@@ -29,7 +29,7 @@ pub(super) const RULE: Rule = Rule {
     find,
 };
 
-fn find(file: &mut File) {
+fn find(file: &mut JsFile) {
     for (node, kind) in file.nodes() {
         let AstKind::CallExpression(call) = kind else { continue };
         if let ["Vue", verb @ ("set" | "delete")] | ["this", verb @ ("$set" | "$delete")] = dotted(&call.callee)[..] {
@@ -39,7 +39,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, call: &CallExpression<'a>, verb: &str) -> Outcome {
+fn rewrite<'a>(file: &JsFile<'_, 'a>, node: NodeId, call: &CallExpression<'a>, verb: &str) -> Outcome {
     check_version(file)?;
     require(matches!(file.parsed.parent(node).kind(), AstKind::ExpressionStatement(_)), "its value is used")?;
     let arguments: Option<Vec<&Expression>> = call.arguments.iter().map(|it| it.as_expression()).collect();
@@ -60,7 +60,7 @@ fn rewrite<'a>(file: &File<'_, 'a>, node: NodeId, call: &CallExpression<'a>, ver
     Ok(vec![file.edit(call.span, text)])
 }
 
-fn check_version(file: &File) -> Outcome<()> {
+fn check_version(file: &JsFile) -> Outcome<()> {
     let manifests = file.project.resolver.manifests_of(file.parsed.path);
     let mut lists =
         manifests.flat_map(|it| ["dependencies", "peerDependencies", "devDependencies"].map(|list| &it.json[list]));

@@ -6,12 +6,12 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, require},
+    ops::transform::{Outcome, PythonFile, PythonRule, require},
     semantic::entities::Function,
     syntax::{Module, Nodes, ScopeId, Token},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "callback_to_async_await",
         tier: Tier::Modernisation,
@@ -30,12 +30,12 @@ pub(super) const RULE: Rule = Rule {
 };
 
 /// How the function ends.
-struct Ending<'a> {
+struct CallbackEnding<'a> {
     statement: &'a Stmt,
     call: &'a ast::ExprCall,
 }
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     for node in file.nodes().statements.into_iter().filter_map(Stmt::as_function_def_stmt).filter(|it| !it.is_async) {
         let callback =
             node.parameters.args.last().filter(|it| matches!(it.name().as_str(), "callback" | "cb" | "done"));
@@ -46,7 +46,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, function: Function<'a>, callback: &ast::ParameterWithDefault) -> Outcome {
+fn rewrite<'a>(file: &PythonFile<'_, 'a>, function: Function<'a>, callback: &ast::ParameterWithDefault) -> Outcome {
     file.needs(5)?;
     let node = function.node;
     let is_top_level = function.variable().is_some_and(|it| it.scope == ScopeId::MODULE && it.binders().count() == 1);
@@ -93,13 +93,13 @@ fn rewrite<'a>(file: &File<'_, 'a>, function: Function<'a>, callback: &ast::Para
     Ok(edits)
 }
 
-fn ending<'a>(file: &File<'_, 'a>, function: Function<'a>, callback: &str) -> Outcome<Ending<'a>> {
+fn ending<'a>(file: &PythonFile<'_, 'a>, function: Function<'a>, callback: &str) -> Outcome<CallbackEnding<'a>> {
     let ending = function.node.body.last().and_then(|statement| {
         let value =
             statement.as_expr_stmt().map(|it| &it.value).or_else(|| statement.as_return_stmt()?.value.as_ref())?;
         let call =
             value.as_call_expr().filter(|call| call.func.as_name_expr().is_some_and(|name| name.id == callback))?;
-        Some(Ending { statement, call })
+        Some(CallbackEnding { statement, call })
     });
     let ending = ending.ok_or_else(|| Obstacle::new("its last statement is not a call of the callback"))?;
     let values = &ending.call.arguments;
@@ -124,7 +124,7 @@ fn ending<'a>(file: &File<'_, 'a>, function: Function<'a>, callback: &str) -> Ou
 }
 
 /// A place that names the function without calling it.
-fn escape(file: &File, function: Function) -> Option<Span> {
+fn escape(file: &PythonFile, function: Function) -> Option<Span> {
     file.program.spelling_any(&[function.name()]).into_iter().find_map(|module| {
         let is_value = |range: &TextRange| {
             let is_use = !matches!(Token::at(module, *range), Token::Binder(_) | Token::Comment | Token::Docstring(_));
@@ -139,7 +139,7 @@ fn convert_caller(
     module: &Module,
     call: &ast::ExprCall,
     function: Function,
-    ending: &Ending,
+    ending: &CallbackEnding,
 ) -> Outcome<(Span, String)> {
     let span = module.span(call.range()).ok_or_else(|| Obstacle::new("a doctest calls it"))?;
     let blocked = |reason: &str| Obstacle::at(span.clone(), format!("a caller {reason}"));

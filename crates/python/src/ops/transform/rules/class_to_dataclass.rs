@@ -5,12 +5,12 @@ use ruff_python_ast::{self as ast, Expr, Stmt, helpers::is_docstring_stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, require},
+    ops::transform::{Outcome, PythonFile, PythonRule, require},
     semantic::entities::Class,
-    syntax::Form,
+    syntax::BinderForm,
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "class_to_dataclass",
         tier: Tier::Modernisation,
@@ -28,7 +28,7 @@ pub(super) const RULE: Rule = Rule {
     find,
 };
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     for class in Class::all_in(file.module) {
         let mut methods = class.node.body.iter().filter_map(Stmt::as_function_def_stmt);
         if let Some(init) = methods.find(|method| method.name.id == "__init__" && only_stores(method)) {
@@ -51,7 +51,7 @@ fn only_stores(init: &ast::StmtFunctionDef) -> bool {
         && fields.iter().zip(&init.body).all(stores)
 }
 
-fn rewrite<'a>(file: &mut File<'_, 'a>, class: Class<'a>, init: &'a ast::StmtFunctionDef) -> Outcome {
+fn rewrite<'a>(file: &mut PythonFile<'_, 'a>, class: Class<'a>, init: &'a ast::StmtFunctionDef) -> Outcome {
     file.needs(7)?;
     check_class(file, class, init)?;
     file.keep_comments(TextRange::new(init.start(), file.line_end(init.end())))?;
@@ -64,7 +64,7 @@ fn rewrite<'a>(file: &mut File<'_, 'a>, class: Class<'a>, init: &'a ast::StmtFun
     Ok(vec![file.edit(keyword, decorator + "class"), file.edit(init, fields.join(&separator))])
 }
 
-fn check_class<'a>(file: &File<'_, 'a>, class: Class<'a>, init: &ast::StmtFunctionDef) -> Outcome<()> {
+fn check_class<'a>(file: &PythonFile<'_, 'a>, class: Class<'a>, init: &ast::StmtFunctionDef) -> Outcome<()> {
     let node = class.node;
     let has_bases = !node.keywords().is_empty() || node.bases().iter().any(|base| !file.means(base, "object"));
     require(!has_bases && node.decorator_list.is_empty(), "the class has a base or a decorator")?;
@@ -90,10 +90,15 @@ fn check_class<'a>(file: &File<'_, 'a>, class: Class<'a>, init: &ast::StmtFuncti
     }
 }
 
-fn field<'a>(file: &mut File<'_, 'a>, class: Class<'a>, parameter: &'a ast::ParameterWithDefault) -> Outcome<String> {
+fn field<'a>(
+    file: &mut PythonFile<'_, 'a>,
+    class: Class<'a>,
+    parameter: &'a ast::ParameterWithDefault,
+) -> Outcome<String> {
     let name = parameter.name().as_str();
     require(!name.starts_with("__"), "a parameter's name would be mangled")?;
-    if let Some(member) = file.module.outline.binders_of(class.scope, name).find(|it| it.form != Form::Attribute) {
+    if let Some(member) = file.module.outline.binders_of(class.scope, name).find(|it| it.form != BinderForm::Attribute)
+    {
         return Err(file.blocked(member.range, "a method has the name of a field"));
     }
     let default = match parameter.default() {

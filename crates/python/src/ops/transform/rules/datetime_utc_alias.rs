@@ -3,9 +3,9 @@
 use regraft_model::transform::{About, Safety, Tier};
 use ruff_python_ast::{self as ast, Expr};
 
-use crate::ops::transform::{File, Outcome, Rule};
+use crate::ops::transform::{Outcome, PythonFile, PythonRule};
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "datetime_utc_alias",
         tier: Tier::Style,
@@ -20,7 +20,7 @@ pub(super) const RULE: Rule = Rule {
     find,
 };
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     for utc in file.nodes().expressions.into_iter().filter_map(Expr::as_attribute_expr) {
         if utc.attr.id == "utc" && utc.ctx.is_load() && file.means(&utc.value, "datetime.timezone") {
             let outcome = rewrite(file, utc);
@@ -29,7 +29,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite(file: &mut File, utc: &ast::ExprAttribute) -> Outcome {
+fn rewrite(file: &mut PythonFile, utc: &ast::ExprAttribute) -> Outcome {
     file.needs(11)?;
     file.keep_comments(utc.range)?;
     let alias = file.sibling(&utc.value, "datetime", "UTC")?;

@@ -6,12 +6,12 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, known::Basic, require},
+    ops::transform::{Outcome, PythonFile, PythonRule, known::Basic, require},
     semantic::entities::Function,
     syntax::{Binder, ScopeId, Token, last_name, string_value},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "deprecated_api_requests_to_httpx",
         tier: Tier::Modernisation,
@@ -36,7 +36,7 @@ const WITH_BODY: &[&str] = &["post", "put", "patch", "request"];
 const SHARED_MEMBERS: &[&str] = &["status_code", "text", "content", "json", "headers", "raise_for_status"];
 const RELIES_ON_REQUESTS: &str = r#"["']requests\.\w|\(\s*requests\s*,|requests\.(?:exceptions|\w*(?:Error|Exception|Timeout))|from requests\S* import .*(?:Error|Exception|Timeout|exceptions)|requests_mock|(?:import|from) responses(?-u:\b)"#;
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     let is_module = |binder: &&Binder| binder.import().is_some_and(|it| it.member.is_none() && it.module == "requests");
     for binder in file.module.outline.binders.iter().filter(is_module) {
         let outcome = rewrite(file, binder);
@@ -44,7 +44,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, binder: &'a Binder) -> Outcome {
+fn rewrite<'a>(file: &PythonFile<'_, 'a>, binder: &'a Binder) -> Outcome {
     let binders = || file.module.outline.binders.iter();
     require(
         binder.scope == ScopeId::MODULE && binder.name == "requests",
@@ -70,7 +70,7 @@ fn rewrite<'a>(file: &File<'_, 'a>, binder: &'a Binder) -> Outcome {
     Ok(edits)
 }
 
-fn convert(file: &File, name: TextRange) -> Outcome {
+fn convert(file: &PythonFile, name: TextRange) -> Outcome {
     let around: Vec<AnyNodeRef> = file.around(name).collect();
     let (verb, call) = match around[..] {
         [AnyNodeRef::ExprAttribute(verb), AnyNodeRef::ExprCall(call), ..] if VERBS.contains(&verb.attr.as_str()) => {
@@ -98,7 +98,7 @@ fn convert(file: &File, name: TextRange) -> Outcome {
 }
 
 fn convert_keyword<'a>(
-    file: &File<'_, 'a>,
+    file: &PythonFile<'_, 'a>,
     verb: &str,
     url: &Expr,
     keyword: &'a ast::Keyword,
@@ -131,7 +131,7 @@ fn convert_keyword<'a>(
 }
 
 /// The exceptions of requests derive from `OSError`, and those of httpx do not.
-fn check_handlers(file: &File, around: &[AnyNodeRef]) -> Outcome<()> {
+fn check_handlers(file: &PythonFile, around: &[AnyNodeRef]) -> Outcome<()> {
     let handlers = around
         .iter()
         .filter_map(|up| up.stmt_try())
@@ -146,7 +146,7 @@ fn check_handlers(file: &File, around: &[AnyNodeRef]) -> Outcome<()> {
 }
 
 /// The response is dropped, read at once, or kept in a local variable that is only read.
-fn check_response(file: &File, call: &ast::ExprCall) -> Outcome<()> {
+fn check_response(file: &PythonFile, call: &ast::ExprCall) -> Outcome<()> {
     let escapes = |at: TextRange| file.blocked(at, "the response is used in a way in which the two libraries differ");
     let is_shared = |at: TextRange| matches!(file.around(at).next(), Some(AnyNodeRef::ExprAttribute(it)) if SHARED_MEMBERS.contains(&it.attr.as_str()));
     let statement = file.module.ancestors(call.range()).into_iter().find(|up| up.is_statement());

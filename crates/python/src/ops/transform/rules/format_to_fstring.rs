@@ -13,15 +13,15 @@ use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
     ops::transform::{
-        File, Outcome, Rule,
+        Outcome, PythonFile, PythonRule,
         known::{Basic, Known},
         require,
-        template::{self, Field, Piece, Style},
+        template::{self, Field, FieldStyle, FormatPiece},
     },
     syntax::{is_name_char, string_value},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "format_to_fstring",
         tier: Tier::Style,
@@ -43,18 +43,18 @@ const LONGEST_LINE: usize = 120;
 const OWN_FORMATS: &str =
     r"class \w+\((?:(?:int|float), *(?:\w+\.)?(?:Enum|Flag)\)|(?:int|float|str)[,)](?s:.)*def __format__)";
 
-struct Site<'a> {
+struct FormatSite<'a> {
     whole: &'a Expr,
     template: &'a ast::ExprStringLiteral,
     /// Where the template ends, with its parentheses.
     enclosed: TextRange,
-    read: fn(&str) -> Outcome<Vec<Piece>>,
+    read: fn(&str) -> Outcome<Vec<FormatPiece>>,
 }
 
 /// The values in the order in which they are evaluated, each with its keyword or key.
-type Arguments<'a> = Vec<(Option<&'a str>, &'a Expr)>;
+type FormatArguments<'a> = Vec<(Option<&'a str>, &'a Expr)>;
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     for whole in file.nodes().expressions {
         let (template, parent, read): (&Expr, AnyNodeRef, fn(&str) -> _) = match whole {
             Expr::BinOp(operation) if operation.op.is_mod() => {
@@ -69,14 +69,14 @@ fn find(file: &mut File) {
             _ => continue,
         };
         if let Expr::StringLiteral(literal) = template {
-            let site = Site { whole, template: literal, enclosed: file.enclosed(template, parent), read };
+            let site = FormatSite { whole, template: literal, enclosed: file.enclosed(template, parent), read };
             let outcome = rewrite(file, &site);
             file.site(whole, outcome);
         }
     }
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, site: &Site<'a>) -> Outcome {
+fn rewrite<'a>(file: &PythonFile<'_, 'a>, site: &FormatSite<'a>) -> Outcome {
     file.needs(6)?;
     require(site.enclosed.start() == site.whole.start(), "its method is in parentheses")?;
     require(
@@ -85,7 +85,7 @@ fn rewrite<'a>(file: &File<'_, 'a>, site: &Site<'a>) -> Outcome {
     )?;
     let tail = TextRange::new(site.enclosed.end(), site.whole.end());
     file.keep_comments(tail)?;
-    let parts: Vec<Vec<Piece>> =
+    let parts: Vec<Vec<FormatPiece>> =
         site.template.value.iter().map(|part| read(file, site, part)).collect::<Outcome<_>>()?;
     let fields: Vec<&Field> = parts.iter().flatten().filter_map(as_field).collect();
     let in_one = (site.read)(site.template.value.to_str())?;
@@ -93,7 +93,6 @@ fn rewrite<'a>(file: &File<'_, 'a>, site: &Site<'a>) -> Outcome {
     require(!fields.is_empty(), "the template has no field")?;
     let arguments = arguments(file, site.whole, &fields)?;
     let chosen = choose(&fields, &arguments)?;
-    check_order(file, &fields, &chosen, &arguments)?;
 
     let mut values = chosen.iter().map(|&index| arguments[index].1);
     let mut edits = vec![file.edit(tail, "")];
@@ -101,6 +100,8 @@ fn rewrite<'a>(file: &File<'_, 'a>, site: &Site<'a>) -> Outcome {
         edits.push(file.edit(part, literal(file, part, pieces, &mut values)?));
     }
     check_length(file, site, &edits)?;
+    // This may read the functions that the arguments call, so it comes last.
+    check_order(file, &fields, &chosen, &arguments)?;
     // Parentheses that were there only for the method's sake go with it.
     if site.enclosed != site.template.range && !file.text(site.enclosed).contains('\n') && parts.len() == 1 {
         return Ok(vec![file.edit(site.whole, apart(file, site.whole.range(), edits.swap_remove(1).1))]);
@@ -109,12 +110,12 @@ fn rewrite<'a>(file: &File<'_, 'a>, site: &Site<'a>) -> Outcome {
     Ok(edits)
 }
 
-fn as_field(piece: &Piece) -> Option<&Field> {
-    if let Piece::Field(field) = piece { Some(field) } else { None }
+fn as_field(piece: &FormatPiece) -> Option<&Field> {
+    if let FormatPiece::Field(field) = piece { Some(field) } else { None }
 }
 
 /// Reads the source and not the value, so that escapes stay as they were written.
-fn read(file: &File, site: &Site, part: &ast::StringLiteral) -> Outcome<Vec<Piece>> {
+fn read(file: &PythonFile, site: &FormatSite, part: &ast::StringLiteral) -> Outcome<Vec<FormatPiece>> {
     let source = file.text(part.content_range());
     let marks = |text: &str| text.matches(['{', '}', '%']).count();
     require(
@@ -124,7 +125,7 @@ fn read(file: &File, site: &Site, part: &ast::StringLiteral) -> Outcome<Vec<Piec
     (site.read)(source)
 }
 
-fn arguments<'a>(file: &File<'_, 'a>, whole: &'a Expr, fields: &[&Field]) -> Outcome<Arguments<'a>> {
+fn arguments<'a>(file: &PythonFile<'_, 'a>, whole: &'a Expr, fields: &[&Field]) -> Outcome<FormatArguments<'a>> {
     let unpacked = || Obstacle::new("its arguments are unpacked");
     let positional = |value: &'a Expr| if value.is_starred_expr() { Err(unpacked()) } else { Ok((None, value)) };
     let has_keys = fields.iter().any(|field| matches!(field.argument, FieldType::Keyword(_)));
@@ -150,7 +151,7 @@ fn arguments<'a>(file: &File<'_, 'a>, whole: &'a Expr, fields: &[&Field]) -> Out
 }
 
 /// The index of each field's argument.
-fn choose(fields: &[&Field], arguments: &Arguments) -> Outcome<Vec<usize>> {
+fn choose(fields: &[&Field], arguments: &FormatArguments) -> Outcome<Vec<usize>> {
     let mut automatic = 0..;
     let index = |field: &&Field| match &field.argument {
         FieldType::Auto => automatic.next().filter(|&at| arguments.get(at).is_some_and(|it| it.0.is_none())),
@@ -165,7 +166,12 @@ fn choose(fields: &[&Field], arguments: &Arguments) -> Outcome<Vec<usize>> {
 }
 
 /// The old forms evaluate every argument and then print them. An f-string prints each as it goes.
-fn check_order<'a>(file: &File<'_, 'a>, fields: &[&Field], chosen: &[usize], arguments: &Arguments<'a>) -> Outcome<()> {
+fn check_order<'a>(
+    file: &PythonFile<'_, 'a>,
+    fields: &[&Field],
+    chosen: &[usize],
+    arguments: &FormatArguments<'a>,
+) -> Outcome<()> {
     if chosen.len() == 1 {
         return Ok(());
     }
@@ -195,18 +201,18 @@ fn check_order<'a>(file: &File<'_, 'a>, fields: &[&Field], chosen: &[usize], arg
 }
 
 fn literal<'a>(
-    file: &File<'_, 'a>,
+    file: &PythonFile<'_, 'a>,
     part: &ast::StringLiteral,
-    pieces: &[Piece],
+    pieces: &[FormatPiece],
     values: &mut impl Iterator<Item = &'a Expr>,
 ) -> Outcome<String> {
     let has_fields = pieces.iter().any(|piece| as_field(piece).is_some());
     let mut content = String::new();
     for piece in pieces {
         match piece {
-            Piece::Text(text) if has_fields => content += &text.replace('{', "{{").replace('}', "}}"),
-            Piece::Text(text) => content += text,
-            Piece::Field(field) => {
+            FormatPiece::Text(text) if has_fields => content += &text.replace('{', "{{").replace('}', "}}"),
+            FormatPiece::Text(text) => content += text,
+            FormatPiece::Field(field) => {
                 let value = values.next().ok_or_else(|| Obstacle::new("its fields and arguments do not match"))?;
                 let quote = part.flags.quote_style().as_char();
                 content += &format!("{{{}{}}}", expression(file, value, field, quote)?, suffix(file, value, field)?);
@@ -218,7 +224,7 @@ fn literal<'a>(
     Ok(format!("{raw}{}{quotes}{content}{quotes}", if has_fields { "f" } else { "" }))
 }
 
-fn suffix<'a>(file: &File<'_, 'a>, value: &'a Expr, field: &Field) -> Outcome<String> {
+fn suffix<'a>(file: &PythonFile<'_, 'a>, value: &'a Expr, field: &Field) -> Outcome<String> {
     // From 3.11 an enum that derives from `str` or `int` formats as it prints.
     let known = || {
         let mut known: Known = file.known(value);
@@ -226,17 +232,17 @@ fn suffix<'a>(file: &File<'_, 'a>, value: &'a Expr, field: &Field) -> Outcome<St
             return Known::default();
         }
         known.is_exact |=
-            file.needs(11).is_ok() && matches!(&field.style, Style::Percent(spec) if spec.format_char == 's');
+            file.needs(11).is_ok() && matches!(&field.style, FieldStyle::Percent(spec) if spec.format_char == 's');
         known
     };
     match &field.style {
-        Style::Braces(suffix) => Ok(suffix.clone()),
-        Style::Percent(spec) => template::suffix(spec, known),
+        FieldStyle::Braces(suffix) => Ok(suffix.clone()),
+        FieldStyle::Percent(spec) => template::suffix(spec, known),
     }
 }
 
 /// `value` as a field may hold it before Python 3.12: on one line, with no backslash, `#` or `quote`.
-fn expression<'a>(file: &File<'_, 'a>, value: &'a Expr, field: &Field, quote: char) -> Outcome<String> {
+fn expression<'a>(file: &PythonFile<'_, 'a>, value: &'a Expr, field: &Field, quote: char) -> Outcome<String> {
     require(file.may_spell(value, &field.accessors), "a field reads an attribute that its value is not known to have")?;
     let other = if quote == '"' { "'" } else { "\"" };
     let mut code = file.text(value).to_owned();
@@ -276,7 +282,7 @@ fn is_private(name: &str) -> bool {
     name.starts_with("__") && !name.ends_with("__")
 }
 
-fn check_length(file: &File, site: &Site, edits: &[(Span, String)]) -> Outcome<()> {
+fn check_length(file: &PythonFile, site: &FormatSite, edits: &[(Span, String)]) -> Outcome<()> {
     let lines = TextRange::new(file.line_start(site.whole.start()), file.line_end(site.whole.end()));
     let mut text = file.text(lines).to_owned();
     let longest = |text: &str| text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
@@ -288,6 +294,6 @@ fn check_length(file: &File, site: &Site, edits: &[(Span, String)]) -> Outcome<(
 }
 
 /// `text`, set apart from a keyword that touches `at`, as in `return"{}".format(x)`.
-fn apart(file: &File, at: TextRange, text: String) -> String {
+fn apart(file: &PythonFile, at: TextRange, text: String) -> String {
     if file.text(TextRange::up_to(at.start())).ends_with(is_name_char) { format!(" {text}") } else { text }
 }

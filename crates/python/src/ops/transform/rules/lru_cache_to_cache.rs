@@ -4,9 +4,9 @@ use regraft_model::transform::{About, Safety, Tier};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::Ranged;
 
-use crate::ops::transform::{File, Outcome, Rule, require};
+use crate::ops::transform::{Outcome, PythonFile, PythonRule, require};
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "lru_cache_to_cache",
         tier: Tier::Modernisation,
@@ -21,7 +21,7 @@ pub(super) const RULE: Rule = Rule {
     find,
 };
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     for call in file.nodes().expressions.into_iter().filter_map(Expr::as_call_expr) {
         let is_unbounded = call.arguments.find_argument_value("maxsize", 0).is_some_and(Expr::is_none_literal_expr);
         if is_unbounded && call.arguments.len() == 1 && file.means(&call.func, "functools.lru_cache") {
@@ -31,7 +31,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite(file: &mut File, call: &ast::ExprCall) -> Outcome {
+fn rewrite(file: &mut PythonFile, call: &ast::ExprCall) -> Outcome {
     file.needs(9)?;
     file.keep_comments(call.range())?;
     let is_applied =

@@ -5,12 +5,12 @@ use ruff_python_ast::{self as ast, Expr, Stmt, helpers::body_without_leading_doc
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, require},
+    ops::transform::{Outcome, PythonFile, PythonRule, require},
     semantic::entities::Function,
     syntax::ScopeId,
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "manual_typecheck_to_hints",
         tier: Tier::Modernisation,
@@ -26,7 +26,7 @@ pub(super) const RULE: Rule = Rule {
     find,
 };
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     for node in file.nodes().statements.into_iter().filter_map(Stmt::as_function_def_stmt) {
         let Some((name, types)) = ladder(file, body_without_leading_docstring(&node.body)) else { continue };
         let parameter = node.parameters.find(name).filter(|parameter| parameter.annotation().is_none());
@@ -38,7 +38,7 @@ fn find(file: &mut File) {
 }
 
 /// The name that `body` tests, and the types.
-fn ladder<'a>(file: &File, body: &'a [Stmt]) -> Option<(&'a str, Vec<&'a Expr>)> {
+fn ladder<'a>(file: &PythonFile, body: &'a [Stmt]) -> Option<(&'a str, Vec<&'a Expr>)> {
     let rungs = if body.last()?.is_raise_stmt() { &body[..body.len() - 1] } else { body };
     let mut tests: Vec<&Expr> = Vec::new();
     for rung in rungs {
@@ -62,7 +62,7 @@ fn ladder<'a>(file: &File, body: &'a [Stmt]) -> Option<(&'a str, Vec<&'a Expr>)>
 }
 
 fn rewrite<'a>(
-    file: &mut File<'_, 'a>,
+    file: &mut PythonFile<'_, 'a>,
     function: Function<'a>,
     parameter: &'a ast::ParameterWithDefault,
     types: &[&'a Expr],
@@ -92,7 +92,7 @@ fn rewrite<'a>(
     Ok(vec![file.edit(TextRange::new(parameter.name().end(), end), format!(": {annotation}{equals}"))])
 }
 
-fn exists_before(file: &File, function: Function, class: &Expr) -> bool {
+fn exists_before(file: &PythonFile, function: Function, class: &Expr) -> bool {
     let outline = &file.module.outline;
     let name = file.text(class).split('.').next().unwrap_or_default();
     outline.outward(function.scope).all(|scope| {

@@ -12,7 +12,7 @@ mod pep604_optional_union;
 mod super_no_args;
 mod yield_from_for_loop;
 
-pub(super) const RULES: &[&super::Rule] = &[
+pub(super) const RULES: &[&super::PythonRule] = &[
     &callback_to_async_await::RULE,
     &format_to_fstring::RULE,
     &manual_typecheck_to_hints::RULE,

@@ -5,11 +5,11 @@ use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, require},
+    ops::transform::{Outcome, PythonFile, PythonRule, require},
     syntax::{Binder, last_name},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "pep585_generics",
         tier: Tier::Debt,
@@ -51,24 +51,24 @@ const INSPECTORS: &str =
     r"_GenericAlias|(?:==|!=| is| is not) (?:\w+\.)?(?:List|Dict|Set|Tuple|Type)(?-u:\b)\s*[\[:)\r\n]";
 
 #[derive(Clone, Copy)]
-struct Class {
+struct TypingAlias {
     module: &'static str,
     name: &'static str,
 }
 
-fn class_for(alias: &str) -> Option<Class> {
-    let renamed = RENAMED.iter().find(|(old, ..)| *old == alias).map(|&(_, module, name)| Class { module, name });
+fn class_for(alias: &str) -> Option<TypingAlias> {
+    let renamed = RENAMED.iter().find(|(old, ..)| *old == alias).map(|&(_, module, name)| TypingAlias { module, name });
     let moved = |&(module, names): &(&'static str, &[&'static str])| {
-        Some(Class { module, name: names.iter().find(|it| **it == alias)? })
+        Some(TypingAlias { module, name: names.iter().find(|it| **it == alias)? })
     };
     renamed.or_else(|| MOVED.iter().find_map(moved))
 }
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     let imports = file.module.outline.binders.iter();
     let aliases: Vec<&Binder> = imports.filter(|it| it.import().is_some_and(|it| it.module == "typing")).collect();
     let may_be_alias = |name: &str| class_for(name).is_some() || aliases.iter().any(|binder| binder.name == name);
-    let mut moving: Vec<(&Binder, Class, Vec<&Expr>)> = Vec::new();
+    let mut moving: Vec<(&Binder, TypingAlias, Vec<&Expr>)> = Vec::new();
     for alias in file.nodes().expressions.into_iter().filter(|it| last_name(it).is_some_and(may_be_alias)) {
         let meaning = file.meaning(alias);
         let Some(class) = meaning.as_deref().and_then(|it| it.strip_prefix("typing.")).and_then(class_for) else {
@@ -91,7 +91,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn check_use(file: &File, alias: &Expr, class: Class) -> Outcome<()> {
+fn check_use(file: &PythonFile, alias: &Expr, class: TypingAlias) -> Outcome<()> {
     // Before 3.9.2 the class's subscript flattened its parameters.
     file.as_type(alias, if class.name == "Callable" { 10 } else { 9 })?;
     match file.pass.search(INSPECTORS).first() {
@@ -100,7 +100,7 @@ fn check_use(file: &File, alias: &Expr, class: Class) -> Outcome<()> {
     }
 }
 
-fn rewrite(file: &mut File, alias: &Expr, class: Class) -> Outcome {
+fn rewrite(file: &mut PythonFile, alias: &Expr, class: TypingAlias) -> Outcome {
     check_use(file, alias, class)?;
     file.keep_comments(alias.range())?;
     if class.module == "builtins" {
@@ -113,7 +113,7 @@ fn rewrite(file: &mut File, alias: &Expr, class: Class) -> Outcome {
 }
 
 /// Where the name stays the same only the import changes, so every use must allow it.
-fn move_import<'a>(file: &mut File<'_, 'a>, binder: &'a Binder, class: Class, uses: &[&Expr]) -> Outcome {
+fn move_import<'a>(file: &mut PythonFile<'_, 'a>, binder: &'a Binder, class: TypingAlias, uses: &[&Expr]) -> Outcome {
     for alias in uses {
         let is_tested = file
             .around(*alias)

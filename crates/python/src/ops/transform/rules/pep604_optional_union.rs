@@ -6,12 +6,12 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, annotation::Evaluation, require},
+    ops::transform::{Outcome, PythonFile, PythonRule, annotation::AnnotationEvaluation, require},
     semantic::{entities::Target, types::assigned_value},
-    syntax::{Form, Module, last_name},
+    syntax::{BinderForm, Module, last_name},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "pep604_optional_union",
         tier: Tier::Style,
@@ -31,7 +31,7 @@ pub(super) const RULE: Rule = Rule {
 const MOST_STEPS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Spelling {
+enum UnionSpelling {
     Optional,
     Union,
 }
@@ -44,7 +44,7 @@ struct Flattened<'a> {
     spellings: Vec<&'a Expr>,
 }
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     let mut covered: Vec<TextRange> = Vec::new();
     for whole in file.nodes().expressions {
         let mut flattened = Flattened::default();
@@ -58,28 +58,28 @@ fn find(file: &mut File) {
     }
 }
 
-fn form_of<'a>(file: &File, expression: &'a Expr) -> Option<(Spelling, &'a ast::ExprSubscript)> {
+fn form_of<'a>(file: &PythonFile, expression: &'a Expr) -> Option<(UnionSpelling, &'a ast::ExprSubscript)> {
     let subscript = expression
         .as_subscript_expr()
         .filter(|it| matches!(file.module.outline.original_name(&it.value), Some("Optional" | "Union")))?;
     match file.meaning(&subscript.value)?.as_str() {
-        "typing.Optional" => Some((Spelling::Optional, subscript)),
-        "typing.Union" => Some((Spelling::Union, subscript)),
+        "typing.Optional" => Some((UnionSpelling::Optional, subscript)),
+        "typing.Union" => Some((UnionSpelling::Union, subscript)),
         _ => None,
     }
 }
 
-fn flatten<'a>(file: &File, expression: &'a Expr, into: &mut Flattened<'a>) {
+fn flatten<'a>(file: &PythonFile, expression: &'a Expr, into: &mut Flattened<'a>) {
     match (form_of(file, expression), expression) {
         (Some((form, subscript)), _) => {
             into.spellings.push(&subscript.value);
             match (form, &*subscript.slice) {
-                (Spelling::Union, Expr::Tuple(members)) => {
+                (UnionSpelling::Union, Expr::Tuple(members)) => {
                     members.iter().for_each(|member| flatten(file, member, into))
                 }
                 (_, member) => flatten(file, member, into),
             }
-            into.members.extend((form == Spelling::Optional).then_some(None));
+            into.members.extend((form == UnionSpelling::Optional).then_some(None));
         }
         (None, Expr::BinOp(union)) if union.op.is_bit_or() => {
             [&union.left, &union.right].into_iter().for_each(|it| flatten(file, it, into))
@@ -89,7 +89,7 @@ fn flatten<'a>(file: &File, expression: &'a Expr, into: &mut Flattened<'a>) {
     }
 }
 
-fn rewrite<'a>(file: &mut File<'_, 'a>, whole: &'a Expr, flattened: &Flattened<'a>) -> Outcome {
+fn rewrite<'a>(file: &mut PythonFile<'_, 'a>, whole: &'a Expr, flattened: &Flattened<'a>) -> Outcome {
     let evaluation = file.as_type(whole, 10)?;
     file.keep_comments(whole.range())?;
     check_inspectors(file)?;
@@ -98,7 +98,7 @@ fn rewrite<'a>(file: &mut File<'_, 'a>, whole: &'a Expr, flattened: &Flattened<'
         if !matches!(member, Expr::Name(_) | Expr::Attribute(_) | Expr::Subscript(_)) {
             return Err(file.blocked(*member, "a member is quoted or computed, and `|` would not take it"));
         }
-        if evaluation == Evaluation::AtRunTime
+        if evaluation == AnnotationEvaluation::AtRunTime
             && (is_hidden(file, member) || !takes_pipe(file, file.module, member, MOST_STEPS))
         {
             return Err(file.blocked(*member, "a member is not known to be a class, and `|` might not take it"));
@@ -109,7 +109,7 @@ fn rewrite<'a>(file: &mut File<'_, 'a>, whole: &'a Expr, flattened: &Flattened<'
 }
 
 /// Rewrites only the text between the members, so that what they spell still counts as used.
-fn join(file: &File, whole: &Expr, members: &[Option<&Expr>]) -> Vec<(Span, String)> {
+fn join(file: &PythonFile, whole: &Expr, members: &[Option<&Expr>]) -> Vec<(Span, String)> {
     let first = members.iter().flatten().next().map_or(whole.start(), |member| member.start());
     let is_stacked = file.starts_line(first) && file.line_start(first) > whole.start();
     let line = |at| format!("\n{}", file.indentation(at));
@@ -135,7 +135,7 @@ fn join(file: &File, whole: &Expr, members: &[Option<&Expr>]) -> Vec<(Span, Stri
 }
 
 /// `int | None` has another class and origin than `Optional[int]` has.
-fn check_inspectors(file: &File) -> Outcome<()> {
+fn check_inspectors(file: &PythonFile) -> Outcome<()> {
     let tests = file.pass.search(r"(?:==|!=| is| is not| in \() ?(?:\w+\.)?Union\s*[:,)\r\n]|(?:==| is) (?:\w+\.)?Union (?:and|or|else) |\.__origin__");
     let aware = file.pass.search("UnionType");
     match tests.iter().find(|test| aware.iter().all(|other| other.path != test.path)) {
@@ -145,13 +145,13 @@ fn check_inspectors(file: &File) -> Outcome<()> {
 }
 
 /// In `date: Optional[date] = None` the value is stored before the annotation is evaluated.
-fn is_hidden(file: &File, member: &Expr) -> bool {
+fn is_hidden(file: &PythonFile, member: &Expr) -> bool {
     let name = file.text(member).split(['.', '[']).next();
     let assignment = file.around(member).find_map(AnyNodeRef::stmt_ann_assign);
     assignment.is_some_and(|it| it.value.is_some() && it.target.is_name_expr() && last_name(&it.target) == name)
 }
 
-fn takes_pipe<'a>(file: &File<'_, 'a>, module: &'a Module, member: &'a Expr, steps: usize) -> bool {
+fn takes_pipe<'a>(file: &PythonFile<'_, 'a>, module: &'a Module, member: &'a Expr, steps: usize) -> bool {
     let Some(steps) = steps.checked_sub(1) else { return false };
     let from_typing = |it: &Expr| {
         file.program
@@ -164,7 +164,9 @@ fn takes_pipe<'a>(file: &File<'_, 'a>, module: &'a Module, member: &'a Expr, ste
             assigned_value(variable.module, binder).is_some_and(|it| takes_pipe(file, variable.module, it, steps))
         };
         variable.module.standard_name() == Some("typing")
-            || variable.binders().all(|it| matches!(it.form, Form::TypeAlias | Form::TypeParameter) || is_type(it))
+            || variable
+                .binders()
+                .all(|it| matches!(it.form, BinderForm::TypeAlias | BinderForm::TypeParameter) || is_type(it))
     };
     let overloads_pipe = || {
         let classes =

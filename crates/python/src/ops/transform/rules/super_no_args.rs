@@ -5,12 +5,12 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::Ranged;
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, require},
+    ops::transform::{Outcome, PythonFile, PythonRule, require},
     semantic::entities::{Function, Target},
     syntax::last_name,
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "super_no_args",
         tier: Tier::Debt,
@@ -25,7 +25,7 @@ pub(super) const RULE: Rule = Rule {
     find,
 };
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     for call in file.nodes().expressions.into_iter().filter_map(Expr::as_call_expr) {
         if let [class, receiver] = &call.arguments.args[..]
             && last_name(&call.func) == Some("super")
@@ -37,7 +37,7 @@ fn find(file: &mut File) {
     }
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, call: &'a ast::ExprCall, named: &Expr, receiver: &Expr) -> Outcome {
+fn rewrite<'a>(file: &PythonFile<'_, 'a>, call: &'a ast::ExprCall, named: &Expr, receiver: &Expr) -> Outcome {
     file.needs(0)?;
     file.keep_comments(call.arguments.range)?;
     let opens_scope = |up: &AnyNodeRef| {

@@ -8,15 +8,15 @@ use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt, comparable::Comparabl
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    ops::transform::{File, Outcome, Rule, require},
+    ops::transform::{Outcome, PythonFile, PythonRule, require},
     semantic::{
-        entities::{Class, Function, Ground, Value},
+        entities::{Certainty, Class, Function, Value},
         types::assigned_value,
     },
-    syntax::{Form, Module, Nodes, Token, last_name},
+    syntax::{BinderForm, Module, Nodes, Token, last_name},
 };
 
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PythonRule = PythonRule {
     about: About {
         id: "yield_from_for_loop",
         tier: Tier::Modernisation,
@@ -39,7 +39,7 @@ const MOST_STEPS: usize = 5;
 const UNCLOSED: &str =
     "chain deque dict enumerate filter items keys list map range reversed set sorted split splitlines tuple values zip";
 
-fn find(file: &mut File) {
+fn find(file: &mut PythonFile) {
     for each in file.nodes().statements.into_iter().filter_map(Stmt::as_for_stmt).filter(|each| is_forwarding(each)) {
         let outcome = rewrite(file, each);
         file.site(each, outcome);
@@ -54,7 +54,7 @@ fn is_forwarding(each: &ast::StmtFor) -> bool {
         && yielded.is_some_and(|it| ComparableExpr::from(it) == ComparableExpr::from(&each.target))
 }
 
-fn rewrite<'a>(file: &File<'_, 'a>, each: &'a ast::StmtFor) -> Outcome {
+fn rewrite<'a>(file: &PythonFile<'_, 'a>, each: &'a ast::StmtFor) -> Outcome {
     file.needs(3)?;
     let function = Function::around(file.module, each.range).filter(|function| !function.node.is_async);
     let function = function.ok_or_else(|| Obstacle::new("a coroutine cannot use `yield from`"))?;
@@ -80,7 +80,7 @@ fn rewrite<'a>(file: &File<'_, 'a>, each: &'a ast::StmtFor) -> Outcome {
 }
 
 /// The variable is no longer set, so it may appear only in loops that set it themselves.
-fn check_variable<'a>(file: &File<'_, 'a>, function: Function<'a>, name: &str) -> Outcome<()> {
+fn check_variable<'a>(file: &PythonFile<'_, 'a>, function: Function<'a>, name: &str) -> Outcome<()> {
     let loops = Nodes::of(&function.node.body).statements.into_iter().filter_map(Stmt::as_for_stmt);
     let loops: Vec<&ast::StmtFor> =
         loops.filter(|each| any_over_expr(&each.target, |it: &Expr| last_name(it) == Some(name))).collect();
@@ -109,11 +109,11 @@ fn variables(each: &ast::StmtFor) -> Option<Vec<&str>> {
 }
 
 /// Whether the iterable is made for this loop, or has no `close`.
-fn may_close<'a>(file: &File<'_, 'a>, iterable: &'a Expr) -> bool {
+fn may_close<'a>(file: &PythonFile<'_, 'a>, iterable: &'a Expr) -> bool {
     let is_generator_function = |callee: &'a Expr| {
         let values = file.program.values(file.module, callee);
         let makes_one = |value: &Value<'a>| matches!(value, Value::Function(it) if file.program.is_plain(*it) && it.results().is_generator);
-        values.ground == Ground::Engine && !values.items.is_empty() && values.items.iter().all(makes_one)
+        values.ground == Certainty::Engine && !values.items.is_empty() && values.items.iter().all(makes_one)
     };
     iterable.is_generator_expr()
         || iterable.as_call_expr().is_some_and(|it| is_generator_function(&it.func))
@@ -121,7 +121,7 @@ fn may_close<'a>(file: &File<'_, 'a>, iterable: &'a Expr) -> bool {
 }
 
 /// Goes by all that the project assigns or passes.
-fn lacks_close<'a>(file: &File<'_, 'a>, module: &'a Module, value: &'a Expr, steps: usize) -> bool {
+fn lacks_close<'a>(file: &PythonFile<'_, 'a>, module: &'a Module, value: &'a Expr, steps: usize) -> bool {
     let Some(steps) = steps.checked_sub(1) else { return false };
     let variable = match value {
         _ if module == file.module && file.known(value).is_known() => return true,
@@ -145,8 +145,8 @@ fn lacks_close<'a>(file: &File<'_, 'a>, module: &'a Module, value: &'a Expr, ste
         parameters.vararg.iter().chain(&parameters.kwarg).any(|it| it.name.id == variable.name)
     };
     variable.binders().all(|binder| match binder.form {
-        Form::Parameter if Function::taking(&variable).is_some_and(is_gathered) => true,
-        Form::Parameter => file
+        BinderForm::Parameter if Function::taking(&variable).is_some_and(is_gathered) => true,
+        BinderForm::Parameter => file
             .passed(&variable)
             .is_some_and(|all| all.iter().all(|(module, it)| lacks_close(file, module, it, steps))),
         _ => assigned_value(variable.module, binder).is_some_and(|it| lacks_close(file, variable.module, it, steps)),
@@ -154,7 +154,7 @@ fn lacks_close<'a>(file: &File<'_, 'a>, module: &'a Module, value: &'a Expr, ste
 }
 
 /// Whether each generator that `function` makes is at once run to its end, so that none is ever closed early.
-fn is_always_drained<'a>(file: &File<'_, 'a>, function: Function<'a>) -> bool {
+fn is_always_drained<'a>(file: &PythonFile<'_, 'a>, function: Function<'a>) -> bool {
     let is_drained = |(module, call): &(&Module, &ast::ExprCall)| {
         let mut around = module.ancestors(call.range()).into_iter().filter(|up| up.range() != call.range());
         match around.find(|up| !up.is_arguments()) {

@@ -2,24 +2,24 @@
 
 use std::ops::Range;
 
-use regraft_model::{Binding, Class as Verdict};
+use regraft_model::{Binding, SiteClass};
 use regraft_plan::{Result, Span};
 use ruff_python_ast::Expr;
 use ruff_text_size::TextRange;
 
-use super::{super::Survey, Ruling, fields::FieldRules};
+use super::{super::CensusSurvey, Ruling, fields::FieldRules};
 use crate::{
     knowledge::{Fact, Schema, Store},
     semantic::{
         entities::{Class, Function, Variable},
-        frameworks::{Owner, declared, is_migration},
-        reference::Access,
+        frameworks::{FieldOwner, declared, is_migration},
+        reference::SiteAccess,
     },
     syntax::{Module, Token, is_name_char, range_of},
 };
 
 /// An occurrence of some text inside a word.
-pub(super) struct Part<'t> {
+pub(super) struct WordPart<'t> {
     pub range: Range<usize>,
     /// What the same step of a path has before it and after it. The steps of a word are parted by `__`.
     pub head: &'t str,
@@ -28,7 +28,7 @@ pub(super) struct Part<'t> {
     pub is_in_path: bool,
 }
 
-impl<'t> Part<'t> {
+impl<'t> WordPart<'t> {
     pub fn all(text: &'t str, needle: &'t str) -> impl Iterator<Item = Self> {
         text.match_indices(needle).map(move |(start, _)| {
             let (before, after) = (&text[..start], &text[start + needle.len()..]);
@@ -50,7 +50,7 @@ impl<'t> Part<'t> {
     }
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     /// The project's modules that hold `text` anywhere, old migrations apart.
     pub(super) fn modules_containing(&self, text: &str) -> Vec<&'a Module> {
         let paths = self.program.sources().iter().filter(|(_, source)| source.contains(text));
@@ -83,11 +83,11 @@ impl<'a> Survey<'_, 'a> {
                 let reach = program.attribute(module, evolved.unwrap_or(&call.func), &self.family.name);
                 let unknown = || {
                     (evolved.is_some() && reach.gap.is_some())
-                        .then(|| Verdict::undecided("an untyped receiver", "the class of what is copied is unknown"))
+                        .then(|| SiteClass::undecided("an untyped receiver", "the class of what is copied is unknown"))
                 };
                 let class = self
                     .reaches_family(&reach)
-                    .then_some(Verdict::Rule("the keyword of a private field"))
+                    .then_some(SiteClass::Rule("the keyword of a private field"))
                     .or_else(unknown);
                 if let Some((class, span)) = class.filter(|_| is_made).zip(module.span(at)) {
                     Ruling::from(class).add(span, binding);
@@ -102,7 +102,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
         let name = self.survey.family.name.as_str();
         for module in self.survey.modules_containing(name) {
             let Some(path) = &module.path else { continue };
-            for part in Part::all(module.text(), name).filter(|part| !part.is_whole_word()) {
+            for part in WordPart::all(module.text(), name).filter(|part| !part.is_whole_word()) {
                 if let Some(ruling) = self.on_part(module, range_of(&Span::new(path, part.step())), &part) {
                     ruling.add(Span::new(path, part.range), binding);
                 }
@@ -123,7 +123,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
             }
     }
 
-    fn on_part(&self, module: &'a Module, step: TextRange, part: &Part) -> Option<Ruling> {
+    fn on_part(&self, module: &'a Module, step: TextRange, part: &WordPart) -> Option<Ruling> {
         if let Some(method) = Function::at(module, step) {
             return self.on_hook(method.class()?, part);
         }
@@ -133,31 +133,33 @@ impl<'a> FieldRules<'_, '_, 'a> {
         }
         let program = self.survey.program;
         match (self.owner(module, step), Token::at(module, step)) {
-            (Some(Owner::Serializer(class)), _) if program.class_member(class, &module.text()[step]).is_some() => None,
+            (Some(FieldOwner::Serializer(class)), _) if program.class_member(class, &module.text()[step]).is_some() => {
+                None
+            }
             (Some(owner), _) => Some(self.by_owner(owner)),
             (None, Token::String(_) | Token::Fragment | Token::Keyword(..)) if part.is_in_path => {
                 self.on_loose_path(module, part)
             }
             (None, _) if is_step => None,
             (None, _) => match program.reference(module, step).access {
-                Access::Attribute(member) => self.on_made_member(module, &member.value, step),
-                Access::Reflected(Some(object)) => self.on_made_member(module, object, step),
+                SiteAccess::Attribute(member) => self.on_made_member(module, &member.value, step),
+                SiteAccess::Reflected(Some(object)) => self.on_made_member(module, object, step),
                 _ => None,
             },
         }
     }
 
     /// A method that a form or a serializer calls for the field.
-    fn on_hook(&self, class: Class<'a>, part: &Part) -> Option<Ruling> {
+    fn on_hook(&self, class: Class<'a>, part: &WordPart) -> Option<Ruling> {
         let owner = match (self.survey.program.schema_of_lineage(class), part.head, part.tail) {
             (Some(Schema::DjangoForm), "clean_", "") | (Some(Schema::Wtforms), "filter_" | "validate_", "") => {
-                Owner::Class(class)
+                FieldOwner::Class(class)
             }
-            (Some(Schema::RestFramework), "validate_", "") => Owner::Serializer(class),
+            (Some(Schema::RestFramework), "validate_", "") => FieldOwner::Serializer(class),
             (Some(Schema::RestFramework), "get_", "") if self.is_member_of(class) && self.is_method_field() => {
-                Owner::Serializer(class)
+                FieldOwner::Serializer(class)
             }
-            (_, head, tail) if head == "get_" && self.is_made_member(head, tail) => Owner::Class(class),
+            (_, head, tail) if head == "get_" && self.is_made_member(head, tail) => FieldOwner::Class(class),
             _ => return None,
         };
         Some(self.by_owner(owner))
@@ -168,7 +170,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
     }
 
     /// A path such as `total__gt`, in no place that is known to take one.
-    fn on_loose_path(&self, module: &'a Module, part: &Part) -> Option<Ruling> {
+    fn on_loose_path(&self, module: &'a Module, part: &WordPart) -> Option<Ruling> {
         let text = module.text();
         let before = text[..part.range.start].trim_end_matches(is_name_char);
         // A path in a URL's query or in a sentence is not the code's.
@@ -176,7 +178,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
             || text[part.range.end..].trim_start_matches(is_name_char).starts_with('=')
                 && !before.ends_with(['?', '&']);
         let is_special = text[before.len()..].starts_with("__") && !before.ends_with('}');
-        (is_alone && !is_special).then(|| self.by_owner(Owner::Unknown))
+        (is_alone && !is_special).then(|| self.by_owner(FieldOwner::Unknown))
     }
 
     /// `receiver.owner_id`, which is the family's if `receiver.owner` is.
@@ -184,13 +186,13 @@ impl<'a> FieldRules<'_, '_, 'a> {
         let (survey, written) = (self.survey, &module.text()[word]);
         let reach = survey.program.attribute(module, receiver, &survey.family.name);
         if survey.reaches_family(&reach) {
-            return Some(Verdict::Rule("a member that Django makes for the field").into());
+            return Some(SiteClass::Rule("a member that Django makes for the field").into());
         }
         let own = survey.program.attribute(module, receiver, written);
         (reach.gap.is_some() && own.variables.is_empty()).then(|| self.on_untyped_made_member(module, written).into())
     }
 
-    pub fn on_untyped_made_member(&self, near: &Module, written: &str) -> Verdict {
+    pub fn on_untyped_made_member(&self, near: &Module, written: &str) -> SiteClass {
         let survey = self.survey;
         let has_rival = survey
             .program
@@ -198,8 +200,8 @@ impl<'a> FieldRules<'_, '_, 'a> {
             .iter()
             .any(|class| class.own_member(written).is_some() && !self.is_member_of(*class));
         match self.is_only_field() && !has_rival && !survey.library_defines(near, written) {
-            true => Verdict::Presumed("a member that Django makes for a field that no other model has"),
-            false => Verdict::undecided("an untyped receiver", format!("it is unknown whose `{written}` this is")),
+            true => SiteClass::Presumed("a member that Django makes for a field that no other model has"),
+            false => SiteClass::undecided("an untyped receiver", format!("it is unknown whose `{written}` this is")),
         }
     }
 }

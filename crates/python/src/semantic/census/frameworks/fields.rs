@@ -1,19 +1,19 @@
 //! The strings and keywords by which a framework names a member of a model, a form or a schema.
 
-use regraft_model::{Class as Verdict, Role, lists};
+use regraft_model::{Role, SiteClass, lists};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{
-    super::{Entry, Shape, Survey, strings::literal},
+    super::{CensusEntry, CensusSurvey, FamilyShape, strings::literal},
     Ruling,
 };
 use crate::{
     knowledge::{Fact, Schema, Service, Store, django},
     semantic::{
         entities::{Class, Function},
-        frameworks::{Exposure, Owner, declared},
-        reference::{Access, chain_before},
+        frameworks::{Exposure, FieldOwner, declared},
+        reference::{SiteAccess, chain_before},
     },
     syntax::{Module, Nodes, last_name},
 };
@@ -22,7 +22,7 @@ const FIELD: &str = "a field of its model or form";
 
 /// The rules for a family that is a member of a class whose members a framework names in strings.
 pub(super) struct FieldRules<'s, 'p, 'a> {
-    pub survey: &'s Survey<'p, 'a>,
+    pub survey: &'s CensusSurvey<'p, 'a>,
     pub store: Option<Store>,
     pub is_in_model: bool,
     /// Whether something outside the program knows it by its name, as a key or as SQLAlchemy's column.
@@ -33,14 +33,14 @@ pub(super) struct FieldRules<'s, 'p, 'a> {
     is_projected: bool,
 }
 
-impl<'p, 'a> Survey<'p, 'a> {
+impl<'p, 'a> CensusSurvey<'p, 'a> {
     pub(super) fn fields(&self) -> Option<FieldRules<'_, 'p, 'a>> {
         let (program, members) = (self.program, || self.family.variables.iter());
         let heirs: Vec<Class> = self.family.classes.iter().flat_map(|class| program.lineage(*class)).collect();
         let store = members().find_map(|member| program.column_store(member));
         let is_served =
             heirs.iter().any(|heir| program.base_facts(*heir).iter().any(|fact| fact.makes_use_of_fields()));
-        if self.family.shape != Shape::Member || store.is_none() && !is_served {
+        if self.family.shape != FamilyShape::Member || store.is_none() && !is_served {
             return None;
         }
         let unaliased = || {
@@ -60,9 +60,9 @@ impl<'p, 'a> Survey<'p, 'a> {
 }
 
 impl<'a> FieldRules<'_, '_, 'a> {
-    pub fn rule_on(&self, entry: &Entry<'a>, class: &Verdict) -> Option<Ruling> {
+    pub fn rule_on(&self, entry: &CensusEntry<'a>, class: &SiteClass) -> Option<Ruling> {
         let (survey, role) = (self.survey, entry.reference.role);
-        let is_argument = role == Role::Keyword || matches!(entry.reference.access, Access::Key(..));
+        let is_argument = role == Role::Keyword || matches!(entry.reference.access, SiteAccess::Key(..));
         if self.takes_alias
             && is_argument
             && (class.reaches_family() || class.is_undecided())
@@ -76,18 +76,20 @@ impl<'a> FieldRules<'_, '_, 'a> {
             return Some(Ruling::maybe_outside());
         }
         match role {
-            _ if *class == Verdict::Resolved => None,
+            _ if *class == SiteClass::Resolved => None,
             Role::Definition => self.on_namesake(entry),
             Role::Keyword | Role::String => match self.owner(entry.module, entry.range) {
-                Some(Owner::Unknown | Owner::UnknownModel) if class.reaches_family() || !self.is_in_model => None,
-                Some(Owner::Class(class))
+                Some(FieldOwner::Unknown | FieldOwner::UnknownModel) if class.reaches_family() || !self.is_in_model => {
+                    None
+                }
+                Some(FieldOwner::Class(class))
                     if !entry.reference.reach.variables.is_empty()
                         && !survey.program.serves(class, Service::MakesRows) =>
                 {
                     None
                 }
                 Some(owner) => Some(self.by_owner(owner)),
-                None if *class == Verdict::Mention && survey.in_record_call(entry).is_none() => {
+                None if *class == SiteClass::Mention && survey.in_record_call(entry).is_none() => {
                     self.on_loose_string(entry)
                 }
                 None => None,
@@ -97,7 +99,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
     }
 
     /// [`Program::field_owner`](crate::semantic::program::Program::field_owner), and SQLAlchemy's `"Child.name"`.
-    pub fn owner(&self, module: &'a Module, word: TextRange) -> Option<Owner<'a>> {
+    pub fn owner(&self, module: &'a Module, word: TextRange) -> Option<FieldOwner<'a>> {
         let program = self.survey.program;
         let call = module.ancestors(word).into_iter().find_map(AnyNodeRef::expr_call);
         let in_relationship = call.is_some_and(|it| last_name(&it.func) == Some("relationship"));
@@ -105,7 +107,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
             .last()
             .filter(|_| in_relationship)
             .and_then(|it| program.model_named(module, it));
-        named.map(Owner::Class).or_else(|| program.field_owner(module, word))
+        named.map(FieldOwner::Class).or_else(|| program.field_owner(module, word))
     }
 
     /// Whether the member of the name in `class`, or in a class that derives from it, is the family's.
@@ -124,7 +126,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
             && !survey.rivals().classes.iter().any(|it| survey.program.is_model(*it))
     }
 
-    pub fn by_owner(&self, owner: Owner<'a>) -> Ruling {
+    pub fn by_owner(&self, owner: FieldOwner<'a>) -> Ruling {
         let (program, name) = (self.survey.program, &self.survey.family.name);
         // What a serializer has validated is keyed by the sources of its fields.
         let has_own = |class| program.schema(class) != Some(Schema::RestFramework) && self.is_member_of(class);
@@ -138,37 +140,42 @@ impl<'a> FieldRules<'_, '_, 'a> {
                 && program.lineage(class).into_iter().any(|it| self.is_member_of_model(it))
         };
         match owner {
-            Owner::Class(class) if has_own(class) || self.is_member_of_model(class) => Verdict::Rule(FIELD).into(),
-            Owner::Class(class) if is_loose_mixin(class) => {
-                Verdict::undecided("a class that serves several models", "only some of its subclasses have this field")
-                    .into()
+            FieldOwner::Class(class) if has_own(class) || self.is_member_of_model(class) => {
+                SiteClass::Rule(FIELD).into()
             }
-            Owner::Serializer(class) if self.is_member_of(class) => Verdict::Rule(FIELD).into(),
-            Owner::Serializer(class) if self.is_member_of_model(class) && !stands_apart(class) => {
-                Ruling::outside(Verdict::Rule("the key of its serializer"))
+            FieldOwner::Class(class) if is_loose_mixin(class) => SiteClass::undecided(
+                "a class that serves several models",
+                "only some of its subclasses have this field",
+            )
+            .into(),
+            FieldOwner::Serializer(class) if self.is_member_of(class) => SiteClass::Rule(FIELD).into(),
+            FieldOwner::Serializer(class) if self.is_member_of_model(class) && !stands_apart(class) => {
+                Ruling::outside(SiteClass::Rule("the key of its serializer"))
             }
-            Owner::Class(_) | Owner::Serializer(_) | Owner::Nothing => Verdict::Other.into(),
-            Owner::UnknownModel if self.is_only_field() => Verdict::Presumed("a field that no other model has").into(),
-            Owner::UnknownModel | Owner::Unknown => {
-                Verdict::undecided("a query of an unknown model", "the model that is meant is unknown").into()
+            FieldOwner::Class(_) | FieldOwner::Serializer(_) | FieldOwner::Nothing => SiteClass::Other.into(),
+            FieldOwner::UnknownModel if self.is_only_field() => {
+                SiteClass::Presumed("a field that no other model has").into()
+            }
+            FieldOwner::UnknownModel | FieldOwner::Unknown => {
+                SiteClass::undecided("a query of an unknown model", "the model that is meant is unknown").into()
             }
         }
     }
 
     /// A field of a form or a schema that has the name of the model's, and so stands for it.
-    fn on_namesake(&self, entry: &Entry<'a>) -> Option<Ruling> {
+    fn on_namesake(&self, entry: &CensusEntry<'a>) -> Option<Ruling> {
         let program = self.survey.program;
         let holder = entry.reference.reach.variables.first().and_then(Class::owning);
         if let Some(factory) = holder.filter(|class| self.is_in_model && program.serves(*class, Service::MakesRows)) {
-            return Some(self.by_owner(Owner::Class(factory)));
+            return Some(self.by_owner(FieldOwner::Class(factory)));
         }
         let member =
             entry.reference.reach.variables.first().filter(|it| self.is_in_model && program.is_schema_field(it))?;
         let (class, field) = (Class::owning(member)?, declared(member)?);
         let reads_attributes =
             match (program.schema_of_lineage(class)?, program.model_of(class).filter(|model| *model != class)) {
-                (Schema::RestFramework, Some(_)) => return Some(self.by_owner(Owner::Serializer(class))),
-                (Schema::DjangoForm, Some(_)) => return Some(self.by_owner(Owner::Class(class))),
+                (Schema::RestFramework, Some(_)) => return Some(self.by_owner(FieldOwner::Serializer(class))),
+                (Schema::DjangoForm, Some(_)) => return Some(self.by_owner(FieldOwner::Class(class))),
                 (_, Some(model)) => self.is_member_of(model),
                 (Schema::RestFramework | Schema::Marshmallow, None) => {
                     !["source", "attribute"].iter().any(|it| field.keyword(it).is_some())
@@ -193,12 +200,12 @@ impl<'a> FieldRules<'_, '_, 'a> {
                 "`{}` may read or write the model's field under this name; if so, rename both by --with",
                 class.name()
             );
-            Verdict::undecided("a schema's field of the same name", reason).into()
+            SiteClass::undecided("a schema's field of the same name", reason).into()
         })
     }
 
     /// A string that is the name, in no place that is known to take one.
-    fn on_loose_string(&self, entry: &Entry<'a>) -> Option<Ruling> {
+    fn on_loose_string(&self, entry: &CensusEntry<'a>) -> Option<Ruling> {
         let (program, module, ancestors) = (self.survey.program, entry.module, entry.module.ancestors(entry.range));
         let value = literal(&ancestors)?.value.to_str();
         if value.trim_start_matches('-').rsplit('.').next() != Some(self.survey.family.name.as_str()) {
@@ -213,10 +220,10 @@ impl<'a> FieldRules<'_, '_, 'a> {
         match () {
             () if is_text => None,
             () if self.is_projected && is_read_from_untold_mapping(module, &ancestors) => {
-                Some(Verdict::undecided("an untyped mapping", "it may be a row that `values` gives").into())
+                Some(SiteClass::undecided("an untyped mapping", "it may be a row that `values` gives").into())
             }
             () if is_setting => Some(
-                Verdict::undecided(
+                SiteClass::undecided(
                     "a string in the settings of a class",
                     "its library may take it for the member's name",
                 )
@@ -226,7 +233,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
                 && (value.starts_with('-') || self.may_reach_query(module, &ancestors, function)) =>
             {
                 Some(
-                    Verdict::undecided(
+                    SiteClass::undecided(
                         "a name that may reach a query",
                         "a query nearby takes its fields from a variable",
                     )
@@ -290,7 +297,7 @@ impl<'a> FieldRules<'_, '_, 'a> {
     }
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     /// Whether the member of the name in `class`, or in a class that derives from it, is the family's.
     pub(super) fn is_member_of(&self, class: Class<'a>) -> bool {
         let member = |class| self.program.class_member(class, &self.family.name);

@@ -1,6 +1,6 @@
 //! Django's fixtures, which give each row's model and then its fields by name.
 
-use regraft_model::{Class as Verdict, Role, Site};
+use regraft_model::{Role, Site, SiteClass};
 use regraft_plan::Result;
 use serde_json::Value;
 
@@ -36,7 +36,7 @@ impl FieldRules<'_, '_, '_> {
             && self.survey.program.model_named(from, label).is_some_and(|model| self.is_member_of(model))
     }
 
-    fn keys_in_json(&self, text: &str, sites: &[Site]) -> Vec<(usize, Verdict)> {
+    fn keys_in_json(&self, text: &str, sites: &[Site]) -> Vec<(usize, SiteClass)> {
         let text = marked(text, &sites.iter().map(|site| site.span.end).collect::<Vec<_>>());
         let documents =
             serde_json::Deserializer::from_str(&text).into_iter::<Value>().map_while(|document| document.ok());
@@ -51,14 +51,14 @@ impl FieldRules<'_, '_, '_> {
                 .filter(|(key, _)| *key == self.survey.family.name.as_str())
                 .flat_map(|(_, marks)| marks);
             found.extend(marks.map(|(index, _)| {
-                (index, if is_own { Verdict::Rule("a field in a fixture") } else { Verdict::Other })
+                (index, if is_own { SiteClass::Rule("a field in a fixture") } else { SiteClass::Other })
             }));
         }
         found
     }
 
     /// In YAML and XML the keys are not told from what a JSON column holds, so they are left to the user.
-    fn keys_after_model(&self, text: &str, sites: &[Site]) -> Vec<(usize, Verdict)> {
+    fn keys_after_model(&self, text: &str, sites: &[Site]) -> Vec<(usize, SiteClass)> {
         let is_key = |site: &Site| {
             let (before, after) = (&text[..site.span.start], &text[site.span.end..]);
             let label = ["model:", "model="].iter().filter_map(|mark| Some(before.rfind(mark)? + mark.len())).max();
@@ -68,7 +68,7 @@ impl FieldRules<'_, '_, '_> {
                 && label.is_some_and(|label| self.is_own_label(label))
         };
         let keys = sites.iter().enumerate().filter(|(_, site)| is_key(site));
-        keys.map(|(index, _)| (index, Verdict::undecided("in a fixture", "it follows a row of the field's model")))
+        keys.map(|(index, _)| (index, SiteClass::undecided("in a fixture", "it follows a row of the field's model")))
             .collect()
     }
 }

@@ -1,10 +1,10 @@
 //! Definitions that something may know by their name or their dotted path, and the migrations that knew an older one.
 
-use regraft_model::{Binding, Class as Verdict, Kind, Role, Site};
+use regraft_model::{Binding, Kind, Role, Site, SiteClass};
 use ruff_python_ast::{Decorator, helpers::map_callable};
 use ruff_text_size::Ranged;
 
-use super::super::{Entry, Shape, Survey, strings::literal};
+use super::super::{CensusEntry, CensusSurvey, FamilyShape, strings::literal};
 use crate::{
     knowledge::Fact,
     semantic::{
@@ -15,32 +15,32 @@ use crate::{
     syntax::{Module, is_name_char},
 };
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     pub(super) fn note_holder(&self, sites: &mut [Site], binding: &mut Binding) {
         binding.held_by = self.family.variables.iter().filter(|it| !it.module.is_test()).find_map(|it| self.holder(it));
         let is_definition =
             |it: &Variable| it.binders().any(|it| matches!(it.kind, Kind::Class | Kind::Enum | Kind::Function));
-        if self.family.shape != Shape::Global || !self.family.variables.iter().any(is_definition) {
+        if self.family.shape != FamilyShape::Global || !self.family.variables.iter().any(is_definition) {
             return;
         }
         let strings = self.entries.iter().filter(|it| {
-            it.module.path.is_some() && it.reference.role == Role::String && sites[it.index].class == Verdict::Mention
+            it.module.path.is_some() && it.reference.role == Role::String && sites[it.index].class == SiteClass::Mention
         });
-        let paths: Vec<&Entry> = strings.filter(|entry| self.ends_dotted_path(entry)).collect();
+        let paths: Vec<&CensusEntry> = strings.filter(|entry| self.ends_dotted_path(entry)).collect();
         // A sentence in the program is a message, and stays one. A test that spells the same path then expects that.
-        let is_message = |entry: &Entry| {
+        let is_message = |entry: &CensusEntry| {
             !entry.module.is_test()
                 && literal(&entry.module.ancestors(entry.range)).is_none_or(|it| it.value.to_str().contains(' '))
         };
         let has_message = paths.iter().any(|entry| is_message(entry));
         for entry in paths.into_iter().filter(|it| !(is_message(it) || has_message && it.module.is_test())) {
             let reason = "it spells the definition's dotted path, as a `repr`, a log or a stored key would";
-            sites[entry.index].class = Verdict::undecided("a dotted path in a string", reason);
+            sites[entry.index].class = SiteClass::undecided("a dotted path in a string", reason);
         }
     }
 
     /// Whether the names before the site, with or without the backslashes of a regular expression, lead to the family.
-    fn ends_dotted_path(&self, entry: &Entry<'a>) -> bool {
+    fn ends_dotted_path(&self, entry: &CensusEntry<'a>) -> bool {
         let before = &entry.module.text()[..entry.range.start().into()];
         // The site may be one of the choices of a group, as in `plugins\.(Disk|Memory)`.
         let group = before.trim_end_matches(|c| is_name_char(c) || c == '|');
@@ -98,8 +98,8 @@ impl<'a> Survey<'_, 'a> {
                 .any(|it| it.module == file[0].module && it.binders().any(|it| it.import().is_none()));
             for entry in file.iter().filter(|_| !is_own) {
                 let site = &mut sites[entry.index];
-                if site.class != Verdict::Resolved {
-                    (site.class, site.role) = (Verdict::Other, Role::Prose);
+                if site.class != SiteClass::Resolved {
+                    (site.class, site.role) = (SiteClass::Other, Role::Prose);
                 }
             }
         }

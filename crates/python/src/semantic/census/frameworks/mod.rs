@@ -15,33 +15,33 @@ mod settings;
 mod templates;
 mod url_variables;
 
-use regraft_model::{Binding, Class as Verdict, Role, Site, Spelling};
+use regraft_model::{Binding, Role, Site, SiteClass, Spelling};
 use regraft_plan::{Result, Span};
 
-use super::{Entry, Shape, Survey};
+use super::{CensusEntry, CensusSurvey, FamilyShape};
 
 /// What a rule says of one site.
 #[derive(Clone)]
 struct Ruling {
-    class: Verdict,
+    class: SiteClass,
     /// Whether the site spells the outside name, so that `class` holds only when that may change.
     is_outside: bool,
 }
 
-impl From<Verdict> for Ruling {
-    fn from(class: Verdict) -> Self {
+impl From<SiteClass> for Ruling {
+    fn from(class: SiteClass) -> Self {
         Self { class, is_outside: false }
     }
 }
 
 impl Ruling {
-    fn outside(class: Verdict) -> Self {
+    fn outside(class: SiteClass) -> Self {
         Self { class, is_outside: true }
     }
 
     /// For a string that may spell the outside name, and that nothing shows to.
     fn maybe_outside() -> Self {
-        Self::outside(Verdict::undecided("a string that may be the outside name", "the outside name changes"))
+        Self::outside(SiteClass::undecided("a string that may be the outside name", "the outside name changes"))
     }
 
     fn apply(self, site: &mut Site, binding: &mut Binding) {
@@ -51,22 +51,22 @@ impl Ruling {
 
     /// Adds the site at `span`, which is a part of a longer word or another form of the name.
     fn add(self, span: Span, binding: &mut Binding) {
-        if self.class != Verdict::Other {
-            let mut site = Site { span, class: Verdict::Other, role: Role::String, spelling: Spelling::default() };
+        if self.class != SiteClass::Other {
+            let mut site = Site { span, class: SiteClass::Other, role: Role::String, spelling: Spelling::default() };
             self.apply(&mut site, binding);
             binding.derived_sites.push(site);
         }
     }
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     pub(super) fn apply_frameworks(&self, sites: &mut [Site], binding: &mut Binding) -> Result<()> {
-        if self.family.shape == Shape::Local {
+        if self.family.shape == FamilyShape::Local {
             return Ok(());
         }
         let (fields, publisher) = (self.fields(), self.publisher());
         let (setting, routed) = (self.flask_setting(), self.routed());
-        let in_code = |entry: &&Entry| entry.reference.role != Role::Prose && !entry.module.is_broken();
+        let in_code = |entry: &&CensusEntry| entry.reference.role != Role::Prose && !entry.module.is_broken();
         for entry in self.entries.iter().filter(in_code) {
             let site = &mut sites[entry.index];
             let is_doctest = entry.module.path.is_none() && site.span.path.extension() != "ipynb";

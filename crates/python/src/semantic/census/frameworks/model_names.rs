@@ -1,47 +1,47 @@
 //! The names that Django and SQLAlchemy know a model by: `shop.Order`, `order_set`, `shop.change_order`.
 
-use regraft_model::{Binding, Class as Verdict, Role, UnseenUser};
+use regraft_model::{Binding, Role, SiteClass, UnseenUser};
 use regraft_plan::{RelPath, Result, Span};
 use ruff_python_ast::AnyNodeRef;
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{
-    super::{Entry, Shape, Survey},
+    super::{CensusEntry, CensusSurvey, FamilyShape},
     Ruling,
-    derived::Part,
+    derived::WordPart,
 };
 use crate::{
     knowledge::{Fact, Store, django},
     semantic::{
         entities::Class,
-        frameworks::{Carried, Declaration, Owner},
+        frameworks::{ClassRelation, FieldDeclaration, FieldOwner},
         project::is_python,
     },
     syntax::{
         Module, Token, is_name_char, last_name, range_of,
-        template::{Lexeme, Template, may_be_template},
+        template::{PythonTemplate, TemplateLexeme, may_be_template},
     },
 };
 
-const LABEL: Verdict = Verdict::Rule("a name that Django makes from the model's");
+const LABEL: SiteClass = SiteClass::Rule("a name that Django makes from the model's");
 
 /// The rules for the model's name in lower case.
 struct LowerName<'s, 'p, 'a> {
-    survey: &'s Survey<'p, 'a>,
+    survey: &'s CensusSurvey<'p, 'a>,
     model: Class<'a>,
     label: String,
     lower: String,
     /// The model's relations that give no name for the way back.
-    unnamed: Vec<Declaration<'a>>,
+    unnamed: Vec<FieldDeclaration<'a>>,
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> CensusSurvey<'_, 'a> {
     fn model(&self) -> Option<Class<'a>> {
         let binders = self
             .family
             .variables
             .iter()
-            .filter(|_| self.family.shape == Shape::Global)
+            .filter(|_| self.family.shape == FamilyShape::Global)
             .flat_map(|it| it.binders().map(move |binder| (it.module, binder)));
         binders
             .filter_map(|(module, binder)| Class::at(module, binder.range))
@@ -49,7 +49,7 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// The model's own name in a string: after its app's label, or in a relationship of SQLAlchemy.
-    pub(super) fn names_model(&self, entry: &Entry<'a>) -> Option<Ruling> {
+    pub(super) fn names_model(&self, entry: &CensusEntry<'a>) -> Option<Ruling> {
         let (program, module) = (self.program, entry.module);
         if entry.reference.role != Role::String || !entry.reference.reach.variables.is_empty() {
             return None;
@@ -74,7 +74,7 @@ impl<'a> Survey<'_, 'a> {
             .and_then(|it| it.arguments.args.first()?.as_string_literal_expr())
         {
             _ if is_label || call.is_some_and(|it| program.may_be(module, &it.func, Fact::ShowsText)) => {
-                return Some(Verdict::Other.into());
+                return Some(SiteClass::Other.into());
             }
             Some(app) if app.range() != string.range() => format!("{}.{value}", app.value.to_str()),
             _ if program.store(model) == Some(Store::Django) && (is_named || value.contains('.')) => value.into(),
@@ -83,7 +83,7 @@ impl<'a> Survey<'_, 'a> {
         };
         let named = program.model_named(module, &written)?;
         Some(
-            if named == model { Verdict::Rule("a model that a library looks up by name") } else { Verdict::Other }
+            if named == model { SiteClass::Rule("a model that a library looks up by name") } else { SiteClass::Other }
                 .into(),
         )
     }
@@ -132,8 +132,8 @@ impl<'a> LowerName<'_, '_, 'a> {
         };
         for path in snapshot.containing_any(&[&self.lower], is_read)? {
             let (text, module) = (snapshot.text(&path)?, modules.iter().find(|it| it.path.as_ref() == Some(&path)));
-            let template = may_be_template(&path).then(|| Template::of(&text));
-            for part in Part::all(&text, &self.lower).filter(|_| module.is_some() || !is_python(&path)) {
+            let template = may_be_template(&path).then(|| PythonTemplate::of(&text));
+            for part in WordPart::all(&text, &self.lower).filter(|_| module.is_some() || !is_python(&path)) {
                 let step = range_of(&Span::new(&path, part.step()));
                 let in_template = || self.in_template(&path, template.as_ref()?, &text, &part);
                 let class =
@@ -147,7 +147,7 @@ impl<'a> LowerName<'_, '_, 'a> {
     }
 
     /// `"shop.order"`, a permission such as `"shop.add_order"`, and the name of a page of the admin.
-    fn after_label(&self, text: &str, part: &Part) -> Option<Verdict> {
+    fn after_label(&self, text: &str, part: &WordPart) -> Option<SiteClass> {
         let (label, step) = (&self.label, part.step());
         let (before, after) = (&text[..step.start], &text[step.end..]);
         let opens = |rest: &str| rest.ends_with(['"', '\'']);
@@ -169,7 +169,7 @@ impl<'a> LowerName<'_, '_, 'a> {
     }
 
     /// The routers and the links of the REST framework name a route `order-detail`.
-    fn is_route_name(&self, text: &str, part: &Part) -> bool {
+    fn is_route_name(&self, text: &str, part: &WordPart) -> bool {
         let is_first = text[..part.range.start].ends_with(['"', '\'', ':']);
         part.is_whole_word()
             && is_first
@@ -177,35 +177,35 @@ impl<'a> LowerName<'_, '_, 'a> {
             && self.survey.program.source_spells(&["rest_framework"])
     }
 
-    fn is_way_back(&self, part: &Part) -> bool {
-        let is_single = |field: &Declaration| field.callee() == "OneToOneField";
+    fn is_way_back(&self, part: &WordPart) -> bool {
+        let is_single = |field: &FieldDeclaration| field.callee() == "OneToOneField";
         part.head.is_empty() && self.unnamed.iter().any(|field| part.tail == if is_single(field) { "" } else { "_set" })
     }
 
     /// The class of the way back that is taken from a row of `owner`, if that is known.
-    fn way_back(&self, owner: Option<Class<'a>>, written: &str, in_query: bool) -> Verdict {
+    fn way_back(&self, owner: Option<Class<'a>>, written: &str, in_query: bool) -> SiteClass {
         let program = self.survey.program;
         match owner {
-            Some(owner) if program.class_member(owner, written).is_some() => Verdict::Other,
+            Some(owner) if program.class_member(owner, written).is_some() => SiteClass::Other,
             Some(owner)
-                if program.through_relation(owner, written, in_query).map(Carried::class) == Some(self.model) =>
+                if program.through_relation(owner, written, in_query).map(ClassRelation::class) == Some(self.model) =>
             {
                 LABEL
             }
-            Some(_) => Verdict::Other,
+            Some(_) => SiteClass::Other,
             None if program.classes_near(&[written]).iter().any(|it| it.own_member(written).is_some())
                 || program.model_named(self.model.module, &self.lower) != Some(self.model) =>
             {
-                Verdict::undecided(
+                SiteClass::undecided(
                     "a name made from the model's",
                     "it may be the way back from a relation of the model",
                 )
             }
-            None => Verdict::Presumed("the way back from a relation, under a name that nothing else has"),
+            None => SiteClass::Presumed("the way back from a relation, under a name that nothing else has"),
         }
     }
 
-    fn in_code(&self, module: &'a Module, step: TextRange, part: &Part) -> Option<Verdict> {
+    fn in_code(&self, module: &'a Module, step: TextRange, part: &WordPart) -> Option<SiteClass> {
         let (program, written, around) = (self.survey.program, &module.text()[step], module.ancestors(step));
         let keyword =
             around.get(2).and_then(|node| node.keyword()).and_then(|it| it.arg.as_ref()).map_or("", |it| it.as_str());
@@ -228,19 +228,23 @@ impl<'a> LowerName<'_, '_, 'a> {
                 Some(LABEL)
             }
             _ if is_exact && (keyword.ends_with("model") || keyword == "model_name") => {
-                Some(Verdict::undecided("a name made from the model's", "it may name the model's content type"))
+                Some(SiteClass::undecided("a name made from the model's", "it may name the model's content type"))
             }
-            (Some(Owner::Serializer(class)), _) => Some(match self.way_back(program.model_of(class), written, false) {
-                Verdict::Other => Verdict::Other,
-                _ => Verdict::undecided(
-                    "a name made from the model's",
-                    "it is a key that the serializer sends; give the relation a `related_name` first",
-                ),
-            }),
-            (Some(Owner::Class(class)), _) => Some(self.way_back(program.model_of(class), written, is_step)),
-            (Some(Owner::UnknownModel), _) => Some(self.way_back(None, written, is_step)),
+            (Some(FieldOwner::Serializer(class)), _) => {
+                Some(match self.way_back(program.model_of(class), written, false) {
+                    SiteClass::Other => SiteClass::Other,
+                    _ => SiteClass::undecided(
+                        "a name made from the model's",
+                        "it is a key that the serializer sends; give the relation a `related_name` first",
+                    ),
+                })
+            }
+            (Some(FieldOwner::Class(class)), _) => Some(self.way_back(program.model_of(class), written, is_step)),
+            (Some(FieldOwner::UnknownModel), _) => Some(self.way_back(None, written, is_step)),
             (_, Token::Attribute(member)) if self.is_way_back(part) => match program.carried(module, &member.value) {
-                Some(Carried::Row(owner) | Carried::Model(owner)) => Some(self.way_back(Some(owner), written, false)),
+                Some(ClassRelation::Row(owner) | ClassRelation::Model(owner)) => {
+                    Some(self.way_back(Some(owner), written, false))
+                }
                 _ => program.attribute(module, &member.value, written).gap.map(|_| self.way_back(None, written, false)),
             },
             (_, Token::String(string))
@@ -252,16 +256,16 @@ impl<'a> LowerName<'_, '_, 'a> {
         }
     }
 
-    fn in_template(&self, path: &RelPath, template: &Template, text: &str, part: &Part) -> Option<Verdict> {
+    fn in_template(&self, path: &RelPath, template: &PythonTemplate, text: &str, part: &WordPart) -> Option<SiteClass> {
         let (index, at) = template.at(part.range.start)?;
         let tag = &template.tags[index];
         if tag.command == "url" && at == 0 && self.is_route_name(text, part) {
             return Some(LABEL);
         }
-        (self.is_way_back(part) && tag.follows(at, Lexeme::Mark("."))).then(|| {
+        (self.is_way_back(part) && tag.follows(at, TemplateLexeme::Mark("."))).then(|| {
             match self.survey.program.carried_in_template(path, template, index, &tag.path_before(at)) {
-                Some(Carried::Row(owner)) => self.way_back(Some(owner), &text[part.step()], false),
-                Some(_) => Verdict::Other,
+                Some(ClassRelation::Row(owner)) => self.way_back(Some(owner), &text[part.step()], false),
+                Some(_) => SiteClass::Other,
                 None => self.way_back(None, &text[part.step()], false),
             }
         })

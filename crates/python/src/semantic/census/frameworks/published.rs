@@ -1,11 +1,11 @@
 //! Strings that name a function as its framework publishes it: `url_for("index")`, `send_task("shop.jobs.remind")`.
 
-use regraft_model::{Binding, Class as Verdict, Role, Site};
+use regraft_model::{Binding, Role, Site, SiteClass};
 use regraft_plan::Result;
 use ruff_python_ast::AnyNodeRef;
 
 use super::{
-    super::{Entry, Shape, Survey, strings::literal},
+    super::{CensusEntry, CensusSurvey, FamilyShape, strings::literal},
     Ruling,
 };
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub(super) struct PublishedRules<'s, 'p, 'a> {
-    survey: &'s Survey<'p, 'a>,
+    survey: &'s CensusSurvey<'p, 'a>,
     /// Whether the outside name is made from the function's, and not given in the code.
     is_derived: bool,
     /// Whether it is the function's dotted path.
@@ -28,7 +28,7 @@ pub(super) struct PublishedRules<'s, 'p, 'a> {
     is_method: bool,
 }
 
-impl<'p, 'a> Survey<'p, 'a> {
+impl<'p, 'a> CensusSurvey<'p, 'a> {
     pub(super) fn publisher(&self) -> Option<PublishedRules<'_, 'p, 'a>> {
         let functions = self.family.variables.iter().flat_map(Function::bound_to);
         let publications: Vec<_> =
@@ -39,7 +39,7 @@ impl<'p, 'a> Survey<'p, 'a> {
             is_derived: publications.iter().any(|it| it.given().is_none()),
             is_path: first.naming.form == NameForm::WithModule,
             is_in_templates: first.naming.kind.ends_with("templates"),
-            is_method: self.family.shape == Shape::Member,
+            is_method: self.family.shape == FamilyShape::Member,
         })
     }
 }
@@ -48,13 +48,13 @@ impl<'a> PublishedRules<'_, '_, 'a> {
     /// For a site that spells the outside name, or may.
     fn outside(&self, is_certain: bool) -> Ruling {
         match (self.is_derived, is_certain) {
-            (false, _) => Verdict::Other.into(),
-            (true, true) => Ruling::outside(Verdict::Rule("the name that it is published under")),
+            (false, _) => SiteClass::Other.into(),
+            (true, true) => Ruling::outside(SiteClass::Rule("the name that it is published under")),
             (true, false) => Ruling::maybe_outside(),
         }
     }
 
-    pub fn rule_on(&self, entry: &Entry<'a>, class: &Verdict) -> Option<Ruling> {
+    pub fn rule_on(&self, entry: &CensusEntry<'a>, class: &SiteClass) -> Option<Ruling> {
         let (survey, module, ancestors) = (self.survey, entry.module, entry.module.ancestors(entry.range));
         literal(&ancestors)
             .filter(|it| it.value.to_str().rsplit(['.', ':']).next() == Some(survey.family.name.as_str()))?;
@@ -62,15 +62,15 @@ impl<'a> PublishedRules<'_, '_, 'a> {
             let is_action =
                 |node: &AnyNodeRef| node.expr_compare().is_some_and(|test| last_name(&test.left) == Some("action"));
             let is_own = Class::around(module, entry.range).is_some_and(|it| survey.is_member_of(it));
-            return (is_own && ancestors.iter().any(is_action)).then(|| Verdict::Rule("the action of a view").into());
+            return (is_own && ancestors.iter().any(is_action)).then(|| SiteClass::Rule("the action of a view").into());
         }
         let call = ancestors.iter().find_map(|node| node.expr_call());
         let calls = |fact| call.is_some_and(|it| survey.program.may_be(module, &it.func, fact));
         match class {
-            Verdict::Mention if entry.reference.role == Role::String => {
+            SiteClass::Mention if entry.reference.role == Role::String => {
                 Some(self.outside(calls(Fact::Reverses) && survey.is_only_definition()))
             }
-            Verdict::Rule(_)
+            SiteClass::Rule(_)
                 if self.is_path
                     && entry.reference.role == Role::String
                     && module.text()[..entry.range.start().into()].ends_with('.') =>
@@ -92,7 +92,7 @@ impl<'a> PublishedRules<'_, '_, 'a> {
                 .trim_end_matches(['"', '\''])
                 .ends_with("url_for(");
             let ruling = match site.class {
-                Verdict::Rule(_)
+                SiteClass::Rule(_)
                     if self.is_path
                         && site.role == Role::String
                         && before.ends_with('.')
@@ -100,7 +100,7 @@ impl<'a> PublishedRules<'_, '_, 'a> {
                 {
                     self.outside(true)
                 }
-                Verdict::Mention
+                SiteClass::Mention
                     if may_be_template(&site.span.path)
                         && is_open()
                         && (self.is_in_templates || after.starts_with(['"', '\''])) =>

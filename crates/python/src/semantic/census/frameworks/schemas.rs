@@ -1,11 +1,11 @@
 //! Strings that name a field in a call on its record: `model_copy(update=...)`, `model_dump(exclude=...)`, `_asdict()`.
 
-use regraft_model::{Class as Verdict, Role, lists};
+use regraft_model::{Role, SiteClass, lists};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::Ranged;
 
 use super::{
-    super::{Entry, Shape, Survey, strings::literal},
+    super::{CensusEntry, CensusSurvey, FamilyShape, strings::literal},
     Ruling,
 };
 use crate::{knowledge::Fact, syntax::last_name};
@@ -19,9 +19,9 @@ const OTHER_KEYWORDS: &str = "dump_only exclude load_only only partial response_
 const TABLES: &str = "__annotations__ __dataclass_fields__ __fields__ __fields_set__ _field_defaults _fields model_fields \
     model_fields_set";
 
-impl<'a> Survey<'_, 'a> {
-    pub(super) fn in_record_call(&self, entry: &Entry<'a>) -> Option<Ruling> {
-        if self.family.shape != Shape::Member || entry.reference.role != Role::String {
+impl<'a> CensusSurvey<'_, 'a> {
+    pub(super) fn in_record_call(&self, entry: &CensusEntry<'a>) -> Option<Ruling> {
+        if self.family.shape != FamilyShape::Member || entry.reference.role != Role::String {
             return None;
         }
         let (program, module, ancestors) = (self.program, entry.module, entry.module.ancestors(entry.range));
@@ -31,18 +31,20 @@ impl<'a> Survey<'_, 'a> {
         let by_reach =
             reach.as_ref().and_then(|reach| self.class_by_reach(&reach.clone().by("a field that a string names")));
         let unknown = || match self.rivals().classes.is_empty() && !self.rivals().has_unseen && record.is_some() {
-            true => Verdict::Presumed("a field that no other class has"),
-            false => Verdict::undecided("a member named in a string", "the object that it is looked up on is unknown"),
+            true => SiteClass::Presumed("a field that no other class has"),
+            false => {
+                SiteClass::undecided("a member named in a string", "the object that it is looked up on is unknown")
+            }
         };
         Some(
             by_reach
-                .unwrap_or_else(|| if reach.is_none_or(|it| it.gap.is_some()) { unknown() } else { Verdict::Other })
+                .unwrap_or_else(|| if reach.is_none_or(|it| it.gap.is_some()) { unknown() } else { SiteClass::Other })
                 .into(),
         )
     }
 
     /// `record` in `record._asdict()["name"]`, `asdict(record)["name"]` and `"name" in record.model_fields_set`.
-    fn keyed_record(&self, entry: &Entry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<&'a Expr> {
+    fn keyed_record(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<&'a Expr> {
         let mapping = match ancestors.get(2)? {
             AnyNodeRef::ExprSubscript(item) => &*item.value,
             AnyNodeRef::ExprCompare(test) => test.comparators.first()?,

@@ -1,20 +1,20 @@
 //! Flask's settings, which `config.from_object` turns from attributes into keys.
 
-use regraft_model::{Class as Verdict, Role};
+use regraft_model::{Role, SiteClass};
 use ruff_python_ast::AnyNodeRef;
 use ruff_text_size::Ranged;
 
 use super::{
-    super::{Entry, Shape, Survey, strings::literal},
+    super::{CensusEntry, CensusSurvey, FamilyShape, strings::literal},
     Ruling,
 };
 use crate::syntax::last_name;
 
 pub(super) struct SettingRules<'s, 'p, 'a> {
-    survey: &'s Survey<'p, 'a>,
+    survey: &'s CensusSurvey<'p, 'a>,
 }
 
-impl<'p, 'a> Survey<'p, 'a> {
+impl<'p, 'a> CensusSurvey<'p, 'a> {
     /// The rules for a name in capitals whose class or module may be given to `from_object`.
     pub(super) fn flask_setting(&self) -> Option<SettingRules<'_, 'p, 'a>> {
         self.is_flask_setting().then_some(SettingRules { survey: self })
@@ -22,7 +22,9 @@ impl<'p, 'a> Survey<'p, 'a> {
 
     pub(in crate::semantic::census) fn is_flask_setting(&self) -> bool {
         let (program, family) = (self.program, &self.family);
-        if family.name.contains(char::is_lowercase) || !matches!(family.shape, Shape::Global | Shape::Member) {
+        if family.name.contains(char::is_lowercase)
+            || !matches!(family.shape, FamilyShape::Global | FamilyShape::Member)
+        {
             return false;
         }
         let classes = family.classes.iter().flat_map(|class| program.lineage(*class)).map(|class| class.name());
@@ -44,14 +46,14 @@ impl<'p, 'a> Survey<'p, 'a> {
 
 impl<'a> SettingRules<'_, '_, 'a> {
     /// The class of the name as a key of `config`.
-    pub fn as_key(&self) -> Verdict {
+    pub fn as_key(&self) -> SiteClass {
         match self.survey.is_only_definition() {
-            true => Verdict::Rule("a setting of Flask"),
-            false => Verdict::undecided("a setting of Flask", "several classes or modules define it"),
+            true => SiteClass::Rule("a setting of Flask"),
+            false => SiteClass::undecided("a setting of Flask", "several classes or modules define it"),
         }
     }
 
-    pub fn rule_on(&self, entry: &Entry<'a>, class: &Verdict) -> Option<Ruling> {
+    pub fn rule_on(&self, entry: &CensusEntry<'a>, class: &SiteClass) -> Option<Ruling> {
         let (module, ancestors) = (entry.module, entry.module.ancestors(entry.range));
         let is_exact = literal(&ancestors).is_some_and(|it| it.value.to_str() == self.survey.family.name);
         if class.reaches_family() || !is_exact && entry.reference.role != Role::Keyword {
@@ -69,7 +71,7 @@ impl<'a> SettingRules<'_, '_, 'a> {
             Some((Some("config"), _)) => Some(self.as_key().into()),
             // The variable of the environment keeps its name.
             Some((_, text)) if text == "os" || text.contains("env") => None,
-            _ => Some(Verdict::undecided("a setting of Flask", "it may become a key of `config`").into()),
+            _ => Some(SiteClass::undecided("a setting of Flask", "it may become a key of `config`").into()),
         }
     }
 }

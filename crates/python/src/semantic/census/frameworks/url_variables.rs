@@ -1,23 +1,23 @@
 //! A view's parameter as its routes and the links to them name it: `<int:pk>`, `reverse("detail", kwargs={"pk": 1})`.
 
-use regraft_model::{Class as Verdict, Role};
+use regraft_model::{Role, SiteClass};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{
-    super::{Entry, Shape, Survey},
+    super::{CensusEntry, CensusSurvey, FamilyShape},
     Ruling,
 };
 use crate::{
     knowledge::Fact,
-    semantic::{entities::Function, frameworks::declared, reference::Access},
+    semantic::{entities::Function, frameworks::declared, reference::SiteAccess},
     syntax::{Module, last_name, string_value},
 };
 
-const VARIABLE: Verdict = Verdict::Rule("a variable of the view's URL");
+const VARIABLE: SiteClass = SiteClass::Rule("a variable of the view's URL");
 
 pub(super) struct RouteRules<'s, 'p, 'a> {
-    survey: &'s Survey<'p, 'a>,
+    survey: &'s CensusSurvey<'p, 'a>,
     view: Function<'a>,
     /// The decorators and the calls that route to the view.
     routes: Vec<(&'a Module, &'a ast::ExprCall)>,
@@ -25,10 +25,10 @@ pub(super) struct RouteRules<'s, 'p, 'a> {
     names: Vec<(Option<&'a str>, &'a str)>,
 }
 
-impl<'p, 'a> Survey<'p, 'a> {
+impl<'p, 'a> CensusSurvey<'p, 'a> {
     pub(super) fn routed(&self) -> Option<RouteRules<'_, 'p, 'a>> {
         let (program, view) =
-            (self.program, self.family.takers().next().filter(|_| self.family.shape == Shape::Parameter)?);
+            (self.program, self.family.takers().next().filter(|_| self.family.shape == FamilyShape::Parameter)?);
         let facts = [Fact::PassesUrlVariables, Fact::FillsFromRequest, Fact::DeclaresOption];
         let decorators =
             facts.into_iter().flat_map(|fact| program.decorators_with(view, fact)).filter_map(Expr::as_call_expr);
@@ -68,7 +68,7 @@ fn has_variable(module: &Module, within: TextRange, name: &str) -> bool {
 }
 
 impl<'a> RouteRules<'_, '_, 'a> {
-    pub fn rule_on(&self, entry: &Entry<'a>) -> Option<Ruling> {
+    pub fn rule_on(&self, entry: &CensusEntry<'a>) -> Option<Ruling> {
         let (program, module, ancestors) = (self.survey.program, entry.module, entry.module.ancestors(entry.range));
         if !matches!(entry.reference.role, Role::String | Role::Keyword) || !entry.reference.reach.variables.is_empty()
         {
@@ -80,7 +80,7 @@ impl<'a> RouteRules<'_, '_, 'a> {
             .filter_map(AnyNodeRef::expr_call)
             .find(|it| last_name(&it.func) != Some("dict"))?;
         let facts = program.likely_member_facts(module, &call.func);
-        let is_key = matches!(entry.reference.access, Access::Key(_, Some(_)) | Access::Keyword(..));
+        let is_key = matches!(entry.reference.access, SiteAccess::Key(_, Some(_)) | SiteAccess::Keyword(..));
         let is_variable = is_variable(module, entry.range);
         if self.routes.iter().any(|(home, route)| *home == module && route.range() == call.range()) {
             let is_declared = facts.contains(&Fact::DeclaresOption)
@@ -88,11 +88,11 @@ impl<'a> RouteRules<'_, '_, 'a> {
                     it.range().contains_range(entry.range) && string_value(it) == Some(self.survey.family.name.as_str())
                 });
             let is_default =
-                is_key && !matches!(entry.reference.access, Access::Keyword(own, _) if own.range() == call.range());
+                is_key && !matches!(entry.reference.access, SiteAccess::Keyword(own, _) if own.range() == call.range());
             return match facts.contains(&Fact::FillsFromRequest) {
                 true => is_variable.then(|| Ruling::outside(VARIABLE)),
                 false if facts.contains(&Fact::DeclaresOption) => {
-                    is_declared.then(|| Verdict::Rule("the name that an option passes").into())
+                    is_declared.then(|| SiteClass::Rule("the name that an option passes").into())
                 }
                 false => (is_variable || is_default).then(|| VARIABLE.into()),
             };
@@ -101,7 +101,7 @@ impl<'a> RouteRules<'_, '_, 'a> {
             return Some(self.in_link(call.arguments.args.first().and_then(string_value)));
         }
         (is_variable && entry.reference.role == Role::String && self.may_lead_here(module, call, facts)).then(|| {
-            Verdict::undecided("a variable of a URL", "the route may lead to this view, and pass it by this name")
+            SiteClass::undecided("a variable of a URL", "the route may lead to this view, and pass it by this name")
                 .into()
         })
     }
@@ -121,15 +121,15 @@ impl<'a> RouteRules<'_, '_, 'a> {
     pub fn in_link(&self, name: Option<&str>) -> Ruling {
         let is_fastapis = !self.survey.program.decorators_with(self.view, Fact::FillsFromRequest).is_empty();
         let class = match name.map(|it| it.rsplit_once(['.', ':']).unwrap_or(("", it))) {
-            None => Verdict::undecided("a link to an unknown route", "the route's name is not written here"),
+            None => SiteClass::undecided("a link to an unknown route", "the route's name is not written here"),
             Some(_) if self.routes.is_empty() => {
-                Verdict::undecided("a link to an unknown route", "the routes of this view are unknown")
+                SiteClass::undecided("a link to an unknown route", "the routes of this view are unknown")
             }
             Some((space, name)) => {
                 let is_it = |(own_space, own): &(Option<&str>, &str)| {
                     *own == name && own_space.is_none_or(|it| space.is_empty() || space.ends_with(it))
                 };
-                if self.names.iter().any(is_it) { VARIABLE } else { Verdict::Other }
+                if self.names.iter().any(is_it) { VARIABLE } else { SiteClass::Other }
             }
         };
         Ruling { class, is_outside: is_fastapis }

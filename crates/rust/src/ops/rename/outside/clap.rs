@@ -4,7 +4,7 @@ use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUppe
 use ra_ap_syntax::{SyntaxKind, SyntaxNode};
 use regraft_plan::Basis;
 
-use super::{Keeper, has_key, value_of};
+use super::{RustNameKeeper, has_key, value_of};
 use crate::{
     knowledge::DeriveRole,
     syntax::{next_token, settings},
@@ -13,7 +13,7 @@ use crate::{
 /// Version 3 has only the last.
 const ATTRIBUTES: &[&str] = &["arg", "command", "value", "clap"];
 
-impl Keeper<'_, '_> {
+impl RustNameKeeper<'_, '_> {
     pub(super) fn clap(&mut self, new: &str) {
         let has = |key: &&str| has_key(self.item, ATTRIBUTES, key);
         if ["skip", "flatten", "external_subcommand"].iter().any(has) {

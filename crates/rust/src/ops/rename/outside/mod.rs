@@ -11,7 +11,7 @@ use crate::{
     knowledge::{self, AttributeRole, DeriveRole, traits},
     semantic::{Analysis, is_rust},
     syntax::{
-        QualifiedName, Source, attribute_names, derives, has_attribute, name_of, next_token, paths::self_type,
+        RustQualifiedName, Source, attribute_names, derives, has_attribute, name_of, next_token, paths::self_type,
         settings, unraw,
     },
 };
@@ -28,7 +28,7 @@ pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, dra
         }
         return Ok(());
     };
-    let mut keeper = Keeper { source, item: &item, span, old, draft };
+    let mut keeper = RustNameKeeper { source, item: &item, span, old, draft };
     match item.kind() {
         SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT => {
             keeper.serde(new);
@@ -48,11 +48,11 @@ fn is_in_serialised_tokens(source: &Source, span: &Span) -> bool {
     outermost.is_some_and(|tree| {
         words_of(&tree)
             .filter(|word| word.starts_with(char::is_uppercase))
-            .any(|word| knowledge::derive(&QualifiedName::at(&tree, &word)) == Some(DeriveRole::Serde))
+            .any(|word| knowledge::derive(&RustQualifiedName::at(&tree, &word)) == Some(DeriveRole::Serde))
     })
 }
 
-struct Keeper<'a, 'b> {
+struct RustNameKeeper<'a, 'b> {
     source: &'a Source,
     item: &'a SyntaxNode,
     span: &'a Span,
@@ -60,10 +60,10 @@ struct Keeper<'a, 'b> {
     draft: &'a mut Draft<'b>,
 }
 
-impl Keeper<'_, '_> {
+impl RustNameKeeper<'_, '_> {
     fn symbol(&mut self) {
         let has = |name: &str| has_attribute(self.item, name);
-        let binds = |name: &QualifiedName| knowledge::attribute(name) == Some(AttributeRole::Binds);
+        let binds = |name: &RustQualifiedName| knowledge::attribute(name) == Some(AttributeRole::Binds);
         let old = self.old;
         if self.item.parent().is_some_and(|list| list.kind() == SyntaxKind::EXTERN_ITEM_LIST) && !has("link_name") {
             self.add(&format!("#[link_name = {old:?}]"), "linked name");
@@ -107,7 +107,7 @@ impl Keeper<'_, '_> {
         let shows_debug = |block: &ast::Impl| {
             let (node, text) = (block.syntax(), block.to_string());
             self_type(node).as_ref() == Some(&owner)
-                && block.trait_().is_some_and(|it| QualifiedName::at(node, &it.to_string()).can_be(traits::DISPLAY))
+                && block.trait_().is_some_and(|it| RustQualifiedName::at(node, &it.to_string()).can_be(traits::DISPLAY))
                 && (text.contains("?}") || text.contains("Debug"))
         };
         for path in analysis.snapshot.containing_any(&[&owner], is_rust)? {

@@ -3,13 +3,13 @@
 use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, ast};
 use regraft_plan::{Basis, Span};
 
-use super::{Keeper, has_key, value_of};
+use super::{RustNameKeeper, has_key, value_of};
 use crate::{
     knowledge::{self, DeriveRole},
     syntax::{Cfg, derives, next_token, range, settings, string_after},
 };
 
-impl Keeper<'_, '_> {
+impl RustNameKeeper<'_, '_> {
     pub(super) fn serde(&mut self, new: &str) {
         let Some(owner) = self.item.ancestors().find(|node| ast::Adt::can_cast(node.kind())) else { return };
         let derived =
