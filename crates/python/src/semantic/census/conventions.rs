@@ -92,6 +92,9 @@ impl<'a> CensusSurvey<'_, 'a> {
             if self.is_flask_setting() && self.library_reads(variable.module, name) {
                 return Some("is a setting that a library reads".into());
             }
+            if class.is_protocol() {
+                return self.foreign_implementation(class);
+            }
             return self.called_by_base(class, variable);
         }
         if variable.scope == ScopeId::MODULE {

@@ -12,6 +12,7 @@ mod members;
 mod modules;
 mod notebooks;
 mod other_files;
+mod protocols;
 mod risks;
 mod strings;
 

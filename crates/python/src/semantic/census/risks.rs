@@ -49,11 +49,17 @@ impl<'a> CensusSurvey<'_, 'a> {
         })
     }
 
-    /// A library may look for a member in the classes that derive from its own, although no base defines it.
+    /// A library may look for a member that no base defines: in the classes that derive from its own, and in any class
+    /// that it is given. The second is suspected where the project itself never calls a method.
     fn read_by_base(&self, class: Class<'a>, member: &Variable<'a>, is_used: bool) -> Option<(&'static str, String)> {
         let program = self.program;
         let is_librarys = |base: &Class| !base.module.is_own() && base.module.standard_name().is_none();
+        let is_idle_method = !is_used && Function::bound_to(member).next().is_some() && {
+            let uses = program.constructions(class);
+            uses.escapes || !uses.calls.is_empty()
+        };
         let is_handed = class.name() == "Meta"
+            || is_idle_method
             || program.lineage(class).into_iter().any(|heir| program.ancestry(heir).classes.iter().any(is_librarys));
         let is_field = program.column_store(member).is_some() || program.is_schema_field(member);
         let is_in_body = member.binders().any(|binder| binder.form != BinderForm::Attribute);
@@ -67,7 +73,7 @@ impl<'a> CensusSurvey<'_, 'a> {
             && !member.module.is_test()
             && self.library_spells(member.module, &member.name, is_read))
         .then(|| {
-            ("read by a library", "its class is handed to a library, which looks for a member of this name".into())
+            ("read by a library", "its class may be handed to a library, which looks for a member of this name".into())
         })
     }
 
