@@ -24,7 +24,7 @@ use crate::{
     knowledge::Fact,
     semantic::{
         entities::{Ancestry, Class, FunctionUses, Namespace, Values},
-        frameworks::ClassRelation,
+        frameworks::{ClassRelation, ModelRelation},
         member_index::PythonMemberIndex,
         project::{PythonLayout, is_python},
         ty::Database,
@@ -50,6 +50,8 @@ pub(crate) struct PythonMemo<'a> {
     pub uses: RefCell<HashMap<(File, TextRange), Rc<FunctionUses<'a>>>>,
     pub base_facts: RefCell<HashMap<Class<'a>, Rc<[Fact]>>>,
     pub models: RefCell<HashMap<Class<'a>, Option<Class<'a>>>>,
+    pub named_models: RefCell<HashMap<(File, String), Option<Class<'a>>>>,
+    pub relations: RefCell<HashMap<Class<'a>, Rc<[ModelRelation<'a>]>>>,
     pub carried: RefCell<HashMap<(File, TextRange), Option<ClassRelation<'a>>>>,
     pub has_models: OnceCell<bool>,
     pub calls: CallEffects<(File, TextRange, Stance)>,

@@ -123,7 +123,8 @@ impl<'a> PythonNameKeeper<'_, '_, 'a> {
         let program = self.program;
         let bases = program.ancestry(model).classes.clone().into_iter().filter(|base| base.module.is_own());
         let own = bases.flat_map(|base| program.relations_of(base)).map(|(_, field)| field);
-        let mut fields = own.chain(program.relations_to(model).into_iter().map(|(.., field)| field));
+        let relations = program.relations_to(model);
+        let mut fields = own.chain(relations.iter().map(|&(_, field)| field));
         fields.any(|field| field.callee() == "ManyToManyField" && field.keyword("through").is_none())
     }
 

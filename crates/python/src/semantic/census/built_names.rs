@@ -47,13 +47,16 @@ impl<'a> CensusSurvey<'_, 'a> {
 
     /// Where the program looks into what holds the family, by a name of which nothing is known.
     pub(super) fn data_lookup(&self) -> Option<Place> {
-        let found = self.open_lookups.get_or_init(|| self.near_lookups(true)).iter().find(|it| it.is_aimed)?;
-        Some(self.program.snapshot.disk_place(&found.module.span(found.at)?))
+        let first = || {
+            let found = self.near_lookups(true).find(|it| it.is_aimed)?;
+            Some(self.program.snapshot.disk_place(&found.module.span(found.at)?))
+        };
+        self.data_lookup.get_or_init(first).clone()
     }
 
     /// A lookup such as `getattr(self, "visit_" + kind)` that could arrive at the name.
     pub(super) fn built_name(&self) -> Option<BuiltName> {
-        let built = self.built_lookups.get_or_init(|| self.near_lookups(false)).iter().filter_map(|found| {
+        let built = self.built_lookups.get_or_init(|| self.near_lookups(false).collect()).iter().filter_map(|found| {
             let Lookup::Around { prefix, suffix } = &found.lookup else { return None };
             let hole = self.family.name.strip_prefix(prefix.as_str())?.strip_suffix(suffix.as_str())?;
             let is_quoted = |module: &Module| {
@@ -124,24 +127,30 @@ impl<'a> CensusSurvey<'_, 'a> {
 
     /// The lookups that take any name, or else those that build one. They are found apart, because there are many of
     /// the first kind, telling what each looks into is slow, and most renames never ask for them.
-    fn near_lookups(&self, are_open: bool) -> Vec<NearLookup<'a>> {
+    fn near_lookups(&self, are_open: bool) -> impl Iterator<Item = NearLookup<'a>> {
         let heirs = self.family.classes.iter().flat_map(|class| self.program.lineage(*class));
         let ancestors = heirs.flat_map(|heir| self.program.ancestry(heir).classes.clone());
         let relatives: Vec<Class> = ancestors.filter(|class| class.module.is_own()).collect();
-        let is_wanted = |lookup: &Lookup| (*lookup == Lookup::Any) == are_open;
-        let mut found = Vec::new();
+        let is_wanted = move |lookup: &Lookup| (*lookup == Lookup::Any) == are_open;
+        let mut fitting = Vec::new();
         for module in self.modules_with_lookups(&relatives, are_open) {
             for (expression, site) in self.program.lookups_in(module) {
-                let fitting = site.names.iter().find(|it| it.can_reach(&self.family.name));
-                let Some(lookup) = fitting.filter(|it| is_wanted(it) && takes_data(module, &site)).cloned() else {
-                    continue;
-                };
-                let aim = self.aim(module, &site, &relatives);
-                found.extend(aim.map(|is_aimed| NearLookup { module, at: expression.range(), lookup, is_aimed }));
+                let lookup = site.names.iter().find(|it| it.can_reach(&self.family.name));
+                let lookup = lookup.filter(|it| is_wanted(it) && takes_data(module, &site)).cloned();
+                fitting.extend(lookup.map(|lookup| (module, expression.range(), site, lookup)));
             }
         }
-        found.extend(self.built_paths().into_iter().filter(|it| is_wanted(&it.lookup)));
-        found
+        // Where the first is enough, those whose object needs no inference spare the others.
+        fitting.sort_by_cached_key(|(module, _, site, _)| self.needs_inference(module, site));
+        let aimed = fitting.into_iter().filter_map(move |(module, at, site, lookup)| {
+            Some(NearLookup { module, at, lookup, is_aimed: self.aim(module, &site, &relatives)? })
+        });
+        aimed.chain(self.built_paths().into_iter().filter(move |it| is_wanted(&it.lookup)))
+    }
+
+    fn needs_inference(&self, module: &'a Module, site: &PythonLookupSite<'a>) -> bool {
+        matches!(site.namespace, Searched::Members(object) | Searched::Fields(object)
+            if self.program.named_values(module, object).is_none())
     }
 
     /// Strings such as `f"shop.jobs.{name}"`, which end the dotted path of the family's module with a name that is data.
@@ -200,6 +209,10 @@ impl<'a> CensusSurvey<'_, 'a> {
             Searched::AnyObject => return (self.family.shape == FamilyShape::Member).then_some(false),
             Searched::Members(object) | Searched::Fields(object) => object,
         };
+        if self.family.shape == FamilyShape::Global && self.needs_inference(module, site) && !self.may_hold_home(module)
+        {
+            return None;
+        }
         let values = self.program.values(module, object).items;
         let holds = |value: &Value<'a>| match value {
             Value::Class(class) | Value::Instance(class) | Value::Super(class) => relatives.contains(class),

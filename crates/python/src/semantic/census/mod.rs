@@ -19,7 +19,7 @@ mod strings;
 use std::{cell::OnceCell, collections::BTreeSet};
 
 use regraft_model::{Binding, Role, Site, SiteClass};
-use regraft_plan::{Error, RelPath, Result, Span};
+use regraft_plan::{Error, Place, RelPath, Result, Span};
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::TextRange;
 
@@ -67,7 +67,7 @@ pub(crate) struct CensusSurvey<'p, 'a> {
     rivals: OnceCell<members::Rivals<'a>>,
     exposure: OnceCell<keywords::KeywordExposure>,
     module_escapes: OnceCell<bool>,
-    open_lookups: OnceCell<Vec<built_names::NearLookup<'a>>>,
+    data_lookup: OnceCell<Option<Place>>,
     built_lookups: OnceCell<Vec<built_names::NearLookup<'a>>>,
     libraries: libraries::Libraries,
     /// The sites in the text and the output of notebooks, in order.
@@ -129,7 +129,7 @@ impl<'p, 'a> CensusSurvey<'p, 'a> {
             rivals: OnceCell::new(),
             exposure: OnceCell::new(),
             module_escapes: OnceCell::new(),
-            open_lookups: OnceCell::new(),
+            data_lookup: OnceCell::new(),
             built_lookups: OnceCell::new(),
             libraries: Default::default(),
             notebook_prose: notebooks.in_prose,

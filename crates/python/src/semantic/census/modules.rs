@@ -35,7 +35,7 @@ impl<'a> CensusSurvey<'_, 'a> {
             self.program.values(entry.module, receiver).items.iter().any(|value| matches!(value, Value::Module(_)))
         });
         let imports_by_name = DYNAMIC_IMPORTS.iter().any(|way| entry.module.text().contains(way));
-        if !is_named && !imports_by_name && !*self.module_escapes.get_or_init(|| self.hands_on_any()) {
+        if !is_named && !self.may_hold_home(entry.module) {
             return SiteClass::Other;
         }
         let mut definitions = self
@@ -53,6 +53,12 @@ impl<'a> CensusSurvey<'_, 'a> {
         }
         let holds = |name: &&str| self.family.variables.iter().any(|it| self.program.global(it.module, name).is_some());
         if self.other_members(entry).iter().all(holds) { untyped(entry) } else { SiteClass::Other }
+    }
+
+    /// Whether a value in `module` may be a module that holds the family, although it is not named as one.
+    pub(super) fn may_hold_home(&self, module: &Module) -> bool {
+        DYNAMIC_IMPORTS.iter().any(|way| module.text().contains(way))
+            || *self.module_escapes.get_or_init(|| self.hands_on_any())
     }
 
     /// Whether a module that holds the family is ever handled as a value.

@@ -19,5 +19,6 @@ pub(crate) use exposure::{Exposure, FieldListing};
 pub(crate) use field_paths::FieldOwner;
 pub(crate) use fields::{FieldDeclaration, declared};
 pub(crate) use history::is_migration;
+pub(crate) use models::ModelRelation;
 pub(crate) use published::{Publication, RequestPart};
 pub(crate) use rows::ClassRelation;

@@ -1,5 +1,7 @@
 //! Models: how they relate to each other, which app they belong to, and which classes work on them.
 
+use std::rc::Rc;
+
 use regraft_model::lists;
 use regraft_plan::RelPath;
 use ruff_python_ast::{AnyNodeRef, Expr};
@@ -14,6 +16,9 @@ use crate::{
     },
     syntax::{Module, ScopeId, is_name_char, last_name, string_value},
 };
+
+/// A relation, with the model that declares it.
+pub(crate) type ModelRelation<'a> = (Class<'a>, FieldDeclaration<'a>);
 
 impl<'a> Program<'a> {
     pub fn is_model(&self, class: Class<'a>) -> bool {
@@ -35,6 +40,16 @@ impl<'a> Program<'a> {
 
     /// The model that `Order`, `shop.Order` or `shop.order` names in a string in `from`.
     pub fn model_named(&self, from: &'a Module, written: &str) -> Option<Class<'a>> {
+        let key = (from.file, written.to_owned());
+        if let Some(known) = self.memo.named_models.borrow().get(&key) {
+            return *known;
+        }
+        let found = self.afresh(|| self.find_model(from, written));
+        self.memo.named_models.borrow_mut().insert(key, found);
+        found
+    }
+
+    fn find_model(&self, from: &'a Module, written: &str) -> Option<Class<'a>> {
         let (label, name) = written.rsplit_once('.').map_or((None, written), |(label, name)| (Some(label), name));
         if label == Some("auth") {
             return self.shipped_model(from, name);
@@ -92,16 +107,25 @@ impl<'a> Program<'a> {
         [Some(expression), alias].into_iter().flatten().any(|it| last_name(it) == Some("AUTH_USER_MODEL"))
     }
 
-    /// The relations of all models that lead to `model` or to one of its bases, each with the model that has it.
-    pub fn relations_to(&self, model: Class<'a>) -> Vec<(Class<'a>, Variable<'a>, FieldDeclaration<'a>)> {
+    /// The relations of all models that lead to `model` or to one of its bases.
+    pub fn relations_to(&self, model: Class<'a>) -> Rc<[ModelRelation<'a>]> {
+        if let Some(known) = self.memo.relations.borrow().get(&model) {
+            return known.clone();
+        }
+        let found = self.afresh(|| self.find_relations_to(model));
+        self.memo.relations.borrow_mut().insert(model, found.clone());
+        found
+    }
+
+    fn find_relations_to(&self, model: Class<'a>) -> Rc<[ModelRelation<'a>]> {
         let bases = self.ancestry(model).classes.clone();
         let mut words: Vec<&str> = bases.iter().filter(|it| it.module.is_own()).map(Class::name).collect();
         words.extend([model.name(), "AUTH_USER_MODEL", "get_user_model"]);
         let owners = self.classes_near(&words).into_iter().filter(|class| self.is_model(*class));
-        let relations = owners
-            .flat_map(|owner| self.relations_of(owner).into_iter().map(move |(member, field)| (owner, member, field)));
+        let relations =
+            owners.flat_map(|owner| self.relations_of(owner).into_iter().map(move |(_, field)| (owner, field)));
         relations
-            .filter(|(owner, _, field)| self.related_model(*owner, field).is_some_and(|it| bases.contains(&it)))
+            .filter(|(owner, field)| self.related_model(*owner, field).is_some_and(|it| bases.contains(&it)))
             .collect()
     }
 
@@ -121,7 +145,7 @@ impl<'a> Program<'a> {
             let is_many = fact == Fact::RelatesToMany || self.holds_many(model, target, &field);
             return Some(if is_many { ClassRelation::Rows(target) } else { ClassRelation::Row(target) });
         }
-        self.relations_to(model).into_iter().find_map(|(owner, _, field)| {
+        self.relations_to(model).iter().find_map(|&(owner, field)| {
             let is_single = field.callee() == "OneToOneField" || self.holds_many(owner, model, &field);
             let backref = field
                 .keyword("backref")
