@@ -105,6 +105,11 @@ impl TypedCode<'_> {
         let captured = uses.iter().map(|(node, _)| node).find(|node| self.taking_closure(node).is_some());
         let moved = found(PlaceUse::Moves).or(captured).filter(|_| !is_copy && !is_reference);
 
+        // A comparison borrows its operands, but nothing of that outlives it.
+        let lends = |(node, how): &(SyntaxNode, PlaceUse)| {
+            *how == PlaceUse::Borrows && node.parent().is_none_or(|it| it.kind() != K::BIN_EXPR)
+        };
+
         let passing = match (moved, change) {
             (Some(node), _)
                 if !self.is_quiet(known.clone()) && !self.always_takes(node) && !self.ends_scope(variable) =>
@@ -139,9 +144,7 @@ impl TypedCode<'_> {
             }
             _ if is_reference => Ownership::Value,
             _ if is_copy
-                && (captured.is_some()
-                    || found(PlaceUse::Borrows).is_none()
-                    || !gives_borrow && !self.takes_addresses()) =>
+                && (captured.is_some() || !uses.iter().any(lends) || !gives_borrow && !self.takes_addresses()) =>
             {
                 Ownership::Value
             }

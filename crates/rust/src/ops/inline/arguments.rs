@@ -17,7 +17,7 @@ use regraft_model::{
 
 use regraft_plan::Span;
 
-use super::variable::{deciding_literal, is_borrowed, suffixed};
+use super::variable::{deciding_literal, erased, is_borrowed, suffixed};
 use crate::{
     edit::fitted,
     knowledge::NUMBERS,
@@ -97,7 +97,7 @@ struct InlinedArgument<'r> {
 impl InlinedArgument<'_> {
     /// Whether the parameter is another type than the argument, apart from references.
     fn is_coerced(&self) -> bool {
-        let referent = |text: &str| text.replace("&mut ", "").replace("'static ", "").replace('&', "");
+        let referent = |text: &str| erased(text).replace("&mut ", "").replace('&', "");
         self.of.as_ref().is_some_and(|it| it.coerced.as_ref().is_some_and(|to| referent(to) != referent(&it.text)))
     }
 

@@ -265,7 +265,12 @@ fn written_value(code: &Option<Excerpt>, name: &str) -> Option<Span> {
 
 /// A type without its lifetimes, which the compiler checks and which change no behaviour.
 pub(super) fn erased(text: &str) -> String {
-    text.replace("'static ", "").replace("'static", "'_")
+    let mut parts = text.split('\'');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |erased, part| {
+        let rest = part.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        if erased.ends_with('&') { erased + rest.trim_start() } else { erased + "'_" + rest }
+    })
 }
 
 /// Whether the expression gives a value that no variable holds.
