@@ -167,7 +167,8 @@ def _baseline(project: Project) -> int:
 
 
 def passing_tests(project: Project) -> int:
-    done = project.shell(project.test)
+    # Python would take bytecode for current after a change of the same size in the same second, as a reordering is.
+    done = project.shell(f"export PYTHONDONTWRITEBYTECODE=1; {project.test}")
     return 0 if done.returncode else count_passed(done.stdout)
 
 

@@ -132,7 +132,9 @@ fn example_for(kind: &CodeBlockKind) -> Option<Example> {
     const KNOWN: &[&str] =
         &["should_panic", "no_run", "ignore", "compile_fail", "test_harness", "standalone_crate", "edition20"];
     let info = if let CodeBlockKind::Fenced(info) = kind { info } else { "" };
-    let tags: Vec<&str> = info.split([',', ' ', '\t']).filter(|tag| !tag.is_empty()).collect();
+    // What stands in braces, as in `{.rust}`, is for the page's style. Only `custom` makes such a block no test.
+    let outside = info.split(['{', '}']).step_by(2);
+    let tags: Vec<&str> = outside.flat_map(|it| it.split([',', ' ', '\t'])).filter(|tag| !tag.is_empty()).collect();
     let is_known = |tag: &&str| KNOWN.iter().any(|known| tag.starts_with(known));
     let tested = !tags.iter().any(|tag| matches!(*tag, "ignore" | "compile_fail"));
     (tags.contains(&"rust") || tags.first().is_none_or(is_known)).then(|| Example { lines: Vec::new(), tested })

@@ -8,7 +8,7 @@ use regraft_plan::{Result, Span, pattern};
 use ruff_python_ast::PythonVersion;
 use ruff_python_stdlib::builtins::is_python_builtin;
 
-use super::{CensusEntry, CensusSurvey, FamilyShape, doctest::is_expected_output};
+use super::{CensusSurvey, FamilyShape, doctest::is_expected_output};
 use crate::{
     semantic::{
         entities::{Class, Function, Variable},
@@ -56,30 +56,6 @@ impl<'a> CensusSurvey<'_, 'a> {
             true => (SiteClass::Rule("a doctest"), Role::Prose),
             false => (SiteClass::Mention, Role::String),
         })
-    }
-
-    /// Whether output with this text around the name is an exception's line or a `repr`, made from the class's own name.
-    fn prints_class_name(&self, before: &str, after: &str) -> bool {
-        let is_class = |it: &Variable<'a>| it.binders().any(|binder| Class::at(it.module, binder.range).is_some());
-        let ends_line = after.lines().next().is_none_or(|rest| rest.trim().is_empty());
-        let is_exception = before.trim().is_empty() && (after.starts_with(':') || ends_line);
-        let is_literal = |it: &CensusEntry<'a>| {
-            it.reference.role == Role::String
-                && !it.module.is_test()
-                && it.module.path.is_some()
-                && !self.reaches_family(&it.reference.reach)
-        };
-        self.family.shape == FamilyShape::Global
-            && self.family.variables.iter().any(is_class)
-            && !before.ends_with('.')
-            && (is_exception && self.is_exception() || after.starts_with('(') && !self.entries.iter().any(is_literal))
-            && self.is_only_definition()
-    }
-
-    fn is_exception(&self) -> bool {
-        let binders = self.family.variables.iter().flat_map(|it| it.binders().map(|binder| (it.module, binder.range)));
-        let mut classes = binders.filter_map(|(module, name)| Class::at(module, name));
-        classes.any(|class| self.program.derives_from(class, "BaseException"))
     }
 
     /// Whether the name, with nothing to qualify it, can only mean the family.

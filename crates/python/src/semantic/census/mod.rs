@@ -12,6 +12,7 @@ mod members;
 mod modules;
 mod notebooks;
 mod other_files;
+mod printed;
 mod protocols;
 mod risks;
 mod strings;
@@ -156,6 +157,7 @@ impl<'p, 'a> CensusSurvey<'p, 'a> {
         }
         let mut binding = self.family.binding();
         self.apply_frameworks(sites, &mut binding)?;
+        self.doubt_expected_names(sites);
         self.note_conventions(sites, &mut binding);
         Ok(binding)
     }
