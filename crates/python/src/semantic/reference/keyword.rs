@@ -146,7 +146,11 @@ impl<'a> Journey<'_, 'a> {
             Value::Class(class) if origins.iter().any(is_class) => self.through_constructor(*class, 0),
             Value::Class(class) => self.through_lineage(*class),
             Value::Instance(class) => match program.class_member(*class, "__call__") {
-                Some(method) => self.through_overloads(&method),
+                Some(method) => match self.through_overloads(&method) {
+                    // A library's object that takes any keyword, as a `partial` does, may wrap a function of ours.
+                    reach if reach.gap == Some(Gap::Library) => Reach::gap(Gap::Untyped),
+                    reach => reach,
+                },
                 None => Reach::gap(Gap::Untyped),
             },
             Value::Tuple(module, scope) => Variable::bound_in(module, *scope, self.name).into(),
