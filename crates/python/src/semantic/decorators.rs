@@ -40,6 +40,13 @@ impl<'a> Program<'a> {
             || class.has_base_named("TypedDict")
     }
 
+    /// Whether it is a record that gets such a constructor. One with `init=False` inherits its base's.
+    pub fn gets_constructor(&self, class: Class<'a>) -> bool {
+        let calls = class.node.decorator_list.iter().filter_map(|it| it.expression.as_call_expr());
+        let mut options = calls.filter_map(|call| call.arguments.find_keyword("init"));
+        self.is_record(class) && !options.any(|it| ast::helpers::is_const_false(&it.value))
+    }
+
     /// The project's functions that are given what `decorator` decorates, if nothing else can be.
     /// For `@retry(3)` those are the ones that `retry` returns.
     pub fn own_decorators(&self, module: &'a Module, decorator: &Expr) -> Option<Vec<Function<'a>>> {

@@ -199,7 +199,7 @@ impl<'a> Journey<'_, 'a> {
         let bases = &ancestry.classes[skip..];
         let own =
             |name: &'static str| bases.iter().filter(|it| it.module.is_own()).find_map(move |it| it.own_member(name));
-        let maker = bases.iter().find(|base| self.program.is_record(**base) || base.own_member("__init__").is_some());
+        let maker = bases.iter().find(|base| self.program.gets_constructor(**base) || base.own_member("__init__").is_some());
         let initialiser = maker.and_then(|base| base.own_member("__init__"));
         let takers = initialiser.iter().cloned().chain(own("__new__"));
         let reach: Reach = takers.map(|method| self.through_overloads(&method)).collect();
