@@ -2,7 +2,7 @@
 
 use super::rows::{
     GLOBAL,
-    JsBehaviour::{Builds, Computes, LoadsQuietly, LooksUp, Wraps},
+    JsBehaviour::{Builds, Computes, LoadsQuietly, LooksUp, LooksUpInItems, Wraps},
     JsLibrary,
 };
 
@@ -12,6 +12,11 @@ pub(super) const ROWS: &[JsLibrary] = &[
         rows: &[
             (LoadsQuietly, "*"),
             (LooksUp, "get has invoke omit pick result set"),
+            (
+                LooksUpInItems,
+                "countBy every filter find groupBy keyBy map maxBy meanBy minBy orderBy partition reject some sortBy \
+                 sumBy uniqBy",
+            ),
             (Wraps, "debounce memoize once throttle"),
             (Builds, "cloneDeep omit pick range uniq"),
             (Computes, "camelCase isEmpty isEqual kebabCase"),

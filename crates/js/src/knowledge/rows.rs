@@ -55,6 +55,8 @@ pub(crate) enum JsBehaviour {
     KeepsOptions,
     /// A function that takes an object and then the name of one of its members.
     LooksUp,
+    /// It reads a member of each item of a collection, by a name that it is given.
+    LooksUpInItems,
     /// As `LooksUp`, and it makes that member.
     Defines,
     /// It takes a class, or its prototype, and then the base.

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use oxc_ast::{AstKind, ast::Expression};
 use oxc_semantic::{AstNode, NodeId};
+use oxc_span::GetSpan;
 use rayon::prelude::*;
 use regraft_model::{Lookup, Role, Site, SiteClass};
 use regraft_plan::{RelPath, Result, Span, pattern};
@@ -184,10 +185,62 @@ pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site])
         return Ok(());
     }
     let lookups = reaching(project, name, sites)?;
-    let Some(lookup) = lookups.iter().find(|it| !matches!(it.lookup, Lookup::Around { .. })) else { return Ok(()) };
-    let reason = format!("{} looks a name up by text, which may be this one", project.snapshot.disk_place(&lookup.at));
+    let by_lookup = lookups.iter().find(|it| !matches!(it.lookup, Lookup::Around { .. })).map(|lookup| {
+        format!("{} looks a name up by text, which may be this one", project.snapshot.disk_place(&lookup.at))
+    });
+    let (is_member, is_class) = kind_of_family(project, sites)?;
+    let reads_class_name =
+        is_class && !project.snapshot.containing_any(&["constructor.name", "new.target.name"], is_source)?.is_empty();
     for site in sites.iter_mut().filter(|site| is_open(site)) {
-        site.class = SiteClass::undecided("a string that may be looked up", &reason);
+        let reason = match &by_lookup {
+            Some(reason) => reason,
+            None if reads_class_name => {
+                "the program reads the name of an object's class, which may be compared with it"
+            }
+            None if is_member && is_source(&site.span.path) && is_given_as_key(project, &site.span)? => {
+                "the function that is given it looks members up by text"
+            }
+            None => continue,
+        };
+        site.class = SiteClass::undecided("a string that may be looked up", reason);
     }
     Ok(())
+}
+
+/// Whether the family has a member, and whether it has a class.
+fn kind_of_family(project: &JsProject, sites: &[Site]) -> Result<(bool, bool)> {
+    let is_definition =
+        |it: &&Site| it.class.reaches_family() && it.role == Role::Definition && is_source(&it.span.path);
+    let definitions: Vec<Span> = sites.iter().filter(is_definition).map(|it| it.span.clone()).collect();
+    let kinds = project.each_span(&definitions, |parsed, site| {
+        let parent = parsed.parent(parsed.node_at(site).id());
+        (Owners::new(project, parsed).of_member(parent.id()).is_some(), matches!(parent.kind(), AstKind::Class(_)))
+    })?;
+    Ok((kinds.iter().any(|it| it.0), kinds.iter().any(|it| it.1)))
+}
+
+/// Whether the string at `site` follows another argument, alone or in an array, in a call of a function that takes keys.
+fn is_given_as_key(project: &JsProject, site: &Span) -> Result<bool> {
+    let reads_by_text = |home: &Parsed, function: NodeId| {
+        let mut members = home.subtree(function).filter_map(|node| node.kind().as_computed_member_expression());
+        members.any(|it| it.expression.is_identifier_reference())
+    };
+    project.parse(&site.path, |parsed| {
+        let mut above = parsed.nodes().ancestor_kinds(parsed.node_at(site).id());
+        let holder = above.find(|it| !matches!(it, AstKind::ArrayExpression(_)));
+        let Some(AstKind::CallExpression(call)) = holder else { return Ok(false) };
+        if call.arguments.first().is_none_or(|first| first.span().end as usize > site.start) {
+            return Ok(false);
+        }
+        if let Some(function) = parsed.declaration_of(parsed.node_of(&call.callee)) {
+            return Ok(reads_by_text(parsed, function));
+        }
+        let origin = parsed.route(&call.callee).map(|route| project.origin(parsed.path, &route)).transpose()?;
+        match origin.flatten() {
+            Some(token) => {
+                project.parse(&token.path, |home| home.value_at(&token).is_some_and(|it| reads_by_text(home, it)))
+            }
+            None => Ok(parsed.behaves(&call.callee, JsBehaviour::LooksUpInItems)),
+        }
+    })?
 }

@@ -51,7 +51,9 @@ pub(crate) use fact::{Fact, NameForm, OutsideNaming, Schema, Service, Store};
 pub(crate) use hosts::{FOUND_BY_NAME, LOADED_NAMES, READ_BY_NAME};
 pub(crate) use loading::loads_quietly;
 pub(crate) use pytest::{MODULE_SET_UP, RUNNER_NAMES};
-pub(crate) use standard::{CARRIERS, DISPATCHING, DUCK_METHODS, DUCK_TYPED, PLAIN_MODULES, STREAM_METHODS};
+pub(crate) use standard::{
+    CARRIERS, DISPATCHING, DUCK_METHODS, DUCK_TYPED, NAME_MAPPINGS, PLAIN_MODULES, STREAM_METHODS,
+};
 pub use table::{known_names, outside_name_table};
 
 const LIBRARIES: &[KnowledgeRows] = &[

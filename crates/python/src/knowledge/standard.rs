@@ -25,6 +25,10 @@ pub(crate) const STREAM_METHODS: &str = "read read1 readline readlines readinto 
 pub(crate) const DUCK_METHODS: &str = "items send aclose filter format find_spec find_module find_distributions \
     create_module exec_module load_module invalidate_caches";
 
+/// What gives a mapping whose keys are the names of variables, attributes, options or groups.
+pub(crate) const NAME_MAPPINGS: &str =
+    "__dict__ _asdict asdict cleaned_data groupdict locals model_dump validated_data vars";
+
 pub(super) const ROWS: KnowledgeRows = &[
     ("abc", "abstractmethod", &[Marker, CalledByOthers]),
     ("abc", "abstractproperty", &[Property, CalledByOthers]),

@@ -11,7 +11,7 @@ use crate::{
         entities::{Class, Function, Gap, Variable},
         types::call_of,
     },
-    syntax::{BinderForm, Module, last_name, string_value},
+    syntax::{BinderForm, Module, Token, last_name, string_value},
 };
 
 /// How a keyword can come to the family besides being written in a call of it.
@@ -120,11 +120,19 @@ impl<'a> CensusSurvey<'_, 'a> {
         let Expr::Attribute(method) = &*call.func else { return false };
         let modules = self.program.spelling_any(&[&method.attr]);
         let members: Vec<Variable> =
-            modules.into_iter().flat_map(Class::all_in).filter_map(|it| it.own_member(&method.attr)).collect();
+            modules.iter().copied().flat_map(Class::all_in).filter_map(|it| it.own_member(&method.attr)).collect();
         let keeps = |function: Function| function.keyword(&self.family.name).is_some() || function.rest().is_none();
-        members.iter().all(|it| {
-            it.binders().all(|binder| binder.form == BinderForm::Function) && Function::bound_to(it).all(keeps)
-        })
+        let holds_family = |module: &'a Module, at: TextRange| match Token::at(module, at) {
+            Token::Keyword(_, keyword) => last_name(&keyword.value).is_some_and(|it| self.is_called(it)),
+            Token::Attribute(attribute) => !attribute.ctx.is_load(),
+            _ => false,
+        };
+        let is_stored =
+            |module: &&'a Module| module.occurrences(&method.attr, module.range()).any(|at| holds_family(module, at));
+        !modules.iter().any(is_stored)
+            && members.iter().all(|it| {
+                it.binders().all(|binder| binder.form == BinderForm::Function) && Function::bound_to(it).all(keeps)
+            })
     }
 
     /// Whether the family's function or record has a place for each of these keywords.

@@ -6,12 +6,13 @@ use ruff_text_size::Ranged;
 
 use super::{CensusSurvey, conventions::is_used};
 use crate::{
-    knowledge::{STREAM_METHODS, Service},
+    knowledge::{DUCK_METHODS, NAME_MAPPINGS, STREAM_METHODS, Service},
     semantic::{
         entities::{Class, Function, Variable},
         lookups::{PythonLookupSite, Searched},
+        types::assigned_value,
     },
-    syntax::{BinderForm, ScopeId, last_name},
+    syntax::{BinderForm, Module, ScopeId, last_name},
 };
 
 impl<'a> CensusSurvey<'_, 'a> {
@@ -88,6 +89,9 @@ impl<'a> CensusSurvey<'_, 'a> {
         {
             return None;
         }
+        if function.name() == "__call__" && function.class().is_some_and(|class| class.is_protocol()) {
+            return Some("the functions that stand in for this protocol take it by the same name".into());
+        }
         let is_receiver =
             function.decorators().any(|it| it == "receiver") || !program.calls_given(function, &["connect"]).is_empty();
         if is_receiver && function.rest().is_some() {
@@ -123,6 +127,41 @@ impl<'a> CensusSurvey<'_, 'a> {
         Some(format!("`@{}` may pass it by name, or publish that", &function.module.text()[unknown.range()]))
     }
 
+    /// Where a call of the function unpacks a mapping whose keys are the names of something else.
+    fn passed_by_mapping(&self, parameter: &Variable<'a>) -> Option<String> {
+        let (program, name) = (self.program, &parameter.name);
+        let function = Function::taking(parameter).filter(|it| it.keyword(name).is_some())?;
+        let has_names_as_keys = |module: &'a Module, mapping: &'a Expr| {
+            let variable = mapping.as_name_expr().and_then(|it| program.variable(module, it));
+            let assigned =
+                variable.iter().flat_map(|it| it.binders().filter_map(|binder| assigned_value(it.module, binder)));
+            assigned.chain([mapping]).any(|value| {
+                let zips = value.as_call_expr().and_then(|it| it.arguments.args.first()).map(map_callable);
+                last_name(map_callable(value)).is_some_and(|it| lists(NAME_MAPPINGS, it))
+                    || zips.and_then(last_name) == Some("zip")
+            })
+        };
+        let uses = program.uses(function);
+        let calls = uses.calls.iter().filter(|(_, call)| call.arguments.find_keyword(name).is_none());
+        let mut mappings = calls.flat_map(|&(module, call)| {
+            call.arguments.keywords.iter().filter(|it| it.arg.is_none()).map(move |it| (module, &it.value))
+        });
+        let (module, mapping) = mappings.find(|&(module, mapping)| has_names_as_keys(module, mapping))?;
+        let place = program.snapshot.disk_place(&module.span(mapping.range())?);
+        Some(format!("the mapping at {place} may pass it, by a name that does not change with it"))
+    }
+
+    /// The standard library calls these on objects that derive from nothing of its own.
+    fn called_by_standard(&self, class: Class<'a>, member: &Variable<'a>, is_used: bool) -> bool {
+        let is_closed = || {
+            let modules = self.program.spelling_any(&[class.name()]);
+            member.name.ends_with("close") && modules.iter().any(|it| it.text().contains("closing("))
+        };
+        [STREAM_METHODS, DUCK_METHODS].iter().any(|it| lists(it, &member.name))
+            && Function::bound_to(member).next().is_some()
+            && (!is_used || is_closed())
+    }
+
     /// What could rely on the name where neither the census nor the tests see it: a short cause, and the reason.
     pub(super) fn risk(&self, variable: &Variable<'a>, sites: &[Site]) -> Option<(&'static str, String)> {
         let is_used = is_used(sites);
@@ -130,10 +169,16 @@ impl<'a> CensusSurvey<'_, 'a> {
             return Some(("read by a library", "it is a setting that the project itself never reads".into()));
         }
         if let Some(class) = Class::owning(variable) {
+            if self.called_by_standard(class, variable, is_used) {
+                return Some(("read by a library", "the standard library calls it on objects that it is given".into()));
+            }
             return self.member_risk(class, variable).or_else(|| self.read_by_base(class, variable, is_used));
         }
         if let Some(reason) = self.passed_by_library(variable, sites) {
             return Some(("passed by a library", reason));
+        }
+        if let Some(reason) = self.passed_by_mapping(variable) {
+            return Some(("passed by a mapping", reason));
         }
         let (module, scope) = (variable.module, variable.module.outline.scope(variable.scope));
         let lookups = (variable.scope != ScopeId::MODULE && module.text()[scope.range].contains("locals()"))

@@ -1,13 +1,13 @@
 //! Rules for strings whose meaning depends on what the family is.
 
-use regraft_model::{Kind, SiteClass};
+use regraft_model::{Kind, Role, SiteClass, lists};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{CensusEntry, CensusSurvey, FamilyShape};
 use crate::{
     knowledge::Fact,
-    semantic::entities::Class,
+    semantic::entities::{Class, Function},
     syntax::{ScopeId, last_name, string_value},
 };
 
@@ -21,8 +21,46 @@ impl<'a> CensusSurvey<'_, 'a> {
             FamilyShape::Local => None,
         };
         let is_exact = literal(&ancestors).is_some_and(|it| it.value.to_str() == self.family.name);
-        let as_data = || is_exact.then(|| self.name_as_data()).flatten();
+        let as_data = || is_exact.then(|| self.own_name(entry, &ancestors).or_else(|| self.name_as_data())).flatten();
         verdict.or_else(|| self.format_field(entry, &ancestors)).or_else(as_data).unwrap_or(SiteClass::Mention)
+    }
+
+    /// A string that is the name and no more, where the program reads what the definition or its object calls itself.
+    fn own_name(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
+        let (program, module) = (self.program, entry.module);
+        let statement = &module.text()[ancestors.iter().find(|node| node.is_statement())?.range()];
+        let is_own =
+            |class: Class<'a>| self.family.has_ancestor(program, class) || self.family.classes.contains(&class);
+        let is_listed = |it: &CensusEntry<'a>| {
+            let is_item = |node: &AnyNodeRef| node.is_expr_list() || node.is_expr_tuple() || node.is_expr_set();
+            it.module.text().contains(".__name__")
+                && it.reference.role == Role::Use
+                && self.reaches_family(&it.reference.reach)
+                && it.module.ancestors(it.range).get(1).is_some_and(is_item)
+        };
+        let reason = match self.family.shape {
+            FamilyShape::Global if self.entries.iter().any(is_listed) => {
+                "a list that holds it may be keyed by `__name__`"
+            }
+            FamilyShape::Member if statement.contains("._fields") || statement.contains(".__members__") => {
+                "it may be looked for among the names of the class's members"
+            }
+            FamilyShape::Member
+                if statement.contains(".name ")
+                    && self.family.classes.iter().any(|class| program.derives_from(*class, "Enum")) =>
+            {
+                "it may be compared with the member's `name`"
+            }
+            FamilyShape::Member
+                if Function::around(module, entry.range).is_some_and(|it| {
+                    lists("__getstate__ __setstate__", it.name()) && it.class().is_some_and(is_own)
+                }) =>
+            {
+                "it may be a key of the object's state"
+            }
+            _ => return None,
+        };
+        Some(SiteClass::undecided("a name that arrives as data", reason))
     }
 
     fn names_global(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
@@ -92,7 +130,7 @@ impl<'a> CensusSurvey<'_, 'a> {
     /// `"{name}".format(**locals())` and `"%(name)s" % self.__dict__`.
     fn format_field(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
         let (module, before) = (entry.module, around(entry).0);
-        if !before.ends_with('{') && !before.ends_with("%(") {
+        if !before.ends_with(['{', '$']) && !before.ends_with("%(") {
             return None;
         }
         let statement = &module.text()[ancestors.iter().find(|node| node.is_statement())?.range()];
@@ -101,7 +139,10 @@ impl<'a> CensusSurvey<'_, 'a> {
         } else if ["self.__dict__", "vars(self)"].iter().any(|it| statement.contains(it)) {
             self.program.class_member(Class::around(module, entry.range)?, &self.family.name)
         } else {
-            None
+            let takes_fields = ["vars(", ".__dict__", "asdict("].iter().any(|it| statement.contains(it));
+            return (takes_fields && self.family.shape == FamilyShape::Member).then(|| {
+                SiteClass::undecided("a field of a format string", "it is filled from the attributes of an object")
+            });
         };
         self.family.contains(&variable?).then_some(SiteClass::Rule("a field of a format string"))
     }

@@ -96,16 +96,19 @@ impl<'a> Journey<'_, 'a> {
             Some(method) if method.attr.id == "_replace" => program.attribute(module, &method.value, self.name),
             Some(method) if method.attr.id == "format" && method.value.is_string_literal_expr() => Reach::default(),
             Some(method) if method.attr.id == "update" => self.through_value(module, method.value.range()),
-            _ if reach.gap.is_some() => self.through_argument(module, call).unwrap_or(reach),
+            _ if reach.gap.is_some() => self.through_argument(module, call, false).unwrap_or(reach),
             _ => reach,
         }
     }
 
     /// A callee that is given a function and keywords that it has no use for, as in `executor.submit(work, size=1)`.
-    fn through_argument(self, module: &'a Module, call: &'a ast::ExprCall) -> Option<Reach<'a>> {
+    /// With `is_in_mapping` they come as one argument, as in `Thread(target=work, kwargs={"size": 1})`.
+    fn through_argument(self, module: &'a Module, call: &'a ast::ExprCall, is_in_mapping: bool) -> Option<Reach<'a>> {
         let decorated = Function::around(module, call.range())
             .filter(|function| function.node.decorator_list.iter().any(|it| it.expression.range() == call.range()));
-        let named = call.arguments.args.iter().take(2).filter(|it| it.is_name_expr() || it.is_attribute_expr());
+        let keywords = call.arguments.keywords.iter().map(|it| &it.value);
+        let arguments = call.arguments.args.iter().take(2).chain(keywords.filter(|_| is_in_mapping));
+        let named = arguments.filter(|it| it.is_name_expr() || it.is_attribute_expr());
         let given = named.flat_map(|argument| self.program.values(module, argument).items).filter_map(|it| match it {
             Value::Function(function) => function.keyword(self.name),
             Value::Class(class) => self.through_constructor(class, 0).variables.pop(),
@@ -149,6 +152,8 @@ impl<'a> Journey<'_, 'a> {
                 Some(method) => match self.through_overloads(&method) {
                     // A library's object that takes any keyword, as a `partial` does, may wrap a function of ours.
                     reach if reach.gap == Some(Gap::Library) => Reach::gap(Gap::Untyped),
+                    // Any function may stand in for a protocol that is called.
+                    reach if class.is_protocol() => Reach { gap: Some(Gap::Untyped), ..reach },
                     reach => reach,
                 },
                 None => Reach::gap(Gap::Untyped),
@@ -199,7 +204,8 @@ impl<'a> Journey<'_, 'a> {
         let bases = &ancestry.classes[skip..];
         let own =
             |name: &'static str| bases.iter().filter(|it| it.module.is_own()).find_map(move |it| it.own_member(name));
-        let maker = bases.iter().find(|base| self.program.gets_constructor(**base) || base.own_member("__init__").is_some());
+        let maker =
+            bases.iter().find(|base| self.program.gets_constructor(**base) || base.own_member("__init__").is_some());
         let initialiser = maker.and_then(|base| base.own_member("__init__"));
         let takers = initialiser.iter().cloned().chain(own("__new__"));
         let reach: Reach = takers.map(|method| self.through_overloads(&method)).collect();
@@ -256,6 +262,11 @@ impl<'a> Journey<'_, 'a> {
             [_, AnyNodeRef::Keyword(ast::Keyword { arg: None, .. }), _, AnyNodeRef::ExprCall(call), ..] => {
                 let further = Self { hops: self.hops + 1, ..self };
                 (self.hops < MOST_HOPS).then(|| further.through_call(module, call).by(FORWARDED))
+            }
+            [_, AnyNodeRef::Keyword(ast::Keyword { arg: Some(name), .. }), _, AnyNodeRef::ExprCall(call), ..]
+                if name.contains("kw") =>
+            {
+                self.through_argument(module, call, true)
             }
             [_, AnyNodeRef::ExprAttribute(method), AnyNodeRef::ExprCall(call), ..] => match method.attr.as_str() {
                 "get" | "pop" | "setdefault" => by_literal(call.arguments.args.first()),
