@@ -47,6 +47,14 @@ impl SiteClass {
         Self::Undecided { cause, reason: reason.into() }
     }
 
+    /// A test's string that holds what the program prints. Only the user may say that this should change.
+    pub fn expected_text() -> Self {
+        Self::undecided(
+            "text that a test expects",
+            "the program's output changes with the name, and a test expects the old one",
+        )
+    }
+
     /// Why a site of this class is edited, if it is.
     pub fn basis(&self) -> Option<(Basis, Option<String>)> {
         match self {

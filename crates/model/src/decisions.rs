@@ -105,9 +105,6 @@ fn informed(class: SiteClass, finding: &Finding) -> SiteClass {
             "a string that may be code",
             "the tests need a like string to change, but do not reach this one",
         ),
-        (Finding::Expected, _) => SiteClass::undecided(
-            "text that a test expects",
-            "the program's output changes with the name, and a test expects the old one",
-        ),
+        (Finding::Expected, _) => SiteClass::expected_text(),
     }
 }

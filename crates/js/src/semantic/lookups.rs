@@ -10,7 +10,7 @@ use oxc_ast::{AstKind, ast::Expression};
 use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
 use rayon::prelude::*;
-use regraft_model::{Lookup, Role, Site, SiteClass};
+use regraft_model::{Lookup, Role, Site, SiteClass, is_test_path};
 use regraft_plan::{RelPath, Result, Span, pattern};
 
 use super::{
@@ -194,6 +194,10 @@ pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site])
     for site in sites.iter_mut().filter(|site| is_open(site)) {
         let reason = match &by_lookup {
             Some(reason) => reason,
+            None if reads_class_name && is_test_path(&site.span.path) => {
+                site.class = SiteClass::expected_text();
+                continue;
+            }
             None if reads_class_name => {
                 "the program reads the name of an object's class, which may be compared with it"
             }

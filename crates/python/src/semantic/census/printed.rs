@@ -44,8 +44,7 @@ impl<'a> CensusSurvey<'_, 'a> {
             let looks_like_repr =
                 text[..entry.range.start().into()].ends_with('<') || text[entry.range.end().into()..].starts_with('(');
             if is_data || is_in_repr && looks_like_repr {
-                let reason = "the class prints its own name, and this test may expect that";
-                sites[entry.index].class = SiteClass::undecided("a class's name in a test's string", reason);
+                sites[entry.index].class = SiteClass::expected_text();
             }
         }
     }

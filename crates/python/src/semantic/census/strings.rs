@@ -60,7 +60,12 @@ impl<'a> CensusSurvey<'_, 'a> {
             }
             _ => return None,
         };
-        Some(SiteClass::undecided("a name that arrives as data", reason))
+        let is_asserted = module.is_test() && statement.contains("assert");
+        Some(if is_asserted {
+            SiteClass::expected_text()
+        } else {
+            SiteClass::undecided("a name that arrives as data", reason)
+        })
     }
 
     fn names_global(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
