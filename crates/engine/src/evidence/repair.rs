@@ -17,7 +17,7 @@ pub(super) struct Unedited<'a> {
     pub step: usize,
 }
 
-/// The sites that evidence may still add: not those that the user or a watched run has ruled on.
+/// The sites that evidence may still add: not those that the user or a watched run has ruled on, nor what a test expects.
 pub(super) fn unedited<'a>(inquiry: &'a EvidenceInquiry) -> Vec<Unedited<'a>> {
     let after = inquiry.planning.snapshot.with(inquiry.plan());
     let mut found = Vec::new();
@@ -25,7 +25,8 @@ pub(super) fn unedited<'a>(inquiry: &'a EvidenceInquiry) -> Vec<Unedited<'a>> {
         for census in &step.censuses {
             let in_question =
                 |site: &&Site| site.class.is_undecided() || step.is_rename && !site.class.reaches_family();
-            let is_editable = |site: &&Site| !step.snapshot.is_excluded(&site.span.path);
+            let is_editable =
+                |site: &&Site| !step.snapshot.is_excluded(&site.span.path) && site.class != SiteClass::expected_text();
             for site in census.sites.iter().filter(in_question).filter(is_editable) {
                 let question = Question::new(&step.snapshot, census, site);
                 let finding = inquiry.decisions.findings.get(&question);

@@ -56,7 +56,6 @@ fn candidates(inquiry: &EvidenceInquiry) -> Result<Vec<TrialCandidate>> {
     for unedited in unedited(inquiry) {
         let (question, in_test) = (unedited.question.clone(), is_test_path(&unedited.site.span.path));
         match (&unedited.site.class, unedited.site.role) {
-            (class, _) if *class == SiteClass::expected_text() => {}
             (SiteClass::Undecided { .. } | SiteClass::Mention, Role::String) if !in_test => {
                 found.push(TrialCandidate::String(question))
             }

@@ -67,6 +67,8 @@ pub(super) fn tie(parameters: &mut [String], result: &mut String, outer: Option<
         .flat_map(|it| WORD.find_iter(it))
         .map(|it| it.as_str())
         .find(|it| it.starts_with('\'') && *it != "'_");
+    // Elision picks a parameter's lifetime only if no other parameter has one, named or not.
+    let can_elide = sources + usize::from(has_self) == 1 && (has_self || declared.is_none());
     let known = declared.or(outer).map(String::from);
     match known {
         _ if !borrows(result) => None,
@@ -76,7 +78,7 @@ pub(super) fn tie(parameters: &mut [String], result: &mut String, outer: Option<
             *result = named(result, &known);
             None
         }
-        _ if sources + usize::from(has_self) == 1 => None,
+        _ if can_elide => None,
         _ if sources == 0 => {
             *result = named(result, "'static");
             None
