@@ -77,7 +77,8 @@ def _sweeps(sweeps: dict[str, Any]) -> str:
         "| Language | Operation | Seed | Right | Missed | Wrong | Rightly refused | Applied |",
         "| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |",
     ]
-    for _, row in sorted(sweeps.items()):
+    drawn = (row for _, row in sorted(sweeps.items()) if row["right"] + row["missed"] + row["wrong"] + row["refused"])
+    for row in drawn:
         share = row["right"] / max(1, row["right"] + row["missed"] + row["wrong"])
         counts = " | ".join(str(row[key]) for key in ("operation", "seed", "right", "missed", "wrong", "refused"))
         lines.append(f"| {LANGUAGES[row['language']]} | {counts} | {share:.0%} |")

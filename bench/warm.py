@@ -32,6 +32,11 @@ SYMBOLS = {
     "typescript": Symbol(EFFECT, "src/Function.ts", "constVoid: LazyArg", 20, "//"),
     "rust": Symbol(SEMVER, "src/lib.rs", "Comparator {\n    pub op", 20, "//"),
 }
+# An editor that shows progress, and can ask about an undecided site.
+EDITOR = {
+    "window": {"workDoneProgress": True},
+    "workspace": {"configuration": True, "workspaceEdit": {"documentChanges": True, "changeAnnotationSupport": {}}},
+}
 PEERS = {
     "python": ("ty server", ty),
     "typescript": ("TypeScript 7", typescript),
@@ -43,9 +48,7 @@ def measure(binary: Path, language: str, rounds: int) -> Iterator[dict[str, Any]
     """Each request follows a keystroke, so that no server can give an answer that it has kept."""
     symbol, (peer_name, peer) = SYMBOLS[language], PEERS[language]
     symbol.project.reset()
-    regraft = Server(
-        [binary, "lsp"], language, {"skipTests": True}, capabilities={"window": {"workDoneProgress": True}}
-    )
+    regraft = Server([binary, "lsp"], language, {"skipTests": True}, capabilities=EDITOR)
     names = (f"Renamed{number}" for number in itertools.count())
     with symbol.open(regraft) as ours, symbol.open(peer()) as theirs:
 

@@ -33,10 +33,13 @@ impl<'a> CensusSurvey<'_, 'a> {
             |class: Class<'a>| self.family.has_ancestor(program, class) || self.family.classes.contains(&class);
         let is_listed = |it: &CensusEntry<'a>| {
             let is_item = |node: &AnyNodeRef| node.is_expr_list() || node.is_expr_tuple() || node.is_expr_set();
+            // A tuple for `except` or `isinstance` is no list of things to pick from.
+            let is_test_of_type = |node: &AnyNodeRef| node.is_except_handler_except_handler() || node.is_arguments();
+            let is_kept = |around: &[AnyNodeRef]| matches!(around, [_, list, user, ..] if is_item(list) && !is_test_of_type(user));
             it.module.text().contains(".__name__")
                 && it.reference.role == Role::Use
                 && self.reaches_family(&it.reference.reach)
-                && it.module.ancestors(it.range).get(1).is_some_and(is_item)
+                && is_kept(&it.module.ancestors(it.range))
         };
         let reason = match self.family.shape {
             FamilyShape::Global if self.entries.iter().any(is_listed) => {
