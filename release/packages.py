@@ -35,7 +35,13 @@ def run(program: str, *args: str | Path, folder: Path = ROOT) -> None:
 def build_wheel(out: Path, maturin_args: list[str]) -> Path:
     # Zig links against glibc 2.17, whatever this machine has.
     portable = ["--zig", "--compatibility", "manylinux2014"] if sys.platform == "linux" else []
-    run("maturin", "build", "--out", out, *(maturin_args or ["--release", *portable]))
+    # maturin takes the licences from beside `pyproject.toml`.
+    third_party = ROOT / "LICENSE-THIRD-PARTY"
+    third_party.write_text(notices(), "utf-8")
+    try:
+        run("maturin", "build", "--out", out, *(maturin_args or ["--release", *portable]))
+    finally:
+        third_party.unlink()
     [wheel] = out.glob("*.whl")
     return wheel
 
@@ -61,10 +67,10 @@ def unpack(wheel: Path, folder: Path) -> None:
     folder.mkdir()
     with zipfile.ZipFile(wheel) as archive:
         (folder / BINARY).write_bytes(archive.read(f"regraft-{VERSION}.data/scripts/{BINARY}"))
+        (folder / NOTICES).write_bytes(archive.read(f"regraft-{VERSION}.dist-info/licenses/LICENSE-THIRD-PARTY"))
     (folder / BINARY).chmod(0o755)
     for name in ("README.md", *LICENCES):
         shutil.copy(ROOT / name, folder)
-    (folder / NOTICES).write_text(notices(), "utf-8")
 
 
 def pack_npm(folder: Path, out: Path, name: str, fields: dict[str, object]) -> None:
