@@ -178,6 +178,14 @@ def helix(root: Path, tmp_path: Path) -> Iterator[Helix]:
         helix.tmux("kill-server")
 
 
+def saved(file: Path) -> str:
+    """Helix moves a file aside while it writes it."""
+    try:
+        return file.read_text()
+    except FileNotFoundError:
+        return ""
+
+
 def test_helix(root: Path, helix: Helix) -> None:
     helix.type("geototal(2);")
     helix.shows("total(2);")
@@ -211,6 +219,6 @@ def test_helix(root: Path, helix: Helix) -> None:
 
     helix.type(":write-all\r")
     wanted = MAIN.replace("./price", "./shop/cost").replace("total", "größe") + "größe(2);\n"
-    eventually(lambda: (root / "main.ts").read_text() == wanted, (root / "main.ts").read_text)
-    eventually(lambda: "const gross" in (root / "shop/cost.ts").read_text())
+    eventually(lambda: saved(root / "main.ts") == wanted, lambda: saved(root / "main.ts"))
+    eventually(lambda: "const gross" in saved(root / "shop/cost.ts"))
     assert not (root / "price.ts").exists() and not (root / "cost.ts").exists()
