@@ -17,7 +17,8 @@ const VIEWS_KEPT: usize = 4;
 
 pub struct TypeScript {
     pub(crate) engine: NativeEngine,
-    projects: Mutex<Vec<Arc<JsProject>>>,
+    /// Each with the snapshot that it was last asked for by.
+    projects: Mutex<Vec<(Snapshot, Arc<JsProject>)>>,
     tables: Arc<SavedTables>,
 }
 
@@ -29,19 +30,23 @@ impl TypeScript {
 
     pub(crate) fn project(&self, snapshot: &Snapshot) -> Arc<JsProject> {
         let mut projects = self.projects.lock().unwrap_or_else(PoisonError::into_inner);
-        projects.retain(|project| project.snapshot.shares_disk(snapshot));
-        let same = |project: &&Arc<JsProject>| {
-            let (known, wanted) = (project.snapshot.overlay(), snapshot.overlay());
-            std::ptr::eq(known, wanted) || known.changes() == wanted.changes()
-        };
-        if let Some(project) = projects.iter().find(same) {
+        projects.retain(|(_, project)| project.snapshot.shares_disk(snapshot));
+        let is_identical = |known: &Snapshot| std::ptr::eq(known.overlay(), snapshot.overlay());
+        if let Some((_, project)) = projects.iter().find(|(last, it)| is_identical(last) || is_identical(&it.snapshot))
+        {
+            return project.clone();
+        }
+        // Comparing takes as long as the plan is, so the next question about this very snapshot is spared it.
+        let is_equal = |known: &Snapshot| known.overlay().changes() == snapshot.overlay().changes();
+        if let Some((last, project)) = projects.iter_mut().find(|(last, _)| is_equal(last)) {
+            *last = snapshot.clone();
             return project.clone();
         }
         let project = Arc::new(JsProject::new(snapshot, self.tables.clone()));
         if projects.is_empty() {
             self.tables.prune(snapshot);
         }
-        projects.insert(0, project.clone());
+        projects.insert(0, (snapshot.clone(), project.clone()));
         projects.truncate(VIEWS_KEPT);
         project
     }

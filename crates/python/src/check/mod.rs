@@ -3,7 +3,7 @@
 mod applications;
 mod imports;
 mod losses;
-
+mod screen;
 mod syntax;
 mod types;
 

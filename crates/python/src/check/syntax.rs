@@ -7,7 +7,7 @@ use ruff_text_size::TextRange;
 use ty_python_core::semantic_index;
 use ty_python_semantic::Db;
 
-use super::fault;
+use super::{fault, screen::may_not_compile};
 use crate::{semantic::program::Program, syntax::Module};
 
 pub(crate) fn syntax_errors(program: &Program, path: &RelPath) -> Result<Vec<Fault>> {
@@ -29,7 +29,9 @@ fn errors(program: &Program, path: &RelPath, module: &Module) -> Vec<(TextRange,
     let too_new = older.as_ref().map_or(module.parsed.unsupported_syntax_errors(), |it| it.unsupported_syntax_errors());
     errors.extend(too_new.iter().map(|error| (error.range, error.to_string())));
 
-    let index = semantic_index(program.db, program.db.program_file(module.file));
-    errors.extend(index.semantic_syntax_errors().iter().map(|error| (error.range, error.to_string())));
+    if may_not_compile(module, package.running_version) {
+        let index = semantic_index(program.db, program.db.program_file(module.file));
+        errors.extend(index.semantic_syntax_errors().iter().map(|error| (error.range, error.to_string())));
+    }
     errors
 }

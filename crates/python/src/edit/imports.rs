@@ -1,6 +1,6 @@
 //! Gathering the changes to one file's imports, so that each statement is edited once.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 use regraft_model::relocate::{ImportOrder, Imported, List};
 use regraft_plan::{Draft, RelPath, Result, lines, pattern};
@@ -9,7 +9,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::exports;
 use crate::{
-    semantic::{address::address, program::Program, project::is_python, reads},
+    semantic::{address::address, program::Program, reads},
     syntax::{
         ImportEntry, ImportSource, Module, ScopeId, all_imports, comments, entries, expressions, is_import, root,
         suites, types_block,
@@ -162,8 +162,10 @@ impl<'p, 'a> Imports<'p, 'a> {
     /// Whether another file takes `name` from this one.
     pub fn is_taken(&self, name: &str, is_repointed: bool) -> Result<bool> {
         let (home, own, program) = (&self.path, address(&self.path), self.program);
-        let dotted = pattern(&format!(r"\b{}\.{name}\b", regex::escape(own.file_name())));
-        for path in program.snapshot.containing_any(&[own.file_name()], |path| is_python(path) && path != home)? {
+        let dotted = LazyCell::new(|| pattern(&format!(r"\b{}\.{name}\b", regex::escape(own.file_name()))));
+        // The package at the root has no name that its users would spell.
+        let word = if own.file_name().is_empty() { name } else { own.file_name() };
+        for path in program.paths_spelling(&[word]).into_iter().filter(|path| path != home) {
             let text = program.snapshot.text(&path)?;
             if !text.contains(name) {
                 continue;

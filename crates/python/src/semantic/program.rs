@@ -32,7 +32,7 @@ use crate::{
     syntax::{EXCERPT_SUFFIX, Module, Outline},
 };
 
-const FILES_PER_BATCH: usize = 64;
+pub(super) const FILES_PER_BATCH: usize = 64;
 
 pub(crate) struct Program<'a> {
     pub db: &'a Database,

@@ -7,7 +7,10 @@ use ruff_python_parser::parse_unchecked_source;
 use ruff_python_stdlib::builtins::{is_python_builtin, python_magic_globals};
 use ruff_text_size::TextRange;
 
-use super::{program::Program, reference::SiteAccess};
+use super::{
+    program::{FILES_PER_BATCH, Program},
+    reference::SiteAccess,
+};
 use crate::{
     semantic::entities::{Certainty, Gap, Target, Variable},
     syntax::{Module, Nodes, Token, range_of, span_of},
@@ -27,14 +30,17 @@ pub(crate) fn scoped_names(path: &RelPath, text: &str) -> Vec<Span> {
 }
 
 pub(crate) fn resolve(program: &Program, spans: &[Span]) -> Result<Vec<Referent>> {
-    let mut paths: Vec<_> = spans.iter().map(|span| span.path.clone()).collect();
-    paths.dedup();
-    program.modules(&paths)?;
-    let referent = |span: &Span| {
-        program.snapshot.monitor().check()?;
-        Ok(program.referent_at(program.module(&span.path)?, range_of(span)))
+    let in_file = |program: &Program, spans: &&[Span]| {
+        let module = program.module(&spans[0].path)?;
+        let referent = |span| program.snapshot.monitor().check().map(|()| program.referent_at(module, range_of(span)));
+        spans.iter().map(referent).collect::<Result<Vec<Referent>>>()
     };
-    spans.iter().map(referent).collect()
+    let files: Vec<&[Span]> = spans.chunk_by(|a, b| a.path == b.path).collect();
+    // The files of a batch share what has been worked out, as they mostly ask about the same definitions.
+    let batches: Vec<&[&[Span]]> = files.chunks(FILES_PER_BATCH).collect();
+    let in_batch = |program: &Program, batch: &&[&[Span]]| batch.iter().map(|it| in_file(program, it)).collect();
+    let found: Vec<Vec<Vec<Referent>>> = program.in_parallel(&batches, in_batch)?;
+    Ok(found.into_iter().flatten().flatten().collect())
 }
 
 impl<'a> Program<'a> {

@@ -134,7 +134,13 @@ impl Module {
                 _ => &[],
             };
         }
-        covering_node(start, range).ancestors().chain(outer.into_iter().rev()).collect()
+        let (outer, name) = (outer.into_iter().rev(), start.stmt_class_def().map(|class| &class.name));
+        // A class is often asked for by its name or its extent, and need not be searched for those.
+        match name {
+            Some(name) if name.range == range => [name.into(), start].into_iter().chain(outer).collect(),
+            Some(_) if start.range() == range => std::iter::once(start).chain(outer).collect(),
+            _ => covering_node(start, range).ancestors().chain(outer).collect(),
+        }
     }
 
     /// `None` if the module has no `__all__`.

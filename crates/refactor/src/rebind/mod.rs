@@ -20,6 +20,7 @@ use std::{
 };
 
 use identity::{Identity, Trees};
+use rayon::prelude::*;
 use regraft_model::{Language, Referent};
 use regraft_plan::{Error, Plan, RelPath, Result, Span};
 pub(crate) use renaming::check_rename;
@@ -50,11 +51,14 @@ pub fn check(planner: &Planner, plan: &Plan, claim: &Claim) -> Result<()> {
     let trees = Trees::new(planner.snapshot, plan);
     for language in planner.languages.iter() {
         check_expressions(&**language, &trees)?;
-        let mut doubts = Vec::new();
-        for path in plan.written().filter(|path| language.owns(path)) {
+        let copied = copied_names(&**language, &trees, claim)?;
+        let paths: Vec<&RelPath> = plan.written().filter(|path| language.owns(path)).collect();
+        let in_file = |path: &&RelPath| {
             planner.snapshot.monitor().check()?;
-            doubts.extend(doubts_in(&**language, &trees, path, claim)?);
-        }
+            doubts_in(&**language, &trees, path, claim, copied.get(path).cloned().unwrap_or_default())
+        };
+        let doubts = paths.par_iter().map(in_file).collect::<Result<Vec<_>>>()?;
+        let doubts: Vec<RebindDoubt> = doubts.into_iter().flatten().collect();
         if !doubts.is_empty() {
             planner.snapshot.monitor().step("Checking that no name changes its meaning");
             compare(&**language, &trees, &doubts, claim)?;
@@ -78,7 +82,13 @@ impl RebindDoubt {
     }
 }
 
-fn doubts_in(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Claim) -> Result<Vec<RebindDoubt>> {
+fn doubts_in(
+    language: &dyn Language,
+    trees: &Trees,
+    path: &RelPath,
+    claim: &Claim,
+    copied: Vec<Span>,
+) -> Result<Vec<RebindDoubt>> {
     let Some(text) = trees.after.try_text(path)?.filter(|_| trees.after.lists(path)) else { return Ok(Vec::new()) };
     let names = language.scoped_names(&trees.after, path)?;
     let mut bound = trees.words_added(language, path, &names)?;
@@ -88,7 +98,7 @@ fn doubts_in(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Cla
         bound.extend(trees.words_removed(language, &old_path, &replaced)?);
         replaced.retain(|name| claim.keeps != Keeps::CopiedNames && trees.image(name).is_none());
     }
-    let (copied, replaced) = (by_word(trees, copied_into(language, trees, path, claim)?)?, by_word(trees, replaced)?);
+    let (copied, replaced) = (by_word(trees, copied)?, by_word(trees, replaced)?);
 
     let mut doubts = Vec::new();
     for name in names {
@@ -106,20 +116,25 @@ fn doubts_in(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Cla
     Ok(doubts)
 }
 
-/// The names of the old tree that the plan copies into the file at `path`.
-fn copied_into(language: &dyn Language, trees: &Trees, path: &RelPath, claim: &Claim) -> Result<Vec<Span>> {
-    let mut homes: BTreeMap<&RelPath, BTreeSet<&Span>> = BTreeMap::new();
-    for (home, _) in claim.copies.iter().filter(|(_, into)| into == path) {
-        homes.entry(&home.path).or_default().insert(home);
+/// For each file, the names of the old tree that the plan copies into it.
+fn copied_names<'c>(
+    language: &dyn Language,
+    trees: &Trees,
+    claim: &'c Claim,
+) -> Result<BTreeMap<&'c RelPath, Vec<Span>>> {
+    let mut copies: BTreeMap<&RelPath, BTreeSet<(&Span, &RelPath)>> = BTreeMap::new();
+    for (home, into) in claim.copies.iter().filter(|(_, into)| language.owns(into)) {
+        copies.entry(&home.path).or_default().insert((home, into));
     }
-    let mut copied = Vec::new();
-    for (from, homes) in homes {
+    let mut copied: BTreeMap<&RelPath, Vec<Span>> = BTreeMap::new();
+    for (from, copies) in copies {
         let names = language.scoped_names(trees.before, from)?;
         let index = |offset: usize| names.partition_point(|name| name.start < offset);
-        for home in homes {
+        for (home, into) in copies {
             // The name token of a definition reads no name, and stands for that definition.
             let read = &names[index(home.start)..index(home.end)];
-            copied.extend(if read.is_empty() { std::slice::from_ref(home) } else { read }.iter().cloned());
+            let read = if read.is_empty() { std::slice::from_ref(home) } else { read };
+            copied.entry(into).or_default().extend_from_slice(read);
         }
     }
     Ok(copied)

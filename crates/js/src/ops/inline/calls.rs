@@ -41,6 +41,14 @@ pub(super) fn sites(project: &JsProject, callee: &Callee, calls: &[Call]) -> Res
 }
 
 fn mock_of(project: &JsProject, module: &RelPath) -> Result<Option<Span>> {
+    if let Some(known) = project.mocks.get(module) {
+        return Ok(known);
+    }
+    let found = find_mock(project, module)?;
+    Ok(project.mocks.get_or(module, || found))
+}
+
+fn find_mock(project: &JsProject, module: &RelPath) -> Result<Option<Span>> {
     for importer in project.importers(module)? {
         let table = project.module(&importer)?;
         let mut named = table.imports.iter().filter(|import| import.kind == ImportKind::Named);

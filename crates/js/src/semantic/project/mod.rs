@@ -57,6 +57,8 @@ pub(crate) struct JsProject {
     members: OnceLock<JsMemberIndex>,
     outlines: JsMemo<RelPath, Arc<JsOutline>>,
     pub applications: JsMemo<Application, Effects>,
+    /// For each module that was asked about, a place where a test replaces it.
+    pub mocks: JsMemo<RelPath, Option<Span>>,
     pub(super) component_names: OnceLock<ComponentNames>,
     pub(super) directives: OnceLock<Directives>,
 }
@@ -100,6 +102,7 @@ impl JsProject {
             members: OnceLock::new(),
             outlines: JsMemo::default(),
             applications: JsMemo::default(),
+            mocks: JsMemo::default(),
             component_names: OnceLock::new(),
             directives: OnceLock::new(),
         }

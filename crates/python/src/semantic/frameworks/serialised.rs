@@ -5,7 +5,7 @@ use ruff_text_size::{Ranged, TextRange};
 use ty_python_semantic::HasType;
 
 use crate::{
-    knowledge::{Fact, Store},
+    knowledge::{Fact, Store, names_with},
     semantic::{
         entities::{Class, Function, Variable},
         program::Program,
@@ -107,8 +107,11 @@ impl<'a> Program<'a> {
     /// the function or the top-level statement around it.
     fn meetings(&self, class: Class<'a>, fact: Fact) -> Vec<(&'a Module, &'a ast::ExprCall, TextRange)> {
         let mut found = Vec::new();
+        let spells_pickling = |module: &Module| {
+            names_with(Fact::Pickles).any(|name| module.occurrences(name, module.range()).next().is_some())
+        };
         let mut users = self.users_of(class);
-        users.retain(|module| fact != Fact::Pickles || ["dump", "load"].iter().any(|it| module.text().contains(it)));
+        users.retain(|module| fact != Fact::Pickles || spells_pickling(module));
         for module in users {
             for call in expressions(module).into_iter().filter_map(Expr::as_call_expr) {
                 let is_method = |name| call.func.is_attribute_expr() && last_name(&call.func) == Some(name);
