@@ -52,7 +52,8 @@ pub(crate) use hosts::{FOUND_BY_NAME, LOADED_NAMES, READ_BY_NAME};
 pub(crate) use loading::loads_quietly;
 pub(crate) use pytest::{MODULE_SET_UP, RUNNER_NAMES};
 pub(crate) use standard::{
-    CARRIERS, DISPATCHING, DUCK_METHODS, DUCK_TYPED, NAME_MAPPINGS, PLAIN_MODULES, STREAM_METHODS,
+    BINDING_METHODS, CARRIERS, DISPATCHING, DUCK_METHODS, DUCK_TYPED, NAME_MAPPINGS, OPTION_PARSERS, PLAIN_MODULES,
+    SIGNATURE_READERS, STREAM_METHODS,
 };
 pub use table::{known_names, outside_name_table};
 

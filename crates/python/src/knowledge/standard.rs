@@ -29,6 +29,15 @@ pub(crate) const DUCK_METHODS: &str = "items send aclose filter format find_spec
 pub(crate) const NAME_MAPPINGS: &str =
     "__dict__ _asdict asdict cleaned_data groupdict locals model_dump validated_data vars";
 
+/// What gives the names of a function's parameters.
+pub(crate) const SIGNATURE_READERS: &[&str] = &["signature", "getfullargspec", "getcallargs", "get_type_hints"];
+
+/// What matches keywords with those names.
+pub(crate) const BINDING_METHODS: &str = "bind bind_partial getcallargs";
+
+/// What sets a member of its second argument for each option.
+pub(crate) const OPTION_PARSERS: &[&str] = &["parse_args", "parse_known_args"];
+
 pub(super) const ROWS: KnowledgeRows = &[
     ("abc", "abstractmethod", &[Marker, CalledByOthers]),
     ("abc", "abstractproperty", &[Property, CalledByOthers]),

@@ -52,6 +52,12 @@ impl<'a> PythonNameKeeper<'_, '_, 'a> {
 
     pub(super) fn keep_variant(&mut self, class: Class<'a>, field: &FieldDeclaration<'a>) {
         let (program, module) = (self.program, field.module);
+        // `Colour(1)` finds a member by its value.
+        if let Some(value) = field.value.filter(|_| self.new.is_none())
+            && !program.constructions(class).calls.is_empty()
+        {
+            self.stated("value", &module.text()[value.range()]);
+        }
         let Some(value) = field.value.filter(|_| self.new.is_some()) else { return };
         if program.travels_by_name(class) {
             self.change(self.same_name("stored name"));

@@ -119,7 +119,7 @@ impl<'a> CensusSurvey<'_, 'a> {
     }
 
     /// The modules that may hold a lookup, and whose text is `wanted`.
-    fn modules_that_look_up(&self, wanted: impl Fn(&str) -> bool + Sync) -> Vec<&'a Module> {
+    pub(super) fn modules_that_look_up(&self, wanted: impl Fn(&str) -> bool + Sync) -> Vec<&'a Module> {
         let looks_up = |text: &str| LOOKUP_WORDS.iter().any(|word| word_offsets(text, word).next().is_some());
         let sources = self.program.sources().par_iter().filter(|(_, text)| looks_up(text) && wanted(text));
         self.program.modules(&sources.map(|(path, _)| path.clone()).collect::<Vec<_>>()).unwrap_or_default()

@@ -7,7 +7,7 @@ use regraft_plan::{Error, Note, RelPath, Result, Span};
 use ruff_python_ast::name::Name;
 use ruff_python_stdlib::identifiers::is_mangled_private;
 
-use super::CensusEntry;
+use super::{CensusEntry, stand_ins::stand_ins};
 use crate::{
     semantic::{
         entities::{Class, Function, Target, Variable},
@@ -15,6 +15,9 @@ use crate::{
     },
     syntax::{BinderForm, Import, Module, ScopeId},
 };
+
+/// If more classes have a member of the name, only the target's own is searched for stand-ins.
+const MOST_NAMESAKES: usize = 12;
 
 /// The way in which code can reach a family that it does not have in scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +81,7 @@ impl<'a> Family<'a> {
             outside: Vec::new(),
             warnings: Vec::new(),
         };
-        let ties = Ties::find(program, entries);
+        let ties = Ties::find(program, &seeds, entries);
         let mut queue = seeds;
         while let Some(variable) = queue.pop() {
             program.snapshot.monitor().check()?;
@@ -152,12 +155,12 @@ impl<'a> Family<'a> {
 #[derive(Default)]
 struct Ties<'a> {
     pairs: HashMap<Variable<'a>, Vec<Variable<'a>>>,
-    /// Variables that one site certainly reaches, as through a union.
+    /// Variables that one site certainly reaches, as through a union, or that stand in for each other.
     shared: Vec<Vec<Variable<'a>>>,
 }
 
 impl<'a> Ties<'a> {
-    fn find(program: &Program<'a>, entries: &[CensusEntry<'a>]) -> Self {
+    fn find(program: &Program<'a>, seeds: &[Variable<'a>], entries: &[CensusEntry<'a>]) -> Self {
         let mut ties = Self::default();
         let mut defined = BTreeSet::new();
         for CensusEntry { reference, module, range, .. } in entries {
@@ -176,6 +179,13 @@ impl<'a> Ties<'a> {
             for other in found.into_iter().chain(loaded_lazily(program, variable, &defined)) {
                 ties.pairs.entry(variable.clone()).or_default().push(other.clone());
                 ties.pairs.entry(other).or_default().push(variable.clone());
+            }
+        }
+        if seeds.iter().any(Variable::is_member) {
+            let members: Vec<Variable> = defined.into_iter().filter(Variable::is_member).collect();
+            for declared in if members.len() > MOST_NAMESAKES { seeds } else { &members } {
+                let others = stand_ins(program, declared, &members).into_iter();
+                ties.shared.extend(others.map(|other| vec![declared.clone(), other]));
             }
         }
         ties

@@ -1,12 +1,12 @@
 //! Rules for keywords and mapping keys whose destination the code does not show.
 
-use regraft_model::SiteClass;
+use regraft_model::{SiteClass, lists};
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{CensusEntry, CensusSurvey, FamilyShape};
 use crate::{
-    knowledge::Fact,
+    knowledge::{BINDING_METHODS, Fact, SIGNATURE_READERS},
     semantic::{
         entities::{Class, Function, Gap, Variable},
         types::call_of,
@@ -26,12 +26,18 @@ pub(super) enum KeywordExposure {
 
 impl<'a> CensusSurvey<'_, 'a> {
     pub(super) fn open_keyword(&self, entry: &CensusEntry<'a>, call: &'a ast::ExprCall, gap: Gap) -> SiteClass {
-        let callee = last_name(&call.func).unwrap_or_default();
+        let may_be = |fact| self.program.may_be(entry.module, &call.func, fact);
+        // `methodcaller("scale", factor=2)` passes its keywords to the method that it names.
+        let named = call.arguments.args.first().and_then(string_value).filter(|_| may_be(Fact::MakesGetter));
+        let callee = named.or(last_name(&call.func)).unwrap_or_default();
         if self.family.shape == FamilyShape::Member
-            && entry.module.is_test()
-            && self.program.may_be(entry.module, &call.func, Fact::StandIn)
+            && may_be(Fact::StandIn)
+            && (entry.module.is_test() || self.is_given_a_namespace())
         {
             return SiteClass::undecided("a mock", "the object that it makes may stand in for the family");
+        }
+        if lists(BINDING_METHODS, callee) && self.is_inspected() {
+            return SiteClass::undecided("a keyword that is bound", "it may be matched with the function's signature");
         }
         if self.is_called(callee) {
             return self.on_namesake(entry, callee);
@@ -43,8 +49,9 @@ impl<'a> CensusSurvey<'_, 'a> {
         if matches!(callee, "dict" | "update") {
             return self.in_mapping(entry, others.collect(), gap).unwrap_or(SiteClass::Other);
         }
-        let is_possible =
-            gap == Gap::Untyped && self.exposure() != KeywordExposure::Closed && self.takes_all(others.collect());
+        let is_possible = self.exposure() != KeywordExposure::Closed
+            && (gap == Gap::Untyped || self.is_stored_as(callee))
+            && self.takes_all(others.collect());
         if !is_possible || self.only_others_are_called(call) || self.stands_apart(entry.module) {
             return SiteClass::Other;
         }
@@ -122,17 +129,35 @@ impl<'a> CensusSurvey<'_, 'a> {
         let members: Vec<Variable> =
             modules.iter().copied().flat_map(Class::all_in).filter_map(|it| it.own_member(&method.attr)).collect();
         let keeps = |function: Function| function.keyword(&self.family.name).is_some() || function.rest().is_none();
-        let holds_family = |module: &'a Module, at: TextRange| match Token::at(module, at) {
-            Token::Keyword(_, keyword) => last_name(&keyword.value).is_some_and(|it| self.is_called(it)),
-            Token::Attribute(attribute) => !attribute.ctx.is_load(),
-            _ => false,
+        let is_assigned = |module: &&'a Module| {
+            let is_target = |at| matches!(Token::at(module, at), Token::Attribute(it) if !it.ctx.is_load());
+            module.occurrences(&method.attr, module.range()).any(is_target)
         };
-        let is_stored =
-            |module: &&'a Module| module.occurrences(&method.attr, module.range()).any(|at| holds_family(module, at));
-        !modules.iter().any(is_stored)
+        !modules.iter().any(is_assigned)
+            && !self.is_stored_as(&method.attr)
             && members.iter().all(|it| {
                 it.binders().all(|binder| binder.form == BinderForm::Function) && Function::bound_to(it).all(keeps)
             })
+    }
+
+    /// Whether the family's function is given by the keyword `name`, which may make it a member of that name.
+    fn is_stored_as(&self, name: &str) -> bool {
+        let is_family = |module: &'a Module, at: TextRange| match Token::at(module, at) {
+            Token::Keyword(_, keyword) => last_name(&keyword.value).is_some_and(|it| self.is_called(it)),
+            _ => false,
+        };
+        let spells_family =
+            |module: &&'a Module| module.occurrences(name, module.range()).any(|at| is_family(module, at));
+        !name.is_empty() && self.program.spelling_any(&[name]).iter().any(spells_family)
+    }
+
+    /// Whether code may ask for the names of the parameters of the family's function.
+    pub(super) fn is_inspected(&self) -> bool {
+        let is_given = |function| !self.program.calls_given(function, SIGNATURE_READERS).is_empty();
+        self.family.shape == FamilyShape::Parameter
+            && (self.family.takers().any(is_given)
+                || self.exposure() != KeywordExposure::Closed
+                    && !self.program.paths_spelling(SIGNATURE_READERS).is_empty())
     }
 
     /// Whether the family's function or record has a place for each of these keywords.

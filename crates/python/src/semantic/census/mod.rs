@@ -8,13 +8,14 @@ mod family;
 mod frameworks;
 mod keywords;
 mod libraries;
+mod member_names;
 mod members;
 mod modules;
 mod notebooks;
 mod other_files;
 mod printed;
-mod protocols;
 mod risks;
+mod stand_ins;
 mod strings;
 
 use std::{cell::OnceCell, collections::BTreeSet};

@@ -6,13 +6,13 @@ use ruff_text_size::Ranged;
 
 use super::{CensusSurvey, conventions::is_used};
 use crate::{
-    knowledge::{DUCK_METHODS, NAME_MAPPINGS, STREAM_METHODS, Service},
+    knowledge::{DUCK_METHODS, NAME_MAPPINGS, OPTION_PARSERS, STREAM_METHODS, Service},
     semantic::{
-        entities::{Class, Function, Variable},
+        entities::{Class, Function, Value, Variable},
         lookups::{PythonLookupSite, Searched},
         types::assigned_value,
     },
-    syntax::{BinderForm, Module, ScopeId, last_name},
+    syntax::{BinderForm, Module, ScopeId, expressions, last_name},
 };
 
 impl<'a> CensusSurvey<'_, 'a> {
@@ -42,11 +42,29 @@ impl<'a> CensusSurvey<'_, 'a> {
                 "a generic view looks its row up by `slug`; set its `slug_field` first".into(),
             ));
         }
+        if self.is_filled_by_options(class) {
+            return Some(("set by a library", "a parser of options may set it, by the name of an option".into()));
+        }
         let base = program.ancestry(class).unknown.iter().copied().find(|base| !base.ends_with(')'))?;
         let is_known =
             !program.base_facts(class).is_empty() || program.column_store(member).is_some() || name.starts_with("__");
         (!is_known).then(|| {
             ("a base class is unknown", format!("it may override a member of `{base}`, whose source is not here"))
+        })
+    }
+
+    /// Whether an object of `class` is given to a parser of options, which sets a member for each option.
+    fn is_filled_by_options(&self, class: Class<'a>) -> bool {
+        let program = self.program;
+        let is_family = |value: &Value<'a>| match value {
+            Value::Instance(it) | Value::Class(it) => program.ancestry(*it).classes.contains(&class),
+            _ => false,
+        };
+        program.spelling_any(OPTION_PARSERS).into_iter().any(|module| {
+            let calls = expressions(module).into_iter().filter_map(Expr::as_call_expr);
+            let parsers = calls.filter(|call| last_name(&call.func).is_some_and(|it| OPTION_PARSERS.contains(&it)));
+            let mut filled = parsers.filter_map(|call| call.arguments.find_argument_value("namespace", 1));
+            filled.any(|it| program.values(module, it).items.iter().any(is_family))
         })
     }
 

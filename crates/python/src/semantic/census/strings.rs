@@ -6,7 +6,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{CensusEntry, CensusSurvey, FamilyShape};
 use crate::{
-    knowledge::Fact,
+    knowledge::{Fact, SIGNATURE_READERS},
     semantic::entities::{Class, Function},
     syntax::{ScopeId, last_name, string_value},
 };
@@ -41,6 +41,11 @@ impl<'a> CensusSurvey<'_, 'a> {
                 && self.reaches_family(&it.reference.reach)
                 && is_kept(&it.module.ancestors(it.range))
         };
+        let reads_parameters = || {
+            let scope = Function::around(module, entry.range).map_or(module.range(), |it| it.node.range);
+            SIGNATURE_READERS.iter().any(|it| module.occurrences(it, scope).next().is_some())
+                || [".arguments", ".parameters"].iter().any(|it| statement.contains(it))
+        };
         let reason = match self.family.shape {
             FamilyShape::Global if self.entries.iter().any(is_listed) => {
                 "a list that holds it may be keyed by `__name__`"
@@ -60,6 +65,10 @@ impl<'a> CensusSurvey<'_, 'a> {
                 }) =>
             {
                 "it may be a key of the object's state"
+            }
+            FamilyShape::Member => self.way_to_lookup(entry, ancestors)?,
+            FamilyShape::Parameter if reads_parameters() && self.is_inspected() => {
+                "it may be looked for among the names of the function's parameters"
             }
             _ => return None,
         };

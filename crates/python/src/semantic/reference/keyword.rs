@@ -11,6 +11,7 @@ use crate::{
     semantic::{
         entities::{Certainty, Class, Function, Gap, Target, Value, Variable},
         program::Program,
+        types::assigned_value,
     },
     syntax::{BinderForm, Module, Token, string_value},
 };
@@ -79,6 +80,7 @@ impl<'a> Journey<'_, 'a> {
             Some(function) if facts.contains(&Fact::BindsKeywords) => {
                 return self.through_callee(module, function).by("a keyword of `partial`");
             }
+            Some(_) if facts.contains(&Fact::MakesGetter) => return Reach::gap(Gap::Untyped),
             Some(record) if facts.contains(&Fact::ReplacesFields) => {
                 return program.attribute(module, record, self.name).by("a field that is replaced");
             }
@@ -142,6 +144,12 @@ impl<'a> Journey<'_, 'a> {
             let reach: Reach = origins.iter().map(|variable| self.through_overloads(variable)).collect();
             return Reach { gap: reach.gap.max(named.gap), ..reach }.on(named.ground);
         }
+        if let [variable] = &origins[..]
+            && let Some(function) = self.bound_function(variable)
+        {
+            let reach = Self { hops: self.hops + 1, ..self }.through_callee(variable.module, function);
+            return Reach { gap: reach.gap.max(named.gap), ..reach }.on(named.ground).by("a keyword of `partial`");
+        }
         let is_class = |it: &Variable| it.binders().any(|binder| binder.form == BinderForm::Class);
         let values = program.values(module, callee);
         let reaches = values.items.iter().map(|value| match value {
@@ -164,6 +172,14 @@ impl<'a> Journey<'_, 'a> {
             Value::Super(_) | Value::Unknown => Reach::gap(Gap::Untyped),
         });
         reaches.collect::<Reach>().on(values.ground)
+    }
+
+    /// The function of the `partial` or the `partialmethod` that is all that `variable` is ever assigned.
+    fn bound_function(self, variable: &Variable<'a>) -> Option<&'a Expr> {
+        let [binder] = variable.binders().collect::<Vec<_>>()[..] else { return None };
+        let call = assigned_value(variable.module, binder)?.as_call_expr()?;
+        let is_bound = self.hops < MOST_HOPS && self.program.is(variable.module, &call.func, Fact::BindsKeywords);
+        call.arguments.args.first().filter(|_| is_bound)
     }
 
     fn through_overloads(self, variable: &Variable<'a>) -> Reach<'a> {

@@ -91,9 +91,13 @@ impl<'a> Program<'a> {
         let forwards = forwards && !matches!(class.module.standard_name(), Some("argparse" | "optparse"));
         let is_open =
             forwards || !ancestry.unknown.is_empty() || class.is_protocol() || self.derives_from(class, "type");
-        let is_stand_in = self.derives_from(class, "NonCallableMock") || self.derives_from(class, "SimpleNamespace");
         let gap = if class.module.is_own() || class.is_protocol() { Gap::Untyped } else { Gap::Library };
-        Reach { lacking: vec![class], gap: (is_open || is_stand_in).then_some(gap), ..Reach::default() }
+        Reach { lacking: vec![class], gap: (is_open || self.is_stand_in(class)).then_some(gap), ..Reach::default() }
+    }
+
+    /// Whether an object of `class` has whatever members it is given when it is made.
+    pub fn is_stand_in(&self, class: Class<'a>) -> bool {
+        self.derives_from(class, "NonCallableMock") || self.derives_from(class, "SimpleNamespace")
     }
 
     /// Whether the expression is a name imported from a package that is neither the project's nor installed.

@@ -1,0 +1,79 @@
+//! Strings that may be a member's name on their way to a lookup whose object has no known type.
+
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_text_size::Ranged;
+
+use super::{CensusEntry, CensusSurvey};
+use crate::{
+    knowledge::Fact,
+    semantic::{
+        entities::{Function, Value},
+        lookups::Searched,
+    },
+    syntax::{Nodes, last_name, string_value},
+};
+
+impl<'a> CensusSurvey<'_, 'a> {
+    /// Says how the string of `entry`, which spells the name and no more, may reach such a lookup.
+    pub(super) fn way_to_lookup(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<&'static str> {
+        let call = ancestors.iter().find_map(|node| node.expr_call());
+        let label = match ancestors.get(2)? {
+            AnyNodeRef::Keyword(keyword) => keyword.arg.as_ref().map(ast::Identifier::as_str),
+            AnyNodeRef::ExprDict(mapping) => {
+                let item = mapping.items.iter().find(|it| it.value.range().contains_range(entry.range))?;
+                item.key.as_ref().and_then(string_value)
+            }
+            AnyNodeRef::ExprCompare(_) if self.lists_fields_nearby(entry) => {
+                return Some("it may be compared with the names of an object's fields");
+            }
+            _ => None,
+        };
+        if label.is_some_and(|label| self.is_key_taken_from(label)) {
+            return Some("it is kept where a lookup takes its name from");
+        }
+        let is_argument = ancestors[2].is_arguments() || ancestors[2].is_keyword();
+        let callees = self.program.values(entry.module, &call.filter(|_| is_argument)?.func).items;
+        let takes_name = |callee: &Value<'a>| match callee {
+            Value::Function(function) => self.looks_up_parameter(*function),
+            _ => false,
+        };
+        callees.iter().any(takes_name).then_some("the function that is given it looks members up by text")
+    }
+
+    /// Whether the function around the string goes through the whole `__dict__` of some object.
+    fn lists_fields_nearby(&self, entry: &CensusEntry<'a>) -> bool {
+        let Some(function) = Function::around(entry.module, entry.range) else { return false };
+        self.program.lookups_in(entry.module).iter().any(|(at, site)| {
+            site.key.is_none()
+                && matches!(site.namespace, Searched::Fields(_))
+                && function.node.range.contains_range(at.range())
+        })
+    }
+
+    /// Whether some lookup's name is `value.label` or `value["label"]`.
+    fn is_key_taken_from(&self, label: &str) -> bool {
+        let is_labelled = |key: &Expr| match key {
+            Expr::Subscript(item) => string_value(&item.slice) == Some(label),
+            _ => key.is_attribute_expr() && last_name(key) == Some(label),
+        };
+        let ends = [format!(".{label}"), format!("{label}\"]"), format!("{label}']")];
+        let is_spelled = |line: &str| line.contains("attr(") && ends.iter().any(|end| line.contains(end));
+        let modules = self.modules_that_look_up(|text| text.lines().any(is_spelled));
+        let mut lookups = modules.into_iter().flat_map(|module| self.program.lookups_in(module));
+        lookups.any(|(_, site)| site.key.is_some_and(is_labelled))
+    }
+
+    /// Whether `function` reads or writes a member whose name is one of its parameters.
+    fn looks_up_parameter(&self, function: Function<'a>) -> bool {
+        if !function.module.is_own() || !function.module.text()[function.node.range].contains("attr(") {
+            return false;
+        }
+        let is_parameter = |key: &Expr| key.as_name_expr().is_some_and(|it| function.node.parameters.includes(&it.id));
+        let mut calls = Nodes::of(&function.node.body).expressions.into_iter().filter_map(Expr::as_call_expr);
+        calls.any(|call| {
+            let is_lookup = |fact: &Fact| self.program.is(function.module, &call.func, *fact);
+            call.arguments.args.get(1).is_some_and(is_parameter)
+                && [Fact::ReadsMember, Fact::WritesMember].iter().any(is_lookup)
+        })
+    }
+}
