@@ -19,7 +19,7 @@ use crate::{
         bind::NameAnalysis,
         components::spellings::{other_spellings, respelled},
         family::escaped::escaped_uses,
-        held, literals, loading, lookups,
+        held, keys, literals, loading,
         modules::manifest,
         referents,
     },
@@ -83,7 +83,7 @@ impl Language for TypeScript {
         sites.clone_from_slice(&all);
         held::add(&analysis, &mut binding)?;
         if !symbols[0].kind.is_local() {
-            lookups::doubt_strings(&project, symbols[0].name(), sites)?;
+            keys::doubt_strings(&project, symbols[0].name(), sites)?;
         }
         binding.outside.extend(escaped_uses(&project, &self.engine, symbols, sites)?);
         Ok(binding)

@@ -3,8 +3,8 @@
 use super::rows::{
     GLOBAL,
     JsBehaviour::{
-        Builds, ChangesFirst, Collects, Computes, Constant, Defines, Inherits, Lists, LooksUp, OnlyLooks, Parses,
-        Varies,
+        Builds, ChangesFirst, Collects, Computes, Constant, Defines, Inherits, Lists, ListsKeys, ListsValues, LooksUp,
+        OnlyLooks, Parses, Varies,
     },
     JsLibrary,
 };
@@ -36,6 +36,8 @@ pub(super) const ROWS: &[JsLibrary] = &[JsLibrary {
             Uint32Array",
         ),
         (Lists, "Array Array.of Object.entries Object.getOwnPropertyNames Object.keys Object.values"),
+        (ListsKeys, "Object.entries Object.getOwnPropertyNames Object.keys Reflect.ownKeys"),
+        (ListsValues, "Object.entries Object.values"),
         (Collects, "Array.from Map Set WeakMap WeakSet Object.fromEntries"),
         (Parses, "JSON.parse BigInt decodeURI decodeURIComponent"),
         (
@@ -91,6 +93,9 @@ pub(crate) const PROTOCOL: &str = "constructor then toJSON toLocaleString toStri
 
 /// Those that it calls on an iterator.
 pub(crate) const OF_ITERATORS: &str = "next return throw";
+
+/// Those that it reads from what an iterator gives.
+pub(crate) const OF_STEPS: &str = "done value";
 
 /// The members of every error.
 pub(crate) const OF_ERRORS: &str = "cause message name stack";

@@ -25,6 +25,10 @@ pub(crate) enum JsBehaviour {
     Builds,
     /// As `Builds`, and the result is an array or another standard collection.
     Lists,
+    /// Gives the names of the members of its first argument.
+    ListsKeys,
+    /// Gives their values.
+    ListsValues,
     /// As `Lists`, and it runs through its first argument.
     Collects,
     /// As `Builds`, and it throws on bad input.

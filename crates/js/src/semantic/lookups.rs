@@ -10,7 +10,7 @@ use oxc_ast::{AstKind, ast::Expression};
 use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
 use rayon::prelude::*;
-use regraft_model::{Lookup, Role, Site, SiteClass, is_test_path};
+use regraft_model::{Lookup, Role, Site};
 use regraft_plan::{RelPath, Result, Span, pattern};
 
 use super::{
@@ -22,7 +22,7 @@ use crate::{
     knowledge::{GLOBAL, JsBehaviour},
     syntax::{
         Parsed, is_source,
-        tree::{argument, string_of},
+        tree::{argument, member_of, string_of},
     },
 };
 
@@ -30,6 +30,18 @@ use crate::{
 pub(crate) struct JsLookupSite {
     pub at: Span,
     pub lookup: Lookup,
+    pub takes: LookupTaking,
+}
+
+/// What a lookup needs of the member that it reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LookupTaking {
+    /// As `object[key]` does.
+    NameAndValue,
+    /// As `key in object`, `object[key] = value` and `Object.keys(object)` do.
+    Name,
+    /// As `Object.values(object)` does.
+    Value,
 }
 
 /// The lookups that can reach `name`. `sites` are all the sites of that name, classified.
@@ -88,13 +100,19 @@ pub(crate) fn of_exports(project: &JsProject, name: &str, exporters: &BTreeSet<R
         let reaching = table.lookups.iter().filter(|(route, lookup, _)| {
             lookup.can_reach(name) && matches!(project.follow(path, route), Ok(Reached::Module(it)) if offers(&it))
         });
-        Ok(reaching.map(|(_, lookup, at)| JsLookupSite { at: at.clone(), lookup: lookup.clone() }).collect())
+        Ok(reaching
+            .map(|(_, lookup, at)| JsLookupSite {
+                at: at.clone(),
+                lookup: lookup.clone(),
+                takes: LookupTaking::NameAndValue,
+            })
+            .collect())
     };
     let mut found = holders.par_iter().map(in_file).collect::<Result<Vec<_>>>()?.concat();
     for load in project.glob_loads()? {
         let lookup = load.takes.clone().map_or(Lookup::Any, |(taken, _)| Lookup::Exact(taken));
         if lookup.can_reach(name) && holders.iter().any(|it| load.may_load(it) && offers(it)) {
-            found.push(JsLookupSite { at: load.at.clone(), lookup });
+            found.push(JsLookupSite { at: load.at.clone(), lookup, takes: LookupTaking::NameAndValue });
         }
     }
     Ok(found)
@@ -102,13 +120,7 @@ pub(crate) fn of_exports(project: &JsProject, name: &str, exporters: &BTreeSet<R
 
 /// The lookups on the objects that have the member, in the files that use it and in those of their base classes.
 fn of_members(project: &JsProject, name: &str, family: &[&Site]) -> Result<Vec<JsLookupSite>> {
-    let definitions: Vec<Span> =
-        family.iter().filter(|it| it.role == Role::Definition).map(|it| it.span.clone()).collect();
-    let owner_at = |parsed: &Parsed, site: &Span| {
-        let member = parsed.parent(parsed.node_at(site).id()).id();
-        Some(Owners::new(project, parsed).of_member(member)?.0)
-    };
-    let mut owners: BTreeSet<Owner> = project.each_span(&definitions, owner_at)?.into_iter().flatten().collect();
+    let mut owners = owners_of(project, &definitions_among(family.iter().copied()))?;
     if owners.is_empty() {
         return Ok(Vec::new());
     }
@@ -122,37 +134,86 @@ fn of_members(project: &JsProject, name: &str, family: &[&Site]) -> Result<Vec<J
     Ok(files.par_iter().map(in_file).collect::<Result<Vec<_>>>()?.concat())
 }
 
+/// The family's definitions. A member that only object literals and assignments make has none, and all its sites stand in.
+pub(super) fn definitions_among<'s>(sites: impl Iterator<Item = &'s Site>) -> Vec<Span> {
+    let family = sites.filter(|it| it.class.reaches_family() && is_source(&it.span.path));
+    let (definitions, others): (Vec<&Site>, Vec<&Site>) = family.partition(|it| it.role == Role::Definition);
+    let standing_in = others.into_iter().filter(|it| definitions.is_empty() && it.role == Role::Use);
+    definitions.iter().copied().chain(standing_in).map(|it| it.span.clone()).collect()
+}
+
+/// The objects that have those of `definitions` which are members.
+pub(super) fn owners_of(project: &JsProject, definitions: &[Span]) -> Result<BTreeSet<Owner>> {
+    let owner_at = |parsed: &Parsed, site: &Span| {
+        let member = parsed.parent(parsed.node_at(site).id()).id();
+        Some(Owners::new(project, parsed).of_member(member)?.0)
+    };
+    Ok(project.each_span(definitions, owner_at)?.into_iter().flatten().collect())
+}
+
 fn in_file<'a>(
     project: &JsProject,
     parsed: &Parsed<'a>,
     name: &str,
     owners: &BTreeSet<Owner>,
 ) -> Result<Vec<JsLookupSite>> {
-    let keyed = |node: &AstNode<'a>| match node.kind() {
-        AstKind::ComputedMemberExpression(it) if parsed.assigned_to(node.id()).is_none() => {
-            Some((&it.object, &it.expression, it.span))
-        }
-        AstKind::CallExpression(call)
-            if call.arguments.len() > 1 && parsed.behaves(&call.callee, JsBehaviour::LooksUp) =>
-        {
-            Some((argument(call, 0)?, argument(call, 1)?, call.span))
-        }
-        _ => None,
-    };
     let mut found = Vec::new();
-    for (object, key, at) in parsed.nodes().iter().filter_map(keyed) {
+    for node in parsed.nodes().iter() {
+        let Some((object, key, takes)) = looked_into(parsed, node) else { continue };
         let owner = Owners::new(project, parsed).of_value(object);
         // A plain string is a site already, unless a constant holds it.
-        let Some(owner) = owner.filter(|_| string_of(key).is_none()) else { continue };
+        let Some(owner) = owner.filter(|_| key.and_then(string_of).is_none()) else { continue };
+        // A list of an instance's members has none of its methods.
+        if key.is_none() && owner.is_instance() {
+            continue;
+        }
         let bases = owner.clone().constructor().map(|class| ancestors(project, class)).transpose()?;
         let mut kin = bases.into_iter().flatten().map(Owner::instances).chain([owner]);
-        if kin.any(|owner| owners.contains(&owner))
-            && let Some(lookup) = lookup_by(project, parsed, key)?.filter(|it| it.can_reach(name))
-        {
-            found.push(JsLookupSite { at: parsed.span(at), lookup });
+        if !kin.any(|owner| owners.contains(&owner)) {
+            continue;
         }
+        let lookup = key.map_or(Ok(Some(Lookup::Any)), |key| lookup_by(project, parsed, key))?;
+        let at = parsed.span(node.kind().span());
+        found.extend(lookup.filter(|it| it.can_reach(name)).map(|lookup| JsLookupSite { at, lookup, takes }));
     }
     Ok(found)
+}
+
+/// The object that `node` looks into by text, and the key. There is no key where it lists all members.
+pub(super) fn looked_into<'a>(
+    parsed: &Parsed<'a>,
+    node: &AstNode<'a>,
+) -> Option<(&'a Expression<'a>, Option<&'a Expression<'a>>, LookupTaking)> {
+    use LookupTaking::{Name, NameAndValue, Value};
+    match node.kind() {
+        AstKind::ComputedMemberExpression(it) => {
+            let takes = if parsed.assigned_to(node.id()).is_some() { Name } else { NameAndValue };
+            Some((&it.object, Some(&it.expression), takes))
+        }
+        AstKind::BindingProperty(it) if it.computed => {
+            let variable = parsed.parent(parsed.parent(node.id()).id()).kind().as_variable_declarator()?;
+            Some((variable.init.as_ref()?, Some(it.key.as_expression()?), NameAndValue))
+        }
+        AstKind::BinaryExpression(test) if test.operator.is_in() => Some((&test.right, Some(&test.left), Name)),
+        AstKind::ForInStatement(each) => Some((&each.right, None, Name)),
+        AstKind::CallExpression(call) => {
+            let first = argument(call, 0)?;
+            if let Some((object, "hasOwnProperty", _)) = member_of(parsed.kind(parsed.node_of(&call.callee))) {
+                return Some((object, Some(first), Name));
+            }
+            let has = |behaviour| parsed.behaves(&call.callee, behaviour);
+            if let Some(key) = argument(call, 1) {
+                return has(JsBehaviour::LooksUp).then_some((first, Some(key), NameAndValue));
+            }
+            match (has(JsBehaviour::ListsKeys), has(JsBehaviour::ListsValues)) {
+                (true, true) => Some((first, None, NameAndValue)),
+                (true, false) => Some((first, None, Name)),
+                (false, true) => Some((first, None, Value)),
+                (false, false) => None,
+            }
+        }
+        _ => None,
+    }
 }
 
 /// The names that `key` can be, also where another file defines it. `None` for a symbol, which is no name.
@@ -168,83 +229,4 @@ fn lookup_by<'a>(project: &JsProject, parsed: &Parsed<'a>, key: &Expression<'a>)
         }
         None => Ok(read(parsed, parsed.node_of(key))),
     }
-}
-
-/// Makes each string that spells the name undecided, if a lookup could be given it.
-pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site]) -> Result<()> {
-    let is_open = |site: &Site| {
-        let is_quoted = |text: &str| {
-            let quote = text[..site.span.start].chars().next_back().filter(|it| matches!(it, '"' | '\'' | '`'));
-            quote.is_some_and(|quote| text[site.span.end..].starts_with(quote))
-        };
-        site.class == SiteClass::Mention
-            && site.role == Role::String
-            && project.snapshot.text(&site.span.path).is_ok_and(|text| is_quoted(&text))
-    };
-    if !sites.iter().any(is_open) {
-        return Ok(());
-    }
-    let lookups = reaching(project, name, sites)?;
-    let by_lookup = lookups.iter().find(|it| !matches!(it.lookup, Lookup::Around { .. })).map(|lookup| {
-        format!("{} looks a name up by text, which may be this one", project.snapshot.disk_place(&lookup.at))
-    });
-    let (is_member, is_class) = kind_of_family(project, sites)?;
-    let reads_class_name =
-        is_class && !project.snapshot.containing_any(&["constructor.name", "new.target.name"], is_source)?.is_empty();
-    for site in sites.iter_mut().filter(|site| is_open(site)) {
-        let reason = match &by_lookup {
-            Some(reason) => reason,
-            None if reads_class_name && is_test_path(&site.span.path) => {
-                site.class = SiteClass::expected_text();
-                continue;
-            }
-            None if reads_class_name => {
-                "the program reads the name of an object's class, which may be compared with it"
-            }
-            None if is_member && is_source(&site.span.path) && is_given_as_key(project, &site.span)? => {
-                "the function that is given it looks members up by text"
-            }
-            None => continue,
-        };
-        site.class = SiteClass::undecided("a string that may be looked up", reason);
-    }
-    Ok(())
-}
-
-/// Whether the family has a member, and whether it has a class.
-fn kind_of_family(project: &JsProject, sites: &[Site]) -> Result<(bool, bool)> {
-    let is_definition =
-        |it: &&Site| it.class.reaches_family() && it.role == Role::Definition && is_source(&it.span.path);
-    let definitions: Vec<Span> = sites.iter().filter(is_definition).map(|it| it.span.clone()).collect();
-    let kinds = project.each_span(&definitions, |parsed, site| {
-        let parent = parsed.parent(parsed.node_at(site).id());
-        (Owners::new(project, parsed).of_member(parent.id()).is_some(), matches!(parent.kind(), AstKind::Class(_)))
-    })?;
-    Ok((kinds.iter().any(|it| it.0), kinds.iter().any(|it| it.1)))
-}
-
-/// Whether the string at `site` follows another argument, alone or in an array, in a call of a function that takes keys.
-fn is_given_as_key(project: &JsProject, site: &Span) -> Result<bool> {
-    let reads_by_text = |home: &Parsed, function: NodeId| {
-        let mut members = home.subtree(function).filter_map(|node| node.kind().as_computed_member_expression());
-        members.any(|it| it.expression.is_identifier_reference())
-    };
-    project.parse(&site.path, |parsed| {
-        let mut above = parsed.nodes().ancestor_kinds(parsed.node_at(site).id());
-        let holder = above.find(|it| !matches!(it, AstKind::ArrayExpression(_)));
-        let Some(AstKind::CallExpression(call)) = holder else { return Ok(false) };
-        if call.arguments.first().is_none_or(|first| first.span().end as usize > site.start) {
-            return Ok(false);
-        }
-        if let Some(function) = parsed.declaration_of(parsed.node_of(&call.callee)) {
-            return Ok(reads_by_text(parsed, function));
-        }
-        let origin = parsed.route(&call.callee).map(|route| project.origin(parsed.path, &route)).transpose()?;
-        match origin.flatten() {
-            Some(token) => {
-                project.parse(&token.path, |home| home.value_at(&token).is_some_and(|it| reads_by_text(home, it)))
-            }
-            None => Ok(parsed.behaves(&call.callee, JsBehaviour::LooksUpInItems)),
-        }
-    })?
 }

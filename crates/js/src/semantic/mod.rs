@@ -6,6 +6,7 @@ pub(crate) mod components;
 mod effects;
 pub(crate) mod family;
 pub(crate) mod held;
+pub(crate) mod keys;
 pub(crate) mod literals;
 pub(crate) mod loading;
 pub(crate) mod lookups;

@@ -191,7 +191,7 @@ impl<'p, 'a> Owners<'p, 'a> {
         }
     }
 
-    fn of_literal(self, object: NodeId) -> Owner {
+    pub fn of_literal(self, object: NodeId) -> Owner {
         self.holder(object).unwrap_or_else(|| self.anonymous(object))
     }
 

@@ -53,8 +53,10 @@ impl SiteRemoval {
                 path.parent() == symbol.span.path.parent() && module_name(path) == module_name(&symbol.span.path);
             let is_override =
                 |span: &Span| definitions.iter().any(|it| it.span == *span && (it.names != symbol.names || !is_twin));
-            let (kept, spans): (Vec<Span>, Vec<Span>) =
-                sites.iter().map(|site| site.span.clone()).partition(is_override);
+            // A pattern that names a variable after the member uses the member.
+            let is_variable = |span: &Span| definitions.iter().any(|it| it.span == *span && !it.kind.is_member());
+            let spans = sites.iter().map(|site| site.span.clone()).filter(|it| *it == symbol.span || !is_variable(it));
+            let (kept, spans): (Vec<Span>, Vec<Span>) = spans.partition(is_override);
             overrides.extend(kept);
             let chains = language.holders(snapshot, path, &spans)?.into_iter().filter(|chain| !chain.is_empty());
             self.0.entry(path.clone()).or_default().extend(chains);

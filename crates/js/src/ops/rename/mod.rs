@@ -16,7 +16,7 @@ use regraft_plan::{Draft, Error, Result};
 pub(crate) use shorthand::shorten;
 
 use crate::{
-    semantic::{lookups, project::JsProject},
+    semantic::{keys, lookups, project::JsProject},
     syntax::{Parsed, is_source},
 };
 
@@ -34,7 +34,7 @@ pub(crate) fn complete(project: &JsProject, census: &Census, name: &str, draft: 
     list_built_names(project, census, draft)
 }
 
-/// A name that is put together is no site, so nothing could follow the rename there.
+/// A name that is put together, or that arrives as data, is no site, so nothing could follow the rename there.
 fn list_built_names(project: &JsProject, census: &Census, draft: &mut Draft) -> Result<()> {
     if census.symbol().kind.is_local() {
         return Ok(());
@@ -42,6 +42,9 @@ fn list_built_names(project: &JsProject, census: &Census, draft: &mut Draft) -> 
     for site in lookups::built(project, census.name(), &census.sites)? {
         let reason = format!("the name that is built here may be `{}`, and would not follow", census.name());
         draft.ask(&site.at, "a name that is built from parts", reason);
+    }
+    if let Some((definition, reason)) = keys::only_looked_up(project, census.name(), &census.sites)? {
+        draft.ask(&definition, "only looked up by text", reason);
     }
     Ok(())
 }

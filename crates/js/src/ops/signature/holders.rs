@@ -127,7 +127,12 @@ fn acts(project: &JsProject, parsed: &Parsed, holder: &AstNode) -> bool {
     let acts = |node: NodeId| parsed.route_at(node).is_none() && project.effects(parsed, node).acts();
     match holder.kind() {
         AstKind::ExpressionStatement(it) if let Expression::AssignmentExpression(it) = &it.expression => {
+            // The assignment itself goes with its name, unless a setter takes it.
+            let target = member_of(parsed.kind(it.left.node_id()));
             acts(it.right.node_id())
+                || target.is_some_and(|(receiver, name, _)| {
+                    project.members().setters.contains_key(name) || acts(receiver.node_id())
+                })
         }
         AstKind::ExportDeclaration(_) | AstKind::VariableDeclaration(_) => {
             parsed.children(holder.id()).any(|inner| self::acts(project, parsed, inner))

@@ -46,7 +46,10 @@ impl Signatures for TypeScript {
             // A field is read by computed keys all the time, and a string that spells it is undecided already.
             let is_field = census.symbol().kind == Kind::Field;
             let sites = lookups::reaching(&project, census.name(), &census.sites)?.into_iter();
-            usages.extend(sites.filter(|it| !is_field || it.lookup != Lookup::Any).map(|it| Usage::Value(it.at)));
+            let sites = sites.filter(|it| it.takes != lookups::LookupTaking::Name);
+            let sites =
+                sites.filter(|it| !is_field || it.lookup != Lookup::Any || it.takes == lookups::LookupTaking::Value);
+            usages.extend(sites.map(|it| Usage::Value(it.at)));
         }
         Ok(usages)
     }

@@ -110,7 +110,8 @@ pub(super) fn used<'a>(
             {
                 vec![call(parsed, site, outer, Receiver::First)]
             }
-            ("call" | "apply" | "bind", _) => value(),
+            // Its `length` is the number of its parameters.
+            ("call" | "apply" | "bind" | "length", _) => value(),
             _ => Vec::new(),
         },
         AstKind::VariableDeclarator(it) if is_alias(project, parsed, &it.id) => Vec::new(),

@@ -11,7 +11,11 @@ use oxc_span::GetSpan;
 use regraft_model::Role;
 use regraft_plan::{Result, Span};
 
-use super::{flow::handed_over, instances::is_library_instance, libraries::is_declarations};
+use super::{
+    flow::{handed_over, read_by_built_ins},
+    instances::is_library_instance,
+    libraries::is_declarations,
+};
 use crate::{
     knowledge::{GLOBAL, JsBehaviour, JsQualifiedName},
     semantic::{
@@ -76,6 +80,8 @@ pub(super) struct MemberFact {
     pub is_sent: bool,
     /// Where a library that has no types is given the variable that holds its literal.
     pub handed_at: Option<Span>,
+    /// Whether its literal, or the variable that holds that, is an argument of any call.
+    pub is_argument: bool,
     /// Set by the engine: whether types tie it to any declaration but itself.
     pub typed: bool,
 }
@@ -87,6 +93,8 @@ pub(crate) struct Facts {
     pub shapes: HashMap<Owner, BTreeSet<String>>,
     pub(super) bases: Vec<(Owner, Base)>,
     pub(super) handed_over: Vec<(Owner, Span)>,
+    /// The objects from which a built-in reads the member.
+    pub(super) read_by_built_ins: Vec<Owner>,
 }
 
 impl Facts {
@@ -101,6 +109,7 @@ impl Facts {
             shapes: owners.shapes(),
             bases: owners.bases()?,
             handed_over: handed_over(parsed, owners),
+            read_by_built_ins: read_by_built_ins(parsed, owners, name),
         })
     }
 
@@ -116,6 +125,7 @@ impl Facts {
         self.members.extend(other.members);
         self.bases.extend(other.bases);
         self.handed_over.extend(other.handed_over);
+        self.read_by_built_ins.extend(other.read_by_built_ins);
         other.shapes.into_iter().for_each(|(owner, names)| self.shapes.entry(owner).or_default().extend(names));
         self
     }
@@ -141,6 +151,7 @@ impl<'a> FactReader<'_, 'a> {
             in_enum: kind.as_ts_enum_member().is_some(),
             is_sent: false,
             handed_at: None,
+            is_argument: false,
             typed: false,
         };
         if token.value.is_some() && token.label.is_some() && token.shorthand.is_none() {
@@ -235,38 +246,41 @@ impl<'a> FactReader<'_, 'a> {
         } else if compared_with(self.parsed, object).is_some() {
             fact.form = AccessForm::Expected;
         } else if let Some(callee) = callee_given(self.parsed, outermost_literal(self.parsed, object)) {
-            let builds = matches!(dotted(callee)[..], ["Object" | "Promise", ..] | ["Map" | "Set" | "WeakMap"]);
             let is_nested = outermost_literal(self.parsed, object) != object;
             let has = |behaviour| {
                 self.project.name_at(self.parsed, self.parsed.node_of(callee)).is_some_and(|it| it.has(behaviour))
             };
             let is_handed_back = has(JsBehaviour::Keeps) || is_nested && has(JsBehaviour::KeepsOptions);
-            if !builds && !is_handed_back && self.source(self.parsed.node_of(callee)) != ReceiverSource::Project {
+            fact.is_argument = !only_builds(callee) && !is_handed_back;
+            if fact.is_argument && self.source(self.parsed.node_of(callee)) != ReceiverSource::Project {
                 (fact.source, fact.is_sent) = (ReceiverSource::Foreign, has(JsBehaviour::Crosses));
             }
         } else {
-            fact.handed_at = self.handed_to_library(outermost_literal(self.parsed, object));
+            let callees = self.callees_given_variable(outermost_literal(self.parsed, object));
+            fact.is_argument = callees.iter().any(|(_, callee)| !only_builds(callee));
+            let handed = callees.iter().find(|(_, callee)| self.is_blind_library(callee));
+            fact.handed_at = handed.map(|(argument, _)| self.parsed.span(self.parsed.kind(*argument).span()));
         }
     }
 
-    /// Where the variable that holds `literal` goes to a library of which nothing tells what it reads.
-    fn handed_to_library(&self, literal: NodeId) -> Option<Span> {
+    /// The arguments that name the variable which holds `literal`, each with the function that it is given to.
+    fn callees_given_variable(&self, literal: NodeId) -> Vec<(NodeId, &'a Expression<'a>)> {
         let parsed = self.parsed;
-        let variable = parsed.user(literal).kind().as_variable_declarator()?.id.get_binding_identifier()?;
-        let is_blind = |callee: &Expression<'a>| {
-            let name = self
-                .project
-                .name_at(parsed, parsed.node_of(callee))
-                .filter(|it| !matches!(it.module.as_str(), "" | GLOBAL));
-            name.is_some_and(|name| {
-            let has_types = matches!(self.project.resolve(parsed.path, &name.module), ResolvedTarget::Library(Some(file)) if is_declarations(&file));
-            let is_for_tests = JsQualifiedName::exported(&name.module, &[]).has(JsBehaviour::RunsTests);
-            !has_types && !is_for_tests && name.behaviours().all(|it| it == JsBehaviour::LoadsQuietly)
-        })
-        };
-        let mut uses = parsed.scoping().get_resolved_references(variable.symbol_id.get()?).map(|it| it.node_id());
-        let handed = uses.find(|node| callee_given(parsed, outermost_literal(parsed, *node)).is_some_and(is_blind))?;
-        Some(parsed.span(parsed.kind(handed).span()))
+        let variable = parsed.user(literal).kind().as_variable_declarator();
+        let symbol = variable.and_then(|it| it.id.get_binding_identifier()?.symbol_id.get());
+        let uses =
+            symbol.into_iter().flat_map(|it| parsed.scoping().get_resolved_references(it)).map(|it| it.node_id());
+        uses.filter_map(|node| Some((node, callee_given(parsed, outermost_literal(parsed, node))?))).collect()
+    }
+
+    /// Whether `callee` is a library's, and nothing tells what it reads.
+    fn is_blind_library(&self, callee: &Expression<'a>) -> bool {
+        let name = self.project.name_at(self.parsed, self.parsed.node_of(callee));
+        let Some(name) = name.filter(|it| !matches!(it.module.as_str(), "" | GLOBAL)) else { return false };
+        let target = self.project.resolve(self.parsed.path, &name.module);
+        let has_types = matches!(target, ResolvedTarget::Library(Some(file)) if is_declarations(&file));
+        let is_for_tests = JsQualifiedName::exported(&name.module, &[]).has(JsBehaviour::RunsTests);
+        !has_types && !is_for_tests && name.behaviours().all(|it| it == JsBehaviour::LoadsQuietly)
     }
 
     /// Who reads the attributes of a JSX element.
@@ -309,6 +323,11 @@ impl<'a> FactReader<'_, 'a> {
             },
         }
     }
+}
+
+/// Whether `callee` only puts what it is given into another value.
+fn only_builds(callee: &Expression) -> bool {
+    matches!(dotted(callee)[..], ["Object" | "Promise", ..] | ["Map" | "Set" | "WeakMap"])
 }
 
 fn is_hidden(member: AstKind) -> bool {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use oxc_ast::AstKind;
-use oxc_semantic::AstNode;
+use oxc_ast::{AstKind, ast::CallExpression};
+use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
 use oxc_syntax::identifier::is_identifier_name;
 use regraft_plan::Span;
@@ -13,7 +13,10 @@ use crate::{
         owner::{Owner, Owners},
         server::ServerQuestion,
     },
-    syntax::Parsed,
+    syntax::{
+        Parsed,
+        tree::{argument, member_of},
+    },
 };
 
 /// A question whose answer is the member that the receiving type has, and the owner whose member must match it.
@@ -22,19 +25,67 @@ pub(super) struct MemberFlow {
     pub question: ServerQuestion,
 }
 
-/// The variables and new instances of a file that stand where a type may be expected.
+/// The variables, the members, the new instances and the objects that a function of the file returns, which stand where a type may be expected.
 pub(super) fn handed_over<'a>(parsed: &Parsed<'a>, owners: Owners<'_, 'a>) -> Vec<(Owner, Span)> {
     let is_value = |node: &&AstNode| {
-        matches!(node.kind(), AstKind::IdentifierReference(_) | AstKind::NewExpression(_) | AstKind::ThisExpression(_))
+        matches!(
+            node.kind(),
+            AstKind::IdentifierReference(_)
+                | AstKind::StaticMemberExpression(_)
+                | AstKind::NewExpression(_)
+                | AstKind::ThisExpression(_)
+        ) || returned_literal(parsed, node).is_some()
     };
     // These questions add no parentheses, and `??` mixes with no other operator.
     let stands_alone = |node: &&AstNode| match parsed.parent(node.id()).kind() {
         AstKind::ObjectProperty(property) => !property.shorthand,
         parent => !matches!(parent, AstKind::LogicalExpression(_) | AstKind::TSSatisfiesExpression(_)),
     };
-    let values =
-        parsed.nodes().iter().filter(is_value).filter(stands_alone).filter(|node| has_expected_type(parsed, node));
-    values.filter_map(|node| Some((owners.of_node(node.id())?, parsed.span(node.kind().span())))).collect()
+    let is_expected = |node: &&AstNode| has_expected_type(parsed, node) || is_spread(parsed, node);
+    let values = parsed.nodes().iter().filter(is_value).filter(stands_alone).filter(is_expected);
+    let owner = |node: &AstNode<'a>| match returned_literal(parsed, node) {
+        Some(literal) => Some(owners.of_literal(literal)),
+        None => owners.of_node(node.id()),
+    };
+    values.filter_map(|node| Some((owner(node)?, parsed.span(node.kind().span())))).collect()
+}
+
+/// The object that is all that the call at `node` returns. In TypeScript, handovers find it by its type.
+fn returned_literal<'a>(parsed: &Parsed<'a>, node: &AstNode<'a>) -> Option<NodeId> {
+    let call = node.kind().as_call_expression().filter(|_| !parsed.program.source_type.is_typescript())?;
+    if !matches!(parsed.parent(node.id()).kind(), AstKind::CallExpression(_) | AstKind::NewExpression(_)) {
+        return None;
+    }
+    let [result] = parsed.results_of(parsed.declaration_of(parsed.node_of(&call.callee))?)[..] else { return None };
+    parsed.kind(result).as_object_expression().map(|_| result)
+}
+
+/// The values of a file from which a built-in reads the member `name`, where no type may say so: the `length` of what is
+/// used as an array, and the `handleEvent` of a listener.
+pub(super) fn read_by_built_ins<'a>(parsed: &Parsed<'a>, owners: Owners<'_, 'a>, name: &str) -> Vec<Owner> {
+    if !matches!(name, "length" | "handleEvent") {
+        return Vec::new();
+    }
+    let taken = |call: &'a CallExpression<'a>| {
+        let (receiver, method, _) = member_of(parsed.kind(parsed.node_of(&call.callee)))?;
+        let lender = parsed.source(parsed.source_of_value(parsed.node_of(receiver)).span());
+        match method {
+            "addEventListener" if name == "handleEvent" => argument(call, 1),
+            _ if name != "length" => None,
+            "from" if lender.ends_with("Array") => argument(call, 0),
+            "call" if lender.starts_with("Array.prototype.") || lender.starts_with("[].") => argument(call, 0),
+            "apply" => argument(call, 1),
+            _ => None,
+        }
+    };
+    let calls = parsed.nodes().iter().filter_map(|node| node.kind().as_call_expression());
+    calls.filter_map(|call| owners.of_value(taken(call)?)).collect()
+}
+
+/// Whether the value is spread into an object, whose expected type is then expected of it.
+pub(super) fn is_spread(parsed: &Parsed, node: &AstNode) -> bool {
+    let parent = parsed.parent(node.id());
+    parent.kind().as_spread_element().is_some() && parsed.user(parent.id()).kind().as_object_expression().is_some()
 }
 
 pub(crate) fn has_expected_type(parsed: &Parsed, node: &AstNode) -> bool {
@@ -66,10 +117,15 @@ pub(super) fn flows(owners: &BTreeSet<&Owner>, handed_over: &[(Owner, Span)], na
     handed_over.iter().flat_map(of_value).collect()
 }
 
-/// `value ?? { name: 0 }` has the type of `value`, and its key has the member that is expected of it.
+/// `value ?? { name: 0 }` has the type of `value`, and its key has the member that is expected of it. TypeScript passes
+/// over an expected type that the key's value contradicts, so that value is cast to `never`.
 fn question(value: &Span, way: &[String], name: &str) -> ServerQuestion {
     let opening: String = way.iter().map(|key| format!("{key}: {{ ")).collect();
     let mut question = ServerQuestion::at(value);
-    question.ask_in(value.end, &format!(" ?? {{ {opening}"), &format!("{name}: 0 {}}}", "} ".repeat(way.len())));
+    question.ask_in(
+        value.end,
+        &format!(" ?? {{ {opening}"),
+        &format!("{name}: 0 as never {}}}", "} ".repeat(way.len())),
+    );
     question
 }

@@ -10,7 +10,7 @@ use regraft_plan::{RelPath, Result};
 
 use super::{
     facts::{AccessForm, Facts, MemberFact},
-    flow::has_expected_type,
+    flow::{has_expected_type, is_spread},
 };
 use crate::{
     semantic::{
@@ -71,9 +71,10 @@ fn questions(parsed: &Parsed, name: &str) -> Vec<ServerQuestion> {
     let pair = |node: &AstNode| {
         let span = node.kind().span();
         let parent = parsed.parent(node.id());
-        let is_spread = parent.kind().as_spread_element().is_some()
-            && parsed.user(parent.id()).kind().as_object_expression().is_some();
-        if !is_plain_value(node.kind()) || span.size() > LONGEST || !is_spread && !has_expected_type(parsed, node) {
+        if !is_plain_value(node.kind())
+            || span.size() > LONGEST
+            || !is_spread(parsed, node) && !has_expected_type(parsed, node)
+        {
             return None;
         }
         let (start, end) = (span.start as usize, span.end as usize);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_model::{SiteClass, UnseenUser, is_test_path};
+use regraft_model::{Role, SiteClass, UnseenUser, is_test_path};
 use regraft_plan::{RelPath, Result};
 
 use super::{
@@ -106,8 +106,25 @@ pub(crate) fn rule(analysis: &mut NameAnalysis, facts: &Facts, engine: &NativeEn
             .unseen_users
             .push((analysis.family.clone(), UnseenUser { definition, cause: "given to a library", reason }));
     }
+    doubt_unread_argument(analysis, &family);
     analysis.neighbours = family.shape.iter().map(|name| name.to_string()).collect();
     Ok(())
+}
+
+/// A key that the project writes into an argument and never reads is there for code that the project does not show.
+fn doubt_unread_argument(analysis: &mut NameAnalysis, family: &Cluster) {
+    let sites = analysis.tokens.iter().filter(|token| token.role != Role::Prose && analysis.reaches_family(token));
+    let is_unread = !family.has(|form| form != AccessForm::Literal)
+        && sites.count() == family.facts.len()
+        && analysis.rulings.values().all(|class| *class == SiteClass::Other);
+    let is_known = analysis.unseen_users.iter().any(|(key, _)| analysis.is_family(key));
+    if let Some(fact) = family.facts.iter().find(|fact| fact.is_argument).filter(|_| is_unread && !is_known) {
+        let reason = format!("the project never reads `{}`, so what is given this object may", analysis.name);
+        let definition = analysis.tokens[fact.site].span.clone();
+        analysis
+            .unseen_users
+            .push((analysis.family.clone(), UnseenUser { definition, cause: "given to a library", reason }));
+    }
 }
 
 /// Whether `files` are programs of their own, which offer nothing and load none of `family` however indirectly.

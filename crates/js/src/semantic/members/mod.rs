@@ -20,12 +20,12 @@ pub(crate) use loose::rule;
 use props::PropQuestions;
 pub(crate) use props::question_of_props;
 use rayon::prelude::*;
-use regraft_model::{Role, lists};
+use regraft_model::{Role, UnseenUser, lists};
 use regraft_plan::Result;
 
 use crate::{
     knowledge::{
-        ecmascript::{OF_ITERATORS, PROTOCOL},
+        ecmascript::{OF_ITERATORS, OF_STEPS, PROTOCOL},
         web::OF_ELEMENTS,
     },
     semantic::{
@@ -33,6 +33,7 @@ use crate::{
         owner::Owner,
         server::{Inquiry, NativeEngine, ServerAnswer},
     },
+    syntax::is_typed,
 };
 
 pub(crate) fn join(analysis: &mut NameAnalysis, engine: &NativeEngine) -> Result<Facts> {
@@ -51,7 +52,8 @@ pub(crate) fn join(analysis: &mut NameAnalysis, engine: &NativeEngine) -> Result
             .iter()
             .zip(answers.by_ref())
             .for_each(|(flow, answers)| join_flow(analysis, &facts, &flow.owner, answers));
-        analysis.unseen_users = props.join(analysis, answers);
+        let users = props.join(analysis, answers);
+        analysis.unseen_users.extend(users);
         join_owners(analysis, &facts);
         lineage::join_heirs(analysis, &facts)?;
         lineage::join_declaration_twins(analysis, &facts);
@@ -107,6 +109,10 @@ fn join_answers(analysis: &mut NameAnalysis, fact: &MemberFact, answers: Vec<Ser
                 }
                 analysis.groups.join(&key, &other);
             }
+            // What `Object.fromEntries` gives has an index signature, and the members of whatever it was made from.
+            ServerAnswer::Library(file) if file == "lib.es2019.object.d.ts" && analysis.name != "fromEntries" => {
+                continue;
+            }
             ServerAnswer::Library(file) => {
                 analysis.tokens[fact.site].outside = Some(format!("it is declared in {file}"))
             }
@@ -142,13 +148,22 @@ fn join_flow(analysis: &mut NameAnalysis, facts: &Facts, owner: &Owner, answers:
                 expected.iter().for_each(|expected| analysis.groups.join(&Key::Of(owner.clone()), expected));
             }
             ServerAnswer::Library(file) => {
-                let keys = facts
-                    .members
-                    .iter()
-                    .filter(|fact| fact.form == AccessForm::Literal && fact.owner.as_ref() == Some(owner));
-                keys.for_each(|key| {
-                    analysis.tokens[key.site].outside = Some(format!("it is given to code that {file} declares"))
-                });
+                let reason = format!("it is given to code that {file} declares");
+                for fact in facts.members.iter().filter(|fact| fact.owner.as_ref() == Some(owner)) {
+                    let definition = analysis.tokens[fact.site].span.clone();
+                    match fact.form {
+                        AccessForm::Literal => analysis.tokens[fact.site].outside = Some(reason.clone()),
+                        // The library may take an instance for something else than what has this member.
+                        AccessForm::Declared { .. } if !is_typed(&definition.path) => {
+                            let user = UnseenUser { definition, cause: "given to a library", reason: reason.clone() };
+                            let entry = (analysis.key_of(fact), user);
+                            if analysis.unseen_users.iter().all(|(_, known)| known.definition != entry.1.definition) {
+                                analysis.unseen_users.push(entry);
+                            }
+                        }
+                        _ => {}
+                    }
+                }
             }
         }
     }
@@ -207,11 +222,17 @@ fn mark_protocols(analysis: &mut NameAnalysis, facts: &Facts) -> Result<()> {
     {
         let token = &mut analysis.tokens[fact.site];
         let text = analysis.project.snapshot.text(&token.span.path)?;
-        let iterates = lists(OF_ITERATORS, analysis.name)
-            && text[token.span.end..].trim_start().starts_with('(')
-            && ["[Symbol.iterator]", "[Symbol.asyncIterator]"].iter().any(|key| text.contains(key));
+        let is_iterable = ["[Symbol.iterator]", "[Symbol.asyncIterator]"].iter().any(|key| text.contains(key));
+        let shape = fact.owner.as_ref().and_then(|owner| facts.shapes.get(owner));
+        let is_step = fact.form == AccessForm::Literal && shape.is_some_and(|names| names.contains("done"));
+        let iterates = is_iterable
+            && (lists(OF_ITERATORS, analysis.name) && text[token.span.end..].trim_start().starts_with('(')
+                || lists(OF_STEPS, analysis.name) && is_step);
         if iterates || lists(PROTOCOL, analysis.name) || lists(OF_ELEMENTS, analysis.name) {
-            token.outside.get_or_insert("JavaScript itself calls a member of this name".into());
+            token.outside.get_or_insert("JavaScript itself uses a member of this name".into());
+        }
+        if fact.owner.as_ref().is_some_and(|owner| facts.read_by_built_ins.contains(owner)) {
+            token.outside.get_or_insert("its object is given to a built-in that reads it".into());
         }
     }
     Ok(())

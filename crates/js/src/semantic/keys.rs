@@ -1,0 +1,176 @@
+//! Strings that spell a name, and that the program may use as that name.
+//!
+//! Such a string is a mention, unless something could match it with the family: a lookup by text, a list of an object's
+//! keys, or the `name` of a function or a class. Then nothing shows whether it must change, and it is undecided.
+
+use oxc_ast::{AstKind, ast::Expression};
+use oxc_semantic::{AstNode, NodeId};
+use oxc_span::GetSpan;
+use regraft_model::{Lookup, Role, Site, SiteClass, is_test_path, lists};
+use regraft_plan::{Result, Span, pattern};
+
+use super::{
+    lookups::{LookupTaking, definitions_among, looked_into, owners_of, reaching},
+    project::JsProject,
+};
+use crate::{
+    knowledge::{JsBehaviour, ecmascript::CALLING_METHODS},
+    syntax::{
+        Parsed, is_source,
+        tree::{callee_name, key_of, member_of},
+    },
+};
+
+/// Makes each string that spells the name undecided, if a lookup could be given it.
+pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site]) -> Result<()> {
+    let is_open = |site: &Site| {
+        let is_quoted = |text: &str| {
+            let quote = text[..site.span.start].chars().next_back().filter(|it| matches!(it, '"' | '\'' | '`'));
+            quote.is_some_and(|quote| text[site.span.end..].starts_with(quote))
+        };
+        site.class == SiteClass::Mention
+            && site.role == Role::String
+            && project.snapshot.text(&site.span.path).is_ok_and(|text| is_quoted(&text))
+    };
+    if !sites.iter().any(is_open) {
+        return Ok(());
+    }
+    let by_lookup = lookup_of_whole_name(project, name, sites)?;
+    let definitions = definitions_among(sites.iter());
+    let owners = owners_of(project, &definitions)?;
+    let parents = project.each_span(&definitions, |parsed, site| {
+        matches!(parsed.parent(parsed.node_at(site).id()).kind(), AstKind::Class(_))
+    })?;
+    let is_class = parents.contains(&true);
+    let reads_own_name = owners.is_empty() && is_name_read(project, sites)?;
+    let reads_class_name =
+        is_class && !project.snapshot.containing_any(&["constructor.name", "new.target.name"], is_source)?.is_empty();
+    for site in sites.iter_mut().filter(|site| is_open(site)) {
+        let reason = match &by_lookup {
+            Some(reason) => reason,
+            None if reads_class_name && is_test_path(&site.span.path) => {
+                site.class = SiteClass::expected_text();
+                continue;
+            }
+            None if reads_class_name => {
+                "the program reads the name of an object's class, which may be compared with it"
+            }
+            None if reads_own_name => "the program reads the definition's own `name`, which may be compared with it",
+            None if owners.is_empty() || !is_source(&site.span.path) => continue,
+            None if is_given_as_key(project, &site.span)? => "the function that is given it looks members up by text",
+            None if is_kept_as_key(project, &site.span)? => "it is kept where code takes keys from",
+            None if is_among_keys(project, &site.span)? => "it may be compared with the keys of an object",
+            None => continue,
+        };
+        site.class = SiteClass::undecided("a string that may be looked up", reason);
+    }
+    Ok(())
+}
+
+/// A member that no code reads by its name, and no string spells, is there for the lookups on its object.
+/// Gives its definition, and says where one of them is.
+pub(crate) fn only_looked_up(project: &JsProject, name: &str, sites: &[Site]) -> Result<Option<(Span, String)>> {
+    let is_spelled_use = |site: &Site| {
+        let text = project.snapshot.text(&site.span.path);
+        let follows = |marks: &[char]| text.as_ref().is_ok_and(|text| text[..site.span.start].ends_with(marks));
+        follows(&['"', '\'']) || site.class.is_undecided() || site.class.reaches_family() && follows(&['.'])
+    };
+    let definitions = definitions_among(sites.iter());
+    if sites.iter().any(is_spelled_use) || owners_of(project, &definitions)?.is_empty() {
+        return Ok(None);
+    }
+    Ok(definitions.into_iter().next().zip(lookup_of_whole_name(project, name, sites)?))
+}
+
+/// Says where a lookup may be given the whole name.
+fn lookup_of_whole_name(project: &JsProject, name: &str, sites: &[Site]) -> Result<Option<String>> {
+    let mut lookups = reaching(project, name, sites)?.into_iter();
+    let found = lookups.find(|it| it.takes != LookupTaking::Value && !matches!(it.lookup, Lookup::Around { .. }));
+    Ok(found
+        .map(|it| format!("{} looks a name up by text, which may be this one", project.snapshot.disk_place(&it.at))))
+}
+
+/// Whether code reads the family's `name`, or holds the family in a list beside code that reads some `name`.
+fn is_name_read(project: &JsProject, sites: &[Site]) -> Result<bool> {
+    let is_use = |it: &&Site| it.class.reaches_family() && it.role == Role::Use && is_source(&it.span.path);
+    let spells = |it: &&Site| project.snapshot.text(&it.span.path).is_ok_and(|text| text.contains(".name"));
+    let uses: Vec<Span> = sites.iter().filter(is_use).filter(spells).map(|it| it.span.clone()).collect();
+    let reads = project.each_span(&uses, |parsed, site| {
+        let is_name = |node: &AstNode| member_of(node.kind()).is_some_and(|(_, name, _)| name == "name");
+        let user = parsed.user(parsed.node_at(site).id());
+        is_name(user) || user.kind().as_array_expression().is_some() && parsed.nodes().iter().any(is_name)
+    })?;
+    Ok(reads.contains(&true))
+}
+
+/// Whether the string at `site` is in an array whose items are used as keys, as in `fields.map((it) => row[it])`, or is
+/// the value of a member that is used as one, as in `row[column.key]`.
+fn is_kept_as_key(project: &JsProject, site: &Span) -> Result<bool> {
+    let is_member_a_key = |name: &str| -> Result<bool> {
+        let lookup = pattern(&format!(r"[\w)\].]\[[\w$.]+\.{}\]", regex::escape(name)));
+        let files = project.snapshot.containing_any(&[&format!(".{name}]")], is_source)?;
+        Ok(files.iter().any(|path| project.snapshot.text(path).is_ok_and(|text| lookup.is_match(&text))))
+    };
+    project.parse(&site.path, |parsed| {
+        let holder = parsed.user(parsed.node_at(site).id());
+        match holder.kind() {
+            AstKind::ObjectProperty(it) => key_of(&it.key).map_or(Ok(false), |(name, _)| is_member_a_key(name)),
+            AstKind::ArrayExpression(_) => Ok(are_items_keys(parsed, holder.id())),
+            _ => Ok(false),
+        }
+    })?
+}
+
+/// Whether a loop over the array at `array`, or over the variable that holds it, looks members up by a variable.
+fn are_items_keys(parsed: &Parsed, array: NodeId) -> bool {
+    let variable = parsed.user(array).kind().as_variable_declarator();
+    let symbol = variable.and_then(|it| it.id.get_binding_identifier()?.symbol_id.get());
+    let reads = symbol.into_iter().flat_map(|it| parsed.scoping().get_resolved_references(it)).map(|it| it.node_id());
+    let loops = reads.chain([array]).map(|it| parsed.user(it)).filter_map(|user| match member_of(user.kind()) {
+        Some((_, method, _)) => lists(CALLING_METHODS, method).then(|| parsed.user(user.id()).id()),
+        None => user.kind().as_for_of_statement().map(|_| user.id()),
+    });
+    let mut lookups = loops.flat_map(|it| parsed.subtree(it)).filter_map(|node| looked_into(parsed, node));
+    lookups.any(|(_, key, _)| key.is_some_and(Expression::is_identifier_reference))
+}
+
+/// Whether the string at `site` is compared with something, in a function that lists the keys of any object.
+fn is_among_keys(project: &JsProject, site: &Span) -> Result<bool> {
+    project.parse(&site.path, |parsed| {
+        let string = parsed.node_at(site).id();
+        let is_compared = match parsed.user(string).kind() {
+            AstKind::BinaryExpression(test) => test.operator.is_equality(),
+            AstKind::CallExpression(call) => matches!(callee_name(call), "includes" | "indexOf"),
+            other => other.as_switch_case().is_some(),
+        };
+        let lists_keys =
+            |node| matches!(looked_into(parsed, node), Some((_, None, takes)) if takes != LookupTaking::Value);
+        is_compared && parsed.function_of(string).is_some_and(|function| parsed.subtree(function).any(lists_keys))
+    })
+}
+
+/// Whether the string at `site` follows another argument, alone or in an array, in a call of a function that takes keys.
+fn is_given_as_key(project: &JsProject, site: &Span) -> Result<bool> {
+    let reads_by_text = |home: &Parsed, function: NodeId| {
+        let mut members = home.subtree(function).filter_map(|node| node.kind().as_computed_member_expression());
+        members.any(|it| it.expression.is_identifier_reference())
+    };
+    project.parse(&site.path, |parsed| {
+        let mut above = parsed.nodes().ancestor_kinds(parsed.node_at(site).id());
+        let holder = above.find(|it| !matches!(it, AstKind::ArrayExpression(_)));
+        let Some(AstKind::CallExpression(call)) = holder else { return Ok(false) };
+        if call.arguments.first().is_none_or(|first| first.span().end as usize > site.start) {
+            return Ok(false);
+        }
+        if let Some(function) = parsed.declaration_of(parsed.node_of(&call.callee)) {
+            return Ok(reads_by_text(parsed, function));
+        }
+        let origin = parsed.route(&call.callee).map(|route| project.origin(parsed.path, &route)).transpose()?;
+        match origin.flatten() {
+            Some(token) => {
+                project.parse(&token.path, |home| home.value_at(&token).is_some_and(|it| reads_by_text(home, it)))
+            }
+            None => Ok(parsed.behaves(&call.callee, JsBehaviour::LooksUpInItems)),
+        }
+    })?
+}
