@@ -1,6 +1,7 @@
 //! ty's database, kept warm from one snapshot to the next.
 
 use std::{
+    panic::{self, AssertUnwindSafe},
     sync::{Mutex, PoisonError},
     thread,
 };
@@ -58,7 +59,11 @@ impl TyEngine {
             work(&Program::new(&database, snapshot))
         };
         // A caller on another rayon pool would take up other jobs while it waits, and one of them may want the lock.
-        let outcome = thread::scope(|scope| scope.spawn(|| pool.install(visit)).join()).map_err(|panic| {
+        let outcome = match rayon::current_thread_index() {
+            Some(_) => thread::scope(|scope| scope.spawn(|| pool.install(visit)).join()),
+            None => panic::catch_unwind(AssertUnwindSafe(|| pool.install(visit))),
+        };
+        let outcome = outcome.map_err(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
             Error::bug(format!("the Python engine crashed: {text}"))

@@ -16,8 +16,21 @@ use crate::{
 };
 
 /// Whatever spells one of these may hold a lookup. The rest need not be parsed.
-pub(crate) const LOOKUP_WORDS: &[&str] =
-    &["getattr", "hasattr", "__getattribute__", "attrgetter", "methodcaller", "__dict__", "vars", "globals", "eval"];
+pub(crate) const LOOKUP_WORDS: &[&str] = &[
+    "getattr",
+    "hasattr",
+    "__getattribute__",
+    "attrgetter",
+    "methodcaller",
+    "__dict__",
+    "vars",
+    "globals",
+    "locals",
+    "dir",
+    "getmembers",
+    "eval",
+    "exec",
+];
 
 static CALLEES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     let with_rows = [Fact::ReadsMember, Fact::MakesGetter, Fact::ListsMembers].into_iter().flat_map(names_with);

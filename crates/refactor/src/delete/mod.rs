@@ -78,7 +78,8 @@ impl DeleteSymbol {
                 }
             }
             let unspelled = census.language.signatures()?.unspelled_usages(planner.snapshot, census)?;
-            let uses = unspelled.iter().map(Usage::site).filter(|site| !removed.holds(site)).collect();
+            let stays = |site: &&Span| !removed.holds(site) && !planner.is_accepted(site);
+            let uses = unspelled.iter().map(Usage::site).filter(stays).collect();
             let remaining =
                 census.sites.iter().filter(|site| !removed.holds(&site.span) && !overrides.contains(&site.span));
             account(symbol, uses, remaining, &mut draft)?;
@@ -113,6 +114,7 @@ fn account<'s>(
     remaining: impl Iterator<Item = &'s Site>,
     draft: &mut Draft,
 ) -> Result<()> {
+    let unspelled = uses.len();
     for site in remaining {
         match &site.class {
             SiteClass::Undecided { cause, reason } => draft.undecided(&site.span, *cause, reason),
@@ -125,7 +127,14 @@ fn account<'s>(
         return Ok(());
     }
     let (snapshot, message) = (draft.snapshot(), format!("{} is still used", symbol.target()));
-    let error = Error::refused("still-used", message, "delete its users with it, or change them first");
+    let hint = match uses.len() == unspelled {
+        true => {
+            let flags: String = uses.iter().map(|it| format!(" --include {}", snapshot.disk_place(it))).collect();
+            format!("that code reaches it without its name; if it can do without, accept that with{flags}")
+        }
+        false => "delete its users with it, or change them first".into(),
+    };
+    let error = Error::refused("still-used", message, hint);
     let note = |error: Error, span: &Span| error.note(snapshot.disk_place(span), snapshot.excerpt(span));
     Err(uses.into_iter().take(20).fold(error, note))
 }

@@ -9,12 +9,15 @@ mod usages;
 mod values;
 
 use regraft_model::{
-    Definition, Kind, Site,
+    Census, Definition, Kind, Site,
     signature::{Gaps, Holder, NewParameter, Signature, Signatures, Usage},
 };
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
-use crate::semantic::Python;
+use crate::semantic::{
+    Python,
+    census::{listings_of_subclass, variables_at},
+};
 
 impl Signatures for Python {
     fn gaps(&self) -> Gaps {
@@ -31,6 +34,13 @@ impl Signatures for Python {
 
     fn usages(&self, snapshot: &Snapshot, path: &RelPath, sites: &[&Site]) -> Result<Vec<Usage>> {
         self.visit(snapshot, |program| usages::of(program, path, sites))
+    }
+
+    fn unspelled_usages(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Usage>> {
+        self.visit(snapshot, |program| {
+            let variables = census.symbols.iter().flat_map(|it| variables_at(program, [&it.span]).unwrap_or_default());
+            Ok(variables.flat_map(|it| listings_of_subclass(program, &it)).map(Usage::Value).collect())
+        })
     }
 
     fn is_called_as_before(&self, snapshot: &Snapshot, site: &Span) -> Result<bool> {

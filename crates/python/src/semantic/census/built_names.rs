@@ -128,9 +128,7 @@ impl<'a> CensusSurvey<'_, 'a> {
     /// The lookups that take any name, or else those that build one. They are found apart, because there are many of
     /// the first kind, telling what each looks into is slow, and most renames never ask for them.
     fn near_lookups(&self, are_open: bool) -> impl Iterator<Item = NearLookup<'a>> {
-        let heirs = self.family.classes.iter().flat_map(|class| self.program.lineage(*class));
-        let ancestors = heirs.flat_map(|heir| self.program.ancestry(heir).classes.clone());
-        let relatives: Vec<Class> = ancestors.filter(|class| class.module.is_own()).collect();
+        let relatives = self.relatives();
         let is_wanted = move |lookup: &Lookup| (*lookup == Lookup::Any) == are_open;
         let mut fitting = Vec::new();
         for module in self.modules_with_lookups(&relatives, are_open) {
@@ -146,6 +144,13 @@ impl<'a> CensusSurvey<'_, 'a> {
             Some(NearLookup { module, at, lookup, is_aimed: self.aim(module, &site, &relatives)? })
         });
         aimed.chain(self.built_paths().into_iter().filter(move |it| is_wanted(&it.lookup)))
+    }
+
+    /// The project's classes whose methods may run on an object that has the family's member.
+    pub(super) fn relatives(&self) -> Vec<Class<'a>> {
+        let heirs = self.family.classes.iter().flat_map(|class| self.program.lineage(*class));
+        let ancestors = heirs.flat_map(|heir| self.program.ancestry(heir).classes.clone());
+        ancestors.filter(|class| class.module.is_own()).collect()
     }
 
     fn needs_inference(&self, module: &'a Module, site: &PythonLookupSite<'a>) -> bool {
@@ -181,7 +186,7 @@ impl<'a> CensusSurvey<'_, 'a> {
     }
 
     /// The files of the family and of its relatives, and those that name its class or its module.
-    fn modules_with_lookups(&self, relatives: &[Class<'a>], are_open: bool) -> Vec<&'a Module> {
+    pub(super) fn modules_with_lookups(&self, relatives: &[Class<'a>], are_open: bool) -> Vec<&'a Module> {
         let homes = || self.family.variables.iter().map(|variable| variable.module);
         let stems = homes().filter_map(|home| home.path.as_ref()).map(RelPath::stem);
         let mut owners: Vec<&str> = match self.family.shape {
@@ -201,7 +206,7 @@ impl<'a> CensusSurvey<'_, 'a> {
     }
 
     /// Whether the lookup is known to search what holds the family. `None` if it is known not to.
-    fn aim(&self, module: &'a Module, site: &PythonLookupSite<'a>, relatives: &[Class<'a>]) -> Option<bool> {
+    pub(super) fn aim(&self, module: &'a Module, site: &PythonLookupSite<'a>, relatives: &[Class<'a>]) -> Option<bool> {
         let is_home = |module: &Module| self.family.variables.iter().any(|it| it.module == module && !it.is_member());
         let object = match site.namespace {
             Searched::Globals | Searched::Scope => return is_home(module).then_some(true),

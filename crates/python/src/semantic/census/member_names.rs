@@ -23,6 +23,10 @@ impl<'a> CensusSurvey<'_, 'a> {
                 let item = mapping.items.iter().find(|it| it.value.range().contains_range(entry.range))?;
                 item.key.as_ref().and_then(string_value)
             }
+            AnyNodeRef::ParameterWithDefault(_) => {
+                let function = Function::around(entry.module, entry.range)?;
+                return self.looks_up_parameter(function).then_some("its function looks members up by text");
+            }
             AnyNodeRef::ExprCompare(_) if self.lists_fields_nearby(entry) => {
                 return Some("it may be compared with the names of an object's fields");
             }
@@ -65,15 +69,15 @@ impl<'a> CensusSurvey<'_, 'a> {
 
     /// Whether `function` reads or writes a member whose name is one of its parameters.
     fn looks_up_parameter(&self, function: Function<'a>) -> bool {
-        if !function.module.is_own() || !function.module.text()[function.node.range].contains("attr(") {
+        if !function.module.is_own() || !function.module.text()[function.node.range].contains("attr") {
             return false;
         }
         let is_parameter = |key: &Expr| key.as_name_expr().is_some_and(|it| function.node.parameters.includes(&it.id));
         let mut calls = Nodes::of(&function.node.body).expressions.into_iter().filter_map(Expr::as_call_expr);
         calls.any(|call| {
-            let is_lookup = |fact: &Fact| self.program.is(function.module, &call.func, *fact);
-            call.arguments.args.get(1).is_some_and(is_parameter)
-                && [Fact::ReadsMember, Fact::WritesMember].iter().any(is_lookup)
+            let is = |fact| self.program.is(function.module, &call.func, fact);
+            let takes = |position: usize| call.arguments.args.get(position).is_some_and(is_parameter);
+            takes(1) && (is(Fact::ReadsMember) || is(Fact::WritesMember)) || takes(0) && is(Fact::MakesGetter)
         })
     }
 }

@@ -8,6 +8,7 @@ mod family;
 mod frameworks;
 mod keywords;
 mod libraries;
+mod listings;
 mod member_names;
 mod members;
 mod modules;
@@ -20,6 +21,7 @@ mod strings;
 
 use std::{cell::OnceCell, collections::BTreeSet};
 
+pub(crate) use listings::listings_of_subclass;
 use regraft_model::{Binding, Role, Site, SiteClass};
 use regraft_plan::{Error, Place, RelPath, Result, Span};
 use ruff_python_ast::{self as ast, Expr};

@@ -7,7 +7,7 @@ use ty_python_semantic::HasType;
 use crate::{
     knowledge::{Fact, Store, names_with},
     semantic::{
-        entities::{Class, Function, Variable},
+        entities::{Class, Function, Value, Variable},
         program::Program,
     },
     syntax::{Module, expressions, last_name, word_offsets},
@@ -143,11 +143,13 @@ impl<'a> Program<'a> {
     /// Whether the type of `value`, or of what it is a literal or an attribute of, has `class` in it.
     fn may_hold(&self, module: &'a Module, value: &'a Expr, class: Class<'a>) -> bool {
         let model = self.model(module);
-        let holds = |part: &Expr| {
+        let holds = |part: &'a Expr| {
             let shown =
                 part.inferred_type(&model).map(|it| it.display(self.db, &model.program_environment()).to_string());
             let is_self = self.is_receiver(module, part) && Class::around(module, part.range()) == Some(class);
-            is_self || shown.is_some_and(|shown| word_offsets(&shown, class.name()).next().is_some())
+            is_self
+                || shown.is_some_and(|shown| word_offsets(&shown, class.name()).next().is_some())
+                || part.is_name_expr() && self.values(module, part).items.contains(&Value::Instance(class))
         };
         match value {
             Expr::Attribute(member) if matches!(member.attr.as_str(), "__dict__" | "name") => {
