@@ -149,6 +149,9 @@ pub struct UnseenUser {
 }
 
 impl UnseenUser {
+    /// The cause where code may look the name up in the module or the object that has it.
+    pub const LOOKED_UP: &str = "looked up by a computed name";
+
     /// The class of the member at `definition` has a base that cannot be read.
     pub fn uninstalled_base(definition: Span, base: &str) -> Self {
         let reason =

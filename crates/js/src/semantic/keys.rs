@@ -11,12 +11,15 @@ use regraft_plan::{Result, Span, pattern};
 
 use super::{
     lookups::{LookupTaking, definitions_among, looked_into, owners_of, reaching},
+    owner::Owners,
     project::JsProject,
 };
 use crate::{
     knowledge::{JsBehaviour, ecmascript::CALLING_METHODS},
     syntax::{
-        Parsed, is_source,
+        Parsed,
+        definitions::member_name,
+        is_source,
         tree::{callee_name, key_of, member_of},
     },
 };
@@ -35,7 +38,7 @@ pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site])
     if !sites.iter().any(is_open) {
         return Ok(());
     }
-    let by_lookup = lookup_of_whole_name(project, name, sites)?;
+    let by_lookup = lookup_of_whole_name(project, name, sites, |_| true)?;
     let definitions = definitions_among(sites.iter());
     let owners = owners_of(project, &definitions)?;
     let parents = project.each_span(&definitions, |parsed, site| {
@@ -67,7 +70,7 @@ pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site])
     Ok(())
 }
 
-/// A member that no code reads by its name, and no string spells, is there for the lookups on its object.
+/// A member or an export that no code reads by its name, and no string spells, is there for the lookups on its holder.
 /// Gives its definition, and says where one of them is.
 pub(crate) fn only_looked_up(project: &JsProject, name: &str, sites: &[Site]) -> Result<Option<(Span, String)>> {
     let is_spelled_use = |site: &Site| {
@@ -76,15 +79,27 @@ pub(crate) fn only_looked_up(project: &JsProject, name: &str, sites: &[Site]) ->
         follows(&['"', '\'']) || site.class.is_undecided() || site.class.reaches_family() && follows(&['.'])
     };
     let definitions = definitions_among(sites.iter());
-    if sites.iter().any(is_spelled_use) || owners_of(project, &definitions)?.is_empty() {
+    if sites.iter().any(is_spelled_use) {
         return Ok(None);
     }
-    Ok(definitions.into_iter().next().zip(lookup_of_whole_name(project, name, sites)?))
+    let is_member = !owners_of(project, &definitions)?.is_empty();
+    if !is_member && sites.iter().any(|site| site.class.reaches_family() && site.role != Role::Definition) {
+        return Ok(None);
+    }
+    // Most code that takes a whole module needs none of its names.
+    let is_by_key = |at: &Span| project.snapshot.text(&at.path).is_ok_and(|text| text[..at.end].ends_with(']'));
+    let lookup = lookup_of_whole_name(project, name, sites, |at| is_member || is_by_key(at))?;
+    Ok(definitions.into_iter().next().zip(lookup))
 }
 
 /// Says where a lookup may be given the whole name.
-fn lookup_of_whole_name(project: &JsProject, name: &str, sites: &[Site]) -> Result<Option<String>> {
-    let mut lookups = reaching(project, name, sites)?.into_iter();
+fn lookup_of_whole_name(
+    project: &JsProject,
+    name: &str,
+    sites: &[Site],
+    counts: impl Fn(&Span) -> bool,
+) -> Result<Option<String>> {
+    let mut lookups = reaching(project, name, sites)?.into_iter().filter(|it| counts(&it.at));
     let found = lookups.find(|it| it.takes != LookupTaking::Value && !matches!(it.lookup, Lookup::Around { .. }));
     Ok(found
         .map(|it| format!("{} looks a name up by text, which may be this one", project.snapshot.disk_place(&it.at))))
@@ -111,26 +126,42 @@ fn is_kept_as_key(project: &JsProject, site: &Span) -> Result<bool> {
         let files = project.snapshot.containing_any(&[&format!(".{name}]")], is_source)?;
         Ok(files.iter().any(|path| project.snapshot.text(path).is_ok_and(|text| lookup.is_match(&text))))
     };
+    let is_list_of_keys = |name: &str| -> Result<bool> {
+        let loops = |parsed: &Parsed| {
+            let is_list = |node: &&AstNode| match node.kind() {
+                AstKind::IdentifierReference(it) => it.name == name,
+                kind => member_of(kind).is_some_and(|(_, member, _)| member == name),
+            };
+            parsed.nodes().iter().filter(is_list).any(|list| are_items_keys(parsed, list.id()))
+        };
+        let files = project.snapshot.containing_any(&[name], is_source)?;
+        Ok(files.iter().any(|path| project.parse(path, loops).unwrap_or(false)))
+    };
     project.parse(&site.path, |parsed| {
         let holder = parsed.user(parsed.node_at(site).id());
+        let name = |kind: AstKind| match kind {
+            AstKind::VariableDeclarator(it) => it.id.get_identifier_name().map(|name| name.to_string()),
+            other => member_name(other).map(|(name, _)| name.to_owned()),
+        };
         match holder.kind() {
             AstKind::ObjectProperty(it) => key_of(&it.key).map_or(Ok(false), |(name, _)| is_member_a_key(name)),
-            AstKind::ArrayExpression(_) => Ok(are_items_keys(parsed, holder.id())),
+            AstKind::ArrayExpression(_) if are_items_keys(parsed, holder.id()) => Ok(true),
+            AstKind::ArrayExpression(_) => {
+                name(parsed.user(holder.id()).kind()).map_or(Ok(false), |it| is_list_of_keys(&it))
+            }
             _ => Ok(false),
         }
     })?
 }
 
-/// Whether a loop over the array at `array`, or over the variable that holds it, looks members up by a variable.
-fn are_items_keys(parsed: &Parsed, array: NodeId) -> bool {
-    let variable = parsed.user(array).kind().as_variable_declarator();
-    let symbol = variable.and_then(|it| it.id.get_binding_identifier()?.symbol_id.get());
-    let reads = symbol.into_iter().flat_map(|it| parsed.scoping().get_resolved_references(it)).map(|it| it.node_id());
-    let loops = reads.chain([array]).map(|it| parsed.user(it)).filter_map(|user| match member_of(user.kind()) {
+/// Whether the value at `list` is looped over, and the loop looks members up by a variable.
+fn are_items_keys(parsed: &Parsed, list: NodeId) -> bool {
+    let user = parsed.user(list);
+    let body = match member_of(user.kind()) {
         Some((_, method, _)) => lists(CALLING_METHODS, method).then(|| parsed.user(user.id()).id()),
         None => user.kind().as_for_of_statement().map(|_| user.id()),
-    });
-    let mut lookups = loops.flat_map(|it| parsed.subtree(it)).filter_map(|node| looked_into(parsed, node));
+    };
+    let mut lookups = body.into_iter().flat_map(|it| parsed.subtree(it)).filter_map(|node| looked_into(parsed, node));
     lookups.any(|(_, key, _)| key.is_some_and(Expression::is_identifier_reference))
 }
 
@@ -149,28 +180,43 @@ fn is_among_keys(project: &JsProject, site: &Span) -> Result<bool> {
     })
 }
 
-/// Whether the string at `site` follows another argument, alone or in an array, in a call of a function that takes keys.
+/// Whether the string at `site` is an argument, alone or in an array, of a function that takes keys.
 fn is_given_as_key(project: &JsProject, site: &Span) -> Result<bool> {
-    let reads_by_text = |home: &Parsed, function: NodeId| {
-        let mut members = home.subtree(function).filter_map(|node| node.kind().as_computed_member_expression());
-        members.any(|it| it.expression.is_identifier_reference())
-    };
     project.parse(&site.path, |parsed| {
         let mut above = parsed.nodes().ancestor_kinds(parsed.node_at(site).id());
         let holder = above.find(|it| !matches!(it, AstKind::ArrayExpression(_)));
         let Some(AstKind::CallExpression(call)) = holder else { return Ok(false) };
-        if call.arguments.first().is_none_or(|first| first.span().end as usize > site.start) {
-            return Ok(false);
-        }
+        let is_first = call.arguments.first().is_none_or(|first| first.span().end as usize > site.start);
+        let takes_keys = |home: &Parsed, function: NodeId| reads_by_text(home, function, is_first);
         if let Some(function) = parsed.declaration_of(parsed.node_of(&call.callee)) {
-            return Ok(reads_by_text(parsed, function));
+            return Ok(takes_keys(parsed, function));
         }
         let origin = parsed.route(&call.callee).map(|route| project.origin(parsed.path, &route)).transpose()?;
-        match origin.flatten() {
-            Some(token) => {
-                project.parse(&token.path, |home| home.value_at(&token).is_some_and(|it| reads_by_text(home, it)))
-            }
-            None => Ok(parsed.behaves(&call.callee, JsBehaviour::LooksUpInItems)),
+        if let Some(token) = origin.flatten() {
+            return project.parse(&token.path, |home| home.value_at(&token).is_some_and(|it| takes_keys(home, it)));
         }
+        let method = Owners::new(project, parsed).of_member(parsed.node_of(&call.callee));
+        let Some((owner, name)) = method.filter(|(owner, _)| owner.is_instance()) else {
+            return Ok(!is_first && parsed.behaves(&call.callee, JsBehaviour::LooksUpInItems));
+        };
+        project.parse(&owner.root.path, |home| {
+            let methods = home.nodes().iter().filter(|node| node.kind().as_method_definition().is_some());
+            let mut named = methods.filter(|node| member_name(node.kind()).is_some_and(|(own, _)| own == name));
+            named.any(|node| takes_keys(home, node.id()))
+        })
     })?
+}
+
+/// Whether `function` reads a member by a variable. With `of_parameter`, only a member of a parameter counts, also of a
+/// callback's: a function whose first argument is a key more often looks into a table of its own.
+fn reads_by_text(home: &Parsed, function: NodeId, of_parameter: bool) -> bool {
+    let is_parameter = |value: &Expression| {
+        let symbol = value.get_identifier_reference().and_then(|name| home.symbol_of(name));
+        symbol.is_some_and(|it| home.kind(home.scoping().symbol_declaration(it)).as_formal_parameter().is_some())
+    };
+    let mut members = home.subtree(function).filter_map(|node| node.kind().as_computed_member_expression());
+    members.any(|it| {
+        it.expression.is_identifier_reference()
+            && (!of_parameter || is_parameter(&it.object) && is_parameter(&it.expression))
+    })
 }

@@ -9,7 +9,7 @@ use std::{
 
 use rayon::prelude::*;
 use regraft_model::effects::CallEffects;
-use regraft_plan::{Error, Hash, RelPath, Result, Snapshot, Text};
+use regraft_plan::{Error, Hash, RelPath, Result, Snapshot, Span, Text};
 use ruff_db::{
     files::{File, system_path_to_file},
     parsed::parsed_module,
@@ -54,6 +54,8 @@ pub(crate) struct PythonMemo<'a> {
     pub relations: RefCell<HashMap<Class<'a>, Rc<[ModelRelation<'a>]>>>,
     pub carried: RefCell<HashMap<(File, TextRange), Option<ClassRelation<'a>>>>,
     pub has_models: OnceCell<bool>,
+    /// The classes that are asked for their subclasses, and where.
+    pub listed_bases: OnceCell<Vec<(Class<'a>, Span)>>,
     pub calls: CallEffects<(File, TextRange, Stance)>,
     /// For work on every file, where a search of the project for each parameter would be most of the time.
     pub keeps_to_near_callers: Cell<bool>,

@@ -30,7 +30,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_model::{
-    Census, Definition, Language, SiteClass,
+    Census, Definition, Language, Role, SiteClass, UnseenUser,
     relocate::{Anatomy, ImportForm, ModuleSystem, Origin, Relocating, Transfer, quoted},
 };
 use regraft_plan::{Draft, Error, Plan, RelPath, Result, Snapshot, Span};
@@ -293,6 +293,10 @@ fn claim(transfer: &Transfer) -> Claim {
 
 /// A site that may reach the item through the source module matters only if the name leaves that module.
 fn account(census: &Census, transfer: &Transfer, edits: &mut Draft) {
+    let lookups = census.binding.unseen_users.iter().filter(|user| user.cause == UnseenUser::LOOKED_UP);
+    for user in lookups.filter(|_| !transfer.source_keeps(census.name())) {
+        edits.undecided(&user.definition, user.cause, format!("{}; --keep-export would serve that", user.reason));
+    }
     for site in census.sites.iter().filter(|site| site.class != SiteClass::Mention) {
         edits.depend_on(&site.span.path);
         if edits.is_claimed(&site.span) || transfer.source_keeps(census.name()) {
@@ -300,6 +304,10 @@ fn account(census: &Census, transfer: &Transfer, edits: &mut Draft) {
         }
         match &site.class {
             SiteClass::Undecided { cause, reason } => edits.undecided(&site.span, *cause, reason),
+            SiteClass::Presumed(_) if site.role == Role::Use => {
+                let reason = "it may take the name from the old module; --keep-export would serve it";
+                edits.ask(&site.span, "a module that is not spelled", reason);
+            }
             SiteClass::Chosen => {
                 let place = edits.snapshot().disk_place(&site.span);
                 let warning = format!("{place} does not spell the module, so it stays; --keep-export would serve it");

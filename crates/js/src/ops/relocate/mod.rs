@@ -6,6 +6,7 @@ mod built;
 
 mod follow;
 
+mod globs;
 mod members;
 mod mocks;
 
@@ -85,6 +86,7 @@ impl Relocating for TypeScript {
         let (before, after) = (self.project(draft.snapshot()), self.project(ahead));
         addresses::follow_routes(&before, &after, moves, draft)?;
         addresses::follow_tags(&before, &after, moves, draft)?;
+        globs::ask(&before, moves, draft)?;
         follow::write(&before, &after, moves, draft)
     }
 }

@@ -10,7 +10,7 @@ use regraft_plan::{RelPath, Span};
 
 use crate::syntax::{
     Parsed,
-    tree::{argument, bare, key_of, member_of, string_of},
+    tree::{argument, bare, callee_name, key_of, member_of, string_of},
 };
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ impl GlobLoad {
     pub(super) fn read<'a>(parsed: &Parsed<'a>, kind: AstKind<'a>) -> Option<Self> {
         let built = |specifier: &Expression<'a>| match parsed.lookup_at(parsed.node_of(specifier)) {
             Lookup::Around { prefix, suffix } if prefix.starts_with('.') => Some(vec![format!("{prefix}*{suffix}*")]),
-            _ => None,
+            _ => joined(parsed, specifier, 0).filter(|path| path.contains('*')).map(|path| vec![path]),
         };
         let (patterns, takes, at) = match kind {
             AstKind::ImportExpression(import) => (built(&import.source)?, None, import.span),
@@ -56,6 +56,19 @@ impl GlobLoad {
     pub fn may_load(&self, path: &RelPath) -> bool {
         self.patterns.is_match(path.as_str())
     }
+}
+
+/// The path that `path.join(__dirname, ..)` gives, from the file's folder, with `*` for each part that is not known.
+fn joined<'a>(parsed: &Parsed<'a>, path: &Expression<'a>, depth: usize) -> Option<String> {
+    const MOST_STEPS: usize = 4;
+    let call = match parsed.source_of_value(parsed.node_of(path)) {
+        AstKind::IdentifierReference(name) if name.name == "__dirname" => return Some(".".into()),
+        AstKind::CallExpression(call) if depth < MOST_STEPS && matches!(callee_name(call), "join" | "resolve") => call,
+        _ => return None,
+    };
+    let parts =
+        (1..call.arguments.len()).map(|at| argument(call, at).and_then(string_of).map_or("*", |(text, _)| text));
+    Some(parts.fold(joined(parsed, argument(call, 0)?, depth + 1)?, |start, part| format!("{start}/{part}")))
 }
 
 fn strings(value: &Expression) -> Vec<String> {

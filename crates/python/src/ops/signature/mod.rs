@@ -16,7 +16,8 @@ use regraft_plan::{RelPath, Result, Snapshot, Span};
 
 use crate::semantic::{
     Python,
-    census::{listings_of_subclass, variables_at},
+    census::variables_at,
+    entities::{Class, Function},
 };
 
 impl Signatures for Python {
@@ -39,7 +40,11 @@ impl Signatures for Python {
     fn unspelled_usages(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Usage>> {
         self.visit(snapshot, |program| {
             let variables = census.symbols.iter().flat_map(|it| variables_at(program, [&it.span]).unwrap_or_default());
-            Ok(variables.flat_map(|it| listings_of_subclass(program, &it)).map(Usage::Value).collect())
+            let classes = variables.filter_map(|variable| match Function::bound_to(&variable).next() {
+                Some(function) => function.class().filter(|_| function.is_constructor()),
+                None => variable.binders().find_map(|binder| Class::at(variable.module, binder.range)),
+            });
+            Ok(classes.flat_map(|class| program.listings_of_subclass(class)).map(Usage::Value).collect())
         })
     }
 

@@ -38,7 +38,7 @@ pub(super) struct BuiltName {
 impl<'a> CensusSurvey<'_, 'a> {
     /// The class of a string that is the family's name and no more, if the program looks such names up as data.
     pub(super) fn name_as_data(&self) -> Option<SiteClass> {
-        let place = self.data_lookup()?;
+        let place = self.data_lookup().or_else(|| self.member_set_by_data())?;
         Some(SiteClass::undecided(
             "a name that arrives as data",
             format!("the lookup at {place} may be given this string"),

@@ -48,8 +48,7 @@ impl<'a> CensusSurvey<'_, 'a> {
                     self.data_lookup().map(|place| format!("nothing spells it, and the lookup at {place} may reach it"))
                 }
             };
-            let doubt =
-                lookup.map(|reason| ("looked up by a computed name", reason)).or_else(|| self.risk(variable, sites));
+            let doubt = lookup.map(|reason| (UnseenUser::LOOKED_UP, reason)).or_else(|| self.risk(variable, sites));
             binding.unseen_users.extend(doubt.map(|(cause, reason)| UnseenUser { definition, cause, reason }));
         }
     }

@@ -1,7 +1,7 @@
-//! Code that goes through all the members of an object, all the names of a module, or all the subclasses of a class.
+//! Code that goes through all the members of an object or all the names of a module, or keeps classes by their names.
 
 use regraft_model::Lookup;
-use regraft_plan::{Place, Span};
+use regraft_plan::Place;
 use ruff_python_ast::Expr;
 use ruff_python_stdlib::str::is_cased_uppercase;
 use ruff_text_size::Ranged;
@@ -11,9 +11,8 @@ use crate::{
     semantic::{
         entities::{Class, Function, Variable},
         lookups::Searched,
-        program::Program,
     },
-    syntax::{BinderForm, Module, Nodes, expressions, last_name, string_value},
+    syntax::{BinderForm, Module, Nodes, last_name, string_value},
 };
 
 impl<'a> CensusSurvey<'_, 'a> {
@@ -77,22 +76,4 @@ fn tests_for_part(module: &Module, listing: &Expr, name: &str) -> bool {
             _ => false,
         }
     })
-}
-
-/// Where `__subclasses__` is asked of a base of the class that `variable` is, or is the constructor of.
-pub(crate) fn listings_of_subclass<'a>(program: &Program<'a>, variable: &Variable<'a>) -> Vec<Span> {
-    let class = match Function::bound_to(variable).next() {
-        Some(function) => function.class().filter(|_| function.is_constructor()),
-        None => variable.binders().find_map(|binder| Class::at(variable.module, binder.range)),
-    };
-    let Some(ancestry) = class.map(|it| program.ancestry(it)) else { return Vec::new() };
-    let is_own_base = |base: Class<'a>| base.module.is_own() && ancestry.classes[1..].contains(&base);
-    let mut found = Vec::new();
-    for module in program.spelling_any(&["__subclasses__"]) {
-        let members = expressions(module).into_iter().filter_map(Expr::as_attribute_expr);
-        let listings = members.filter(|it| it.attr.id == "__subclasses__");
-        let of_base = listings.filter(|it| program.values(module, &it.value).classes().any(is_own_base));
-        found.extend(of_base.filter_map(|it| module.span(it.attr.range)));
-    }
-    found
 }

@@ -21,7 +21,6 @@ mod strings;
 
 use std::{cell::OnceCell, collections::BTreeSet};
 
-pub(crate) use listings::listings_of_subclass;
 use regraft_model::{Binding, Role, Site, SiteClass};
 use regraft_plan::{Error, Place, RelPath, Result, Span};
 use ruff_python_ast::{self as ast, Expr};

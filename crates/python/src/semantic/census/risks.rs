@@ -1,6 +1,6 @@
 //! What may rely on a name where neither the census nor the tests see it. Each leaves the definition undecided.
 
-use regraft_model::{Lookup, Role, Site, lists};
+use regraft_model::{Lookup, Role, Site, UnseenUser, lists};
 use ruff_python_ast::{Expr, helpers::map_callable};
 use ruff_text_size::Ranged;
 
@@ -47,7 +47,7 @@ impl<'a> CensusSurvey<'_, 'a> {
         }
         if self.is_told_its_name(member) {
             let reason = format!("its descriptor is told its name, and may make `_{name}` of it");
-            return Some(("looked up by a computed name", reason));
+            return Some((UnseenUser::LOOKED_UP, reason));
         }
         let base = program.ancestry(class).unknown.iter().copied().find(|base| !base.ends_with(')'))?;
         let is_known =
@@ -201,13 +201,10 @@ impl<'a> CensusSurvey<'_, 'a> {
             return Some(("read by a library", "it is a setting that the project itself never reads".into()));
         }
         if let Some(place) = self.picked_from_listing(variable, is_used) {
-            return Some((
-                "looked up by a computed name",
-                format!("the code at {place} may pick it from a list of names"),
-            ));
+            return Some((UnseenUser::LOOKED_UP, format!("the code at {place} may pick it from a list of names")));
         }
         if self.is_listed_by_name(variable) {
-            return Some(("looked up by a computed name", "its base or its metaclass keeps it under its name".into()));
+            return Some(("kept under its name", "its base or its metaclass keeps it under its name".into()));
         }
         if let Some(class) = Class::owning(variable) {
             if self.called_by_standard(class, variable, is_used) {
@@ -229,8 +226,9 @@ impl<'a> CensusSurvey<'_, 'a> {
                 && site.names.contains(&Lookup::Any)
                 && module.outline.function_at(at.start()) == variable.scope
         };
-        lookups.iter().any(takes_all).then(|| {
-            ("looked up by a computed name", "its function hands on `locals()`, where its key would change".into())
-        })
+        lookups
+            .iter()
+            .any(takes_all)
+            .then(|| (UnseenUser::LOOKED_UP, "its function hands on `locals()`, where its key would change".into()))
     }
 }

@@ -32,6 +32,10 @@ impl<'a> Evaluation<'_, 'a> {
         node.bases().iter().map(map_subscript).filter(|base| base.is_call_expr()).for_each(|it| self.expression(it));
         self.statements(&node.body);
         let Some(class) = Class::at(self.module, node.name.range).filter(|_| node.arguments.is_some()) else { return };
+        // Its base lists it only once it is defined, so its module must be loaded as before.
+        if !self.stance.discards && !self.program.listings_of_subclass(class).is_empty() {
+            self.unknown(&node.name);
+        }
         match self.program.subclass_hooks(class) {
             Some(hooks) => hooks.into_iter().for_each(|hook| self.run(hook, node.name.range, true)),
             None => self.unknown(&node.name),

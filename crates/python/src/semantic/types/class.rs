@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, rc::Rc};
 
+use regraft_plan::Span;
 use ruff_python_ast::{Expr, Stmt, helpers::map_subscript};
 use ruff_text_size::Ranged;
 
@@ -10,7 +11,7 @@ use crate::{
         entities::{Ancestry, Class, Value, Values, Variable},
         program::Program,
     },
-    syntax::{Module, last_name},
+    syntax::{Module, Token, last_name},
 };
 
 /// Bases that only type checkers see.
@@ -126,6 +127,31 @@ impl<'a> Program<'a> {
             found.extend(&frontier);
         }
         found
+    }
+
+    /// Where `__subclasses__` is asked of one of the project's classes from which `class` derives.
+    pub fn listings_of_subclass(&self, class: Class<'a>) -> Vec<Span> {
+        let ancestry = self.ancestry(class);
+        let is_own_base = |base: Class<'a>| base.module.is_own() && ancestry.classes[1..].contains(&base);
+        if !ancestry.classes.iter().copied().any(is_own_base) {
+            return Vec::new();
+        }
+        let find = || {
+            let members = self.spelling_any(&["__subclasses__"]).into_iter().flat_map(|module| {
+                let places = module.occurrences("__subclasses__", module.range());
+                places.filter_map(move |at| match Token::at(module, at) {
+                    Token::Attribute(member) => Some((module, member)),
+                    _ => None,
+                })
+            });
+            let listed = members.flat_map(|(module, member)| {
+                let bases: Vec<Class> = self.values(module, &member.value).classes().collect();
+                bases.into_iter().filter_map(move |base| Some((base, module.span(member.attr.range)?)))
+            });
+            listed.collect()
+        };
+        let listings = self.memo.listed_bases.get_or_init(|| self.afresh(find));
+        listings.iter().filter(|(base, _)| is_own_base(*base)).map(|(_, at)| at.clone()).collect()
     }
 
     /// `class`, then its subclasses.
