@@ -12,7 +12,7 @@ pub(crate) mod loading;
 pub(crate) mod lookups;
 pub(crate) mod members;
 pub(crate) mod modules;
-mod owner;
+pub(crate) mod owner;
 pub(crate) mod project;
 pub(crate) mod referents;
 pub(crate) mod routing;

@@ -1,5 +1,6 @@
 //! The syntax of TypeScript and JavaScript for signatures, calls and deletions.
 
+mod constructions;
 mod definitions;
 
 pub(super) mod group;

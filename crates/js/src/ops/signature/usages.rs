@@ -9,7 +9,7 @@ use regraft_model::{
 };
 use regraft_plan::Span;
 
-use super::definitions;
+use super::{constructions, definitions};
 use crate::{
     knowledge::JsBehaviour,
     semantic::project::JsProject,
@@ -55,10 +55,11 @@ pub(super) fn of(project: &JsProject, parsed: &Parsed, site: &Site) -> Vec<Usage
 fn defined(project: &JsProject, parsed: &Parsed, name: &Span, holder: &AstNode) -> Vec<Usage> {
     let is_class = |node: &&AstNode| matches!(node.kind(), AstKind::Class(_));
     let Some(class) = std::iter::once(holder).chain(parsed.children(holder.id())).find(is_class) else {
-        let signatures = definitions::functions(parsed, holder)
-            .into_iter()
-            .filter_map(|function| definitions::signature(project, parsed, name, function));
-        return signatures.map(Usage::Definition).collect();
+        let functions = definitions::functions(parsed, holder);
+        let signatures =
+            functions.iter().filter_map(|function| definitions::signature(project, parsed, name, function));
+        let inner = functions.iter().flat_map(|function| by_inner_name(project, parsed, function));
+        return signatures.map(Usage::Definition).chain(inner).collect();
     };
     let own = constructors(parsed, class).into_iter().flat_map(|(key, method)| defined(project, parsed, &key, method));
     let makes_itself = |node: &AstNode| {
@@ -67,7 +68,17 @@ fn defined(project: &JsProject, parsed: &Parsed, name: &Span, holder: &AstNode) 
             .contains(&parsed.source(callee))
             .then(|| call(parsed, &parsed.span(callee), node, Receiver::Implied))
     };
-    own.chain(parsed.subtree(class.id()).filter_map(makes_itself)).collect()
+    let others = constructions::indirect(project, parsed, class).into_iter().map(Usage::Value);
+    own.chain(parsed.subtree(class.id()).filter_map(makes_itself)).chain(others).collect()
+}
+
+/// What a function expression does with itself, under the name that only its own body has.
+fn by_inner_name(project: &JsProject, parsed: &Parsed, function: &AstNode) -> Vec<Usage> {
+    let expression = function.kind().as_function().filter(|it| it.is_expression());
+    let symbol = expression.and_then(|it| it.id.as_ref()?.symbol_id.get());
+    let references = symbol.into_iter().flat_map(|it| parsed.scoping().get_resolved_references(it));
+    let nodes = references.map(|it| parsed.nodes().get_node(it.node_id()));
+    nodes.flat_map(|node| used(project, parsed, &parsed.span(node.kind().span()), false, node)).collect()
 }
 
 fn constructors<'p, 'a>(parsed: &'p Parsed<'a>, class: &AstNode<'a>) -> Vec<(Span, &'p AstNode<'a>)> {

@@ -5,6 +5,7 @@ mod definitions;
 
 mod group;
 mod holders;
+mod indirect;
 mod usages;
 mod values;
 

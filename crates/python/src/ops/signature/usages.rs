@@ -8,7 +8,7 @@ use regraft_plan::{RelPath, Result};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Stmt, helpers::any_over_body};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{calls, definitions};
+use super::{calls, definitions, indirect};
 use crate::{
     knowledge::Fact,
     semantic::{
@@ -53,9 +53,12 @@ impl<'a> UsageReader<'_, 'a> {
         if let Some(function) = Function::at(self.module, token) {
             let is_property =
                 function.decorators().any(|name| name.ends_with("property") || ["setter", "deleter"].contains(&name));
-            return Vec::from_iter(
-                (!is_property).then(|| Usage::Definition(definitions::signature(self.program, self.path, function))),
-            );
+            if is_property {
+                return Vec::new();
+            }
+            let definition = Usage::Definition(definitions::signature(self.program, self.path, function));
+            let dispatches = indirect::dispatches(self.program, function).into_iter().map(Usage::Value);
+            return std::iter::once(definition).chain(dispatches).collect();
         }
         if let Some(class) = Class::at(self.module, token) {
             return self.class(class);
@@ -126,9 +129,9 @@ impl<'a> UsageReader<'_, 'a> {
     fn class(&self, class: Class<'a>) -> Vec<Usage> {
         let signatures = constructors(class)
             .map(|function| Usage::Definition(definitions::signature(self.program, self.path, function)));
-        let makes_itself =
-            |callee: &Expr| ["cls", "type(self)", "self.__class__"].contains(&&self.module.text()[callee.range()]);
-        signatures.chain(self.calls_in(class, &class.node.body, makes_itself)).collect()
+        let own_calls = self.calls_in(class, &class.node.body, |callee| indirect::is_own_class(self.module, callee));
+        let others = indirect::constructions(self.program, class).into_iter().map(Usage::Value);
+        signatures.chain(own_calls).chain(others).collect()
     }
 
     /// A subclass inherits the constructor, or calls it from its own.
