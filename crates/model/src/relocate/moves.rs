@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regraft_plan::{Draft, Error, RelPath, Result, Snapshot};
+use regraft_plan::{Error, RelPath, Result, Snapshot};
 
 /// Folders that a tool fills, and marks of such folders. What they hold names its own place, so it cannot move.
 const GENERATED: [&str; 3] = ["node_modules", "pyvenv.cfg", "CACHEDIR.TAG"];
@@ -57,16 +57,6 @@ impl Moves {
     pub fn place_of(&self, path: &RelPath) -> RelPath {
         let in_folder = || self.folders.iter().find_map(|(from, to)| to.join(path.below(from)?).ok());
         self.files.get(path).cloned().or_else(in_folder).unwrap_or_else(|| path.clone())
-    }
-
-    /// Warns if the file at `path` leaves its neighbours, and spells one of the `names` that tell its own place.
-    pub fn warn_of_own_place(&self, path: &RelPath, names: &[&str], draft: &mut Draft) -> Result<()> {
-        let (home, text) = (self.place_of(path), draft.text(path)?);
-        let is_lifted = self.folders.is_empty() && home.parent() != path.parent();
-        if let Some(name) = names.iter().find(|name| is_lifted && text.contains(**name)) {
-            draft.warn(format!("{home} reads `{name}`; check the paths that it builds from its new folder"));
-        }
-        Ok(())
     }
 
     /// What was asked for and what came along, without the contents of folders.

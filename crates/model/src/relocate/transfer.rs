@@ -86,10 +86,26 @@ impl Transfer {
 
     /// Whether the cargo spells `name` as a whole word, and not as a member. `text` is the source's.
     pub fn spells_bare(&self, text: &str, name: &str) -> bool {
+        self.first_bare(text, name).is_some()
+    }
+
+    fn first_bare(&self, text: &str, name: &str) -> Option<usize> {
         let is_word = unicode_ident::is_xid_continue;
         let is_cut_off = |at: usize| name.ends_with(is_word) && text[at + name.len()..].starts_with(is_word);
         let is_bare = |at: usize| !text[..at].ends_with(|c| c == '.' || is_word(c)) && !is_cut_off(at);
-        text.match_indices(name).any(|(at, _)| self.carries(at) && is_bare(at))
+        text.match_indices(name).map(|(at, _)| at).find(|at| self.carries(*at) && is_bare(*at))
+    }
+
+    /// Asks about each of `words`, by which code finds its own folder, if the cargo spells it and goes to another.
+    pub fn ask_of_own_folder(&self, words: &[&str], draft: &mut Draft) -> Result<()> {
+        let text = self.snapshot.text(&self.source)?;
+        for word in words.iter().filter(|_| self.source.parent() != self.destination.parent()) {
+            let Some(at) = self.first_bare(&text, word) else { continue };
+            let reason =
+                format!("what it builds from its own place would start from the folder of {}", self.destination);
+            draft.ask(&Span::new(&self.source, at..at + word.len()), "code that reads its own place", reason);
+        }
+        Ok(())
     }
 
     /// Warns of each of `names`, whose values depend on the file that they are in, that the cargo spells.

@@ -3,6 +3,7 @@
 //! What moves, what it needs and what conflicts is decided here, from each file's anatomy.
 //! A language turns the decisions into edits, and says how its modules load.
 
+mod built_paths;
 mod decide;
 mod deferral;
 mod file;

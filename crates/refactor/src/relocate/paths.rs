@@ -5,6 +5,8 @@ use std::{collections::BTreeSet, ops::Range};
 use regraft_model::relocate::{Moves, is_history};
 use regraft_plan::{Draft, RelPath, Result, Snapshot, Span, lines};
 
+use super::built_paths;
+
 const RULE: &str = "a path";
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// What shows that a line of code builds a path from its own file's place.
@@ -49,7 +51,12 @@ pub(super) fn follow(
     draft: &mut Draft,
 ) -> Result<()> {
     let snapshot = draft.snapshot();
-    let stems: Vec<&str> = moves.tops().map(|(from, _)| from.stem()).collect();
+    // A pattern or a path that is built may spell only the file's folder.
+    let folders = moves.tops().filter(|_| host == PathHost::Code).map(|(from, _)| from.parent());
+    let folders: BTreeSet<String> =
+        folders.filter(|it| !it.is_root()).map(|it| format!("{}/", it.file_name())).collect();
+    let stems = moves.tops().map(|(from, _)| from.stem());
+    let stems: Vec<&str> = stems.chain(folders.iter().map(String::as_str)).collect();
     let mut files: BTreeSet<RelPath> = snapshot.containing_any(&stems, &wanted)?.into_iter().collect();
     files.extend(moves.files.keys().filter(|path| wanted(path) && snapshot.lists(path)).cloned());
     for path in &files {
@@ -72,13 +79,22 @@ pub(super) fn follow(
             if !(has_moved || stems.iter().any(|stem| token.contains(stem))) || draft.is_claimed(&span) {
                 continue;
             }
-            match file.respelled(&range) {
+            let respelled = file.respelled(&range);
+            let is_left = host == PathHost::Code && respelled.as_ref().is_none_or(|new| new == token);
+            if is_left && built_paths::ask_of_part(moves, path, &text, range.clone(), draft) {
+                continue;
+            }
+            match respelled {
+                Some(new) if new == token && has_moved => draft.claim(&span),
                 Some(new) if new == token => {}
                 Some(new) if !is_history(path) => draft.by_rule(&span, new, RULE),
                 Some(_) => draft.mention(&span),
                 None if file.may_name_a_moved_file(token) => draft.mention(&span),
                 None => {}
             }
+        }
+        if has_moved && host == PathHost::Code {
+            built_paths::ask_of_own_place(moves, path, &text, draft);
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use regex::Regex;
 use regraft_model::relocate::{ImportOrder, Moves};
 use regraft_plan::{Draft, RelPath, Result, Snapshot, Span, pattern};
 
-use super::{built, transfer::OF_ITS_PLACE};
+use super::built;
 use crate::{
     edit::{
         header::Header,
@@ -89,7 +89,6 @@ impl JsFollower<'_> {
             }
         }
         header.respell(respelled, draft);
-        self.moves.warn_of_own_place(path, &OF_ITS_PLACE, draft)?;
         for comment in &parsed.program.comments {
             for found in IN_COMMENT.captures_iter(parsed.source(comment.span)).filter_map(|found| found.get(1)) {
                 let start = comment.span.start as usize + found.start();

@@ -31,7 +31,10 @@ use crate::{
 };
 
 /// Names whose value depends on the file that they are in.
-pub(super) const OF_ITS_PLACE: [&str; 4] = ["__dirname", "__filename", "import.meta.dirname", "import.meta.url"];
+const OF_ITS_PLACE: [&str; 4] = ["__dirname", "__filename", "import.meta.dirname", "import.meta.url"];
+
+/// The starts of loads whose paths begin at the file's folder, and that no specifier spells whole.
+const BUILT_LOADS: [&str; 4] = ["import(`.", "require(`.", "import.meta.glob", "require.context"];
 
 pub(super) fn write(project: &JsProject, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
     let (source, destination) =
@@ -61,6 +64,7 @@ pub(super) fn write(project: &JsProject, transfer: &Transfer, draft: &mut Draft)
     transfer.displaced.iter().for_each(|import| both.destination.remove(&import.entry));
     users.repoint([&mut both.source, &mut both.destination], draft)?;
     transfer.warn_of_own_place(&OF_ITS_PLACE, draft)?;
+    transfer.ask_of_own_folder(&[OF_ITS_PLACE, BUILT_LOADS].concat(), draft)?;
     users.write(both.source, draft);
     users.write(both.destination, draft);
     Ok(())

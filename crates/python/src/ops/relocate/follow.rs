@@ -131,7 +131,6 @@ impl<'a> PythonFollower<'_, 'a> {
             self.loader_call(expression, draft)?;
         }
         self.keep_submodule_names()?;
-        self.moves.warn_of_own_place(&self.imports.path, &["__file__"], draft)?;
         self.imports.write(draft);
         Ok(())
     }

@@ -43,6 +43,7 @@ pub(super) fn write(program: &Program, transfer: &Transfer, draft: &mut Draft) -
     if transfer.is_new {
         exports::start(program.module(&transfer.source)?, &transfer.destination, &transfer.names, draft)?;
     }
+    transfer.ask_of_own_folder(&["__file__", "__package__"], draft)?;
     transfer.warn_of_own_place(&OF_THE_MODULE, draft)
 }
 
