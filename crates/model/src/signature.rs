@@ -229,7 +229,7 @@ pub struct Holder {
     /// For an entry, what its list demands at its end.
     pub list: Option<LastComma>,
     pub when_empty: WhenEmpty,
-    /// Whether running it may do more than define the name.
+    /// Whether running it may do more than define the name. A variant does if the next one is numbered after it.
     pub acts: bool,
 }
 

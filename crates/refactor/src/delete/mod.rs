@@ -73,9 +73,6 @@ impl DeleteSymbol {
                     language.complete_deletion(census, &mut draft)?;
                 }
                 aliases::refuse_implicit(planner, symbol)?;
-                if symbol.kind == Kind::Variant {
-                    draft.warn("later variants that have no explicit value are numbered anew");
-                }
             }
             let unspelled = census.language.signatures()?.unspelled_usages(planner.snapshot, census)?;
             let stays = |site: &&Span| !removed.holds(site) && !planner.is_accepted(site);
@@ -84,7 +81,7 @@ impl DeleteSymbol {
                 census.sites.iter().filter(|site| !removed.holds(&site.span) && !overrides.contains(&site.span));
             account(symbol, uses, remaining, &mut draft)?;
         }
-        refuse_lost_effects(planner, &removed.acting)?;
+        refuse_lost_effects(planner, &symbols, &removed.acting)?;
         let plan = leftovers::tidy(planner, draft.finish()?, &removed.spans())?;
         rebind::check(planner, &plan, &Claim::default())?;
         Ok(plan)
@@ -92,7 +89,7 @@ impl DeleteSymbol {
 }
 
 /// A statement that does more than define its name goes only if the user says so.
-fn refuse_lost_effects(planner: &Planner, statements: &[Span]) -> Result<()> {
+fn refuse_lost_effects(planner: &Planner, symbols: &[Definition], statements: &[Span]) -> Result<()> {
     let places: Vec<_> = statements
         .iter()
         .filter(|it| !planner.is_accepted(it))
@@ -102,8 +99,12 @@ fn refuse_lost_effects(planner: &Planner, statements: &[Span]) -> Result<()> {
         return Ok(());
     }
     let flags: String = places.iter().map(|(place, _)| format!(" --include {place}")).collect();
-    let message = "the deletion would lose code that runs, and may do more than define the name";
-    let error = Error::refused("side-effects", message, format!("if that should go too, accept it with{flags}"));
+    let is_variant = |span: &Span| symbols.iter().any(|it| it.kind == Kind::Variant && span.contains(&it.span));
+    let (message, condition) = match places.iter().all(|(_, span)| is_variant(span)) {
+        true => ("the deletion may give later variants other values", "nothing relies on those"),
+        false => ("the deletion would lose code that runs, and may do more than define the name", "that should go too"),
+    };
+    let error = Error::refused("side-effects", message, format!("if {condition}, accept it with{flags}"));
     Err(places.into_iter().fold(error, |error, (place, span)| error.note(place, planner.snapshot.excerpt(span))))
 }
 

@@ -141,6 +141,12 @@ fn acts(project: &JsProject, parsed: &Parsed, holder: &AstNode) -> bool {
         AstKind::PropertyDefinition(it) => {
             acts(holder.id()) || it.value.as_ref().is_some_and(|value| acts(value.node_id()))
         }
+        AstKind::TSEnumMember(_) => {
+            let next = parsed.children(parsed.parent(holder.id()).id()).skip_while(|it| it.id() != holder.id()).nth(1);
+            let is_counted =
+                |next: &AstNode| next.kind().as_ts_enum_member().is_some_and(|it| it.initializer.is_none());
+            next.is_some_and(is_counted) || acts(holder.id())
+        }
         _ => acts(holder.id()),
     }
 }

@@ -17,8 +17,9 @@ use crate::{
 const RULE: &str = "a dotted path";
 const EXAMPLE: &str = "an import in an example";
 /// What shows that a lone word on a line is a module's name.
-const LOADERS: [&str; 12] = [
+const LOADERS: [&str; 13] = [
     "import_module",
+    "run_module",
     "__import__",
     "importorskip",
     "sys.modules",

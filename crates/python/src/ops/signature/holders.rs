@@ -105,6 +105,7 @@ impl HolderFinder<'_, '_> {
         let own = block.iter().find(|statement| statement.range() == range);
         holder.acts =
             own.is_some_and(|own| !self.declares_field(own) && self.program.does_more_than_define(self.module, own));
+        holder.acts |= self.program.numbers_next_variant(self.module, range);
         holder.siblings = block.iter().map(|statement| statement.range().into()).collect();
 
         let mut statements = self.suites.iter().copied().flatten();

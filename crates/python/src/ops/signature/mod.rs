@@ -41,6 +41,10 @@ impl Signatures for Python {
     fn unspelled_usages(&self, snapshot: &Snapshot, census: &Census) -> Result<Vec<Usage>> {
         self.visit(snapshot, |program| {
             let variables = census.symbols.iter().flat_map(|it| variables_at(program, [&it.span]).unwrap_or_default());
+            if census.symbol().kind == Kind::Variant {
+                let enums = variables.filter_map(|variable| Class::owning(&variable));
+                return Ok(enums.flat_map(|class| program.listings_of_variants(class)).map(Usage::Value).collect());
+            }
             let classes = variables.filter_map(|variable| match Function::bound_to(&variable).next() {
                 Some(function) => function.class().filter(|_| function.is_constructor()),
                 None => variable.binders().find_map(|binder| Class::at(variable.module, binder.range)),

@@ -1,6 +1,7 @@
 //! What an expression can be: ty's types, and where ty has none, what the code around it shows.
 
 mod class;
+mod enums;
 
 mod presume;
 mod uses;
