@@ -7,6 +7,7 @@ mod async_trait;
 mod bindings;
 mod clap;
 mod log;
+mod nameless;
 mod pin_project;
 mod rows;
 mod schemars;
@@ -25,13 +26,14 @@ pub(crate) use standard::{ATTRIBUTES_WITHOUT_NAMES, NUMBERS, OWN_PLACE_MACROS, P
 pub(crate) use self::serde::PATH_KEYS;
 use crate::syntax::RustQualifiedName;
 
-const LIBRARIES: [RustLibrary; 13] = [
+const LIBRARIES: [RustLibrary; 14] = [
     standard::ROWS,
     anyhow::ROWS,
     async_trait::ROWS,
     bindings::ROWS,
     clap::ROWS,
     log::ROWS,
+    nameless::ROWS,
     pin_project::ROWS,
     schemars::ROWS,
     serde::ROWS,

@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-/// Keeps the outside name of the definition at `span` where an attribute can, and else warns that it changes.
+/// Keeps the outside name of the definition at `span` where an attribute can, and else says that it changes.
 pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, draft: &mut Draft) -> Result<()> {
     let source = &*analysis.source(&span.path)?;
     let token =
@@ -24,7 +24,7 @@ pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, dra
     let (old, new) = (&source.text[span.range()], unraw(new));
     let Some(item) = token.and_then(|token| token.parent_ancestors().nth(1)) else {
         if is_in_serialised_tokens(source, span) {
-            draft.warn(format!("a macro defines `{old}`; if it is serialised, its outside name changes too"));
+            draft.change_outside_name(OutsideName::new(span, "name that a macro may serialise", old).becoming(new));
         }
         return Ok(());
     };
@@ -33,7 +33,7 @@ pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, dra
         SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT => {
             keeper.serde(new);
             keeper.clap(new);
-            keeper.warn_of_derives();
+            keeper.unknown_derives(new);
         }
         SyntaxKind::STRUCT if has_key(&item, &["serde"], "tag") => keeper.serde(new),
         SyntaxKind::FN | SyntaxKind::STATIC => keeper.symbol(),
@@ -123,15 +123,14 @@ impl RustNameKeeper<'_, '_> {
         Ok(())
     }
 
-    fn warn_of_derives(&mut self) {
+    /// A derive that has no row may make a column, a key or a text of the name.
+    fn unknown_derives(&mut self, new: &str) {
         let unknown =
             self.owner().into_iter().flat_map(|it| derives(&it)).filter(|(name, _)| knowledge::derive(name).is_none());
         let others: Vec<String> = unknown.map(|(name, _)| name.last().to_owned()).collect();
         if !others.is_empty() {
-            let (old, others) = (self.old, others.join(", "));
-            self.draft.warn(format!(
-                "if `derive({others})` uses `{old}` as an outside name, such as a flag or a column, that changes too"
-            ));
+            let kind = format!("name that `derive({})` may pass on", others.join(", "));
+            self.draft.change_outside_name(OutsideName::new(self.span, kind, self.old).becoming(new));
         }
     }
 
