@@ -171,6 +171,10 @@ impl Renaming for TypeScript {
         rename::outside_names::account(&project, &self.engine, census, name, draft)
     }
 
+    fn complete_deletion(&self, census: &Census, draft: &mut Draft) -> Result<()> {
+        rename::outside_names::give_up(&self.project(draft.snapshot()), &self.engine, census, draft)
+    }
+
     fn tidy_rename(&self, snapshot: &Snapshot, census: &Census, name: &str, plan: Plan) -> Result<Plan> {
         let project = self.project(snapshot);
         let plan = rename::shorten(&project, &Vec::from_iter(census.references()), name, plan)?;

@@ -114,6 +114,10 @@ impl Renaming for Rust {
         rename::complete(&*self.analysis(draft.snapshot())?, census, name, draft)
     }
 
+    fn complete_deletion(&self, census: &Census, draft: &mut Draft) -> Result<()> {
+        rename::give_up_outside_name(&*self.analysis(draft.snapshot())?, &census.symbol().span, draft)
+    }
+
     fn tidy_rename(&self, snapshot: &Snapshot, census: &Census, name: &str, plan: Plan) -> Result<Plan> {
         rename::shorten(&*self.analysis(snapshot)?, census, name, plan)
     }

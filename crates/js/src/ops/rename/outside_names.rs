@@ -48,6 +48,22 @@ pub(crate) fn account(
     Ok(())
 }
 
+/// Lists the key that data loses when a field is deleted. The field of a mere type puts nothing into data.
+pub(crate) fn give_up(project: &JsProject, engine: &NativeEngine, census: &Census, draft: &mut Draft) -> Result<()> {
+    let (symbol, name) = (census.symbol(), census.name());
+    let is_in_type = |parsed: &Parsed| {
+        matches!(parsed.parent(parsed.node_at(&symbol.span).id()).kind(), AstKind::TSPropertySignature(_))
+    };
+    if symbol.kind != Kind::Field || !is_source(&symbol.span.path) || project.parse(&symbol.span.path, is_in_type)? {
+        return Ok(());
+    }
+    let sites = census.references().map(|site| site.span.clone()).collect();
+    if let Some(crossing) = wire::crossing(project, engine, &Sought { name, sites: &sites, marks: Vec::new() })? {
+        draft.change_outside_name(OutsideName::new(&crossing.span, crossing.kind, name));
+    }
+    Ok(())
+}
+
 /// Accounts for what the decorators of the field at `span` make of its name. Says whether they settle its key in JSON.
 fn decorated(project: &JsProject, parsed: &Parsed, span: &Span, new: &str, draft: &mut Draft) -> bool {
     let mut fields = parsed.nodes().iter().filter_map(|node| node.kind().as_property_definition());

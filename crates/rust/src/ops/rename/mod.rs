@@ -16,4 +16,5 @@ pub(crate) use collisions::collisions;
 pub(crate) use complete::complete;
 pub(crate) use libraries::captures;
 pub(crate) use names::check_name;
+pub(crate) use outside::give_up_outside_name;
 pub(crate) use shorthand::shorten;

@@ -42,6 +42,34 @@ pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, dra
     keeper.shown_by_display(analysis, new)
 }
 
+/// Says that the outside name of the field or the variant at `span` goes with it, if a derive gives it one.
+pub(crate) fn give_up_outside_name(analysis: &Analysis, span: &Span, draft: &mut Draft) -> Result<()> {
+    let source = &*analysis.source(&span.path)?;
+    let item = source.opened_token_at(span.start).and_then(|token| token.parent_ancestors().nth(1));
+    let Some(item) = item.filter(|it| matches!(it.kind(), SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT)) else {
+        return Ok(());
+    };
+    let Some(owner) = item.ancestors().find(|node| ast::Adt::can_cast(node.kind())) else { return Ok(()) };
+    // What reads data passes over a key that it does not know.
+    let is_lenient = item.kind() == SyntaxKind::RECORD_FIELD && !has_key(&owner, &["serde"], "deny_unknown_fields");
+    let kind = derives(&owner).into_iter().find_map(|(name, _)| match knowledge::derive(&name) {
+        Some(DeriveRole::Private | DeriveRole::Debug) => None,
+        Some(DeriveRole::Serde) if is_lenient && name.last() == "Deserialize" => None,
+        Some(DeriveRole::Serde) => (!has_key(&item, &["serde"], "skip")).then(|| "serialised name".into()),
+        Some(DeriveRole::Arguments | DeriveRole::Values) => Some("command-line name".into()),
+        None => Some(seen_by(name.last())),
+    });
+    if let Some(kind) = kind {
+        draft.change_outside_name(OutsideName::new(span, kind, &source.text[span.range()]));
+    }
+    Ok(())
+}
+
+/// The kind of outside name that unknown derives may make.
+fn seen_by(derives: &str) -> String {
+    format!("name that `derive({derives})` may pass on")
+}
+
 fn is_in_serialised_tokens(source: &Source, span: &Span) -> bool {
     let around = source.opened_token_at(span.start).into_iter().flat_map(|token| token.parent_ancestors());
     let outermost = around.take_while(|node| node.kind() == SyntaxKind::TOKEN_TREE).last();
@@ -129,7 +157,7 @@ impl RustNameKeeper<'_, '_> {
             self.owner().into_iter().flat_map(|it| derives(&it)).filter(|(name, _)| knowledge::derive(name).is_none());
         let others: Vec<String> = unknown.map(|(name, _)| name.last().to_owned()).collect();
         if !others.is_empty() {
-            let kind = format!("name that `derive({})` may pass on", others.join(", "));
+            let kind = seen_by(&others.join(", "));
             self.draft.change_outside_name(OutsideName::new(self.span, kind, self.old).becoming(new));
         }
     }
