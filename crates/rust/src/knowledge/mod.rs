@@ -18,6 +18,7 @@ mod testing;
 mod thiserror;
 mod tracing;
 
+pub(crate) use bindings::{BINDING_ATTRIBUTES, BOUND_NAME_KEYS};
 use regraft_model::lists;
 use rows::RustLibrary;
 pub(crate) use rows::{AttributeRole, DeriveRole, MacroBehaviour, MacroRow, RustBehaviour, TypeRole};
@@ -30,7 +31,6 @@ const LIBRARIES: [RustLibrary; 14] = [
     standard::ROWS,
     anyhow::ROWS,
     async_trait::ROWS,
-    bindings::ROWS,
     clap::ROWS,
     log::ROWS,
     nameless::ROWS,
@@ -41,6 +41,8 @@ const LIBRARIES: [RustLibrary; 14] = [
     testing::ROWS,
     thiserror::ROWS,
     tracing::ROWS,
+    // Last, so that a bare `command` is clap's.
+    bindings::ROWS,
 ];
 
 /// `path` is where the function is defined, as in `alloc::vec::Vec::len`.

@@ -91,8 +91,10 @@ pub(crate) enum AttributeRole {
     /// On a type or its members, it holds the settings of a derive.
     Helper,
     Test,
-    /// Another language calls the item by its name.
-    Binds,
+    /// Another language reaches the item and its members by their names, and with `takes_keywords` their parameters too.
+    Binds {
+        takes_keywords: bool,
+    },
 }
 
 /// What a derive does with the names of fields and variants.

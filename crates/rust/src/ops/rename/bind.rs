@@ -9,8 +9,9 @@ use super::{
     unanswered::Rules,
 };
 use crate::{
+    knowledge,
     semantic::{Analysis, Occurrence, OccurrenceReader, Rust, RustTarget, Setting, Shape, is_rust},
-    syntax::words,
+    syntax::{attribute_names, words},
 };
 
 pub(crate) fn bind(rust: &Rust, analysis: &Analysis, symbols: &[Definition], sites: &mut [Site]) -> Result<Binding> {
@@ -150,7 +151,17 @@ fn binding(analysis: &Analysis, symbol: &Definition, family: &RustFamily, entrie
             _ => {}
         }
     }
+    binding.held_by = holder(analysis, symbol)?;
     Ok(binding)
+}
+
+/// An unknown attribute on the item, or on the `impl` block around it, which may file it under its name.
+fn holder(analysis: &Analysis, symbol: &Definition) -> Result<Option<String>> {
+    let token = analysis.source(&symbol.span.path)?.opened_token_at(symbol.span.start);
+    let item = token.and_then(|it| it.parent_ancestors().nth(1)).filter(|it| ast::Item::can_cast(it.kind()));
+    let block = item.iter().flat_map(|it| it.ancestors().nth(2)).find(|it| it.kind() == SyntaxKind::IMPL);
+    let mut attributes = item.iter().chain(&block).flat_map(attribute_names);
+    Ok(attributes.find(|name| knowledge::attribute(name).is_none()).map(|name| format!("`#[{}]`", name.last())))
 }
 
 /// Whether a library defines `name` there, and not something that the project imports under that name.

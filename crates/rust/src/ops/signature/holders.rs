@@ -62,7 +62,7 @@ fn implemented(name: &SyntaxNode) -> Option<ast::Impl> {
 
 /// Whether an attribute may tell the linker or other code about the item, as `#[used]` and a route's do.
 fn is_registered(item: &SyntaxNode) -> bool {
-    attribute_names(item).any(|name| matches!(knowledge::attribute(&name), None | Some(AttributeRole::Binds)))
+    attribute_names(item).any(|name| matches!(knowledge::attribute(&name), None | Some(AttributeRole::Binds { .. })))
 }
 
 /// Whether the variants after this one would get other numbers, which a cast or a `repr` lets the program see.

@@ -1,6 +1,7 @@
-//! Names that programs outside the project read: serialised fields and variants, command-line arguments, and linker
-//! symbols.
+//! Names that programs outside the project read: serialised fields and variants, command-line arguments, linker
+//! symbols, and exports to other languages.
 
+mod bindings;
 mod clap;
 mod serde;
 
@@ -8,11 +9,10 @@ use ra_ap_syntax::{AstNode, AstToken, SyntaxKind, SyntaxNode, SyntaxToken, ast};
 use regraft_plan::{Basis, Draft, OutsideName, Result, Span};
 
 use crate::{
-    knowledge::{self, AttributeRole, DeriveRole, traits},
+    knowledge::{self, DeriveRole, traits},
     semantic::{Analysis, is_rust},
     syntax::{
-        RustQualifiedName, Source, attribute_names, derives, has_attribute, name_of, next_token, paths::self_type,
-        settings, unraw,
+        RustQualifiedName, Source, derives, has_attribute, name_of, next_token, paths::self_type, settings, unraw,
     },
 };
 
@@ -28,6 +28,10 @@ pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, dra
         }
         return Ok(());
     };
+    if let Some(kind) = bindings::export(&item) {
+        draft.change_outside_name(OutsideName::new(span, kind, old));
+        return Ok(());
+    }
     let mut keeper = RustNameKeeper { source, item: &item, span, old, draft };
     match item.kind() {
         SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT => {
@@ -42,27 +46,29 @@ pub(super) fn keep_outside_name(analysis: &Analysis, span: &Span, new: &str, dra
     keeper.shown_by_display(analysis, new)
 }
 
-/// Says that the outside name of the field or the variant at `span` goes with it, if a derive gives it one.
+/// Says that the outside name of the member at `span` goes with it, if it has one.
 pub(crate) fn give_up_outside_name(analysis: &Analysis, span: &Span, draft: &mut Draft) -> Result<()> {
     let source = &*analysis.source(&span.path)?;
     let item = source.opened_token_at(span.start).and_then(|token| token.parent_ancestors().nth(1));
-    let Some(item) = item.filter(|it| matches!(it.kind(), SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT)) else {
-        return Ok(());
-    };
-    let Some(owner) = item.ancestors().find(|node| ast::Adt::can_cast(node.kind())) else { return Ok(()) };
-    // What reads data passes over a key that it does not know.
-    let is_lenient = item.kind() == SyntaxKind::RECORD_FIELD && !has_key(&owner, &["serde"], "deny_unknown_fields");
-    let kind = derives(&owner).into_iter().find_map(|(name, _)| match knowledge::derive(&name) {
-        Some(DeriveRole::Private | DeriveRole::Debug) => None,
-        Some(DeriveRole::Serde) if is_lenient && name.last() == "Deserialize" => None,
-        Some(DeriveRole::Serde) => (!has_key(&item, &["serde"], "skip")).then(|| "serialised name".into()),
-        Some(DeriveRole::Arguments | DeriveRole::Values) => Some("command-line name".into()),
-        None => Some(seen_by(name.last())),
-    });
-    if let Some(kind) = kind {
+    if let Some(kind) = item.and_then(|item| bindings::member_export(&item).or_else(|| derived_name(&item))) {
         draft.change_outside_name(OutsideName::new(span, kind, &source.text[span.range()]));
     }
     Ok(())
+}
+
+/// The kind of outside name that a derive gives to a field or a variant, and that would be missed.
+fn derived_name(item: &SyntaxNode) -> Option<String> {
+    let is_member = matches!(item.kind(), SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT);
+    let owner = item.ancestors().find(|node| is_member && ast::Adt::can_cast(node.kind()))?;
+    // What reads data passes over a key that it does not know.
+    let is_lenient = item.kind() == SyntaxKind::RECORD_FIELD && !has_key(&owner, &["serde"], "deny_unknown_fields");
+    derives(&owner).into_iter().find_map(|(name, _)| match knowledge::derive(&name) {
+        Some(DeriveRole::Private | DeriveRole::Debug) => None,
+        Some(DeriveRole::Serde) if is_lenient && name.last() == "Deserialize" => None,
+        Some(DeriveRole::Serde) => (!has_key(item, &["serde"], "skip")).then(|| "serialised name".into()),
+        Some(DeriveRole::Arguments | DeriveRole::Values) => Some("command-line name".into()),
+        None => Some(seen_by(name.last())),
+    })
 }
 
 /// The kind of outside name that unknown derives may make.
@@ -91,7 +97,6 @@ struct RustNameKeeper<'a, 'b> {
 impl RustNameKeeper<'_, '_> {
     fn symbol(&mut self) {
         let has = |name: &str| has_attribute(self.item, name);
-        let binds = |name: &RustQualifiedName| knowledge::attribute(name) == Some(AttributeRole::Binds);
         let old = self.old;
         if self.item.parent().is_some_and(|list| list.kind() == SyntaxKind::EXTERN_ITEM_LIST) && !has("link_name") {
             self.add(&format!("#[link_name = {old:?}]"), "linked name");
@@ -100,8 +105,6 @@ impl RustNameKeeper<'_, '_> {
                 let why = Some("the exported name stays".into());
                 self.draft.replace_because(&word, format!("export_name = {old:?}"), Basis::Rule, why);
             }
-        } else if let Some(binder) = attribute_names(self.item).find(binds) {
-            self.draft.change_outside_name(OutsideName::new(self.span, format!("export of {}", binder.last()), old));
         }
     }
 
