@@ -1,8 +1,11 @@
 //! Giving each site of a name its class.
 
+use std::sync::LazyLock;
+
 use ra_ap_syntax::{AstNode, SyntaxKind, ast};
+use regex::Regex;
 use regraft_model::{Binding, Definition, Kind, Role, Site, SiteClass, Spelling};
-use regraft_plan::{Note, Result, Span};
+use regraft_plan::{Note, Result, Span, pattern};
 
 use super::{
     family::{FamilyEntry, RustFamily, impl_around},
@@ -151,8 +154,22 @@ fn binding(analysis: &Analysis, symbol: &Definition, family: &RustFamily, entrie
             _ => {}
         }
     }
-    binding.held_by = holder(analysis, symbol)?;
+    binding.held_by = match symbol.kind {
+        Kind::Variant => debug_text(analysis, entries)?,
+        _ => holder(analysis, symbol)?,
+    };
     Ok(binding)
+}
+
+/// `Debug`, if a file with a string that spells the variant also keeps what `Debug` prints as a string of its own.
+fn debug_text(analysis: &Analysis, entries: &[FamilyEntry]) -> Result<Option<String>> {
+    static ONLY_DEBUG: LazyLock<Regex> = LazyLock::new(|| pattern(r#"format!\(\s*"\{\w*:\?\}""#));
+    for entry in entries.iter().filter(|entry| matches!(entry.occurrence.setting, Setting::String)) {
+        if ONLY_DEBUG.is_match(&analysis.snapshot.text(&entry.span().path)?) {
+            return Ok(Some("code that reads what `Debug` prints".into()));
+        }
+    }
+    Ok(None)
 }
 
 /// An unknown attribute on the item, or on the `impl` block around it, which may file it under its name.

@@ -56,10 +56,13 @@ pub(crate) fn give_up_outside_name(analysis: &Analysis, span: &Span, draft: &mut
     Ok(())
 }
 
-/// The kind of outside name that a derive gives to a field or a variant, and that would be missed.
+/// The kind of outside name that a derive or a `repr` gives to a field or a variant, and that would be missed.
 fn derived_name(item: &SyntaxNode) -> Option<String> {
     let is_member = matches!(item.kind(), SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT);
     let owner = item.ancestors().find(|node| is_member && ast::Adt::can_cast(node.kind()))?;
+    if item.kind() == SyntaxKind::RECORD_FIELD && has_key(&owner, &["repr"], "C") {
+        return Some("place in a C layout of".into());
+    }
     // What reads data passes over a key that it does not know.
     let is_lenient = item.kind() == SyntaxKind::RECORD_FIELD && !has_key(&owner, &["serde"], "deny_unknown_fields");
     derives(&owner).into_iter().find_map(|(name, _)| match knowledge::derive(&name) {
