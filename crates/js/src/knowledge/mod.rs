@@ -19,6 +19,7 @@ pub(crate) mod packages;
 pub(crate) mod react;
 pub(crate) mod routers;
 mod rows;
+mod sequelize;
 mod sinon;
 mod typeorm;
 mod vitest;
@@ -46,6 +47,7 @@ const LIBRARIES: &[&[JsLibrary]] = &[
     nestjs::ROWS,
     packages::ROWS,
     react::ROWS,
+    sequelize::ROWS,
     sinon::ROWS,
     typeorm::ROWS,
     vitest::ROWS,

@@ -42,8 +42,16 @@ pub(crate) enum JsBehaviour {
 
     /// A decorator that changes nothing but what it decorates, and passes arguments on as they are.
     Decorates,
-    /// A decorator that publishes or stores a field's name, and takes another as `{ name }`.
+    /// A decorator that publishes a member's name, and takes another as `{ name }`.
     NamesField,
+    /// The same for a column, whose name a naming strategy may put in snake case unless it is given.
+    NamesColumn { is_snake_by_default: bool },
+    /// A decorator that publishes or stores a class's name, and takes another as its first argument.
+    NamesType,
+    /// The same for a table, whose name is that of the class in snake case.
+    NamesTable,
+    /// A decorator or a base that makes a stored name of the item's name, unless it is given one of these options.
+    StoresName(&'static str),
 
     /// What it is given leaves the program as data, or describes such data. What it gives comes from outside.
     Crosses,

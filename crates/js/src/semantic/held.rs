@@ -1,6 +1,6 @@
 //! What a framework or a library holds of a family by its name.
 
-use oxc_ast::AstKind;
+use oxc_ast::{AstKind, ast::Decorator};
 use regraft_model::{Binding, Lookup, Role, UnseenUser, lists};
 use regraft_plan::{Note, OutsideName, RelPath, Result, Span};
 
@@ -29,6 +29,13 @@ pub(crate) fn add(analysis: &NameAnalysis, binding: &mut Binding) -> Result<()> 
         let decorator =
             analysis.project.parse(&token.span.path, |parsed| unknown_decorator(analysis.project, parsed, token))?;
         binding.held_by = binding.held_by.take().or(decorator);
+    }
+    for span in binding.family.iter().filter(|span| is_source(&span.path)) {
+        let of_class = |parsed: &Parsed| {
+            let class = parsed.parent(parsed.node_at(span).id()).kind().as_class()?;
+            first_unknown(analysis.project, parsed, &class.decorators)
+        };
+        binding.held_by = binding.held_by.take().or(analysis.project.parse(&span.path, of_class)?);
     }
     if declarations(analysis).any(|token| analysis.project.depends_on(&token.span.path, "@angular/core")) {
         for class in analysis.project.directives()?.all() {
@@ -87,6 +94,10 @@ fn unknown_decorator(project: &JsProject, parsed: &Parsed, token: &JsToken) -> O
         AstKind::PropertyDefinition(field) => &field.decorators,
         _ => return None,
     };
+    first_unknown(project, parsed, decorators)
+}
+
+fn first_unknown(project: &JsProject, parsed: &Parsed, decorators: &[Decorator]) -> Option<String> {
     let unknown = decorators.iter().find(|decorator| !project.is_harmless(parsed, decorator))?;
     Some(format!("`{}`", parsed.source(unknown.span).split('(').next()?))
 }

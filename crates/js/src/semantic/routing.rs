@@ -1,7 +1,10 @@
 //! What a framework makes of a file's place: its address, and the exports that it is asked for.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use regraft_model::{Census, lists};
-use regraft_plan::{RelPath, Result, Span};
+use regraft_plan::{RelPath, Result, Span, pattern};
 
 use super::{
     modules::{Export, JsImport, ResolvedTarget, manifest::PackageJson},
@@ -65,10 +68,28 @@ impl JsProject {
         configs.find(is_listing).map(|config| self.parse(&config, listed)).transpose()
     }
 
+    /// The exports of the file at `path` that a deployment calls, as with `handler: src/orders.create`.
+    pub fn deployed_handlers(&self, path: &RelPath) -> Result<Vec<String>> {
+        static HANDLER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[Hh]andler"? *[:=] *["']?([\w./-]+)\.(\w+)"#));
+        let is_deployment =
+            |file: &RelPath| matches!(file.extension(), "tf" | "yaml" | "yml") || file.stem() == "serverless";
+        let module = format!("/{}/{}", path.parent(), path.stem());
+        let mut handlers = Vec::new();
+        for file in self.snapshot.containing_any(&["andler"], is_deployment)? {
+            let text = self.snapshot.text(&file)?;
+            let is_own = |it: &Captures| module.ends_with(&format!("/{}", it[1].trim_start_matches("./")));
+            handlers.extend(HANDLER.captures_iter(&text).filter(is_own).map(|it| it[2].to_owned()));
+        }
+        Ok(handlers)
+    }
+
     /// The framework that asks the file at `path` for the export `name`.
     pub fn reserving(&self, path: &RelPath, name: &str) -> Result<Option<&'static str>> {
         if let Some(file) = self.routed(path).filter(|file| file.reserves(name) && path.extension() != "svelte") {
             return Ok(Some(file.framework));
+        }
+        if self.deployed_handlers(path)?.iter().any(|handler| handler == name) {
+            return Ok(Some("a deployment's `handler`"));
         }
         if !lists(ROUTE_MODULE, name) {
             return Ok(None);

@@ -11,6 +11,7 @@ use crate::{
     syntax::{
         Parsed,
         component::casing::{kebab, pascal},
+        is_source,
     },
 };
 
@@ -20,6 +21,12 @@ pub(super) fn follow_routes(before: &JsProject, after: &JsProject, moves: &Moves
     for (from, to) in moves.files.iter().filter(|(from, _)| before.snapshot.lists(from)) {
         let (was, is, at) = (before.routed(from), after.routed(to), Span::new(from, 0..0));
         is_any_routed |= was.is_some();
+        if is_source(from) && (from.parent(), from.stem()) != (to.parent(), to.stem()) {
+            for handler in before.deployed_handlers(from)? {
+                let name = format!("{}.{handler}", from.stem());
+                draft.change_outside_name(OutsideName::new(&at, "handler of a deployment", name));
+            }
+        }
         // A list gives these files their addresses, wherever they are.
         if let Some(listed) = before
             .listed_routes(from)?

@@ -2,6 +2,7 @@
 
 mod collisions;
 mod components;
+mod decorated;
 pub(crate) mod files;
 pub(crate) mod locals;
 mod names;

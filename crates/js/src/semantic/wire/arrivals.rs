@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     semantic::members::has_expected_type,
-    syntax::tree::{argument, bare, callee_name, member_of},
+    syntax::tree::{argument, bare, callee_name, dotted, member_of},
 };
 
 /// The methods that give their callback the value, or a part of it.
@@ -48,6 +48,12 @@ impl<'a> CrossingReader<'_, 'a> {
             AstKind::StaticMemberExpression(_) | AstKind::ComputedMemberExpression(_)
                 if is_first(parent.kind().span()) => {}
             AstKind::CallExpression(call) if is_first(call.span) => return self.method_result(call, kind),
+            AstKind::CallExpression(call)
+                if dotted(&call.callee) == ["Object", "assign"]
+                    && let Some(target) = argument(call, 0).filter(|target| !is_first(target.span())) =>
+            {
+                self.add(target.span(), kind, WireForm::Value { is_shorthand: false })
+            }
             AstKind::VariableDeclarator(it) => return self.bound(&it.id, it.type_annotation.as_deref(), kind),
             AstKind::ForOfStatement(_) => {
                 let variable = parsed.subtree(parent.id()).find_map(|it| it.kind().as_variable_declarator());
