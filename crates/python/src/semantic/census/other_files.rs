@@ -1,7 +1,7 @@
 //! Sites in files that are not Python: settings, documents, templates and notebooks.
 
 use regraft_model::{Role, SiteClass, is_test_path};
-use regraft_plan::{RelPath, Result, Span};
+use regraft_plan::{RelPath, Result, Span, lines};
 
 use super::{CensusSurvey, FamilyShape};
 use crate::{
@@ -26,7 +26,9 @@ impl CensusSurvey<'_, '_> {
         let text = self.program.snapshot.text(&span.path)?;
         let extension = span.path.extension();
         let code = match extension {
-            _ if SETTINGS.contains(&extension) => self.in_settings(&text, span),
+            _ if SETTINGS.contains(&extension) => {
+                self.in_settings(&text, span).or_else(|| self.as_handler(&text, span))
+            }
             _ if may_be_template(&span.path) => self.in_template(&text, span),
             _ if DIALECTS.contains(&extension) => self.in_dialect(&text, span),
             _ => None,
@@ -59,6 +61,16 @@ impl CensusSurvey<'_, '_> {
         let from = self.family.variables.first()?.module;
         self.reaches_family(&self.program.absolute(from, text, range_of(span)))
             .then_some(SiteClass::Rule("an entry point or a dotted path"))
+    }
+
+    /// `handler: orders/app.main`, which a deployment reads from a folder of its own choice.
+    fn as_handler(&self, text: &str, span: &Span) -> Option<SiteClass> {
+        let file = self.family.variables.first()?.module.path.as_ref()?;
+        let line = lines::before(text, span.start).trim_start().to_lowercase();
+        let rest = line.strip_suffix(&format!("{}.", file.stem().to_lowercase()))?;
+        let is_handler = line.starts_with("handler") && !rest.ends_with(is_name_char);
+        (is_handler && self.family.shape == FamilyShape::Global)
+            .then(|| SiteClass::undecided("a deployment's handler", format!("it may be the function in {file}")))
     }
 
     /// `{{ order.total }}`, as the text alone shows it. What the lexer of templates can read is judged again later.

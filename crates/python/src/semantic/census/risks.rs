@@ -206,6 +206,9 @@ impl<'a> CensusSurvey<'_, 'a> {
         if self.is_listed_by_name(variable) {
             return Some(("kept under its name", "its base or its metaclass keeps it under its name".into()));
         }
+        if let Some(reason) = self.declared_for_unknown_library(variable) {
+            return Some(("declared for a library", reason));
+        }
         if let Some(class) = Class::owning(variable) {
             if self.called_by_standard(class, variable, is_used) {
                 return Some(("read by a library", "the standard library calls it on objects that it is given".into()));

@@ -13,6 +13,7 @@ mod published;
 mod schemas;
 mod settings;
 mod templates;
+mod unknown;
 mod url_variables;
 
 use regraft_model::{Binding, Role, Site, SiteClass, Spelling};
