@@ -97,6 +97,12 @@ impl JsQualifiedName {
         libraries().any(covers)
     }
 
+    /// Whether Regraft knows anything of its package.
+    pub fn is_of_known_library(&self) -> bool {
+        lists(wire::DESCRIBING, &self.module)
+            || libraries().any(|library| library.modules.contains(&self.module.as_str()))
+    }
+
     fn is_among(&self, library: &JsLibrary, names: &str) -> bool {
         let is_own = library.modules.contains(&self.module.as_str());
         names.split(' ').any(|name| match name.strip_suffix('*') {

@@ -29,6 +29,8 @@ pub(crate) fn add(analysis: &NameAnalysis, binding: &mut Binding) -> Result<()> 
         let decorator =
             analysis.project.parse(&token.span.path, |parsed| unknown_decorator(analysis.project, parsed, token))?;
         binding.held_by = binding.held_by.take().or(decorator);
+        let declared = |parsed: &Parsed| declared_for_unknown_library(analysis.project, parsed, token);
+        binding.unseen_users.extend(analysis.project.parse(&token.span.path, declared)?);
     }
     for span in binding.family.iter().filter(|span| is_source(&span.path)) {
         let of_class = |parsed: &Parsed| {
@@ -95,6 +97,15 @@ fn unknown_decorator(project: &JsProject, parsed: &Parsed, token: &JsToken) -> O
         _ => return None,
     };
     first_unknown(project, parsed, decorators)
+}
+
+/// A library that decorates a field may make a column, a key or an attribute of its name.
+fn declared_for_unknown_library(project: &JsProject, parsed: &Parsed, token: &JsToken) -> Option<UnseenUser> {
+    let field = parsed.kind(token.member.filter(|it| it.index() < parsed.script_nodes)?).as_property_definition()?;
+    let mut names = field.decorators.iter().filter_map(|decorator| project.decorator_name(parsed, decorator));
+    let library = names.find(|name| !name.module.is_empty() && !name.is_of_known_library())?.module;
+    let reason = format!("`{library}` may store or publish it under its name");
+    Some(UnseenUser { definition: token.span.clone(), cause: "declared for a library", reason })
 }
 
 fn first_unknown(project: &JsProject, parsed: &Parsed, decorators: &[Decorator]) -> Option<String> {

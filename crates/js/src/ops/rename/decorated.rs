@@ -31,12 +31,10 @@ pub(super) fn account(project: &JsProject, parsed: &Parsed, span: &Span, new: &s
     }
     let (mut is_exposed, mut is_described) = (false, false);
     for decorator in decorators {
-        let call = call_of(decorator);
-        let function = call.map_or(&decorator.expression, |call| &call.callee);
-        let Some(name) = project.name_at(parsed, function.node_id()) else { continue };
+        let Some(name) = project.decorator_name(parsed, decorator) else { continue };
         is_described |= item.as_property_definition().is_some() && lists(DESCRIBING, &name.module);
         is_exposed |= name.module == "class-transformer" && name.has(JsBehaviour::NamesField);
-        keeper.decorator(&name, call, item.as_method_definition().is_some());
+        keeper.decorator(&name, call_of(decorator), item.as_method_definition().is_some());
     }
     if is_described && !is_exposed {
         keeper.change("JSON key");

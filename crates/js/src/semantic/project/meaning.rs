@@ -44,11 +44,16 @@ impl JsProject {
 
     /// Whether a row gives the decorator this behaviour, called or not.
     pub fn decorator_has(&self, parsed: &Parsed, decorator: &Decorator, behaviour: JsBehaviour) -> bool {
+        self.decorator_name(parsed, decorator).is_some_and(|name| name.has(behaviour))
+    }
+
+    /// The outside name of the decorator, or of the function that makes it.
+    pub fn decorator_name(&self, parsed: &Parsed, decorator: &Decorator) -> Option<JsQualifiedName> {
         let function = match &decorator.expression {
             Expression::CallExpression(call) => &call.callee,
             other => other,
         };
-        self.name_at(parsed, function.node_id()).is_some_and(|name| name.has(behaviour))
+        self.name_at(parsed, function.node_id())
     }
 
     /// Whether the decorator is known to change nothing but what it decorates, and to leave arguments alone.
