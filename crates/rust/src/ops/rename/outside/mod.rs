@@ -103,11 +103,11 @@ impl RustNameKeeper<'_, '_> {
         let old = self.old;
         if self.item.parent().is_some_and(|list| list.kind() == SyntaxKind::EXTERN_ITEM_LIST) && !has("link_name") {
             self.add(&format!("#[link_name = {old:?}]"), "linked name");
-        } else if let Some(word) = self.no_mangle().filter(|_| !has("export_name")) {
-            if self.keeps("exported name", "export_name") {
-                let why = Some("the exported name stays".into());
-                self.draft.replace_because(&word, format!("export_name = {old:?}"), Basis::Rule, why);
-            }
+        } else if let Some(word) = self.no_mangle().filter(|_| !has("export_name"))
+            && self.keeps("exported name", "export_name")
+        {
+            let why = Some("the exported name stays".into());
+            self.draft.replace_because(&word, format!("export_name = {old:?}"), Basis::Rule, why);
         }
     }
 
