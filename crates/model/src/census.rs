@@ -194,6 +194,13 @@ impl Census {
             .for_each(|site| site.class = SiteClass::Other);
     }
 
+    /// For a change under which the family keeps its name, so that the program prints it as before.
+    pub fn keeping_name(mut self) -> Self {
+        let expected = SiteClass::expected_text();
+        self.sites.iter_mut().filter(|site| site.class == expected).for_each(|site| site.class = SiteClass::Mention);
+        self
+    }
+
     /// The name `new` in the form in which a derived site has `written` the family's: in lower case, or without the
     /// underscores in front.
     pub fn in_form_of(&self, written: &str, new: &str) -> String {

@@ -2,6 +2,7 @@
 
 use std::{ops::Range, sync::LazyLock};
 
+use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 use regraft_model::{is_test_path, relocate::Moves};
 use regraft_plan::{Draft, RelPath, Span, lines, pattern};
@@ -15,6 +16,8 @@ static OWN_PLACE: LazyLock<Regex> =
 static NO_PATH: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"__(?:dir|file)name *=|createRequire\(|==|^\s*(?:#|//|\*)"));
 static STEP_UP: LazyLock<Regex> = LazyLock::new(|| pattern(r#"dirname\(|\.parents\[(\d)\]|\.parent\b|["'`/]\.\."#));
+/// What follows the token of a pattern that is written out: perhaps a choice such as `{js,ts}`, and the last quote.
+static PATTERN_END: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^((?:\{\w+(?:,\w+)+\})?)["'`]\s*[^\s+%.]"#));
 
 /// Asks about each line of the moved file at `path` that starts from its own place, and would reach another folder.
 /// Paths that are spelled whole have followed by now, and are claimed.
@@ -51,12 +54,17 @@ pub(super) fn ask_of_part(moves: &Moves, path: &RelPath, text: &str, range: Rang
     // The extension tells a file's path from an address on the web.
     let rest_of_line = &text[range.start..lines::next(text, range.start)];
     let files = draft.snapshot().files();
-    let is_meant = |from: &RelPath| match folder {
-        Some(folder) => {
-            format!("/{}", from.parent()).ends_with(&format!("/{folder}"))
-                && rest_of_line.contains(&format!(".{}", from.extension()))
+    let whole = whole_pattern(token, after);
+    // A tool's settings only select files, where a program may also use their names.
+    let only_selects = path.stem().ends_with(".config") || path.file_name().starts_with('.');
+    let is_right_in = |from: &RelPath, folder: &str| format!("/{}", from.parent()).ends_with(&format!("/{folder}"));
+    let is_meant = |from: &RelPath| match (folder, &whole) {
+        (Some(folder), Some(whole)) => {
+            let drops_out = !whole.is_match(moves.place_of(from).as_str());
+            whole.is_match(from.as_str()) && (drops_out || !only_selects && is_right_in(from, folder))
         }
-        None => {
+        (Some(folder), None) => is_right_in(from, folder) && rest_of_line.contains(&format!(".{}", from.extension())),
+        (None, _) => {
             token == from.file_name()
                 && after.starts_with(is_quote)
                 && token.contains('.')
@@ -67,4 +75,11 @@ pub(super) fn ask_of_part(moves: &Moves, path: &RelPath, text: &str, range: Rang
     let Some(from) = alone.find(|from| is_meant(from)) else { return false };
     draft.ask(&Span::new(path, range), CAUSE, format!("it may be part of a path to {from}"));
     true
+}
+
+/// The pattern that `token` starts, if no part of it is added as the code runs. It may start from any folder.
+fn whole_pattern(token: &str, after: &str) -> Option<GlobMatcher> {
+    let end = PATTERN_END.captures(after).filter(|_| token.contains('*'))?;
+    let text = format!("**/{}{}", token.trim_start_matches(['.', '/']), &end[1]);
+    Some(GlobBuilder::new(&text).literal_separator(true).build().ok()?.compile_matcher())
 }

@@ -146,7 +146,8 @@ impl MoveItem {
         let leaving = if transfer.keep_export || self.keep_old { Vec::new() } else { definitions };
         // Only where a module is a value can a name be reached in ways that its imports do not show.
         let watched = leaving.iter().filter(|_| system != ModuleSystem::Compiled);
-        let censuses = watched.map(|it| planner.census_of(vec![it.clone()])).collect::<Result<Vec<_>>>()?;
+        let censuses = watched.map(|it| planner.census_of(vec![it.clone()]).map(Census::keeping_name));
+        let censuses = censuses.collect::<Result<Vec<_>>>()?;
 
         let mut first_failure = None;
         let with_late_users =

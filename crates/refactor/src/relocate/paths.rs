@@ -51,10 +51,10 @@ pub(super) fn follow(
     draft: &mut Draft,
 ) -> Result<()> {
     let snapshot = draft.snapshot();
-    // A pattern or a path that is built may spell only the file's folder.
+    // A pattern or a path that is built may spell only the file's folder, or stand for it with `**`.
     let folders = moves.tops().filter(|_| host == PathHost::Code).map(|(from, _)| from.parent());
-    let folders: BTreeSet<String> =
-        folders.filter(|it| !it.is_root()).map(|it| format!("{}/", it.file_name())).collect();
+    let folders = folders.filter(|it| !it.is_root()).flat_map(|it| [format!("{}/", it.file_name()), "/**/".into()]);
+    let folders: BTreeSet<String> = folders.collect();
     let stems = moves.tops().map(|(from, _)| from.stem());
     let stems: Vec<&str> = stems.chain(folders.iter().map(String::as_str)).collect();
     let mut files: BTreeSet<RelPath> = snapshot.containing_any(&stems, &wanted)?.into_iter().collect();

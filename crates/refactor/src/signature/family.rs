@@ -45,7 +45,7 @@ impl<'a> SignatureFamily<'a> {
         while let Some(symbol) = waiting.pop() {
             if seen.insert(symbol.span.clone()) {
                 for census in aliases::censuses(planner, symbol)? {
-                    waiting.extend(family.add(&census, draft)?);
+                    waiting.extend(family.add(&census.keeping_name(), draft)?);
                 }
             }
         }
