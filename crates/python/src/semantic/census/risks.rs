@@ -6,7 +6,7 @@ use ruff_text_size::Ranged;
 
 use super::{CensusSurvey, conventions::is_used};
 use crate::{
-    knowledge::{DUCK_METHODS, NAME_MAPPINGS, OPTION_PARSERS, STREAM_METHODS, Service},
+    knowledge::{DUCK_METHODS, Fact, NAME_MAPPINGS, OPTION_PARSERS, STREAM_METHODS, Service},
     semantic::{
         entities::{Class, Function, Value, Variable},
         lookups::{PythonLookupSite, Searched},
@@ -124,10 +124,13 @@ impl<'a> CensusSurvey<'_, 'a> {
         if function.name() == "__call__" && function.class().is_some_and(|class| class.is_protocol()) {
             return Some("the functions that stand in for this protocol take it by the same name".into());
         }
-        let is_receiver =
-            function.decorators().any(|it| it == "receiver") || !program.calls_given(function, &["connect"]).is_empty();
-        if is_receiver && function.rest().is_some() {
-            return Some("a signal passes its arguments by name".into());
+        // A callback takes `**kwargs` because what calls it passes names, and may come to pass more.
+        let is_callback = function.decorators().any(|it| it == "receiver")
+            || function.decorators().any(|it| it == "register")
+                && !program.decorators_with(function, Fact::Registers).is_empty()
+            || !program.calls_given(function, &["connect", "register"]).is_empty();
+        if is_callback && function.rest().is_some() {
+            return Some("a signal or a registry passes its arguments by name".into());
         }
         let names: Vec<&str> =
             function.node.parameters.iter_non_variadic_params().map(|it| it.name().as_str()).collect();
