@@ -1,6 +1,6 @@
 //! Choosing files by paths and globs, as users write them.
 
-use globset::{Glob, GlobSet, GlobSetBuilder};
+use globset::{Glob, GlobBuilder, GlobMatcher, GlobSet, GlobSetBuilder};
 
 use crate::{Error, RelPath, Result};
 
@@ -34,4 +34,10 @@ impl PathSet {
     pub fn admits(&self, path: &RelPath) -> bool {
         self.is_empty() || self.contains(path)
     }
+}
+
+/// A glob as a project's own files write it, if it is valid. Its `*` stays within one folder.
+pub fn path_glob(glob: &str) -> Option<GlobMatcher> {
+    let glob = GlobBuilder::new(glob.trim_start_matches("./")).literal_separator(true).build();
+    Some(glob.ok()?.compile_matcher())
 }

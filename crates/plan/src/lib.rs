@@ -44,7 +44,7 @@ pub use disk::Disk;
 pub use draft::Draft;
 pub use error::{Error, FailureKind, Note, Result};
 pub use file::{Bytes, File, Mode};
-pub use filter::PathSet;
+pub use filter::{PathSet, path_glob};
 pub use git::git_folders;
 pub use hash::Hash;
 pub use memory::Memory;

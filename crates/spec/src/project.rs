@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use globset::{Glob, GlobBuilder, GlobSet};
-use regraft_plan::{RelPath, Result, Snapshot};
+use globset::{Glob, GlobSet};
+use regraft_plan::{RelPath, Result, Snapshot, path_glob};
 
 use crate::{
     address,
@@ -110,11 +110,8 @@ impl SpecProject {
     /// Whether its `[workspace]` lists the project at `root`.
     pub fn has_member(&self, root: &RelPath) -> bool {
         let Some(inside) = root.below(&self.root).filter(|inside| !inside.is_empty()) else { return false };
-        self.manifest.iter().flat_map(|manifest| &manifest.members).any(|member| {
-            let glob =
-                GlobBuilder::new(member.trim_start_matches("./").trim_end_matches('/')).literal_separator(true).build();
-            glob.is_ok_and(|glob| glob.compile_matcher().is_match(inside))
-        })
+        let members = self.manifest.iter().flat_map(|manifest| &manifest.members);
+        members.filter_map(|member| path_glob(member.trim_end_matches('/'))).any(|glob| glob.is_match(inside))
     }
 
     /// `file` from this project's root.

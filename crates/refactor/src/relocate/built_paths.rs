@@ -2,10 +2,10 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobMatcher;
 use regex::Regex;
 use regraft_model::{is_test_path, relocate::Moves};
-use regraft_plan::{Draft, RelPath, Span, lines, pattern};
+use regraft_plan::{Draft, RelPath, Span, lines, path_glob, pattern};
 
 const CAUSE: &str = "a path that is built";
 
@@ -80,6 +80,5 @@ pub(super) fn ask_of_part(moves: &Moves, path: &RelPath, text: &str, range: Rang
 /// The pattern that `token` starts, if no part of it is added as the code runs. It may start from any folder.
 fn whole_pattern(token: &str, after: &str) -> Option<GlobMatcher> {
     let end = PATTERN_END.captures(after).filter(|_| token.contains('*'))?;
-    let text = format!("**/{}{}", token.trim_start_matches(['.', '/']), &end[1]);
-    Some(GlobBuilder::new(&text).literal_separator(true).build().ok()?.compile_matcher())
+    path_glob(&format!("**/{}{}", token.trim_start_matches(['.', '/']), &end[1]))
 }

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use globset::GlobBuilder;
 use regraft_model::Package;
-use regraft_plan::{RelPath, Snapshot};
+use regraft_plan::{RelPath, Snapshot, path_glob};
 use serde_json::Value;
 
 use crate::syntax::is_source;
@@ -88,11 +87,7 @@ fn pnpm_globs(yaml: &str) -> Vec<String> {
 }
 
 fn in_workspace(globs: &[String], folder: &str) -> bool {
-    let matches = |glob: &str| {
-        let glob =
-            GlobBuilder::new(glob.trim_start_matches("./").trim_end_matches('/')).literal_separator(true).build();
-        glob.is_ok_and(|glob| glob.compile_matcher().is_match(folder))
-    };
+    let matches = |glob: &str| path_glob(glob.trim_end_matches('/')).is_some_and(|glob| glob.is_match(folder));
     globs.iter().any(|glob| matches(glob)) && !globs.iter().filter_map(|glob| glob.strip_prefix('!')).any(matches)
 }
 
