@@ -11,15 +11,16 @@ use crate::{
 };
 
 impl Project {
-    /// What `find` gives for `question`, or gave the last time. `command` names the file that keeps it.
+    /// What `find` gives for `question`, or gave the last time that the inputs had this `stamp`.
+    /// `command` names the file that keeps it.
     pub(crate) fn kept_answer<T: Serialize + DeserializeOwned>(
         &self,
         command: &str,
         question: &impl Serialize,
-        snapshot: &Snapshot,
+        stamp: Option<Hash>,
         find: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let (Some(stamp), Ok(folder)) = (self.stamp_of_inputs(snapshot), self.cache.enter(self.root())) else {
+        let (Some(stamp), Ok(folder)) = (stamp, self.cache.enter(self.root())) else {
             return find();
         };
         let key = Hash::of_parts([stamp.as_ref(), &serde_json::to_vec(question).unwrap_or_default()]);
@@ -35,7 +36,7 @@ impl Project {
     }
 
     /// Of the project's files, its configuration, its installed libraries, and Regraft itself.
-    fn stamp_of_inputs(&self, snapshot: &Snapshot) -> Option<Hash> {
+    pub(crate) fn stamp_of_inputs(&self, snapshot: &Snapshot) -> Option<Hash> {
         let mut others: Vec<PathBuf> = vec![env::current_exe().ok()?, CONFIG_FILE.into(), REFACTRON_FILE.into()];
         for toolchain in self.languages.iter().filter_map(|language| language.capabilities().toolchain) {
             others.extend(toolchain.packages(snapshot).ok()?.into_iter().flat_map(|package| package.library_folders));

@@ -9,6 +9,7 @@ use std::{
 
 use regraft_model::{Language, Languages};
 use regraft_plan::{Disk, Error, Memory, Monitor, Plan, RealPath, RelPath, Result, Snapshot, Unsaved};
+use regraft_refactor::graph::KeptGraphs;
 use regraft_verify::{Gates, Settings};
 
 use crate::{
@@ -17,7 +18,7 @@ use crate::{
     specs,
 };
 
-/// Cheap to clone; clones share the languages' warm engines.
+/// Cheap to clone; clones share the languages' warm engines and the graphs.
 #[derive(Clone)]
 pub struct Project {
     root: PathBuf,
@@ -26,6 +27,7 @@ pub struct Project {
     pub(crate) languages: Languages,
     pub(crate) monitor: Monitor,
     pub(crate) memory: Option<Memory>,
+    pub(crate) graphs: Arc<KeptGraphs>,
     /// Set for an editor, which makes the changes itself.
     pub(crate) unsaved: Option<Unsaved>,
 }
@@ -82,6 +84,7 @@ impl Project {
             languages,
             monitor: Monitor::default(),
             memory,
+            graphs: Arc::default(),
             unsaved: None,
         })
     }

@@ -312,8 +312,8 @@ impl Snapshot {
         self.try_text(&span.path).ok().flatten().map(|text| text.excerpt(span.start)).unwrap_or_default()
     }
 
-    /// Differs once a listed file or one of `others` has changed. `None` if this view is not the disk's, or if a file
-    /// changed so lately that another save might not show.
+    /// Differs once a listed file, the overlay or one of `others` has changed. `None` if a file changed so lately that
+    /// another save might not show.
     pub fn stamp_of_all(&self, others: &[PathBuf]) -> Option<Hash> {
         let now = SystemTime::now();
         let paths =
@@ -322,8 +322,9 @@ impl Snapshot {
             Some(stamp) if !stamp.had_settled_by(now) => None,
             stamp => Some(format!("{path:?} {stamp:?}")),
         };
-        let rows: Option<Vec<String>> = paths.map(row).collect();
-        rows.filter(|_| self.overlay().is_empty()).map(Hash::of_parts)
+        let mut rows = paths.map(row).collect::<Option<Vec<String>>>()?;
+        rows.push(self.overlay().fingerprint().to_string());
+        Some(Hash::of_parts(rows))
     }
 
     /// The listed files' sizes and change times on disk, now.

@@ -1,31 +1,26 @@
 //! `dead-code`: the definitions that no entry point reaches.
 
-use std::collections::{BTreeSet, HashMap};
-
-use regraft_model::{
-    Languages,
-    graph::{GraphReach, Relation, Standing},
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
 };
+
+use regraft_model::graph::{GraphReach, Relation, Standing};
 use regraft_plan::{Result, Snapshot, Span};
 
 use super::{
-    DeadCode, DeadCodeFilter, Unused,
+    DeadCode, DeadCodeFilter, GraphSource, Unused,
     links::{Graph, LinkDestination},
     liveness::{GraphAudience, Life},
     nodes::{GraphNodeId, Node},
     selector::GraphSelector,
 };
 
-/// `entry_points` holds globs of files, and targets, that something outside the project uses.
-pub fn dead_code(
-    snapshot: &Snapshot,
-    languages: &Languages,
-    entry_points: &[String],
-    filter: &DeadCodeFilter,
-) -> Result<DeadCode> {
+pub fn dead_code(source: &GraphSource, filter: &DeadCodeFilter) -> Result<DeadCode> {
+    let snapshot = source.snapshot;
     let paths = GraphSelector::all(&filter.paths, "the path filter")?;
     let audience = if filter.include_public { GraphAudience::ProjectOnly } else { GraphAudience::Anyone };
-    let survey = GraphSurvey::take(snapshot, languages, entry_points, audience)?;
+    let survey = GraphSurvey::take(source, audience)?;
     let all = &survey.graph.nodes.all;
     let rows = |life: Life| {
         let passes = |id: &GraphNodeId| {
@@ -45,21 +40,15 @@ pub fn dead_code(
 
 /// The whole project's graph, and what lives in it.
 pub(super) struct GraphSurvey {
-    pub graph: Graph,
+    pub graph: Arc<Graph>,
     pub lives: Vec<Life>,
     /// For each node that is not alive, those that use or might use it, as [`GraphSurvey::reported_as`] gives them.
     pub users: HashMap<GraphNodeId, BTreeSet<GraphNodeId>>,
 }
 
 impl GraphSurvey {
-    pub fn take(
-        snapshot: &Snapshot,
-        languages: &Languages,
-        entry_points: &[String],
-        audience: GraphAudience,
-    ) -> Result<Self> {
-        let mut graph = Graph::build(snapshot, languages, languages.iter().map(|language| &**language))?;
-        graph.add_entry_points(entry_points)?;
+    pub fn take(source: &GraphSource, audience: GraphAudience) -> Result<Self> {
+        let graph = source.graph(|_| true)?;
         let mut survey = Self { lives: graph.lives(audience), graph, users: HashMap::new() };
         survey.users = survey.users_of_findings();
         Ok(survey)

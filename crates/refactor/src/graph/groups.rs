@@ -9,6 +9,7 @@ use super::nodes::{GraphNodeId, GraphNodes, Node};
 
 pub(super) type GroupId = usize;
 
+#[derive(Clone)]
 pub(super) struct GraphGroup {
     pub reach: GraphReach,
     pub nodes: Vec<GraphNodeId>,
@@ -29,6 +30,8 @@ pub(super) struct GroupIndex<'a> {
     nodes: &'a GraphNodes,
     units: HashMap<&'a RelPath, &'a Unit>,
     by_name: HashMap<&'a str, Vec<GraphNodeId>>,
+    /// The keys of `by_name`, sorted.
+    names: Vec<&'a str>,
     members: HashMap<GraphNodeId, Vec<GraphNodeId>>,
     imported: HashSet<&'a RelPath>,
     pub hierarchy: Hierarchy,
@@ -36,13 +39,15 @@ pub(super) struct GroupIndex<'a> {
 
 impl<'a> GroupIndex<'a> {
     pub fn new(nodes: &'a GraphNodes, units: &'a [(&'static str, Unit)]) -> Self {
-        let (by_name, members, imported, hierarchy) = Default::default();
+        let (by_name, names, members, imported, hierarchy) = Default::default();
         let by_path = units.iter().map(|(_, unit)| (&unit.path, unit)).collect();
-        let mut index = Self { nodes, units: by_path, by_name, members, imported, hierarchy };
+        let mut index = Self { nodes, units: by_path, by_name, names, members, imported, hierarchy };
         for (id, node) in nodes.all.iter().enumerate().filter(|(_, node)| !node.is_file()) {
             index.by_name.entry(node.name()).or_default().push(id);
             node.owner.into_iter().for_each(|owner| index.members.entry(owner).or_default().push(id));
         }
+        index.names = index.by_name.keys().copied().collect();
+        index.names.sort_unstable();
         units.iter().for_each(|(_, unit)| index.read_uses(unit));
         index
     }
@@ -113,9 +118,14 @@ impl<'a> GroupIndex<'a> {
                 }
             }
             GraphReach::Name(name) => found.extend(named(name)),
-            GraphReach::Pattern { prefix, suffix } => found.extend(any().filter(|id| {
-                node(id).name().strip_prefix(prefix.as_str()).is_some_and(|rest| rest.ends_with(suffix.as_str()))
-            })),
+            GraphReach::Pattern { prefix, suffix } if prefix.is_empty() && suffix.is_empty() => found.extend(any()),
+            GraphReach::Pattern { prefix, suffix } => {
+                let from_prefix = self.names[self.names.partition_point(|name| *name < prefix.as_str())..].iter();
+                let names = from_prefix.take_while(|name| name.starts_with(prefix.as_str()));
+                found.extend(
+                    names.filter(|name| name[prefix.len()..].ends_with(suffix.as_str())).flat_map(|it| named(it)),
+                );
+            }
             GraphReach::Members(token) | GraphReach::Interface(token) => {
                 let kin = self.nodes.named_by(token).map(|id| self.hierarchy.kin(id)).unwrap_or_default();
                 found.extend(
@@ -154,7 +164,7 @@ impl<'a> GroupIndex<'a> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Hierarchy {
     bases: HashMap<GraphNodeId, Vec<GraphNodeId>>,
     heirs: HashMap<GraphNodeId, Vec<GraphNodeId>>,

@@ -1,28 +1,32 @@
 //! `impact`: who uses a definition, who uses those, and so on.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
 
 use regraft_model::{
-    Census, Definition, Kind, Radius, Referent, Role, Site,
+    Census, Decisions, Definition, Kind, Radius, Referent, Role, Site,
     graph::{GraphReach, Relation, Standing},
 };
 use regraft_plan::{RelPath, Result, Snapshot, Span};
 
 use super::{
-    Impact, Symbol, User,
+    GraphSource, Impact, Symbol, User,
     links::{Graph, GraphEdge, LinkDestination},
     nodes::GraphNodeId,
 };
-use crate::Planner;
+use crate::{CensusCache, Planner};
 
 /// The direct users are those of the census. Further ones come from the graph, and where that knows only a name,
 /// the language's engine is asked what the site reaches.
-pub fn impact(planner: &Planner, target: &str) -> Result<Impact> {
-    let (snapshot, census) = (planner.snapshot, planner.census(target)?);
-    let mut graph = Graph::build(snapshot, planner.languages, std::iter::once(&*census.language))?;
+pub fn impact(source: &GraphSource, target: &str) -> Result<Impact> {
+    let (snapshot, decisions, cache) = (source.snapshot, Decisions::default(), CensusCache::default());
+    let census = Planner::new(snapshot, source.languages, &decisions, &cache).census(target)?;
+    let mut graph = source.graph(|language| language.name() == census.language.name())?;
     for site in census.sites.iter().filter(|site| is_use(site)) {
         if graph.nodes.top_of(&site.span.path).is_none() {
-            graph.nodes.add_file(&site.span.path, census.language.name());
+            Arc::make_mut(&mut graph).nodes.add_file(&site.span.path, census.language.name());
         }
     }
     snapshot.monitor().step("Following the users");

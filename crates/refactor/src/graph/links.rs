@@ -22,6 +22,7 @@ pub(super) enum LinkDestination {
     Group(GroupId),
 }
 
+#[derive(Clone)]
 pub(super) struct GraphEdge {
     pub from: GraphNodeId,
     pub to: LinkDestination,
@@ -31,6 +32,7 @@ pub(super) struct GraphEdge {
     pub at: Range<usize>,
 }
 
+#[derive(Clone)]
 pub(super) struct Graph {
     pub nodes: GraphNodes,
     pub groups: Vec<GraphGroup>,
@@ -42,13 +44,9 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn build<'a>(
-        snapshot: &Snapshot,
-        languages: &Languages,
-        wanted: impl Iterator<Item = &'a dyn Language>,
-    ) -> Result<Self> {
+    pub fn build(snapshot: &Snapshot, languages: &Languages, covered: &[&dyn Language]) -> Result<Self> {
         let mut units = Vec::new();
-        for language in wanted.filter(|language| snapshot.files().iter().any(|path| language.owns(path))) {
+        for language in covered {
             snapshot.monitor().step(format!("Reading the {} files", language.name()));
             let Some(graphing) = language.capabilities().graphing else { continue };
             units.extend(graphing.units(snapshot)?.into_iter().map(|unit| (language.name(), unit)));

@@ -15,9 +15,11 @@ mod naming;
 mod nodes;
 mod report;
 mod selector;
+mod source;
 mod suggest;
 
 pub use dead::dead_code;
 pub use impact::impact;
 pub use report::{Advice, DeadCode, DeadCodeFilter, Impact, Suggestion, Suggestions, Symbol, Unused, User};
+pub use source::{GraphSource, KeptGraphs};
 pub use suggest::suggest;

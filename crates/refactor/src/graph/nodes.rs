@@ -13,6 +13,7 @@ use super::Symbol;
 
 pub(super) type GraphNodeId = usize;
 
+#[derive(Clone)]
 pub(super) struct Node {
     pub path: RelPath,
     pub language: &'static str,
@@ -89,12 +90,14 @@ impl Symbol {
 }
 
 /// Where the nodes of one file are.
+#[derive(Clone)]
 struct NodeLayout {
     top: GraphNodeId,
     /// Sorted by start, and of two that start together the outer first.
     extents: Vec<Extent>,
 }
 
+#[derive(Clone)]
 struct Extent {
     range: Range<usize>,
     node: GraphNodeId,
@@ -102,7 +105,7 @@ struct Extent {
     outer: Option<usize>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct GraphNodes {
     pub all: Vec<Node>,
     files: HashMap<RelPath, NodeLayout>,

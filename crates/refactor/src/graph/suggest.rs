@@ -5,11 +5,10 @@ use std::{
     collections::{BTreeSet, HashMap},
 };
 
-use regraft_model::Languages;
 use regraft_plan::{Result, Snapshot};
 
 use super::{
-    Advice, Suggestion, Suggestions, Symbol,
+    Advice, GraphSource, Suggestion, Suggestions, Symbol,
     dead::GraphSurvey,
     extractions,
     liveness::{GraphAudience, Life},
@@ -18,8 +17,9 @@ use super::{
 };
 
 /// Removals come first, the longest first; then moves, the most used first; then extractions, by their lines.
-pub fn suggest(snapshot: &Snapshot, languages: &Languages, entry_points: &[String]) -> Result<Suggestions> {
-    let survey = GraphSurvey::take(snapshot, languages, entry_points, GraphAudience::Anyone)?;
+pub fn suggest(source: &GraphSource) -> Result<Suggestions> {
+    let GraphSource { snapshot, languages, .. } = *source;
+    let survey = GraphSurvey::take(source, GraphAudience::Anyone)?;
     snapshot.monitor().step("Looking for communities");
     let mut suggestions = removals(snapshot, &survey);
     suggestions.extend(misplaced::moves(snapshot, languages, &survey)?);

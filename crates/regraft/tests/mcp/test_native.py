@@ -223,3 +223,33 @@ async def test_a_warm_server_previews_what_a_new_one_would(shop):
                 expected = await call(new, "preview", operations=rename())
             assert expected["status"] == "previewed"
             assert await call(warm, "preview", operations=rename()) == expected
+
+
+async def test_a_warm_server_keeps_the_graph_until_a_file_changes(shop):
+    steps = []
+
+    async def progress(_done, _total, message):
+        steps.append(message)
+
+    async def answers(session):
+        questions = [("impact", {"target": "price.py::total"}), ("dead_code", {}), ("suggest", {})]
+        return [(await session.call_tool(*it, progress_callback=progress)).structuredContent for it in questions]
+
+    saves = [
+        ("report.py", "from price import total\n\n\ndef _line():\n    return total(3)\n"),
+        ("main.py", "import report\n\nreport._line()\n"),
+        ("page.html", "{{ total }}\n"),
+        (".gitignore", "main.py\n"),
+    ]
+    seen = []
+    async with connect(shop) as warm:
+        for name, text in saves:
+            (shop / name).write_text(text)
+            await asyncio.sleep(0.1)
+            steps.clear()
+            seen.append(await answers(warm))
+            assert await answers(warm) == seen[-1]
+            assert steps.count("Building the graph") == 1
+            async with connect(shop) as new:
+                assert await answers(new) == seen[-1]
+    assert seen[0] != seen[1] != seen[3]
