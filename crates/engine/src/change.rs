@@ -12,7 +12,7 @@ use crate::{
     blame::blame,
     config::{CONFIG_FILE, REFACTRON_FILE},
     evidence::EvidenceInquiry,
-    planning::{Planned, Planning},
+    planning::{Moment, Planned, Planning},
     previews::{Preview, Previews},
     reply::{radius, summary},
     untested::{free_form_files, unconfirmed},
@@ -63,6 +63,15 @@ impl Project {
     }
 }
 
+impl Moment {
+    /// What [`Project::change`] gives for a preview.
+    pub fn preview(&self, operations: &[Operation], options: &Options) -> Reply {
+        let run =
+            || PendingChange::of(self.planning(operations)?, Goal::Preview, options)?.run(options.decisions()?, None);
+        run().unwrap_or_else(Reply::from)
+    }
+}
+
 struct PendingChange<'a> {
     planning: Planning<'a>,
     goal: Goal,
@@ -76,10 +85,13 @@ struct PendingChange<'a> {
 
 impl<'a> PendingChange<'a> {
     fn new(project: &'a Project, operations: &'a [Operation], goal: Goal, options: &'a Options) -> Result<Self> {
-        let previews = Previews::open(&project.cache.enter(project.root())?);
         // What is verified or written rests on the bytes on disk, never on their stamps.
         project.memory.iter().filter(|_| goal != Goal::Preview).for_each(Memory::clear);
-        let planning = Planning::new(project, operations, options)?;
+        Self::of(Planning::new(project, operations, options)?, goal, options)
+    }
+
+    fn of(planning: Planning<'a>, goal: Goal, options: &'a Options) -> Result<Self> {
+        let previews = Previews::open(&planning.project.cache.enter(planning.project.root())?);
         let stamps = if goal == Goal::Write { planning.snapshot.stamps() } else { Stamps::default() };
         Ok(Self { planning, goal, options, previews, stamps, repeats: Vec::new() })
     }

@@ -40,6 +40,7 @@ pub use history::{History, Recovered};
 pub use input::{read_diff, read_input};
 pub use operation::{CodeOperation, Operation, Patch};
 pub use options::{Goal, Options};
+pub use planning::Moment;
 pub use project::Project;
 pub use recipe::Recipe;
 pub use references::References;

@@ -1,5 +1,7 @@
 //! Planning the operations of one change, each on the result of the one before.
 
+use std::sync::Arc;
+
 use regraft_model::{Census, Decisions};
 use regraft_plan::{Error, Plan, RelPath, Result, Snapshot, Span};
 use regraft_refactor::{CensusCache, Planner};
@@ -27,25 +29,47 @@ pub(crate) struct Planning<'a> {
     pub project: &'a Project,
     pub snapshot: Snapshot,
     pub operations: &'a [Operation],
-    cache: CensusCache,
+    cache: Arc<CensusCache>,
+}
+
+/// The project at one moment. Plans that are made from it share what has been read, and the censuses.
+#[derive(Clone)]
+pub struct Moment {
+    project: Project,
+    snapshot: Snapshot,
+    cache: Arc<CensusCache>,
+}
+
+impl Project {
+    pub fn moment(&self) -> Result<Moment> {
+        Ok(Moment { project: self.clone(), snapshot: self.snapshot()?, cache: Arc::default() })
+    }
+}
+
+impl Moment {
+    pub(crate) fn planning<'a>(&'a self, operations: &'a [Operation]) -> Result<Planning<'a>> {
+        let Self { project, snapshot, cache } = self;
+        check_length(operations)?;
+        Ok(Planning { project, snapshot: snapshot.clone(), operations, cache: cache.clone() })
+    }
+}
+
+fn check_length(operations: &[Operation]) -> Result<()> {
+    if (1..=MAX_OPERATIONS).contains(&operations.len()) {
+        return Ok(());
+    }
+    let message = format!("a change has 1 to {MAX_OPERATIONS} operations, and this one has {}", operations.len());
+    Err(Error::invalid("bad-recipe", message, "list the operations under `operations`; split a longer recipe"))
 }
 
 impl<'a> Planning<'a> {
     pub fn new(project: &'a Project, operations: &'a [Operation], options: &Options) -> Result<Self> {
-        if operations.is_empty() || operations.len() > MAX_OPERATIONS {
-            let message =
-                format!("a change has 1 to {MAX_OPERATIONS} operations, and this one has {}", operations.len());
-            return Err(Error::invalid(
-                "bad-recipe",
-                message,
-                "list the operations under `operations`; split a longer recipe",
-            ));
-        }
+        check_length(operations)?;
         Ok(Self {
             project,
             snapshot: project.snapshot_without(options.recipe.clone())?,
             operations,
-            cache: CensusCache::default(),
+            cache: Arc::default(),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use regraft_engine::{Goal, Operation, Options, Reply};
+use regraft_engine::{Goal, Moment, Operation, Options, Reply};
 use regraft_plan::{Error, Place, Plan, Result, Undecided};
 
 use super::{
@@ -18,6 +18,8 @@ pub struct Attempt {
     pub operations: Vec<Operation>,
     pub reply: Reply,
     goal: Goal,
+    /// What a preview was made from.
+    moment: Option<Moment>,
     /// The sites that the user may decide, in the text that the reply speaks of.
     pub open_sites: BTreeMap<Place, EditAnchor>,
 }
@@ -25,8 +27,12 @@ pub struct Attempt {
 impl Attempt {
     pub fn new(view: EditorView, intent: Intent, goal: Goal) -> Self {
         let intent = intent.followed(&view);
-        match intent.operations(&view) {
-            Ok(operations) => {
+        match intent.operations(&view).and_then(|operations| Ok((operations, view.project.moment()?))) {
+            Ok((operations, moment)) if goal == Goal::Preview => {
+                let reply = moment.preview(&operations, &intent.options());
+                Self { moment: Some(moment), ..Self::of(view, intent, goal, operations, reply) }
+            }
+            Ok((operations, _)) => {
                 let reply = view.project.change(&operations, goal, &intent.options());
                 Self::of(view, intent, goal, operations, reply)
             }
@@ -51,7 +57,7 @@ impl Attempt {
             EditAnchor::at(&site, text?).map(|anchor| (site, anchor))
         };
         let open_sites = undecided.chain(named).filter_map(anchor).collect();
-        Self { view, intent, operations, reply, goal, open_sites }
+        Self { view, intent, operations, reply, goal, moment: None, open_sites }
     }
 
     pub fn plan(&self) -> Option<&Plan> {
@@ -92,7 +98,8 @@ impl Attempt {
     pub fn with_doubtful_edits(&self, sure: EditHandover) -> Option<EditHandover> {
         let mut options: Options = self.intent.options();
         options.include.extend(self.undecided().iter().map(|it| it.site.to_string()));
-        let wider = self.view.project.change(&self.operations, Goal::Preview, &options);
+        let moment = self.moment.clone().or_else(|| self.view.project.moment().ok())?;
+        let wider = moment.preview(&self.operations, &options);
         let plan = wider.plan.filter(|plan| wider.error.is_none() && plan.undecided.is_empty())?;
         sure.with_doubtful(EditHandover::of(&plan.whole).ok()?, self.undecided())
     }
