@@ -140,6 +140,8 @@ pub(crate) enum Fact {
     OnlyLooksAtFirst,
     /// It calls methods of what it is given, private ones too, whatever their class.
     CallsMethods,
+    /// It makes commands and options of the names in what it is given, or else in the module that calls it.
+    MakesCommands,
     /// It passes its keywords on to its first argument.
     BindsKeywords,
     /// Its keywords are fields of its first argument.

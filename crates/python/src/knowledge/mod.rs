@@ -18,6 +18,7 @@ pub(crate) mod django;
 mod fact;
 mod factory_boy;
 mod fastapi;
+mod fire;
 mod flask;
 mod hosts;
 mod libcst;
@@ -65,6 +66,7 @@ const LIBRARIES: &[KnowledgeRows] = &[
     django::ROWS,
     factory_boy::ROWS,
     fastapi::ROWS,
+    fire::ROWS,
     flask::ROWS,
     libcst::ROWS,
     marshmallow::ROWS,

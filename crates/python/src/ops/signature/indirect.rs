@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use regraft_model::Lookup;
+use regraft_model::{Lookup, is_test_path};
 use regraft_plan::{Span, pattern};
 use ruff_python_ast::{AnyNodeRef, Expr};
 use ruff_text_size::Ranged;
@@ -19,6 +19,9 @@ use crate::{
 };
 
 static CALLS_A_CLASS_OF: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:type\([\w.]+\)|\.__class__)\([^)]"));
+static COPIES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:copy\.copy|deepcopy|pickle\.\w+)\("));
+static STARTS_PROCESSES: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:ProcessPoolExecutor|multiprocessing\.Pool)\("));
 
 /// Whether `callee` is the class of the method that it stands in.
 pub(super) fn is_own_class(module: &Module, callee: &Expr) -> bool {
@@ -45,6 +48,7 @@ pub(super) fn constructions<'a>(program: &Program<'a>, class: Class<'a>) -> Vec<
         let named = makers.filter(|it| has_constructor && it.node.parameters.iter_non_variadic_params().count() > 1);
         found.extend(named.filter_map(|it| module.span(it.node.name.range)));
     }
+    found.extend(remade_exception(program, class));
     let copying = program.sources().iter().filter(|(_, text)| CALLS_A_CLASS_OF.is_match(text));
     for module in copying.filter_map(|(path, _)| program.module(path).ok()) {
         let calls = expressions(module).into_iter().filter_map(Expr::as_call_expr);
@@ -53,6 +57,19 @@ pub(super) fn constructions<'a>(program: &Program<'a>, class: Class<'a>) -> Vec<
         found.extend(of_class.filter_map(|it| module.span(it.range())));
     }
     found
+}
+
+/// A copy of an exception, and one that comes from another process, is made by calling its class with its `args`.
+/// Gives a place where the program may do that to `class`.
+fn remade_exception<'a>(program: &Program<'a>, class: Class<'a>) -> Option<Span> {
+    let has_own_way = program.class_member(class, "__reduce__").is_some_and(|it| it.module.is_own());
+    if has_own_way || !program.derives_from(class, "BaseException") {
+        return None;
+    }
+    program.sources().iter().filter(|(path, _)| !is_test_path(path)).find_map(|(path, text)| {
+        let copy = || COPIES.find(text).filter(|_| text.contains(class.name()));
+        Some(Span::new(path, STARTS_PROCESSES.find(text).or_else(copy)?.range()))
+    })
 }
 
 /// The lookups by data, in the class of `method` or in a base, whose result is called.

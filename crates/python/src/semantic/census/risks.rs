@@ -212,6 +212,10 @@ impl<'a> CensusSurvey<'_, 'a> {
         if let Some(reason) = self.declared_for_unknown_library(variable) {
             return Some(("declared for a library", reason));
         }
+        if let Some(reason) = self.only_called_by_library(variable, sites).or_else(|| self.handed_to_library(variable))
+        {
+            return Some(("known to a library", reason));
+        }
         if let Some(class) = Class::owning(variable) {
             if self.called_by_standard(class, variable, is_used) {
                 return Some(("read by a library", "the standard library calls it on objects that it is given".into()));

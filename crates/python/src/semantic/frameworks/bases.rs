@@ -71,7 +71,7 @@ impl<'a> Program<'a> {
     }
 
     /// The package and the name of what made the value of a variable: `flask.Flask` for `app = flask.app.Flask()`.
-    fn maker(&self, module: &'a Module, expression: &Expr) -> Option<String> {
+    pub fn maker(&self, module: &'a Module, expression: &Expr) -> Option<String> {
         let variable = self.named_variable_of(module, expression)?;
         if let Some(group) = Function::bound_to(&variable).next() {
             let mut decorators = group.node.decorator_list.iter().map(|it| map_callable(&it.expression));

@@ -7,6 +7,7 @@
 mod derived;
 mod fields;
 mod fixtures;
+mod handed;
 mod held;
 mod model_names;
 mod published;

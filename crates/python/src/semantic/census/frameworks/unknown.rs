@@ -64,7 +64,7 @@ impl<'a> CensusSurvey<'_, 'a> {
     }
 
     /// The package that `callee` is from, unless it is the standard library or one that Regraft has rows for.
-    fn unknown_library(&self, module: &'a Module, callee: &'a Expr) -> Option<String> {
+    pub(super) fn unknown_library(&self, module: &'a Module, callee: &'a Expr) -> Option<String> {
         let name = self.program.qualified_name(module, callee).filter(|name| self.program.row(name).is_empty())?;
         let is_own = self.program.named_variable_of(module, callee).is_some_and(|it| it.module.is_own());
         name.split('.').next().filter(|_| !is_own && !knowledge::covers(&name)).map(String::from)
