@@ -76,6 +76,9 @@ pub(crate) const CHANGING_METHODS: &str = "add clear delete fill pop push revers
 pub(crate) const CALLING_METHODS: &str =
     "every filter find findIndex findLast flatMap forEach map reduce reduceRight some sort toSorted";
 
+/// The traps of a `Proxy` that are given a key.
+pub(crate) const KEYED_TRAPS: &str = "defineProperty deleteProperty get getOwnPropertyDescriptor has set";
+
 /// Methods that give a new array.
 pub(crate) const LISTING_METHODS: &str = "concat filter flat flatMap map slice splice split toReversed toSorted";
 

@@ -3,6 +3,8 @@
 //! Such a string is a mention, unless something could match it with the family: a lookup by text, a list of an object's
 //! keys, or the `name` of a function or a class. Then nothing shows whether it must change, and it is undecided.
 
+use std::collections::BTreeSet;
+
 use oxc_ast::{AstKind, ast::Expression};
 use oxc_semantic::{AstNode, NodeId};
 use oxc_span::GetSpan;
@@ -10,12 +12,15 @@ use regraft_model::{Lookup, Role, Site, SiteClass, is_test_path, lists};
 use regraft_plan::{Result, Span, pattern};
 
 use super::{
-    lookups::{LookupTaking, definitions_among, looked_into, owners_of, reaching},
-    owner::Owners,
+    lookups::{JsLookupSite, LookupTaking, definitions_among, holders_of, looked_into, owners_of, reaching},
+    owner::{Owner, Owners},
     project::JsProject,
 };
 use crate::{
-    knowledge::{JsBehaviour, ecmascript::CALLING_METHODS},
+    knowledge::{
+        JsBehaviour,
+        ecmascript::{CALLING_METHODS, KEYED_TRAPS},
+    },
     syntax::{
         Parsed,
         definitions::member_name,
@@ -26,6 +31,7 @@ use crate::{
 
 /// Makes each string that spells the name undecided, if a lookup could be given it.
 pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site]) -> Result<()> {
+    doubt_parts_of_strings(project, name, sites)?;
     let is_open = |site: &Site| {
         let is_quoted = |text: &str| {
             let quote = text[..site.span.start].chars().next_back().filter(|it| matches!(it, '"' | '\'' | '`'));
@@ -63,11 +69,97 @@ pub(crate) fn doubt_strings(project: &JsProject, name: &str, sites: &mut [Site])
             None if is_given_as_key(project, &site.span)? => "the function that is given it looks members up by text",
             None if is_kept_as_key(project, &site.span)? => "it is kept where code takes keys from",
             None if is_among_keys(project, &site.span)? => "it may be compared with the keys of an object",
+            None if is_asked_of_proxy(project, &site.span)? => "a proxy compares it with the key that it is asked for",
             None => continue,
         };
         site.class = SiteClass::undecided("a string that may be looked up", reason);
     }
     Ok(())
+}
+
+/// The same for a member whose name is one step of a path, as in `"db.host"`, or a placeholder, as in `"Hi {{name}}"`.
+fn doubt_parts_of_strings(project: &JsProject, name: &str, sites: &mut [Site]) -> Result<()> {
+    let part_at = |site: &Site| {
+        let is_open = site.class == SiteClass::Mention && site.role == Role::String && is_source(&site.span.path);
+        StringPart::at(&project.snapshot.text(&site.span.path).ok().filter(|_| is_open)?, &site.span)
+    };
+    let parts: Vec<(usize, StringPart)> =
+        sites.iter().enumerate().filter_map(|(at, it)| Some((at, part_at(it)?))).collect();
+    if parts.is_empty() {
+        return Ok(());
+    }
+    let owners = holders_of(project, sites.iter())?;
+    if owners.is_empty() {
+        return Ok(());
+    }
+    let lookups = reaching(project, name, sites)?;
+    for (index, part) in parts {
+        let cuts = |lookup: &JsLookupSite| {
+            lookup.takes == LookupTaking::NameAndValue
+                && project.snapshot.text(&lookup.at.path).is_ok_and(|text| text.contains(part.cut_by()))
+        };
+        let span = &sites[index].span;
+        if lookups.iter().any(cuts) || is_given_with_owner(project, span, &owners)? || is_given_as_key(project, span)? {
+            let reason = "the program may cut it out of the string, and look it up";
+            sites[index].class = SiteClass::undecided("a string that may be looked up", reason);
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum StringPart {
+    Step,
+    Placeholder,
+}
+
+impl StringPart {
+    fn at(text: &str, site: &Span) -> Option<Self> {
+        let is_path = |c: char| c.is_alphanumeric() || "_$.[]".contains(c);
+        let (before, after) = (&text[..site.start], &text[site.end..]);
+        let (head, tail) = (before.trim_end_matches(is_path), after.trim_start_matches(is_path));
+        let quote = head.chars().next_back().filter(|it| matches!(it, '"' | '\'' | '`'));
+        if quote.is_some_and(|it| tail.starts_with(it)) {
+            return (before.ends_with('.') || after.starts_with(['.', '['])).then_some(Self::Step);
+        }
+        (head.trim_end().ends_with('{') && tail.trim_start().starts_with('}')).then_some(Self::Placeholder)
+    }
+
+    /// The method with which code takes such a string apart.
+    fn cut_by(self) -> &'static str {
+        match self {
+            Self::Step => ".split(",
+            Self::Placeholder => ".replace",
+        }
+    }
+}
+
+/// Whether the string at `site` is given to a call together with an object that has the member, or holds one that has.
+fn is_given_with_owner(project: &JsProject, site: &Span, owners: &BTreeSet<Owner>) -> Result<bool> {
+    project.parse(&site.path, |parsed| {
+        let Some(call) = parsed.user(parsed.node_at(site).id()).kind().as_call_expression() else { return false };
+        let values = call.arguments.iter().filter_map(|it| Owners::new(project, parsed).of_value(it.as_expression()?));
+        values.into_iter().any(|value| owners.iter().any(|owner| owner.below(&value).is_some()))
+    })
+}
+
+/// Whether the string at `site` is compared with something in a trap of a `Proxy`.
+fn is_asked_of_proxy(project: &JsProject, site: &Span) -> Result<bool> {
+    project.parse(&site.path, |parsed| {
+        let string = parsed.node_at(site).id();
+        let is_trap = |kind| member_name(kind).is_some_and(|(name, _)| lists(KEYED_TRAPS, name));
+        parsed.program.source_text.contains("Proxy")
+            && is_compared(parsed, string)
+            && parsed.nodes().ancestor_kinds(string).any(is_trap)
+    })
+}
+
+fn is_compared(parsed: &Parsed, string: NodeId) -> bool {
+    match parsed.user(string).kind() {
+        AstKind::BinaryExpression(test) => test.operator.is_equality(),
+        AstKind::CallExpression(call) => matches!(callee_name(call), "includes" | "indexOf"),
+        other => other.as_switch_case().is_some(),
+    }
 }
 
 /// A member or an export that no code reads by its name, and no string spells, is there for the lookups on its holder.
@@ -169,14 +261,10 @@ fn are_items_keys(parsed: &Parsed, list: NodeId) -> bool {
 fn is_among_keys(project: &JsProject, site: &Span) -> Result<bool> {
     project.parse(&site.path, |parsed| {
         let string = parsed.node_at(site).id();
-        let is_compared = match parsed.user(string).kind() {
-            AstKind::BinaryExpression(test) => test.operator.is_equality(),
-            AstKind::CallExpression(call) => matches!(callee_name(call), "includes" | "indexOf"),
-            other => other.as_switch_case().is_some(),
-        };
         let lists_keys =
             |node| matches!(looked_into(parsed, node), Some((_, None, takes)) if takes != LookupTaking::Value);
-        is_compared && parsed.function_of(string).is_some_and(|function| parsed.subtree(function).any(lists_keys))
+        is_compared(parsed, string)
+            && parsed.function_of(string).is_some_and(|function| parsed.subtree(function).any(lists_keys))
     })
 }
 

@@ -127,10 +127,11 @@ fn of_members(project: &JsProject, name: &str, family: &[&Site]) -> Result<Vec<J
     for class in owners.clone().into_iter().filter_map(Owner::constructor) {
         owners.extend(ancestors(project, class)?.into_iter().map(Owner::instances));
     }
+    let holders = holders_of(project, family.iter().copied())?;
     let homes: BTreeSet<RelPath> = owners.iter().map(|owner| owner.root.path.clone()).collect();
     let mut files = &homes | &project.importers_of_any(&Vec::from_iter(homes.iter().cloned()))?;
     files.extend(family.iter().map(|site| site.span.path.clone()));
-    let in_file = |path: &RelPath| project.parse(path, |parsed| in_file(project, parsed, name, &owners))?;
+    let in_file = |path: &RelPath| project.parse(path, |parsed| in_file(project, parsed, name, &owners, &holders))?;
     Ok(files.par_iter().map(in_file).collect::<Result<Vec<_>>>()?.concat())
 }
 
@@ -140,6 +141,20 @@ pub(super) fn definitions_among<'s>(sites: impl Iterator<Item = &'s Site>) -> Ve
     let (definitions, others): (Vec<&Site>, Vec<&Site>) = family.partition(|it| it.role == Role::Definition);
     let standing_in = others.into_iter().filter(|it| definitions.is_empty() && it.role == Role::Use);
     definitions.iter().copied().chain(standing_in).map(|it| it.span.clone()).collect()
+}
+
+/// The objects that have the family's member: those that define it, and the literals and values that are seen to have
+/// it, as those of an interface are. None if the family is no member.
+pub(super) fn holders_of<'s>(
+    project: &JsProject,
+    sites: impl Iterator<Item = &'s Site> + Clone,
+) -> Result<BTreeSet<Owner>> {
+    let mut owners = owners_of(project, &definitions_among(sites.clone()))?;
+    if !owners.is_empty() {
+        let uses = sites.filter(|it| it.class.reaches_family() && it.role == Role::Use && is_source(&it.span.path));
+        owners.extend(owners_of(project, &Vec::from_iter(uses.map(|it| it.span.clone())))?);
+    }
+    Ok(owners)
 }
 
 /// The objects that have those of `definitions` which are members.
@@ -156,6 +171,7 @@ fn in_file<'a>(
     parsed: &Parsed<'a>,
     name: &str,
     owners: &BTreeSet<Owner>,
+    holders: &BTreeSet<Owner>,
 ) -> Result<Vec<JsLookupSite>> {
     let mut found = Vec::new();
     for node in parsed.nodes().iter() {
@@ -168,8 +184,9 @@ fn in_file<'a>(
             continue;
         }
         let bases = owner.clone().constructor().map(|class| ancestors(project, class)).transpose()?;
+        let is_held = holders.contains(&owner) && key.is_some_and(|key| !is_checked_key(parsed, key));
         let mut kin = bases.into_iter().flatten().map(Owner::instances).chain([owner]);
-        if !kin.any(|owner| owners.contains(&owner)) {
+        if !is_held && !kin.any(|owner| owners.contains(&owner)) {
             continue;
         }
         let lookup = key.map_or(Ok(Some(Lookup::Any)), |key| lookup_by(project, parsed, key))?;
@@ -177,6 +194,14 @@ fn in_file<'a>(
         found.extend(lookup.filter(|it| it.can_reach(name)).map(|lookup| JsLookupSite { at, lookup, takes }));
     }
     Ok(found)
+}
+
+/// Whether `key` is a parameter of a type such as `keyof User`, so that the compiler sees each string that it is given.
+fn is_checked_key(parsed: &Parsed, key: &Expression) -> bool {
+    let symbol = key.get_identifier_reference().and_then(|name| parsed.symbol_of(name));
+    let parameter = symbol.and_then(|it| parsed.kind(parsed.scoping().symbol_declaration(it)).as_formal_parameter());
+    let annotation = parameter.and_then(|it| it.type_annotation.as_ref()).map(|it| &it.type_annotation);
+    annotation.is_some_and(|it| !it.is_keyword() && !parsed.source(it.span()).contains("string"))
 }
 
 /// The object that `node` looks into by text, and the key. There is no key where it lists all members.
