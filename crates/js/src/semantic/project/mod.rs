@@ -12,6 +12,7 @@ mod twins;
 use std::{
     collections::HashMap,
     hash::Hash,
+    path::PathBuf,
     sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
 };
 
@@ -33,7 +34,7 @@ use crate::{
         components::{ComponentNames, angular::Directives},
         modules::{GlobLoad, ModuleTable, ResolvedTarget, Resolver},
     },
-    syntax::{self, Parsed, is_source, is_typed},
+    syntax::{self, Parsed, is_source},
 };
 
 /// Spares parsing the files whose every `import(..)` and `require(..)` has a plain string.
@@ -47,7 +48,7 @@ pub(crate) struct JsProject {
     saved: Arc<SavedTables>,
     tables: JsMemo<RelPath, Arc<ModuleTable>>,
     targets: JsMemo<(RelPath, String), ResolvedTarget>,
-    relative_targets: JsMemo<(RelPath, bool, String), ResolvedTarget>,
+    shared_targets: JsMemo<ResolveRequest, ResolvedTarget>,
     lookups: JsMemo<(RelPath, String), Offer>,
     twins: Twins,
     /// The files that import each file.
@@ -61,6 +62,16 @@ pub(crate) struct JsProject {
     pub mocks: JsMemo<RelPath, Option<Span>>,
     pub(super) component_names: OnceLock<ComponentNames>,
     pub(super) directives: OnceLock<Directives>,
+}
+
+/// All that the target of a specifier depends on, so that the files which agree in it share one answer.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ResolveRequest {
+    folder: RelPath,
+    extension: String,
+    /// The file's tsconfig, unless the specifier is relative.
+    config: Option<PathBuf>,
+    specifier: String,
 }
 
 /// One use of a function, a class or another value of the project, by which its effects are kept.
@@ -93,7 +104,7 @@ impl JsProject {
             saved,
             tables: JsMemo::default(),
             targets: JsMemo::default(),
-            relative_targets: JsMemo::default(),
+            shared_targets: JsMemo::default(),
             lookups: JsMemo::default(),
             twins: Twins::default(),
             import_index: OnceLock::new(),
@@ -203,10 +214,14 @@ impl JsProject {
 
     pub fn resolve(&self, from: &RelPath, specifier: &str) -> ResolvedTarget {
         self.targets.get_or(&(from.clone(), specifier.into()), || {
-            // Files of one folder and kind resolve a relative specifier alike; others depend on the file's tsconfig.
-            let like = specifier.starts_with('.').then(|| (from.parent(), is_typed(from), specifier.to_string()));
-            let resolve = || self.resolver.resolve(from, specifier);
-            like.map_or_else(resolve, |like| self.relative_targets.get_or(&like, resolve))
+            let config = if specifier.starts_with('.') { None } else { self.resolver.config(from) };
+            let request = ResolveRequest {
+                folder: from.parent(),
+                extension: from.extension().into(),
+                config: config.map(|config| config.path().into()),
+                specifier: specifier.into(),
+            };
+            self.shared_targets.get_or(&request, || self.resolver.resolve(from, specifier))
         })
     }
 
