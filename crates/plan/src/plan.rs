@@ -152,7 +152,7 @@ impl Plan {
 
     /// This plan followed by `next`, which was made with this one laid over the snapshot.
     pub fn then(mut self, next: Self) -> Self {
-        let kept = self.expressions.iter().filter_map(|span| follow(span, |path, at| next.forward(path, at)));
+        let kept = self.expressions.iter().filter_map(|span| next.image(span));
         self.expressions = kept.chain(next.expressions.iter().cloned()).collect();
         for (path, change) in next.changes {
             let before = self.changes.remove(&path).map_or(change.before, |first| first.before);
@@ -203,6 +203,13 @@ impl Plan {
         })
     }
 
+    /// Where `span` is afterwards, if its first and its last byte are both still there.
+    pub fn image(&self, span: &Span) -> Option<Span> {
+        let ((path, start), (_, last)) =
+            (self.forward(&span.path, span.start)?, self.forward(&span.path, span.end.checked_sub(1)?)?);
+        Some(Span::new(&path, start..last + 1))
+    }
+
     /// Where text at `offset` was before: for a replacement the start of what it replaced, for inserted text nowhere.
     pub fn backward(&self, path: &RelPath, offset: usize) -> Option<(RelPath, usize)> {
         self.steps.iter().rev().try_fold((path.clone(), offset), |(path, offset), step| match step.shifts.get(&path) {
@@ -221,10 +228,4 @@ impl Plan {
             .flat_map(|(path, change)| [path.to_string(), side(&change.before), side(&change.after)]);
         Hash::of_parts(rows)
     }
-}
-
-/// The image of `span`, if its first and its last byte each have one.
-fn follow(span: &Span, image: impl Fn(&RelPath, usize) -> Option<(RelPath, usize)>) -> Option<Span> {
-    let ((path, start), (_, last)) = (image(&span.path, span.start)?, image(&span.path, span.end.checked_sub(1)?)?);
-    Some(Span::new(&path, start..last + 1))
 }

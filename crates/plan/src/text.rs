@@ -1,6 +1,11 @@
 //! A file's text, with its lines and the way to save it again.
 
-use std::{borrow::Cow, ops::Deref, sync::OnceLock};
+use std::{
+    any::Any,
+    borrow::Cow,
+    ops::Deref,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
 
 use crate::{Error, RelPath, Result, encoding::Encoding};
 
@@ -16,6 +21,7 @@ pub struct Text {
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters start before each block.
     block_counts: OnceLock<Vec<usize>>,
+    derived: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Text {
@@ -26,6 +32,7 @@ impl Text {
             newline: OnceLock::new(),
             line_starts: OnceLock::new(),
             block_counts: OnceLock::new(),
+            derived: Mutex::default(),
         }
     }
 
@@ -47,6 +54,18 @@ impl Text {
 
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+
+    /// What `derive` makes of this text, made once for each type. It must depend on nothing else.
+    /// A file that has not changed keeps its `Text` through a command, and in a server from one request to the next.
+    pub fn derived<T: Any + Send + Sync>(&self, derive: impl FnOnce(&str) -> T) -> Arc<T> {
+        let kept = || self.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = kept().iter().find_map(|value| value.clone().downcast::<T>().ok());
+        known.unwrap_or_else(|| {
+            let made = Arc::new(derive(&self.text));
+            kept().push(made.clone());
+            made
+        })
     }
 
     /// The line end that most lines have.

@@ -9,7 +9,7 @@ mod selection;
 
 pub use about::{About, ChosenTransform, Safety, Tier};
 pub use findings::{Findings, Obstacle, Outcome, require};
-pub use pass::Pass;
+pub use pass::{EarlierBlockers, Pass};
 use regraft_plan::Result;
 pub use selection::TransformSelection;
 

@@ -11,6 +11,9 @@ use regraft_plan::{RelPath, Result, Snapshot, Span};
 use super::{About, ChosenTransform, Findings, Obstacle, selection::TransformSelection};
 use crate::Language;
 
+/// The code that blocked a site in the last pass, by transform and site, where that pass left the site's text alone.
+pub type EarlierBlockers = HashMap<(&'static str, Span), Span>;
+
 pub struct Pass<'a> {
     pub snapshot: &'a Snapshot,
     /// The files to examine. Each spells the trigger of a chosen transform.
@@ -18,6 +21,7 @@ pub struct Pass<'a> {
     language: &'a dyn Language,
     chosen: Vec<&'a ChosenTransform>,
     selection: &'a TransformSelection,
+    earlier: &'a EarlierBlockers,
     searches: Mutex<HashMap<String, Arc<[Span]>>>,
 }
 
@@ -28,8 +32,9 @@ impl<'a> Pass<'a> {
         language: &'a dyn Language,
         chosen: Vec<&'a ChosenTransform>,
         selection: &'a TransformSelection,
+        earlier: &'a EarlierBlockers,
     ) -> Self {
-        Self { snapshot, files, language, chosen, selection, searches: Mutex::default() }
+        Self { snapshot, files, language, chosen, selection, earlier, searches: Mutex::default() }
     }
 
     /// Runs the chosen transforms on `path` in order, through `run`, up to the first that makes edits.
@@ -59,6 +64,11 @@ impl<'a> Pass<'a> {
             }
         }
         Ok(findings)
+    }
+
+    /// The code that blocked `site` in the last pass. It does what it did, so its effects need not be worked out again.
+    pub fn earlier_blocker(&self, about: &About, site: &Span) -> Option<&Span> {
+        self.earlier.get(&(about.id, site.clone()))
     }
 
     /// Whether the request lets transforms change `path`.

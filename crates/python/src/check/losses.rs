@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_model::Scope;
-use regraft_plan::{RelPath, Result, Text};
+use regraft_plan::{RelPath, Result};
 use ruff_python_ast::{PySourceType, Stmt, name::Name};
 use ruff_python_parser::parse_unchecked_source;
 use ruff_text_size::Ranged;
@@ -63,14 +63,13 @@ impl Losses {
             let folder = path.parent();
             let module_name = Name::new(if path.stem() == "__init__" { folder.file_name() } else { path.stem() });
             // A new module can hide another of its name.
-            let Some(text) = change.before.as_ref().and_then(|file| Text::decode(&file.bytes)) else {
+            let Some(text) = scope.before.try_text(path)?.filter(|_| change.before.is_some()) else {
                 return Ok((BTreeSet::from([module_name]), None));
             };
             let now = program.module(path).ok();
-            let parsed = parse_unchecked_source(&text, PySourceType::from(path.as_str()));
-            let outline = Outline::of(parsed.syntax());
-            let before = ModuleSurface::of(program, now, &outline, parsed.suite(), &text);
-            let after = now.map(|it| ModuleSurface::of(program, now, &it.outline, it.body(), it.text()));
+            let was = text.derived(TopLevel::parse);
+            let before = ModuleSurface::of(program, now, &was);
+            let after = now.map(|it| ModuleSurface::of(program, now, &TopLevel::of(&it.outline, it.body(), it.text())));
             let mut lost = match &after {
                 Some(after) => &(&before.names - &after.names) | &before.hidden_in(after),
                 None => before.names,
@@ -78,11 +77,35 @@ impl Losses {
             if after.is_none() || lost.contains("__getattr__") {
                 lost.insert(module_name);
             }
-            Ok((lost, Some(((*path).clone(), imports_of(&outline).map(key).collect()))))
+            Ok((lost, Some(((*path).clone(), was.imports.clone()))))
         })?;
         let (lost, kept): (Vec<_>, Vec<_>) = effects.into_iter().unzip();
         let lost = lost.into_iter().flatten().filter(|name| !name.is_empty()).collect();
         Ok(Self { lost, kept: kept.into_iter().flatten().collect() })
+    }
+}
+
+/// What one version of a file says by itself of the names that it takes and offers.
+struct TopLevel {
+    names: BTreeSet<Name>,
+    star_imports: Vec<Import>,
+    imports: BTreeSet<ImportKey>,
+    exports: String,
+}
+
+impl TopLevel {
+    fn parse(text: &str) -> Self {
+        let parsed = parse_unchecked_source(text, PySourceType::Python);
+        Self::of(&Outline::of(parsed.syntax()), parsed.suite(), text)
+    }
+
+    fn of(outline: &Outline, body: &[Stmt], text: &str) -> Self {
+        Self {
+            names: top_level_names(outline),
+            star_imports: outline.star_imports.clone(),
+            imports: imports_of(outline).map(key).collect(),
+            exports: exporting(body, text),
+        }
     }
 }
 
@@ -94,12 +117,12 @@ struct ModuleSurface {
 
 impl ModuleSurface {
     /// `module` is the file after the plan, from which the star imports of either version are resolved.
-    fn of<'a>(program: &Program<'a>, module: Option<&'a Module>, outline: &Outline, body: &[Stmt], text: &str) -> Self {
-        let mut names = top_level_names(outline);
+    fn of<'a>(program: &Program<'a>, module: Option<&'a Module>, top: &TopLevel) -> Self {
+        let mut names = top.names.clone();
         if let Some(from) = module {
-            starred_names(program, from, &outline.star_imports, &mut Vec::new(), &mut names);
+            starred_names(program, from, &top.star_imports, &mut Vec::new(), &mut names);
         }
-        Self { names, exports: exporting(body, text) }
+        Self { names, exports: top.exports.clone() }
     }
 
     /// The names that a star import brought from this version, and may not bring from `after`.

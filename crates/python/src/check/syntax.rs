@@ -15,7 +15,8 @@ pub(crate) fn syntax_errors(program: &Program, path: &RelPath) -> Result<Vec<Fau
     if program.snapshot.try_text(path)?.is_none() {
         return Ok(vec![fault((TextRange::default(), "the file is not text".to_owned()))]);
     }
-    Ok(errors(program, path, program.module(path)?).into_iter().map(fault).collect())
+    let module = program.module(path)?;
+    Ok(module.syntax_errors.get_or_init(|| errors(program, path, module)).iter().cloned().map(fault).collect())
 }
 
 fn errors(program: &Program, path: &RelPath, module: &Module) -> Vec<(TextRange, String)> {

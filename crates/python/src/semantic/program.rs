@@ -4,7 +4,7 @@ use std::{
     cell::{Cell, OnceCell, RefCell},
     collections::HashMap,
     rc::Rc,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use rayon::prelude::*;
@@ -74,6 +74,8 @@ pub(crate) struct Stance {
     pub first_is_new: bool,
     /// The question is only whether the code can be left out.
     pub discards: bool,
+    /// The question is only what the code changes or raises, so no types are asked for to tell what it reads or makes.
+    pub seeks_acts: bool,
     /// Only what plainly happens counts.
     pub skips_unknown: bool,
 }
@@ -83,7 +85,8 @@ pub(crate) struct Stance {
 fn load<'db>(db: &'db dyn Db, file: ProgramFile<'db>, path: Option<RelPath>) -> Module {
     let parsed = parsed_module(db, file.python_file(db)).load(db);
     let (file, outline) = (file.file(db), Outline::of(parsed.syntax()));
-    Module { file, location: file.path(db).to_string(), path, source: source_text(db, file), parsed, outline }
+    let (location, source) = (file.path(db).to_string(), source_text(db, file));
+    Module { file, location, path, source, parsed, outline, syntax_errors: OnceLock::new() }
 }
 
 impl<'a> Program<'a> {

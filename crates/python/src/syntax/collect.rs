@@ -56,6 +56,7 @@ impl<'a> OutlineCollector<'a> {
             outside: TextRange::default(),
             parent,
             name,
+            node: None,
             names: Default::default(),
         });
         walk(self);
@@ -120,6 +121,7 @@ impl<'a> OutlineCollector<'a> {
         self.generic(function.type_params.as_deref(), &function.name, |this| {
             let name = function.type_params.is_none().then_some(&function.name);
             this.within(ScopeKind::Function, function.range, name, |this| {
+                this.outline.scopes[this.scope.0].node = Some(function.node_index.load());
                 this.body_starts(function.body.first().map(Ranged::start));
                 this.parameters(&function.parameters, class);
                 this.visit_body(&function.body);
@@ -142,6 +144,7 @@ impl<'a> OutlineCollector<'a> {
         self.generic(class.type_params.as_deref(), &class.name, |this| {
             let name = class.type_params.is_none().then_some(&class.name);
             this.within(ScopeKind::Class, class.range, name, |this| {
+                this.outline.scopes[this.scope.0].node = Some(class.node_index.load());
                 this.enums.extend((kind == Kind::Enum).then_some(this.scope));
                 this.body_starts(class.body.first().map(Ranged::start));
                 class.bases().iter().for_each(|base| this.tuple_fields(tuples::fields(base)));

@@ -4,19 +4,20 @@ use std::{
     cmp::Ordering,
     fmt,
     hash::{Hash, Hasher},
+    sync::OnceLock,
 };
 
 use regraft_plan::{RelPath, Span};
 use ruff_db::{files::File, parsed::ParsedModuleRef, source::SourceText};
 use ruff_python_ast::{
-    self as ast, AnyNodeRef, Expr, Stmt,
+    self as ast, AnyNodeRef, AnyRootNodeRef, Expr, Stmt,
     find_node::covering_node,
     statement_visitor::{StatementVisitor, walk_stmt},
     visitor::source_order::{SourceOrderVisitor, walk_expr},
 };
 use ruff_text_size::{Ranged, TextLen, TextRange, TextSize};
 
-use super::{Outline, last_name, span_of, word_offsets};
+use super::{Outline, ScopeId, last_name, span_of, word_offsets};
 
 /// Ends the name of a module that exists only in memory.
 pub(crate) const EXCERPT_SUFFIX: &str = "_regraft_excerpt.py";
@@ -31,6 +32,8 @@ pub(crate) struct Module {
     pub source: SourceText,
     pub parsed: ParsedModuleRef,
     pub outline: Outline,
+    /// What gate 1 found. A module lasts for as long as its file's content does.
+    pub syntax_errors: OnceLock<Vec<(TextRange, String)>>,
 }
 
 /// What a module's `__all__` lists.
@@ -134,18 +137,26 @@ impl Module {
                 _ => &[],
             };
         }
-        let (outer, name) = (outer.into_iter().rev(), start.stmt_class_def().map(|class| &class.name));
-        // A class is often asked for by its name or its extent, and need not be searched for those.
-        match name {
-            Some(name) if name.range == range => [name.into(), start].into_iter().chain(outer).collect(),
-            Some(_) if start.range() == range => std::iter::once(start).chain(outer).collect(),
-            _ => covering_node(start, range).ancestors().chain(outer).collect(),
+        covering_node(start, range).ancestors().chain(outer.into_iter().rev()).collect()
+    }
+
+    /// The `class` and `def` statements that hold `range`, innermost first, each with the scope that it opens.
+    pub fn definitions_around(&self, range: TextRange) -> impl Iterator<Item = (ScopeId, &Stmt)> {
+        let scopes = self.outline.scopes_around(range.start()).filter(move |(_, it)| it.range.contains_range(range));
+        scopes.filter_map(|(id, _)| Some((id, self.definition(id)?)))
+    }
+
+    /// The `class` or `def` that opens `scope`.
+    pub fn definition(&self, scope: ScopeId) -> Option<&Stmt> {
+        match self.parsed.get_by_index(self.outline.scope(scope).node?) {
+            AnyRootNodeRef::Stmt(statement) => Some(statement),
+            _ => None,
         }
     }
 
     /// `None` if the module has no `__all__`.
     pub fn exports(&self) -> Option<AllList<'_>> {
-        self.outline.binds(super::ScopeId::MODULE, "__all__").then(|| {
+        self.outline.binds(ScopeId::MODULE, "__all__").then(|| {
             let mut exports = AllList::default();
             StatementVisitor::visit_body(&mut exports, self.body());
             exports

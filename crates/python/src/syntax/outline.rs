@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use regraft_model::{Definition, Kind};
 use regraft_plan::RelPath;
-use ruff_python_ast::{Expr, name::Name};
+use ruff_python_ast::{Expr, NodeIndex, name::Name};
 use ruff_text_size::{TextRange, TextSize};
 use rustc_hash::FxHashMap;
 use ty_python_core::scope::ScopeKind;
@@ -30,6 +30,8 @@ pub(crate) struct PythonScope {
     pub parent: Option<ScopeId>,
     /// Of a function or a class.
     pub name: Option<Name>,
+    /// Of a `class` or a `def`, by which its module finds it again.
+    pub(super) node: Option<NodeIndex>,
     /// The binders of each name, as indices into the outline's.
     pub(super) names: FxHashMap<Name, Vec<usize>>,
 }

@@ -74,17 +74,27 @@ impl<'a> Trees<'a> {
 
     /// The words that the plan writes into a file, other than its `reads`. Any of them may bind a name.
     pub fn words_added(&self, language: &dyn Language, path: &RelPath, reads: &[Span]) -> Result<BTreeSet<String>> {
-        words(&self.after, language, path, |word| self.origin(word).is_none() && reads.binary_search(word).is_err())
+        let is_new = |line: &Span| !self.origin(line).is_some_and(|origin| self.read_the_same(&origin, line));
+        words(&self.after, language, path, is_new, |word| {
+            self.origin(word).is_none() && reads.binary_search(word).is_err()
+        })
     }
 
     pub fn words_removed(&self, language: &dyn Language, path: &RelPath, reads: &[Span]) -> Result<BTreeSet<String>> {
-        words(self.before, language, path, |word| self.image(word).is_none() && reads.binary_search(word).is_err())
+        let is_gone = |line: &Span| !self.image(line).is_some_and(|image| self.read_the_same(line, &image));
+        words(self.before, language, path, is_gone, |word| {
+            self.image(word).is_none() && reads.binary_search(word).is_err()
+        })
+    }
+
+    fn read_the_same(&self, old: &Span, new: &Span) -> bool {
+        spelling(self.before, old) == spelling(&self.after, new)
     }
 
     /// A word of one byte at the start of a replacement seems to have a counterpart, which then has other text.
     fn are_alike(&self, old: &Span, new: &Span) -> bool {
         old.range().len() > 1
-            || spelling(self.before, old) == spelling(&self.after, new)
+            || self.read_the_same(old, new)
                 && self.plan.forward(&old.path, old.end).map(|(_, end)| end) == Some(new.end)
     }
 }
@@ -116,6 +126,7 @@ fn words(
     tree: &Snapshot,
     language: &dyn Language,
     path: &RelPath,
+    is_changed_line: impl Fn(&Span) -> bool,
     is_wanted: impl Fn(&Span) -> bool,
 ) -> Result<BTreeSet<String>> {
     let text = tree.text(path)?;
@@ -123,6 +134,7 @@ fn words(
         let start = word.as_ptr().addr() - text.as_ptr().addr();
         Span::new(path, start..start + word.len())
     };
-    let all = text.split(|c| !language.continues_name(c)).filter(|word| !word.is_empty());
+    let lines = text.split_inclusive('\n').filter(|line| is_changed_line(&span(line)));
+    let all = lines.flat_map(|line| line.split(|c| !language.continues_name(c))).filter(|word| !word.is_empty());
     Ok(all.filter(|word| is_wanted(&span(word))).map(String::from).collect())
 }

@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use regraft_model::transform::{ChosenTransform, Findings, Pass, Safety, TransformSelection};
-use regraft_plan::{Draft, Error, Plan, RelPath, Result, Skipped, Snapshot};
+use regraft_model::transform::{ChosenTransform, EarlierBlockers, Findings, Pass, Safety, TransformSelection};
+use regraft_plan::{Draft, Error, Plan, RelPath, Result, Skipped, Snapshot, Span};
 
 use crate::Planner;
 
@@ -17,10 +17,10 @@ pub(super) fn plan(planner: &Planner, chosen: &[ChosenTransform], selection: &Tr
     let mut snapshot = planner.snapshot.clone();
     let mut waiting: BTreeSet<RelPath> = snapshot.files().iter().cloned().collect();
     let mut skipped: BTreeMap<RelPath, Vec<Skipped>> = BTreeMap::new();
-    let mut plan = Plan::default();
+    let (mut plan, mut earlier) = (Plan::default(), EarlierBlockers::new());
     snapshot.monitor().step("Finding what to modernise");
     for _ in 0..MOST_PASSES {
-        let found = examine(planner, &snapshot, chosen, selection, &waiting)?;
+        let found = examine(planner, &snapshot, chosen, selection, &waiting, &earlier)?;
         skipped.retain(|path, _| !waiting.contains(path));
         skipped.extend(found.iter().map(|findings| (findings.path.clone(), left_alone(&snapshot, findings))));
         let step = gather(&snapshot, &found)?;
@@ -36,7 +36,12 @@ pub(super) fn plan(planner: &Planner, chosen: &[ChosenTransform], selection: &Tr
         let freed = skipped.iter().filter(|(_, sites)| sites.iter().any(is_freed)).map(|(path, _)| path);
         let busy = found.iter().filter(|findings| !findings.edits.is_empty()).map(|findings| &findings.path);
         waiting = step.written().chain(busy).chain(freed).cloned().collect();
-        snapshot = snapshot.with(&step);
+        let next = snapshot.with(&step);
+        // Any other transform may change what the code does.
+        if chosen.iter().all(|it| it.about.safety == Safety::KeepsBehaviour) {
+            earlier = blockers_left(&found, &step, [&snapshot, &next]);
+        }
+        snapshot = next;
         plan = plan.then(step);
     }
     let path = waiting.first().cloned().unwrap_or_default();
@@ -49,6 +54,7 @@ fn examine(
     chosen: &[ChosenTransform],
     selection: &TransformSelection,
     waiting: &BTreeSet<RelPath>,
+    earlier: &EarlierBlockers,
 ) -> Result<Vec<Findings>> {
     let mut found = Vec::new();
     for language in planner.languages.iter().filter_map(|language| language.capabilities().transforming) {
@@ -63,7 +69,7 @@ fn examine(
             .filter(|path| !chosen.is_empty() && language.owns(path) && selection.holds(snapshot, path));
         let files: Vec<RelPath> = open.filter_map(|path| triggered(path).transpose()).collect::<Result<_>>()?;
         if !files.is_empty() {
-            found.extend(language.examine(&Pass::new(snapshot, files, language, chosen, selection))?);
+            found.extend(language.examine(&Pass::new(snapshot, files, language, chosen, selection, earlier))?);
         }
     }
     Ok(found)
@@ -83,6 +89,17 @@ fn gather(snapshot: &Snapshot, found: &[Findings]) -> Result<Plan> {
         }
     }
     draft.finish()
+}
+
+/// What blocks the sites that `step` leaves as they are, with all places as they are after it.
+fn blockers_left(found: &[Findings], step: &Plan, [before, after]: [&Snapshot; 2]) -> EarlierBlockers {
+    let code = |tree: &Snapshot, span: &Span| Some(tree.text(&span.path).ok()?.get(span.range())?.to_owned());
+    let unchanged = |span: &Span| step.image(span).filter(|image| code(before, span) == code(after, image));
+    let carried = found.iter().flat_map(|findings| &findings.skipped).filter_map(|(about, site, obstacle)| {
+        let blocker = unchanged(obstacle.place.as_ref()?)?;
+        Some(((about.id, unchanged(site)?), blocker))
+    });
+    carried.collect()
 }
 
 fn left_alone(snapshot: &Snapshot, findings: &Findings) -> Vec<Skipped> {

@@ -120,8 +120,10 @@ impl<'a> CensusSurvey<'_, 'a> {
 
     /// The modules that may hold a lookup, and whose text is `wanted`.
     pub(super) fn modules_that_look_up(&self, wanted: impl Fn(&str) -> bool + Sync) -> Vec<&'a Module> {
-        let looks_up = |text: &str| LOOKUP_WORDS.iter().any(|word| word_offsets(text, word).next().is_some());
-        let sources = self.program.sources().par_iter().filter(|(_, text)| looks_up(text) && wanted(text));
+        struct SpellsLookup(bool);
+        let spells = |text: &str| SpellsLookup(LOOKUP_WORDS.iter().any(|it| word_offsets(text, it).next().is_some()));
+        let looks_up = |text: &Text| text.derived(spells).0;
+        let sources = self.program.sources().par_iter().filter(|(_, text)| wanted(text) && looks_up(text));
         self.program.modules(&sources.map(|(path, _)| path.clone()).collect::<Vec<_>>()).unwrap_or_default()
     }
 
@@ -198,7 +200,7 @@ impl<'a> CensusSurvey<'_, 'a> {
         let name = self.family.name.as_str();
         let may_reach = |text: &str| are_open || has_part_of(text, name);
         let names_owner = |text: &str| owners.iter().any(|owner| word_offsets(text, owner).next().is_some());
-        let mut modules = self.modules_that_look_up(|text| may_reach(text) && names_owner(text));
+        let mut modules = self.modules_that_look_up(|text| names_owner(text) && may_reach(text));
         modules.extend(homes().chain(relatives.iter().map(|class| class.module)).filter(|it| may_reach(it.text())));
         modules.sort();
         modules.dedup();

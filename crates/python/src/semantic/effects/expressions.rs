@@ -32,7 +32,7 @@ impl<'a> Evaluation<'_, 'a> {
             Expr::FString(_) | Expr::Compare(_) => true,
             Expr::Call(call) if self.program.is(self.module, &call.func, Fact::MakesObject) => false,
             Expr::Call(_) | Expr::BinOp(_) | Expr::Subscript(_)
-                if !self.stance.discards && self.stance.loading.is_none() =>
+                if !self.stance.seeks_acts && self.stance.loading.is_none() =>
             {
                 self.program.values(self.module, expression).items.iter().all(is_instance)
                     && self.program.is_immutable(self.module, expression)
@@ -131,7 +131,8 @@ impl<'a> Evaluation<'_, 'a> {
         self.operand(left, operation.op.dunder());
         self.operand(right, if is_formatting { FORMATTING } else { operation.op.reflected_dunder() });
         let is_container = |side: &'a Expr| self.is_container(side) && !self.program.is_immutable(self.module, side);
-        self.effects.makes_object |= !is_formatting && (is_container(left) || is_container(right));
+        self.effects.makes_object |=
+            !is_formatting && (self.stance.seeks_acts || is_container(left) || is_container(right));
     }
 
     fn compare(&mut self, comparison: &'a ast::ExprCompare) {

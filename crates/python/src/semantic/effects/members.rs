@@ -52,7 +52,7 @@ impl<'a> Evaluation<'_, 'a> {
                 }
                 Value::Instance(class) | Value::Super(class) => {
                     let members = self.implementations(*class, name);
-                    if !matches!(&members[..], [only] if self.is_set_once(only)) {
+                    if self.stance.seeks_acts || !matches!(&members[..], [only] if self.is_set_once(only)) {
                         self.look_into(receiver);
                     }
                     members.iter().for_each(|member| self.computed_member(member, at));

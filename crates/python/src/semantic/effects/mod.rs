@@ -58,6 +58,13 @@ impl<'a> Program<'a> {
         evaluation.effects
     }
 
+    pub fn changes_anything(&self, module: &'a Module, expression: &'a Expr) -> bool {
+        let mut evaluation = Evaluation::new(self, module);
+        evaluation.stance.seeks_acts = true;
+        evaluation.expression(expression);
+        evaluation.effects.changes_anything()
+    }
+
     /// What a top-level statement does that another module could tell.
     pub fn effects_of_loading(&self, module: &'a Module, statement: &'a Stmt) -> Effects {
         let stance = Stance { loading: Some(module.file), ..Stance::default() };
@@ -69,7 +76,7 @@ impl<'a> Program<'a> {
     /// Whether a definition or an assignment does more than bind its name, so that removing it would be noticed.
     pub fn does_more_than_define(&self, module: &'a Module, statement: &'a Stmt) -> bool {
         let mut evaluation = Evaluation::new(self, module);
-        evaluation.stance.discards = true;
+        evaluation.stance = Stance { discards: true, seeks_acts: true, ..Stance::default() };
         match statement {
             Stmt::Assign(assignment) => evaluation.expression(&assignment.value),
             Stmt::AnnAssign(assignment) => assignment.value.iter().for_each(|value| evaluation.expression(value)),
@@ -120,9 +127,9 @@ impl<'p, 'a> Evaluation<'p, 'a> {
         }
     }
 
-    /// Whether a function's body is known to do anything at all by now, so that the rest of it need not be read.
+    /// Whether the code is known to do anything at all by now, so that the rest of it need not be read.
     fn is_settled(&self) -> bool {
-        self.callee.is_some() && self.effects.unknown.is_some() && self.effects.raising == Raising::May
+        (self.callee.is_some() || self.stance.seeks_acts) && self.effects.unknown.is_some()
     }
 
     fn span(&self, node: impl Ranged) -> Span {

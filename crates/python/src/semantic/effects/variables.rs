@@ -59,7 +59,7 @@ impl<'a> Evaluation<'_, 'a> {
     /// The contents of `value` are looked at.
     pub(super) fn look_into(&mut self, value: &'a Expr) {
         let is_shared = || !self.is_own_object(value) && !self.program.is_immutable(self.module, value);
-        self.effects.reads_shared = self.effects.reads_shared || is_shared();
+        self.effects.reads_shared = self.effects.reads_shared || self.stance.seeks_acts || is_shared();
     }
 
     pub(super) fn change(&mut self, object: &'a Expr) {

@@ -6,9 +6,8 @@ use std::{
 };
 
 use regraft_model::Kind;
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr, helpers::map_subscript};
+use ruff_python_ast::{self as ast, Expr, helpers::map_subscript};
 use ruff_text_size::TextRange;
-use ty_python_core::scope::ScopeKind;
 
 use super::Variable;
 use crate::syntax::{BinderForm, Module, ScopeId, root};
@@ -36,8 +35,8 @@ impl<'a> Class<'a> {
 
     /// The innermost class statement that holds `range`.
     pub fn around(module: &'a Module, range: TextRange) -> Option<Self> {
-        let node = module.ancestors(range).into_iter().find_map(AnyNodeRef::stmt_class_def)?;
-        Some(Self { module, node, scope: module.outline.scope_opened_by(ScopeKind::Class, node.range)? })
+        let mut around = module.definitions_around(range);
+        around.find_map(|(scope, statement)| Some(Self { module, scope, node: statement.as_class_def_stmt()? }))
     }
 
     pub fn owning(member: &Variable<'a>) -> Option<Self> {
@@ -50,8 +49,10 @@ impl<'a> Class<'a> {
     }
 
     pub fn all_in(module: &'a Module) -> impl Iterator<Item = Self> {
-        let binders = module.outline.binders.iter().filter(|binder| binder.form == BinderForm::Class);
-        binders.filter_map(move |binder| Self::at(module, binder.range))
+        let scopes = module.outline.scopes().filter(|(_, scope)| scope.kind.is_class());
+        scopes.filter_map(move |(id, _)| {
+            Some(Self { module, scope: id, node: module.definition(id)?.as_class_def_stmt()? })
+        })
     }
 
     pub fn name(&self) -> &'a str {

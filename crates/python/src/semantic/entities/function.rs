@@ -1,12 +1,11 @@
 //! Functions: their decorators, their parameters and the expressions in them.
 
 use ruff_python_ast::{
-    self as ast, AnyNodeRef, Expr, Stmt,
+    self as ast, Expr, Stmt,
     helpers::map_callable,
     visitor::{self, Visitor},
 };
 use ruff_text_size::TextRange;
-use ty_python_core::scope::ScopeKind;
 
 use super::{Class, Variable};
 use crate::syntax::{BinderForm, Module, ScopeId};
@@ -34,8 +33,8 @@ impl<'a> Function<'a> {
 
     /// The innermost `def` that holds `range`, its decorators included.
     pub fn around(module: &'a Module, range: TextRange) -> Option<Self> {
-        let node = module.ancestors(range).into_iter().find_map(AnyNodeRef::stmt_function_def)?;
-        Some(Self { module, node, scope: module.outline.scope_opened_by(ScopeKind::Function, node.range)? })
+        let mut around = module.definitions_around(range);
+        around.find_map(|(scope, statement)| Some(Self { module, scope, node: statement.as_function_def_stmt()? }))
     }
 
     /// The `def` that has `variable` as a parameter.

@@ -6,7 +6,11 @@ mod enums;
 mod presume;
 mod uses;
 
+use std::sync::LazyLock;
+
 pub(crate) use presume::assigned_value;
+use regex::Regex;
+use regraft_plan::pattern;
 use ruff_db::files::FileRange;
 use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
@@ -27,6 +31,7 @@ pub(crate) use uses::call_of;
 
 /// How many expressions deep the rules follow a value.
 const MOST_STEPS: usize = 10;
+static TYPE_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"is_?[a-zA-Z_]+\(|type\(|match |__class__ *(is|==|!=)"));
 
 impl<'a> Program<'a> {
     pub fn values(&self, module: &'a Module, expression: &'a Expr) -> Values<'a> {
@@ -48,7 +53,8 @@ impl<'a> Program<'a> {
 
     fn inferred_values(&self, module: &'a Module, expression: &'a Expr) -> Values<'a> {
         let model = self.model(module);
-        let inferred = expression.inferred_type(&model).unwrap_or(Type::unknown());
+        let inferred = if self.is_bare_parameter(module, expression) { None } else { expression.inferred_type(&model) };
+        let inferred = inferred.unwrap_or(Type::unknown());
         let mut items = self.values_of_type(module, &model.program_environment(), inferred);
         if expression.is_attribute_expr() || expression.is_name_expr() {
             items.iter_mut().filter(|value| self.is_relation_field(value)).for_each(|value| *value = Value::Unknown);
@@ -69,6 +75,25 @@ impl<'a> Program<'a> {
         let adds_nothing = presumed.items.iter().all(|value| items.contains(value) || *value == Value::Unknown);
         let ground = if adds_nothing { Certainty::Engine } else { presumed.ground };
         [Values { items, ground }, Values { ground, ..presumed }].into_iter().collect()
+    }
+
+    /// Whether it is a parameter of which ty has nothing to tell: one with no annotation or default, in a function that
+    /// neither assigns it nor tests a type. Asking ty would have it index the file and infer the whole function.
+    fn is_bare_parameter(&self, module: &'a Module, expression: &Expr) -> bool {
+        let Some(variable) = expression.as_name_expr().and_then(|name| self.variable(module, name)) else {
+            return false;
+        };
+        let Some(function) = Function::taking(&variable).filter(|_| variable.binders().count() == 1) else {
+            return false;
+        };
+        let code = &variable.module.text()[function.node.range];
+        function
+            .node
+            .parameters
+            .find(&variable.name)
+            .is_some_and(|it| it.annotation().is_none() && it.default.is_none())
+            && (!module.is_test() || function.receiver().is_some_and(|it| it.name().id == variable.name))
+            && !TYPE_TEST.is_match(code)
     }
 
     /// Modules, classes and functions that are reached by their names alone. This needs no inference, and it also

@@ -101,7 +101,7 @@ fn rewrite<'a>(file: &PythonFile<'_, 'a>, site: &FormatSite<'a>) -> Outcome {
     }
     check_length(file, site, &edits)?;
     // This may read the functions that the arguments call, so it comes last.
-    check_order(file, &fields, &chosen, &arguments)?;
+    check_order(file, site, &fields, &chosen, &arguments)?;
     // Parentheses that were there only for the method's sake go with it.
     if site.enclosed != site.template.range && !file.text(site.enclosed).contains('\n') && parts.len() == 1 {
         return Ok(vec![file.edit(site.whole, apart(file, site.whole.range(), edits.swap_remove(1).1))]);
@@ -168,6 +168,7 @@ fn choose(fields: &[&Field], arguments: &FormatArguments) -> Outcome<Vec<usize>>
 /// The old forms evaluate every argument and then print them. An f-string prints each as it goes.
 fn check_order<'a>(
     file: &PythonFile<'_, 'a>,
+    site: &FormatSite,
     fields: &[&Field],
     chosen: &[usize],
     arguments: &FormatArguments<'a>,
@@ -175,11 +176,12 @@ fn check_order<'a>(
     if chosen.len() == 1 {
         return Ok(());
     }
-    let effects = |at: usize| file.program.effects(file.module, arguments[at].1);
     for (index, (_, value)) in arguments.iter().enumerate() {
         let is_repeated = chosen.iter().filter(|&&other| other == index).count() > 1;
         require(
-            !is_repeated || is_dotted_name(value) && effects(index).can_repeat() || value.is_literal_expr(),
+            !is_repeated
+                || is_dotted_name(value) && file.program.effects(file.module, value).can_repeat()
+                || value.is_literal_expr(),
             "an argument would be evaluated twice",
         )?;
     }
@@ -188,10 +190,13 @@ fn check_order<'a>(
         let is_earlier = |owner: &Expr| arguments[..at].iter().any(|(_, it)| file.text(*it) == file.text(owner));
         matches!(arguments[at].1, Expr::Subscript(item) if is_earlier(&item.value) && !item.slice.is_slice_expr())
     };
-    let acts = |at: &usize| changes_earlier(*at) || effects(*at).changes_anything();
+    let acts = |at: &usize| changes_earlier(*at) || file.program.changes_anything(file.module, arguments[*at].1);
     let is_in_order = chosen.iter().copied().eq(0..arguments.len());
     // In order, nothing is printed before the first argument runs, so what that does is no matter.
-    let Some(last) = (usize::from(is_in_order)..arguments.len()).rfind(acts) else { return Ok(()) };
+    let later = || usize::from(is_in_order)..arguments.len();
+    let blocker = file.pass.earlier_blocker(&RULE.about, &file.span(site.whole));
+    let known = later().find(|at| blocker == Some(&file.span(arguments[*at].1)));
+    let Some(last) = known.or_else(|| later().rfind(acts)) else { return Ok(()) };
     require(is_in_order, "arguments with effects would run in another order")?;
     let is_fixed = |at: usize| fields[at].accessors.is_empty() && file.known(arguments[at].1).is_among(Basic::SCALARS);
     if !(0..last).all(is_fixed) {
