@@ -25,7 +25,7 @@ pub enum ChangeCommand {
   regraft rename src/cart.ts:14:9 amount --dry-run"
     )]
     Rename {
-        /// A unique name, PATH::NAME, PATH:LINE:COLUMN, or the file of a component
+        /// A unique name, PATH::NAME, PATH:LINE:NAME, PATH:LINE:COLUMN, or the file of a component
         target: String,
         new_name: String,
         /// Also edit comments, prose and strings that spell the name

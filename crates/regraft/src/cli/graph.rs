@@ -32,7 +32,7 @@ pub enum GraphCommand {
         #[arg(long)]
         fail: bool,
     },
-    /// Suggest removals and moves, each with its command
+    /// Suggest removals, moves and extractions, each with its command
     Suggest,
 }
 

@@ -38,9 +38,12 @@ pub fn tools() -> Vec<Tool> {
             "Definitions that no entry point reaches. The `delete-symbol` operation takes their targets.",
             |filter: DeadCodeFilter, project, _| project.dead_code(&filter),
         ),
-        Tool::native("suggest", Reads, "Ranked removals and moves, each with its reason.", |_: Nothing, project, _| {
-            project.suggest()
-        }),
+        Tool::native(
+            "suggest",
+            Reads,
+            "Ranked removals, moves and extractions, with reasons.",
+            |_: Nothing, project, _| project.suggest(),
+        ),
         Tool::native(
             "spec_check",
             Reads,

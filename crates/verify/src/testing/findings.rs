@@ -89,7 +89,7 @@ pub(super) fn timed_out(command: &str, limit: Duration, baseline: &Results) -> G
 pub(super) fn failing(cases: &[&Case], baseline: &Results, after: &Results) -> GateFinding {
     let [was, now] = [baseline, after].map(|results| results.with(TestStatus::Failed).count());
     let message = format!("the change breaks {}", with_cause(cases));
-    let hint = "update what these tests reach in the same change; --dry-run shows the diff and the sites left alone";
+    let hint = "update what these tests reach, in the same change";
     let error = Error::new(FailureKind::Rejected, "tests", message, hint);
     GateFinding {
         pointers: cases.iter().map(|case| case.frames.clone()).collect(),
