@@ -7,6 +7,8 @@ use ruff_python_stdlib::builtins::{is_python_builtin, python_magic_globals};
 use ruff_text_size::{Ranged, TextSize};
 
 use super::imports::{ImportSpot, Imports};
+use regraft_model::lists;
+
 use crate::{
     semantic::{
         address::address,
@@ -17,6 +19,9 @@ use crate::{
         Binder, BinderForm, ImportEntry, ImportSource, Module, ScopeId, all_imports, entries, range_of, types_block,
     },
 };
+
+/// Each module has its own, although Ruff counts them among the built-ins.
+const MODULE_ATTRIBUTES: &str = "__doc__ __loader__ __name__ __package__ __spec__";
 
 pub(crate) fn reach(program: &Program, names: &[&OuterName], spot: &Span, draft: &mut Draft) -> Result<Vec<String>> {
     let (mut reacher, mut spellings) = (Reacher::new(program, spot)?, Vec::new());
@@ -64,7 +69,8 @@ impl<'p, 'a> Reacher<'p, 'a> {
         let (program, from) = (self.program, self.program.module(&home.path)?);
         let (name, rest) = dotted.split_at(dotted.find('.').unwrap_or(dotted.len()));
         let (meant, here) = (program.visible(from, range_of(home).start(), name), self.visible(name));
-        let is_of_the_file = from != self.module && python_magic_globals(u8::MAX).any(|it| it == name);
+        let is_magic = python_magic_globals(u8::MAX).any(|it| it == name) || lists(MODULE_ATTRIBUTES, name);
+        let is_of_the_file = from != self.module && is_magic;
         let is_unbound = meant.is_none() && !is_python_builtin(name, u8::MAX, false);
         let is_same = || {
             let is_there =

@@ -35,6 +35,7 @@ pub(crate) fn of<'a>(program: &Program<'a>, module: &'a Module) -> Vec<Read> {
         time: Time::Load,
         in_type: false,
         lazy_annotations: has_lazy_annotations(module),
+        are_types_read: are_types_read(program, module),
         reads: Vec::new(),
         changed: None,
     };
@@ -45,6 +46,17 @@ pub(crate) fn of<'a>(program: &Program<'a>, module: &'a Module) -> Vec<Read> {
     }
     reader.reads.sort_by_key(|read| read.range.start);
     reader.reads
+}
+
+/// Whether code that spells one of the module's classes or functions asks for evaluated annotations.
+fn are_types_read(program: &Program, module: &Module) -> bool {
+    let readers = program.paths_spelling(&["get_type_hints"]);
+    let is_definition =
+        |it: &&Binder| it.scope == ScopeId::MODULE && matches!(it.form, BinderForm::Class | BinderForm::Function);
+    readers.iter().filter_map(|path| program.snapshot.text(path).ok()).any(|text| {
+        let mut definitions = module.outline.binders.iter().filter(is_definition);
+        definitions.any(|it| text.contains(&format!("get_type_hints({}", it.name)) || text.as_str() == module.text())
+    })
 }
 
 pub(crate) fn has_lazy_annotations(module: &Module) -> bool {
@@ -59,6 +71,7 @@ struct ReadCollector<'p, 'a> {
     /// A string here spells a type.
     in_type: bool,
     lazy_annotations: bool,
+    are_types_read: bool,
     /// The start of the expression that was last seen to change a value, and so of the name that holds it.
     changed: Option<TextSize>,
     reads: Vec<Read>,
@@ -70,6 +83,16 @@ impl<'a> ReadCollector<'_, 'a> {
         (self.time, self.in_type) = (self.time.max(time), in_type);
         walk(self);
         (self.time, self.in_type) = outer;
+    }
+
+    /// Pydantic and `get_type_hints` evaluate annotations, however lazy they are.
+    fn time_of_types(&self) -> Time {
+        if self.are_types_read || self.module.text().contains("pydantic") { Time::Later } else { Time::Types }
+    }
+
+    /// What a function's body or a `TYPE_CHECKING` block says of types is never evaluated.
+    fn time_of_quoted_types(&self) -> Time {
+        if self.are_types_read && self.time <= Time::Later { Time::Later } else { Time::Types }
     }
 
     fn name(&mut self, name: &ast::ExprName, member: Option<&ast::Identifier>) {
@@ -169,9 +192,8 @@ impl<'a> Visitor<'a> for ReadCollector<'_, 'a> {
     }
 
     fn visit_annotation(&mut self, annotation: &'a Expr) {
-        // Pydantic evaluates annotations, however lazy they are.
-        let lazy = if self.module.text().contains("pydantic") { Time::Later } else { Time::Types };
-        self.with(if self.lazy_annotations { lazy } else { self.time }, true, |this| this.visit_expr(annotation));
+        let time = if self.lazy_annotations { self.time_of_types() } else { self.time };
+        self.with(time, true, |this| this.visit_expr(annotation));
     }
 
     fn visit_decorator(&mut self, decorator: &'a ast::Decorator) {
@@ -199,7 +221,12 @@ impl<'a> Visitor<'a> for ReadCollector<'_, 'a> {
             }
             Expr::StringLiteral(string) if self.in_type => {
                 for range in string.value.iter().map(ast::StringLiteral::content_range) {
-                    self.quoted_code(&self.module.text()[range], range.start().into(), Time::Types, |_| false);
+                    self.quoted_code(
+                        &self.module.text()[range],
+                        range.start().into(),
+                        self.time_of_quoted_types(),
+                        |_| false,
+                    );
                 }
             }
             Expr::Subscript(subscript) => {

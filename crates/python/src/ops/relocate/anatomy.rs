@@ -65,7 +65,7 @@ fn item<'a>(program: &Program<'a>, module: &'a Module, statement: &Stmt, extent:
         names: bound.map(|binder| binder.name.to_string()).collect(),
         serves: served(module, statement),
         follows_closely: own.is_none(),
-        is_trailer: statement.as_if_stmt().is_some_and(|it| module.text()[it.test.range()].contains("__main__")),
+        is_trailer: super::scripts::is_main_block(module, statement),
         registers: decorators.iter().any(|it| !is_harmless(program.decorator_facts(module, &it.expression))),
         is_interchangeable: maker.is_some_and(|call| program.is(module, &call.func, Fact::TypeVariable)),
         extent,

@@ -3,14 +3,21 @@
 use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
-use regraft_model::relocate::is_history;
+use regraft_model::relocate::{Transfer, is_history};
 use regraft_plan::{Draft, RelPath, Result, Span, lines, pattern};
 use ruff_python_ast::token::TokenKind;
 use ruff_text_size::Ranged;
 
-use super::users::{ModuleAccess, PythonUsers};
+use super::{
+    loggers,
+    users::{ModuleAccess, PythonUsers},
+};
 use crate::{
-    semantic::{address::file_at, program::Program, project::is_python},
+    semantic::{
+        address::{address, file_at},
+        program::Program,
+        project::is_python,
+    },
     syntax::{comments, is_name_char, member_at, range_of},
 };
 
@@ -154,6 +161,15 @@ pub(super) fn follow_items(program: &Program, users: &PythonUsers, draft: &mut D
     Ok(())
 }
 
+pub(super) fn follow_logger_of_items(program: &Program, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
+    let Some((old, new)) = names(program, &address(&transfer.source), &address(&transfer.destination)) else {
+        return Ok(());
+    };
+    let text = program.snapshot.text(&transfer.source)?;
+    let code: String = transfer.cargo.iter().map(|extent| &text[extent.clone()]).collect();
+    loggers::follow(program, &code, [&old, &new], false, draft)
+}
+
 /// `stays` says whether a submodule keeps its name although the module's own file moves.
 pub(super) fn follow_module(
     program: &Program,
@@ -172,6 +188,10 @@ pub(super) fn follow_module(
     let member = package.and_then(|package| program.member(&package, old_address.file_name()));
     let is_hidden = member.is_some_and(|member| program.as_module(member).is_none());
     let Some((old, new)) = names(program, old_address, new_address) else { return Ok(()) };
+    let files = program.snapshot.files_under(old_address).iter().filter(|path| is_python(path));
+    let texts = files.filter_map(|path| program.snapshot.text(path).ok());
+    let code: String = texts.map(|text| text.to_string()).chain(module.map(|it| it.text().to_owned())).collect();
+    loggers::follow(program, &code, [&old, &new], true, draft)?;
     if old.contains('.') && !is_hidden {
         follow_patterns(program, &old, &new, &stays, draft)?;
         follow_tails(program, &old, &new, |name| has(name) && !stays(name), draft)?;
@@ -195,7 +215,7 @@ pub(super) fn follow_module(
             let is_module =
                 is_imported || member.map_or(is_loaded, has) || old.contains('.') && !is_hidden && member != Some("py");
             match is_module {
-                _ if member.is_some_and(&stays) => {}
+                _ if member.is_some_and(&stays) || draft.is_claimed(&Span::new(&prose.path, range.clone())) => {}
                 true => prose.edit(range, new.clone(), RULE, draft),
                 false if text[..range.start].ends_with(['"', '\'']) && member != Some("py") => {
                     draft.mention(&Span::new(&prose.path, range))

@@ -7,6 +7,8 @@ mod fixtures;
 mod follow;
 
 mod loaders;
+mod loggers;
+mod scripts;
 
 mod transfer;
 mod users;

@@ -5,7 +5,7 @@ use regraft_plan::{Draft, Result, lines};
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
 
-use super::{dotted, fixtures, users::PythonUsers};
+use super::{dotted, fixtures, scripts, users::PythonUsers};
 use crate::{
     edit::{ImportSpot, Imports, check_name_is_free, create_packages, exports},
     semantic::{address::address, names::is_exported, program::Program, reads::has_lazy_annotations},
@@ -43,6 +43,8 @@ pub(super) fn write(program: &Program, transfer: &Transfer, draft: &mut Draft) -
     if transfer.is_new {
         exports::start(program.module(&transfer.source)?, &transfer.destination, &transfer.names, draft)?;
     }
+    scripts::ask_of_second_copy(program, transfer, draft)?;
+    dotted::follow_logger_of_items(program, transfer, draft)?;
     transfer.ask_of_own_folder(&["__file__", "__package__"], draft)?;
     transfer.warn_of_own_place(&OF_THE_MODULE, draft)
 }
