@@ -94,10 +94,12 @@ pub struct Signature {
     pub form: SignatureForm,
     /// Each token in it that is a plain name, and no member or label.
     pub names: Vec<Range<usize>>,
-    /// Where it reads its arguments all at once, as `arguments` and `locals()` do.
+    /// Where it reads its arguments all at once, as `arguments`, `locals()` and the `args` of an exception do.
     pub reflects: Option<Range<usize>>,
     /// A decorator that may call it with arguments of its own.
     pub wrapper: Option<Range<usize>>,
+    /// A decorator that keeps its results by their arguments, read or not.
+    pub cache: Option<Range<usize>>,
     pub docs: Option<Range<usize>>,
 }
 

@@ -38,6 +38,8 @@ pub(crate) enum Fact {
     // More about decorators.
     /// A call of the function does not run its body then and there.
     Defers,
+    /// It keeps the result of each call, by its arguments.
+    Caches,
     /// Something calls the function without naming it.
     CalledByOthers,
     /// It gives back the class that it was given, or mends `super()` in the new one.

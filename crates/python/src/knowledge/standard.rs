@@ -75,6 +75,7 @@ pub(super) const ROWS: KnowledgeRows = &[
     ("enum", "unique verify", &[Marker, KeepsClass]),
     ("fractions", "Fraction", &[Computes, MayRaise]),
     ("functools", "cache lru_cache wraps", &[Wrapper]),
+    ("functools", "cache lru_cache", &[Caches]),
     ("functools", "wraps", &[OnlyLooks]),
     ("functools", "update_wrapper", &[Constant]),
     ("functools", "cached_property", &[Property]),

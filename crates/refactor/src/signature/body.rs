@@ -50,9 +50,13 @@ pub(super) fn ask_of_observers(
     draft: &mut Draft,
 ) {
     if let Some(range) = &signature.reflects
-        && (!shape.only_appends() || family.language.gaps() != Gaps::Keyword)
+        && (!shape.only_appends() || passes_added || family.language.gaps() != Gaps::Keyword)
     {
         family.ask(&signature.span(range), "reads all its arguments at once", "it will see them changed", draft);
+    }
+    if let Some(range) = signature.cache.as_ref().filter(|_| !shape.removed_from(signature).is_empty()) {
+        let reason = "calls that differ only in the removed argument would share one result";
+        draft.ask(&signature.span(range), "a cache of the function's results", reason);
     }
     // A decorator need not know of an optional last parameter that no call passes.
     let is_unnoticed =

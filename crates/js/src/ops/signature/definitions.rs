@@ -86,6 +86,7 @@ pub(super) fn signature(project: &JsProject, parsed: &Parsed, name: &Span, funct
         form,
         reflects: names.iter().find(is_own_arguments).map(|node| range(node.kind().span())),
         names: names.iter().map(|node| range(node.kind().span())).collect(),
+        cache: None,
         wrapper: decorators.into_iter().flatten().find(|it| !project.is_harmless(parsed, it)).map(|it| range(it.span)),
         docs: docs(parsed, name),
     })

@@ -13,6 +13,7 @@ use ruff_python_parser::parse_module;
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
+    knowledge::Fact,
     semantic::{entities::Function, program::Program},
     syntax::{ScopeId, span_of},
 };
@@ -28,6 +29,7 @@ pub(super) fn signature<'a>(program: &Program<'a>, path: &RelPath, function: Fun
     names.found.extend(binders.map(|binder| binder.range).filter(within).map(Range::from));
     let reflects =
         names.found.iter().find(|name| function.module.text()[name.start..].starts_with("locals()")).cloned();
+    let reflects = reflects.or_else(|| prints_arguments(program, function).then(|| node.parameters.range.into()));
     let mut decorators = node.decorator_list.iter();
     let docstring = node.body.first().and_then(|first| first.as_expr_stmt()?.value.as_string_literal_expr());
     Signature {
@@ -41,8 +43,19 @@ pub(super) fn signature<'a>(program: &Program<'a>, path: &RelPath, function: Fun
         wrapper: decorators
             .find(|it| !program.passes_arguments_on(function.module, &it.expression))
             .map(|it| it.range.into()),
+        cache: program.decorators_with(function, Fact::Caches).first().map(|it| it.range().into()),
         docs: docstring.map(|string| string.range.into()),
     }
+}
+
+/// An exception keeps the arguments by position that it was made with, and prints them, unless it passes on others.
+fn prints_arguments<'a>(program: &Program<'a>, function: Function<'a>) -> bool {
+    let Some(class) = function.class().filter(|_| function.name() == "__init__") else { return false };
+    let code = &function.module.text()[function.node.range];
+    program.derives_from(class, "BaseException")
+        && !code.contains(".__init__(")
+        && !code.contains(".args =")
+        && program.class_member(class, "__str__").is_none_or(|it| !it.module.is_own())
 }
 
 fn parameters(function: Function) -> Vec<Parameter> {

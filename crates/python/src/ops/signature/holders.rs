@@ -31,7 +31,7 @@ struct HolderFinder<'p, 'a> {
     suites: Vec<&'a [Stmt]>,
 }
 
-impl HolderFinder<'_, '_> {
+impl<'a> HolderFinder<'_, 'a> {
     fn holders(&self, token: TextRange) -> Option<Vec<Holder>> {
         let around = self.module.ancestors(token);
         let statement = around.iter().find(|node| node.is_statement())?;
@@ -78,9 +78,24 @@ impl HolderFinder<'_, '_> {
     }
 
     fn precedes_record_field(&self, field: TextRange) -> bool {
-        let record = Class::around(self.module, field).filter(|class| self.program.is_record(*class));
-        let body = record.iter().flat_map(|class| &class.node.body);
-        body.skip_while(|statement| statement.range() != field).skip(1).any(Stmt::is_ann_assign_stmt)
+        let Some(record) = Class::around(self.module, field).filter(|it| self.program.is_record(*it)) else {
+            return false;
+        };
+        let fields: Vec<&Stmt> = record.node.body.iter().filter(|it| it.is_ann_assign_stmt()).collect();
+        fields.iter().rev().skip(1).any(|it| it.range() == field) && !self.has_no_positions(record)
+    }
+
+    /// Whether no code goes by the positions of the record's fields: each call of it is known, and passes only keywords.
+    fn has_no_positions(&self, record: Class<'a>) -> bool {
+        let uses = self.program.constructions(record);
+        let by_position = [&format!("case {}(", record.name()), "astuple("];
+        let is_matched = |module: &&Module| by_position.iter().any(|it| module.text().contains(it));
+        record.node.bases().is_empty()
+            && !uses.escapes
+            && uses.doubtful.is_empty()
+            && !uses.calls.is_empty()
+            && uses.calls.iter().all(|(_, call)| call.arguments.args.is_empty())
+            && !self.program.spelling_any(&[record.name()]).iter().any(is_matched)
     }
 
     /// What the field of a model or a schema does is to give its class an outside name, which is judged apart.

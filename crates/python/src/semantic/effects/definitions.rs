@@ -23,6 +23,21 @@ impl<'a> Evaluation<'_, 'a> {
         function.decorator_list.iter().for_each(|decorator| self.decorate(decorator));
     }
 
+    /// Whether a decorator has the class call this method, as with a validator or the default of a field.
+    pub(super) fn is_filed_with_class(&self, node: &'a ast::StmtFunctionDef) -> bool {
+        let files = |decorator: &Decorator| {
+            let facts = self.program.decorator_facts(self.module, &decorator.expression);
+            let owner = map_callable(&decorator.expression).as_attribute_expr().map(|it| &*it.value);
+            // One that publishes the method's name is judged as that outside name.
+            let is_called = facts.contains(&Fact::Filler)
+                && facts.contains(&Fact::CalledByOthers)
+                && !facts.iter().any(|it| matches!(it, Fact::Publishes(_) | Fact::Defers | Fact::KeepsClass));
+            is_called || facts.is_empty() && owner.is_some_and(|it| self.is_registry(it))
+        };
+        Function::at(self.module, node.name.range).is_some_and(|it| it.class().is_some())
+            && node.decorator_list.iter().any(files)
+    }
+
     pub(super) fn defaults(&mut self, parameters: &'a ast::Parameters) {
         parameters.iter_non_variadic_params().filter_map(|it| it.default()).for_each(|it| self.expression(it));
     }

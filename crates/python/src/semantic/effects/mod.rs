@@ -80,6 +80,7 @@ impl<'a> Program<'a> {
         match statement {
             Stmt::Assign(assignment) => evaluation.expression(&assignment.value),
             Stmt::AnnAssign(assignment) => assignment.value.iter().for_each(|value| evaluation.expression(value)),
+            Stmt::FunctionDef(function) if evaluation.is_filed_with_class(function) => return true,
             Stmt::FunctionDef(function) => evaluation.define_function(function),
             Stmt::ClassDef(class) => evaluation.define_class(class),
             _ => {}

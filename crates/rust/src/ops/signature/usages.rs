@@ -93,6 +93,7 @@ fn signature(text: &str, site: &Site, function: &ast::Fn, fragment: &ListOffsets
         names: tokens.flat_map(|token| names(&token)).map(|name| fragment.at(name)).collect(),
         reflects: None,
         wrapper: None,
+        cache: None,
         docs: docs(text, site.span.start).filter(|_| site.role != Role::Prose),
     })
 }
