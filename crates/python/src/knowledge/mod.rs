@@ -49,7 +49,7 @@ use fact::KnowledgeRows;
 pub(crate) use builtins::{CONTAINERS, IMMUTABLE, UNTYPED};
 pub use declared::Treatment;
 pub(crate) use fact::{Fact, NameForm, OutsideNaming, Schema, Service, Store};
-pub(crate) use hosts::{FOUND_BY_NAME, LOADED_NAMES, READ_BY_NAME};
+pub(crate) use hosts::{ARGUMENT_MAPPINGS, FOUND_BY_NAME, LOADED_NAMES, READ_BY_NAME};
 pub(crate) use loading::loads_quietly;
 pub(crate) use pytest::{MODULE_SET_UP, RUNNER_NAMES};
 pub(crate) use standard::{

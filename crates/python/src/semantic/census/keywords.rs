@@ -49,6 +49,14 @@ impl<'a> CensusSurvey<'_, 'a> {
         if matches!(callee, "dict" | "update") {
             return self.in_mapping(entry, others.collect(), gap).unwrap_or(SiteClass::Other);
         }
+        let is_family = |given: &'a Expr| {
+            let named = self.program.named_variable_of(entry.module, given);
+            named.is_some_and(|it| self.family.takers().any(|taker| taker.variable().as_ref() == Some(&it)))
+        };
+        if call.arguments.args.iter().any(is_family) {
+            let reason = format!("`{callee}` is given the function, and may pass the keyword on to it");
+            return SiteClass::undecided("a keyword to an unknown callee", reason);
+        }
         let is_possible = self.exposure() != KeywordExposure::Closed
             && (gap == Gap::Untyped || self.is_stored_as(callee))
             && self.takes_all(others.collect());

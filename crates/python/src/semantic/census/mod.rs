@@ -14,6 +14,7 @@ mod members;
 mod modules;
 mod notebooks;
 mod other_files;
+mod own_names;
 mod printed;
 mod risks;
 mod stand_ins;

@@ -45,26 +45,12 @@ impl<'a> CensusSurvey<'_, 'a> {
         if self.is_filled_by_options(class) {
             return Some(("set by a library", "a parser of options may set it, by the name of an option".into()));
         }
-        if self.is_told_its_name(member) {
-            let reason = format!("its descriptor is told its name, and may make `_{name}` of it");
-            return Some((UnseenUser::LOOKED_UP, reason));
-        }
         let base = program.ancestry(class).unknown.iter().copied().find(|base| !base.ends_with(')'))?;
         let is_known =
             !program.base_facts(class).is_empty() || program.column_store(member).is_some() || name.starts_with("__");
         (!is_known).then(|| {
             ("a base class is unknown", format!("it may override a member of `{base}`, whose source is not here"))
         })
-    }
-
-    /// Whether `member` holds a descriptor with `__set_name__`, and its class spells the private name that such a one
-    /// commonly stores the value under.
-    fn is_told_its_name(&self, member: &Variable<'a>) -> bool {
-        let (program, module) = (self.program, member.module);
-        let has_hook = |class| program.class_member(class, "__set_name__").is_some_and(|it| it.module.is_own());
-        let mut calls = member.binders().filter_map(|binder| assigned_value(module, binder)?.as_call_expr());
-        module.occurrences(&format!("_{}", member.name), module.outline.scope(member.scope).range).next().is_some()
-            && calls.any(|call| program.values(module, &call.func).classes().any(has_hook))
     }
 
     /// Whether an object of `class` is given to a parser of options, which sets a member for each option.
@@ -208,6 +194,9 @@ impl<'a> CensusSurvey<'_, 'a> {
         }
         if self.is_listed_by_name(variable) {
             return Some(("kept under its name", "its base or its metaclass keeps it under its name".into()));
+        }
+        if let Some(reason) = self.name_made_into_key(variable, sites) {
+            return Some(("kept under its name", reason));
         }
         if let Some(reason) = self.declared_for_unknown_library(variable) {
             return Some(("declared for a library", reason));

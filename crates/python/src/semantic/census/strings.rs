@@ -1,14 +1,14 @@
 //! Rules for strings whose meaning depends on what the family is.
 
 use regraft_model::{Kind, Role, SiteClass, lists};
-use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, helpers::map_callable};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{CensusEntry, CensusSurvey, FamilyShape};
 use crate::{
     knowledge::{Fact, SIGNATURE_READERS},
-    semantic::entities::{Class, Function},
-    syntax::{ScopeId, last_name, string_value},
+    semantic::entities::{Class, Function, Value},
+    syntax::{ScopeId, last_name, string_value, word_offsets},
 };
 
 impl<'a> CensusSurvey<'_, 'a> {
@@ -22,7 +22,38 @@ impl<'a> CensusSurvey<'_, 'a> {
         };
         let is_exact = literal(&ancestors).is_some_and(|it| it.value.to_str() == self.family.name);
         let as_data = || is_exact.then(|| self.own_name(entry, &ancestors).or_else(|| self.name_as_data())).flatten();
+        let verdict = verdict.or_else(|| self.in_template_text(entry, &ancestors));
         verdict.or_else(|| self.format_field(entry, &ancestors)).or_else(as_data).unwrap_or(SiteClass::Mention)
+    }
+
+    /// A member or a keyword in a tag of a template that is written as a string.
+    fn in_template_text(&self, entry: &CensusEntry<'a>, ancestors: &[AnyNodeRef<'a>]) -> Option<SiteClass> {
+        let (before, after) = around(entry);
+        let before = &before[literal(ancestors)?.start().to_usize()..];
+        let opening = before.rfind("{%").max(before.rfind("{{"));
+        let tag = &before[opening.filter(|_| opening > before.rfind("%}").max(before.rfind("}}")))?..];
+        let unknown = || SiteClass::undecided("in a template", "what the template is given is unknown");
+        match self.family.shape {
+            FamilyShape::Member if before.ends_with('.') => self.in_untyped_template(entry.module.path.as_ref()?),
+            FamilyShape::Member => (before.ends_with(['"', '\'']) && after.starts_with(['"', '\''])).then(unknown),
+            FamilyShape::Parameter if after.starts_with('=') => {
+                self.family.takers().any(|it| word_offsets(tag, it.name()).next().is_some()).then(unknown)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the site is in the code of one of the project's decorators that the family's function has.
+    fn is_in_its_decorator(&self, entry: &CensusEntry<'a>) -> bool {
+        let holds = |value: &Value<'a>| match value {
+            Value::Function(it) => it.module == entry.module && it.node.range.contains_range(entry.range),
+            Value::Class(it) => it.module == entry.module && it.node.range.contains_range(entry.range),
+            _ => false,
+        };
+        self.family.takers().any(|function| {
+            let callees = function.node.decorator_list.iter().map(|it| map_callable(&it.expression));
+            callees.filter_map(|it| self.program.named_values(function.module, it)).any(|it| it.items.iter().any(holds))
+        })
     }
 
     /// A string that is the name and no more, where the program reads what the definition or its object calls itself.
@@ -67,6 +98,9 @@ impl<'a> CensusSurvey<'_, 'a> {
                 "it may be a key of the object's state"
             }
             FamilyShape::Member => self.way_to_lookup(entry, ancestors)?,
+            FamilyShape::Parameter if self.is_in_its_decorator(entry) => {
+                "a decorator of the function may look for it among the keywords of a call"
+            }
             FamilyShape::Parameter if reads_parameters() && self.is_inspected() => {
                 "it may be looked for among the names of the function's parameters"
             }

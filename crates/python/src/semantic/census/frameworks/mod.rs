@@ -16,6 +16,7 @@ mod settings;
 mod templates;
 mod unknown;
 mod url_variables;
+mod validators;
 
 use regraft_model::{Binding, Role, Site, SiteClass, Spelling};
 use regraft_plan::{Result, Span};
@@ -75,7 +76,8 @@ impl<'a> CensusSurvey<'_, 'a> {
             if is_doctest {
                 continue;
             }
-            let ruling = (fields.as_ref().and_then(|it| it.rule_on(entry, &site.class)))
+            let ruling = (self.in_validator(entry, &site.class))
+                .or_else(|| fields.as_ref()?.rule_on(entry, &site.class))
                 .or_else(|| publisher.as_ref()?.rule_on(entry, &site.class))
                 .or_else(|| routed.as_ref()?.rule_on(entry))
                 .or_else(|| setting.as_ref()?.rule_on(entry, &site.class))

@@ -1,15 +1,16 @@
 //! A view's parameter as its routes and the links to them name it: `<int:pk>`, `reverse("detail", kwargs={"pk": 1})`.
 
-use regraft_model::{Role, SiteClass};
+use regraft_model::{Role, SiteClass, lists};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::{
     super::{CensusEntry, CensusSurvey, FamilyShape},
     Ruling,
+    validators::keyed_mapping,
 };
 use crate::{
-    knowledge::Fact,
+    knowledge::{ARGUMENT_MAPPINGS, Fact},
     semantic::{entities::Function, frameworks::declared, reference::SiteAccess},
     syntax::{Module, last_name, string_value},
 };
@@ -73,6 +74,11 @@ impl<'a> RouteRules<'_, '_, 'a> {
         if !matches!(entry.reference.role, Role::String | Role::Keyword) || !entry.reference.reach.variables.is_empty()
         {
             return None;
+        }
+        let mapping = keyed_mapping(&ancestors).filter(|it| it.is_attribute_expr()).and_then(last_name);
+        if !self.routes.is_empty() && mapping.is_some_and(|it| lists(ARGUMENT_MAPPINGS, it)) {
+            let reason = "the framework keeps the function's arguments under their names";
+            return Some(SiteClass::undecided("a key that may be the parameter", reason).into());
         }
         let call = ancestors
             .iter()
