@@ -43,8 +43,21 @@ pub enum SiteClass {
 }
 
 impl SiteClass {
+    /// Why a name that is taken from a module which the code does not spell is presumed to be the family's.
+    pub const ONLY_MODULE: &str = "a name that no other module defines";
+    const SHARED: &str = "reaches other definitions too";
+
     pub fn undecided(cause: &'static str, reason: impl Into<String>) -> Self {
         Self::Undecided { cause, reason: reason.into() }
+    }
+
+    /// A site that is known to reach other definitions besides the family.
+    pub fn shared(reason: impl Into<String>) -> Self {
+        Self::undecided(Self::SHARED, reason)
+    }
+
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Undecided { cause: Self::SHARED, .. })
     }
 
     /// A test's string that holds what the program prints. Only the user may say that this should change.

@@ -93,10 +93,9 @@ fn informed(class: SiteClass, finding: &Finding) -> SiteClass {
     match (finding, class) {
         (Finding::Family(evidence), _) => SiteClass::Observed(evidence.clone()),
         (Finding::Other, _) => SiteClass::Other,
-        (Finding::Polymorphic(others), _) => SiteClass::undecided(
-            "reaches other definitions too",
-            format!("in the tests it also reaches {}", others.join(", ")),
-        ),
+        (Finding::Polymorphic(others), _) => {
+            SiteClass::shared(format!("in the tests it also reaches {}", others.join(", ")))
+        }
         (Finding::NeverRan, SiteClass::Undecided { cause, reason }) => {
             SiteClass::undecided(cause, format!("{reason}, and no test runs it"))
         }

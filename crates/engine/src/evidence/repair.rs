@@ -25,8 +25,12 @@ pub(super) fn unedited<'a>(inquiry: &'a EvidenceInquiry) -> Vec<Unedited<'a>> {
         for census in &step.censuses {
             let in_question =
                 |site: &&Site| site.class.is_undecided() || step.is_rename && !site.class.reaches_family();
-            let is_editable =
-                |site: &&Site| !step.snapshot.is_excluded(&site.span.path) && site.class != SiteClass::expected_text();
+            // A failure shows that a site reaches the family, and not that it reaches nothing else.
+            let is_editable = |site: &&Site| {
+                !step.snapshot.is_excluded(&site.span.path)
+                    && site.class != SiteClass::expected_text()
+                    && !site.class.is_shared()
+            };
             for site in census.sites.iter().filter(in_question).filter(is_editable) {
                 let question = Question::new(&step.snapshot, census, site);
                 let finding = inquiry.decisions.findings.get(&question);

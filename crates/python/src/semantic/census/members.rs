@@ -49,9 +49,12 @@ impl<'a> CensusSurvey<'_, 'a> {
 
     /// Whether nothing but the family has a member of the name, among all that `site` can meet.
     pub(super) fn is_unique(&self, site: &Module) -> bool {
-        let rivals = self.rivals();
-        let can_meet = |rival: &Class| site.is_test() || !rival.module.is_test();
-        !rivals.classes.iter().any(can_meet) && !rivals.has_unseen && !self.library_defines(site, &self.family.name)
+        !self.has_rival(site) && !self.rivals().has_unseen && !self.library_defines(site, &self.family.name)
+    }
+
+    /// Whether another of the project's classes that `site` can meet has a member of the name.
+    pub(super) fn has_rival(&self, site: &Module) -> bool {
+        self.rivals().classes.iter().any(|rival| site.is_test() || !rival.module.is_test())
     }
 
     pub fn rivals(&self) -> &Rivals<'a> {
@@ -89,7 +92,7 @@ impl<'a> CensusSurvey<'_, 'a> {
     }
 
     /// Judges a receiver by what else is asked of it nearby.
-    fn by_other_members(&self, entry: &CensusEntry<'a>) -> Option<SiteClass> {
+    pub(super) fn by_other_members(&self, entry: &CensusEntry<'a>) -> Option<SiteClass> {
         let names = self.other_members(entry);
         names.first().and(self.family.classes.first())?;
         let has = |class: Class<'a>, name: &str| self.program.class_member(class, name).is_some();

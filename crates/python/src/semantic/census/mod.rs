@@ -167,7 +167,16 @@ impl<'p, 'a> CensusSurvey<'p, 'a> {
 
     fn class_of(&self, entry: &CensusEntry<'a>) -> SiteClass {
         let reach = &entry.reference.reach;
-        if let Some(class) = self.class_by_reach(reach).or_else(|| self.django_setting(entry)) {
+        // The receiver may be the family's, and also something unknown, such as an object of a rival class.
+        let is_partly_known =
+            reach.gap == Some(Gap::Untyped) && entry.attribute().is_some() && self.has_rival(entry.module);
+        let by_reach = self.class_by_reach(reach).map(|class| match is_partly_known && class.reaches_family() {
+            true => self.by_other_members(entry).filter(SiteClass::reaches_family).unwrap_or_else(|| {
+                SiteClass::shared("the receiver may also be of another class that has such a member")
+            }),
+            false => class,
+        });
+        if let Some(class) = by_reach.or_else(|| self.django_setting(entry)) {
             return class;
         }
         let may_be_subclass = || reach.lacking.iter().any(|class| self.family.has_ancestor(self.program, *class));
@@ -187,10 +196,7 @@ impl<'p, 'a> CensusSurvey<'p, 'a> {
         own.first()?;
         if !others.is_empty() {
             let others: Vec<String> = others.into_iter().map(Variable::describe).collect();
-            return Some(SiteClass::undecided(
-                "reaches other definitions too",
-                format!("it can also reach {}", others.join(", ")),
-            ));
+            return Some(SiteClass::shared(format!("it can also reach {}", others.join(", "))));
         }
         Some(match reach.ground {
             Certainty::Engine => SiteClass::Resolved,

@@ -49,7 +49,7 @@ impl<'a> CensusSurvey<'_, 'a> {
             && (gap != Gap::Library || imports_by_name)
             && (is_named && entry.receiver().is_some() || self.is_unique(entry.module))
         {
-            return SiteClass::Presumed("a name that no other module defines");
+            return SiteClass::Presumed(SiteClass::ONLY_MODULE);
         }
         let holds = |name: &&str| self.family.variables.iter().any(|it| self.program.global(it.module, name).is_some());
         if self.other_members(entry).iter().all(holds) { untyped(entry) } else { SiteClass::Other }

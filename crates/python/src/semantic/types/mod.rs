@@ -4,6 +4,7 @@ mod class;
 mod enums;
 
 mod presume;
+mod replaced;
 mod uses;
 
 use std::sync::LazyLock;
@@ -67,6 +68,7 @@ impl<'a> Program<'a> {
         if let Some(row) = may_be_row.then(|| self.row_values(module, expression)).flatten() {
             return row;
         }
+        items.extend(self.replacements(module, expression, &items));
         if is_complete {
             return Values { items, ground: Certainty::Engine };
         }

@@ -177,7 +177,13 @@ impl<'a> Program<'a> {
             Value::Function(function) if function.module.is_own() && function.results().is_generator => {
                 Value::Foreign.into()
             }
-            Value::Function(function) if function.module.is_own() => self.returned_values(*function),
+            Value::Function(function) if function.module.is_own() => {
+                let overrides = self.overrides_of(*function).into_iter().map(|it| self.returned_values(it));
+                // An override of which nothing is known is taken to keep to what the method returns.
+                let mut all: Values = overrides.collect();
+                all.items.retain(|it| *it != Value::Unknown);
+                [self.returned_values(*function), all].into_iter().collect()
+            }
             Value::Function(function) => library_value(function.module),
             Value::FromLibrary => Value::FromLibrary.into(),
             _ => Value::Unknown.into(),
