@@ -29,7 +29,7 @@ pub(crate) fn add_load(
         (Some(entry), _) => entry,
         (None, LoadedModule::Library(name)) => ImportEntry::module(name),
         (None, LoadedModule::Project(file)) => {
-            ImportEntry::last_of(&program.spell(path, &address(file), &program.style_of(path))?)
+            ImportEntry::last_of(&program.spell_whole(path, &address(file), &program.style_of(path))?)
         }
     };
     if !imports.is_free(entry.bound()) {

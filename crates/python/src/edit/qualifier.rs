@@ -47,7 +47,8 @@ impl<'a> Imports<'_, 'a> {
         let style = binding.as_ref().and_then(|(_, it, _)| {
             Some(AddressStyle::of(&it.source, &self.program.address_of(self.module, &it.source)?))
         });
-        let source = self.program.spell(from, address, &style.unwrap_or_else(|| self.program.style_of(&self.path)))?;
+        let source =
+            self.program.spell_whole(from, address, &style.unwrap_or_else(|| self.program.style_of(&self.path)))?;
         if let Some((_, plain, _)) = binding.filter(|(_, entry, _)| entry.is_plain_module()) {
             let dotted = ImportEntry::module(&source.module);
             if dotted.bound() == plain.bound() || self.is_free(dotted.bound()) {

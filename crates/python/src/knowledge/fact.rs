@@ -106,6 +106,8 @@ pub(crate) enum Fact {
     NamesFixture,
     /// It loads the module that its first argument names.
     ImportsByName,
+    /// It reads a file that lies in the package which its first argument names.
+    ReadsPackageData,
     /// It loads modules that it finds among the files.
     ImportsFiles,
 

@@ -114,6 +114,8 @@ pub(super) const ROWS: KnowledgeRows = &[
     ("pathlib.Path", "read_bytes read_text", &[Computes, ReadsWorld, MayRaise]),
     ("pathlib.PurePath", "as_posix joinpath with_name with_suffix", &[Computes]),
     ("pickle", "dump dumps load loads", &[Pickles]),
+    ("pkgutil", "get_data", &[ReadsPackageData]),
+    ("importlib.resources", "files open_binary open_text read_binary read_text", &[ReadsPackageData]),
     ("pkgutil", "iter_modules walk_packages", &[ImportsFiles]),
     ("platform", "machine python_implementation python_version system", &[Constant]),
     ("re", "compile escape", &[Computes]),

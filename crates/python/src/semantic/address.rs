@@ -165,6 +165,12 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The same for an import of the module itself, which needs a name: `from . import` has none for its own package.
+    pub fn spell_whole(&self, from: &RelPath, address: &RelPath, style: &AddressStyle) -> Result<ImportSource> {
+        let source = self.spell(from, address, style)?;
+        if source.module.is_empty() { self.spell(from, address, &AddressStyle::Absolute(None)) } else { Ok(source) }
+    }
+
     /// An import of `module` as the file at `path` must write it.
     pub fn respelled(&self, module: &Module, entry: ImportEntry, path: &RelPath) -> Result<ImportEntry> {
         match self.address_of(module, &entry.source).filter(|_| entry.source.level > 0) {

@@ -305,7 +305,7 @@ fn account(census: &Census, transfer: &Transfer, edits: &mut Draft) {
         }
         match &site.class {
             SiteClass::Undecided { cause, reason } => edits.undecided(&site.span, *cause, reason),
-            SiteClass::Presumed(_) if site.role == Role::Use => {
+            SiteClass::Presumed(why) if site.role == Role::Use || *why == SiteClass::ONLY_MODULE => {
                 let reason = "it may take the name from the old module; --keep-export would serve it";
                 edits.ask(&site.span, "a module that is not spelled", reason);
             }

@@ -24,7 +24,7 @@ use crate::{
 const RULE: &str = "a dotted path";
 const EXAMPLE: &str = "an import in an example";
 /// What shows that a lone word on a line is a module's name.
-const LOADERS: [&str; 13] = [
+const LOADERS: [&str; 15] = [
     "import_module",
     "run_module",
     "__import__",
@@ -35,6 +35,8 @@ const LOADERS: [&str; 13] = [
     "module::",
     "pytest_plugins",
     "-m ",
+    "\"-m\",",
+    "'-m',",
     "--cov",
     "module-name",
     "source_pkgs",

@@ -55,6 +55,8 @@ pub(super) fn write(program: &Program, moves: &Moves, ahead: &Snapshot, draft: &
     let mut needles: Vec<&str> = modules.iter().map(RelPath::file_name).collect();
     needles.extend(tops.iter().any(|(from, _)| from.stem() == "__init__").then_some("from ."));
     let mut paths: BTreeSet<RelPath> = program.snapshot.containing_any(&needles, is_python)?.into_iter().collect();
+    let is_above = |path: &RelPath| is_python(path) && tops.iter().any(|(from, _)| from.starts_with(&path.parent()));
+    paths.extend(program.snapshot.containing_any(&["__package__", "__name__)"], is_above)?);
     paths.extend(moves.files.keys().filter(|path| is_python(path) && program.snapshot.lists(path)).cloned());
     program.modules(&paths.iter().cloned().collect::<Vec<_>>())?;
     for path in &paths {
@@ -105,7 +107,7 @@ pub(super) struct PythonFollower<'p, 'a> {
     pub program: &'p Program<'a>,
     pub moves: &'p Moves,
     /// Where the file is afterwards.
-    to: RelPath,
+    pub to: RelPath,
     pub imports: Imports<'p, 'a>,
     /// Names that are bound to a module and change with its name.
     renamed: Vec<(String, String)>,
@@ -129,6 +131,7 @@ impl<'a> PythonFollower<'_, 'a> {
                 done.push(expression.range());
             }
             self.loader_call(expression, draft)?;
+            self.anchored_call(expression, draft);
         }
         self.keep_submodule_names()?;
         self.imports.write(draft);

@@ -216,7 +216,11 @@ impl PythonTransferFiles<'_, '_> {
         let Some(place) = cargo.last().filter(|_| (*enrols || returns_at.is_some()) && !is_loaded) else {
             return Ok(());
         };
-        let mut entry = ImportEntry::last_of(&self.way_back()?);
+        let mut entry = ImportEntry::last_of(&self.program.spell_whole(
+            source,
+            &address(destination),
+            &self.program.style_of(source),
+        )?);
         if !self.source.is_free(entry.bound()) {
             entry.alias = Some(format!("_{}", entry.bound()));
         }
