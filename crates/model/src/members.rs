@@ -12,6 +12,11 @@ pub trait MovingMembers: Language {
     /// The name tokens of the project's classes that this one inherits from.
     fn ancestors(&self, snapshot: &Snapshot, class: &Span) -> Result<Vec<Span>>;
 
+    /// Those of the other bases that its subclasses have, whose members one of its own could come before.
+    fn fellow_bases(&self, _snapshot: &Snapshot, _class: &Span) -> Result<Vec<Span>> {
+        Ok(Vec::new())
+    }
+
     /// Whether the methods of one type can be spread over several files.
     fn has_open_types(&self) -> bool {
         false

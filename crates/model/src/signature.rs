@@ -32,6 +32,11 @@ pub trait Signatures: Language {
         Ok(Vec::new())
     }
 
+    /// The places that need the member to exist although they neither spell nor call it, as one that unpacks a tuple does.
+    fn unspelled_needs(&self, _snapshot: &Snapshot, _symbol: &Definition) -> Result<Vec<Span>> {
+        Ok(Vec::new())
+    }
+
     /// Whether all that can happen to the function, which `site` hands on as a value, is to be called as it was.
     /// It is not if a library may read its list of parameters, or a caller may pass more arguments than it takes.
     fn is_called_as_before(&self, _snapshot: &Snapshot, _site: &Span) -> Result<bool> {

@@ -34,6 +34,15 @@ impl MovingMembers for Python {
         })
     }
 
+    fn fellow_bases(&self, snapshot: &Snapshot, class: &Span) -> Result<Vec<Span>> {
+        self.visit(snapshot, |program| {
+            let Some(class) = Class::at(program.module(&class.path)?, range_of(class)) else { return Ok(Vec::new()) };
+            let orders: Vec<_> = program.subclasses(class).iter().map(|heir| program.ancestry(*heir)).collect();
+            let later = orders.iter().flat_map(|order| order.classes.iter().skip_while(|it| **it != class).skip(1));
+            Ok(later.filter_map(|it| it.module.span(it.node.name.range)).collect())
+        })
+    }
+
     fn redeclare(&self, snapshot: &Snapshot, function: &Callee, to: &Redeclaring) -> Result<Outcome<Redeclared>> {
         self.visit(snapshot, |program| {
             let found = Function::at(program.module(&function.name.path)?, range_of(&function.name));

@@ -75,8 +75,9 @@ impl DeleteSymbol {
                 aliases::refuse_implicit(planner, symbol)?;
             }
             let unspelled = census.language.signatures()?.unspelled_usages(planner.snapshot, census)?;
+            let needs = census.language.signatures()?.unspelled_needs(planner.snapshot, symbol)?;
             let stays = |site: &&Span| !removed.holds(site) && !planner.is_accepted(site);
-            let uses = unspelled.iter().map(Usage::site).filter(stays).collect();
+            let uses = unspelled.iter().map(Usage::site).chain(&needs).filter(stays).collect();
             let remaining =
                 census.sites.iter().filter(|site| !removed.holds(&site.span) && !overrides.contains(&site.span));
             account(symbol, uses, remaining, &mut draft)?;

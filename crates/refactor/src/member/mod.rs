@@ -40,7 +40,8 @@ mod destination;
 mod shape;
 
 use regraft_model::{
-    Definition, Kind, Site, SiteClass, members::MemberForm, replace::StandInBody, transform::Obstacle, words_in,
+    Definition, Kind, Role, Site, SiteClass, is_test_path, members::MemberForm, replace::StandInBody,
+    transform::Obstacle, words_in,
 };
 use regraft_plan::{Error, Plan, Result, Span};
 
@@ -86,6 +87,14 @@ fn move_one(planner: &Planner, symbol: &Definition, destination: &MemberDestinat
     let shape = MemberShape::decide(planner, symbol, destination.lodging(planner, symbol)?)?.map_err(refuse)?;
     if shape.form != MemberForm::Unchanged {
         check_only_body(planner, symbol, &censuses, "moved")?.map_err(refuse)?;
+    }
+    let is_pulled_up = shape.form == MemberForm::Unchanged && !shape.is_pushed_down;
+    let mut strings = censuses.iter().flat_map(|it| it.references()).filter(|it| it.role == Role::String);
+    if let Some(site) = strings.find(|it| is_pulled_up && !is_test_path(&it.span.path)) {
+        return Err(refuse(Obstacle::at(
+            site.span.clone(),
+            "this may ask whether an object has it, as more then would",
+        )));
     }
     let mut steps = Sequence::new(planner);
     let copy = copying::write(planner, &mut steps, symbol, &shape)?.map_err(refuse)?;

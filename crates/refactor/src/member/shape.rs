@@ -69,6 +69,9 @@ impl MemberShape {
         unless_refused!(require(!is_same || lodging.path != *path, "it is there already"));
 
         let mut rivals: Vec<Span> = above_owner.into_iter().chain(above_class).chain(lodging.class.clone()).collect();
+        if let Some(class) = &lodging.class {
+            rivals.extend(members.fellow_bases(snapshot, class)?);
+        }
         rivals.retain(|rival| owner.as_ref().is_none_or(|owner| owner.span != *rival));
         if let Some(rival) = namesake(planner, symbol, &rivals, &lodging)? {
             return Ok(Err(Obstacle::at(rival, "this has the same name, and one would hide the other")));

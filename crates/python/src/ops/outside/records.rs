@@ -45,6 +45,8 @@ impl<'a> PythonNameKeeper<'_, '_, 'a> {
         let heirs = || program.lineage(class).into_iter();
         if is_declared && program.is_record(class) && heirs().any(|heir| program.is_sent(heir)) {
             self.change(self.same_name("key"));
+        } else if is_state && !program.is_record(class) && heirs().any(|heir| program.is_state_sent(heir)) {
+            self.change(self.same_name("key"));
         } else if is_state && !class.has_base_named("NamedTuple") && heirs().any(|heir| program.is_pickled(heir)) {
             self.change(self.same_name("pickled field"));
         }

@@ -61,7 +61,10 @@ fn declare(program: &Program, group: &Group, draft: &mut Draft) -> Result<()> {
     let (path, snapshot) = (&group.target.name.path, program.snapshot);
     let mut imports = Imports::of(program, path)?;
     let (module, token) = (imports.module, range_of(&group.target.name));
-    let holder = module.body().iter().find(|it| it.range().contains_range(token));
+    // The type must come before every override in the file.
+    let in_file = group.family.iter().filter(|it| it.name.path == *path).map(|it| range_of(&it.name));
+    let first = in_file.min_by_key(Ranged::start).unwrap_or(token);
+    let holder = module.body().iter().find(|it| it.range().contains_range(first));
     let holder = holder.ok_or_else(|| Error::bug("a function is in no statement"))?;
     let stub = RelPath::new(&format!("{path}i"))?;
     if let Some(twin) = group.family.iter().find(|it| it.name.path == stub) {

@@ -11,11 +11,7 @@ use ruff_python_ast::{AnyNodeRef, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::{
-    semantic::{
-        entities::{Class, Variable},
-        frameworks::declared,
-        program::Program,
-    },
+    semantic::{entities::Variable, frameworks::declared, program::Program},
     syntax::{Module, comments, is_docstring, last_name, range_of, suites, types_block},
 };
 
@@ -31,7 +27,7 @@ struct HolderFinder<'p, 'a> {
     suites: Vec<&'a [Stmt]>,
 }
 
-impl<'a> HolderFinder<'_, 'a> {
+impl HolderFinder<'_, '_> {
     fn holders(&self, token: TextRange) -> Option<Vec<Holder>> {
         let around = self.module.ancestors(token);
         let statement = around.iter().find(|node| node.is_statement())?;
@@ -65,8 +61,6 @@ impl<'a> HolderFinder<'_, 'a> {
             AnyNodeRef::StmtAssign(it) if matches!(&it.targets[..], [target] if is_target(target)) => {
                 Some(self.statement(it.range, Some(&it.value)))
             }
-            // Later fields would take its place among the constructor's arguments.
-            AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) && self.precedes_record_field(it.range) => None,
             AnyNodeRef::StmtAnnAssign(it) if is_target(&it.target) => {
                 Some(self.statement(it.range, it.value.as_deref()))
             }
@@ -75,27 +69,6 @@ impl<'a> HolderFinder<'_, 'a> {
             AnyNodeRef::StmtAugAssign(it) if is_listing(&it.target) => Some(vec![listed()?]),
             _ => None,
         }
-    }
-
-    fn precedes_record_field(&self, field: TextRange) -> bool {
-        let Some(record) = Class::around(self.module, field).filter(|it| self.program.is_record(*it)) else {
-            return false;
-        };
-        let fields: Vec<&Stmt> = record.node.body.iter().filter(|it| it.is_ann_assign_stmt()).collect();
-        fields.iter().rev().skip(1).any(|it| it.range() == field) && !self.has_no_positions(record)
-    }
-
-    /// Whether no code goes by the positions of the record's fields: each call of it is known, and passes only keywords.
-    fn has_no_positions(&self, record: Class<'a>) -> bool {
-        let uses = self.program.constructions(record);
-        let by_position = [&format!("case {}(", record.name()), "astuple("];
-        let is_matched = |module: &&Module| by_position.iter().any(|it| module.text().contains(it));
-        record.node.bases().is_empty()
-            && !uses.escapes
-            && uses.doubtful.is_empty()
-            && !uses.calls.is_empty()
-            && uses.calls.iter().all(|(_, call)| call.arguments.args.is_empty())
-            && !self.program.spelling_any(&[record.name()]).iter().any(is_matched)
     }
 
     /// What the field of a model or a schema does is to give its class an outside name, which is judged apart.

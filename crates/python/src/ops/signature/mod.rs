@@ -2,6 +2,7 @@
 
 mod calls;
 mod definitions;
+mod fields;
 
 mod group;
 mod holders;
@@ -45,17 +46,18 @@ impl Signatures for Python {
                 let enums = variables.filter_map(|variable| Class::owning(&variable));
                 return Ok(enums.flat_map(|class| program.listings_of_variants(class)).map(Usage::Value).collect());
             }
-            // Code can unpack a named tuple, count its fields or take one by its position, and spell none of them.
-            let variables: Vec<_> = variables.collect();
-            let fields = variables.iter().filter(|it| Function::bound_to(it).next().is_none());
-            if let Some(tuple) = fields.filter_map(Class::owning).find(|it| it.has_base_named("NamedTuple")) {
-                return Ok(tuple.module.span(tuple.node.name.range).into_iter().map(Usage::Value).collect());
-            }
-            let classes = variables.into_iter().filter_map(|variable| match Function::bound_to(&variable).next() {
+            let classes = variables.filter_map(|variable| match Function::bound_to(&variable).next() {
                 Some(function) => function.class().filter(|_| function.is_constructor()),
                 None => variable.binders().find_map(|binder| Class::at(variable.module, binder.range)),
             });
             Ok(classes.flat_map(|class| program.listings_of_subclass(class)).map(Usage::Value).collect())
+        })
+    }
+
+    fn unspelled_needs(&self, snapshot: &Snapshot, symbol: &Definition) -> Result<Vec<Span>> {
+        self.visit(snapshot, |program| {
+            let variables = variables_at(program, [&symbol.span]).unwrap_or_default();
+            Ok(variables.iter().flat_map(|member| fields::unspelled_uses(program, member)).collect())
         })
     }
 

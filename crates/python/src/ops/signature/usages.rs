@@ -130,6 +130,12 @@ impl<'a> UsageReader<'_, 'a> {
         let signatures = constructors(class)
             .map(|function| Usage::Definition(definitions::signature(self.program, self.path, function)));
         let own_calls = self.calls_in(class, &class.node.body, |callee| indirect::is_own_class(self.module, callee));
+        // Called on a subclass that has a list of its own, they run that constructor, which stays as it is.
+        let has_own_list = |heir: &Class<'a>| {
+            constructors(*heir).any(|it| it.node.parameters.vararg.is_none() && it.node.parameters.len() > 1)
+        };
+        let are_shared = !own_calls.is_empty() && self.program.subclasses(class).iter().any(has_own_list);
+        let own_calls = own_calls.into_iter().map(|it| if are_shared { Usage::Value(it.site().clone()) } else { it });
         let others = indirect::constructions(self.program, class).into_iter().map(Usage::Value);
         signatures.chain(own_calls).chain(others).collect()
     }

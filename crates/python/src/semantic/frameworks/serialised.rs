@@ -1,5 +1,6 @@
 //! Whether the instances of a plain class leave the program, with the names of their fields or of the class.
 
+use regraft_plan::RelPath;
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr};
 use ruff_text_size::{Ranged, TextRange};
 use ty_python_semantic::HasType;
@@ -25,6 +26,27 @@ impl<'a> Program<'a> {
         self.meetings(class, Fact::ListsFields).iter().any(|(module, call, _)| !is_key_read(module, call))
             || self.meetings(class, Fact::Sends).iter().any(|(module, _, around)| is_unpacked(&module.text()[*around]))
             || self.is_in_schema(class)
+    }
+
+    /// The same for the attributes of any other object, which a serialiser is given as its `__dict__`.
+    pub fn is_state_sent(&self, class: Class<'a>) -> bool {
+        let gives_state = |module: &'a Module, call: &'a ast::ExprCall| {
+            let is_state = |value: &Expr| {
+                last_name(ast::helpers::map_callable(value)).is_some_and(|it| it == "__dict__" || it == "vars")
+            };
+            let mut given = call.arguments.iter_source_order().map(|argument| argument.value());
+            given.any(|value| is_state(value) && self.may_hold(module, value, class))
+        };
+        let is_spelled =
+            |path: &RelPath| self.snapshot.text(path).is_ok_and(|it| it.contains("__dict__") || it.contains("vars("));
+        let modules = self
+            .paths_spelling(&[class.name()])
+            .into_iter()
+            .filter(|path| !regraft_model::is_test_path(path) && is_spelled(path));
+        modules.filter_map(|path| self.module(&path).ok()).any(|module| {
+            let mut calls = expressions(module).into_iter().filter_map(Expr::as_call_expr);
+            calls.any(|call| gives_state(module, call) && self.is(module, &call.func, Fact::Sends))
+        })
     }
 
     /// The same for a named tuple that a call makes, given one of its fields.
