@@ -76,6 +76,8 @@ pub(super) struct MemberFact {
     pub hidden: bool,
     /// It is declared in an enum, which no object can stand in for.
     pub in_enum: bool,
+    /// It is a method or an optional member of a type, which only describes what something else has.
+    pub is_expectation: bool,
     /// Its literal leaves the program as data.
     pub is_sent: bool,
     /// Where a library that has no types is given the variable that holds its literal.
@@ -149,6 +151,7 @@ impl<'a> FactReader<'_, 'a> {
             question: ServerQuestion::at(&token.span),
             hidden: is_hidden(kind),
             in_enum: kind.as_ts_enum_member().is_some(),
+            is_expectation: is_expectation(kind),
             is_sent: false,
             handed_at: None,
             is_argument: false,
@@ -338,6 +341,17 @@ fn is_hidden(member: AstKind) -> bool {
         _ => None,
     };
     accessibility.is_some_and(|accessibility| accessibility != TSAccessibility::Public)
+}
+
+fn is_expectation(member: AstKind) -> bool {
+    match member {
+        AstKind::TSMethodSignature(_) => true,
+        AstKind::TSPropertySignature(it) => {
+            it.optional
+                || it.type_annotation.as_ref().is_some_and(|it| matches!(it.type_annotation, TSType::TSFunctionType(_)))
+        }
+        _ => false,
+    }
 }
 
 fn is_in_cast(parsed: &Parsed, member: NodeId) -> bool {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use oxc_ast::AstKind;
+use oxc_semantic::AstNode;
 use regraft_model::{Role, SiteClass, UnseenUser, is_test_path};
 use regraft_plan::{RelPath, Result};
 
@@ -53,6 +55,15 @@ impl Cluster<'_> {
         !self.shape.is_empty() && self.shape.is_subset(&owner.shape)
     }
 
+    /// Whether one type declares the member and code reads it there, while nothing is seen to supply it.
+    fn is_unsupplied(&self) -> bool {
+        let mut others = self.facts.iter().filter(|it| !matches!(it.form, AccessForm::Read | AccessForm::Quoted));
+        others.next().is_some_and(|only| only.is_expectation)
+            && others.next().is_none()
+            && !self.in_library
+            && self.has(|form| form == AccessForm::Read)
+    }
+
     fn is_unlike(&self, owner: &Self) -> bool {
         !self.shape.is_empty() && self.shape.is_disjoint(&owner.shape)
     }
@@ -71,6 +82,7 @@ pub(crate) fn rule(analysis: &mut NameAnalysis, facts: &Facts, engine: &NativeEn
             || family.facts.iter().any(|fact| fact.in_enum),
         family: &family,
     };
+    doubt_unsupplied_types(analysis, &family, &rivals)?;
     let mut rivals: Vec<Cluster> = rivals.into_iter().map(|(_, cluster)| cluster).collect();
     let (strangers, open): (Vec<_>, Vec<_>) = loose.into_iter().partition(|(_, cluster)| judge.is_stranger(cluster));
     analysis.lookalikes = strangers.iter().map(|(group, _)| *group).collect();
@@ -109,6 +121,43 @@ pub(crate) fn rule(analysis: &mut NameAnalysis, facts: &Facts, engine: &NativeEn
     doubt_unread_argument(analysis, &family);
     analysis.neighbours = family.shape.iter().map(|name| name.to_string()).collect();
     Ok(())
+}
+
+/// A type that nothing is seen to supply gets its values somehow, maybe through `any`. They may be those of a type that
+/// has all of its members, and no compiler would tell if only one of the two changed.
+fn doubt_unsupplied_types(
+    analysis: &mut NameAnalysis,
+    family: &Cluster,
+    rivals: &[(SiteGroup, Cluster)],
+) -> Result<()> {
+    let supplies = |giver: &Cluster, taker: &Cluster| {
+        let is_open =
+            |fact: &&MemberFact| matches!(fact.form, AccessForm::Declared { .. }) && !fact.hidden && !fact.in_enum;
+        taker.is_unsupplied()
+            && taker.shape.is_subset(&giver.shape)
+            && giver.facts.iter().any(is_open)
+            && !giver.is_unsupplied()
+    };
+    for (group, rival) in rivals.iter().filter(|(_, rival)| supplies(family, rival) || supplies(rival, family)) {
+        let users = |cluster: &Cluster| analysis.project.dependents(cluster.files.clone());
+        if forgets_types(analysis.project, &(&users(family)? & &users(rival)?))? {
+            let reason =
+                format!("one of two types with `{}` fits the other, and they may meet through `any`", analysis.name);
+            analysis.rulings.insert(*group, SiteClass::undecided("a type of the same shape", reason));
+        }
+    }
+    Ok(())
+}
+
+/// Whether one of `files` is untyped, or has a type that hides where its values come from.
+fn forgets_types(project: &JsProject, files: &BTreeSet<RelPath>) -> Result<bool> {
+    let hides = |node: &AstNode| matches!(node.kind(), AstKind::TSAnyKeyword(_) | AstKind::TSUnknownKeyword(_));
+    for file in files {
+        if !is_typed(file) || project.parse(file, |parsed| parsed.nodes().iter().any(hides))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// A key that the project writes into an argument and never reads is there for code that the project does not show.

@@ -4,9 +4,11 @@ mod facts;
 mod flow;
 mod handover;
 mod instances;
+mod intersections;
 mod libraries;
 mod lineage;
 mod loose;
+mod meetings;
 mod props;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -62,6 +64,8 @@ pub(crate) fn join(analysis: &mut NameAnalysis, engine: &NativeEngine) -> Result
     let size = |analysis: &NameAnalysis| analysis.tokens.iter().filter(|token| analysis.reaches_family(token)).count();
     let (alone, handovers) = (size(analysis), handover::find(analysis, &facts, engine)?);
     handover::join(analysis, &handovers);
+    intersections::join(analysis, &facts, engine)?;
+    meetings::join(analysis, &facts, engine)?;
     if size(analysis) > alone {
         engine.inquire(analysis.project, &questions, |inquiry| join_related(analysis, &facts, inquiry))?;
     }

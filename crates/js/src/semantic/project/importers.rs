@@ -26,6 +26,20 @@ static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
 const MOST_WORDS: usize = 16;
 
 impl JsProject {
+    /// `modules` and all that import them, however indirectly. Any file can use what a script declares.
+    pub fn dependents(&self, mut modules: BTreeSet<RelPath>) -> Result<BTreeSet<RelPath>> {
+        for path in &modules {
+            if self.module(path)?.is_script || self.snapshot.text(path)?.contains("declare global") {
+                return Ok(self.snapshot.files().iter().filter(|path| is_source(path)).cloned().collect());
+            }
+        }
+        let mut round = Vec::from_iter(modules.iter().cloned());
+        while !round.is_empty() {
+            round = self.importers_of_any(&round)?.into_iter().filter(|path| modules.insert(path.clone())).collect();
+        }
+        Ok(modules)
+    }
+
     /// The importers of `path` or a twin of it, sorted. The first call reads the imports of every file.
     pub fn importers(&self, path: &RelPath) -> Result<Vec<RelPath>> {
         let index = once(&self.import_index, || self.index_imports())?;

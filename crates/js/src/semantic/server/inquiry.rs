@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range, path::Path, sync::Arc};
 
 use regraft_lsp::{Location, Server, Snippet};
 use regraft_plan::{RelPath, Result, Snapshot, Span, Text};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::view::{FileView, ViewRun};
 use crate::semantic::project::JsProject;
@@ -139,6 +139,15 @@ impl<'s> Inquiry<'s> {
             items.filter_map(|item| Some(item["label"].as_str()?.trim_end_matches('?').to_owned())).collect()
         };
         Ok(self.server.connection.batch("textDocument/completion", &places)?.into_iter().map(labels).collect())
+    }
+
+    /// What TypeScript finds wrong in the files of the questions at `indices`.
+    pub fn reports(&mut self, indices: &[usize]) -> Result<Vec<String>> {
+        let places = indices.iter().map(|&index| self.server.at(&self.places[index])).collect::<Result<Vec<_>>>()?;
+        let files: Vec<Value> = places.iter().map(|place| json!({"textDocument": place["textDocument"]})).collect();
+        let answers = self.server.connection.batch("textDocument/diagnostic", &files)?;
+        let items = answers.iter().flat_map(|answer| answer["items"].as_array().into_iter().flatten());
+        Ok(items.filter_map(|item| Some(item["message"].as_str()?.to_owned())).collect())
     }
 
     /// The declarations of the questions at `indices`.
