@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regraft_model::{
-    Referent,
+    Referent, Role,
     signature::{Gaps, Parameter, Signature, Slot},
 };
 use regraft_plan::{Draft, Error, Result, Span};
@@ -16,11 +16,16 @@ pub(super) fn check_removed(
     shape: &SignatureShape,
     signature: &Signature,
     dropped: &[Span],
+    draft: &mut Draft,
 ) -> Result<()> {
     for parameter in shape.removed_from(signature) {
-        if let Some(used) = first_use(family, signature, parameter, dropped)? {
+        let mut used = first_use(family, signature, parameter, dropped)?.map(|range| signature.span(range));
+        if used.is_none() && parameter.slot == Slot::Field {
+            used = first_use_of_field(family, signature, parameter, draft)?;
+        }
+        if let Some(used) = used {
             let message = format!("`{}` cannot be removed, since it is still used", parameter.name);
-            let place = family.planner.snapshot.disk_place(&signature.span(used));
+            let place = family.planner.snapshot.disk_place(&used);
             return Err(Error::refused("still-used", message, "remove its uses first").note(place, "used here"));
         }
     }
@@ -67,15 +72,38 @@ pub(super) fn ask_of_observers(
     }
 }
 
+/// A parameter that also defines a field can go only if that field could be deleted.
+fn first_use_of_field(
+    family: &SignatureFamily,
+    signature: &Signature,
+    parameter: &Parameter,
+    draft: &mut Draft,
+) -> Result<Option<Span>> {
+    let (snapshot, own) = (family.planner.snapshot, signature.span(&parameter.range));
+    let definitions = family.language.definitions(snapshot, &own.path)?;
+    let Some(field) = definitions.into_iter().find(|it| it.kind.is_member() && own.contains(&it.span)) else {
+        return Ok(Some(own));
+    };
+    let census = family.planner.census_of(vec![field])?;
+    census.require_inside("removed")?;
+    census.account(draft);
+    census.give_up_outside_names(draft);
+    if let Some(language) = census.language.capabilities().renaming {
+        language.complete_deletion(&census, draft)?;
+    }
+    for usage in family.language.unspelled_usages(snapshot, &census)? {
+        family.ask(usage.site(), "may read the field", "the field goes with its parameter", draft);
+    }
+    let mut uses = census.references().filter(|site| site.role != Role::Prose && !own.contains(&site.span));
+    Ok(uses.next().map(|site| site.span.clone()))
+}
+
 fn first_use<'s>(
     family: &SignatureFamily,
     signature: &'s Signature,
     parameter: &'s Parameter,
     dropped: &[Span],
 ) -> Result<Option<&'s Range<usize>>> {
-    if parameter.slot == Slot::Field {
-        return Ok(Some(&parameter.range));
-    }
     let (snapshot, language, path) = (family.planner.snapshot, family.language, &signature.name.path);
     let text = snapshot.text(path)?;
     for bound in &parameter.binds {

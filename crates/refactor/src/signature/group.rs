@@ -26,7 +26,10 @@
 //! print(label("Oslo", Point(59.9, lon=10.7)))
 //! ```
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    ops::{Range, RangeInclusive},
+};
 
 use heck::ToSnakeCase;
 use regraft_model::{
@@ -36,7 +39,7 @@ use regraft_model::{
     signature::{Call, Gaps, NewParameter, Parameter, Passing, Signature, SignatureForm, Slot},
     words_in,
 };
-use regraft_plan::{Draft, Error, Plan, RelPath, Result};
+use regraft_plan::{Draft, Error, Plan, RelPath, Result, lines};
 
 use super::{
     ChangeSignature, body,
@@ -185,7 +188,7 @@ impl Gathering<'_> {
             self.family.ask(&call.site, "an example that lacks the new type", "change it by hand afterwards", draft);
             return Ok(None);
         };
-        let labelled = gathered.iter().zip(literal.labels);
+        let labelled = gathered.iter().zip(literal.labels.clone());
         let mut pieces: Vec<ListPiece> =
             labelled.map(|((at, _), label)| ListPiece::Old(*at, label, String::new())).collect();
         if pieces.is_empty() {
@@ -193,8 +196,43 @@ impl Gathering<'_> {
         }
         pieces.iter_mut().take(1).for_each(|first| first.prepend(&literal.opening));
         pieces.iter_mut().rev().take(1).for_each(|last| last.append(literal.closing));
-        convention.rewrite(call, Some(&AddedValue { pieces, by_keyword: false }), draft)
+        let mut rewrite = convention.rewrite(call, Some(&AddedValue { pieces, by_keyword: false }), draft)?;
+        if let (Some(list), [(first, _), .., (last, _)]) = (&mut rewrite, &gathered[..])
+            && last - first + 1 == gathered.len()
+        {
+            nest(list, *first..=*last, [&literal.labels[0], literal.closing], &text);
+        }
+        Ok(rewrite)
     }
+}
+
+/// Where the gathered arguments stay in their places, each on a line of its own, gives their brackets lines too.
+/// `label` is that of the first.
+fn nest(list: &mut ListRewrite, gathered: RangeInclusive<usize>, [label, closing]: [&str; 2], text: &str) {
+    let (first, last) = (*gathered.start(), *gathered.end());
+    let margin = lines::indent(text, list.entries[first].start);
+    let has_own_line = |entry: &Range<usize>| {
+        text[lines::start(text, entry.start)..entry.start] == *margin
+            && !text[entry.clone()].contains('\n')
+            && lines::next(text, entry.end) <= list.inside.end
+    };
+    let stays = list.pieces.iter().map(ListPiece::old).eq((0..list.entries.len()).map(Some));
+    let step = margin.strip_prefix(lines::indent(text, list.inside.start)).filter(|step| !step.is_empty());
+    let Some(step) = step.filter(|_| stays && list.entries[first..].iter().all(has_own_line)) else { return };
+    for index in gathered {
+        let ListPiece::Old(_, before, after) = &mut list.pieces[index] else { continue };
+        *before = match before.strip_suffix(label).filter(|_| index == first) {
+            Some(opening) => format!("{}\n{margin}{step}{label}", opening.trim_end()),
+            None => format!("{step}{before}"),
+        };
+        after.truncate(after.len() - if index == last { closing.len() } else { 0 });
+    }
+    let end = list.entries[last].end;
+    let rest = text[end..lines::next(text, end)].trim_end_matches(['\r', '\n']);
+    let comma = if rest.trim_start().starts_with(',') { "," } else { "" };
+    // It takes the line's end along, since an insertion there could count as part of the argument.
+    let line_end = end + rest.len()..lines::next(text, end);
+    list.edits.push((line_end, format!("\n{margin}{}{comma}\n", closing.trim_start())));
 }
 
 /// `plan`, followed by the imports or qualifiers that the type needs wherever the plan has written its name.

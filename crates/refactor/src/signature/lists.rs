@@ -33,6 +33,7 @@ impl ListPiece {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct ListRewrite {
     pub path: RelPath,
     pub inside: Range<usize>,
@@ -51,11 +52,43 @@ impl ListRewrite {
         Self { path, inside, entries, pieces, edits: Vec::new(), basis }
     }
 
+    /// The same, with each entry reaching over the `/* .. */` that stands beside it on its side of the commas.
+    fn with_comments(&self, text: &str) -> Self {
+        let is_comment = |it: &str| it.starts_with("/*") && it.ends_with("*/") && !it.contains('\n');
+        let mut list = self.clone();
+        for (index, entry) in list.entries.iter_mut().enumerate() {
+            let start = index.checked_sub(1).map_or(self.inside.start, |before| self.entries[before].end);
+            let end = self.entries.get(index + 1).map_or(self.inside.end, |next| next.start);
+            let (Some(before), Some(after)) = (text.get(start..entry.start), text.get(entry.end..end)) else {
+                continue;
+            };
+            let before = if index == 0 { before } else { after_comma(before).unwrap_or_default() };
+            let before = before.rsplit('\n').next().unwrap_or_default().trim_start();
+            if is_comment(before.trim_end()) {
+                entry.start -= before.len();
+            }
+            let after = after_comma(after).map_or(after, |rest| &after[..after.len() - rest.len() - 1]).trim_end();
+            if is_comment(after.trim_start_matches(' ')) {
+                entry.end += after.len();
+            }
+        }
+        list
+    }
+
     /// The entries that the list loses.
     pub fn dropped(&self) -> impl Iterator<Item = Span> {
         let gone = (0..self.entries.len()).filter(|index| self.pieces.iter().all(|piece| piece.old() != Some(*index)));
         gone.map(|index| Span::new(&self.path, self.entries[index].clone()))
     }
+}
+
+/// What follows the comma in the text between two entries. One in a comment before it does not count.
+fn after_comma(between: &str) -> Option<&str> {
+    let mut rest = between.trim_start();
+    while let Some(comment) = rest.strip_prefix("/*") {
+        rest = comment.split_once("*/")?.1.trim_start();
+    }
+    rest.strip_prefix(',')
 }
 
 /// Makes the edits of all `rewrites`. Inner lists go first, so that an argument that moves takes its edits along.
@@ -66,7 +99,7 @@ pub(super) fn write(mut rewrites: Vec<ListRewrite>, draft: &mut Draft) -> Result
         let path = &file[0].path;
         let text = draft.snapshot().text(path)?;
         let mut editor = Editor { text: &text, splices: file.iter().flat_map(|list| list.edits.clone()).collect() };
-        file.iter().for_each(|rewrite| editor.rewrite(rewrite));
+        file.iter().for_each(|rewrite| editor.rewrite(&rewrite.with_comments(&text)));
         for (range, new) in editor.splices {
             let is_around = |list: &&ListRewrite| list.inside.start <= range.start && range.end <= list.inside.end;
             let (basis, why) = file.iter().find(is_around).map_or((Basis::Resolved, None), |list| list.basis.clone());
@@ -105,7 +138,7 @@ impl Editor<'_> {
                     if *index != place || !before.is_empty() || !after.is_empty() {
                         let moved = self.take(list.entries[*index].clone());
                         edits.push((list.entries[place].clone(), format!("{before}{moved}{after}")));
-                        let notes = self.note(list, place).zip(self.note(list, *index));
+                        let notes = self.note(list, place).zip(self.note(list, *index)).filter(|_| *index != place);
                         edits.extend(notes.map(|(here, theirs)| (here, self.text[theirs].into())));
                     }
                 }

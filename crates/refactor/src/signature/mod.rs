@@ -28,6 +28,7 @@ mod docs;
 mod effects;
 mod family;
 mod group;
+mod initializers;
 mod keywords;
 mod lists;
 mod reshape;

@@ -14,6 +14,7 @@ use super::{
     defaults::split_setting,
     docs,
     family::SignatureFamily,
+    initializers,
     lists::{ListPiece, ListRewrite},
     shape::SignatureShape,
     through::Chain,
@@ -65,7 +66,7 @@ impl Reshaping<'_> {
         let dropped: Vec<Span> = rewrites.iter().flatten().flat_map(ListRewrite::dropped).collect();
         let passes_added = family.calls.iter().any(|call| self.value_at(family, &shape, call).is_some());
         for signature in &family.definitions {
-            body::check_removed(family, &shape, signature, &dropped)?;
+            body::check_removed(family, &shape, signature, &dropped, draft)?;
             body::check_added(family, &shape, signature)?;
             body::ask_of_observers(family, &shape, signature, passes_added, draft);
         }
@@ -98,6 +99,7 @@ impl Reshaping<'_> {
             added.text = family.place(&fragment, &signature.name, &signature.inside, draft)?;
         }
         let mut rewrite = shape.rewrite(draft.snapshot(), signature, added.clone(), basis)?;
+        initializers::check(family, signature, &rewrite.pieces, added.as_ref())?;
         if let (Gaps::Filler(filler), Some(added)) = (language.gaps(), added)
             && (passes_added || self.change.value.is_some())
         {

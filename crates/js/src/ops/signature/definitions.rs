@@ -123,7 +123,7 @@ fn docs(parsed: &Parsed, name: &Span) -> Option<Range<usize>> {
 
 /// A JavaScript file gets no type, and a declaration no default.
 pub(super) fn new_parameter(text: &str, signature: &Signature) -> Option<NewParameter> {
-    parse(&RelPath::new("parameter.ts").ok()?, &format!("function f({text}) {{}}"), |parsed| {
+    parse(&RelPath::new("parameter.ts").ok()?, &format!("class C {{ constructor({text}) {{}} }}"), |parsed| {
         let list =
             parsed.nodes().iter().find_map(list_of).filter(|list| parsed.errors.is_empty() && list.rest.is_none())?;
         let [item] = &list.items[..] else { return None };
@@ -131,12 +131,18 @@ pub(super) fn new_parameter(text: &str, signature: &Signature) -> Option<NewPara
         let annotation = item.type_annotation.as_ref().map(|it| parsed.source(it.type_annotation.span()));
         let path = &signature.name.path;
         let is_script = !is_typed(path) && !["vue", "svelte"].contains(&path.extension());
+        // Only a constructor with a body can make a field of its parameter.
+        let plain = &text[(item.pattern.span().start - item.span.start) as usize..];
+        if item.has_modifier() && is_script {
+            return None;
+        }
         let text = match &item.initializer {
             Some(value) if signature.form == SignatureForm::Declaration => {
                 format!("{name}?: {}", annotation.unwrap_or(type_of(value)))
             }
             Some(value) if is_script => format!("{name} = {}", parsed.source(value.span())),
             None if is_script => name.clone(),
+            None if item.has_modifier() && signature.form == SignatureForm::Declaration => plain.into(),
             _ => text.into(),
         };
         Some(NewParameter { name, text, optional: item.optional || item.initializer.is_some(), is_keyword_only: false })
