@@ -223,11 +223,7 @@ impl<'a> VariableUses<'a> {
     /// A closure has the variable itself, and would not see what happens to a copy.
     fn check_closures(&self, found: &Crossings) -> Outcome<()> {
         let (flow, others) = (self.flow(), self.in_closures(&self.outside));
-        let is_hoisted = |node: &FlowId| {
-            let mut around = flow.outward(*node).take_while(|up| *up != self.owner);
-            around.any(|up| flow.nodes[up].step == Step::Closure(Timing::Hoisted))
-        };
-        let is_captured = found.entry & CAPTURED != 0 || others.iter().any(is_hoisted);
+        let is_captured = found.entry & CAPTURED != 0 || others.iter().any(|node| self.may_run_early(*node));
         let is_held = self.is_held();
         let reader = others.first().copied().filter(|_| is_captured && self.is_assigned());
         self.forbid(reader, "this closure shares {} with the range, and would not see it change")?;
@@ -237,6 +233,35 @@ impl<'a> VariableUses<'a> {
         let is_shared = !self.outside.is_empty() || flow.variables[self.variable].start == Start::Set;
         let inner_writer = self.first(&self.in_closures(&self.inside), Step::Write).filter(|_| is_shared);
         self.forbid(inner_writer, "this closure would assign only the new function's copy of {}")
+    }
+
+    /// Whether `node` is in a hoisted function that may be called before the selection ends.
+    fn may_run_early(&self, node: FlowId) -> bool {
+        let flow = self.flow();
+        let hoisted = |node: FlowId| {
+            let around = flow.outward(node).take_while(|up| *up != self.owner);
+            around.filter(|up| flow.nodes[*up].step == Step::Closure(Timing::Hoisted)).last()
+        };
+        // Only a variable that the selection makes anew cannot be left over from an earlier round, or be exported.
+        let is_new =
+            self.is_declared() && flow.variables[self.variable].start == Start::Unbound && self.owner != Flow::FILE;
+        let (mut waiting, mut seen) = (Vec::from_iter(hoisted(node)), Vec::new());
+        while let Some(function) = waiting.pop() {
+            seen.push(function);
+            let extent = &flow.nodes[function].range;
+            let inside = flow.variables.iter().enumerate().filter(|(_, it)| extent.contains(&it.token.start));
+            let is_outer = |scope: &std::ops::Range<usize>| scope.start < extent.start;
+            let name =
+                inside.min_by_key(|(_, it)| it.token.start).filter(|(_, it)| it.scope.as_ref().is_some_and(is_outer));
+            let Some((name, _)) = name.filter(|_| is_new) else { return true };
+            for read in (0..flow.nodes.len()).filter(|it| flow.nodes[*it].step == Step::Read(name)) {
+                if read < self.selection.nodes().end {
+                    return true;
+                }
+                waiting.extend(hoisted(read).filter(|caller| !seen.contains(caller)));
+            }
+        }
+        false
     }
 
     /// Passing a variable reads it. If it may have no value, that is harmless only where the first statement fails too.

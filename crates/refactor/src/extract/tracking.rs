@@ -145,8 +145,13 @@ impl<'a> Tracker<'a> {
             Step::Write(it) if self.follows(it) => self.assign(node, state),
             Step::Declare(it) if self.follows(it) && flow.variables[it].start != Start::Empty => {
                 // It is a new variable each time, unless a closure was made that names it ahead of its declaration.
-                let is_first = state & VALUES == UNBOUND || self.is_inside;
-                EMPTY | state & (UNREAD | if is_first { CAPTURED | HELD | HELD_SINCE } else { 0 })
+                // One that an earlier run of the selection made has the variable of that run.
+                let closures = match self.is_inside {
+                    true => CAPTURED | HELD,
+                    false if state & VALUES == UNBOUND => CAPTURED | HELD | HELD_SINCE,
+                    false => 0,
+                };
+                EMPTY | state & (UNREAD | closures)
             }
             Step::Unset(it) if self.follows(it) => UNBOUND | state & !VALUES,
             Step::Known(it) if self.follows(it) && state & VALUES != UNBOUND => state & !UNBOUND,

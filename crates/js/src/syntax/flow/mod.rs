@@ -101,6 +101,19 @@ impl ScriptLowering<'_, '_> {
         }
     }
 
+    /// Each round of `for (let ..)` has variables of its own, which start as copies. A closure keeps the old ones.
+    fn renew_variables(&mut self, head: NodeId) {
+        let Some(head) = self.parsed.kind(head).as_variable_declaration().filter(|it| !it.kind.is_var()) else {
+            return;
+        };
+        for name in head.declarations.iter().flat_map(|it| it.id.get_binding_identifiers()) {
+            let Some(variable) = self.named(name.node_id()) else { continue };
+            for step in [Step::Read, Step::Declare, Step::Write] {
+                self.flow.mark(step(variable));
+            }
+        }
+    }
+
     /// Whether the name is a key too.
     fn is_spelled(&self, name: NodeId) -> bool {
         let start = self.parsed.kind(name).span().start;

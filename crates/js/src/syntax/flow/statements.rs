@@ -66,6 +66,7 @@ impl<'a> ScriptLowering<'_, 'a> {
                 it.init.iter().for_each(|init| self.node(init.node_id()));
                 self.loop_head(it.test.as_ref());
                 self.loop_body(statement, node, &it.body);
+                it.init.iter().for_each(|init| self.renew_variables(init.node_id()));
                 it.update.iter().for_each(|update| self.node(update.node_id()));
             }
             AstKind::ForInStatement(it) => {
