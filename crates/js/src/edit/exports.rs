@@ -102,10 +102,15 @@ pub(crate) fn from_source(project: &JsProject, header: &mut Header, name: &str, 
 }
 
 /// Exports `name` from a CommonJS module: in its object of exports if it has or can get one.
-fn list_export(project: &JsProject, header: &mut Header, name: &str) -> Result<()> {
+pub(crate) fn list_export(project: &JsProject, header: &mut Header, name: &str) -> Result<()> {
+    let module = project.module(&header.path)?;
+    let whole = module.exports.iter().find(|export| export.name == "default");
+    if whole.is_some_and(|it| header.text[it.span.range()].starts_with("Object.freeze")) {
+        let message = format!("{} would have to export `{name}`, and its exports are frozen", header.path);
+        return Err(Error::refused("module-system", message, "choose another file, or export it by hand first"));
+    }
     let has_object = header.links.iter().any(|link| link.verb == LinkVerb::Exports && !link.entries.is_empty());
-    let verb =
-        if has_object || !project.module(&header.path)?.is_commonjs { LinkVerb::Exports } else { LinkVerb::Assign };
+    let verb = if has_object || !module.is_commonjs { LinkVerb::Exports } else { LinkVerb::Assign };
     header.add(ImportAddition::new(verb, None, LinkEntry::named(name, name, false)));
     Ok(())
 }

@@ -55,7 +55,9 @@ impl Placing for TypeScript {
             let mut rows = fragment.text.split('\n');
             placed = rows.next().unwrap_or_default().to_owned() + &rows.map(moved).collect::<String>();
         }
-        if shape.needs_parentheses {
+        if shape.passes_receiver && slot.is_some_and(|slot| slot.is_called_result) {
+            placed = format!("(0, {placed})");
+        } else if shape.needs_parentheses {
             placed = format!("({placed})");
         }
         if slot.is_some_and(|slot| slot.continues_statement(&placed)) {
@@ -101,6 +103,8 @@ pub(crate) fn parenthesised(parsed: &Parsed, node: NodeId, text: String) -> Stri
 /// What parsing a fragment shows.
 struct FragmentShape {
     needs_parentheses: bool,
+    /// To call it gives the function a `this`, or is a direct `eval`.
+    passes_receiver: bool,
     /// The names that it does not bind itself, each with whether it is used only as a type.
     names: BTreeMap<String, bool>,
     /// A string in it spans lines, so it cannot be indented anew.
@@ -145,7 +149,13 @@ impl FragmentShape {
             }
         }
         let needs_parentheses = slot.is_some_and(|slot| slot.needs_parentheses(parsed, &wrapper.expression));
-        Some(Self { needs_parentheses, names, has_long_string })
+        let value = parsed.kind(parsed.node_of(&wrapper.expression));
+        let passes_receiver = match value {
+            AstKind::ChainExpression(chain) => chain.expression.as_member_expression().is_some(),
+            AstKind::IdentifierReference(name) => name.name == "eval",
+            _ => value.as_member_expression_kind().is_some(),
+        };
+        Some(Self { needs_parentheses, passes_receiver, names, has_long_string })
     }
 }
 

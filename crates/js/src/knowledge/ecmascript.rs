@@ -106,3 +106,6 @@ pub(crate) const OF_ERRORS: &str = "cause message name stack";
 /// Methods of a set that call the methods of their argument.
 pub(crate) const TAKING_SETS: &str =
     "difference intersection isDisjointFrom isSubsetOf isSupersetOf symmetricDifference union";
+
+/// Functions of `Object` after which a property may refuse a write.
+pub(crate) const LOCKING_FUNCTIONS: &str = "defineProperties defineProperty freeze preventExtensions seal";

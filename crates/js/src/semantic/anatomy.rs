@@ -62,7 +62,8 @@ pub(crate) fn of(project: &JsProject, parsed: &Parsed) -> Result<Anatomy> {
         exports().filter(|(entry, _)| entry.name().is_some()).map(|(_, it)| it.clone()).collect();
     let linking: Vec<Range<usize>> =
         links.iter().filter(|it| it.is_import()).map(|it| it.range.clone()).chain(listed).collect();
-    anatomy.reads = reads(project, parsed).into_iter().filter(|read| !read.is_within(&linking)).collect();
+    let entries: Vec<&LinkEntry> = exports().map(|(entry, _)| entry).collect();
+    anatomy.reads = reads(project, parsed, &entries).into_iter().filter(|read| !read.is_within(&linking)).collect();
     anatomy.reads.extend(documented(parsed, &anatomy.imports));
     anatomy.reads.sort_by_key(|read| read.range.start);
     let defined: Vec<String> = anatomy.items.iter().flat_map(|item| item.names.clone()).collect();
@@ -139,8 +140,9 @@ fn origin(project: &JsProject, from: &RelPath, link: &ModuleLink, entry: &LinkEn
     })
 }
 
-fn reads(project: &JsProject, parsed: &Parsed) -> Vec<Read> {
-    let scoping = parsed.scoping();
+/// `listed` are the exports that only name a variable.
+fn reads(project: &JsProject, parsed: &Parsed, listed: &[&LinkEntry]) -> Vec<Read> {
+    let (scoping, table) = (parsed.scoping(), project.module_of(parsed));
 
     let read = |node: &AstNode| match node.kind() {
         AstKind::IdentifierReference(name) => {
@@ -161,7 +163,9 @@ fn reads(project: &JsProject, parsed: &Parsed) -> Vec<Read> {
         }
         kind @ AstKind::StaticMemberExpression(_) => {
             let (object, name, _) = member_of(kind)?;
-            let is_own = matches!(dotted(object)[..], ["exports"] | ["module", "exports"]);
+            let is_own = matches!(dotted(object)[..], ["exports"] | ["module", "exports"])
+                || table.is_exports_object(parsed, object.node_id()) && table.exports.iter().any(|it| it.name == name);
+            let name = listed.iter().find(|it| is_own && it.given == name).and_then(|it| it.name()).unwrap_or(name);
             let is_write = parsed.assigned_to(node.id()).is_some();
             (is_own && (!is_write || parsed.in_function(node.id())))
                 .then(|| Read { is_write, ..Read::new(name, range(kind.span()), time(parsed, node.id())) })

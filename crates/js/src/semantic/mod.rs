@@ -17,6 +17,7 @@ pub(crate) mod project;
 pub(crate) mod referents;
 pub(crate) mod routing;
 pub(crate) mod server;
+pub(crate) mod strictness;
 mod typescript;
 pub(crate) mod wire;
 pub(crate) mod zones;

@@ -23,6 +23,8 @@ pub(crate) struct ExpressionSlot {
     in_loop_head: bool,
     /// It is a key as well, as in `{ name }`.
     pub is_shorthand: bool,
+    /// It is the result of a call, and is called in turn. A member in its place would pass its object as `this`.
+    pub is_called_result: bool,
 }
 
 /// What the grammar demands besides precedence.
@@ -58,6 +60,7 @@ impl ExpressionSlot {
         follows: None,
         in_loop_head: false,
         is_shorthand: false,
+        is_called_result: false,
     };
     /// After `await`.
     pub const OPERAND: Self = Self { loosest: Precedence::Prefix, ..Self::ENTRY };
@@ -177,6 +180,8 @@ impl Parsed<'_> {
             follows: self.source(Span::new(0, span.start)).chars().next_back(),
             in_loop_head: loop_head.is_some_and(|head| head.span().contains_inclusive(span)),
             is_shorthand: parent.as_object_property().is_some_and(|property| property.shorthand),
+            is_called_result: matches!(self.kind(node), AstKind::CallExpression(_) | AstKind::AwaitExpression(_))
+                && self.is_callee(node),
         })
     }
 

@@ -21,10 +21,11 @@ use crate::{
     semantic::{
         modules::{ImportKind, ResolvedTarget},
         project::JsProject,
+        strictness::is_strict,
     },
     syntax::{
         Parsed, is_typed,
-        tree::{member_of, range},
+        tree::{bare, member_of, range},
     },
 };
 
@@ -74,6 +75,8 @@ struct BodyNeeds {
     /// It awaits, and returns nothing that could be a promise. So the `await` of its call adds nothing.
     awaits_for_itself: bool,
     returns_no_value: bool,
+    /// Its one result is an object or an array, whose parts get their types from the declared result.
+    returns_literal: bool,
 }
 
 impl BodyNeeds {
@@ -84,6 +87,10 @@ impl BodyNeeds {
         let returns = JsStepReader { parsed, function }.returns_in(function);
         let expression = parsed.kind(function).as_arrow_function_expression().and_then(|it| it.get_expression());
         let mut results = returns.iter().filter_map(|it| it.argument.as_ref()).chain(expression).peekable();
+        let returns_literal = matches!(
+            results.clone().map(bare).collect::<Vec<_>>()[..],
+            [Expression::ObjectExpression(_) | Expression::ArrayExpression(_)]
+        );
         let has_closure = body().any(|it| it.kind().is_function_like());
         let mut variables = body().filter(is_own).filter_map(|it| it.kind().as_variable_declaration());
         let is_commonjs = project.module_of(parsed).is_commonjs;
@@ -113,6 +120,16 @@ impl BodyNeeds {
             };
             Some(Obstacle::at(parsed.span(node.kind().span()), reason))
         });
+        let has_jsx = || body().any(|it| matches!(it.kind(), AstKind::JSXElement(_) | AstKind::JSXFragment(_)));
+        let obstacle = obstacle.or_else(|| {
+            let is_foreign = user != parsed.path && has_jsx() && !project.compiles_jsx(user).unwrap_or_default();
+            is_foreign.then(|| Obstacle::new("the project keeps JSX out of files like this one"))
+        });
+        let obstacle = obstacle.or_else(|| {
+            let is_same_mode = user == parsed.path || project.parse(user, is_strict).ok()? == is_strict(parsed);
+            let (at, reason) = if is_same_mode { None } else { project.tie_to_mode(parsed, body()).ok()? }?;
+            Some(Obstacle::at(at, format!("only one of the two files is strict, and {reason}")))
+        });
         Self {
             obstacle,
             class: parsed.nodes().ancestor_kinds(function).find_map(AstKind::as_class).map(|it| it.span.start),
@@ -126,6 +143,7 @@ impl BodyNeeds {
                             AstKind::FunctionBody(_) | AstKind::ForStatement(_)
                         ))
             }),
+            returns_literal,
             returns_no_value: results.peek().is_none(),
             awaits_for_itself: body().filter(is_own).any(|it| it.kind().as_await_expression().is_some())
                 && results.all(|it| is_settled(parsed, it)),
@@ -185,6 +203,12 @@ impl<'a> JsSiteReader<'_, 'a> {
         let purpose = statement.as_ref().map_or(Purpose::Operand, |(top, kind)| self.purpose(*top, *kind, whole));
         let is_last = statement.as_ref().is_ok_and(|(top, _)| self.ends_function(*top));
         let function = parsed.function_of(whole).unwrap_or(NodeId::ROOT);
+        let is_inferred = matches!(
+            &purpose,
+            Purpose::Assigned { variables, manner: Assigning::Declares, .. } if variables.iter().all(|it| it.key.is_empty())
+        );
+        let keeps_type =
+            self.callee.manner == Manner::Called && self.callee.result_type.is_some() && is_typed(parsed.path);
         Ok(CallSite {
             whole: parsed.span(parsed.kind(whole).span()),
             receiver: receiver.map(|it| parsed.span(it.span())),
@@ -204,7 +228,7 @@ impl<'a> JsSiteReader<'_, 'a> {
                 approach: self.project.approaches(parsed, top, &[whole]).remove(0),
             }),
             scope: range(parsed.kind(function).span()),
-            binds_result: false,
+            binds_result: is_inferred && keeps_type && self.needs.returns_literal,
             result_annotation: None,
             changes_result: false,
             edits: Vec::new(),

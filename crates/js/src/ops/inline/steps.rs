@@ -44,7 +44,16 @@ impl<'a> JsStepReader<'_, 'a> {
     }
 
     fn block(&self, range: Range<usize>, statements: &[Statement<'a>]) -> Body {
-        Body { range, steps: statements.iter().map(|statement| self.step(statement)).collect() }
+        let mut steps: Vec<BodyStep> = statements.iter().map(|statement| self.step(statement)).collect();
+        // A semicolon that opens a line ends the statement before, but is written with the next.
+        for (index, statement) in statements.iter().enumerate().take(steps.len().saturating_sub(1)) {
+            let own = self.parsed.own_range(statement.node_id());
+            if own.end < steps[index].range.end && steps[index].range.end == steps[index + 1].range.start {
+                steps[index].range.end = own.end;
+                steps[index + 1].range.start -= 1;
+            }
+        }
+        Body { range, steps }
     }
 
     fn braced(&self, span: oxc_span::Span, statements: &[Statement<'a>]) -> Body {

@@ -9,6 +9,7 @@ mod follow;
 mod globs;
 mod members;
 mod mocks;
+mod own_exports;
 
 mod patterns;
 

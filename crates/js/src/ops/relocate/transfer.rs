@@ -8,7 +8,7 @@ use regraft_model::relocate::{Need, Time, Transfer};
 use regraft_plan::{Draft, Error, Result, lines};
 
 use super::{
-    addresses, boundaries,
+    addresses, boundaries, own_exports,
     users::{JsUsers, names_a_type},
 };
 use crate::{
@@ -25,6 +25,7 @@ use crate::{
             links::{LinkEntry, LinkVerb},
         },
         project::JsProject,
+        strictness::is_strict,
         zones::{CLIENT_ONLY, SERVER_ONLY, Zoning},
     },
     syntax::{Parsed, component::is_component, is_typed, tree::range},
@@ -54,7 +55,10 @@ pub(super) fn write(project: &JsProject, transfer: &Transfer, draft: &mut Draft)
     both.source.open_after(&transfer.cargo);
     if both.destination.text.trim().is_empty() {
         both.open_destination(zoning, draft);
+    } else {
+        both.ask_of_mode(draft)?;
     }
+    own_exports::carry(project, transfer, &mut both.destination, draft)?;
     both.carry_pragmas(draft)?;
     both.supply_needs(draft)?;
     both.supply_returns(&users, draft)?;
@@ -123,6 +127,29 @@ impl JsTransferFiles<'_> {
         draft.insert(&self.destination.path, 0, lines::paragraphs(&[notice, &directives]));
     }
 
+    /// Only one of the files may run in strict mode. What comes from an ES module makes its destination one.
+    fn ask_of_mode(&self, draft: &mut Draft) -> Result<()> {
+        let (project, Transfer { source, destination, .. }) = (self.project, self.transfer);
+        let is_into_strict = project.parse(destination, is_strict)?;
+        if !self.source.habits.is_commonjs || project.parse(source, is_strict)? == is_into_strict {
+            return Ok(());
+        }
+        let tie = project.parse(source, |parsed| {
+            let carried =
+                parsed.nodes().iter().skip(1).filter(|it| self.transfer.carries(range(it.kind().span()).start));
+            project.tie_to_mode(parsed, carried)
+        })??;
+        if let Some((at, reason)) = tie {
+            let strict = if is_into_strict { destination } else { source };
+            draft.ask(
+                &at,
+                "a change of strict mode",
+                format!("of the two files only {strict} is strict, and {reason}"),
+            );
+        }
+        Ok(())
+    }
+
     /// JSX must be compiled at its new place as it was at its old.
     fn carry_pragmas(&self, draft: &mut Draft) -> Result<()> {
         let Transfer { source, destination, .. } = self.transfer;
@@ -134,7 +161,19 @@ impl JsTransferFiles<'_> {
         };
         let ((ours, elements), (theirs, present)) =
             (self.project.parse(source, read)?, self.project.parse(destination, read)?);
-        if ours == theirs || !elements.iter().any(|start| self.transfer.carries(*start)) {
+        if !elements.iter().any(|start| self.transfer.carries(*start)) {
+            return Ok(());
+        }
+        if !self.project.compiles_jsx(destination)? {
+            let message =
+                format!("{} has JSX, which the project keeps out of files like {destination}", self.transfer.listed());
+            return Err(Error::invalid(
+                "bad-destination",
+                message,
+                format!("name a file that ends with .{}", source.extension()),
+            ));
+        }
+        if ours == theirs {
             return Ok(());
         }
         if !present.is_empty() || !theirs.is_empty() {

@@ -38,6 +38,8 @@ impl<'a> JsEvaluator<'_, 'a> {
             return;
         }
         self.may_fail();
+        // Inside the function, nothing may show that a parameter which it converts is an object.
+        self.convert_plain_objects(values.iter().copied());
         let callee = parsed.node_of(callee);
         let method = match parsed.kind(callee) {
             AstKind::PrivateFieldExpression(it) => Some((&it.object, it.field.name.as_str())),
@@ -72,7 +74,7 @@ impl<'a> JsEvaluator<'_, 'a> {
         let takes_primitives = name.path.starts_with("Math.") || name.module == "path";
         match behaviour {
             Wraps => {}
-            _ if takes_primitives => self.convert(values.iter().copied()),
+            _ if takes_primitives => self.convert_plain_objects(values.iter().copied()),
             // What these are given second is a base class, which they do not call.
             ChangesFirst if name.has(JsBehaviour::Inherits) => {}
             _ => values.iter().for_each(|value| self.hand_over(value)),

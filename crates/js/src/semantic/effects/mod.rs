@@ -5,11 +5,12 @@
 //! strings and standard collections, whose methods are known, from everything else. `regions` sums up what runs between
 //! two places.
 //!
-//! As minifiers do, it assumes that turning an object into a string or a number has no effect, and that no value is a
+//! As minifiers do, it assumes that turning an object into a string or a number only reads it, and that no value is a
 //! proxy. Reading a property is taken to run every getter of that name in the project.
 
 mod bodies;
 mod calls;
+mod conversions;
 mod evaluator;
 mod regions;
 mod values;

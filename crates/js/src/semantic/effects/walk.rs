@@ -70,7 +70,12 @@ impl<'a> JsEvaluator<'_, 'a> {
                 None => self.unknown(node),
             },
 
-            AstKind::AssignmentExpression(it) => self.write(it.left.node_id()),
+            AstKind::AssignmentExpression(it) => {
+                self.convert_plain_objects(
+                    (!it.operator.is_assign() && !it.operator.is_logical()).then_some(&it.right),
+                );
+                self.write(it.left.node_id());
+            }
             AstKind::UpdateExpression(it) => self.write(it.argument.node_id()),
             AstKind::UnaryExpression(it) if it.operator.is_delete() => self.write(parsed.node_of(&it.argument)),
             AstKind::ForInStatement(each) => {
@@ -96,7 +101,10 @@ impl<'a> JsEvaluator<'_, 'a> {
             AstKind::JSXSpreadAttribute(it) => self.read_all(&it.argument),
 
             AstKind::BinaryExpression(it) if it.operator.is_in() => self.look_into(&it.right),
-            AstKind::BinaryExpression(it) if !it.operator.is_equality() => self.convert([&it.left, &it.right]),
+            AstKind::BinaryExpression(it) => self.convert_operands(it),
+            AstKind::UnaryExpression(it) if it.operator.is_arithmetic() || it.operator.is_bitwise() => {
+                self.convert([&it.argument]);
+            }
             AstKind::TemplateLiteral(it) => self.convert(&it.expressions),
 
             AstKind::PropertyDefinition(it) if !it.r#static => self.declare_member(&it.decorators, &it.key),
@@ -104,14 +112,12 @@ impl<'a> JsEvaluator<'_, 'a> {
             AstKind::MethodDefinition(it) => {
                 it.value.params.items.iter().flat_map(|it| &it.decorators).for_each(|it| self.decorate(it));
             }
-            AstKind::JSXElement(_) | AstKind::JSXFragment(_) if self.runs_components() => self.unknown(node),
+            AstKind::JSXElement(_) | AstKind::JSXFragment(_) => self.make_element(node),
             AstKind::Function(function) if function.is_declaration() => {}
             AstKind::ArrayExpression(_)
             | AstKind::ArrowFunctionExpression(_)
             | AstKind::Class(_)
             | AstKind::Function(_)
-            | AstKind::JSXElement(_)
-            | AstKind::JSXFragment(_)
             | AstKind::ObjectExpression(_)
             | AstKind::RegExpLiteral(_) => self.makes_object(node),
 
@@ -212,21 +218,6 @@ impl<'a> JsEvaluator<'_, 'a> {
         self.effects.reads_shared |= self.standard(node) != Some(Standard::Primitive) && !self.owns(node);
     }
 
-    /// Turning a collection into a string reads what it holds. Any other operand is taken for a primitive.
-    pub fn convert<'v>(&mut self, operands: impl IntoIterator<Item = &'v Expression<'a>>)
-    where
-        'a: 'v,
-    {
-        for operand in operands {
-            let node = self.parsed.node_of(operand);
-            let is_made = matches!(self.parsed.source_of_value(node), AstKind::NewExpression(_));
-            let is_operation = matches!(self.parsed.kind(node), AstKind::BinaryExpression(_));
-            if is_made || !is_operation && self.standard(node) == Some(Standard::Collection) {
-                self.look_into(operand);
-            }
-        }
-    }
-
     /// `target` is a variable, a member, a pattern of those, or the declaration in a loop's head.
     fn write(&mut self, target: NodeId) {
         let parsed = self.parsed;
@@ -263,15 +254,24 @@ impl<'a> JsEvaluator<'_, 'a> {
         }
     }
 
-    /// React's JSX only describes a tree. A factory of the project's own may build it.
-    fn runs_components(&self) -> bool {
-        let manifest = self.project.resolver.manifests_of(self.parsed.path).next();
-        let is_own = |factory: &str| {
-            let symbol = self.parsed.scoping().get_root_binding(factory.into());
-            let route = symbol.map(|symbol| self.parsed.symbol_route(symbol).and_then(|route| route.specifier));
-            route.is_some_and(|specifier| specifier.is_none_or(|it| it.starts_with('.')))
+    /// React's JSX only describes a tree. A factory of the project's own may build it, and is called like any function.
+    fn make_element(&mut self, node: NodeId) {
+        let (parsed, manifest) = (self.parsed, self.project.resolver.manifests_of(self.parsed.path).next());
+        self.makes_object(node);
+        if manifest.is_some_and(|manifest| EAGER_JSX.split(' ').any(|name| manifest.depends_on(name))) {
+            return self.unknown(node);
+        }
+        let [factory, _] = self.project.jsx_factories(parsed);
+        let Some(symbol) = parsed.scoping().get_root_binding(factory.as_str().into()) else { return };
+        let definition = match parsed.symbol_route(symbol) {
+            Some(route) if route.specifier.as_ref().is_some_and(|it| !it.starts_with('.')) => return,
+            Some(route) => self.project.origin(parsed.path, &route).ok().flatten(),
+            None => Some(parsed.symbol_span(symbol)),
         };
-        manifest.is_some_and(|manifest| EAGER_JSX.split(' ').any(|name| manifest.depends_on(name)))
-            || is_own(&self.project.jsx_factories(self.parsed)[0])
+        self.effects.reads_shared = true;
+        match definition {
+            Some(definition) => self.enter(definition, &Way::Call, node),
+            None => self.unknown(node),
+        }
     }
 }

@@ -5,6 +5,7 @@ mod loads;
 pub(crate) mod manifest;
 mod names;
 mod outputs;
+mod receivers;
 pub(crate) mod reflection;
 mod resolver;
 mod route;

@@ -5,7 +5,7 @@ use oxc_ast::{
     ast::{Decorator, Expression},
 };
 use oxc_semantic::NodeId;
-use regraft_plan::RelPath;
+use regraft_plan::{RelPath, Result};
 
 use super::{JsProject, Reached};
 use crate::{
@@ -15,6 +15,21 @@ use crate::{
 };
 
 impl JsProject {
+    /// Whether JSX may be written in `path`. Many tools take it in plain JavaScript, and many do not, so there the
+    /// project must show that its own do.
+    pub fn compiles_jsx(&self, path: &RelPath) -> Result<bool> {
+        if !matches!(path.extension(), "js" | "mjs" | "cjs") {
+            return Ok(true);
+        }
+        let has_jsx = |parsed: &Parsed| parsed.nodes().iter().any(|node| node.kind().as_jsx_element().is_some());
+        for other in self.snapshot.containing_any(&["</", "/>"], |other| other.extension() == path.extension())? {
+            if self.parse(&other, has_jsx)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// What the value at `node` is, if it is taken from a module.
     pub fn reached(&self, parsed: &Parsed, node: NodeId) -> Option<Reached> {
         self.follow(parsed.path, &parsed.route_at(node)?).ok()

@@ -111,7 +111,7 @@ fn rewrite(file: &JsFile, manifest: Option<&PackageJson>, files: &[RelPath]) -> 
         ));
     }
     for (path, conversion) in &unit {
-        let mut names = Vec::new();
+        let mut values = Vec::new();
         if project.is_in_cycle(path) {
             return Err(Obstacle::at(
                 Span::new(path, 0..0),
@@ -120,7 +120,7 @@ fn rewrite(file: &JsFile, manifest: Option<&PackageJson>, files: &[RelPath]) -> 
         }
         check_importers(project, &unit, path).map_err(unreadable)??;
         for require in &conversion.requires {
-            edits.push((require.statement.clone(), import(project, &unit, require, &mut names)?));
+            edits.push((require.statement.clone(), import(project, &unit, require, &mut values)?));
         }
         edits.extend(conversion.edits.iter().cloned());
     }
@@ -164,8 +164,13 @@ fn check_importers(project: &JsProject, unit: &ConversionUnit, path: &RelPath) -
     Ok(Ok(()))
 }
 
-/// `names` holds those that earlier imports of the file made up.
-fn import(project: &JsProject, unit: &ConversionUnit, require: &Require, names: &mut Vec<String>) -> Outcome<String> {
+/// `values` holds the specifier and the name of each module that the file has imported as a value so far.
+fn import(
+    project: &JsProject,
+    unit: &ConversionUnit,
+    require: &Require,
+    values: &mut Vec<(String, String)>,
+) -> Outcome<String> {
     let Require { statement, specifier, quote, terminator, taken, after } = require;
     let blocked = |reason: &str| Obstacle::at(statement.clone(), reason);
     let from = &statement.path;
@@ -186,14 +191,20 @@ fn import(project: &JsProject, unit: &ConversionUnit, require: &Require, names: 
         }
         (Required::Whole(name, Some(read)), Offering::Names(_)) if read.iter().all(has) => format!("* as {name} from "),
         (Required::Whole(name, Some(_)), Offering::BuiltIn) if is_typed(from) => format!("* as {name} from "),
-        (Required::Whole(name, _), Offering::BuiltIn | Offering::Value) => format!("{name} from "),
+        (Required::Whole(name, _), Offering::BuiltIn | Offering::Value) => {
+            values.push((specifier.clone(), name.clone()));
+            format!("{name} from ")
+        }
         (Required::Members(members), Offering::Value) => {
             let text = project.snapshot.text(from).map_err(|error| Obstacle::new(error.message))?;
-            let name = module_name(&specifier, |name| text.contains(name) || names.iter().any(|it| it == name));
+            let name = module_name(&specifier, |name| text.contains(name) || values.iter().any(|it| it.1 == name));
             let member =
                 |(key, local): &(String, String)| if key == local { key.clone() } else { format!("{key}: {local}") };
             let members = members.iter().map(member).collect::<Vec<_>>().join(", ");
-            names.push(name.clone());
+            if let Some((_, known)) = values.iter().find(|it| it.0 == specifier) {
+                return Ok(format!("const {{ {members} }} = {known}{terminator}"));
+            }
+            values.push((specifier.clone(), name.clone()));
             return Ok(format!(
                 "import {name} from {quote}{specifier}{quote}{terminator}\nconst {{ {members} }} = {name}{terminator}"
             ));
