@@ -22,7 +22,10 @@ pub(crate) use bindings::{BINDING_ATTRIBUTES, BOUND_NAME_KEYS};
 use regraft_model::lists;
 use rows::RustLibrary;
 pub(crate) use rows::{AttributeRole, DeriveRole, MacroBehaviour, MacroRow, RustBehaviour, TypeRole};
-pub(crate) use standard::{ATTRIBUTES_WITHOUT_NAMES, NUMBERS, OWN_PLACE_MACROS, PRELUDE, traits};
+pub(crate) use standard::{
+    ATTRIBUTES_WITHOUT_NAMES, DERIVES_THAT_MAKE_NO_VALUE, NUMBERS, OWN_PLACE_MACROS, PRELUDE, TYPE_NAME_FUNCTIONS,
+    traits,
+};
 
 pub(crate) use self::serde::PATH_KEYS;
 use crate::syntax::RustQualifiedName;

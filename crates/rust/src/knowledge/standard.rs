@@ -9,6 +9,7 @@ pub(crate) mod traits {
     pub const CLONE: &str = "core::clone alloc::borrow::ToOwned";
     pub const COMPARISON: &str = "core::cmp core::hash core::borrow";
     pub const COPY: &str = "core::marker::Copy";
+    pub const DEBUG: &str = "fmt::Debug";
     pub const DEFAULT: &str = "core::default";
     pub const DEREF: &str = "core::ops::deref";
     pub const DISPLAY: &str = "fmt::Display";
@@ -28,6 +29,12 @@ pub(crate) const PRELUDE: &str = "AsMut AsRef Box Clone Copy Debug Default Doubl
 
 /// Macros whose value depends on the module or the file that they stand in.
 pub(crate) const OWN_PLACE_MACROS: [&str; 2] = ["module_path!", "file!"];
+
+/// Functions that give the path of a type.
+pub(crate) const TYPE_NAME_FUNCTIONS: [&str; 2] = ["type_name", "type_name_of_val"];
+
+/// They work only on a value that other code has made.
+pub(crate) const DERIVES_THAT_MAKE_NO_VALUE: &str = "Clone Copy Debug Eq Hash Ord PartialEq PartialOrd";
 
 /// Attributes whose arguments name nothing in the project.
 pub(crate) const ATTRIBUTES_WITHOUT_NAMES: &str = "allow warn deny forbid expect feature doc repr inline cfg";

@@ -72,13 +72,27 @@ impl<'a> TypeFacts<'a> {
         contents
     }
 
+    /// What is dropped with a field. A type parameter could be anything.
+    pub fn field_contents(&self, field: &Excerpt) -> Contents {
+        let mut contents = Contents::default();
+        let is_parameter = |named: &NamedType| named.1.as_ref().is_some_and(|it| self.is_parameter(it));
+        let find = |path: &ast::Path| self.named_by(field, path).filter(|it| !is_parameter(it));
+        for written in field.node.children().filter_map(ast::Type::cast) {
+            self.gather(written.syntax(), &find, Depth::Owned, &mut contents);
+        }
+        contents
+    }
+
     pub fn is_copy(&self, of: &Type) -> bool {
         of.text.starts_with("fn ") || parse(&of.text).is_some_and(|tree| self.is_tree_copy(of, &tree))
     }
 
     /// Whether dropping a value only frees memory.
     pub fn drops_quietly(&self, of: &Type) -> bool {
-        let contents = self.contents(of, Depth::Owned);
+        self.have_no_drop(&self.contents(of, Depth::Owned))
+    }
+
+    pub fn have_no_drop(&self, contents: &Contents) -> bool {
         let has_none = |name: &Span| self.implements(name, traits::DROP) == Some(false);
         !contents.has_opaque && !contents.has_guard && contents.own.iter().all(has_none)
     }
@@ -197,9 +211,8 @@ impl<'a> TypeFacts<'a> {
     }
 
     fn gather_fields(&self, name: &Span, depth: Depth, into: &mut Contents) {
-        let source = self.oracle.source(&name.path);
         // What it stands for is among the arguments of the type that has it.
-        if source.is_some_and(|it| it.definition_at(name).is_some_and(|it| it.kind == Kind::TypeParameter)) {
+        if self.is_parameter(name) {
             return;
         }
         let Some(code) = self.item(name) else {
@@ -209,16 +222,29 @@ impl<'a> TypeFacts<'a> {
         if code.node.kind() != K::TYPE_ALIAS && !into.own.insert(name.clone()) {
             return;
         }
-        let find = |path: &ast::Path| match self.oracle.target(&code.last_word(path)?) {
-            Some(RustTarget::Project(name)) => Some((String::new(), Some(name))),
-            _ if path.to_string() == "Self" => Some((String::new(), Some(name.clone()))),
-            _ => Some((self.oracle.describe(&code.last_word(path)?).filter(|it| it.keyword != "type")?.path, None)),
+        let find = |path: &ast::Path| match path.to_string().as_str() {
+            "Self" => Some((String::new(), Some(name.clone()))),
+            _ => self.named_by(&code, path),
         };
         let holders =
             code.node.descendants().filter(|it| matches!(it.kind(), K::RECORD_FIELD | K::TUPLE_FIELD | K::TYPE_ALIAS));
         for written in holders.filter_map(|holder| holder.children().find_map(ast::Type::cast)) {
             self.gather(written.syntax(), &find, depth, into);
         }
+    }
+
+    /// The type that a path in `code` means.
+    fn named_by(&self, code: &Excerpt, path: &ast::Path) -> Option<NamedType> {
+        let word = code.last_word(path)?;
+        match self.oracle.target(&word) {
+            Some(RustTarget::Project(name)) => Some((String::new(), Some(name))),
+            _ => Some((self.oracle.describe(&word).filter(|it| it.keyword != "type")?.path, None)),
+        }
+    }
+
+    fn is_parameter(&self, name: &Span) -> bool {
+        let source = self.oracle.source(&name.path);
+        source.is_some_and(|it| it.definition_at(name).is_some_and(|it| it.kind == Kind::TypeParameter))
     }
 
     fn is_tree_standard(&self, of: &Type, tree: &ast::Type) -> bool {

@@ -4,13 +4,16 @@ use ra_ap_syntax::{
     AstNode, SyntaxKind, SyntaxNode,
     ast::{self, HasName},
 };
-use regraft_model::signature::{Holder, WhenEmpty};
+use regraft_model::{
+    lists,
+    signature::{Holder, WhenEmpty},
+};
 use regraft_plan::Span;
 
 use crate::{
-    knowledge::{self, AttributeRole},
+    knowledge::{self, AttributeRole, DERIVES_THAT_MAKE_NO_VALUE},
     semantic::{Oracle, RustEvaluator, is_rust},
-    syntax::{Excerpt, Source, attribute_names, comments, extent, has_attribute, range},
+    syntax::{Excerpt, Source, attribute_names, comments, derives, extent, has_attribute, range},
 };
 
 pub(super) fn of(evaluator: &RustEvaluator, source: &Source, site: &Span) -> Option<Vec<Holder>> {
@@ -30,7 +33,8 @@ pub(super) fn of(evaluator: &RustEvaluator, source: &Source, site: &Span) -> Opt
     }
     match (name.kind(), name.parent()?) {
         (SyntaxKind::NAME, owner) if matches!(owner.kind(), SyntaxKind::RECORD_FIELD | SyntaxKind::VARIANT) => {
-            Some(vec![Holder { acts: renumbers(evaluator.oracle, source, &owner), ..entry(&owner, WhenEmpty::Stay)? }])
+            let acts = renumbers(evaluator.oracle, source, &owner) || is_made_with_effects(evaluator, source, &owner);
+            Some(vec![Holder { acts, ..entry(&owner, WhenEmpty::Stay)? }])
         }
         (SyntaxKind::NAME, owner) if ast::Item::can_cast(owner.kind()) => {
             let Some(block) = owner.ancestors().nth(2).and_then(ast::Impl::cast).filter(|it| it.trait_().is_none())
@@ -63,6 +67,13 @@ fn implemented(name: &SyntaxNode) -> Option<ast::Impl> {
 /// Whether an attribute may tell the linker or other code about the item, as `#[used]` and a route's do.
 fn is_registered(item: &SyntaxNode) -> bool {
     attribute_names(item).any(|name| matches!(knowledge::attribute(&name), None | Some(AttributeRole::Binds { .. })))
+}
+
+/// Whether a derive may make a value for this field, which no code spells, and that value does more than hold data.
+fn is_made_with_effects(evaluator: &RustEvaluator, source: &Source, field: &SyntaxNode) -> bool {
+    let owner = field.ancestors().find(|it| field.kind() == SyntaxKind::RECORD_FIELD && ast::Adt::can_cast(it.kind()));
+    owner.iter().flat_map(derives).any(|(name, _)| !lists(DERIVES_THAT_MAKE_NO_VALUE, name.last()))
+        && Excerpt::around(source, &range(field)).is_none_or(|it| evaluator.field_acts(&it))
 }
 
 /// Whether the variants after this one would get other numbers, which a cast or a `repr` lets the program see.

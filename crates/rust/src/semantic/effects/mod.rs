@@ -23,7 +23,10 @@ use regraft_plan::{Result, Snapshot, Span};
 use walk::{Access, EffectWalk};
 
 use super::{Oracle, Rust, RustTarget, TypeFacts};
-use crate::syntax::{Excerpt, exit_in, running_in, scoped_names};
+use crate::{
+    knowledge::traits,
+    syntax::{Excerpt, exit_in, running_in, scoped_names},
+};
 
 impl Evaluating for Rust {
     fn effects(&self, snapshot: &Snapshot, spans: &[Span]) -> Result<Vec<Effects>> {
@@ -77,6 +80,13 @@ impl<'a> RustEvaluator<'a> {
             None => !source.text[name.range()].starts_with(char::is_uppercase) && self.oracle.describe(word).is_none(),
         };
         is_variable.then_some(name)
+    }
+
+    /// Whether making the default value of a field, or dropping it, may do anything.
+    pub fn field_acts(&self, field: &Excerpt) -> bool {
+        let (contents, at) = (self.types.field_contents(field), field.span(&field.node));
+        !self.types.have_no_drop(&contents)
+            || contents.own.iter().any(|name| self.implemented(name, traits::DEFAULT, &at).acts())
     }
 
     fn effects_of(&self, code: &Excerpt) -> Effects {
