@@ -9,7 +9,7 @@ use regraft_plan::{Draft, Fault, Note, Plan, RelPath, Result, Snapshot, Span};
 use crate::{
     check,
     ops::rename,
-    semantic::{self, AnalyzerEngine, Answer, Rust, is_manifest, is_rust},
+    semantic::{self, AnalyzerEngine, Answer, Oracle, Rust, is_manifest, is_rust},
     syntax::{Excerpt, scoped_names},
 };
 
@@ -111,7 +111,8 @@ impl Renaming for Rust {
     }
 
     fn complete_rename(&self, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
-        rename::complete(&*self.analysis(draft.snapshot())?, census, name, draft)
+        let analysis = self.analysis(draft.snapshot())?;
+        rename::complete(&Oracle::new(self, &analysis), census, name, draft)
     }
 
     fn complete_deletion(&self, census: &Census, draft: &mut Draft) -> Result<()> {

@@ -14,6 +14,7 @@ mod replies;
 mod resolve;
 mod routes;
 mod session;
+mod type_names;
 mod types;
 
 pub(crate) use analysis::{Analysis, is_rust, locked};
@@ -34,4 +35,5 @@ pub(crate) use routes::{
     FoundMacro, ItemPath, ModuleScope, NameRoute, PathStep, Routes, Stand, is_textual, macro_definition, path_to,
 };
 pub use session::Rust;
+pub(crate) use type_names::type_name_reads;
 pub(crate) use types::{Depth, TypeFacts};

@@ -44,6 +44,12 @@ pub(crate) struct RustModule {
     pub guard: Cfg,
 }
 
+impl RustModule {
+    pub fn span(&self) -> Span {
+        Span::new(&self.file, self.body.clone())
+    }
+}
+
 type Parser<'a> = &'a (dyn Fn(&RelPath) -> Result<Arc<Source>> + Sync);
 
 #[derive(Default)]

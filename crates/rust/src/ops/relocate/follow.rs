@@ -82,9 +82,8 @@ pub(super) fn write(routes: &Routes, moves: &Moves, draft: &mut Draft) -> Result
         let path = scope.place.path.join("::");
         draft.warn(format!("`{path}` is a public module, and other crates must follow its new path"));
     }
-    for scope in displaced.iter().flat_map(|(scope, _)| routes.within(&scope.place)) {
-        own_place::give_up(&scope.module.file, scope.module.body.clone(), draft)?;
-    }
+    let moved = displaced.iter().flat_map(|(scope, _)| routes.within(&scope.place));
+    own_place::give_up(routes.oracle, &moved.map(|it| it.module.span()).collect::<Vec<_>>(), draft)?;
     let change = RustRelocation {
         moved: displaced.iter().map(|(scope, new)| (scope.place.clone(), new.place.clone())).collect(),
         cargo: None,

@@ -2,7 +2,7 @@
 
 use ra_ap_syntax::{Edition, SyntaxKind};
 use regraft_model::relocate::{ImportForm, Imported, Need, Origin, Read, Transfer};
-use regraft_plan::{Draft, Error, Result, lines};
+use regraft_plan::{Draft, Error, Result, Span, lines};
 
 use super::{
     change::{MovedText, RustRelocation},
@@ -33,7 +33,8 @@ pub(super) fn write(routes: &Routes, transfer: &Transfer, draft: &mut Draft) -> 
     both.repath.everywhere(draft)?;
     both.repath.drop_spent_globs();
     includes::follow(&source.source, transfer, draft);
-    transfer.cargo.iter().try_for_each(|item| own_place::give_up(&transfer.source, item.clone(), draft))?;
+    let moved: Vec<Span> = transfer.cargo.iter().map(|item| Span::new(&transfer.source, item.clone())).collect();
+    own_place::give_up(routes.oracle, &moved, draft)?;
     let least = both.keep_public();
     let mut declaration = newcomer.as_ref().map(|it| both.declaration(it, least)).unwrap_or_default();
     let new = newcomer.as_ref().map(|it| Landing::New(it, &mut declaration));

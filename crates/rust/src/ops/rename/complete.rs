@@ -2,26 +2,32 @@
 
 use std::collections::BTreeMap;
 
-use regraft_model::{Census, Site, Spelling};
+use regraft_model::{Census, Kind, Site, Spelling};
 use regraft_plan::{Basis, Draft, Error, RelPath, Result, Span};
 
 use super::outside;
 use crate::{
     ops::own_place,
-    semantic::{Analysis, Configuration, ModulePlacement, OccurrenceReader, Setting, Shape, is_rust},
+    semantic::{Analysis, Configuration, ModulePlacement, OccurrenceReader, Oracle, Setting, Shape, is_rust},
     syntax::unraw,
 };
 
-pub(crate) fn complete(analysis: &Analysis, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
+pub(crate) fn complete(oracle: &Oracle, census: &Census, name: &str, draft: &mut Draft) -> Result<()> {
+    let (analysis, mut extents) = (oracle.analysis, Vec::new());
     let mut reader = OccurrenceReader::new(analysis);
     for site in census.references() {
         clear_before(analysis, &mut reader, site, name, draft)?;
     }
     for definition in census.binding.family.iter().filter(|span| census.references().any(|site| site.span == **span)) {
-        move_module(analysis, definition, unraw(name), draft)?;
+        move_module(oracle, definition, unraw(name), draft)?;
         if is_rust(&definition.path) {
             outside::keep_outside_name(analysis, definition, name, draft)?;
+            extents.extend(analysis.source(&definition.path)?.definition_at(definition).map(|it| it.extent.clone()));
         }
+    }
+    // The path of a module is given up with its file.
+    if census.symbol().kind != Kind::Module {
+        own_place::give_up_type_names(oracle, &extents, draft)?;
     }
     warn_of_unchecked(analysis, census, draft)
 }
@@ -56,15 +62,15 @@ fn clear_before(
 }
 
 /// Moves the file and the folder that are named after a module.
-fn move_module(analysis: &Analysis, declaration: &Span, name: &str, draft: &mut Draft) -> Result<()> {
+fn move_module(oracle: &Oracle, declaration: &Span, name: &str, draft: &mut Draft) -> Result<()> {
+    let analysis = oracle.analysis;
     let (modules, old) = (analysis.modules()?, analysis.word(declaration)?);
     for module in modules.declared_by(declaration) {
         if module.placement == ModulePlacement::ByName && module.file.file_name() != "mod.rs" {
             draft.move_file(&module.file, &module.file.parent().join(&format!("{name}.rs"))?);
         }
-        for inner in modules.all.iter().filter(|it| it.krate == module.krate && it.path.starts_with(&module.path)) {
-            own_place::give_up(&inner.file, inner.body.clone(), draft)?;
-        }
+        let inner = modules.all.iter().filter(|it| it.krate == module.krate && it.path.starts_with(&module.path));
+        own_place::give_up(oracle, &inner.map(|it| it.span()).collect::<Vec<_>>(), draft)?;
         let is_own = |file: &RelPath| {
             modules.of_file(file).any(|it| it.krate == module.krate && it.path.starts_with(&module.path))
         };
