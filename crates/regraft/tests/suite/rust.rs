@@ -102,3 +102,30 @@ fn only_a_local_that_syntax_resolves_is_renamed_without_the_engine() {
         assert_eq!(rename(code), None, "{code}");
     }
 }
+
+/// The project has a build script that leaves a trace, and only loading the workspace runs it.
+#[test]
+fn only_a_name_that_its_crate_alone_resolves_is_renamed_without_the_workspace() {
+    let rename = |code: &str| {
+        let project = Project::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", code)]);
+        let trace = project.beside("loaded");
+        project.write("build.rs", &format!("fn main() {{ std::fs::write({trace:?}, \"\").unwrap() }}"));
+        let arguments = ["--json", "rename", "src/lib.rs::old_name", "new_name", "--dry-run"];
+        let reply = Run::of(project.command(binary()).args(arguments)).json();
+        (reply["plan"]["edits"].as_array().map(Vec::len), trace.exists())
+    };
+    let plain = "/// [`old_name`]
+        const old_name: u8 = 1;
+        pub fn f() -> String { for _ in 0..old_name { assert!(matches!(1, old_name)) } format!(\"{old_name}\") }
+        #[cfg(test)] mod tests { use super::*; #[test] fn t() { assert_eq!(vec![old_name], [1], \"{}\", old_name) } }";
+    assert_eq!(rename(plain), (Some(7), false));
+    for (rest, edits) in [
+        ("fn f() { vec![|old_name: u8| old_name]; }", 1),
+        ("macro_rules! m { () => { old_name() } } fn f() { m!() }", 2),
+        ("mod a { use super::*; use std::io::*; fn f() { old_name() } }", 2),
+        ("mod a { use super::*; include!(\"made.txt\"); fn f() { old_name() } }", 2),
+        ("fn f() { use std::io::*; old_name() }", 2),
+    ] {
+        assert_eq!(rename(&format!("fn old_name() {{}}\n{rest}\n")), (Some(edits), true), "{rest}");
+    }
+}

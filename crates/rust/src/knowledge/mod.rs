@@ -23,8 +23,8 @@ use regraft_model::lists;
 use rows::RustLibrary;
 pub(crate) use rows::{AttributeRole, DeriveRole, MacroBehaviour, MacroRow, RustBehaviour, TypeRole};
 pub(crate) use standard::{
-    ATTRIBUTES_WITHOUT_NAMES, DERIVES_THAT_MAKE_NO_VALUE, NUMBERS, OWN_PLACE_MACROS, PRELUDE, TYPE_NAME_FUNCTIONS,
-    traits,
+    ATTRIBUTES_WITHOUT_NAMES, DERIVES_THAT_MAKE_NO_VALUE, NUMBERS, OWN_PLACE_MACROS, PRELUDE, PRELUDES,
+    TYPE_NAME_FUNCTIONS, traits,
 };
 
 pub(crate) use self::serde::PATH_KEYS;

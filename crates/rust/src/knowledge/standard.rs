@@ -21,6 +21,8 @@ pub(crate) mod traits {
 
 pub(crate) const NUMBERS: &str = "i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64";
 
+pub(crate) const PRELUDES: &str = "core::prelude std::prelude";
+
 /// The names that need no import.
 pub(crate) const PRELUDE: &str = "AsMut AsRef Box Clone Copy Debug Default DoubleEndedIterator Drop Eq Err \
     ExactSizeIterator Extend Fn FnMut FnOnce From FromIterator Hash Into IntoIterator Iterator None Ok Option Ord \

@@ -7,6 +7,7 @@ mod effects;
 mod engine;
 mod flow;
 mod host;
+mod libraries;
 mod modules;
 mod oracle;
 mod referent;

@@ -1,7 +1,7 @@
 //! What stays warm between the snapshots of one project.
 
 use std::{
-    collections::{BTreeSet, VecDeque},
+    collections::VecDeque,
     path::PathBuf,
     sync::{Arc, Mutex},
 };
@@ -10,7 +10,7 @@ use ra_ap_syntax::Edition;
 use regraft_lsp::is_sound_after;
 use regraft_plan::{RelPath, Result, Snapshot};
 
-use super::{Analysis, Analyzer, AnalyzerEngine, CargoLayout, Features, Load, Mirror, locked};
+use super::{Analysis, Analyzer, AnalyzerEngine, CargoLayout, Crate, Features, Load, Mirror, locked};
 use crate::syntax::Source;
 
 /// A command looks at the tree before, after, and between the steps of a recipe.
@@ -80,15 +80,32 @@ impl Rust {
         features: Features,
         ask: impl FnOnce(&mut Analyzer) -> Result<T>,
     ) -> Result<T> {
-        let (snapshot, paths) = (&analysis.snapshot, BTreeSet::from_iter(paths));
-        let mut workspaces = BTreeSet::new();
-        for path in &paths {
-            workspaces.extend(analysis.package_of(path)?.map(|package| package.workspace.clone()));
-        }
-        if workspaces.is_empty() {
-            return Err(analysis.layout.unbuilt(paths.first().copied().unwrap_or(&RelPath::root())));
-        }
-        let mut load = Load { layout: analysis.layout_key, workspaces, features };
+        self.with_load(analysis, Load::of(analysis, paths, features)?, ask)
+    }
+
+    /// The same on one that may have loaded nothing but `krate`, and so knows no library.
+    pub(crate) fn with_crate<T>(
+        &self,
+        analysis: &Analysis,
+        krate: &Arc<Crate>,
+        ask: impl FnOnce(&mut Analyzer) -> Result<T>,
+    ) -> Result<T> {
+        let load = Load { alone: Some(Arc::clone(krate)), ..Load::of(analysis, [&krate.root], Features::Default)? };
+        self.with_load(analysis, load, ask)
+    }
+
+    /// Whether the running rust-analyzer has loaded a whole workspace.
+    pub(crate) fn has_workspace(&self) -> bool {
+        locked(&self.warm).analyzer.as_ref().is_some_and(Analyzer::has_workspace)
+    }
+
+    fn with_load<T>(
+        &self,
+        analysis: &Analysis,
+        mut load: Load,
+        ask: impl FnOnce(&mut Analyzer) -> Result<T>,
+    ) -> Result<T> {
+        let snapshot = &analysis.snapshot;
         let warm = &mut *locked(&self.warm);
         let mut running = warm.analyzer.take().filter(|_| warm.mirror.as_ref().is_some_and(Mirror::exists));
         let answer = self.mirror(&mut warm.mirror, snapshot, analysis.layout.reach).and_then(|mirror| {

@@ -8,7 +8,6 @@ use regraft_plan::Result;
 use super::{
     exclusions,
     family::{FamilyEntry, RustFamily},
-    libraries,
 };
 use crate::{
     semantic::{Analysis, Rust, Setting, Shape},
@@ -123,7 +122,7 @@ impl<'a> Rules<'a> {
             return Ok(false);
         }
         self.in_libraries
-            .get_or_init(|| libraries::define(self.rust, self.analysis, self.symbol, self.symbol.name()))
+            .get_or_init(|| self.rust.is_in_libraries(self.analysis, &self.symbol.span, self.symbol.name()))
             .clone()
     }
 }

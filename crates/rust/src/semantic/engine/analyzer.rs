@@ -7,7 +7,7 @@ use regraft_plan::{RelPath, Result};
 use serde_json::{Value, json};
 
 use super::{
-    AnalyzerEngine,
+    AnalyzerEngine, alone,
     surroundings::{EngineSurroundings, Load, feeds_build},
 };
 use crate::semantic::{Analysis, Features, Mirror, is_rust, offline};
@@ -33,6 +33,12 @@ impl Analyzer {
         command.env("CARGO_BUILD_BUILD_DIR", &mirror.target);
         // It would start rustfmt for every macro that it is asked to expand.
         command.env("RUSTFMT", mirror.target.join("no-rustfmt"));
+        let mut options = options(&engine, mirror, &load.workspaces, surroundings.features);
+        if let Some(krate) = &load.alone {
+            options["linkedProjects"] = json!([alone::project(krate, mirror, analysis, &surroundings)?]);
+            options["cargo"] = json!({"sysroot": null, "buildScripts": {"enable": false}});
+            options["procMacro"] = json!({"enable": false});
+        }
         let launch = ServerLaunch {
             name: "rust-analyzer",
             command,
@@ -48,7 +54,7 @@ impl Analyzer {
                 // With this it computes diagnostics only when asked, which is never.
                 "textDocument": {"diagnostic": {}},
             }),
-            options: options(&engine, mirror, &load.workspaces, surroundings.features),
+            options,
             settings: Value::Null,
             language_id: |path| is_rust(path).then_some("rust"),
             patience: PATIENCE,
@@ -66,9 +72,13 @@ impl Analyzer {
         if self.load.layout != load.layout || !self.server.is_alive() {
             return Ok(false);
         }
+        if !self.has_workspace() && self.load.alone != load.alone {
+            return Ok(false);
+        }
         if !load.workspaces.is_subset(&self.load.workspaces) || load.features > self.load.features {
             load.workspaces.append(&mut self.load.workspaces);
             load.features = load.features.max(self.load.features);
+            load.alone = None;
             return Ok(false);
         }
         if self.server.shares_disk(&analysis.snapshot) {
@@ -79,9 +89,14 @@ impl Analyzer {
         self.settle().map(|()| true)
     }
 
+    /// Whether it has loaded more than one crate alone.
+    pub fn has_workspace(&self) -> bool {
+        self.load.alone.is_none()
+    }
+
     /// The features that are on in a package.
     pub fn enabled(&self, package: &str) -> Option<&BTreeSet<String>> {
-        self.surroundings.dependencies.iter().find_map(|it| it.enabled.get(package))
+        self.surroundings.enabled(package)
     }
 
     /// The source folders of the dependencies and the standard library.

@@ -1,5 +1,6 @@
 //! Finding, installing and running rust-analyzer.
 
+mod alone;
 mod analyzer;
 mod install;
 mod pins;

@@ -1,6 +1,6 @@
 //! What rust-analyzer reads once, when it starts.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use cargo_metadata::TargetKind;
 use regraft_lsp::{Inputs, Unlisted};
@@ -17,6 +17,26 @@ pub(crate) struct Load {
     pub workspaces: BTreeSet<RelPath>,
     /// All of them bring in more libraries, which take time to read.
     pub features: Features,
+    /// The one crate that is enough, without any library.
+    pub alone: Option<Arc<Crate>>,
+}
+
+impl Load {
+    /// The workspaces of `paths`.
+    pub fn of<'a>(
+        analysis: &Analysis,
+        paths: impl IntoIterator<Item = &'a RelPath>,
+        features: Features,
+    ) -> Result<Self> {
+        let (paths, mut workspaces) = (BTreeSet::from_iter(paths), BTreeSet::new());
+        for path in &paths {
+            workspaces.extend(analysis.package_of(path)?.map(|package| package.workspace.clone()));
+        }
+        if workspaces.is_empty() {
+            return Err(analysis.layout.unbuilt(paths.first().copied().unwrap_or(&RelPath::root())));
+        }
+        Ok(Self { layout: analysis.layout_key, workspaces, features, alone: None })
+    }
 }
 
 /// All that it depends on besides the project's listed files.
@@ -46,6 +66,11 @@ impl EngineSurroundings {
         let beside = dependencies.iter().flat_map(|it| it.beside.clone()).collect();
         let unlisted = Unlisted::take(snapshot, &Inputs { extensions: &["rs"], manifest: "Cargo.toml", beside });
         Ok(Self { host, features, dependencies, unlisted })
+    }
+
+    /// The features that are on in a package.
+    pub fn enabled(&self, package: &str) -> Option<&BTreeSet<String>> {
+        self.dependencies.iter().find_map(|it| it.enabled.get(package))
     }
 }
 

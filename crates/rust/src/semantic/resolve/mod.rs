@@ -9,6 +9,7 @@ mod expansion;
 mod link;
 mod locals;
 mod occurrence;
+mod one_crate;
 mod stand_in;
 mod view;
 
@@ -29,7 +30,10 @@ impl Rust {
     pub(crate) fn answers(&self, analysis: &Analysis, spans: &[Span]) -> Result<Vec<Answer>> {
         remembered(&analysis.replies.answers, spans, |new| {
             let words = OccurrenceReader::new(analysis).read_all(new)?;
-            locals::answers(analysis, &words)?
+            if let Some(found) = locals::answers(analysis, &words)? {
+                return Ok(found);
+            }
+            one_crate::answers(self, analysis, &words)?
                 .map_or_else(|| self.ask(analysis, &words, |asker, all| asker.answer(all)), Ok)
         })
     }
