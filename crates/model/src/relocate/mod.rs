@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 pub use anatomy::{Anatomy, ImportForm, Imported, Item, Origin, Read, Time};
 pub use list::{LastComma, List, sorted_place};
 pub use moves::{ImportOrder, Moves};
-use regraft_plan::{Draft, RelPath, Result, Snapshot};
+use regraft_plan::{Draft, Plan, RelPath, Result, Snapshot, Span};
 pub use transfer::{Need, Transfer, quoted};
 
 use crate::Language;
@@ -48,6 +48,17 @@ pub trait Relocating: Language {
     /// Writes all of a transfer but the carrying of its text: the imports and exports of both files, and every user.
     /// Draft inside the items go along with them.
     fn write_transfer(&self, transfer: &Transfer, draft: &mut Draft) -> Result<()>;
+
+    /// The words, besides the scoped names of the written files, whose meaning a move could change, each with its place
+    /// afterwards. `copies` are the pieces of code that go to another file.
+    fn words_at_risk(
+        &self,
+        _before: &Snapshot,
+        _plan: &Plan,
+        _copies: &[(Span, RelPath)],
+    ) -> Result<Vec<(Span, Span)>> {
+        Ok(Vec::new())
+    }
 
     /// Adds the files that must go with those that move, and refuses a place that they cannot have.
     fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()>;

@@ -118,7 +118,7 @@ fn identity(tree: &Snapshot, referent: &Referent, in_old_tree: impl Fn(&Span) ->
     }
 }
 
-fn spelling(tree: &Snapshot, span: &Span) -> String {
+pub(super) fn spelling(tree: &Snapshot, span: &Span) -> String {
     tree.text(&span.path).ok().and_then(|text| text.get(span.range()).map(String::from)).unwrap_or_default()
 }
 

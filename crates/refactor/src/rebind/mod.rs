@@ -19,7 +19,7 @@ use std::{
     sync::Arc,
 };
 
-use identity::{Identity, Trees};
+use identity::{Identity, Trees, spelling};
 use rayon::prelude::*;
 use regraft_model::{Language, Referent};
 use regraft_plan::{Error, Plan, RelPath, Result, Span};
@@ -62,6 +62,32 @@ pub fn check(planner: &Planner, plan: &Plan, claim: &Claim) -> Result<()> {
         if !doubts.is_empty() {
             planner.snapshot.monitor().step("Checking that no name changes its meaning");
             compare(&**language, &trees, &doubts, claim)?;
+        }
+    }
+    Ok(())
+}
+
+/// [`check`], and the same for the words that a language says a move puts at risk, in whatever file.
+pub fn check_move(planner: &Planner, plan: &Plan, claim: &Claim) -> Result<()> {
+    let (trees, mut watched) = (Trees::new(planner.snapshot, plan), Vec::new());
+    // The old tree first, so that the engine turns to the changed one only once.
+    for language in planner.languages.iter().filter_map(|language| language.capabilities().relocating) {
+        let pairs = language.words_at_risk(trees.before, plan, &claim.copies)?;
+        let is_bound = |(old, _): &(Span, Span)| !claim.interchangeable.contains(&spelling(trees.before, old));
+        let (old, new): (Vec<Span>, Vec<Span>) = pairs.into_iter().filter(is_bound).unzip();
+        if !old.is_empty() {
+            watched.push((language, language.resolve(trees.before, &old)?, new));
+        }
+    }
+    check(planner, plan, claim)?;
+    for (language, meanings, names) in watched {
+        for ((name, was), now) in names.iter().zip(meanings).zip(language.resolve(&trees.after, &names)?) {
+            // The engine has found the project's definition once, so it is not blind here.
+            let is_lost = matches!((&was, &now), (Referent::Project(_), Referent::Unknown));
+            let now = if is_lost { Referent::Missing } else { now };
+            if !trees.old(&was).allows(&trees.new_identity(&now), claim.keeps) {
+                return Err(conflict(&trees, name, Some(&was), &now));
+            }
         }
     }
     Ok(())

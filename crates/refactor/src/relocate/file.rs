@@ -120,6 +120,6 @@ fn follow(planner: &Planner, moves: &Moves, ahead: &Snapshot, title: &str) -> Re
             return Err(failure.error("the move", hint.into()));
         }
     }
-    rebind::check(planner, &plan, &Claim::default())?;
+    rebind::check_move(planner, &plan, &Claim::default())?;
     Ok(plan)
 }

@@ -191,7 +191,7 @@ fn attempt(planner: &Planner, language: &dyn Relocating, transfer: &Transfer, ce
     }
     plan.warnings.extend(warnings::of(transfer, cycles.as_ref())?);
     let plan = leftovers::keep_modules(planner, plan, Some(source))?;
-    rebind::check(planner, &plan, &claim(transfer))?;
+    rebind::check_move(planner, &plan, &claim(transfer))?;
     Ok(plan)
 }
 
