@@ -42,6 +42,10 @@ impl<'a> Oracle<'a> {
         self.attempt(|| self.rust.types(self.analysis, expressions))
     }
 
+    pub fn expansions(&self, macro_names: &[Span]) -> Vec<Option<String>> {
+        self.attempt(|| self.rust.expansions(self.analysis, macro_names))
+    }
+
     pub fn implementations(&self, name: &Span) -> Option<Vec<RustTarget>> {
         self.attempt(|| self.rust.implementations(self.analysis, std::slice::from_ref(name))).pop()?
     }

@@ -9,6 +9,7 @@ use regraft_plan::Span;
 pub(crate) struct Replies {
     pub(super) answers: Mutex<HashMap<Span, Answer>>,
     pub(super) descriptions: Mutex<HashMap<Span, Option<Description>>>,
+    pub(super) expansions: Mutex<HashMap<Span, Option<String>>>,
     pub(super) types: Mutex<HashMap<Span, Option<Type>>>,
     pub(super) implementations: Mutex<HashMap<Span, Option<Vec<RustTarget>>>>,
 }

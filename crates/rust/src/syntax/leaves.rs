@@ -45,6 +45,11 @@ impl UseLeaf {
         })
     }
 
+    /// Its `cfg` attributes.
+    pub fn conditions(&self) -> impl Iterator<Item = &String> {
+        self.attributes.iter().filter(|it| it.starts_with("#[cfg("))
+    }
+
     /// What follows the path.
     pub fn ending(&self) -> String {
         match &self.alias {

@@ -30,6 +30,12 @@ pub(super) fn of(routes: &Routes, path: &RelPath) -> Result<Anatomy> {
     }
     // Of the imports that `cfg` chooses between, the project's own stands for the name, as its definition does.
     anatomy.imports.sort_by_key(|import| matches!(import.origin, Origin::Outside(_)));
+    if routes.has_library_glob(scope) {
+        // In one batch, since each `cfg` costs the engine a new analysis.
+        routes
+            .oracle
+            .descriptions(&routes.spelled(scope).iter().map(|it| scope.word(&it.segments[0])).collect::<Vec<_>>());
+    }
     let mut starred = BTreeSet::new();
     for (path, leaf) in all_paths(routes, scope) {
         let Some((read, stars)) = read(routes, scope, &path, leaf) else { continue };

@@ -88,7 +88,7 @@ impl RustRelocation {
 
     /// Whether what `scope` needs without spelling it can be lost, which only a name that it has now can be.
     pub fn may_reach_unspelled(&self, routes: &Routes, scope: &ModuleScope) -> bool {
-        let has = |name: &String| !routes.walk(scope, std::slice::from_ref(name), usize::MAX).is_empty();
+        let has = |name: &String| routes.has_name(scope, name);
         match &self.cargo {
             Some(cargo) => {
                 scope.place == cargo.source

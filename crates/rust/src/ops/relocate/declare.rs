@@ -73,10 +73,9 @@ impl<'s> Newcomer<'s> {
     pub fn check_name(&self, routes: &Routes, own: Option<&ItemPath>) -> Result<()> {
         let name = &self.place.path[self.parent.place.path.len()];
         let steps = routes.walk(self.parent, &["self".into(), name.clone(), "_".into()], usize::MAX);
-        let is_value = |place: &ItemPath| routes.declaration(place).any(|(_, it)| it.node.kind() == SyntaxKind::FN);
-        let is_bound = steps.get(1).is_some_and(|it| {
-            it.binding.as_ref().is_some_and(|it| it.globs.is_empty()) && Some(&it.place) != own && !is_value(&it.place)
-        });
+        let is_bound = steps
+            .get(1)
+            .is_some_and(|it| it.binding.as_ref().is_some_and(|it| it.globs.is_empty()) && Some(&it.place) != own);
         let is_library = steps.len() < 2
             && self.parent.leaves().iter().any(|leaf| leaf.segments.first().is_some_and(|first| first.name == *name));
         if is_bound || is_library {

@@ -90,7 +90,7 @@ pub(super) fn write(routes: &Routes, moves: &Moves, draft: &mut Draft) -> Result
     };
     let mut repath = Repath::new(routes, &change);
     repath.everywhere(draft)?;
-    repath.demands.widen(routes, &change, draft);
+    repath.demands.widen(routes, &change, draft)?;
     let mut done = BTreeSet::new();
     for (scope, newcomer) in displaced.iter().filter(|(scope, _)| done.insert(&scope.module.declaration)) {
         redeclare(&repath, scope, newcomer, draft)?;

@@ -19,33 +19,57 @@ use crate::{
 /// such a variant, or else those of libraries.
 pub(super) fn unseen<'s>(routes: &Routes, scope: &'s ModuleScope, path: &WrittenPath) -> Vec<&'s UseLeaf> {
     let first = &path.segments[0];
-    let is_item = first.name.starts_with(char::is_uppercase) || scope.source.text[first.range.end..].starts_with('(');
-    if !is_item || lists(PRELUDE, &first.name) {
-        return Vec::new();
-    }
     let has_variant = |place: &ItemPath| {
         let mut variants =
             routes.declaration(place).flat_map(|(_, it)| it.node.descendants().filter_map(ast::Variant::cast));
         !place.is_module && variants.any(|variant| variant.name().is_some_and(|own| own.text() == first.name.as_str()))
     };
-    let found = leading_to(routes, scope, &has_variant, 3);
-    if found.is_empty() { leading_to(routes, scope, &|place| place.krate.is_none(), 3) } else { found }
+    let of_enums = leading_to(routes, scope, &has_variant, &mut Vec::new());
+    let of_libraries = leading_to(routes, scope, &|place| place.krate.is_none(), &mut Vec::new());
+    if of_enums.is_empty() && !of_libraries.is_empty() && needs_import(routes, scope, path) {
+        of_libraries
+    } else {
+        of_enums
+    }
 }
 
-/// The globs of `scope` that take all names from a place that is `wanted`, directly or through other modules.
+/// Whether the first name of `path` is an item, and not the prelude's.
+fn needs_import(routes: &Routes, scope: &ModuleScope, path: &WrittenPath) -> bool {
+    let first = &path.segments[0];
+    let is_in_prelude = lists(PRELUDE, &first.name);
+    let word = Some(scope.word(first)).filter(|word| !word.range().is_empty());
+    // A primitive type is described by its documentation alone.
+    match word.and_then(|it| routes.oracle.describe(&it)).filter(|it| it.name() == first.name) {
+        // The prelude has no alias, such as `io::Result`, and of these traits only the derives.
+        Some(item) if is_in_prelude => {
+            item.keyword == "type" || item.keyword == "trait" && lists("Debug Hash", &first.name)
+        }
+        Some(item) if !item.keyword.starts_with("macro") => true,
+        // By convention, for a derive and for code that the engine does not see.
+        _ => {
+            let is_called = scope.source.text[first.range.end..].starts_with('(');
+            !is_in_prelude && (first.name.starts_with(char::is_uppercase) || is_called)
+        }
+    }
+}
+
+/// The globs of `scope` that take all names from a place that is `wanted`, directly or through modules that are
+/// not yet `seen`.
 fn leading_to<'s>(
     routes: &Routes,
     scope: &'s ModuleScope,
     wanted: &dyn Fn(&ItemPath) -> bool,
-    depth: u8,
+    seen: &mut Vec<ItemPath>,
 ) -> Vec<&'s UseLeaf> {
-    let passes_on = |inner: &ModuleScope| {
-        let found = leading_to(routes, inner, wanted, depth - 1);
-        found.iter().any(|glob| scope.place.sees(&inner.place, &glob.visibility))
+    seen.push(scope.place.clone());
+    let mut leads = |place: ItemPath| {
+        let is_new = !seen.contains(&place);
+        let passes_on = |inner: &ModuleScope| {
+            leading_to(routes, inner, wanted, seen).iter().any(|glob| scope.place.sees(&inner.place, &glob.visibility))
+        };
+        wanted(&place) || is_new && routes.at(&place).any(passes_on)
     };
-    let leads = |place: ItemPath| wanted(&place) || depth > 0 && routes.at(&place).any(passes_on);
-    let globs = scope.leaves().iter().filter(|leaf| leaf.is_glob && leaf.block.is_none());
-    globs.filter(|glob| routes.target(scope, glob).is_some_and(leads)).collect()
+    scope.own_leaves().filter(|glob| glob.is_glob && routes.target(scope, glob).is_some_and(&mut leads)).collect()
 }
 
 fn passes(binding: &NameRoute, leaf: &UseLeaf) -> bool {
@@ -101,7 +125,9 @@ impl<'s> Repath<'s> {
         let routes = self.routes;
         // All that a library's module brings cannot be known, but an enum brings only capitalised names.
         let is_unknown = |place: &ItemPath| place.krate.is_none() && !place.name().starts_with(char::is_uppercase);
-        if is_unknown(from) || routes.at(from).any(|it| !leading_to(routes, it, &is_unknown, 3).is_empty()) {
+        if is_unknown(from)
+            || routes.at(from).any(|it| !leading_to(routes, it, &is_unknown, &mut Vec::new()).is_empty())
+        {
             return false;
         }
         let mut was_used = false;

@@ -4,6 +4,7 @@
 //! at once, and written anew where a step of that way is gone. The rebind check and the compiler then check the result.
 
 mod anatomy;
+mod at_risk;
 mod change;
 mod declare;
 mod examples;
@@ -17,7 +18,7 @@ mod transfer;
 mod visibility;
 
 use regraft_model::relocate::{Anatomy, Imported, ModuleSystem, Moves, Relocating, Transfer};
-use regraft_plan::{Draft, RelPath, Result, Snapshot};
+use regraft_plan::{Draft, Plan, RelPath, Result, Snapshot, Span};
 
 use crate::{
     edit::Importer,
@@ -43,6 +44,11 @@ impl Relocating for Rust {
 
     fn write_transfer(&self, transfer: &Transfer, draft: &mut Draft) -> Result<()> {
         self.with_routes(&transfer.snapshot, |routes| transfer::write(routes, transfer, draft))
+    }
+
+    fn words_at_risk(&self, before: &Snapshot, plan: &Plan, copies: &[(Span, RelPath)]) -> Result<Vec<(Span, Span)>> {
+        let is_packaged = |path: &RelPath| is_in_package(before, path);
+        if plan.changes().keys().any(is_packaged) { at_risk::words(self, before, plan, copies) } else { Ok(Vec::new()) }
     }
 
     fn complete_moves(&self, snapshot: &Snapshot, moves: &mut Moves) -> Result<()> {
@@ -71,6 +77,10 @@ impl Rust {
 
 /// Other moves must not need cargo.
 fn has_crate_code(snapshot: &Snapshot, moves: &Moves) -> bool {
+    moves.files.keys().any(|path| is_in_package(snapshot, path))
+}
+
+fn is_in_package(snapshot: &Snapshot, path: &RelPath) -> bool {
     let has_manifest = |folder: RelPath| folder.join("Cargo.toml").is_ok_and(|manifest| snapshot.lists(&manifest));
-    moves.files.keys().any(|path| is_rust(path) && path.ancestors().any(has_manifest))
+    is_rust(path) && path.ancestors().any(has_manifest)
 }

@@ -114,8 +114,7 @@ impl<'s> Repath<'s> {
             let path = path_to(self.routes, &target, &importing, "crate", false);
             let alias = name.rsplit(' ').next().filter(|name| *name != target.name());
             let ending = alias.map(|name| format!(" as {name}")).unwrap_or_default();
-            let conditions =
-                binding.import.iter().flat_map(|leaf| &leaf.attributes).filter(|it| it.starts_with("#[cfg("));
+            let conditions = binding.import.into_iter().flat_map(UseLeaf::conditions);
             let attributes = binding.globs[0].attributes.iter().chain(conditions).cloned().collect();
             let import = NewImport { ending, attributes, ..NewImport::of(path) };
             self.imports.add_beside(&stand.scope.module.file, binding.globs[0], import);

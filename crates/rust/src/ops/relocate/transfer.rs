@@ -41,7 +41,7 @@ pub(super) fn write(routes: &Routes, transfer: &Transfer, draft: &mut Draft) -> 
     if let Some(mut landing) = new.or(existing.map(Landing::Existing)) {
         both.repath.supply_macros(source, &mut landing, draft);
     }
-    both.repath.demands.widen(routes, &change, draft);
+    both.repath.demands.widen(routes, &change, draft)?;
     both.check_crates()?;
     if let Some(newcomer) = newcomer {
         if transfer.is_new {

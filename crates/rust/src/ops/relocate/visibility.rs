@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ra_ap_syntax::SyntaxNode;
-use regraft_plan::Draft;
+use regraft_plan::{Draft, Error, Result};
 
 use super::{change::RustRelocation, members};
 use crate::{
@@ -36,7 +36,7 @@ impl Demands {
     }
 
     /// Widens members and items. The declarations of modules that move are written elsewhere.
-    pub fn widen(&mut self, routes: &Routes, change: &RustRelocation, draft: &mut Draft) {
+    pub fn widen(&mut self, routes: &Routes, change: &RustRelocation, draft: &mut Draft) -> Result<()> {
         for member in members::hidden(routes, change) {
             let least = if holds_at(&member.home, &member.visibility) { &member.visibility } else { "" };
             set(member.scope, &member.node, &member.visibility, &enough(&member.home, least, &member.users), draft);
@@ -65,10 +65,16 @@ impl Demands {
             let present =
                 if new != old && !holds_at(&new.parent(), &item.visibility) { "pub(crate)" } else { &item.visibility };
             let wanted = self.visibility(&new, present);
+            if item.is_made() && wanted != item.visibility {
+                let place = draft.snapshot().disk_place(&scope.source.span(&item.node));
+                let message = format!("`{}` would be out of reach, and the macro at {place} defines it", item.name);
+                return Err(Error::refused("unreachable-name", message, format!("make it `{wanted}` first")));
+            }
             if !item.is_macro() && !is_redeclared {
                 set(scope, &item.node, &item.visibility, &wanted, draft);
             }
         }
+        Ok(())
     }
 
     /// Whoever uses an item must see the types of its signature.

@@ -65,6 +65,15 @@ impl Asker<'_> {
         })
     }
 
+    /// The expansions of the calls of macros at these words.
+    pub fn expanded(&mut self, words: &[&Occurrence]) -> Result<Vec<Option<String>>> {
+        self.in_views(words, false, |asker, _, places| {
+            let params = places.iter().map(|it| asker.analyzer.server.at(it)).collect::<Result<Vec<_>>>()?;
+            let replies = asker.analyzer.server.connection.try_batch("rust-analyzer/expandMacro", &params)?;
+            Ok(replies.into_iter().map(|reply| Some(reply.ok()?["expansion"].as_str()?.to_owned())).collect())
+        })
+    }
+
     /// Asks each question in a view that compiles it. With `hoists`, only those among a macro's arguments.
     fn in_views<T>(
         &mut self,

@@ -19,7 +19,7 @@ pub(crate) use occurrence::{Occurrence, OccurrenceReader, Setting, Shape};
 use regraft_plan::{Result, Span};
 
 use crate::{
-    semantic::{Analysis, Answer, Description, Features, Rust, RustTarget, Type, locked},
+    semantic::{Analysis, Answer, Configuration, Description, Features, Rust, RustTarget, Type, locked},
     syntax::Cfg,
 };
 use asker::Asker;
@@ -64,6 +64,23 @@ impl Rust {
     pub(crate) fn implementations(&self, analysis: &Analysis, names: &[Span]) -> Result<Vec<Option<Vec<RustTarget>>>> {
         remembered(&analysis.replies.implementations, names, |new| {
             self.ask(analysis, &OccurrenceReader::new(analysis).read_all(new)?, |asker, all| asker.implementations(all))
+        })
+    }
+
+    /// The code that the macro calls with these names expand to. Only those of the usual build are expanded, since
+    /// each other `cfg` would cost the engine a new analysis.
+    pub(crate) fn expansions(&self, analysis: &Analysis, names: &[Span]) -> Result<Vec<Option<String>>> {
+        remembered(&analysis.replies.expansions, names, |new| {
+            let mut calls = OccurrenceReader::new(analysis).read_all(new)?;
+            for call in &mut calls {
+                let (guard, host) = (analysis.guard(&call.span)?, &analysis.host()?.settings);
+                let build =
+                    analysis.package_of(&call.span.path)?.and_then(|it| Configuration::reaching(it, &guard, host));
+                if !build.is_some_and(|it| it.is_usual()) {
+                    call.setting = Setting::NotAName;
+                }
+            }
+            self.ask(analysis, &calls, |asker, all| asker.expanded(all))
         })
     }
 

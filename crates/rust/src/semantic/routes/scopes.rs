@@ -1,27 +1,27 @@
-//! What each module declares and imports, and where the segments of a path lead.
+//! What each module declares and imports.
 
 use std::{
     cell::{OnceCell, RefCell},
     collections::BTreeMap,
+    ops::Range,
     path::PathBuf,
     sync::Arc,
 };
 
-use ra_ap_syntax::{AstNode, Edition, SyntaxKind, SyntaxNode, ast};
+use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, ast};
+use regraft_model::Kind;
 use regraft_plan::{RelPath, Result, Span};
 
 use super::ItemPath;
 use crate::{
     semantic::{ModulePlacement, Oracle, RustModule},
-    syntax::{Source, UseLeaf, WrittenPath, has_attribute, leaves, name_of, range, visibility_of},
+    syntax::{Segment, Source, UseLeaf, WrittenPath, has_attribute, leaves, name_of, range, unraw, visibility_of},
 };
-
-/// Imports may name each other in a ring.
-const DEPTH: u8 = 12;
 
 pub(crate) struct Declared {
     pub name: String,
     pub visibility: String,
+    /// The item, or the call of the macro that makes it.
     pub node: SyntaxNode,
 }
 
@@ -29,6 +29,11 @@ impl Declared {
     /// `mod name;`
     pub fn has_own_file(&self) -> bool {
         ast::Module::cast(self.node.clone()).is_some_and(|module| module.item_list().is_none())
+    }
+
+    /// Whether a macro makes it.
+    pub fn is_made(&self) -> bool {
+        self.node.kind() == SyntaxKind::MACRO_CALL
     }
 
     pub fn is_macro(&self) -> bool {
@@ -52,7 +57,10 @@ pub(crate) struct ModuleScope<'a> {
     pub source: Arc<Source>,
     /// The node whose children are its items.
     pub list: SyntaxNode,
+    oracle: &'a Oracle<'a>,
     declared: OnceCell<Vec<Declared>>,
+    /// By name, the code in which a variable, a type parameter or an item of a block may be seen.
+    inner: OnceCell<BTreeMap<String, Vec<Span>>>,
     leaves: OnceCell<Vec<UseLeaf>>,
     pub(super) spelled: OnceCell<Vec<WrittenPath>>,
     pub(super) implied: OnceCell<Vec<WrittenPath>>,
@@ -60,7 +68,73 @@ pub(crate) struct ModuleScope<'a> {
 
 impl ModuleScope<'_> {
     pub fn declared(&self) -> &[Declared] {
-        self.declared.get_or_init(|| self.list.children().filter_map(declared).collect())
+        // In the root an `extern crate` names a crate for all modules.
+        let is_own = |it: &SyntaxNode| it.kind() != SyntaxKind::EXTERN_CRATE || !self.place.path.is_empty();
+        self.declared
+            .get_or_init(|| self.list.children().filter(is_own).filter_map(declared).chain(self.made()).collect())
+    }
+
+    /// The items that rust-analyzer finds in the expansions of the module's macro calls.
+    fn made(&self) -> Vec<Declared> {
+        let named = |call: ast::MacroCall| {
+            // An included file is a scope of its own.
+            let name = call.path()?.segment()?.name_ref().filter(|it| it.text() != "include")?;
+            Some((call.syntax().clone(), self.source.name_span(name.syntax())))
+        };
+        let calls = self.list.children().filter_map(ast::MacroCall::cast);
+        let (calls, names): (Vec<SyntaxNode>, Vec<Span>) = calls.filter_map(named).unzip();
+        let mut found = Vec::new();
+        for (call, text) in calls.into_iter().zip(self.oracle.expansions(&names)) {
+            let items = SourceFile::parse(&text.unwrap_or_default(), self.source.edition).syntax_node().children();
+            let items = items.filter_map(declared).filter(|it| !it.is_macro());
+            found.extend(items.map(|item| Declared { node: call.clone(), ..item }));
+        }
+        found
+    }
+
+    /// Whether a function or a block around the word defines its name.
+    pub fn binds_inside(&self, word: &Span) -> bool {
+        let inner = self.inner.get_or_init(|| {
+            let mut inner: BTreeMap<String, Vec<Span>> = BTreeMap::new();
+            for definition in
+                self.source.definitions().iter().filter(|it| !matches!(it.kind, Kind::Import | Kind::Alias))
+            {
+                let name = self
+                    .source
+                    .opened_token_at(definition.span.start)
+                    .filter(|_| definition.span != definition.extent || definition.kind.is_local());
+                let holder = name.iter().flat_map(|it| it.parent_ancestors()).find(|it| {
+                    it.kind() == SyntaxKind::STMT_LIST || definition.kind.is_local() && ast::Item::can_cast(it.kind())
+                });
+                inner.entry(definition.name().into()).or_default().extend(holder.map(|it| self.source.span(&it)));
+            }
+            inner
+        });
+        inner.get(&self.source.text[word.range()]).is_some_and(|holders| holders.iter().any(|it| it.contains(word)))
+    }
+
+    /// The imports of the blocks around `offset`.
+    pub(super) fn block_leaves(&self, offset: usize) -> impl Iterator<Item = &UseLeaf> {
+        self.leaves().iter().filter(move |leaf| leaf.block.as_ref().is_some_and(|block| block.contains(&offset)))
+    }
+
+    pub(super) fn has_block_glob(&self, offset: usize) -> bool {
+        self.block_leaves(offset).any(|leaf| leaf.is_glob)
+    }
+
+    /// Whether `offset` is in a module that one of its blocks holds.
+    pub(super) fn is_in_block_module(&self, offset: usize) -> bool {
+        let around = self.source.opened_token_at(offset).into_iter().flat_map(|it| it.parent_ancestors());
+        around
+            .take_while(|it| *it != self.list)
+            .skip_while(|it| it.kind() != SyntaxKind::ITEM_LIST)
+            .any(|it| it.kind() == SyntaxKind::STMT_LIST)
+    }
+
+    /// A segment that is written in its file, without any `r#`.
+    pub fn word(&self, segment: &Segment) -> Span {
+        let Range { start, end } = segment.range;
+        Span::new(&self.source.path, end.saturating_sub(unraw(&segment.name).len()).max(start)..end)
     }
 
     /// Its imports, those in its blocks too.
@@ -84,66 +158,44 @@ impl ModuleScope<'_> {
 
     /// Whether `offset` is in this module, and not in one that it holds inline.
     pub fn holds(&self, offset: usize) -> bool {
-        let bodies = self.declared().iter().filter_map(|it| ast::Module::cast(it.node.clone())?.item_list());
+        let bodies = self.list.children().filter_map(|it| ast::Module::cast(it)?.item_list());
         self.module.body.contains(&offset) && !bodies.into_iter().any(|body| range(body.syntax()).contains(&offset))
     }
-}
-
-/// How a module comes to have a name.
-#[derive(Clone)]
-pub(crate) struct NameRoute<'a> {
-    /// The module that declares or imports it.
-    pub holder: ItemPath,
-    pub target: ItemPath,
-    pub visibility: &'a str,
-    pub import: Option<&'a UseLeaf>,
-    /// The globs on the way to the holder, the nearest first.
-    pub globs: Vec<&'a UseLeaf>,
-}
-
-impl NameRoute<'_> {
-    /// Whether an import in a block brings it.
-    pub fn is_in_block(&self) -> bool {
-        self.globs.first().copied().or(self.import).is_some_and(|leaf| leaf.block.is_some())
-    }
-}
-
-/// Where one segment of a path leads.
-#[derive(Clone)]
-pub(crate) struct PathStep<'a> {
-    pub place: ItemPath,
-    /// `None` for a keyword or a crate's name.
-    pub binding: Option<NameRoute<'a>>,
 }
 
 pub(crate) struct Routes<'a> {
     pub oracle: &'a Oracle<'a>,
     /// The libraries' files that have been read for their traits.
     pub(super) library_files: RefCell<BTreeMap<PathBuf, Arc<Source>>>,
+    /// What each import leads to, by the address of its scope and its offset.
+    pub(super) imported: RefCell<BTreeMap<(usize, usize), Vec<ItemPath>>>,
     pub all: Vec<ModuleScope<'a>>,
     by_place: BTreeMap<ItemPath, Vec<usize>>,
 }
 
-/// A name that is being looked up, with the modules in which that is under way.
-struct NameQuery<'q> {
-    name: &'q str,
-    /// More segments follow, so a module is likelier than a function of the same name.
-    is_prefix: bool,
-    depth: u8,
-    seen: Vec<ItemPath>,
-}
-
 impl<'a> Routes<'a> {
     pub fn of(oracle: &'a Oracle<'a>) -> Result<Self> {
-        let mut routes = Self { oracle, library_files: RefCell::default(), all: Vec::new(), by_place: BTreeMap::new() };
+        let (library_files, imported, all, by_place) = Default::default();
+        let mut routes = Self { oracle, library_files, imported, all, by_place };
         for module in &oracle.analysis.modules()?.all {
             let source = oracle.analysis.source(&module.file)?;
             let brace =
                 source.opened_token_at(module.body.start).filter(|_| module.placement == ModulePlacement::Inline);
             let (list, place) = (brace.and_then(|it| it.parent()).unwrap_or(source.opened()), ItemPath::of(module));
             routes.by_place.entry(place.clone()).or_default().push(routes.all.len());
-            let (declared, leaves, spelled, implied) = Default::default();
-            routes.all.push(ModuleScope { module, place, source, list, declared, leaves, spelled, implied });
+            let (declared, inner, leaves, spelled, implied) = Default::default();
+            routes.all.push(ModuleScope {
+                module,
+                place,
+                source,
+                list,
+                oracle,
+                declared,
+                inner,
+                leaves,
+                spelled,
+                implied,
+            });
         }
         Ok(routes)
     }
@@ -181,77 +233,9 @@ impl<'a> Routes<'a> {
         Some(last.binding?.holder.child(name, last.place.is_module)).filter(|it| it.krate.is_some())
     }
 
-    /// Whether code in `user` may spell the path to `item`.
-    pub fn is_visible(&self, item: &ItemPath, user: &ModuleScope) -> bool {
-        (0..item.path.len()).filter(|_| item.krate.is_some()).all(|depth| {
-            let (holder, is_prefix) = (item.ancestor(depth), depth + 1 < item.path.len() || item.is_module);
-            let mut query = NameQuery { name: &item.path[depth], is_prefix, depth: DEPTH, seen: Vec::new() };
-            self.lookup(&holder, &mut query, None).is_some_and(|route| {
-                user.place.sees(&holder, route.globs.first().map_or(route.visibility, |glob| &glob.visibility))
-            })
-        })
-    }
-
     /// The scopes of `module` and of all modules inside it.
     pub fn within(&self, module: &ItemPath) -> impl Iterator<Item = &ModuleScope<'a>> {
         self.all.iter().filter(move |scope| scope.place.is_within(module))
-    }
-
-    /// Follows the path at `offset` for as long as it names modules, and one segment more.
-    /// A path into a library is followed to its end.
-    pub fn walk<'s>(&'s self, scope: &'s ModuleScope, names: &[String], offset: usize) -> Vec<PathStep<'s>> {
-        self.walk_within(scope, names, offset, DEPTH)
-    }
-
-    /// What a leaf imports, or takes all names from.
-    pub fn target(&self, scope: &ModuleScope, leaf: &UseLeaf) -> Option<ItemPath> {
-        self.target_within(scope, leaf, DEPTH)
-    }
-
-    fn target_within(&self, scope: &ModuleScope, leaf: &UseLeaf, depth: u8) -> Option<ItemPath> {
-        let names = leaf.names();
-        let steps = self.walk_within(scope, &names, leaf.range.start, depth.checked_sub(1)?);
-        let reached = steps.last().map(|step| step.place.clone()).unwrap_or_default();
-        Some(names[steps.len()..].iter().fold(reached, |place, name| place.child(name, false)))
-    }
-
-    fn walk_within<'s>(
-        &'s self,
-        scope: &'s ModuleScope,
-        names: &[String],
-        offset: usize,
-        depth: u8,
-    ) -> Vec<PathStep<'s>> {
-        let own = scope.leaves().iter().find(|leaf| leaf.range.contains(&offset));
-        let mut steps: Vec<PathStep> = Vec::new();
-        for (index, name) in names.iter().enumerate() {
-            let at = match steps.last() {
-                Some(last) if !last.place.is_module => break,
-                Some(last) => last.place.clone(),
-                None if own.is_some() && scope.imports_from_root(name) => scope.place.ancestor(0),
-                None => scope.place.clone(),
-            };
-            let is_prefix =
-                index + 1 < names.len() || own.is_some_and(|leaf| leaf.is_glob || leaf.shared() == names.len());
-            let mut query = NameQuery { name, is_prefix, depth, seen: Vec::new() };
-            let place = |place| Some(PathStep { place, binding: None });
-            let bound = |binding: NameRoute<'s>| PathStep { place: binding.target.clone(), binding: Some(binding) };
-            let step = match name.as_str() {
-                "crate" | "$crate" => place(at.ancestor(0)),
-                "self" => place(at),
-                "super" => place(at.parent()),
-                _ if index > 0 => self.lookup(&at, &mut query, own).map(bound),
-                _ => {
-                    let found = self.in_block(scope, &query, offset).or_else(|| self.lookup(&at, &mut query, own));
-                    found
-                        .map(bound)
-                        .or_else(|| place(self.library(scope, name).filter(|_| is_prefix || own.is_some())?))
-                }
-            };
-            let Some(step) = step else { break };
-            steps.push(step);
-        }
-        steps
     }
 
     /// Whether other crates can spell the path to `module`.
@@ -265,89 +249,24 @@ impl<'a> Routes<'a> {
     pub fn library(&self, scope: &ModuleScope, name: &str) -> Option<ItemPath> {
         let layout = &self.oracle.analysis.layout;
         let package = layout.package_of(&scope.module.krate.root)?;
+        let items = self.at(&scope.place.ancestor(0)).flat_map(|root| root.list.children());
+        let renamed = items.filter(|it| declared(it.clone()).is_some_and(|it| it.name == name));
+        let real = renamed.filter_map(|it| ast::ExternCrate::cast(it)?.name_ref()).next();
+        let name = real.as_ref().map_or(name, |it| it.text());
+        if name == "self" {
+            return Some(scope.place.ancestor(0));
+        }
         let used = package.uses.iter().find(|(_, known)| known == name);
         let used = used.and_then(|(folder, _)| layout.package_of(folder)?.library());
         let library = used.or(package.library().filter(|library| library.name == name))?;
         Some(ItemPath { krate: Some(library.root.clone()), path: Vec::new(), is_module: true })
     }
-
-    fn in_block<'s>(&'s self, scope: &'s ModuleScope, query: &NameQuery, offset: usize) -> Option<NameRoute<'s>> {
-        let is_in_view = |leaf: &&UseLeaf| {
-            leaf.block.as_ref().is_some_and(|block| block.contains(&offset)) && !leaf.item.contains(&offset)
-        };
-        let mut leaves = scope.leaves().iter().filter(is_in_view);
-        let named = leaves.clone().rfind(|leaf| leaf.name().as_deref() == Some(query.name));
-        named.and_then(|leaf| self.imported(scope, leaf, query.depth)).or_else(|| {
-            leaves.find_map(|leaf| {
-                self.by_glob(scope, leaf, &mut NameQuery { seen: vec![scope.place.clone()], ..*query })
-            })
-        })
-    }
-
-    fn imported<'s>(&'s self, scope: &'s ModuleScope, leaf: &'s UseLeaf, depth: u8) -> Option<NameRoute<'s>> {
-        let target = self.target_within(scope, leaf, depth)?;
-        Some(NameRoute {
-            holder: scope.place.clone(),
-            target,
-            visibility: &leaf.visibility,
-            import: Some(leaf),
-            globs: Vec::new(),
-        })
-    }
-
-    /// `asking` is the leaf whose path this is, which cannot provide its own segments.
-    fn lookup<'s>(
-        &'s self,
-        module: &ItemPath,
-        query: &mut NameQuery,
-        asking: Option<&UseLeaf>,
-    ) -> Option<NameRoute<'s>> {
-        if query.seen.contains(module) {
-            return None;
-        }
-        query.seen.push(module.clone());
-        let ends = [SyntaxKind::FN, SyntaxKind::CONST, SyntaxKind::STATIC, SyntaxKind::MACRO_RULES];
-        let can_lead = |it: &Declared| !query.is_prefix || !ends.contains(&it.node.kind());
-        let declared =
-            self.at(module).flat_map(|scope| scope.declared()).filter(|it| it.name == query.name && can_lead(it));
-        let own = declared.min_by_key(|it| it.is_module() != query.is_prefix).map(|it| NameRoute {
-            holder: module.clone(),
-            target: module.child(&it.name, it.is_module()),
-            visibility: &it.visibility,
-            import: None,
-            globs: Vec::new(),
-        });
-        let leaves = || {
-            let all = self.at(module).flat_map(|scope| scope.leaves().iter().map(move |leaf| (scope, leaf)));
-            all.filter(|(_, leaf)| leaf.block.is_none() && asking.is_none_or(|asking| !std::ptr::eq(*leaf, asking)))
-        };
-        let named = || {
-            let mut named = leaves().filter(|(_, leaf)| leaf.name().as_deref() == Some(query.name));
-            named.find_map(|(scope, leaf)| self.imported(scope, leaf, query.depth))
-        };
-        let found = match own {
-            Some(module) if module.target.is_module && !query.is_prefix && asking.is_none() => named().or(Some(module)),
-            own => own.or_else(named),
-        };
-        found.or_else(|| leaves().find_map(|(scope, leaf)| self.by_glob(scope, leaf, query)))
-    }
-
-    fn by_glob<'s>(
-        &'s self,
-        scope: &'s ModuleScope,
-        leaf: &'s UseLeaf,
-        query: &mut NameQuery,
-    ) -> Option<NameRoute<'s>> {
-        // Looking for a glob's own first name through the other globs would take exponential time.
-        let depth = query.depth / 3 + u8::from(query.depth > 1);
-        let from = self.target_within(scope, Some(leaf).filter(|it| it.is_glob)?, depth)?;
-        let mut binding = self.lookup(&from, query, None)?;
-        let visibility = binding.globs.first().map_or(binding.visibility, |glob| &glob.visibility);
-        binding.globs.insert(0, leaf);
-        scope.place.sees(&from, visibility).then_some(binding)
-    }
 }
 
 fn declared(node: SyntaxNode) -> Option<Declared> {
-    Some(Declared { name: name_of(&node)?, visibility: visibility_of(&node), node })
+    let name = match ast::ExternCrate::cast(node.clone()) {
+        Some(it) => it.rename().map_or_else(|| Some(it.name_ref()?.to_string()), |alias| name_of(alias.syntax())),
+        None => name_of(&node),
+    };
+    Some(Declared { name: name?, visibility: visibility_of(&node), node })
 }

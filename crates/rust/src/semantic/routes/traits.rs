@@ -41,6 +41,14 @@ pub(super) fn in_scope(routes: &Routes, scope: &ModuleScope) -> Vec<TraitInScope
     gather(routes, scope, &mut Vec::new())
 }
 
+impl Routes<'_> {
+    /// The traits that are in scope at the top of a file, each by its name there and with its methods and constants.
+    pub fn traits_of(&self, file: &RelPath) -> Vec<(String, Vec<String>)> {
+        let traits = self.of_file(file).into_iter().flat_map(|scope| in_scope(self, scope));
+        traits.filter_map(|it| Some((it.name, it.definition?.members))).collect()
+    }
+}
+
 fn gather(routes: &Routes, scope: &ModuleScope, seen: &mut Vec<ItemPath>) -> Vec<TraitInScope> {
     seen.push(scope.place.clone());
     let own = scope.declared().iter().filter_map(|it| Some((it.name.clone(), ast::Trait::cast(it.node.clone())?)));
@@ -62,9 +70,8 @@ fn gather(routes: &Routes, scope: &ModuleScope, seen: &mut Vec<ItemPath>) -> Vec
     }
     for glob in scope.own_leaves().filter(|leaf| leaf.is_glob) {
         let Some(from) = routes.target(scope, glob).filter(|from| !seen.contains(from)) else { continue };
-        let is_seen = |name: &String| !routes.walk(scope, std::slice::from_ref(name), usize::MAX).is_empty();
         let brought: Vec<_> = routes.at(&from).flat_map(|inner| gather(routes, inner, seen)).collect();
-        found.extend(brought.into_iter().filter(|it| scope.place.is_within(&from) || is_seen(&it.name)));
+        found.extend(brought.into_iter().filter(|it| scope.place.is_within(&from) || routes.has_name(scope, &it.name)));
     }
     found
 }
