@@ -109,14 +109,14 @@ fn only_a_name_that_its_crate_alone_resolves_is_renamed_without_the_workspace() 
     let rename = |code: &str| {
         let project = Project::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", code)]);
         let trace = project.beside("loaded");
-        project.write("build.rs", &format!("fn main() {{ std::fs::write({trace:?}, \"\").unwrap() }}"));
+        project.write("build.rs", format!("fn main() {{ std::fs::write({trace:?}, \"\").unwrap() }}"));
         let arguments = ["--json", "rename", "src/lib.rs::old_name", "new_name", "--dry-run"];
         let reply = Run::of(project.command(binary()).args(arguments)).json();
         (reply["plan"]["edits"].as_array().map(Vec::len), trace.exists())
     };
     let plain = "/// [`old_name`]
         const old_name: u8 = 1;
-        pub fn f() -> String { for _ in 0..old_name { assert!(matches!(1, old_name)) } format!(\"{old_name}\") }
+        pub fn f() -> String { log::info!(); for _ in 0..old_name { assert!(matches!(1, old_name)) } format!(\"{old_name}\") }
         #[cfg(test)] mod tests { use super::*; #[test] fn t() { assert_eq!(vec![old_name], [1], \"{}\", old_name) } }";
     assert_eq!(rename(plain), (Some(7), false));
     for (rest, edits) in [

@@ -63,6 +63,14 @@ pub(crate) fn standard_macro(name: &str) -> Option<&'static MacroRow> {
     standard::ROWS.macros.iter().find(|row| lists(row.names, name))
 }
 
+/// The same for a macro of any library.
+pub(crate) fn written_macro(name: &RustQualifiedName) -> Option<&'static MacroRow> {
+    let is_of =
+        |row: &MacroRow| name.can_be(&format!("{}::{}", row.owners.split(':').next().unwrap_or_default(), name.last()));
+    let mut rows = LIBRARIES.iter().flat_map(|library| library.macros);
+    standard_macro(name.last()).or_else(|| rows.find(|row| lists(row.names, name.last()) && is_of(row)))
+}
+
 pub(crate) fn type_role(path: &str) -> Option<TypeRole> {
     LIBRARIES.iter().flat_map(|library| library.types).find(|(owners, _)| is_within(path, owners)).map(|row| row.1)
 }

@@ -15,7 +15,7 @@ use super::{Occurrence, OccurrenceReader, Setting, Shape, asker::Asker};
 use crate::{
     knowledge::{self, PRELUDE, PRELUDES},
     semantic::{Analysis, Answer, Crate, Rust, RustTarget, is_rust},
-    syntax::{Source, attribute_names, attribute_start, derives, enclosing_call, words},
+    syntax::{RustQualifiedName, Source, attribute_names, attribute_start, derives, enclosing_call, words},
 };
 
 /// The answer for each of `asked`, if all are about one such name.
@@ -146,8 +146,8 @@ fn is_in_inline_module(node: &SyntaxNode) -> bool {
 fn may_make_names(node: &SyntaxNode) -> bool {
     let mut leftmost = std::iter::successors(Some(node.clone()), SyntaxNode::first_child);
     let call = leftmost.find(|it| !matches!(it.kind(), K::EXPR_STMT | K::MACRO_EXPR)).and_then(ast::MacroCall::cast);
-    let name = call.and_then(|it| it.path()?.segment());
-    name.is_some_and(|it| knowledge::standard_macro(&it.to_string()).is_none())
+    let name = call.and_then(|it| it.path()).map(|it| RustQualifiedName::at(node, &it.to_string()));
+    name.is_some_and(|it| knowledge::written_macro(&it).is_none())
         || has_unknown_attribute(node)
         || derives(node).iter().any(|(name, _)| knowledge::derive(name).is_none())
 }
