@@ -71,7 +71,8 @@ fn read(
             if is_lone && binding.target.is_module {
                 return None;
             }
-            Vec::from_iter(binding.globs.first().map(|glob| star(glob, origin(routes, &binding.target))))
+            let all = std::iter::once(binding).chain(step.twins());
+            all.filter_map(|it| Some(star(it.globs.first()?, origin(routes, &it.target)))).collect()
         }
         None => {
             let globs = globs::unseen(routes, scope, path);

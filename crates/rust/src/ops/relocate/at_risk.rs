@@ -12,7 +12,7 @@ use regraft_plan::{Plan, RelPath, Result, Snapshot, Span};
 
 use crate::{
     semantic::{Analysis, Rust, is_rust},
-    syntax::{Source, attribute_start, leaves, macro_around, previous_token, tokens},
+    syntax::{Source, attribute_start, leaves, macro_around, previous_token, token_range, tokens, unraw},
 };
 
 /// Each such word, with its place afterwards. `copies` are the pieces of code that go to another file.
@@ -34,41 +34,46 @@ pub(super) fn words(
         pairs.extend(carried(&old, &pieces, &*new.source(into)?, plan)?);
     }
     let homes: BTreeSet<&RelPath> = copies.iter().map(|(piece, _)| &piece.path).collect();
-    for (name, members) in
-        rust.with_routes(before, |routes| Ok(homes.iter().flat_map(|it| routes.traits_of(it)).collect::<Vec<_>>()))?
-    {
-        if changed.defined.contains(&name) || changed.imported.contains(&name) {
-            changed.methods.extend(members);
-        }
-    }
+    let traits =
+        rust.with_routes(before, |routes| Ok(Vec::from_iter(homes.iter().flat_map(|it| routes.traits_of(it)))))?;
+    let is_changed = |name: &String| changed.defined.contains(name) || changed.imported.contains(name);
+    changed.methods =
+        traits.into_iter().filter(|(name, _)| is_changed(name)).flat_map(|(_, members)| members).collect();
+
     let names = changed.defined.iter().chain(&changed.imported).chain(&changed.methods);
-    let mut files = before.containing_any(&names.map(String::as_str).collect::<Vec<_>>(), is_rust)?;
-    files.extend(plan.changes().keys().filter(|it| is_rust(it) && before.lists(it)).cloned());
-    for path in files.iter().collect::<BTreeSet<_>>() {
-        let source = old.source(path)?;
-        let is_written = plan.changes().contains_key(path);
-        let shares_imports = is_written || source.text.contains("::*") || source.text.contains("super::");
-        let has_moved = plan.forward(path, 0).is_some_and(|(now, _)| now != *path);
-        for token in names_in(&source) {
-            let (word, qualifier) = (source.token_span(&token), qualifier_of(&token));
-            let Some(image) = image(plan, &new, &word, &source.text[word.range()])? else { continue };
-            let is_member = previous_token(&token).is_some_and(|it| it.kind() == T![.]);
-            let is_respelled = |it: &SyntaxToken| {
-                let own = source.token_span(it);
-                has_moved && it.text() == "super"
-                    || matches!(self::image(plan, &new, &own, &source.text[own.range()]), Ok(None))
-            };
-            let name = &source.text[word.range()];
-            if shares_imports && (is_member || qualifier.is_some()) && changed.methods.contains(name)
-                || !is_member && (changed.defined.contains(name) || shares_imports && changed.imported.contains(name))
-                || changed.with_new_glob.contains(&image.path)
-                || is_written && qualifier.as_ref().is_some_and(is_respelled)
-            {
-                pairs.push((word, image));
-            }
-        }
+    let spelling = before.containing_any(&names.map(String::as_str).collect::<Vec<_>>(), is_rust)?;
+    let written = plan.changes().keys().filter(|it| is_rust(it) && before.lists(it));
+    for path in spelling.iter().chain(written).collect::<BTreeSet<_>>() {
+        pairs.extend(staying(&*old.source(path)?, &changed, plan, &new)?);
     }
     Ok(pairs)
+}
+
+/// The words at risk that stay in `source`, each with its place afterwards.
+fn staying(source: &Source, changed: &ChangedNames, plan: &Plan, after: &Analysis) -> Result<Vec<(Span, Span)>> {
+    let words: Vec<SyntaxToken> = names_in(source).collect();
+    let first_kept = words.iter().find_map(|it| plan.forward(&source.path, token_range(it).start));
+    let Some((path, _)) = first_kept else { return Ok(Vec::new()) };
+    let new = after.source(&path)?;
+    let is_written = plan.changes().contains_key(&source.path);
+    let shares_imports = is_written || source.text.contains("::*") || source.text.contains("super::");
+    let image = |token: &SyntaxToken| {
+        let (_, start) = plan.forward(&source.path, token_range(token).start)?;
+        let (_, end) = plan.forward(&source.path, token_range(token).end - 1)?;
+        new.opened_token_at(start).filter(|it| it.text() == token.text() && token_range(it) == (start..end + 1))
+    };
+    let is_at_risk = |token: &SyntaxToken| {
+        let (name, qualifier) = (unraw(token.text()), qualifier_of(token));
+        let follows_dot = previous_token(token).is_some_and(|it| it.kind() == T![.]);
+        let is_changed = changed.defined.contains(name) || shares_imports && changed.imported.contains(name);
+        let leads_elsewhere = |it: &SyntaxToken| path != source.path && it.text() == "super" || image(it).is_none();
+        changed.with_new_glob.contains(&path)
+            || is_changed && !follows_dot
+            || shares_imports && changed.methods.contains(name)
+            || is_written && qualifier.as_ref().is_some_and(leads_elsewhere)
+    };
+    let pair = |token: SyntaxToken| Some((source.token_span(&token), new.token_span(&image(&token)?)));
+    Ok(words.into_iter().filter(is_at_risk).filter_map(pair).collect())
 }
 
 /// The names that come to a module or leave it.
@@ -139,13 +144,4 @@ fn qualifier_of(name: &SyntaxToken) -> Option<SyntaxToken> {
     let colons: String =
         std::iter::from_fn(|| before.next_if(|it| it.text().starts_with(':'))).map(|it| it.to_string()).collect();
     before.next().filter(|_| colons == "::")
-}
-
-/// Where the word is afterwards, if the plan leaves it as it is.
-fn image(plan: &Plan, new: &Analysis, word: &Span, text: &str) -> Result<Option<Span>> {
-    let Some((path, start)) = plan.forward(&word.path, word.start) else { return Ok(None) };
-    let image = Span::new(&path, start..start + text.len());
-    let token = new.source(&path)?.opened_token_at(start);
-    let is_kept = plan.forward(&word.path, word.end).is_some_and(|(_, end)| end == image.end);
-    Ok((is_kept && token.is_some_and(|it| it.text().trim_start_matches("r#") == text)).then_some(image))
 }

@@ -34,7 +34,7 @@ impl<'s> Repath<'s> {
         }
     }
 
-    /// Importer by name what an example took from the source with a glob.
+    /// Imports by name what an example took from the source with a glob.
     fn complete_glob(&mut self, scope: &'s ModuleScope<'s>, file: &RelPath, path: &WrittenPath, draft: &mut Draft) {
         let (old, stand) = (names(&path.segments), self.change.stand(scope, path.start(), false));
         let (Some(("*", module)), Ok(text)) =

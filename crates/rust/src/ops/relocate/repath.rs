@@ -70,6 +70,9 @@ impl<'s> Repath<'s> {
     fn path(&mut self, scope: &'s ModuleScope<'s>, file: &RelPath, path: &WrittenPath, draft: &mut Draft) {
         let (old, stand) = (names(&path.segments), self.change.stand(scope, path.start(), false));
         let new = self.change.respell(self.routes, &stand, &old);
+        if path.setting == PathSetting::Code {
+            self.adopt_twins(&stand, &old);
+        }
         let is_lone_module = old.len() == 1 && new.target.as_ref().is_some_and(|it| it.is_module);
         match (&path.setting, &new.orphan) {
             (PathSetting::Code, _)
@@ -102,7 +105,26 @@ impl<'s> Repath<'s> {
         }
     }
 
-    /// Importer a name that a glob no longer brings.
+    /// Imports what moves, for the builds in which a glob brought the first name of the path from there.
+    fn adopt_twins(&mut self, stand: &Stand<'s>, path: &[String]) {
+        let first = self.routes.walk(stand.scope, path, stand.offset).into_iter().next();
+        for twin in first.iter().flat_map(|step| step.twins()) {
+            let (target, is_private) =
+                (self.change.place_of(&twin.target), |glob: &&UseLeaf| glob.visibility.is_empty());
+            if self.change.cargo.is_some()
+                && target != twin.target
+                && twin.import.is_none()
+                && twin.globs.last().is_some_and(is_private)
+            {
+                let passes =
+                    (1..target.path.len()).map(|depth| target.ancestor(depth)).chain([target.clone()]).collect();
+                let orphan = Respelled { names: Vec::new(), passes, orphan: Some(twin.clone()), target: None };
+                self.adopt(stand, &path[0], &orphan);
+            }
+        }
+    }
+
+    /// Imports a name that a glob no longer brings.
     fn adopt(&mut self, stand: &Stand, name: &str, new: &Respelled) {
         let Some(binding) = &new.orphan else { return };
         let target = self.change.place_of(&binding.target);
@@ -114,7 +136,7 @@ impl<'s> Repath<'s> {
             let path = path_to(self.routes, &target, &importing, "crate", false);
             let alias = name.rsplit(' ').next().filter(|name| *name != target.name());
             let ending = alias.map(|name| format!(" as {name}")).unwrap_or_default();
-            let conditions = binding.import.into_iter().flat_map(UseLeaf::conditions);
+            let conditions = binding.globs[1..].iter().copied().chain(binding.import).flat_map(UseLeaf::conditions);
             let attributes = binding.globs[0].attributes.iter().chain(conditions).cloned().collect();
             let import = NewImport { ending, attributes, ..NewImport::of(path) };
             self.imports.add_beside(&stand.scope.module.file, binding.globs[0], import);

@@ -35,8 +35,16 @@ pub(crate) struct PathStep<'a> {
     pub place: ItemPath,
     /// `None` for a keyword or a crate's name.
     pub binding: Option<NameRoute<'a>>,
-    /// All that has this name there. An import takes one of each namespace.
-    namesakes: Vec<ItemPath>,
+    /// The routes to other things of this name. An import takes one of each namespace.
+    namesakes: Vec<NameRoute<'a>>,
+}
+
+impl<'a> PathStep<'a> {
+    /// Where `cfg` chooses between globs that bring the name, the routes of the other builds.
+    pub fn twins(&self) -> impl Iterator<Item = &NameRoute<'a>> {
+        let is_chosen = |route: &NameRoute| route.globs.iter().any(|glob| glob.conditions().next().is_some());
+        self.namesakes.iter().filter(move |it| is_chosen(it) && self.binding.as_ref().is_some_and(is_chosen))
+    }
 }
 
 /// A name whose routes are being listed.
@@ -113,7 +121,7 @@ impl Routes<'_> {
         let (rest, reached) = (&names[steps.len()..], steps.last().map(|it| it.place.clone()).unwrap_or_default());
         let mut found = vec![rest.iter().fold(reached, |place, name| place.child(name, false))];
         if rest.is_empty() {
-            found.extend(steps.into_iter().last().into_iter().flat_map(|it| it.namesakes));
+            found.extend(steps.into_iter().last().into_iter().flat_map(|it| it.namesakes).map(|it| it.target));
         } else if let Some(last) = leaf.segments.last().filter(|_| leaf.is_glob) {
             let meant = self.oracle.answers(&[scope.word(last)]);
             let places = meant.iter().flat_map(|it| it.in_project()).flat_map(|name| self.places_named(name));
@@ -144,7 +152,7 @@ impl Routes<'_> {
         let is_twin = route.holder == nearest.holder
             && route.import.is_some_and(|leaf| leaf.block.is_none() && leaf.conditions().next().is_some());
         let route = if is_twin { nearest } else { route };
-        let namesakes = routes.iter().map(|it| it.target.clone()).filter(|it| *it != route.target).collect();
+        let namesakes = routes.iter().filter(|it| it.target != route.target).cloned().collect();
         Some(PathStep { place: route.target.clone(), binding: Some(route.clone()), namesakes })
     }
 
