@@ -16,7 +16,7 @@ use regraft_plan::{Result, Span};
 use super::{Oracle, RustTarget, is_rust};
 use crate::{
     knowledge::{self, MacroBehaviour, TYPE_NAME_FUNCTIONS, traits},
-    syntax::{Excerpt, RustQualifiedName, enclosing_call, generic_name, next_token, words},
+    syntax::{Excerpt, RustQualifiedName, Source, enclosing_call, generic_name, token_range, words},
 };
 
 /// One use of such a function.
@@ -31,7 +31,9 @@ pub(crate) struct TypeNameRead {
 pub(crate) fn type_name_reads(oracle: &Oracle) -> Result<Vec<TypeNameRead>> {
     let mut reads = Vec::new();
     for function in TYPE_NAME_FUNCTIONS {
-        let is_standard = |word: &Span| !matches!(oracle.target(word), Some(RustTarget::Project(_)));
+        let is_method = |word: &Span| oracle.source(&word.path).is_some_and(|it| it.text[..word.start].ends_with('.'));
+        let is_standard =
+            |word: &Span| !is_method(word) && !matches!(oracle.target(word), Some(RustTarget::Project(_)));
         for site in uses_of(oracle, function)?.into_iter().filter(|it| !is_for_programmers(oracle, it)) {
             if is_standard(&site) {
                 let mut search = TypeSearch { oracle, named: BTreeSet::new(), followed: BTreeSet::new() };
@@ -55,7 +57,7 @@ fn uses_of(oracle: &Oracle, name: &str) -> Result<Vec<Span>> {
                 if let Some(import) = token.parent_ancestors().find_map(ast::UseTree::cast) {
                     let alias = import.rename().and_then(|it| it.name()).map(|it| it.to_string());
                     names.extend(alias.filter(|it| !names.contains(it)));
-                } else if source.definition_at(&word).is_none() && may_be_function(&token) {
+                } else if source.definition_at(&word).is_none() && may_be_function(&source, &token) {
                     found.push(word);
                 }
             }
@@ -65,9 +67,10 @@ fn uses_of(oracle: &Oracle, name: &str) -> Result<Vec<Span>> {
 }
 
 /// Among a macro's tokens a word that is not called is taken for a variable.
-fn may_be_function(word: &SyntaxToken) -> bool {
-    let user = word.parent_ancestors().nth(3).map(|it| it.kind());
-    user == Some(K::PATH_EXPR) || next_token(word).is_some_and(|it| it.text() == "(" || it.text().starts_with(':'))
+fn may_be_function(source: &Source, word: &SyntaxToken) -> bool {
+    let (before, after) = (&source.text[..token_range(word).start], source.text[token_range(word).end..].trim_start());
+    let is_called = (after.starts_with('(') || after.starts_with("::<")) && !before.ends_with(['$', '#']);
+    is_called || word.parent_ancestors().nth(3).is_some_and(|it| it.kind() == K::PATH_EXPR)
 }
 
 /// What a panic or `Debug` prints is no outside name.
