@@ -43,9 +43,12 @@ impl<'a> PythonNameKeeper<'_, '_, 'a> {
         let is_state = Function::bound_to(member).next().is_none()
             && (is_declared || member.binders().any(|it| it.form == BinderForm::Attribute));
         let heirs = || program.lineage(class).into_iter();
-        if is_declared && program.is_record(class) && heirs().any(|heir| program.is_sent(heir)) {
-            self.change(self.same_name("key"));
-        } else if is_state && !program.is_record(class) && heirs().any(|heir| program.is_state_sent(heir)) {
+        let is_key = if program.is_record(class) {
+            is_declared && heirs().any(|heir| program.is_sent(heir))
+        } else {
+            is_state && heirs().any(|heir| program.is_state_sent(heir))
+        };
+        if is_key {
             self.change(self.same_name("key"));
         } else if is_state && !class.has_base_named("NamedTuple") && heirs().any(|heir| program.is_pickled(heir)) {
             self.change(self.same_name("pickled field"));
