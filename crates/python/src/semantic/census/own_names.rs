@@ -26,6 +26,17 @@ static FIELD_NAME_AS_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b\w+\.name\.(?:upper|lower|replace)\(|(?:\[|\.get\(|getenv\()[^\])\n]*\b\w+\.name\b"));
 static COLUMN_AS_MEMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[gs]etattr\([^,\n]+, *\w+\.(?:name|key)\b"));
 
+/// Whether the class has a call on the line of a `__name__`. A name that is only formatted or raised makes no key.
+fn may_recase_a_name(class: &Class) -> bool {
+    let text = class.module.text();
+    class.module.occurrences("__name__", class.node.range).any(|name| {
+        let start = text[..name.start().to_usize()].rfind('\n').map_or(0, |end| end + 1);
+        let line = text[start..].lines().next().unwrap_or_default();
+        let is_raised = || class.module.ancestors(name).iter().any(|node| node.is_stmt_raise());
+        line.contains(".__name__") && line.contains('(') && !line.contains("__name__}") && !is_raised()
+    })
+}
+
 impl<'a> CensusSurvey<'_, 'a> {
     pub(super) fn name_made_into_key(&self, variable: &Variable<'a>, sites: &[Site]) -> Option<String> {
         // A string that spells the name itself is undecided already.
@@ -57,12 +68,7 @@ impl<'a> CensusSurvey<'_, 'a> {
     /// `"order_line"` for `OrderLine`, where the class or a base reads a class's name.
     fn class_name_in_other_case(&self, variable: &Variable<'a>) -> Option<String> {
         let class = variable.binders().find_map(|binder| Class::at(variable.module, binder.range))?;
-        let recases = |base: &Class| {
-            let mut lines = base.module.text()[base.node.range].lines();
-            base.module.is_own()
-                && lines.any(|it| it.contains(".__name__") && it.contains(['(']) && !it.contains("__name__}"))
-        };
-        self.program.ancestry(class).classes.iter().find(|base| recases(base))?;
+        self.program.ancestry(class).classes.iter().find(|base| base.module.is_own() && may_recase_a_name(base))?;
         let snake = heck::ToSnakeCase::to_snake_case(class.name());
         let forms = [snake.replace('_', "-"), snake.replace('_', ""), snake.to_uppercase(), snake];
         let quoted: Vec<String> = forms.iter().flat_map(|it| [format!("\"{it}\""), format!("'{it}'")]).collect();
