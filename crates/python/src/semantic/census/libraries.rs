@@ -123,7 +123,7 @@ impl LibraryFiles {
 /// Read from the lines alone, as parsing every file would cost more than the census.
 fn imported_packages(text: &str) -> impl Iterator<Item = &str> {
     let lines = word_offsets(text, "import").map(|at| {
-        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let start = lines::start(text, at);
         text[start..].lines().next().unwrap_or_default().trim_start()
     });
     let lists = lines.filter_map(|line| {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use regraft_model::{Site, is_test_path};
-use regraft_plan::{Span, pattern};
+use regraft_plan::{Span, lines, pattern};
 use ruff_python_ast::helpers::map_callable;
 
 use super::CensusSurvey;
@@ -30,7 +30,7 @@ static COLUMN_AS_MEMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[gs]etattr
 fn may_recase_a_name(class: &Class) -> bool {
     let text = class.module.text();
     class.module.occurrences("__name__", class.node.range).any(|name| {
-        let start = text[..name.start().to_usize()].rfind('\n').map_or(0, |end| end + 1);
+        let start = lines::start(text, name.start().to_usize());
         let line = text[start..].lines().next().unwrap_or_default();
         let is_raised = || class.module.ancestors(name).iter().any(|node| node.is_stmt_raise());
         line.contains(".__name__") && line.contains('(') && !line.contains("__name__}") && !is_raised()
